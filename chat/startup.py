@@ -1,0 +1,2 @@
+def warm_up() -> None:
+    """Do the slow work once, before the first visitor."""
