@@ -1,0 +1,83 @@
+"""The model's copy of a result: compact, bounded, and valid JSON that says what was cut."""
+
+from collections.abc import Set
+from itertools import islice
+from typing import Any
+
+from agentcore.jsontext import dumps, size
+from agentcore.tool import Result
+
+RESULT_BYTES = 6_000
+MAX_DEPTH = 24
+
+# (list items, object fields, characters of text, depth). Long texts go before rows do, because
+# the rows hold the ids that the next call needs.
+_CUTS = (
+    (200, 200, 2000, 12),
+    (100, 100, 500, 10),
+    (50, 100, 200, 8),
+    (30, 60, 100, 6),
+    (20, 60, 80, 5),
+    (20, 40, 80, 4),
+    (10, 40, 80, 4),
+    (10, 40, 80, 3),
+    (5, 30, 80, 3),
+    (3, 20, 60, 3),
+    (2, 20, 60, 2),
+    (1, 10, 40, 1),
+)
+
+
+def summarise(result: Result, *, omit: Set[str] = frozenset(), limit: int = RESULT_BYTES) -> str:
+    """The text that a model gets for `result`: at most `limit` bytes, without nulls or `omit`."""
+    data = result.data
+    if not result.ok:
+        data, omit = {"error": data or "The call failed.", "status": result.status}, frozenset()
+    elif data is None:
+        return '{"ok":true}'
+    for items, fields, characters, depth in ((limit, limit, limit, MAX_DEPTH), *_CUTS):
+        copy = _Cutter(omit, items, fields, characters, limit).copy_within_budget(data, depth)
+        if copy is not _TOO_LARGE and size(copy) <= limit:
+            return dumps(copy)
+    return dumps({"ok": result.ok, "cut": "too large to show"})
+
+
+_TOO_LARGE = object()
+
+
+class _Cutter:
+    def __init__(self, omit: Set[str], items: int, fields: int, characters: int, limit: int):
+        self.omit, self.items, self.fields = omit, items, fields
+        # A text that is the whole result may use most of the room.
+        self.characters, self.whole_text = characters, max(characters, limit * 3 // 4)
+        self.values_left = limit
+
+    def copy_within_budget(self, data: Any, depth: int) -> Any:
+        if isinstance(data, str) and self.characters >= 2000:
+            self.characters = self.whole_text
+        try:
+            return self.copy(data, depth)
+        except OverflowError:
+            return _TOO_LARGE
+
+    def copy(self, value: Any, depth: int) -> Any:
+        # Each value takes at least a byte, so a huge result is given up on early.
+        self.values_left -= 1
+        if self.values_left < 0:
+            raise OverflowError
+        if isinstance(value, str) and len(value) > self.characters:
+            return f"{value[: self.characters]}… ({len(value) - self.characters} characters cut)"
+        if isinstance(value, list) and value:
+            if not depth:
+                return f"({len(value)} items cut)"
+            rows = [self.copy(row, depth - 1) for row in value[: self.items]]
+            rest = len(value) - len(rows)
+            return [*rows, f"({rest} more items cut)"] if rest else rows
+        if isinstance(value, dict) and value:
+            if not depth:
+                return f"({len(value)} fields cut)"
+            wanted = ((k, v) for k, v in value.items() if v is not None and k not in self.omit)
+            kept = {k: self.copy(v, depth - 1) for k, v in islice(wanted, self.fields)}
+            rest = sum(1 for _ in wanted)
+            return {**kept, "…": f"({rest} more fields cut)"} if rest else kept
+        return value

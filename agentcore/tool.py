@@ -1,0 +1,119 @@
+"""The one type that every source makes and the loop calls."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from agentcore.arguments import Checker
+from agentcore.http import Sender
+from agentcore.schemas import Schema
+from agentcore.schemas.folding import for_model, for_reader
+
+if TYPE_CHECKING:
+    from agentcore.openapi.operation import Operation
+
+Arguments = dict[str, Any]
+
+
+class Effect(StrEnum):
+    """What a call does to the world. Only `CONFIRM` waits for a person."""
+
+    READ = "read"
+    REVERSIBLE = "reversible"
+    CONFIRM = "confirm"
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """What a call gave. An API's 4xx or a script's non-zero exit is a result that is not `ok`."""
+
+    ok: bool
+    data: Any = None
+    """JSON: the decoded body, the text if it was not JSON, or None if it was empty."""
+    status: int | None = None
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Response headers, by lower-case name. The model never sees them."""
+
+
+Runner = Callable[[Arguments, Sender | None, Mapping[str, str]], Awaitable[Result]]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Tool:
+    """Something a model can call. It holds no user's state, so one serves a whole process.
+
+    Schemas and the validator are built on first use. `dataclasses.replace` makes a variant.
+    """
+
+    name: str
+    description: str
+    run: Runner
+    """Does the work, given checked arguments. Use `call`."""
+    load_schema: Callable[[], Schema]
+    load_returns: Callable[[], Schema | None] = lambda: None
+    title: str = ""
+    """A few words for a button or heading."""
+    group: str = ""
+    effect: Effect = Effect.CONFIRM
+    pinned: bool = False
+    """Offered on every turn."""
+    examples: tuple[str, ...] = ()
+    """Phrases that help selection. The model never sees them."""
+    preview: str | None = None
+    """The name of a read that takes the same arguments and shows what this call would do."""
+    card: str | None = None
+    """The host's template for the result."""
+    text: str | None = None
+    """The argument that takes the user's own words when no model is answering."""
+    omit: frozenset[str] = frozenset()
+    """Names of result fields, at any depth, that are left out of the model's copy."""
+    operation: Operation | None = None
+    """For a tool made from OpenAPI: its method, path and conditional headers."""
+
+    def __repr__(self) -> str:
+        return f"<Tool {self.name} ({self.effect})>"
+
+    @cached_property
+    def schema(self) -> Schema:
+        """The whole JSON Schema that arguments are held to, with its `$defs`."""
+        return self.load_schema()
+
+    @cached_property
+    def parameters(self) -> Schema:
+        """The JSON Schema that a model gets: no references, and folded if it is large."""
+        return for_model(self.schema)
+
+    @cached_property
+    def returns(self) -> Schema | None:
+        """The JSON Schema of a successful result, with no references, if the source has one."""
+        schema = self.load_returns()
+        return None if schema is None else for_reader(schema)
+
+    @cached_property
+    def _checker(self) -> Checker:
+        return Checker(self.schema, self.parameters)
+
+    def check(self, arguments: object) -> Arguments:
+        """Repair what has one reading, and validate. Takes a mapping, or a model's JSON text.
+
+        Raises `InvalidCall` with every fault.
+        """
+        return self._checker.check(arguments)
+
+    async def call(
+        self,
+        arguments: Mapping[str, Any] | None = None,
+        *,
+        send: Sender | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> Result:
+        """Check the arguments and run, with no approval: that is the agent's job.
+
+        For an OpenAPI tool, `send` carries the request instead of the source's own sender, and
+        `headers` (such as `Idempotency-Key`) are added to it. Other tools ignore both.
+        """
+        return await self.run(self.check(arguments), send, headers or {})
