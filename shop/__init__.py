@@ -1,0 +1,1 @@
+"""The shop: one Django app for each part of the trade."""

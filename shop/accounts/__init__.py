@@ -1,0 +1,1 @@
+"""Customers and staff, their addresses and their API tokens."""

@@ -1,0 +1,101 @@
+from typing import Any, ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.models import PermissionsMixin
+from django.db import models
+from django.db.models.functions import Lower
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from django_countries.fields import CountryField
+
+
+class UserManager(BaseUserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(email=(username or "").strip().lower())
+
+    def create_user(self, email: str, password: str | None = None, **fields: Any) -> "User":
+        user = self.model(email=email.strip().lower(), **fields)
+        user.set_password(password)
+        user.save()
+        return user
+
+    def create_superuser(self, email: str, password: str | None = None, **fields: Any) -> "User":
+        return self.create_user(email, password, is_staff=True, is_superuser=True, **fields)
+
+
+class User(AbstractBaseUser, PermissionsMixin):
+    """A customer or a member of staff, known by an email address in lower case."""
+
+    email = models.EmailField(unique=True)
+    name = models.CharField(max_length=150, blank=True)
+    is_active = models.BooleanField(default=True)
+    is_staff = models.BooleanField(default=False, help_text=_("May use the admin and staff API."))
+    date_joined = models.DateTimeField(default=timezone.now)
+
+    objects: ClassVar[UserManager] = UserManager()
+
+    USERNAME_FIELD = EMAIL_FIELD = "email"
+
+    class Meta:
+        constraints = [models.UniqueConstraint(Lower("email"), name="one_account_per_email")]
+
+    def clean(self) -> None:
+        self.email = self.email.strip().lower()
+
+
+class Postal(models.Model):
+    """The fields of a postal address. An order keeps its own copy of them."""
+
+    name = models.CharField(_("full name"), max_length=150)
+    line1 = models.CharField(_("street address"), max_length=200)
+    line2 = models.CharField(_("apartment, suite"), max_length=200, blank=True)
+    city = models.CharField(_("city"), max_length=100)
+    region = models.CharField(_("state or region"), max_length=100, blank=True)
+    postcode = models.CharField(_("postcode"), max_length=20, blank=True)
+    country = CountryField(_("country"))
+    phone = models.CharField(_("phone"), max_length=30, blank=True)
+
+    FIELDS = ("name", "line1", "line2", "city", "region", "postcode", "country", "phone")
+
+    class Meta:
+        abstract = True
+
+    def postal(self) -> dict[str, str]:
+        return {field: str(getattr(self, field)) for field in self.FIELDS}
+
+    def postal_lines(self) -> list[str]:
+        town = " ".join(filter(None, [self.city, self.region, self.postcode]))
+        return [*filter(None, [self.name, self.line1, self.line2, town, str(self.country.name)])]
+
+
+class Address(Postal):
+    user = models.ForeignKey(User, models.CASCADE, related_name="addresses")
+    is_default = models.BooleanField(_("default address"), default=False)
+
+    class Meta:
+        ordering = ["-is_default", "pk"]
+        verbose_name_plural = _("addresses")
+        constraints = [
+            models.UniqueConstraint(
+                fields=["user"], condition=models.Q(is_default=True), name="one_default_address"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return ", ".join(self.postal_lines())
+
+
+class ApiToken(models.Model):
+    """A bearer token. Only its digest is kept."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created = models.DateTimeField(default=timezone.now, editable=False)
+    expires = models.DateTimeField()
+
+    class Meta:
+        verbose_name = _("API token")
+
+    def __str__(self) -> str:
+        return self.name

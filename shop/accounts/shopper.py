@@ -1,0 +1,44 @@
+"""Whoever is shopping: a customer with an account, or a guest with a session."""
+
+import secrets
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib.auth.signals import user_logged_in
+from django.dispatch import Signal, receiver
+from django.http import HttpRequest
+
+from shop.accounts.models import User
+
+SESSION_KEY = "shop_guest"
+
+#: Sent with `guest` and `customer`, both shoppers, and the `request`.
+guest_signed_in = Signal()
+
+
+@dataclass(frozen=True)
+class Shopper:
+    user: User | None = None
+    guest: str = ""
+
+    @classmethod
+    def of(cls, request: HttpRequest, *, remember: bool = False) -> "Shopper":
+        """The shopper behind a request. A guest gets a session only when asked to be remembered."""
+        if isinstance(request.user, User):
+            return cls(request.user)
+        if remember and SESSION_KEY not in request.session:
+            request.session[SESSION_KEY] = secrets.token_urlsafe(16)
+        return cls(guest=request.session.get(SESSION_KEY, ""))
+
+    @property
+    def key(self) -> str:
+        """Marks the rows that are this shopper's. Empty for a guest who has left no trace."""
+        return f"user:{self.user.pk}" if self.user else self.guest and f"guest:{self.guest}"
+
+
+@receiver(user_logged_in)
+def hand_over(request: HttpRequest, user: User, **_: Any) -> None:
+    if guest := request.session.pop(SESSION_KEY, None):
+        guest_signed_in.send(
+            Shopper, guest=Shopper(guest=guest), customer=Shopper(user), request=request
+        )

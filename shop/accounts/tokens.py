@@ -1,0 +1,28 @@
+"""API tokens."""
+
+import secrets
+from datetime import timedelta
+from hashlib import sha256
+
+from django.utils import timezone
+
+from shop.accounts.models import ApiToken, User
+
+LIFETIME = timedelta(days=90)
+
+
+def issue(user: User, name: str, lifetime: timedelta = LIFETIME) -> str:
+    """Make a token. It cannot be read again."""
+    secret = f"shop_{secrets.token_urlsafe(32)}"
+    user.tokens.create(name=name, digest=_digest(secret), expires=timezone.now() + lifetime)
+    return secret
+
+
+def find(secret: str) -> ApiToken | None:
+    """The token, with its user, if it is still good."""
+    good = ApiToken.objects.filter(expires__gt=timezone.now(), user__is_active=True)
+    return good.select_related("user").filter(digest=_digest(secret)).first()
+
+
+def _digest(secret: str) -> str:
+    return sha256(secret.encode()).hexdigest()

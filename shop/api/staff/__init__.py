@@ -1,0 +1,1 @@
+"""Operations for staff, each behind a Django permission."""

@@ -1,0 +1,1 @@
+"""What a customer or a guest means to buy."""

@@ -1,0 +1,1 @@
+"""What every app needs: money, errors, idempotency, due work and mail."""

@@ -1,0 +1,66 @@
+"""Work that must happen later, or outside a transaction: emails, gateway calls, expiries.
+
+A task is a module-level function with JSON arguments. It is stored with its cause and deleted once
+it returns, so after a crash it runs again: every task must be safe to run twice.
+"""
+
+import logging
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from functools import partial
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from shop.core.models import DueWork
+
+logger = logging.getLogger(__name__)
+
+#: How long a task may run before it is taken for dead. Longer than any gateway or mail time-out.
+LEASE = timedelta(minutes=5)
+FIRST_RETRY = timedelta(seconds=15)
+SLOWEST_RETRY = timedelta(hours=1)
+
+#: A task that has more to do returns the time at which to run it again.
+Task = Callable[..., datetime | None]
+
+
+def schedule(task: Task, *arguments: object, at: datetime | None = None) -> DueWork:
+    """Have the sweep run `task`, as soon as it can or from `at` on."""
+    return DueWork.objects.create(
+        task=f"{task.__module__}.{task.__qualname__}", arguments=arguments, due=at or timezone.now()
+    )
+
+
+def run_on_commit(task: Task, *arguments: object) -> None:
+    """Run `task` as soon as the transaction commits, for a caller who waits for the outcome.
+
+    The sweep takes over if that run fails, or never happens.
+    """
+    work = schedule(task, *arguments, at=timezone.now() + FIRST_RETRY)
+    transaction.on_commit(partial(_run, work), robust=True)
+
+
+def sweep(limit: int = 100) -> int:
+    """Run what is due, and count it. Any number of sweeps may run at once."""
+    batch = DueWork.objects.filter(due__lte=timezone.now()).order_by("due", "pk")[:limit]
+    return sum(_run(work) for work in list(batch))
+
+
+def _run(work: DueWork) -> bool:
+    row = DueWork.objects.filter(pk=work.pk)
+    if not row.filter(due=work.due).update(due=timezone.now() + LEASE):
+        return False
+    try:
+        again = import_string(work.task)(*work.arguments)
+    except Exception as error:
+        logger.exception("%s failed, and will be tried again", work.task)
+        wait = min(FIRST_RETRY * 2 ** min(work.attempts, 10), SLOWEST_RETRY)
+        row.update(due=timezone.now() + wait, attempts=work.attempts + 1, last_error=repr(error))
+    else:
+        if again:
+            row.update(due=again, attempts=0, last_error="")
+        else:
+            row.delete()
+    return True

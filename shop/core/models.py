@@ -1,0 +1,63 @@
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+
+class Shop(models.Model):
+    """The seller and its terms of trade. There is one row."""
+
+    name = models.CharField(max_length=100, default="Shopclerk")
+    legal_name = models.CharField(max_length=200, blank=True, help_text=_("Printed on invoices."))
+    address = models.TextField(blank=True, help_text=_("Printed on invoices."))
+    tax_number = models.CharField(max_length=50, blank=True)
+    email = models.EmailField(
+        blank=True, help_text=_("Customers' replies and notices for staff go here.")
+    )
+    currency = models.CharField(max_length=3, editable=False)
+    prices_include_tax = models.BooleanField(default=False)
+    return_days = models.PositiveSmallIntegerField(
+        default=30, help_text=_("Days after delivery in which an item can be returned.")
+    )
+    withdrawal_days = models.PositiveSmallIntegerField(
+        default=14, help_text=_("Days after the last delivery in which an order can be withdrawn.")
+    )
+    bank_details = models.TextField(
+        blank=True, help_text=_("Shown to those who pay by bank transfer. Empty turns it off.")
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("shop")
+        constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_shop")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def current(cls) -> "Shop":
+        return cls.objects.get_or_create(pk=1, defaults={"currency": settings.SHOP_CURRENCY})[0]
+
+
+class IdempotencyKey(models.Model):
+    """A write that was done. It keeps digests and an id, so it holds no secret."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    request = models.CharField(max_length=64)
+    result = models.BigIntegerField(null=True)
+    created = models.DateTimeField(default=timezone.now, db_index=True)
+
+
+class DueWork(models.Model):
+    """A task that must still run. It is committed with its cause, and deleted when done."""
+
+    task = models.CharField(max_length=200)
+    arguments = models.JSONField()
+    due = models.DateTimeField(db_index=True)
+    attempts = models.PositiveIntegerField(default=0)
+    last_error = models.TextField(blank=True)
+
+    class Meta:
+        verbose_name_plural = _("due work")
+
+    def __str__(self) -> str:
+        return self.task

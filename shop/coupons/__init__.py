@@ -1,0 +1,1 @@
+"""Coupons, who has claimed them, and their limits."""

@@ -1,0 +1,85 @@
+"""Who may use a coupon, and when. What it is worth is for `shop.pricing`."""
+
+from collections.abc import Iterable, Sequence
+
+from django.db.models import Count, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from shop.accounts.models import User
+from shop.core.errors import NotFound, ShopError
+from shop.coupons.models import Claim, Coupon, Use, tidy_code
+
+
+def find(code: str) -> Coupon:
+    if coupon := Coupon.objects.filter(code=tidy_code(code), is_active=True).first():
+        return coupon
+    raise NotFound(unknown(tidy_code(code)), field="code")
+
+
+def unknown(code: str) -> str:
+    return _("There is no coupon %s. Check the code.") % code
+
+
+def with_codes(codes: Iterable[str], *, lock: bool = False) -> list[Coupon]:
+    rows = Coupon.objects.filter(code__in=list(codes), is_active=True).order_by("pk")
+    return list(rows.select_for_update(no_key=True) if lock else rows)
+
+
+def within_reach(user: User | None) -> QuerySet[Coupon]:
+    """The coupons that a shopper has claimed, and the public ones that are running."""
+    now = timezone.now()
+    reach = Q(is_public=True) & ~Q(starts__gt=now) & ~Q(ends__lte=now)
+    if user:
+        reach |= Q(pk__in=Claim.objects.filter(user=user).values("coupon"))
+    return Coupon.objects.filter(reach, is_active=True)
+
+
+def obstacles(coupons: Sequence[Coupon], user: User | None, email: str = "") -> dict[str, str]:
+    """For each of these codes that this buyer cannot use now, the reason.
+
+    A buyer is known by account and by email, so signing out does not renew a coupon.
+    """
+    limited = [each for each in coupons if (each.total_limit, each.customer_limit) != (None, None)]
+    mine = Q(user=user) | Q(email=user.email) if user else Q(email=email)
+    counts = Use.objects.filter(coupon__in=limited).values("coupon")
+    used = {
+        row["coupon"]: (row["total"], row["own"])
+        for row in counts.annotate(total=Count("pk"), own=Count("pk", filter=mine))
+    }
+    reasons = {each.code: _obstacle(each, *used.get(each.pk, (0, 0))) for each in coupons}
+    return {code: reason % code for code, reason in reasons.items() if reason}
+
+
+def claim(user: User, code: str) -> Coupon:
+    """Keep a coupon in an account. One that has not started yet can be claimed already."""
+    coupon = find(code)
+    early = coupon.starts and coupon.starts > timezone.now()
+    if not early and (reason := obstacles([coupon], user).get(coupon.code)):
+        raise ShopError("coupon_refused", reason, field="code")
+    Claim.objects.get_or_create(user=user, coupon=coupon)
+    return coupon
+
+
+def hold(coupons: Iterable[Coupon], order: int, user: User | None, email: str) -> None:
+    """Count one use of each. The caller has locked them, and found no obstacle."""
+    Use.objects.bulk_create(
+        Use(coupon=each, order=order, user=user, email=email) for each in coupons
+    )
+
+
+def release(order: int) -> None:
+    Use.objects.filter(order=order).delete()
+
+
+def _obstacle(coupon: Coupon, total: int, own: int) -> str:
+    now = timezone.now()
+    if coupon.starts and now < coupon.starts:
+        return _("%s has not started yet.")
+    if coupon.ends and now >= coupon.ends:
+        return _("%s has expired.")
+    if coupon.customer_limit is not None and own >= coupon.customer_limit:
+        return _("You have already used %s.")
+    if coupon.total_limit is not None and total >= coupon.total_limit:
+        return _("%s has been used up.")
+    return ""

@@ -1,0 +1,1 @@
+"""The customer's prepaid balance, as a ledger."""

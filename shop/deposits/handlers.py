@@ -1,0 +1,6 @@
+from shop.deposits import services
+from shop.payments import purposes
+
+purposes.registry[services.TOP_UP] = purposes.Purpose(
+    lock=services.lock, settled=services.top_up_settled, refunded_outside=services.top_up_refunded
+)

@@ -1,0 +1,1 @@
+"""Checkout, changes, deliveries and invoices."""

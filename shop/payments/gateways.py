@@ -1,0 +1,100 @@
+"""The interface to whatever moves money. `SHOP_GATEWAYS` lists the gateways in use."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import StrEnum
+from functools import cache
+from typing import ClassVar
+
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+from shop.core.money import Money
+from shop.payments.models import Payment, Refund, SavedMethod, Status
+
+
+class Kind(StrEnum):
+    """What a customer chooses. It also says when the gateway is called."""
+
+    DEPOSIT = "deposit"  # inside the caller's transaction
+    CARD = "card"  # after the commit, and again until the outcome is known
+    BANK_TRANSFER = "bank_transfer"  # never: staff record the outcome
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Where a payment or a refund stands at the gateway."""
+
+    status: Status
+    reference: str = ""
+    action_url: str = ""
+    #: A sentence for the customer.
+    failure: str = ""
+    #: How it was paid, such as "Visa 4242".
+    label: str = ""
+    #: The gateway's reference for the method, if the customer asked to keep it.
+    saved_reference: str = ""
+
+
+class Gateway(ABC):
+    """Every method may be called again for the same row, and must then move no more money.
+
+    Raise when the outcome is unknown: the call will be repeated.
+    """
+
+    name: ClassVar[str]
+    kind: ClassVar[Kind]
+    #: Whether it can refund to a saved method other than the one that paid.
+    pays_out: ClassVar[bool] = False
+
+    @property
+    @abstractmethod
+    def label(self) -> str:
+        """Its name for customers."""
+
+    @property
+    def window(self) -> timedelta:
+        """How long a customer has to pay."""
+        return settings.SHOP_PAYMENT_WINDOW
+
+    def is_offered(self) -> bool:
+        return True
+
+    def check(self, amount: Money) -> None:  # noqa: B027
+        """Raise `ShopError` for an amount that it would not charge. Makes no remote call."""
+
+    @abstractmethod
+    def charge(self, payment: Payment) -> Outcome:
+        """Start the payment or, if it was started before, look it up."""
+
+    def cancel(self, payment: Payment) -> Outcome:
+        """Stop the payment if it can still be stopped, and say where it stands."""
+        return Outcome(Status.CANCELLED)
+
+    @abstractmethod
+    def refund(self, refund: Refund) -> Outcome:
+        """Start the refund or, if it was started before, look it up."""
+
+    def forget(self, method: SavedMethod) -> None:  # noqa: B027
+        """Drop a saved method."""
+
+
+def configured() -> list[Gateway]:
+    return [_load(path) for path in settings.SHOP_GATEWAYS]
+
+
+def named(name: str) -> Gateway:
+    if gateway := next((each for each in configured() if each.name == name), None):
+        return gateway
+    raise LookupError(f"The gateway {name!r} is no longer configured.")
+
+
+def of_kind(kind: Kind) -> Gateway | None:
+    return next((each for each in configured() if each.kind == kind), None)
+
+
+@cache
+def _load(path: str) -> Gateway:
+    gateway: Gateway = import_string(path)()
+    return gateway

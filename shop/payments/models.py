@@ -1,0 +1,97 @@
+from uuid import uuid4
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from shop.core.fields import MoneyField
+
+
+class Status(models.TextChoices):
+    PENDING = "pending", _("Pending")
+    SUCCEEDED = "succeeded", _("Succeeded")
+    FAILED = "failed", _("Failed")
+    CANCELLED = "cancelled", _("Cancelled")
+
+
+class SavedMethod(models.Model):
+    """A card or wallet that a gateway keeps for a customer. The shop knows only its reference."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="saved_methods")
+    gateway = models.CharField(max_length=20)
+    reference = models.CharField(max_length=255)
+    label = models.CharField(max_length=100)
+    is_active = models.BooleanField(default=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["user", "gateway", "reference"], name="saved_once")
+        ]
+
+    def __str__(self) -> str:
+        return self.label
+
+
+class Transfer(models.Model):
+    """What money coming in and money going back have in common."""
+
+    #: Unguessable and unique across shops, so a gateway can take it as the idempotency key.
+    key = models.UUIDField(default=uuid4, unique=True, editable=False)
+    gateway = models.CharField(max_length=20)
+    method = models.ForeignKey(SavedMethod, models.PROTECT, null=True, related_name="+")
+    label = models.CharField(_("paid by"), max_length=100)
+    amount = MoneyField()
+    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)
+    reference = models.CharField(
+        _("gateway's reference"), max_length=255, blank=True, db_index=True
+    )
+    failure = models.CharField(max_length=255, blank=True)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+        ordering = ["pk"]
+        constraints = [
+            models.CheckConstraint(condition=models.Q(amount__gt=0), name="%(class)s_is_positive")
+        ]
+
+
+class Payment(Transfer):
+    """One attempt to take money for a `purpose`, such as "order", and its `subject`, that order."""
+
+    purpose = models.CharField(max_length=20)
+    subject = models.BigIntegerField()
+    customer = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="payments"
+    )
+    email = models.EmailField()
+    description = models.CharField(max_length=200)
+    #: The page to which a gateway sends the customer back.
+    return_path = models.CharField(max_length=200)
+    #: Takes the place of the subject's earlier payments, which go back once it succeeds.
+    replaces = models.BooleanField(default=False)
+    save_method = models.BooleanField(default=False)
+    #: Where the customer must go to finish paying.
+    action_url = models.URLField(max_length=2000, blank=True)
+    expires = models.DateTimeField()
+
+    class Meta(Transfer.Meta):
+        indexes = [models.Index(fields=["purpose", "subject"])]
+        permissions = [("receive_payment", _("Can mark a bank transfer as paid"))]
+
+    def __str__(self) -> str:
+        return f"{self.description}, {self.label}"
+
+
+class Refund(Transfer):
+    """Part of a payment going back, through the gateway that took it or through another."""
+
+    payment = models.ForeignKey(Payment, models.PROTECT, related_name="refunds")
+
+    class Meta(Transfer.Meta):
+        permissions = [("send_refund", _("Can mark a refund as sent"))]
+
+    def __str__(self) -> str:
+        return f"{self.payment.description}, {self.label}"

@@ -1,0 +1,139 @@
+"""Giving money back. A refund counts from the moment it is promised."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import Q, QuerySet, Sum
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from shop.accounts import staff
+from shop.accounts.models import User
+from shop.core import due, money
+from shop.core.errors import ShopError
+from shop.core.money import Money
+from shop.payments import gateways, purposes
+from shop.payments.gateways import Kind, Outcome
+from shop.payments.models import Payment, Refund, Status
+from shop.payments.sources import Source
+from shop.payments.transfer import TransferGateway
+
+POLL = timedelta(minutes=30)
+STANDING = (Status.PENDING, Status.SUCCEEDED)
+
+#: A payment, and how much of it the shop still holds.
+Holding = tuple[Payment, Money]
+
+
+def holdings(payments: QuerySet[Payment]) -> list[Holding]:
+    """The payments of which something is left, oldest first."""
+    back = Coalesce(Sum("refunds__amount", filter=Q(refunds__status__in=STANDING)), 0)
+    rows = payments.filter(status=Status.SUCCEEDED).annotate(back=back).order_by("pk")
+    return [(row, row.amount - row.back) for row in rows if row.amount > row.back]
+
+
+def split(held: Sequence[Holding], amount: Money, to: Source | None = None) -> list[Refund]:
+    """The refunds, not yet saved, that give back `amount` from these payments in turn.
+
+    Each goes back the way it came, unless `to` names the deposit or a saved method.
+    """
+    refunds = []
+    for payment, left in sorted(held, key=lambda each: not (to and to.made(each[0]))):
+        if part := min(left, amount):
+            amount -= part
+            refunds.append(_route(payment, part, to))
+    if amount:
+        raise ShopError("over_refund", _("That is more than is left to refund. Choose less."))
+    return refunds
+
+
+def start(refund: Refund) -> None:
+    """Save a refund from `split` and send it on its way, holding the subject's lock."""
+    instant = refund.gateway == Kind.DEPOSIT
+    refund.status = Status.SUCCEEDED if instant else Status.PENDING
+    refund.save()
+    if instant:
+        gateways.named(refund.gateway).refund(refund)
+    elif refund.gateway == TransferGateway.name:
+        staff.notify(
+            _("A refund is waiting to be sent"),
+            _("Send %(amount)s to %(email)s for %(what)s, then mark the refund as sent.")
+            % {
+                "amount": money.display(refund.amount),
+                "email": refund.payment.email,
+                "what": refund.payment.description,
+            },
+        )
+    else:
+        due.run_on_commit(settle, refund.pk)
+
+
+def settle(pk: int) -> datetime | None:
+    """Ask the gateway where a refund stands, and record it. Repeats until that is final."""
+    refund = Refund.objects.select_related("payment").get(pk=pk)
+    if refund.status not in STANDING:
+        return None
+    record(refund, gateways.named(refund.gateway).refund(refund))
+    return timezone.now() + POLL if refund.status == Status.PENDING else None
+
+
+@transaction.atomic
+def record(refund: Refund, outcome: Outcome) -> None:
+    """Apply an outcome. A bank can still turn down a refund that had succeeded."""
+    _lock(refund.payment)
+    refund.refresh_from_db()
+    if refund.status not in STANDING:
+        return
+    refund.reference = outcome.reference or refund.reference
+    if outcome.status != Status.PENDING:
+        refund.status, refund.failure = outcome.status, outcome.failure[:255]
+    refund.save()
+    if refund.status not in STANDING:
+        # The customer is still owed the money, so it falls to staff to send it.
+        start(_to(refund.payment, refund.amount, Source(TransferGateway())))
+
+
+@transaction.atomic
+def record_outside(payment: Payment, reference: str, amount: Money) -> None:
+    """Take note of a refund that staff made in the gateway's own dashboard."""
+    _lock(payment)
+    if not payment.refunds.filter(reference=reference).exists():
+        refund = _route(payment, amount, None)
+        refund.reference, refund.status = reference, Status.SUCCEEDED
+        refund.save()
+        purposes.registry[payment.purpose].refunded_outside(refund)
+
+
+def mark_sent(refund: Refund, by: User) -> None:
+    """Record that staff have sent a refund by bank transfer."""
+    if refund.gateway != TransferGateway.name:
+        raise ShopError("not_a_transfer", _("Only a bank transfer is marked as sent by hand."))
+    record(refund, Outcome(Status.SUCCEEDED, reference=f"marked by {by.email}"[:255]))
+
+
+def _route(payment: Payment, amount: Money, to: Source | None) -> Refund:
+    if to is None or to.made(payment):
+        return Refund(
+            payment=payment,
+            amount=amount,
+            gateway=payment.gateway,
+            method_id=payment.method_id,
+            label=payment.label,
+        )
+    if to.gateway.kind == Kind.DEPOSIT or (to.method and to.gateway.pays_out):
+        return _to(payment, amount, to)
+    raise ShopError(
+        "refund_route", _("Money can go back only the way it came, or to the deposit. Choose one.")
+    )
+
+
+def _to(payment: Payment, amount: Money, to: Source) -> Refund:
+    return Refund(
+        payment=payment, amount=amount, gateway=to.gateway.name, method=to.method, label=to.label
+    )
+
+
+def _lock(payment: Payment) -> None:
+    purposes.registry[payment.purpose].lock(payment.subject)

@@ -1,0 +1,1 @@
+"""Discounts, shipping and tax, worked out over plain lines."""

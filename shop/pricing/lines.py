@@ -1,0 +1,93 @@
+"""What goes into a price, and what comes out."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from shop.core.money import Money
+from shop.sales.models import STANDARD_TAX_CLASS, Variant
+
+
+@dataclass(frozen=True)
+class Item:
+    """Some units of one variant, at one price."""
+
+    variant_id: int
+    product_id: int
+    name: str
+    unit_price: Money
+    quantity: int
+    options: str = ""
+    sku: str = ""
+    grams: int = 0
+    tax_class: str = STANDARD_TAX_CLASS
+
+    @classmethod
+    def of(cls, variant: Variant, quantity: int) -> "Item":
+        return cls(
+            variant_id=variant.pk,
+            product_id=variant.product_id,
+            name=variant.product.name,
+            unit_price=variant.price,
+            quantity=quantity,
+            options=variant.label,
+            sku=variant.sku,
+            grams=variant.grams,
+            tax_class=variant.product.tax_class,
+        )
+
+    @property
+    def subtotal(self) -> Money:
+        return self.unit_price * self.quantity
+
+
+@dataclass(frozen=True)
+class Charge:
+    """What an item or a delivery comes to. `total` is after the discount, with the tax."""
+
+    discount: Money = 0
+    tax_rate: Decimal = Decimal(0)
+    tax: Money = 0
+    total: Money = 0
+
+
+@dataclass(frozen=True)
+class Rate:
+    """A way to deliver these items, and its price."""
+
+    id: int | None
+    name: str
+    price: Money
+
+
+@dataclass(frozen=True)
+class Bill:
+    lines: list[tuple[Item, Charge]]
+    #: None until there is an address.
+    rate: Rate | None = None
+    delivery: Charge = field(default_factory=Charge)
+    #: Every way to deliver, the cheapest first.
+    rates: list[Rate] = field(default_factory=list)
+    includes_tax: bool = False
+    #: What each coupon took off, and why each of the others took nothing, by code.
+    savings: dict[str, Money] = field(default_factory=dict)
+    refusals: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def subtotal(self) -> Money:
+        return sum(item.subtotal for item, _ in self.lines)
+
+    @property
+    def shipping(self) -> Money:
+        return self.rate.price if self.rate else 0
+
+    @property
+    def discount(self) -> Money:
+        return sum(self.savings.values())
+
+    @property
+    def tax(self) -> Money:
+        return sum(charge.tax for _, charge in self.lines) + self.delivery.tax
+
+    @property
+    def total(self) -> Money:
+        return sum(charge.total for _, charge in self.lines) + self.delivery.total

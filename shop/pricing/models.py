@@ -1,0 +1,73 @@
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+from django_countries.fields import CountryField
+
+from shop.core.fields import MoneyField
+from shop.pricing.regions import region_code
+from shop.sales.models import STANDARD_TAX_CLASS
+
+
+class ShippingZone(models.Model):
+    name = models.CharField(max_length=100)
+    countries = CountryField(
+        multiple=True, blank=True, help_text=_("Empty: every country that is in no other zone.")
+    )
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ShippingMethod(models.Model):
+    zone = models.ForeignKey(ShippingZone, models.CASCADE, related_name="methods")
+    name = models.CharField(max_length=100, help_text=_("Such as “Express, 1 to 2 days”."))
+    price = MoneyField(default=0, help_text=_("For each order."))
+    per_kg = MoneyField(default=0, help_text=_("Added for each kilogram, or part of one."))
+    max_grams = models.PositiveIntegerField(
+        null=True, blank=True, help_text=_("Not offered for heavier orders.")
+    )
+    free_above = MoneyField(
+        null=True, blank=True, help_text=_("Free once the items, after discounts, reach this.")
+    )
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class TaxRate(models.Model):
+    """A region's rate takes the place of its country's, so it is the whole rate for that region."""
+
+    country = CountryField()
+    region = models.CharField(
+        max_length=100, blank=True, help_text=_("Its name or ISO code. Empty: the whole country.")
+    )
+    tax_class = models.SlugField(default=STANDARD_TAX_CLASS, help_text=_("As on the products."))
+    percent = models.DecimalField(
+        max_digits=7, decimal_places=4, validators=[MinValueValidator(0), MaxValueValidator(100)]
+    )
+    on_shipping = models.BooleanField(
+        default=True, help_text=_("For the standard class: shipping is taxed at this rate too.")
+    )
+
+    class Meta:
+        ordering = ["country", "region", "tax_class"]
+        constraints = [
+            models.UniqueConstraint(fields=["country", "region", "tax_class"], name="one_tax_rate")
+        ]
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, [str(self.country), self.region, self.tax_class]))
+
+    def clean(self) -> None:
+        if self.region:
+            code = region_code(str(self.country), self.region)
+            if code is None:
+                raise ValidationError({"region": _("Give a region of that country, such as CA.")})
+            self.region = code

@@ -1,0 +1,95 @@
+"""The one function that prices a cart, a quote and an order."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from shop.core import money
+from shop.core.errors import Invalid
+from shop.core.money import Money
+from shop.coupons.offers import Offer
+from shop.pricing import discounts
+from shop.pricing.destinations import Destination
+from shop.pricing.lines import Bill, Charge, Item, Rate
+
+
+def price(
+    items: Sequence[Item],
+    offers: Sequence[Offer] = (),
+    destination: Destination | None = None,
+    shipping_method: int | None = None,
+) -> Bill:
+    """With no destination there is no shipping or tax. With no method, the cheapest is used."""
+    off = discounts.apply(items, offers)
+    rates = destination.tax_rates if destination else {}
+    includes_tax = bool(destination and destination.includes_tax)
+    lines = [
+        (item, charge(item.subtotal, taken, rates.get(item.tax_class, Decimal(0)), includes_tax))
+        for item, taken in zip(items, off.per_item, strict=True)
+    ]
+    bill = Bill(lines, savings=off.savings, refusals=off.refusals)
+    if destination is None:
+        return bill
+    ways = destination.rates(
+        grams=sum(item.grams * item.quantity for item in items), spend=bill.subtotal - bill.discount
+    )
+    rate = _choose(ways, shipping_method)
+    # A coupon pays for standard delivery. Whoever wants it faster pays the difference.
+    waived = {off.free_shipping: ways[0].price} if off.free_shipping else {}
+    return replace(
+        bill,
+        rate=rate,
+        rates=ways,
+        delivery=charge(
+            rate.price, sum(waived.values()), destination.shipping_tax_rate, includes_tax
+        ),
+        includes_tax=includes_tax,
+        savings=bill.savings | waived,
+    )
+
+
+def charge(amount: Money, discount: Money, tax_rate: Decimal, includes_tax: bool) -> Charge:
+    """Tax is worked out on what is left after the discount, and rounded for each line."""
+    left = amount - discount
+    tax = money.portion(left, tax_rate, 100 + tax_rate if includes_tax else 100) if tax_rate else 0
+    return Charge(discount, tax_rate, tax, left if includes_tax else left + tax)
+
+
+def best(items: Sequence[Item], offers: Sequence[Offer], destination: Destination | None) -> Bill:
+    """The bill with the combination that costs least. Its refusals explain every other offer."""
+    refusals = {each.code: why for each in offers if (why := discounts.obstacle(items, each))}
+    usable = [each for each in offers if each.code not in refusals]
+
+    def cost(combination: Sequence[Offer]) -> tuple[Money, bool, int]:
+        bill = price(items, combination, destination)
+        # Before there is an address, free shipping is worth having but cannot be priced.
+        may_pay_shipping = not (destination or discounts.apply(items, combination).free_shipping)
+        return bill.total, may_pay_shipping, len(combination)
+
+    stack = [each for each in usable if each.stackable]
+    for offer in list(stack):
+        # Leave unspent any coupon that adds nothing.
+        stack = min(stack, [each for each in stack if each != offer], key=cost)
+    chosen = min([stack, *([each] for each in usable)], key=cost)
+    for offer in usable:
+        if offer not in chosen:
+            combines = all(each.stackable for each in [offer, *chosen]) or not chosen
+            refusals[offer.code] = (
+                _("%s would save nothing more.")
+                if combines
+                else _("%s cannot be combined with the best choice, and saves no more alone.")
+            ) % offer.code
+    return replace(price(items, chosen, destination), refusals=refusals)
+
+
+def _choose(rates: list[Rate], method: int | None) -> Rate:
+    if rate := next((each for each in rates if method in (None, each.id)), None):
+        return rate
+    raise Invalid(
+        "unknown_shipping_method",
+        _("That shipping method is not offered for this order. Choose from: %s.")
+        % ", ".join(f"{each.id} ({each.name})" if each.id else each.name for each in rates),
+        field="shipping_method",
+    )

@@ -1,0 +1,1 @@
+"""Cancellations, withdrawals, returns and exchanges."""

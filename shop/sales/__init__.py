@@ -1,0 +1,1 @@
+"""What is on sale: products, variants, categories, stock, sale prices and search."""

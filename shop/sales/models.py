@@ -1,0 +1,147 @@
+from datetime import datetime
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from shop.core.fields import MoneyField
+from shop.core.money import Money
+
+STANDARD_TAX_CLASS = "standard"
+
+
+class Category(models.Model):
+    name = models.CharField(max_length=100)
+    slug = models.SlugField(max_length=150, unique=True, allow_unicode=True)
+    parent = models.ForeignKey(
+        "self", models.PROTECT, null=True, blank=True, related_name="children"
+    )
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name_plural = _("categories")
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"/categories/{self.slug}/"
+
+
+class Product(models.Model):
+    class Status(models.TextChoices):
+        DRAFT = "draft", _("Draft")
+        ACTIVE = "active", _("On sale")
+
+    handle = models.SlugField(max_length=255, unique=True, allow_unicode=True)
+    name = models.CharField(max_length=255)
+    description = models.TextField(blank=True, help_text=_("Simple HTML. It is sanitised."))
+    brand = models.CharField(max_length=255, blank=True)
+    tags = models.TextField(blank=True, help_text=_("Words for search, separated by commas."))
+    categories = models.ManyToManyField(Category, blank=True, related_name="products")
+    status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
+    tax_class = models.SlugField(default=STANDARD_TAX_CLASS)
+    created = models.DateTimeField(default=timezone.now, editable=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"/products/{self.handle}/"
+
+
+class Variant(models.Model):
+    """One thing that can be bought: a product, in one choice of each of its options."""
+
+    product = models.ForeignKey(Product, models.CASCADE, related_name="variants")
+    #: Pairs, such as [["Size", "M"], ["Colour", "Blue"]]: PostgreSQL reorders an object's keys.
+    options = models.JSONField(default=list, blank=True)
+    sku = models.CharField(_("SKU"), max_length=255, blank=True, db_index=True)
+    regular_price = MoneyField()
+    sale_price = MoneyField(null=True, blank=True)
+    sale_starts = models.DateTimeField(null=True, blank=True)
+    sale_ends = models.DateTimeField(null=True, blank=True)
+    #: Changed only by `shop.sales.stock`, which records each move.
+    stock = models.PositiveIntegerField(
+        null=True, blank=True, help_text=_("Empty: not tracked, and always in stock.")
+    )
+    grams = models.PositiveIntegerField(_("weight in grams"), default=0)
+    is_active = models.BooleanField(_("on sale"), default=True)
+    position = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        ordering = ["position", "pk"]
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(regular_price__gte=0) & ~models.Q(sale_price__lt=0),
+                name="prices_not_negative",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.product} ({self.label})" if self.options else str(self.product)
+
+    @property
+    def label(self) -> str:
+        return " / ".join(value for _name, value in self.options)
+
+    @property
+    def for_sale(self) -> bool:
+        return self.is_active and self.product.status == Product.Status.ACTIVE
+
+    @property
+    def in_stock(self) -> bool:
+        return self.stock != 0
+
+    @property
+    def price(self) -> Money:
+        """What a buyer pays now."""
+        return self.price_at(timezone.now())
+
+    def price_at(self, moment: datetime) -> Money:
+        if (
+            self.sale_price is None
+            or (self.sale_starts and moment < self.sale_starts)
+            or (self.sale_ends and moment >= self.sale_ends)
+        ):
+            return self.regular_price
+        return min(self.sale_price, self.regular_price)
+
+
+class Picture(models.Model):
+    """An uploaded picture, or a link to one that lies elsewhere."""
+
+    product = models.ForeignKey(Product, models.CASCADE, related_name="pictures")
+    file = models.ImageField(upload_to="products/", blank=True)
+    link = models.URLField(max_length=2000, blank=True)
+    alt = models.CharField(_("description"), max_length=512, blank=True)
+    position = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        ordering = ["position", "pk"]
+
+    def __str__(self) -> str:
+        return self.alt or self.url
+
+    @property
+    def url(self) -> str:
+        return self.file.url if self.file else self.link
+
+
+class StockMove(models.Model):
+    """One change of stock. A variant's moves add up to its stock."""
+
+    class Reason(models.TextChoices):
+        COUNTED = "counted", _("Counted")
+        SOLD = "sold", _("Sold")
+        PUT_BACK = "put_back", _("Put back")
+
+    variant = models.ForeignKey(Variant, models.CASCADE, related_name="moves")
+    change = models.IntegerField()
+    reason = models.CharField(max_length=10, choices=Reason)
+    order = models.BigIntegerField(null=True, db_index=True)
+    note = models.CharField(max_length=255, blank=True)
+    created = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.change:+}"

@@ -1,0 +1,65 @@
+"""Every change of stock, each recorded as a move. A variant whose stock is None is not tracked."""
+
+from collections.abc import Iterable, Mapping
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from shop.core.errors import ShopError
+from shop.sales.models import StockMove, Variant
+
+
+def lock(ids: Iterable[int]) -> dict[int, Variant]:
+    """Variants with their products, locked in the one order that rules out deadlocks."""
+    rows = Variant.objects.select_for_update(of=["self"], no_key=True).select_related("product")
+    return {variant.pk: variant for variant in rows.filter(pk__in=list(ids)).order_by("pk")}
+
+
+def require(variant: Variant, quantity: int) -> None:
+    """Refuse unless that many can be bought now."""
+    names = {"item": variant, "stock": variant.stock}
+    if not variant.for_sale:
+        raise ShopError("not_for_sale", _("%(item)s is no longer sold. Choose another.") % names)
+    if variant.stock == 0:
+        raise ShopError("out_of_stock", _("%(item)s is sold out. Choose another.") % names)
+    if variant.stock is not None and quantity > variant.stock:
+        raise ShopError("out_of_stock", _("Only %(stock)s of %(item)s left. Choose fewer.") % names)
+
+
+def move(changes: Mapping[Variant, int], order: int) -> None:
+    """Take units for an order (negative) or put them back. The variants come from `lock`."""
+    moves = []
+    for variant, change in changes.items():
+        if change < 0:
+            require(variant, -change)
+        if change and variant.stock is not None:
+            variant.stock += change
+            reason = StockMove.Reason.SOLD if change < 0 else StockMove.Reason.PUT_BACK
+            moves.append(StockMove(variant=variant, change=change, reason=reason, order=order))
+    _record(moves)
+
+
+def put_back(quantities: Mapping[int, int], order: int) -> None:
+    """Return an order's units to the shelf, by variant id."""
+    move({variant: quantities[pk] for pk, variant in lock(quantities).items()}, order)
+
+
+@transaction.atomic
+def count(levels: Mapping[int, int | None], note: str = "") -> None:
+    """Set what is on the shelf and not yet sold, by variant id. None ends tracking."""
+    moves = []
+    for pk, variant in lock(levels).items():
+        if levels[pk] != variant.stock:
+            change = (levels[pk] or 0) - (variant.stock or 0)
+            variant.stock = levels[pk]
+            moves.append(
+                StockMove(
+                    variant=variant, change=change, reason=StockMove.Reason.COUNTED, note=note
+                )
+            )
+    _record(moves)
+
+
+def _record(moves: list[StockMove]) -> None:
+    Variant.objects.bulk_update([each.variant for each in moves], ["stock"])
+    StockMove.objects.bulk_create(moves)

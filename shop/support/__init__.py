@@ -1,0 +1,1 @@
+"""Favourites, reviews, product questions and policy pages."""
