@@ -91,3 +91,5 @@ class ModelBusy(ModelError):
     """A rate limit, time-out, server error or cut stream that outlasted the retries."""
 
     fault = "busy"
+    retry_after: float | None = None
+    """Seconds that the provider asked for."""

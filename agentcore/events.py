@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from agentcore.errors import Fault
-from agentcore.history import Call
+from agentcore.history import AssistantMessage, Call
 from agentcore.tool import Arguments, Result, Tool
 
 
@@ -55,12 +55,24 @@ class Replied:
     """One model request has ended."""
 
     type: ClassVar = "replied"
-    model: str
-    text: str
-    calls: tuple[Call, ...]
+    message: AssistantMessage
     usage: Usage
     request_bytes: int
     seconds: float
+    cut: bool = False
+    """It stopped at its length limit, or at a content filter."""
+
+    @property
+    def model(self) -> str:
+        return self.message.get("model", "")
+
+    @property
+    def text(self) -> str:
+        return self.message["text"]
+
+    @property
+    def calls(self) -> list[Call]:
+        return self.message.get("calls", [])
 
 
 @dataclass(frozen=True, slots=True)

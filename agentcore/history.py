@@ -152,7 +152,7 @@ class History:
     def turn(self) -> int:
         for message in reversed(self.messages):
             if message["role"] == "user" or message["role"] == "action":
-                return message["turn"]
+                return int(message["turn"])
         return 0
 
     @property
@@ -160,7 +160,7 @@ class History:
         """The names of the tools last offered, in their order."""
         for message in reversed(self.messages):
             if (message["role"] == "user" or message["role"] == "result") and "offered" in message:
-                return message["offered"]
+                return list(message["offered"])
         return []
 
     @property
@@ -176,6 +176,24 @@ class History:
         unsettled = {call["id"] for call in self.open_calls}
         since = self._last_reply()[1]
         return [m for m in since if m["role"] == "waiting" and m["id"] in unsettled]
+
+    @property
+    def is_answered(self) -> bool:
+        """Whether the model has nothing left to respond to."""
+        for message in reversed(self.messages):
+            if message["role"] != "action":
+                return message["role"] == "assistant" and "calls" not in message
+        return True
+
+    def call_ids(self, turns: int) -> set[str]:
+        """The ids of the calls in the latest `turns` turns."""
+        ids: set[str] = set()
+        for message in reversed(self.messages):
+            if message["role"] == "assistant":
+                ids.update(call["id"] for call in message.get("calls", ()))
+            elif message["role"] == "user" and not (turns := turns - 1):
+                break
+        return ids
 
     def has_started(self, call_id: str) -> bool:
         return {"role": "started", "id": call_id} in self._last_reply()[1]

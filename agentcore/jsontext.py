@@ -1,10 +1,17 @@
 """Compact JSON, the form in which every size here is measured."""
 
-from pydantic_core import to_json
+import json
+
+from pydantic_core import PydanticSerializationError, to_json
 
 
 def encode(value: object) -> bytes:
-    return to_json(value, inf_nan_mode="strings", fallback=str)
+    try:
+        return to_json(value, inf_nan_mode="strings", fallback=str)
+    except PydanticSerializationError:
+        # Half of an emoji, which a browser's JSON can hold and UTF-8 cannot.
+        text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+        return text.encode(errors="replace")
 
 
 def dumps(value: object) -> str:
@@ -13,3 +20,8 @@ def dumps(value: object) -> str:
 
 def size(value: object) -> int:
     return len(encode(value))
+
+
+def tokens(byte_count: int) -> int:
+    """An estimate, on the high side: JSON requests measure about 4.2 bytes a token."""
+    return byte_count * 2 // 7 + 1

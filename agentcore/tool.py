@@ -71,6 +71,8 @@ class Tool:
     """The argument that takes the user's own words when no model is answering."""
     omit: frozenset[str] = frozenset()
     """Names of result fields, at any depth, that are left out of the model's copy."""
+    hints: Mapping[str, Any] = field(default_factory=dict)
+    """All that `x-agent` says, for keys that the host defines."""
     operation: Operation | None = None
     """For a tool made from OpenAPI: its method, path and conditional headers."""
 

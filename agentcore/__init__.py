@@ -1,0 +1,93 @@
+"""Turns APIs, functions, MCP servers and scripts into tools, and runs a model over them."""
+
+from agentcore.agent import Agent
+from agentcore.errors import (
+    AgentError,
+    Fault,
+    InvalidCall,
+    KeyRefused,
+    ModelBusy,
+    ModelError,
+    NoModel,
+    NoToolSupport,
+    OutOfCredit,
+    SourceError,
+    ToolFailed,
+    UnknownModel,
+    Unreachable,
+)
+from agentcore.events import (
+    ApprovalNeeded,
+    Done,
+    Event,
+    Feedback,
+    Offered,
+    Replied,
+    Retrying,
+    Text,
+    ToolCall,
+    ToolResult,
+    Usage,
+)
+from agentcore.history import History, Message
+from agentcore.host import Host, Limits
+from agentcore.http import Request, Response, Sender
+from agentcore.models.diagnosis import check_model
+from agentcore.models.model import Model
+from agentcore.openapi.operation import Operation
+from agentcore.selection.toolbox import Toolbox, fetch_embedding_model
+from agentcore.sources import Skipped, Tools
+from agentcore.sources.functions import from_function, from_object, hints
+from agentcore.sources.openapi import from_openapi
+from agentcore.summary import summarise
+from agentcore.tool import Effect, Result, Tool
+
+__all__ = [
+    "Agent",
+    "AgentError",
+    "ApprovalNeeded",
+    "Done",
+    "Effect",
+    "Event",
+    "Fault",
+    "Feedback",
+    "History",
+    "Host",
+    "InvalidCall",
+    "KeyRefused",
+    "Limits",
+    "Message",
+    "Model",
+    "ModelBusy",
+    "ModelError",
+    "NoModel",
+    "NoToolSupport",
+    "Offered",
+    "Operation",
+    "OutOfCredit",
+    "Replied",
+    "Request",
+    "Response",
+    "Result",
+    "Retrying",
+    "Sender",
+    "Skipped",
+    "SourceError",
+    "Text",
+    "Tool",
+    "ToolCall",
+    "ToolFailed",
+    "ToolResult",
+    "Toolbox",
+    "Tools",
+    "UnknownModel",
+    "Unreachable",
+    "Usage",
+    "check_model",
+    "fetch_embedding_model",
+    "from_function",
+    "from_object",
+    "from_openapi",
+    "hints",
+    "summarise",
+]

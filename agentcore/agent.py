@@ -1,0 +1,175 @@
+"""The loop: select tools, ask the model, answer its calls, and go round until it has answered."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Mapping
+from contextlib import aclosing
+from dataclasses import replace
+from importlib.resources import files
+
+from agentcore.calls import Approver, Calls, Verdict
+from agentcore.errors import AgentError
+from agentcore.events import Done, Event, Feedback, Offered, Replied, Retrying, Text
+from agentcore.history import AssistantMessage, History, new_call_id
+from agentcore.host import Host, Limits
+from agentcore.models.model import Model
+from agentcore.models.wire import Prompt
+from agentcore.selection import offer
+from agentcore.selection.toolbox import Toolbox
+from agentcore.tool import Result
+from agentcore.window import window
+
+INSTRUCTIONS = files("agentcore").joinpath("instructions.md").read_text("utf-8").strip()
+
+
+class Agent:
+    """One conversation between a user, a model and a toolbox. It is cheap to make.
+
+    To stop a turn, cancel the task that iterates it. The model request ends. A write under way
+    finishes, is recorded and yields its `ToolResult` before the cancellation goes on.
+
+    Args:
+        instructions: Added to the built-in ones. Keep them the same from turn to turn, for
+            providers' prompt caches; what changes belongs in `run`'s `context`.
+        history: An earlier conversation to go on with.
+        approve: Asked after each `ApprovalNeeded`. True runs the call and False refuses it.
+            With None, or with no `approve`, the turn ends and `resume` takes the verdict.
+        raise_failures: Raise `InvalidCall` and `ToolFailed` instead of telling the model.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        toolbox: Toolbox,
+        *,
+        instructions: str = "",
+        history: History | None = None,
+        host: Host | None = None,
+        limits: Limits | None = None,
+        approve: Approver | None = None,
+        raise_failures: bool = False,
+    ) -> None:
+        self.model, self.toolbox, self.instructions = model, toolbox, instructions
+        self.history, self.host = history or History(), host or Host()
+        self.limits = _within(limits or Limits(), model.context, len(instructions))
+        self.approve, self.raise_failures = approve, raise_failures
+
+    async def run(self, text: str, *, context: str = "") -> AsyncGenerator[Event]:
+        """Answer a message. `context` holds what changes, such as the date or the current page.
+
+        Calls that still wait for approval are withdrawn. Raises `ModelError` if the model fails.
+        """
+        tools = await offer.choose(self.toolbox, text, self.history, self.limits)
+        await self.history.say(text, context=context, offered=tools)
+        yield Offered(tools)
+        async with aclosing(self._loop({})) as events:
+            async for event in events:
+                yield event
+
+    def resume(self, verdicts: Mapping[str, Verdict] | None = None) -> AsyncGenerator[Event]:
+        """Go on with a turn that paused or failed, here or in another process.
+
+        By call id, True runs a waiting call, False refuses it, and a `Result` says that the host
+        has run it. While other calls still wait, the turn ends again without a model request.
+        """
+        waiting = {message["id"] for message in self.history.waiting}
+        for call_id, verdict in (verdicts or {}).items():
+            if not isinstance(verdict, bool | Result):
+                raise TypeError("A verdict is True, False or a Result.")
+            if call_id not in waiting:
+                raise AgentError(f"The call {call_id} is not waiting for approval.")
+        return self._loop(verdicts or {})
+
+    async def _loop(self, verdicts: Mapping[str, Verdict]) -> AsyncGenerator[Event]:
+        history, limits, now = self.history, self.limits, asyncio.get_running_loop().time
+        deadline = now() + limits.seconds
+        calls = Calls(
+            self.toolbox, history, self.host, limits, self.approve, self.raise_failures, deadline
+        )
+        steps = retries = tokens = 0
+        said = ""
+        try:
+            while not history.is_answered:
+                had_faults = False
+                async with aclosing(calls.answer(verdicts)) as events:
+                    async for event in events:
+                        had_faults |= isinstance(event, Feedback)
+                        yield event
+                if history.waiting:
+                    yield Done("approval", said)
+                    return
+                if tokens >= limits.tokens or now() >= deadline:
+                    yield Done("tokens" if tokens >= limits.tokens else "time", said)
+                    return
+
+                steps, retries = steps + 1, retries + had_faults
+                is_last = steps >= limits.steps or retries > limits.retries
+                async with aclosing(self._ask(deadline, may_call=not is_last)) as events:
+                    async for event in events:
+                        yield event
+                assert isinstance(event, Replied)
+                said, tokens = event.text, tokens + event.usage.total
+                if is_last and event.calls:
+                    await history.withdraw("Not run: the turn ran out of steps.")
+                    yield Done("steps", said)
+                    return
+                if event.cut and not event.calls:
+                    yield Done("length", said)
+                    return
+        except TimeoutError:
+            if now() < deadline:
+                raise
+            await history.withdraw("Not run: the turn ran out of time.")
+            yield Done("time", said)
+            return
+        yield Done("answered", said)
+
+    async def _ask(self, deadline: float, *, may_call: bool) -> AsyncGenerator[Event]:
+        """Stream one reply into the history. Of an unfinished one, the words shown are kept."""
+        shown: list[str] = []
+        try:
+            async with aclosing(
+                self.model.stream(self._prompt(may_call), self.host, deadline)
+            ) as events:
+                async for event in events:
+                    if isinstance(event, Text):
+                        shown.append(event.delta)
+                    else:
+                        shown.clear()
+                    if not isinstance(event, Text | Retrying):
+                        self._make_ids_unique(event)
+                        await self.history.add(event.message)
+                    yield event
+        except (asyncio.CancelledError, GeneratorExit, TimeoutError):
+            if shown:
+                await self.history.add(AssistantMessage(role="assistant", text="".join(shown)))
+            raise
+
+    def _prompt(self, may_call: bool) -> Prompt:
+        tools, note = offer.offered(self.toolbox, self.history)
+        parts = (INSTRUCTIONS, note, self.instructions.strip())
+        messages = window(
+            self.history.messages, turns=self.limits.turns, limit=self.limits.history_bytes
+        )
+        return Prompt("\n".join(filter(None, parts)), messages, tools, may_call)
+
+    def _make_ids_unique(self, reply: Replied) -> None:
+        # Some servers send no ids, and some count from zero in every reply.
+        taken = self.history.call_ids(self.limits.turns) if reply.calls else set()
+        for call in reply.calls:
+            if not call["id"] or call["id"] in taken:
+                call["id"] = new_call_id()
+            taken.add(call["id"])
+
+
+def _within(limits: Limits, context: int | None, instructions: int) -> Limits:
+    """Limits that keep a request inside a small context, which the server would cut silently."""
+    if context is None:
+        return limits
+    # A quarter is left for the reply, and a token is taken to be three and a half bytes.
+    room = max(context * 21 // 8 - instructions - len(INSTRUCTIONS) - 700, 2_000)
+    return replace(
+        limits,
+        tool_bytes=min(limits.tool_bytes, room * 3 // 10),
+        history_bytes=min(limits.history_bytes, room * 11 // 20),
+        result_bytes=min(limits.result_bytes, room * 3 // 10),
+    )

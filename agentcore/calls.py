@@ -1,0 +1,208 @@
+"""Answers the calls of one reply: checks them, asks for approval, runs them, records results."""
+
+import asyncio
+import inspect
+import logging
+import time
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
+from contextlib import aclosing
+from dataclasses import dataclass
+from itertools import groupby
+
+from agentcore.arguments import nearest
+from agentcore.errors import AgentError, Fault, InvalidCall, ToolFailed
+from agentcore.events import ApprovalNeeded, Event, Feedback, Offered, ToolCall, ToolResult
+from agentcore.history import UNKNOWN, Call, History, ResultMessage, StartedMessage, WaitingMessage
+from agentcore.host import Host, Limits
+from agentcore.names import FIND_TOOLS
+from agentcore.selection import offer
+from agentcore.selection.toolbox import Toolbox
+from agentcore.summary import summarise
+from agentcore.tool import Arguments, Effect, Result, Tool
+
+log = logging.getLogger("agentcore")
+
+Verdict = bool | Result
+Approver = Callable[[ApprovalNeeded], bool | Awaitable[bool | None] | None]
+
+REFUSED = "Not run: the user declined. Do not try again unless they ask."
+
+
+@dataclass(frozen=True, slots=True)
+class Calls:
+    toolbox: Toolbox
+    history: History
+    host: Host
+    limits: Limits
+    approve: Approver | None
+    raise_failures: bool
+    deadline: float
+
+    async def answer(self, verdicts: Mapping[str, Verdict]) -> AsyncGenerator[Event]:
+        """Work through the open calls in order. Reads that stand together run together.
+
+        Nothing overtakes a call that waits for approval, though more can queue behind it.
+        """
+        calls: list[ToolCall] = []
+        waiting = {message["id"]: message for message in self.history.waiting}
+        for position, call in enumerate(self.history.open_calls):
+            verdict = verdicts.get(call["id"])
+            if isinstance(verdict, Result):
+                await self._record(call["id"], self.toolbox.get(call["name"]), verdict)
+            elif self.history.has_started(call["id"]):
+                await self.history.settle(call["id"], UNKNOWN)
+            elif verdict is False:
+                await self.history.settle(call["id"], REFUSED)
+            elif verdict is True or call["id"] not in waiting:
+                try:
+                    calls.append(self._checked(call, position, waiting.get(call["id"])))
+                except InvalidCall as error:
+                    yield await self._feed_back(call["id"], call["name"], error)
+
+        order = [call["id"] for call in self.history.open_calls]
+        for is_read, group in groupby(calls, self._is_free_read):
+            batch = list(group)
+            for step in [batch] if is_read else [[call] for call in batch]:
+                first = step[0]
+                ahead = order[: order.index(first.id)]
+                needs_approval = first.tool is not offer.FIND and self.host.needs_approval(
+                    first.tool
+                )
+                if first.id in verdicts:
+                    events = self._write(first)
+                elif needs_approval:
+                    events = self._propose(first)
+                elif any(
+                    m["id"] in ahead and m["id"] not in verdicts for m in self.history.waiting
+                ):
+                    return
+                elif first.tool is offer.FIND:
+                    events = self._find(first)
+                else:
+                    events = self._read(step) if is_read else self._write(first)
+                async with aclosing(events):
+                    async for event in events:
+                        yield event
+
+    def _checked(self, call: Call, position: int, approved: WaitingMessage | None) -> ToolCall:
+        tool = offer.FIND if call["name"] == FIND_TOOLS else self.toolbox.get(call["name"])
+        if tool is None:
+            names = ", ".join(nearest(call["name"], (tool.name for tool in self.toolbox), 5))
+            problem = f"There is no such tool. The nearest names: {names or 'none'}."
+        elif call.get("cut"):
+            problem = "The arguments were cut off at the reply's length limit. Send shorter ones."
+        elif position >= self.limits.calls:
+            problem = f"A reply may hold {self.limits.calls} calls. Make this one in the next."
+        else:
+            arguments = tool.check(approved["arguments"] if approved else call["arguments"])
+            return ToolCall(call["id"], tool, arguments)
+        raise InvalidCall([Fault("", problem)])
+
+    def _is_free_read(self, call: ToolCall) -> bool:
+        is_read = call.tool.effect is Effect.READ and call.tool is not offer.FIND
+        return is_read and not self.host.needs_approval(call.tool)
+
+    async def _feed_back(self, call_id: str, name: str, error: InvalidCall) -> Feedback:
+        await self.history.settle(call_id, f"Not run.\n{error}"[: 3 * self.limits.result_bytes])
+        if self.raise_failures:
+            raise error
+        return Feedback(call_id, name, error.faults)
+
+    async def _find(self, call: ToolCall) -> AsyncGenerator[Event]:
+        query = call.arguments["query"]
+        tools = await offer.find(self.toolbox, query, self.history, self.limits)
+        found = ", ".join(name for name, reason in tools.items() if reason == "found")
+        content = f"You can now call: {found}." if found else "No tool matches. Try other words."
+        message = ResultMessage(
+            role="result", id=call.id, ok=True, content=content, offered=list(tools)
+        )
+        await self.history.add(message)
+        yield Offered(tools, query)
+
+    async def _propose(self, call: ToolCall) -> AsyncGenerator[Event]:
+        preview = None
+        if tool := self.toolbox.preview_of(call.tool):
+            preview = await self._run(tool, call.arguments, is_preview=True)
+            if not preview.ok:
+                fault = Fault(
+                    "", f"It would fail: {summarise(preview, limit=self.limits.result_bytes)}"
+                )
+                yield await self._feed_back(call.id, call.tool.name, InvalidCall([fault]))
+                return
+        await self.history.add(
+            WaitingMessage(
+                role="waiting", id=call.id, name=call.tool.name, arguments=call.arguments
+            )
+        )
+        request = ApprovalNeeded(call.id, call.tool, call.arguments, preview)
+        yield request
+        verdict = self.approve(request) if self.approve else None
+        verdict = await verdict if inspect.isawaitable(verdict) else verdict
+        if verdict is True:
+            async with aclosing(self._write(call)) as events:
+                async for event in events:
+                    yield event
+        elif verdict is not None:
+            await self.history.settle(call.id, REFUSED)
+
+    async def _read(self, calls: list[ToolCall]) -> AsyncGenerator[Event]:
+        for call in calls:
+            yield call
+        tasks = [asyncio.create_task(self._timed(call)) for call in calls]
+        try:
+            for task in tasks:
+                async with asyncio.timeout_at(self.deadline):
+                    done = await task
+                await self._record(done.id, done.tool, done.result)
+                yield done
+                self._raise_if_failed(done)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _write(self, call: ToolCall) -> AsyncGenerator[Event]:
+        async def run_and_record() -> ToolResult:
+            await self.history.add(StartedMessage(role="started", id=call.id))
+            done = await self._timed(call)
+            await self._record(done.id, done.tool, done.result)
+            return done
+
+        yield call
+        task = asyncio.create_task(run_and_record())
+        cancelled = None
+        while not task.done():
+            try:
+                await asyncio.wait([task])
+            except asyncio.CancelledError as error:
+                cancelled = error
+        yield task.result()
+        if cancelled:
+            raise cancelled
+        self._raise_if_failed(task.result())
+
+    async def _timed(self, call: ToolCall) -> ToolResult:
+        began = time.perf_counter()
+        result = await self._run(call.tool, call.arguments)
+        return ToolResult(call.id, call.tool, call.arguments, result, time.perf_counter() - began)
+
+    async def _run(self, tool: Tool, arguments: Arguments, *, is_preview: bool = False) -> Result:
+        try:
+            return await self.host.call(tool, tool.check(arguments) if is_preview else arguments)
+        except AgentError as error:
+            return Result(ok=False, data=str(error))
+        except Exception as error:
+            if self.raise_failures:
+                raise
+            # The message of an unforeseen error may hold anything, so only the log gets it.
+            log.exception("The tool %s raised.", tool.name)
+            return Result(ok=False, data=f"The tool broke ({type(error).__name__}).")
+
+    async def _record(self, call_id: str, tool: Tool | None, result: Result) -> None:
+        omit = tool.omit if tool else frozenset()
+        content = summarise(result, omit=omit, limit=self.limits.result_bytes)
+        await self.history.settle(call_id, content, ok=result.ok)
+
+    def _raise_if_failed(self, done: ToolResult) -> None:
+        if self.raise_failures and not done.result.ok:
+            raise ToolFailed(done.tool.name, done.result.data, done.result.status)

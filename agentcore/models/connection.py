@@ -1,0 +1,82 @@
+"""One streamed request through the `openai` SDK, with its errors as ours."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from typing import Any
+
+import openai
+
+from agentcore.errors import ModelBusy, ModelError, Unreachable
+from agentcore.models.faults import classify
+from agentcore.openapi.sending import origin
+from agentcore.perloop import PerLoop
+
+_CONNECT_SECONDS = 10
+
+
+class Connection:
+    def __init__(self, base_url: str, api_key: str | None, timeout: float) -> None:
+        self._origin, self._key, self._timeout = origin(base_url), api_key, timeout
+        self._client = PerLoop(
+            # With no key of its own, the SDK would send the environment's to this address.
+            lambda: openai.AsyncOpenAI(
+                base_url=base_url,
+                api_key=api_key or "none",
+                max_retries=0,
+                timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
+            ),
+            lambda client: client.close(),
+        )
+
+    async def stream(self, path: str, content: bytes, deadline: float) -> AsyncGenerator[Any]:
+        """The decoded chunks. Raises `ModelBusy` after a silence, and at the loop's `deadline`."""
+        client, now = await self._client.get(), asyncio.get_running_loop().time
+        has_begun = False
+        try:
+            async with asyncio.timeout_at(min(deadline, now() + self._timeout)):
+                # Plain JSON both ways: the SDK's typed `create` costs half as much CPU again.
+                stream = await client.post(
+                    path,
+                    content=content,
+                    options={"headers": {"Content-Type": "application/json"}},
+                    cast_to=object,
+                    stream=True,
+                    stream_cls=openai.AsyncStream[object],
+                )
+            async with stream:
+                has_begun = True
+                if (
+                    "html" in (kind := stream.response.headers.get("content-type", ""))
+                    or "/json" in kind
+                ):
+                    raise Unreachable(
+                        f"{self._origin} does not stream as a model API. Check OPENAI_BASE_URL."
+                    )
+                while True:
+                    async with asyncio.timeout_at(min(deadline, now() + self._timeout)):
+                        chunk = await anext(stream, self)
+                    if chunk is self:
+                        return
+                    yield chunk
+        except TimeoutError:
+            raise ModelBusy("The model did not answer in time.") from None
+        except openai.APIConnectionError as error:
+            if has_begun or not type(error.__cause__).__name__.startswith("Connect"):
+                raise ModelBusy("The connection to the model was cut.") from None
+            raise Unreachable(
+                f"Nothing answers at {self._origin}. Check OPENAI_BASE_URL."
+            ) from None
+        except openai.APIError as error:
+            raise self._classified(error) from None
+        except ValueError:
+            raise ModelBusy("The model's reply was not JSON.") from None
+
+    def _classified(self, error: openai.APIError) -> ModelError:
+        response = getattr(error, "response", None)
+        fault = classify(response.status_code if response else None, error.body or error.message)
+        if self._key and len(self._key) > 8:
+            fault.args = (str(fault).replace(self._key, "[key]"),)
+        if isinstance(fault, ModelBusy) and response:
+            wait = response.headers.get("retry-after", "")
+            fault.retry_after = float(wait) if wait.replace(".", "", 1).isdecimal() else None
+        return fault

@@ -1,0 +1,214 @@
+"""A model at an address: its settings, its retries and its fallback."""
+
+import asyncio
+import logging
+import math
+import os
+import random
+import time
+from collections.abc import AsyncGenerator, Mapping
+from contextlib import aclosing
+from typing import Any
+from urllib.parse import urlsplit
+
+from agentcore.errors import KeyRefused, ModelBusy, ModelError, NoModel, Unreachable
+from agentcore.events import Replied, Retrying, Text, Usage
+from agentcore.history import AssistantMessage, Call
+from agentcore.host import Host
+from agentcore.jsontext import encode, size, tokens
+from agentcore.models import chat, responses
+from agentcore.models.dialects import DIALECTS, dialect_for
+from agentcore.models.wire import Prompt, Reply, Wire
+
+log = logging.getLogger("agentcore")
+
+OPENAI_URL = "https://api.openai.com/v1"
+DEFAULT_MODEL = "gpt-5.4-mini"
+LONGEST_WAIT = 10.0
+
+_WIRES: dict[str, Wire] = {"chat": chat, "responses": responses}
+
+
+class Model:
+    """Share one between conversations: it holds the connections, and no other state.
+
+    Args:
+        name: The provider's name for the model.
+        base_url: Any server that speaks OpenAI's protocol. The default, OpenAI, needs a key.
+        api: `chat` or `responses`. The default is `responses` at OpenAI's own address.
+        dialect: A key of `DIALECTS`. The default follows the address and the name.
+        fallback: Takes over a request that this model fails.
+        context: The server's context in tokens, if it is small.
+        timeout: Seconds of silence after which a request has failed.
+        retries: Further attempts after a rate limit, a time-out or a cut stream.
+        options: More fields for each request's body, such as `temperature`.
+    """
+
+    def __init__(
+        self,
+        name: str = DEFAULT_MODEL,
+        *,
+        base_url: str | None = None,
+        api_key: str | None = None,
+        api: str | None = None,
+        dialect: str | None = None,
+        fallback: "Model | None" = None,
+        max_output_tokens: int = 4096,
+        context: int | None = None,
+        timeout: float = 60,
+        retries: int = 2,
+        options: Mapping[str, Any] | None = None,
+    ) -> None:
+        if not base_url and not api_key:
+            raise NoModel("No model is configured. Set OPENAI_API_KEY, or OPENAI_BASE_URL.")
+        if api_key and not (api_key.isascii() and api_key.isprintable()):
+            raise KeyRefused("The key holds a character that no key has. Check OPENAI_API_KEY.")
+        self.name, self.base_url = name, base_url or OPENAI_URL
+        host = _host_of(self.base_url)
+        self.api = _choice(
+            "AGENT_API", api or ("responses" if host.endswith("api.openai.com") else "chat"), _WIRES
+        )
+        self.dialect = DIALECTS[
+            _choice("AGENT_DIALECT", dialect or dialect_for(self.base_url, name), DIALECTS)
+        ]
+        self.context = context or self.dialect.context
+        self.max_output_tokens = min(
+            max_output_tokens, (self.context or 4 * max_output_tokens) // 4
+        )
+        self.fallback, self.retries, self.options = fallback, retries, dict(options or {})
+        # Here, because the SDK takes half a second to import.
+        from agentcore.models.connection import Connection
+
+        self._connection = Connection(self.base_url, api_key, timeout)
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name} at {_host_of(self.base_url)} ({self.api}, {self.dialect.name})>"
+
+    @staticmethod
+    def configured(environ: Mapping[str, str] = os.environ) -> bool:
+        """Whether a key or an address is set. A wrong one counts: it fails by its own name."""
+        return any(environ.get(name, "").strip() for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL"))
+
+    @classmethod
+    def from_env(cls, environ: Mapping[str, str] = os.environ, **options: Any) -> "Model":
+        """The model that the environment names. Raises `NoModel` unless `configured`."""
+
+        def get(name: str) -> str | None:
+            return environ.get(name, "").strip() or None
+
+        context = get("AGENT_CONTEXT") or "0"
+        if not context.isdecimal():
+            raise ModelError("AGENT_CONTEXT must be a number of tokens, such as 16384.")
+        settings: dict[str, Any] = {
+            "name": get("AGENT_MODEL") or DEFAULT_MODEL,
+            "base_url": get("OPENAI_BASE_URL"),
+            "api_key": get("OPENAI_API_KEY"),
+            "api": get("AGENT_API"),
+            "dialect": get("AGENT_DIALECT"),
+            "context": int(context),
+            **options,
+        }
+        if (second := get("AGENT_FALLBACK_MODEL")) and cls.configured(environ):
+            own = {
+                "base_url": get("AGENT_FALLBACK_BASE_URL"),
+                "api_key": get("AGENT_FALLBACK_API_KEY"),
+            }
+            # A fallback with an address or key of its own gets nothing of the first model's.
+            shared = {**options, **own} if any(own.values()) else settings
+            settings = {"fallback": cls(**{**shared, "name": second}), **settings}
+        return cls(**settings)
+
+    async def stream(
+        self, prompt: Prompt, host: Host | None = None, deadline: float = math.inf
+    ) -> AsyncGenerator[Text | Retrying | Replied]:
+        """One reply, ending in `Replied`. Asking again is safe: no call runs before that event.
+
+        Raises `ModelError`, or `TimeoutError` at `deadline`, which is on the loop's clock.
+        """
+        host, now = host or Host(), asyncio.get_running_loop().time
+        for attempt in range(self.retries + 1):
+            try:
+                async with aclosing(self._attempt(prompt, host, deadline)) as events:
+                    async for event in events:
+                        yield event
+                return
+            except ModelError as error:
+                failure = error
+            if now() >= deadline:
+                raise TimeoutError
+            wait = getattr(failure, "retry_after", None)
+            wait = 0.25 * 2**attempt * random.uniform(0.75, 1.25) if wait is None else wait
+            is_passing = isinstance(failure, ModelBusy | Unreachable)
+            if (
+                not is_passing
+                or attempt == self.retries
+                or wait > min(LONGEST_WAIT, deadline - now())
+            ):
+                break
+            yield Retrying(str(failure))
+            await asyncio.sleep(wait)
+        if not self.fallback:
+            raise failure
+        log.warning("%s takes over from %s. %s", self.fallback.name, self.name, failure)
+        yield Retrying(str(failure))
+        async with aclosing(self.fallback.stream(prompt, host, deadline)) as others:
+            async for other in others:
+                yield other
+
+    async def _attempt(
+        self, prompt: Prompt, host: Host, deadline: float
+    ) -> AsyncGenerator[Text | Replied]:
+        wire = _WIRES[self.api]
+        content = encode(
+            {**wire.body(prompt, self.name, self.dialect, self.max_output_tokens), **self.options}
+        )
+        await host.before_request(tokens(len(content)))
+        reply, slots, began = Reply(), dict[Any, Call](), time.perf_counter()
+        is_billed = True
+        try:
+            async with aclosing(self._connection.stream(wire.PATH, content, deadline)) as chunks:
+                async for chunk in chunks:
+                    if text := _read(wire, chunk, reply, slots):
+                        reply.text.append(text)
+                        yield Text(text)
+            if not reply.finished:
+                raise ModelBusy("The model's reply was cut off.")
+        except ModelError:
+            is_billed = reply != Reply()
+            raise
+        finally:
+            written = tokens(size([*reply.text, reply.calls, reply.echo]) - 3 * len(reply.text))
+            guess = Usage(tokens(len(content)), written, estimated=True) if is_billed else Usage()
+            usage = reply.usage or guess
+            await host.after_request(usage)
+        if reply.cut and reply.calls:
+            reply.calls[-1]["cut"] = True
+        message = AssistantMessage(role="assistant", text="".join(reply.text), model=self.name)
+        if reply.calls:
+            message["calls"] = reply.calls
+        if reply.echo:
+            message["echo"] = reply.echo
+        yield Replied(message, usage, len(content), time.perf_counter() - began, reply.cut)
+
+
+def _read(wire: Wire, chunk: Any, reply: Reply, slots: dict[Any, Call]) -> str:
+    try:
+        return wire.read(chunk, reply, slots)
+    except (AttributeError, LookupError, TypeError):
+        raise ModelBusy("The model's reply was not in the format that was asked for.") from None
+
+
+def _host_of(base_url: str) -> str:
+    try:
+        address = urlsplit(base_url)
+        if address.scheme in ("http", "https") and address.hostname and address.port != 0:
+            return address.hostname
+    except ValueError:
+        pass
+    raise Unreachable("OPENAI_BASE_URL must be an address such as http://127.0.0.1:11434/v1.")
+
+
+def _choice(setting: str, given: str, options: Mapping[str, object]) -> str:
+    if given.lower() not in options:
+        raise ModelError(f"{setting} is {given!r}. Use one of: {', '.join(options)}.")
+    return given.lower()

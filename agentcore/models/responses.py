@@ -1,0 +1,106 @@
+"""The Responses format, used with `store: false`: the history here is the only copy."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from agentcore.events import Usage
+from agentcore.history import AssistantMessage, Call
+from agentcore.models.dialects import Dialect
+from agentcore.models.faults import classify
+from agentcore.models.wire import Prompt, Reply, sendable_arguments
+from agentcore.names import tool_name
+
+PATH = "/responses"
+
+_WITHOUT_REASONING = ("gpt-3", "gpt-4", "chatgpt-")
+
+
+def body(prompt: Prompt, model: str, dialect: Dialect, max_tokens: int) -> dict[str, Any]:
+    items: list[dict[str, Any]] = []
+    turn_start = max((n for n, m in enumerate(prompt.messages) if m["role"] == "user"), default=0)
+    for index, message in enumerate(prompt.messages):
+        if message["role"] == "user":
+            items.append({"role": "user", "content": message["text"]})
+        elif message["role"] == "assistant":
+            items += _assistant(message, model, with_reasoning=index > turn_start)
+        else:
+            items.append(
+                {
+                    "type": "function_call_output",
+                    "call_id": message["id"],
+                    "output": message["content"],
+                }
+            )
+    request = {
+        "model": model,
+        "instructions": prompt.instructions,
+        "input": items,
+        "stream": True,
+        "store": False,
+        "max_output_tokens": max_tokens,
+    }
+    if not model.startswith(_WITHOUT_REASONING):
+        request["include"] = ["reasoning.encrypted_content"]
+    if prompt.tools:
+        # Here a tool that does not say otherwise is strict.
+        request["tools"] = [
+            {"type": "function", "strict": False, **dialect.function(t)} for t in prompt.tools
+        ]
+        if not prompt.may_call:
+            request["tool_choice"] = "none"
+    return request
+
+
+def _assistant(
+    message: AssistantMessage, model: str, *, with_reasoning: bool
+) -> Iterator[dict[str, Any]]:
+    echo = message.get("echo", {}) if message.get("model") == model else {}
+    if with_reasoning:
+        yield from echo.get("reasoning", ())
+    if message["text"]:
+        phase = {"phase": echo["phase"]} if "phase" in echo else {}
+        yield {"role": "assistant", "content": message["text"], **phase}
+    for call in message.get("calls", ()):
+        yield {
+            "type": "function_call",
+            "call_id": call["id"],
+            "name": tool_name(call["name"]),
+            "arguments": sendable_arguments(call),
+        }
+
+
+def read(chunk: dict[str, Any], reply: Reply, slots: dict[Any, Call]) -> str:
+    match chunk.get("type"):
+        case "response.output_text.delta" | "response.refusal.delta":
+            return str(chunk.get("delta") or "")
+        case "response.output_item.added" | "response.output_item.done":
+            _read_item(chunk["item"], chunk.get("output_index"), reply, slots)
+        case "response.completed" | "response.incomplete":
+            reply.finished, reply.cut = True, chunk["type"] == "response.incomplete"
+            for index, item in enumerate(chunk["response"].get("output") or ()):
+                if item.get("type") == "function_call":
+                    _read_item(item, index, reply, slots)
+            if usage := chunk["response"].get("usage"):
+                cached = (usage.get("input_tokens_details") or {}).get("cached_tokens") or 0
+                reply.usage = Usage(usage["input_tokens"], usage["output_tokens"], cached)
+        case "response.failed":
+            raise classify(None, chunk["response"].get("error"))
+        case "error":
+            raise classify(None, chunk)
+    return ""
+
+
+def _read_item(item: dict[str, Any], index: Any, reply: Reply, slots: dict[Any, Call]) -> None:
+    if item.get("type") == "function_call":
+        key = item.get("call_id") or index
+        if key not in slots:
+            slots[key] = Call(
+                id=item.get("call_id") or "", name=item.get("name") or "", arguments=""
+            )
+            reply.calls.append(slots[key])
+        slots[key]["arguments"] = item.get("arguments") or ""
+    elif item.get("type") == "reasoning" and item.get("encrypted_content"):
+        earlier = [r for r in reply.echo.get("reasoning", ()) if r.get("id") != item.get("id")]
+        reply.echo["reasoning"] = [*earlier, {k: v for k, v in item.items() if k != "status"}]
+    elif item.get("type") == "message" and item.get("phase"):
+        reply.echo["phase"] = item["phase"]

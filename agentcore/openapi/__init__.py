@@ -1,0 +1,1 @@
+"""OpenAPI documents as tools: `document` reads, `operation` and `bodies` build, `sending` sends."""

@@ -1,0 +1,74 @@
+"""A source's secrets: where they go in a request, and how they are kept out of its results."""
+
+import base64
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+from urllib.parse import quote
+
+from agentcore.errors import SourceError
+
+_SHORTEST_SECRET = 6
+_PUBLIC_HEADERS = ("accept", "accept-language", "content-type", "user-agent")
+_PUBLIC_WORDS = ("version", "lang", "locale", "region", "currency", "format")
+
+
+@dataclass(frozen=True, repr=False)
+class Credentials:
+    headers: dict[str, str] = field(default_factory=dict)
+    query: dict[str, str] = field(default_factory=dict)
+
+    def with_schemes(
+        self, secrets: Mapping[str, str], schemes: Mapping[str, Mapping[str, Any]]
+    ) -> "Credentials":
+        """Place each secret where the document's security scheme of that name says."""
+        headers, query = dict(self.headers), dict(self.query)
+        for name, secret in secrets.items():
+            if name not in schemes:
+                known = ", ".join(schemes) or "none"
+                raise SourceError(f"The document has no security scheme {name}. It has: {known}.")
+            scheme = schemes[name]
+            kind = str(scheme.get("scheme") or scheme.get("type")).lower()
+            if kind == "basic":
+                headers["Authorization"] = f"Basic {base64.b64encode(secret.encode()).decode()}"
+            elif kind != "apikey":
+                headers["Authorization"] = f"Bearer {secret}"
+            elif scheme.get("in") == "cookie":
+                cookies = (headers.get("Cookie"), f"{scheme.get('name')}={secret}")
+                headers["Cookie"] = "; ".join(filter(None, cookies))
+            else:
+                (query if scheme.get("in") == "query" else headers)[str(scheme.get("name"))] = (
+                    secret
+                )
+        return Credentials(headers, query)
+
+    def __post_init__(self) -> None:
+        # An HTTP library's own complaint would quote the value.
+        for name, value in self.headers.items():
+            if not (value.isascii() and value.isprintable()) or value != value.strip():
+                raise SourceError(f"The {name} header must be one line of ASCII, with no padding.")
+
+    def redact(self, content: bytes) -> bytes:
+        """APIs echo keys, in errors and in links to the next page."""
+        for secret in self._spellings:
+            content = content.replace(secret, b"[redacted]")
+        return content
+
+    @cached_property
+    def _spellings(self) -> list[bytes]:
+        secrets = set()
+        for name, value in (*self.headers.items(), *self.query.items()):
+            name = name.lower()
+            if name == "cookie":
+                secrets |= {cookie.partition("=")[2] for cookie in value.split("; ")}
+            elif name not in _PUBLIC_HEADERS and not any(word in name for word in _PUBLIC_WORDS):
+                secrets.add(value.rpartition(" ")[2] if name == "authorization" else value)
+        spellings = {
+            spelling.encode()
+            for s in secrets
+            if len(s) >= _SHORTEST_SECRET
+            for spelling in (s, quote(s, safe=""), json.dumps(s)[1:-1], s.replace("/", "\\/"))
+        }
+        return sorted(spellings, key=len, reverse=True)

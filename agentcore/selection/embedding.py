@@ -1,0 +1,103 @@
+"""Sentence embeddings from a small local model. Nothing here downloads unless asked to."""
+
+import logging
+import os
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+log = logging.getLogger("agentcore")
+
+Vectors = NDArray[np.float32]
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+FILES = (
+    "onnx/model.onnx",
+    "config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+)
+SETTING = "AGENT_EMBEDDINGS"
+"""`off`, or a folder that holds `FILES`."""
+
+_lock = threading.Lock()
+_loaded: dict[Path, "Embedder"] = {}
+
+
+class Embedder:
+    def __init__(self, folder: Path) -> None:
+        # Here, because it is optional, and takes a second to import.
+        from fastembed import TextEmbedding
+        from fastembed.common.model_description import ModelSource, PoolingType
+
+        if not any(known["model"] == REPOSITORY for known in TextEmbedding.list_supported_models()):
+            TextEmbedding.add_custom_model(
+                REPOSITORY, PoolingType.MEAN, True, ModelSource(hf=REPOSITORY), dim=384
+            )
+        # A request is one short text. More threads would only spin, on cores that serve others.
+        self._model = TextEmbedding(
+            REPOSITORY,
+            cache_dir=str(folder),
+            specific_model_path=str(folder),
+            local_files_only=True,
+            threads=1,
+        )
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """A unit vector for each text."""
+        # By length, since a batch is padded to its longest text.
+        order = sorted(range(len(texts)), key=lambda n: len(texts[n]))
+        clean = [texts[n].encode(errors="replace").decode() for n in order]
+        return np.array(list(self._model.embed(clean, batch_size=16)), np.float32)[
+            np.argsort(order)
+        ]
+
+
+def load() -> Embedder | None:
+    """The process's embedder, if its files are on this machine. Otherwise the log says why not."""
+    try:
+        if folder := _folder(download=False):
+            with _lock:
+                if folder not in _loaded:
+                    _loaded[folder] = Embedder(folder)
+            return _loaded[folder]
+    except Exception as error:  # A missing package or file, or onnxruntime's own error types.
+        log.warning(
+            "Tools are ranked by keywords alone, because the embedding model is not available "
+            "(%s). `python -m agentcore fetch` gets it.",
+            type(error).__name__,
+        )
+    return None
+
+
+def fetch() -> bool:
+    """Download the model into the user's cache, unless it is there. Returns whether it now is."""
+    try:
+        try:
+            return bool(_folder(download=False))
+        except OSError:
+            return bool(_folder(download=True))
+    except Exception as error:  # The hub's client raises its HTTP library's errors too.
+        log.warning("The embedding model could not be fetched: %s", error)
+        return False
+
+
+def _folder(*, download: bool) -> Path | None:
+    chosen = os.environ.get(SETTING, "").strip()
+    if chosen.lower() == "off":
+        return None
+    if chosen:
+        paths = [Path(chosen, name) for name in FILES]
+    else:
+        from huggingface_hub import hf_hub_download
+
+        paths = [
+            Path(hf_hub_download(REPOSITORY, name, local_files_only=not download)) for name in FILES
+        ]
+    for path in paths:
+        path.stat()
+    return paths[-1].parent

@@ -1,0 +1,129 @@
+"""Tools from any mix of sources, searchable by what a user says."""
+
+from __future__ import annotations
+
+import asyncio
+import copy
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from agentcore.errors import SourceError
+from agentcore.names import FIND_TOOLS, TOOL_NAME
+from agentcore.tool import Effect, Tool
+
+if TYPE_CHECKING:
+    from agentcore.selection.index import Index
+
+
+class Toolbox:
+    """`Toolbox(tools, more_tools)`, or `Toolbox({"group": tools})` to name the groups.
+
+    With `embeddings=False`, or without the embedding model, keywords alone rank the tools.
+    """
+
+    def __init__(
+        self,
+        *sources: Tool | Iterable[Tool] | Mapping[str, Iterable[Tool]],
+        embeddings: bool = True,
+    ) -> None:
+        self._tools: dict[str, Tool] = {}
+        for tool in (tool for source in sources for tool in _tools_of(source)):
+            if not isinstance(tool, Tool):
+                raise SourceError(f"{tool!r} is not a Tool. Make one with from_function.")
+            if tool.name in self._tools or tool.name == FIND_TOOLS:
+                raise SourceError(f"The name {tool.name} is taken. Give one source a `prefix`.")
+            if not TOOL_NAME.fullmatch(tool.name):
+                raise SourceError(
+                    f"{tool.name!r} is not a name: use up to 64 letters, digits, _ and -."
+                )
+            self._tools[tool.name] = tool
+        self._shared = _SharedIndex(list(self._tools.values()), embeddings)
+        self._rows = list(range(len(self._tools)))
+
+    def __len__(self) -> int:
+        return len(self._tools)
+
+    def __iter__(self) -> Iterator[Tool]:
+        return iter(self._tools.values())
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._tools
+
+    def __getitem__(self, name: str) -> Tool:
+        return self._tools[name]
+
+    def get(self, name: str) -> Tool | None:
+        return self._tools.get(name)
+
+    @property
+    def groups(self) -> list[str]:
+        return list(dict.fromkeys(tool.group for tool in self if tool.group))
+
+    def only(self, names: Iterable[str]) -> Toolbox:
+        """The named tools alone, such as those that one user may call. It shares this index."""
+        wanted, everything = set(names), self._shared.tools
+        narrowed = copy.copy(self)
+        narrowed._rows = [row for row in self._rows if everything[row].name in wanted]
+        narrowed._tools = {everything[row].name: everything[row] for row in narrowed._rows}
+        return narrowed
+
+    def preview_of(self, tool: Tool) -> Tool | None:
+        """The tool's preview. It runs before any approval, so only a read can be one."""
+        preview = self.get(tool.preview or "")
+        return preview if preview and preview.effect is Effect.READ else None
+
+    def warm(self) -> None:
+        """Build the index now, instead of on the first search."""
+        self._shared.index()
+
+    def rank(self, text: str, k: int = 8, *, earlier: str = "") -> list[tuple[Tool, float]]:
+        """The best tools with their scores, best first. `earlier` is what `text` answers.
+
+        The best scores 1 or a little less. By keywords alone, a tool that shares none scores 0.
+        """
+        if not self._rows or k <= 0:
+            return []
+        ranked = self._shared.index().rank(text, earlier, self._rows, k)
+        return [(self._shared.tools[row], score) for row, score in ranked]
+
+    def search(self, text: str, k: int = 8) -> list[Tool]:
+        """The tools that `text` most likely needs, best first. It takes a few ms of CPU."""
+        return [tool for tool, _ in self.rank(text, k)]
+
+    async def asearch(self, text: str, k: int = 8) -> list[Tool]:
+        """`search`, off the event loop."""
+        return await asyncio.to_thread(self.search, text, k)
+
+
+class _SharedIndex:
+    def __init__(self, tools: list[Tool], embeddings: bool) -> None:
+        self.tools, self._embeddings = tools, embeddings
+        self._lock = threading.Lock()
+        self._index: Index | None = None
+
+    def index(self) -> Index:
+        with self._lock:
+            if self._index is None:
+                # Here, so that a program that never searches never imports numpy.
+                from agentcore.selection.index import Index
+
+                self._index = Index(self.tools, embeddings=self._embeddings)
+            return self._index
+
+
+def fetch_embedding_model() -> bool:
+    """Download the embedding model (90 MB) into the user's cache, unless it is there.
+
+    Call it at set-up or start-up: a search never downloads. Returns whether the model is ready.
+    """
+    from agentcore.selection import embedding
+
+    return embedding.fetch()
+
+
+def _tools_of(source: Tool | Iterable[Tool] | Mapping[str, Iterable[Tool]]) -> Iterable[Tool]:
+    if isinstance(source, Mapping):
+        return (replace(tool, group=group) for group, tools in source.items() for tool in tools)
+    return source if isinstance(source, Iterable) else [source]
