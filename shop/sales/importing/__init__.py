@@ -1,0 +1,14 @@
+"""Product import from Shopify, WooCommerce and plain CSV files. docs/import.md has the formats.
+
+    with check(path) as plan:  # reads all of it; raises BadFile
+        show(plan.report)
+        plan.write()
+
+`sheet` reads rows, `flat` and `woocommerce` turn them into `listings`, `matching` finds the shop's
+product for each, `changes` compares the two, and `writing` alone changes the shop.
+"""
+
+from shop.sales.importing.checking import Plan, Settings, check
+from shop.sales.importing.report import BadFile, Report
+
+__all__ = ["BadFile", "Plan", "Report", "Settings", "check"]

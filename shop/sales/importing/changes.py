@@ -1,0 +1,175 @@
+"""How listings differ from the shop. It only reads: the preview and the writer both use it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from shop.sales.importing.categories import Categories
+from shop.sales.importing.listings import Link, Listing, Offer, choice
+from shop.sales.models import Picture, Product, Variant
+
+#: A row of a table, or some of it, by field name.
+Values: TypeAlias = dict[str, Any]
+
+
+@dataclass(slots=True)
+class Edit:
+    """A row of the shop (empty if it is new), and the values in which the file differs."""
+
+    old: Values
+    new: Values
+
+
+@dataclass(slots=True)
+class Change:
+    listing: Listing
+    product: Edit
+    #: One for each offer.
+    variants: list[Edit] = field(default_factory=list)
+    #: Variants on sale that the file no longer lists.
+    retired: list[Edit] = field(default_factory=list)
+    #: Offers that the file does not tell apart from the product's other variants.
+    unclear: list[Offer] = field(default_factory=list)
+    #: Offers whose stock differs, and is left as it is.
+    stock_kept: list[Offer] = field(default_factory=list)
+    recategorised: bool = False
+    leaves_categories: bool = False
+    pictures: list[Edit] = field(default_factory=list)
+    dropped_pictures: list[int] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        edits = [self.product, *self.variants, *self.retired, *self.pictures]
+        return any(edit.new for edit in edits) or self.recategorised or bool(self.dropped_pictures)
+
+
+def compare(listings: list[Listing], categories: Categories, *, update_stock: bool) -> list[Change]:
+    rows = Product.objects.filter(handle__in=[each.handle for each in listings]).values()
+    products: dict[str, Values] = {row["handle"]: dict(row) for row in rows}
+    ids = [row["id"] for row in products.values()]
+    variants = _by_product(Variant.objects.filter(product__in=ids).values())
+    pictures = _by_product(Picture.objects.filter(product__in=ids).values())
+    members = _by_product(Product.categories.through.objects.filter(product__in=ids).values())
+
+    changes = []
+    for listing in listings:
+        old = products.get(listing.handle, {})
+        stated = {"handle": listing.handle, **listing.fields}
+        if listing.summary and not old.get("description"):
+            stated["description"] = listing.summary
+        change = Change(listing, _edit(old, stated))
+        _compare_variants(change, variants[old.get("id")], update_stock)
+        if listing.pictures is not None:
+            _compare_pictures(change, listing.pictures, pictures[old.get("id")])
+        if listing.categories is not None:
+            has = {row["category_id"] for row in members[old.get("id")]}
+            wants = set(map(categories.find, listing.categories))
+            change.recategorised, change.leaves_categories = has != wants, bool(has - wants)
+        changes.append(change)
+    return changes
+
+
+def _by_product(rows: Iterable[Any]) -> dict[int | None, list[Values]]:
+    found = defaultdict(list)
+    for row in rows:
+        found[row["product_id"]].append(row)
+    return found
+
+
+def _edit(old: Values, stated: Values) -> Edit:
+    if not old:
+        return Edit(old, stated)
+    return Edit(old, {name: value for name, value in stated.items() if old[name] != value})
+
+
+def _compare_variants(change: Change, variants: list[Values], update_stock: bool) -> None:
+    listing = change.listing
+    pairs = _pair(listing, variants)
+    end = max((each["position"] + 1 for each in variants), default=0)
+    for index, offer in enumerate(listing.offers):
+        old = pairs.get(index, {})
+        stated = offer.fields | _prices(offer, old)
+        if listing.whole or not old:
+            stated["options"] = offer.options or []
+        if listing.whole:
+            stated = {"is_active": True, "position": index} | stated
+        elif not old:
+            stated["position"] = end + index
+            if not offer.options and (variants or index):
+                change.unclear.append(offer)
+        edit = _edit(old, stated)
+        if old and "stock" in edit.new and not update_stock:
+            del edit.new["stock"]
+            change.stock_kept.append(offer)
+        change.variants.append(edit)
+    if listing.whole:
+        kept = {old["id"] for old in pairs.values()}
+        gone = [old for old in variants if old["is_active"] and old["id"] not in kept]
+        change.retired = [Edit(old, {"is_active": False}) for old in gone]
+
+
+def _pair(listing: Listing, variants: list[Values]) -> dict[int, Values]:
+    """The variant that each offer updates, by the offer's place in the listing."""
+    pairs: dict[int, Values] = {}
+    offers = dict(enumerate(listing.offers))
+    left = {each["id"]: each for each in variants}
+    keys: list[Callable[[Any, str], Hashable]] = [
+        lambda options, sku: None if options is None else choice(options),
+        lambda options, sku: sku or None,  # its options were renamed
+        lambda options, sku: tuple(value.casefold() for _name, value in options or []) or None,
+    ]
+    for key in keys:
+        if not (offers and left):
+            return pairs
+        waiting = defaultdict(list)
+        for each in left.values():
+            waiting[key(each["options"], each["sku"])].append(each)
+        for index, offer in list(offers.items()):
+            found = (
+                waiting.get(wanted, [])
+                if (wanted := key(offer.options, offer.sku)) is not None
+                else []
+            )
+            if len(found) == 1 or (found and key is keys[0]):
+                pairs[index] = left.pop(found.pop(0)["id"])
+                del offers[index]
+    if len(listing.offers) == len(variants) == 1 and offers and offers[0].options is None:
+        pairs[0] = variants[0]
+    return pairs
+
+
+def _prices(offer: Offer, old: Values) -> Values:
+    """Shopify's price and compare-at price as a regular and a sale price. Each may be absent."""
+    if offer.charged is None and (offer.struck_out is None or not old):
+        return {}
+    # Shopify knows no timed sales, so one that was set here stays, unless the file has a sale.
+    timed = bool(old.get("sale_starts") or old.get("sale_ends"))
+    reduced = old.get("sale_price") is not None and not timed
+    charged, struck_out = offer.charged, offer.struck_out
+    if charged is None:
+        charged = old["sale_price" if reduced else "regular_price"]
+    if struck_out is None:
+        struck_out = old["regular_price"] if reduced else 0
+    if struck_out > charged:
+        untimed = {"sale_starts": None, "sale_ends": None}
+        return {"regular_price": struck_out, "sale_price": charged, **untimed}
+    return {"regular_price": charged} if timed else {"regular_price": charged, "sale_price": None}
+
+
+def _compare_pictures(change: Change, links: list[Link], pictures: list[Values]) -> None:
+    """A row that names its product lists all its linked pictures. Uploaded ones always stay."""
+    by_link = {each["link"]: each for each in pictures}
+    wanted: dict[str, Link] = {}
+    for link in links:
+        wanted.setdefault(link.url, link)
+    replaces = bool(change.listing.name)
+    end = max((each["position"] + 1 for each in pictures), default=0)
+    for index, link in enumerate(wanted.values()):
+        old = by_link.get(link.url, {})
+        stated: Values = {"link": link.url} | ({} if link.alt is None else {"alt": link.alt})
+        if replaces or not old:
+            stated["position"] = index if replaces else end + index
+        change.pictures.append(_edit(old, stated))
+    if replaces:
+        stale = [each for each in pictures if not each["file"] and each["link"] not in wanted]
+        change.dropped_pictures = [each["id"] for each in stale]

@@ -1,0 +1,178 @@
+"""Reading a whole file and checking it against the shop, which it does not change."""
+
+import pickle
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+from django.utils.translation import gettext as _
+
+from shop.sales.importing import dates, flat, woocommerce, writing
+from shop.sales.importing.categories import Categories
+from shop.sales.importing.changes import Change, Edit, compare
+from shop.sales.importing.columns import Columns, Format
+from shop.sales.importing.listings import MAX_PICTURES, MAX_VARIANTS, Listing
+from shop.sales.importing.matching import Matcher
+from shop.sales.importing.notation import Notation
+from shop.sales.importing.report import BadFile, Finding, Report, Totals
+from shop.sales.importing.rows import Row
+from shop.sales.importing.scratch import Scratch
+from shop.sales.importing.sheet import Sheet
+
+#: Products, variants and pictures in one transaction. A product is never split.
+BATCH_ROWS = 400
+
+
+@dataclass(frozen=True)
+class Settings:
+    update_stock: bool = False
+    #: These three are for a file that leaves them in doubt.
+    encoding: str | None = None
+    decimal: str | None = None
+    date_order: dates.Order | None = None
+
+
+@dataclass
+class Plan:
+    """A file that has no faults: what it will do, and the way to do it."""
+
+    report: Report
+    settings: Settings
+    _spool: IO[bytes]
+
+    @property
+    def size(self) -> int:
+        """How many products there are to write."""
+        return self.report.products.new + self.report.products.changed
+
+    def write(self, progress: Callable[[int], object] = lambda done: None) -> None:
+        writing.write(self._batches(), update_stock=self.settings.update_stock, progress=progress)
+
+    def _batches(self) -> Iterator[list[Listing]]:
+        end = self._spool.seek(0, 2)
+        self._spool.seek(0)
+        while self._spool.tell() < end:
+            yield pickle.load(self._spool)
+
+
+@contextmanager
+def check(path: Path, settings: Settings | None = None) -> Iterator[Plan]:
+    """Plan the import of a file, or raise `BadFile` with all its faults."""
+    settings = settings or Settings()
+    sheet = Sheet(path, settings.encoding)
+    report = Report(sheet.columns.format)
+    if sheet.encoding == "cp1252" and not settings.encoding:
+        report.notes.add(_("The file is not UTF-8, and is read as Western European (cp1252)."))
+    categories = Categories()
+    with tempfile.TemporaryFile() as spool:
+        for batch in _read(sheet, settings, report):
+            changes = compare(batch, categories, update_stock=settings.update_stock)
+            if due := [each.listing for each in changes if _review(each, sheet.columns, report)]:
+                pickle.dump(due, spool)
+        if report.faults:
+            raise BadFile(*report.faults)
+        yield Plan(report, settings, spool)
+
+
+def _read(sheet: Sheet, settings: Settings, report: Report) -> Iterator[list[Listing]]:
+    """The file's listings, each with its handle, in batches."""
+    columns = sheet.columns
+    reader = woocommerce if columns.format == Format.WOOCOMMERCE else flat
+    exported = columns.format != Format.PLAIN and sheet.delimiter == ","
+    notation = Notation(settings.decimal, settings.date_order, exported=exported)
+
+    def listings() -> Iterator[Listing]:
+        for group in scratch.groups():
+            found = islice(group, MAX_VARIANTS + MAX_PICTURES + 1)
+            rows = [Row(number, cells, columns, notation, report) for number, cells in found]
+            if len(rows) > MAX_VARIANTS + MAX_PICTURES:
+                rows[0].fault("handle", _too_large())
+            else:
+                yield from reader.read(rows)
+
+    with closing(Scratch()) as scratch:
+        matcher = Matcher(scratch, columns, report)
+        record = None
+        try:
+            for record in reader.link(sheet.rows(report), columns):
+                notation.learn(record.cells)
+                matcher.learn(record)
+                scratch.add(record)
+        except BadFile as error:
+            raise BadFile(*report.faults, *error.faults) from error
+        if record is None and not report.faults:
+            raise BadFile(Finding(_("There are no products below the header.")))
+        for batch in _batched(listings()):
+            yield list(matcher.give_handles(batch))
+
+
+def _batched(listings: Iterable[Listing]) -> Iterator[list[Listing]]:
+    batch: list[Listing] = []
+    rows = 0
+    for listing in listings:
+        batch.append(listing)
+        rows += 1 + len(listing.offers) + len(listing.pictures or [])
+        if rows >= BATCH_ROWS:
+            yield batch
+            batch, rows = [], 0
+    if batch:
+        yield batch
+
+
+def _too_large() -> str:
+    message = _("A product can have up to %(variants)d variants and %(pictures)d pictures.")
+    return message % {"variants": MAX_VARIANTS, "pictures": MAX_PICTURES}
+
+
+def _review(change: Change, columns: Columns, report: Report) -> bool:
+    """Put a change in the report, and say whether there is anything to write."""
+    listing = change.listing
+
+    def fault(message: str, row: int, key: str) -> None:
+        report.faults.add(message, row, columns.header(key) or key)
+
+    if not change.product.old:
+        if listing.excuse:
+            report.skipped.add(listing.skipped_as(), listing.row)
+            return False
+        if not listing.name:
+            fault(
+                _("The shop has no such product, and a new one needs a name."), listing.row, "name"
+            )
+        elif not listing.offers:
+            fault(_("A new product needs a price."), listing.row, "price")
+    if len(listing.offers) > MAX_VARIANTS or len(change.pictures) > MAX_PICTURES:
+        fault(_too_large(), listing.row, "name")
+    for offer, edit in zip(listing.offers, change.variants, strict=True):
+        if not edit.old and "regular_price" not in edit.new:
+            fault(_("A new variant needs a price."), offer.row, "price")
+        _count(report.variants, edit, bool(edit.new))
+    for offer in change.unclear:
+        message = _("The product has several variants. Give this one's options, or a known SKU.")
+        fault(message, offer.row, "sku")
+
+    for offer in change.stock_kept:
+        message = _("The shop's stock differs, and is kept. --update-stock takes the file's.")
+        report.notes.add(message, offer.row)
+    if change.retired:
+        report.variants.changed += len(change.retired)
+        report.notes.add(_("Variants that the file does not list go off sale."), listing.row)
+    if change.leaves_categories:
+        report.notes.add(_("The product leaves the categories that are not listed."), listing.row)
+    if change.dropped_pictures:
+        report.notes.add(_("Picture links that the file does not list are removed."), listing.row)
+    _count(report.products, change.product, bool(change))
+    return bool(change)
+
+
+def _count(totals: Totals, edit: Edit, changed: bool) -> None:
+    if not edit.old:
+        totals.new += 1
+    elif changed:
+        totals.changed += 1
+    else:
+        totals.unchanged += 1

@@ -1,0 +1,151 @@
+"""Which header means what, in each format."""
+
+import re
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Format(StrEnum):
+    SHOPIFY = "Shopify"
+    WOOCOMMERCE = "WooCommerce"
+    PLAIN = "plain"
+
+
+def squash(text: str) -> str:
+    """Text as headers and keywords are compared: "Body (HTML)" is "bodyhtml"."""
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
+def _by_header(**headers: str) -> dict[str, str]:
+    return {squash(each): key for key, names in headers.items() for each in names.split(",")}
+
+
+_SHOPIFY_ONLY = _by_header(
+    handle="URL handle",
+    description="Body (HTML)",
+    published="Published on online store",
+    gift_card="Gift card",
+    sku="Variant SKU",
+    price="Variant Price",
+    compare_at="Variant Compare At Price, Compare-at price",
+    stock="Variant Inventory Qty, Inventory quantity",
+    tracker="Variant Inventory Tracker, Inventory tracker",
+    backorders="Variant Inventory Policy, Inventory policy, Continue selling when out of stock",
+    weight="Variant Grams, Weight value (grams)",
+    ships="Variant Requires Shipping, Requires shipping",
+    taxable="Variant Taxable, Charge tax",
+    picture="Image Src, Product image URL",
+    picture_position="Image Position",
+    picture_alt="Image Alt Text",
+    variant_picture="Variant Image, Variant image URL",
+)
+# Shopify's columns and the plain format's may be mixed: both give each variant a row.
+_FLAT = _SHOPIFY_ONLY | _by_header(
+    handle="handle, slug",
+    name="name, title, product, product name",
+    description="description",
+    brand="brand, vendor",
+    categories="categories, category",
+    type="type, product type, custom product type",
+    taxonomy="product category, standardized product type",
+    collection="collection",
+    tags="tags",
+    status="status",
+    published="published",
+    tax_class="tax class",
+    sku="sku",
+    price="price, regular price",
+    sale_price="sale price",
+    sale_starts="sale starts",
+    sale_ends="sale ends",
+    stock="stock, quantity, qty",
+    in_stock="in stock",
+    weight="grams",
+    active="active",
+    pictures="pictures, picture, images, image, image url",
+)
+_WOOCOMMERCE = _by_header(
+    id="ID",
+    type="Type",
+    sku="SKU",
+    name="Name",
+    published="Published",
+    visibility="Visibility in catalog, Visibility in catalogue",
+    summary="Short description",
+    description="Description",
+    sale_starts="Date sale price starts",
+    sale_ends="Date sale price ends",
+    tax_status="Tax status",
+    tax_class="Tax class",
+    in_stock="In stock?",
+    stock="Stock",
+    backorders="Backorders allowed?",
+    sale_price="Sale price",
+    price="Regular price",
+    categories="Categories",
+    tags="Tags",
+    brand="Brands",
+    pictures="Images",
+    parent="Parent",
+    position="Position",
+)
+_OPTION = re.compile(r"(?:option|attribute)(\d\d?)(name|value|visible)s?")
+_NAMED_OPTION = re.compile(r"option\s*:\s*(.+)|(size|colou?r)", re.IGNORECASE)
+_WEIGHT = re.compile(r"weight(|g|grams|kg|lbs?|oz)")
+
+
+@dataclass
+class Columns:
+    """The columns of one file, by our own keys for them."""
+
+    format: Format
+    headers: list[str]
+    index: dict[str, int] = field(default_factory=dict)
+    #: Each option's key, with its name if the header gives it.
+    options: dict[str, str] = field(default_factory=dict)
+    weight_unit: str = "g"
+    #: Headers that say the same as an earlier one.
+    repeats: list[tuple[str, str]] = field(default_factory=list)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.index
+
+    def header(self, key: str) -> str:
+        """The column's name as the file spells it."""
+        return self.headers[self.index[key]] if key in self.index else ""
+
+
+def recognise(cells: list[str]) -> Columns:
+    """Read a row as headers, in the format that knows most of them."""
+    headers = [cell.strip() for cell in cells]
+    names = set(map(squash, headers))
+    shopify = names & _SHOPIFY_ONLY.keys()
+    flat = _read(headers, _FLAT, Format.SHOPIFY if shopify else Format.PLAIN)
+    woocommerce = _read(headers, _WOOCOMMERCE, Format.WOOCOMMERCE)
+    if shopify or names & {"handle", "price"}:
+        return flat
+    typed = {"type", "regularprice"} <= names or "attribute1name" in names
+    return woocommerce if typed or len(woocommerce.index) > len(flat.index) else flat
+
+
+def _read(headers: list[str], known: dict[str, str], format: Format) -> Columns:
+    columns = Columns(format, headers)
+    for index, header in enumerate(headers):
+        name = squash(header)
+        if name in known:
+            key = known[name]
+        elif match := _OPTION.fullmatch(name):
+            key = f"option{match[1]}.{match[2]}"
+            columns.options[f"option{match[1]}"] = ""
+        elif format != Format.WOOCOMMERCE and (match := _NAMED_OPTION.fullmatch(header)):
+            option = match[1] or match[2].capitalize()
+            key = f"option {option.casefold()}.value"
+            columns.options[key.removesuffix(".value")] = option
+        elif match := _WEIGHT.fullmatch(name):
+            key, columns.weight_unit = "weight", match[1]
+        else:
+            continue
+        if key in columns:
+            columns.repeats.append((columns.header(key), header))
+        columns.index.setdefault(key, index)
+    return columns

@@ -1,0 +1,203 @@
+"""Shopify's exports and the plain format: a row for each variant, grouped by handle."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from shop.sales.importing import values
+from shop.sales.importing.columns import Columns, Format
+from shop.sales.importing.listings import CategoryPath, Link, Listing, Offer, Options, choice
+from shop.sales.importing.rows import YES_OR_NO, Row
+from shop.sales.importing.scratch import Record
+from shop.sales.models import Product
+
+_STATUSES = YES_OR_NO | {
+    **dict.fromkeys(["active", "published", "onsale"], True),
+    **dict.fromkeys(["draft", "archived", "unlisted", "hidden", "inactive"], False),
+}
+_SHOWN_BY = [("status", "active / draft"), ("published", "true / false")]
+_OF_A_VARIANT = ("sku", "price", "compare_at", "sale_price", "stock", "in_stock", "active")
+_CATEGORIES = ("categories", "type", "collection", "taxonomy")
+_PICTURES = ("picture", "pictures", "variant_picture")
+
+
+def link(rows: Iterable[tuple[int, dict[str, str]]], columns: Columns) -> Iterator[Record]:
+    """Say which rows make one product: those with one handle, or with options and one name."""
+    group = None
+    for number, cells in rows:
+        has_options = any(f"{key}.value" in cells for key in columns.options)
+        if "handle" in cells:
+            group = f"handle:{values.slug(cells['handle'])}"
+        elif "name" in cells:
+            group = f"name:{cells['name'].casefold()}" if has_options else f"row:{number}"
+        elif "name" not in columns or not (has_options or cells.keys().isdisjoint(_OF_A_VARIANT)):
+            group = None
+        # Otherwise the row carries on the one above, as merged cells do.
+        yield Record(number, cells, group)
+
+
+def read(rows: list[Row]) -> Iterator[Listing]:
+    head = next((row for row in rows if row["name"]), rows[0])
+    columns = head.columns
+    if any(row.flag("gift_card") for row in rows):
+        head.skip(_("the shop does not sell gift cards."))
+        return
+    variant_rows = [row for row in rows if _is_variant(row, head)]
+    physical = [row for row in variant_rows if row.flag("ships") is not False]
+    for row in variant_rows:
+        if row.flag("ships") is False:
+            row.skip(_("the shop sells only goods that it ships."), head["name"])
+    if variant_rows and not physical:
+        return
+
+    listing = Listing(head.number, _handle(head), fields=_product_fields(rows, head))
+    if not (listing.handle or listing.name or head["sku"] or head.faulty):
+        key = next(key for key in ("name", "handle", "sku") if key in columns)
+        head.fault(key, _("It is empty, so the row belongs to no product."))
+    if any(key in columns for key in _CATEGORIES):
+        paths = [path for row in rows for path in _categories(row)]
+        # Shopify exports no collections, so a blank type says nothing about categories.
+        listing.categories = paths if paths or (listing.name and "categories" in columns) else None
+    if any(key in columns for key in _PICTURES):
+        listing.pictures = _pictures(rows)
+    listing.offers = _offers(physical, rows)
+    listing.whole = bool(listing.name and listing.offers and columns.options)
+    if taxed := {_tax_class(row) for row in physical if row["taxable"] or row["tax_class"]}:
+        if len(taxed) > 1:
+            head.note("taxable", _("Its variants are taxed differently. All get one tax class."))
+        listing.fields["tax_class"] = max(taxed, key=lambda name: (name != values.UNTAXED, name))
+    elif head["tax_class"] or head["taxable"]:
+        listing.fields["tax_class"] = _tax_class(head)
+    if not any(row.faulty for row in rows):
+        yield listing
+
+
+def _is_variant(row: Row, head: Row) -> bool:
+    """Shopify gives each further picture a row, which holds nothing else."""
+    return (
+        not row.cells.keys().isdisjoint(_OF_A_VARIANT)
+        or any(row[f"{key}.value"] for key in row.columns.options)
+        or bool(row["weight"] and row is head)
+    )
+
+
+def _handle(row: Row) -> str:
+    handle = values.slug(row.line("handle"))[:255]
+    if row["handle"] and not handle:
+        row.fault("handle", _("A handle needs a letter or a digit."))
+    return handle
+
+
+def _product_fields(rows: list[Row], head: Row) -> dict[str, Any]:
+    def first(key: str) -> Row:
+        return next((row for row in (head, *rows) if row[key]), head)
+
+    def stated(key: str) -> bool:
+        # Only the row that names a product clears its values by leaving them blank.
+        return key in head.columns and bool(head["name"] or first(key)[key])
+
+    fields: dict[str, Any] = {}
+    if name := head.line("name"):
+        fields["name"] = name
+    for row in rows:
+        if row is not head and row["name"] and row.line("name").casefold() != name.casefold():
+            message = _("Row %d gives this handle another name. Give each product its own handle.")
+            row.fault("name", message % head.number)
+    if stated("description"):
+        fields["description"] = values.description(first("description")["description"])
+    if stated("brand"):
+        fields["brand"] = first("brand").line("brand")
+    if stated("tags"):
+        fields["tags"] = ", ".join(first("tags").items("tags"))
+    shown = {first(key).keyword(key, _STATUSES, words) for key, words in _SHOWN_BY}
+    if shown != {None}:
+        fields["status"] = Product.Status.DRAFT if False in shown else Product.Status.ACTIVE
+    return fields
+
+
+def _tax_class(row: Row) -> str:
+    return values.tax_class(row, taxable=row.flag("taxable") is not False)
+
+
+def _categories(row: Row) -> list[CategoryPath]:
+    paths = values.categories(row, "categories") if row["categories"] else []
+    for key in _CATEGORIES[1:]:
+        if row[key]:
+            paths += values.category(row, key, row[key])
+    return paths
+
+
+def _pictures(rows: list[Row]) -> list[Link]:
+    found = []
+    pictured = [row for row in rows if row["picture"]]
+    for row in sorted(pictured, key=lambda row: row.integer("picture_position") or len(rows) + 1):
+        alt = " ".join(row["picture_alt"].split())[:512] if "picture_alt" in row.columns else None
+        found += values.link(row, "picture", row["picture"], alt)
+    for key in _PICTURES[1:]:
+        found += [each for row in rows if row[key] for each in values.links(row, key)]
+    return found
+
+
+def _offers(variant_rows: list[Row], rows: list[Row]) -> list[Offer]:
+    columns = rows[0].columns
+    # Shopify names the options only in a product's first row.
+    names = {
+        key: name or next((row.line(f"{key}.name") for row in rows if row[f"{key}.name"]), "")
+        for key, name in columns.options.items()
+    }
+    offers = []
+    seen: dict[object, Row] = {}
+    for row in variant_rows:
+        offer = Offer(row.number, _options(row, names) if names else None)
+        offer.fields = values.variant_fields(row) | values.stock(row)
+        _read_prices(row, offer)
+        if (active := row.flag("active")) is not None:
+            offer.fields["is_active"] = active
+        _note_tracking(row, offer)
+        identity = offer.sku if offer.options is None else choice(offer.options)
+        if (earlier := seen.setdefault(identity, row)) is not row and not row.faulty:
+            message = _(
+                "It repeats the variant in row %d. Give it other options or another handle."
+            )
+            key = next((f"{key}.value" for key in names), "handle")
+            row.fault(key, message % earlier.number)
+        offers.append(offer)
+    return offers
+
+
+def _options(row: Row, names: Mapping[str, str]) -> Options:
+    options = []
+    for key, name in names.items():
+        if value := row[f"{key}.value"] and row.line(f"{key}.value"):
+            if value.casefold() == "default title":
+                continue
+            if not (name := name or row[f"{key}.name"]):
+                row.fault(f"{key}.value", _("The option has a value but no name."))
+            options.append([name, value])
+    return options
+
+
+def _read_prices(row: Row, offer: Offer) -> None:
+    columns = row.columns
+    if "price" in columns and not row["price"]:
+        row.fault("price", _("The price is missing."))
+    price = row.money("price")
+    if "sale_price" in columns or columns.format == Format.PLAIN:
+        if price is not None:
+            offer.fields["regular_price"] = price
+        if price is not None and (offer.fields.get("sale_price") or 0) > price:
+            row.note("sale_price", _("The sale price is above the price, so it has no effect."))
+    else:
+        offer.charged = price
+        if "compare_at" in columns:
+            offer.struck_out = row.money("compare_at") or 0
+
+
+def _note_tracking(row: Row, offer: Offer) -> None:
+    level = offer.fields.get("stock")
+    if level is None and row["tracker"]:
+        row.note("tracker", _("The file has no quantity, so a new variant's stock is not tracked."))
+    elif level == 0 and "tracker" in row.columns and not row["tracker"]:
+        message = _("Shopify did not track it, but 0 is sold out here. Empty the cell to sell it.")
+        row.note("stock", message)

@@ -1,0 +1,75 @@
+"""A product as a file states it, whatever the file's format.
+
+What a file does not state is absent or None, and leaves the shop's own value alone.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
+
+from shop.core.money import Money
+
+Options: TypeAlias = list[list[str]]
+CategoryPath: TypeAlias = tuple[str, ...]
+
+MAX_VARIANTS = 2048
+MAX_PICTURES = 250
+
+
+class Link(NamedTuple):
+    url: str
+    alt: str | None = None
+
+
+@dataclass(slots=True)
+class Offer:
+    """One variant."""
+
+    row: int
+    options: Options | None = None
+    #: Values for `Variant`, by field name.
+    fields: dict[str, Any] = field(default_factory=dict)
+    #: Shopify's way to state prices: what a buyer pays, and the price struck out (0 for none).
+    charged: Money | None = None
+    struck_out: Money | None = None
+
+    @property
+    def sku(self) -> str:
+        return str(self.fields.get("sku", ""))
+
+
+@dataclass(slots=True)
+class Listing:
+    """One product."""
+
+    row: int
+    handle: str = ""
+    #: With no handle, what else identifies it: its id in the old shop, if the file has one.
+    foreign_id: str = ""
+    #: Values for `Product`, by field name.
+    fields: dict[str, Any] = field(default_factory=dict)
+    #: Stands in for a description where the shop has none.
+    summary: str = ""
+    categories: list[CategoryPath] | None = None
+    pictures: list[Link] | None = None
+    offers: list[Offer] = field(default_factory=list)
+    #: Whether the offers are all of the product's variants.
+    whole: bool = False
+    #: Why the row is skipped, and no fault, should the shop not have this product.
+    excuse: str = ""
+
+    @property
+    def name(self) -> str:
+        return str(self.fields.get("name", ""))
+
+    @property
+    def skus(self) -> list[str]:
+        return list(dict.fromkeys(offer.sku for offer in self.offers if offer.sku))
+
+    def skipped_as(self) -> str:
+        name = self.name or next(iter(self.skus), "")
+        return f"{name[:80]}: {self.excuse}" if name else self.excuse
+
+
+def choice(options: Options) -> frozenset[tuple[str, str]]:
+    """Options as they are compared: in any order and letter case."""
+    return frozenset((name.casefold(), value.casefold()) for name, value in options)

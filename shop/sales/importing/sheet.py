@@ -1,0 +1,137 @@
+"""A CSV file as spreadsheets save it: in any usual encoding, with any usual separator."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import dropwhile, islice
+from pathlib import Path
+
+import charset_normalizer
+from django.utils.translation import gettext as _
+
+from shop.sales.importing.columns import Columns, recognise
+from shop.sales.importing.report import BadFile, Finding, Report
+
+MAX_BYTES = 2**30
+MAX_ROWS = 2_000_000
+MAX_CELL = 1_000_000
+MAX_COLUMNS = 2_000
+#: The header must be among this many first rows.
+HEADER_ROWS = 30
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff]")
+# An apostrophe keeps a spreadsheet from reading the cell as a formula or a number.
+_GUARD = re.compile(r"'(?=[-=+@\t\r]|[\d.,]+$)")
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
+
+
+class Sheet:
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        if path.stat().st_size > MAX_BYTES:
+            raise BadFile(Finding(_("The file is over 1 GiB. Split it.")))
+        self._path = path
+        self._last_line = ""
+        self.encoding = encoding or _encoding(path)
+        self.delimiter, self.header_row, self.columns = self._find_header()
+
+    def rows(self, report: Report) -> Iterator[tuple[int, dict[str, str]]]:
+        """Each row's number, and its filled cells by column key."""
+        headers = self.columns.headers
+        keys = {index: key for key, index in self.columns.index.items()}
+        width = max(index for index, header in enumerate(headers) if header) + 1
+        unread = {index for index in range(width) if index not in keys}
+        filled: set[int] = set()
+        short_rows = number = 0
+        for number, cells in islice(self._records(self.delimiter), self.header_row, None):
+            if number - self.header_row > MAX_ROWS:
+                raise BadFile(Finding(_("The file has over %d rows. Split it.") % MAX_ROWS))
+            found = {index: text for index, cell in enumerate(cells) if (text := cell.strip())}
+            if not found or cells[:width] == headers[:width]:
+                continue
+            if max(found) >= width:
+                message = _('There are more cells than headers. Quote each cell that holds a "%s".')
+                report.faults.add(message % self.delimiter, number, headers[width - 1])
+                continue
+            short_rows += len(cells) < width
+            filled |= unread & found.keys()
+            yield number, {keys[at]: _clean(text) for at, text in found.items() if at in keys}
+        # Only the last row is short, and it has no end: an export or a download broke off.
+        if short_rows == 1 and number > self.header_row + 1 and self._is_cut(cells, width):
+            message = _("The file ends in the middle of this row. Export it again.")
+            report.faults.add(message, number, headers[len(cells) - 1])
+        report.unread_columns = [headers[index] or f"#{index + 1}" for index in sorted(filled)]
+
+    def _is_cut(self, cells: list[str], width: int) -> bool:
+        ended = self._last_line.endswith(("\r", "\n"))
+        return not ended and any(cells) and len(cells) < width and self.columns.format != "plain"
+
+    def _find_header(self) -> tuple[str, int, Columns]:
+        best, refusal = (",", 0, recognise([])), None
+        for delimiter in ",;\t|":
+            try:
+                for number, cells in islice(self._records(delimiter, strict=False), HEADER_ROWS):
+                    columns = recognise(cells[:MAX_COLUMNS])
+                    if len(columns.index) > len(best[2].index):
+                        best = delimiter, number, columns
+            except BadFile as error:
+                refusal = error
+        _delimiter, number, columns = best
+        if len(columns.index) < 2 or not {"handle", "name", "sku", "id"} & columns.index.keys():
+            message = _(
+                "No header row was found. Use a CSV export from Shopify or WooCommerce, with its "
+                'headers in English, or a CSV file with the columns "name" and "price".'
+            )
+            raise refusal or BadFile(Finding(message))
+        message = _('It says the same as the column "%s". Remove one of them.')
+        if faults := [
+            Finding(message % first, again, [number]) for first, again in columns.repeats
+        ]:
+            raise BadFile(*faults)
+        return best
+
+    def _records(self, delimiter: str, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
+        number = 0
+        reader = csv.reader(
+            self._lines(), delimiter=delimiter, skipinitialspace=True, strict=strict
+        )
+        try:
+            for number, cells in enumerate(reader, 1):
+                yield number, cells
+        except csv.Error as error:
+            message = _(
+                "A quotation mark is not closed or not doubled, or a cell has over "
+                "%(limit)d characters (%(error)s)."
+            ) % {"limit": MAX_CELL, "error": error}
+            raise BadFile(Finding(message, rows=[number + 1])) from error
+        except UnicodeError as error:
+            message = _("The file is not %s text throughout. Save it as CSV UTF-8.")
+            raise BadFile(Finding(message % self.encoding)) from error
+
+    def _lines(self) -> Iterator[str]:
+        with self._path.open(encoding=self.encoding, newline="") as file:
+            for line in file:
+                self._last_line = line
+                yield line.removeprefix("\ufeff")
+
+
+def _encoding(path: Path) -> str:
+    with path.open("rb") as file:
+        # ASCII lines tell nothing, and a sample keeps memory flat.
+        sample = b"".join(islice(dropwhile(lambda line: line.isascii(), file), 1000))
+    sample += b" " * (len(sample) % 2)  # UTF-16 comes in pairs of bytes
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100)
+    if not matches or sample.startswith(_WORKBOOKS):
+        raise BadFile(Finding(_("This is not a CSV file that can be read. Save it as CSV UTF-8.")))
+    # Not the library's best guess, which takes UTF-8 with many symbols for cp1252.
+    return min((match.encoding for match in matches), key=_ENCODINGS.index)
+
+
+def _clean(text: str) -> str:
+    if text[0] == "'" and _GUARD.match(text):
+        text = text[1:]
+    if not text.isprintable():
+        text = _CONTROLS.sub("", text).replace("\r\n", "\n").replace("\r", "\n").strip()
+    return text

@@ -1,0 +1,120 @@
+"""What the formats state in the same way: descriptions, categories, pictures, prices and stock."""
+
+import re
+from typing import Any
+
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from shop.sales.descriptions import sanitise
+from shop.sales.importing.listings import CategoryPath, Link
+from shop.sales.importing.rows import YES_OR_NO, Row
+from shop.sales.models import STANDARD_TAX_CLASS
+
+UNTAXED = "exempt"
+MAX_CATEGORY_DEPTH = 10
+
+_BLOCK = re.compile(r"<(?:p|div|ul|ol|h\d|table|br|blockquote|pre)\b", re.IGNORECASE)
+_SLUG = re.compile(r"[-\w]+")
+_LINK = re.compile(r"https?://[^\s/?#<>\"\\]+(?:[/?#][^\n\t]*)?", re.IGNORECASE)
+# A comma may also be part of a link, as in /w_400,h_400/.
+_BETWEEN_LINKS = re.compile(r"(?<!\\),\s|[,;|\s](?=https?://)", re.IGNORECASE)
+_MANGLED = re.compile(r"\d[.,]\d+E\+\d\d")
+_BACKORDERS = YES_OR_NO | {"continue": True, "notify": True, "deny": False}
+_IN_STOCK = YES_OR_NO | {"instock": True, "outofstock": False}
+
+
+def slug(text: str) -> str:
+    """Text as part of an address. A handle that is one already stays, so that old links work."""
+    return text.lower() if _SLUG.fullmatch(text) else slugify(text, allow_unicode=True)
+
+
+def description(text: str) -> str:
+    """Safe HTML. Text with no layout of its own keeps its paragraphs and line breaks."""
+    if "\n" in text and not _BLOCK.search(text):
+        paragraphs = filter(None, map(str.strip, text.split("\n\n")))
+        text = "".join("<p>" + each.replace("\n", "<br>") + "</p>" for each in paragraphs)
+    return sanitise(text) if text else ""
+
+
+def category(row: Row, key: str, text: str) -> list[CategoryPath]:
+    """The category that "Clothing > Shirts" names, if any."""
+    path = tuple(filter(None, (row.fit(key, name, 100) for name in text.split(">"))))
+    if len(path) > MAX_CATEGORY_DEPTH:
+        row.fault(key, _("Categories nest up to %d deep.") % MAX_CATEGORY_DEPTH)
+    placeholder = len(path) == 1 and path[0].casefold() in ("uncategorized", "uncategorised")
+    return [path] if path and not placeholder else []
+
+
+def categories(row: Row, key: str) -> list[CategoryPath]:
+    return [path for text in row.items(key) for path in category(row, key, text)]
+
+
+def link(row: Row, key: str, url: str, alt: str | None = None) -> list[Link]:
+    if url.startswith("//"):
+        url = f"https:{url}"
+    if _LINK.fullmatch(url) and len(url := url.replace(" ", "%20")) <= 2000:
+        return [Link(url, alt)]
+    if url:
+        row.note(key, _("A picture is left out: it is not a web link of up to 2,000 characters."))
+    return []
+
+
+def links(row: Row, key: str) -> list[Link]:
+    urls = (url.strip(",;| \n").replace("\\,", ",") for url in _BETWEEN_LINKS.split(row[key]))
+    return [found for url in urls for found in link(row, key, url)]
+
+
+def tax_class(row: Row, *, taxable: bool) -> str:
+    if not taxable:
+        return UNTAXED
+    name = slugify(row.line("tax_class", 50))
+    if name in ("", "standard-rate", STANDARD_TAX_CLASS):
+        return STANDARD_TAX_CLASS
+    if name != UNTAXED:
+        row.note("tax_class", _('The class "%s" is taxed only where it has a tax rate.') % name)
+    return name
+
+
+def variant_fields(row: Row) -> dict[str, Any]:
+    """The SKU, sale and weight, as far as the file has their columns."""
+    fields: dict[str, Any] = {}
+    if "sku" in row.columns:
+        fields["sku"] = row.line("sku")
+        if _MANGLED.fullmatch(row["sku"]):
+            row.note("sku", _("A spreadsheet has rounded this SKU. Format the column as text."))
+    if "sale_price" in row.columns:
+        fields["sale_price"] = row.money("sale_price")
+    if "sale_starts" in row.columns:
+        fields["sale_starts"] = row.moment("sale_starts")
+    if "sale_ends" in row.columns:
+        fields["sale_ends"] = ends = row.moment("sale_ends", end=True)
+        if ends and (starts := fields.get("sale_starts")) and ends < starts:
+            row.fault("sale_ends", _("The sale ends before it starts."))
+    if "weight" in row.columns:
+        fields["grams"] = row.grams("weight") or 0
+    return fields
+
+
+def quantity(row: Row) -> int | None:
+    """The number in stock, if the row states one."""
+    if (number := row.integer("stock")) is None:
+        return None
+    if number < 0:
+        row.note("stock", _("Stock below zero is taken as 0."))
+    if row.keyword("backorders", _BACKORDERS, "deny / continue"):
+        row.note("backorders", _("The shop takes no backorders: it stops selling at 0."))
+    return max(number, 0)
+
+
+def sold_out(row: Row) -> bool:
+    meanings = _IN_STOCK | {"backorder": True, "onbackorder": True}
+    return row.keyword("in_stock", meanings, "1 / 0 / backorder") is False
+
+
+def stock(row: Row) -> dict[str, Any]:
+    """A stated quantity is tracked. A variant in stock with no quantity is not."""
+    number = quantity(row)
+    if number is None and sold_out(row):
+        return {"stock": 0}
+    return {"stock": number} if "stock" in row.columns else {}

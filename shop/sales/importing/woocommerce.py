@@ -1,0 +1,256 @@
+"""WooCommerce's export: a row for each product and for each variation, in any order."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import product
+from math import prod
+from typing import Any
+
+from django.utils.html import escape
+from django.utils.translation import gettext as _
+
+from shop.core.money import share
+from shop.sales.importing import values
+from shop.sales.importing.columns import Columns
+from shop.sales.importing.listings import MAX_VARIANTS, Listing, Offer, Options, choice
+from shop.sales.importing.rows import YES_OR_NO, Row
+from shop.sales.importing.scratch import Record
+from shop.sales.models import Product
+
+_PUBLISHED = {
+    **{word: "published" if yes else "private" for word, yes in YES_OR_NO.items()},
+    **dict.fromkeys(["-1", "2", "draft", "pending"], "draft"),
+    **dict.fromkeys(["publish", "published"], "published"),
+    "private": "private",
+}
+_LISTED = {"visible": True, "catalog": True, "search": True, "hidden": False}
+_TAXED = {"taxable": True, "shipping": False, "none": False}
+_SOLD = {"simple", "variable", "variation", "downloadable"}
+_NEWLINE = re.compile(r"\\(\\?)n")
+
+
+def link(rows: Iterable[tuple[int, dict[str, str]]], columns: Columns) -> Iterator[Record]:
+    """Say which rows make one product. A variation names its parent by SKU, or as `id:123`."""
+    for number, cells in rows:
+        if _is_variation(cells.get("type", ""), cells.get("parent", "")):
+            parent = cells.get("parent", "").casefold().replace("id: ", "id:")
+            yield Record(number, cells, parent or None)
+        else:
+            names = [cells.get("sku", "").casefold(), "id" in cells and f"id:{_id(cells['id'])}"]
+            yield Record(number, cells, None, [name for name in names if name])
+
+
+def read(rows: list[Row]) -> Iterator[Listing]:
+    variations = [row for row in rows if _is_variation(row["type"], row["parent"])]
+    head = next((row for row in rows if not _is_variation(row["type"], row["parent"])), None)
+    if head is None:
+        yield from _orphans(variations)
+    elif not _is_sold(head):
+        for row in variations:
+            row.skip(_("its parent is skipped."))
+    elif (listing := _listing(head, variations)) and not any(row.faulty for row in rows):
+        yield listing
+
+
+def _id(text: str) -> str:
+    return re.sub(r"[.,]0$|[.,\s]", "", text)
+
+
+def _is_variation(kind: str, parent: str) -> bool:
+    return "variation" in kind.casefold() if kind else bool(parent)
+
+
+def _is_sold(row: Row) -> bool:
+    kinds = [kind.casefold() for kind in row.items("type")]
+    if others := [kind for kind in kinds if kind not in _SOLD]:
+        row.skip(_("the shop does not sell %s products.") % others[0][:40])
+    elif "downloadable" in kinds:
+        row.note("type", _("The goods are sold without their download."))
+    return not others
+
+
+def _orphans(rows: list[Row]) -> Iterator[Listing]:
+    """Variations with no parent in the file can still update the variants with their SKUs."""
+    for row in rows:
+        offer = Offer(row.number, fields=_variant_fields(row))
+        if row["stock"].casefold() != "parent":
+            offer.fields |= values.stock(row)
+        if not row.faulty:
+            yield Listing(row.number, offers=[offer], excuse=_("its parent is not in the file."))
+
+
+def _listing(head: Row, variations: list[Row]) -> Listing | None:
+    listing = Listing(head.number, foreign_id=_id(head["id"]), fields=_product_fields(head))
+    if not (listing.name or listing.foreign_id or head["sku"]):
+        head.fault("name", _("It is empty, so the row belongs to no product."))
+    if "categories" in head.columns:
+        listing.categories = values.categories(head, "categories")
+    if "pictures" in head.columns:
+        rows = [head, *variations]
+        listing.pictures = [each for row in rows for each in values.links(row, "pictures")]
+
+    if variations:
+        listing.offers = _variations(head, variations)
+        listing.whole = bool(listing.name and listing.offers and head.columns.options)
+        listing.excuse = "" if listing.offers else _("none of its variations is for sale.")
+    elif "variable" in head["type"].casefold():
+        listing.excuse = _("it has no variations.")
+    else:
+        listing.whole = bool(listing.name and head["type"])
+        fields = _variant_fields(head) | values.stock(head)
+        listing.offers = [Offer(head.number, [] if listing.whole else None, fields)]
+        if _is_unpriced(head):
+            listing.excuse = _("it has no price.")
+            listing.offers[0].fields["is_active"] = False
+    _describe(listing, head)
+    return listing
+
+
+def _product_fields(row: Row) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    if name := row.line("name"):
+        fields["name"] = name
+    if "brand" in row.columns:
+        fields["brand"] = row.fit("brand", ", ".join(row.items("brand")))
+    if "tags" in row.columns:
+        fields["tags"] = ", ".join(row.items("tags"))
+    if "tax_class" in row.columns or row["tax_status"]:
+        taxable = row.keyword("tax_status", _TAXED, "taxable / shipping / none") is not False
+        if "tax_class" in row.columns or not taxable:
+            fields["tax_class"] = values.tax_class(row, taxable=taxable)
+    if published := _published(row):
+        fields["status"] = (
+            Product.Status.ACTIVE if published == "published" else Product.Status.DRAFT
+        )
+    if row.keyword("visibility", _LISTED, "visible / catalog / search / hidden") is False:
+        row.note("visibility", _("A hidden product becomes a draft."))
+        fields["status"] = Product.Status.DRAFT
+    return fields
+
+
+def _published(row: Row) -> str | None:
+    return row.keyword("published", _PUBLISHED, "1 / 0 / -1")
+
+
+def _describe(listing: Listing, row: Row) -> None:
+    """The short description, the long one, and the attributes that are not options."""
+    texts = [
+        values.description(_NEWLINE.sub(lambda match: "\\n" if match[1] else "\n", row[key]))
+        for key in ("summary", "description")
+    ]
+    chosen = {name.casefold() for offer in listing.offers for name, _value in offer.options or []}
+    facts = "".join(
+        f"<li>{escape(name)}: {escape(', '.join(found))}</li>"
+        for key, name, found in _attributes(row)
+        if found and name.casefold() not in chosen and row.flag(f"{key}.visible") is not False
+    )
+    parts = [text for text in dict.fromkeys([*texts, facts and f"<ul>{facts}</ul>"]) if text]
+    text = "".join(part if part.startswith(("<p", "<ul")) else f"<p>{part}</p>" for part in parts)
+    if "description" in row.columns:
+        listing.fields["description"] = values.description(text)
+    else:
+        listing.summary = values.description(text)
+
+
+def _attributes(row: Row) -> Iterator[tuple[str, str, list[str]]]:
+    for key in row.columns.options:
+        if name := row.line(f"{key}.name"):
+            yield key, name, row.items(f"{key}.value")
+        elif row[f"{key}.value"]:
+            row.fault(f"{key}.value", _("The option has a value but no name."))
+
+
+def _is_unpriced(row: Row) -> bool:
+    return "price" in row.columns and not (row["price"] or row["sale_price"])
+
+
+def _variant_fields(row: Row) -> dict[str, Any]:
+    fields = values.variant_fields(row)
+    if (price := row.money("price")) is not None:
+        fields["regular_price"] = price
+    elif "price" in row.columns and fields.get("sale_price") is not None:
+        fields |= {"regular_price": fields["sale_price"], "sale_price": None}
+    return fields
+
+
+def _variations(head: Row, rows: list[Row]) -> list[Offer]:
+    sold = []
+    for row in sorted(rows, key=lambda row: row.integer("position") or 0):
+        if _is_unpriced(row):
+            row.skip(_("it has no price."))
+        elif _is_sold(row):
+            sold.append(row)
+    offers: list[Offer] = []
+    pooled: list[Offer] = []
+    pool = values.quantity(head)
+    for row, choices in zip(sold, _choices(head, sold), strict=True):
+        fields = _variation_fields(row, head)
+        found = [Offer(row.number, options, dict(fields)) for options in choices]
+        offers += found
+        own = {} if row["stock"].casefold() == "parent" else values.stock(row)
+        if own.get("stock") is None and pool is not None:
+            pooled += found
+        elif own:
+            _share_out(own["stock"], found, row)
+    _share_out(pool, pooled, head)
+    return offers
+
+
+def _variation_fields(row: Row, head: Row) -> dict[str, Any]:
+    fields = _variant_fields(row)
+    if "weight" in row.columns and not row["weight"]:
+        fields["grams"] = head.grams("weight") or 0
+    # A draft's variations are all exported as drafts. One that is switched off is private.
+    if published := _published(row):
+        fields["is_active"] = published != "private"
+    if row["description"]:
+        row.note("description", _("A variation's own description is left out."))
+    if row["tax_class"].casefold() not in ("parent", head["tax_class"].casefold()):
+        row.note("tax_class", _("A variation is taxed as its parent is."))
+    return fields
+
+
+def _choices(head: Row, rows: list[Row]) -> list[list[Options | None]]:
+    """Each variation's choices of options. A blank attribute means any of the parent's values."""
+    if not head.columns.options:
+        return [[None] for _row in rows]
+    stated = [{name.casefold(): (name, found) for _k, name, found in _attributes(r)} for r in rows]
+    used = {key: pair for each in stated for key, pair in each.items()}
+    offered = {name.casefold(): (name, found) for _key, name, found in _attributes(head)}
+    offered = {key: pair for key, pair in offered.items() if key in used}
+    offered |= {key: (name, []) for key, (name, _found) in used.items() if key not in offered}
+    axes = [
+        [
+            [[name, value] for value in found]
+            for key, (name, every) in offered.items()
+            # A variation has one value, so any comma in it is part of that value.
+            if (found := [", ".join(each[key][1])] if key in each and each[key][1] else every)
+        ]
+        for each in stated
+    ]
+    sizes = [prod(map(len, each)) for each in axes]
+    choices: list[list[Options | None]] = [[] for _row in rows]
+    if sum(sizes) > MAX_VARIANTS:
+        head.skip(_("it has over %d variants.") % MAX_VARIANTS)
+        return choices
+    taken = set()
+    # A variation for one exact choice wins over one for "any".
+    for index in sorted(range(len(rows)), key=sizes.__getitem__):
+        for options in map(list, product(*axes[index])):
+            if (key := choice(options)) not in taken:
+                taken.add(key)
+                choices[index].append(options)
+        if not choices[index]:
+            rows[index].skip(_("another variation has the same options."))
+    return choices
+
+
+def _share_out(level: int | None, offers: list[Offer], row: Row) -> None:
+    """Variants cannot draw on one stock, so each gets a part, and the total stays right."""
+    if not offers:
+        return
+    if level and len(offers) > 1:
+        row.note("stock", _("One quantity covers several variants. It is shared out evenly."))
+    levels = [None] * len(offers) if level is None else share(level, [1] * len(offers))
+    for offer, part in zip(offers, levels, strict=True):
+        offer.fields["stock"] = part

@@ -1,0 +1,99 @@
+"""Writing listings to the shop, in transactions short enough for checkouts to go on."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from django.db import connection, models, transaction
+
+from shop.sales import index, stock
+from shop.sales.importing.categories import Categories
+from shop.sales.importing.changes import Change, Edit, compare
+from shop.sales.importing.listings import Listing
+from shop.sales.models import Picture, Product, Variant
+
+
+def write(
+    batches: Iterable[list[Listing]],
+    *,
+    update_stock: bool = False,
+    progress: Callable[[int], object] = lambda done: None,
+) -> None:
+    """Write listings that have handles. `progress` hears how many are done, after each batch."""
+    categories = Categories()
+    done, resume = 0, 0.0
+    for listings in batches:
+        time.sleep(max(0, resume - time.monotonic()))
+        with transaction.atomic():
+            started = time.monotonic()
+            # The shop may have changed since the check, so it is compared again.
+            _apply(compare(listings, categories, update_stock=update_stock), categories)
+        now = time.monotonic()
+        resume = now + _pause(now - started)
+        done += len(listings)
+        progress(done)
+
+
+def _pause(held: float) -> float:
+    """How long to leave the database alone, so that a writer who waited gets a turn.
+
+    SQLite keeps no queue. A waiting writer tries again every 25 ms in its first 128 ms, then every
+    50 ms, and from 228 ms on every 100 ms. It would miss a shorter gap, time after time.
+    """
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return 0
+    return 0.03 if held < 0.12 else 0.055 if held < 0.22 else 0.105
+
+
+def _apply(changes: list[Change], categories: Categories) -> None:
+    changes = list(filter(None, changes))
+    variants = [edit for each in changes for edit in (*each.variants, *each.retired) if edit.new]
+    # Before any product, as a checkout does.
+    stock.lock(edit.old["id"] for edit in variants if edit.old)
+    levels = [(edit, edit.new.pop("stock")) for edit in variants if "stock" in edit.new]
+
+    _save(Product, [each.product for each in changes])
+    for change in changes:
+        for edit in (*change.variants, *change.pictures):
+            if not edit.old:
+                edit.new["product_id"] = _id(change.product)
+    _save(Variant, variants)
+    stock.count({_id(edit): level for edit, level in levels}, note="Import")
+    Picture.objects.filter(pk__in=[pk for each in changes for pk in each.dropped_pictures]).delete()
+    _save(Picture, [edit for each in changes for edit in each.pictures])
+    _categorise([each for each in changes if each.recategorised], categories)
+    index.refresh([_id(each.product) for each in changes])
+
+
+def _id(edit: Edit) -> int:
+    return int((edit.old or edit.new)["id"])
+
+
+def _save(model: type[models.Model], edits: list[Edit]) -> None:
+    """Insert the new rows. In the others, write only the fields that differ."""
+    manager = model._default_manager
+    fresh = [edit for edit in edits if not edit.old]
+    rows = manager.bulk_create(model(**edit.new) for edit in fresh)
+    for edit, row in zip(fresh, rows, strict=True):
+        edit.new["id"] = row.pk
+    by_fields: dict[tuple[str, ...], list[Any]] = defaultdict(list)
+    for edit in edits:
+        if edit.old and edit.new:
+            by_fields[tuple(sorted(edit.new))].append(model(**edit.old | edit.new))
+    for names, changed in by_fields.items():
+        # An upsert, because `bulk_update` takes several times as long.
+        manager.bulk_create(
+            changed, update_conflicts=True, update_fields=names, unique_fields=["id"]
+        )
+
+
+def _categorise(changes: list[Change], categories: Categories) -> None:
+    member = Product.categories.through
+    wanted = {_id(each.product): each.listing.categories or [] for each in changes}
+    member.objects.filter(product__in=wanted).delete()
+    member.objects.bulk_create(
+        member(product_id=product, category_id=category)
+        for product, paths in wanted.items()
+        for category in dict.fromkeys(map(categories.make, paths))
+    )

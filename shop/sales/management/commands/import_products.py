@@ -1,0 +1,76 @@
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from django.db import DatabaseError
+
+from shop.sales.importing import BadFile, Plan, Report, Settings, check
+
+
+class Command(BaseCommand):
+    help = "Import products from a Shopify or WooCommerce export, or from a plain CSV file."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("file")
+        add("--update-stock", action="store_true", help="Also set existing variants' stock.")
+        add("--dry-run", action="store_true", help="Check and report, and change nothing.")
+        add("--decimal", choices=[".", ","], metavar=".|,", help="The decimal mark, if in doubt.")
+        add("--dates", choices=["dmy", "mdy"], help="The order of day and month, if in doubt.")
+        add("--encoding", type=_encoding, help="For example cp1251 or shift_jis.")
+
+    def handle(self, *args: Any, file: str, dry_run: bool, **options: Any) -> None:
+        settings = Settings(
+            options["update_stock"], options["encoding"], options["decimal"], options["dates"]
+        )
+        try:
+            with check(Path(file), settings) as plan:
+                self._describe(plan.report)
+                if not dry_run:
+                    self._write(plan)
+        except BadFile as error:
+            raise CommandError(f"Nothing was imported from {file}.\n{error}") from error
+        except OSError as error:
+            raise CommandError(f"{error.filename or file}: {error.strerror}.") from error
+        self.stdout.write("Dry run: nothing was changed." if dry_run else "Imported.")
+
+    def _write(self, plan: Plan) -> None:
+        written = 0
+
+        def progress(done: int) -> None:
+            nonlocal written
+            written = done
+            if self.stdout.isatty():
+                self.stdout.write(f"{done} of {plan.size}", ending="\r")
+
+        try:
+            plan.write(progress)
+        except (DatabaseError, KeyboardInterrupt) as error:
+            raise CommandError(
+                f"Stopped after {written} of {plan.size} products ({error!r}). "
+                "Import the file again to finish."
+            ) from error
+
+    def _describe(self, report: Report) -> None:
+        lines = [f"Format: {report.format}"]
+        for name, totals in [("Products", report.products), ("Variants", report.variants)]:
+            lines.append(
+                f"{name}: {totals.new} new, {totals.changed} changed, {totals.unchanged} unchanged"
+            )
+        if report.skipped:
+            lines += [f"Skipped: {report.skipped.count}", *(f"  {x}" for x in report.skipped)]
+        if report.notes:
+            lines += ["Notes:", *(f"  {each}" for each in report.notes)]
+        if report.unread_columns:
+            lines.append(f"Columns not imported: {', '.join(report.unread_columns)}")
+        self.stdout.write("\n".join(lines))
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except LookupError:
+        raise ArgumentTypeError(f"{name} is not a known encoding.") from None
+    return name
