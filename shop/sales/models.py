@@ -1,5 +1,6 @@
 from datetime import datetime
 
+from django.core.files.storage import default_storage
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -8,6 +9,27 @@ from shop.core.fields import MoneyField
 from shop.core.money import Money
 
 STANDARD_TAX_CLASS = "standard"
+
+
+def product_url(handle: str) -> str:
+    return f"/products/{handle}/"
+
+
+def price_at(
+    moment: datetime,
+    regular: Money,
+    sale: Money | None,
+    starts: datetime | None,
+    ends: datetime | None,
+) -> Money:
+    """The rule of timed sales, apart from `Variant` for lists that make no model objects."""
+    if sale is None or (starts and moment < starts) or (ends and moment >= ends):
+        return regular
+    return min(sale, regular)
+
+
+def picture_url(file: str | None, link: str | None) -> str:
+    return default_storage.url(file) if file else link or ""
 
 
 class Category(models.Model):
@@ -41,13 +63,15 @@ class Product(models.Model):
     categories = models.ManyToManyField(Category, blank=True, related_name="products")
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
     tax_class = models.SlugField(default=STANDARD_TAX_CLASS)
+    #: What an imported file without handles calls this product, so that a second import finds it.
+    source = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
     created = models.DateTimeField(default=timezone.now, editable=False)
 
     def __str__(self) -> str:
         return self.name
 
     def get_absolute_url(self) -> str:
-        return f"/products/{self.handle}/"
+        return product_url(self.handle)
 
 
 class Variant(models.Model):
@@ -99,13 +123,9 @@ class Variant(models.Model):
         return self.price_at(timezone.now())
 
     def price_at(self, moment: datetime) -> Money:
-        if (
-            self.sale_price is None
-            or (self.sale_starts and moment < self.sale_starts)
-            or (self.sale_ends and moment >= self.sale_ends)
-        ):
-            return self.regular_price
-        return min(self.sale_price, self.regular_price)
+        return price_at(
+            moment, self.regular_price, self.sale_price, self.sale_starts, self.sale_ends
+        )
 
 
 class Picture(models.Model):
@@ -125,7 +145,7 @@ class Picture(models.Model):
 
     @property
     def url(self) -> str:
-        return self.file.url if self.file else self.link
+        return picture_url(self.file.name, self.link)
 
 
 class StockMove(models.Model):
@@ -135,6 +155,8 @@ class StockMove(models.Model):
         COUNTED = "counted", _("Counted")
         SOLD = "sold", _("Sold")
         PUT_BACK = "put_back", _("Put back")
+        #: These do not count towards stock. They let the audit check every order.
+        UNTRACKED = "untracked", _("Sold or put back while not tracked")
 
     variant = models.ForeignKey(Variant, models.CASCADE, related_name="moves")
     change = models.IntegerField()
@@ -145,3 +167,60 @@ class StockMove(models.Model):
 
     def __str__(self) -> str:
         return f"{self.change:+}"
+
+
+# The rest is derived, and written only by `shop.sales.index`.
+
+
+class Summary(models.Model):
+    """What a list needs of a product that is not in the product's own row."""
+
+    product = models.OneToOneField(Product, models.CASCADE, primary_key=True)
+    #: Bytes, because databases disagree on the order of letters.
+    sort_name = models.BinaryField()
+    picture = models.ForeignKey(Picture, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        default_permissions = ()
+        indexes = [models.Index(fields=["sort_name", "product"], name="summary_by_name")]
+
+
+class Offer(models.Model):
+    """A variant's price over a span of time. Its spans cover all time, so none goes stale."""
+
+    product = models.ForeignKey(Product, models.CASCADE, related_name="+", db_index=False)
+    variant = models.ForeignKey(Variant, models.CASCADE, related_name="+")
+    price = MoneyField()
+    starts = models.DateTimeField(null=True)
+    ends = models.DateTimeField(null=True)
+    #: The variant's option keys, run together.
+    choices = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+        indexes = [
+            models.Index(fields=["price", "product"], name="offer_by_price"),
+            models.Index(fields=["product", "price"], name="offer_by_product"),
+        ]
+
+
+class Posting(models.Model):
+    """A product has a term: a word's stem, a category or a choice of option."""
+
+    pk = models.CompositePrimaryKey("term", "product")
+    term = models.CharField(max_length=160)
+    product = models.ForeignKey(Product, models.CASCADE, related_name="+")
+    weight = models.IntegerField()
+
+    class Meta:
+        default_permissions = ()
+
+
+class Spelling(models.Model):
+    """A word that the catalogue has used, to which a typo may be corrected."""
+
+    word = models.CharField(max_length=40, primary_key=True)
+    term = models.CharField(max_length=40)
+
+    class Meta:
+        default_permissions = ()

@@ -1,0 +1,212 @@
+"""The catalogue as buyers see it, on pages and through the API. Drafts never show."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import itemgetter
+
+from django.db.models import Exists, Max, Min, OuterRef, Value
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from shop.core.errors import Invalid, NotFound
+from shop.core.money import Money
+from shop.sales import options
+from shop.sales.models import (
+    Category,
+    Picture,
+    Product,
+    Variant,
+    picture_url,
+    price_at,
+    product_url,
+)
+from shop.sales.search import counts, questions
+from shop.sales.search.entries import category_term
+from shop.sales.search.matching import Search
+from shop.sales.selection import Filters, Selection, Sort
+
+__all__ = ["Detail", "Facets", "Filters", "Listing", "Page", "Sort", "browse", "detail"]
+
+MAX_QUERY = 500
+MAX_CHOICES = 50
+MAX_OFFSET = 10**7
+#: Facets are drawn from this many products, so that they cost the same in any catalogue.
+FACET_SAMPLE = 500
+
+_SLUG = re.compile(r"[-\w]{1,255}")
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """A product in a list. Prices and stock are those of the variants that pass the filters."""
+
+    id: int
+    name: str
+    url: str
+    brand: str
+    picture: str
+    price: Money
+    max_price: Money
+    #: What `price` was, if it is a sale price.
+    regular_price: Money | None
+    in_stock: bool
+    #: The variant's id, if the product has only one.
+    variant: int | None
+
+
+@dataclass(frozen=True)
+class Facets:
+    """What a list can be narrowed by, whichever options and prices are chosen now."""
+
+    options: dict[str, list[str]]
+    min_price: Money | None
+    max_price: Money | None
+
+
+@dataclass(frozen=True)
+class Page:
+    rows: list[Listing]
+    has_next: bool
+    #: What the buyer should know about the rows: a corrected word, or that they are near misses.
+    note: str
+    _selection: Selection | None = None
+
+    def facets(self) -> Facets:
+        if not (chosen := self._selection):
+            return Facets({}, None, None)
+        wide = replace(
+            chosen,
+            filters=Filters(category=chosen.filters.category, ids=chosen.filters.ids),
+            counts=replace(chosen.counts, priced=counts.MANY),
+            sort=Sort.NEWEST,
+        )
+        offers = wide.offers.filter(product__in=wide.ids()[:FACET_SAMPLE])
+        rows = offers.values_list("variant__options").annotate(Min("price"), Max("price"))
+        # Sorted, so that every database shows the same spelling of "Blue" and "blue".
+        found = options.gather(sorted(pairs for pairs, _low, _high in rows))
+        return Facets(
+            {name: sorted(values, key=options.natural_order) for name, values in found.items()},
+            min((low for _pairs, low, _high in rows), default=None),
+            max((high for _pairs, _low, high in rows), default=None),
+        )
+
+
+@dataclass(frozen=True)
+class Detail:
+    product: Product
+    variants: list[Variant]
+    pictures: list[Picture]
+
+    @property
+    def options(self) -> dict[str, list[str]]:
+        return options.gather(variant.options for variant in self.variants)
+
+
+def browse(filters: Filters, sort: Sort = Sort.RELEVANCE, offset: int = 0, limit: int = 20) -> Page:
+    """One page of products. With no words to rank by, the newest come first."""
+    _check(filters)
+    filters = _with_spoken_prices(filters)
+    search = Search(filters.q)
+    terms = search.terms.union(*(need.terms for need in filters.needs))
+    counted = counts.count(terms, search.spellings, filters.prices)
+    if filters.category and category_term(filters.category) not in counted.terms:
+        _require_category(filters.category)
+
+    offset = min(max(offset, 0), MAX_OFFSET)
+    selections = [
+        Selection(filters, match, counted, Sort(sort), timezone.now())
+        for match in search.matches(counted)
+    ]
+    for selection in selections:
+        rows = _listings(selection, offset, limit + 1)
+        # An empty page may only lie past the end of this reading's results.
+        if rows or (offset and selection is not selections[-1] and selection.ids().exists()):
+            return Page(rows[:limit], len(rows) > limit, selection.match.note, selection)
+    return Page([], False, search.note, selections[-1] if selections else None)
+
+
+def detail(*, pk: int | None = None, handle: str = "") -> Detail:
+    """A product that is on sale, by its id or its handle."""
+    products = Product.objects.filter(status=Product.Status.ACTIVE)
+    if pk is not None:
+        product = products.filter(pk=pk).first()
+    else:
+        product = products.filter(handle=handle).first() if _SLUG.fullmatch(handle) else None
+    if not product or not (variants := list(product.variants.filter(is_active=True))):
+        raise NotFound(_("No such product is on sale. Search for it by name."))
+    return Detail(product, variants, list(product.pictures.all()))
+
+
+def _check(filters: Filters) -> None:
+    if len(filters.q) > MAX_QUERY:
+        raise Invalid("query_too_long", _("Search with at most 500 characters."), field="q")
+    if sum(map(len, filters.options.values())) > MAX_CHOICES:
+        raise Invalid("too_many_options", _("Choose at most 50 options."), field="options")
+    if filters.category and not _SLUG.fullmatch(filters.category):
+        raise _unknown_category()
+
+
+def _require_category(slug: str) -> None:
+    if not Category.objects.filter(slug=slug).exists():
+        raise _unknown_category()
+
+
+def _unknown_category() -> Invalid:
+    message = _("No category has that slug. Leave it out, or take one from the list of categories.")
+    return Invalid("unknown_category", message, field="category")
+
+
+def _with_spoken_prices(filters: Filters) -> Filters:
+    """Asking for "a lamp under $50" is a search and a filter. A filter that was set outright wins."""
+    text, low, high = questions.price_bounds(filters.q)
+    if low is None and high is None:
+        return filters
+    return replace(
+        filters,
+        q=text,
+        min_price=low if filters.min_price is None else filters.min_price,
+        max_price=high if filters.max_price is None else filters.max_price,
+    )
+
+
+def _listings(selection: Selection, offset: int, limit: int) -> list[Listing]:
+    """In one query, with a row for each variant. Prices and stock are read as they are now."""
+    products = Product.objects.filter(
+        pk__in=selection.ids()[offset : offset + limit], variants__is_active=True
+    )
+    passes: Exists | Value = Value(True)
+    if selection.filters.narrows_variants:
+        passes = Exists(selection.offers.filter(variant=OuterRef("variants")))
+    rows = products.order_by(*selection.ordering()).values_list(
+        *("pk", "name", "handle", "brand", "summary__picture__file", "summary__picture__link"),
+        *("variants", passes, "variants__stock", "variants__regular_price"),
+        *("variants__sale_price", "variants__sale_starts", "variants__sale_ends"),
+    )
+    listings = []
+    for product, group in groupby(rows, key=itemgetter(slice(6))):
+        pk, name, handle, brand, file, link = product
+        variants = [row[6:] for row in group]
+        offers = [
+            (price_at(selection.now, regular, *sale), regular, stock != 0)
+            for _id, passed, stock, regular, *sale in variants
+            if passed
+        ]
+        if not offers:
+            continue
+        price, regular, _in_stock = min(offers)
+        listings.append(
+            Listing(
+                id=pk,
+                name=name,
+                url=product_url(handle),
+                brand=brand,
+                picture=picture_url(file, link),
+                price=price,
+                max_price=max(offers)[0],
+                regular_price=regular if regular > price else None,
+                in_stock=any(in_stock for _price, _regular, in_stock in offers),
+                variant=variants[0][0] if len(variants) == 1 else None,
+            )
+        )
+    return listings

@@ -1,0 +1,68 @@
+"""One look at the index before a search, to learn which words exist and which are rare."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from django.db import connection
+
+from shop.core.money import Money
+from shop.sales.models import Offer, Posting, Spelling
+
+#: Counting stops here, so that it costs the same in a catalogue of any size.
+MANY = 1000
+
+
+@dataclass
+class Counts:
+    #: How many products have each term, up to `MANY`.
+    terms: dict[str, int] = field(default_factory=dict)
+    #: The same for the spellings that were asked about. Those that no product has are left out.
+    spellings: dict[str, int] = field(default_factory=dict)
+    #: How many offers lie in the range of prices, up to `MANY`.
+    priced: int = MANY
+
+    def of(self, terms: Collection[str]) -> int:
+        return sum(self.terms.get(term, 0) for term in terms)
+
+
+def count(
+    terms: Collection[str], spellings: Collection[str], prices: tuple[Money, Money] | None
+) -> Counts:
+    """In one query, which the ORM cannot write: it has no count that stops early."""
+    having = _up_to_many(f"{Posting._meta.db_table} WHERE term = asked.term")
+    selects: list[str] = []
+    parameters: list[str | int] = []
+    if terms:
+        rows = ", ".join(["(%s)"] * len(terms))
+        selects.append(
+            f"SELECT term, NULL, {having} "
+            f"FROM (SELECT column1 AS term FROM (VALUES {rows}) AS given) AS asked"
+        )
+        parameters += terms
+    if spellings:
+        selects.append(
+            f"SELECT term, word, {having} FROM {Spelling._meta.db_table} AS asked "
+            f"WHERE word IN ({', '.join(['%s'] * len(spellings))})"
+        )
+        parameters += spellings
+    if prices:
+        offers = _up_to_many(f"{Offer._meta.db_table} WHERE price BETWEEN %s AND %s")
+        selects.append(f"SELECT NULL, NULL, {offers}")
+        parameters += prices
+
+    counts = Counts()
+    if selects:
+        with connection.cursor() as cursor:
+            cursor.execute(" UNION ALL ".join(selects), parameters)
+            for term, word, number in cursor.fetchall():
+                if term is None:
+                    counts.priced = number
+                elif number:
+                    counts.terms[term] = number
+                    if word:
+                        counts.spellings[word] = number
+    return counts
+
+
+def _up_to_many(rows: str) -> str:
+    return f"(SELECT count(*) FROM (SELECT 1 FROM {rows} LIMIT {MANY}) AS few)"

@@ -1,0 +1,150 @@
+"""Which products a buyer asked for, and in what order, as queries."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from django.db import models
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.utils.translation import gettext_lazy as _
+
+from shop.core.money import MAX_DIGITS, Money
+from shop.sales import options
+from shop.sales.models import Offer, Product, Variant
+from shop.sales.search.counts import MANY, Counts
+from shop.sales.search.entries import category_term
+from shop.sales.search.expressions import Has, Score, products_with
+from shop.sales.search.matching import Match, Need
+
+
+class Sort(models.TextChoices):
+    RELEVANCE = "relevance", _("Best match")
+    NEWEST = "newest", _("Newest")
+    PRICE = "price", _("Lowest price")
+    PRICE_DESC = "-price", _("Highest price")
+    NAME = "name", _("Name")
+
+
+@dataclass(frozen=True)
+class Filters:
+    """Price, options and stock must all hold for one and the same variant."""
+
+    q: str = ""
+    #: A slug. The category's descendants count too.
+    category: str = ""
+    min_price: Money | None = None
+    max_price: Money | None = None
+    #: Each option must have one of its values.
+    options: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    in_stock: bool = False
+    ids: Collection[int] | None = None
+
+    @property
+    def prices(self) -> tuple[Money, Money] | None:
+        if self.min_price is None and self.max_price is None:
+            return None
+        most = 10**MAX_DIGITS
+        low, high = self.min_price or 0, most if self.max_price is None else self.max_price
+        return min(max(low, 0), most), min(max(high, -1), most)
+
+    @cached_property
+    def choices(self) -> list[Need]:
+        return [
+            Need(frozenset(options.key(name, value) for value in values))
+            for name, values in self.options.items()
+            if values
+        ]
+
+    @property
+    def needs(self) -> list[Need]:
+        within = [Need(frozenset([category_term(self.category)]))] if self.category else []
+        return within + self.choices
+
+    @property
+    def narrows_variants(self) -> bool:
+        return bool(self.prices or self.choices or self.in_stock)
+
+
+@dataclass(frozen=True)
+class Selection:
+    filters: Filters
+    match: Match
+    counts: Counts
+    sort: Sort
+    now: datetime
+
+    def ids(self) -> QuerySet:
+        """The ids of the products, in order."""
+        if self.sort in (Sort.PRICE, Sort.PRICE_DESC):
+            # Each product's cheapest offer stands for it, so the index on prices gives the order.
+            cheaper = Q(price__lt=OuterRef("price")) | Q(
+                price=OuterRef("price"), pk__lt=OuterRef("pk")
+            )
+            rivals = self.offers.filter(cheaper, product=OuterRef("product"))
+            cheapest = self.offers.filter(
+                ~Exists(rivals), *self._conditions("product"), product__status=Product.Status.ACTIVE
+            )
+            sign = "-" if self.sort == Sort.PRICE_DESC else ""
+            return cheapest.order_by(f"{sign}price", f"{sign}product").values("product")
+
+        buyable = self.offers if self.filters.narrows_variants else _ACTIVE_VARIANTS
+        products = Product.objects.filter(
+            *self._conditions("pk"),
+            Exists(buyable.filter(product=OuterRef("pk"))),
+            status=Product.Status.ACTIVE,
+        )
+        if self.sort == Sort.NAME:
+            products = products.filter(summary__isnull=False)
+        return products.order_by(*self.ordering()).values("pk")
+
+    def ordering(self) -> list[str | models.Expression]:
+        """The same order, for a query on products."""
+        if self.sort in (Sort.PRICE, Sort.PRICE_DESC):
+            offers = self.offers.filter(product=OuterRef("pk")).order_by("price")
+            lowest = Subquery(offers.values("price")[:1])
+            return [lowest.asc(), "pk"] if self.sort == Sort.PRICE else [lowest.desc(), "-pk"]
+        if self.sort == Sort.NAME:
+            return ["summary__sort_name", "summary__product"]
+        return [Score("pk", self.match).desc(), "-pk"] if self._ranked else ["-pk"]
+
+    @cached_property
+    def offers(self) -> QuerySet[Offer]:
+        """What can be had now, within the filters on variants."""
+        conditions = [
+            Q(starts=None) | Q(starts__lte=self.now),
+            Q(ends=None) | Q(ends__gt=self.now),
+            *(
+                Q(*[("choices__contains", key) for key in need.terms], _connector=Q.OR)
+                for need in self.filters.choices
+            ),
+        ]
+        if self.filters.prices:
+            conditions.append(Q(price__range=self.filters.prices))
+        if self.filters.in_stock:
+            conditions.append(Q(variant__stock=None) | Q(variant__stock__gt=0))
+        return Offer.objects.filter(*conditions)
+
+    @property
+    def _ranked(self) -> bool:
+        return self.sort == Sort.RELEVANCE and bool(self.match.worth)
+
+    def _conditions(self, product: str) -> list[Q | models.Expression]:
+        """Start from the rarest condition. If none is rare, walk in order until a page is full."""
+        needs = sorted(
+            [*self.match.needs, *self.filters.needs], key=lambda need: self.counts.of(need.terms)
+        )
+        rarest = min(self.counts.of(needs[0].terms), MANY) if needs else MANY
+        among = f"{product}__in"
+        conditions: list[Q | models.Expression] = []
+        if self.filters.ids is not None:
+            conditions.append(Q((among, list(self.filters.ids))))
+        elif self.counts.priced < rarest:
+            priced = Offer.objects.filter(price__range=self.filters.prices)
+            conditions.append(Q((among, priced.values("product"))))
+        elif needs and (rarest < MANY or self._ranked):
+            conditions.append(Q((among, products_with(needs.pop(0)))))
+        return conditions + [Has(product, need) for need in needs]
+
+
+_ACTIVE_VARIANTS = Variant.objects.filter(is_active=True)
