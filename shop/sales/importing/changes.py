@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from shop.sales.importing.categories import Categories
-from shop.sales.importing.listings import Link, Listing, Offer, choice
+from shop.sales.importing.listings import Item, Link, Listing, choice
 from shop.sales.models import Picture, Product, Variant
 
 #: A row of a table, or some of it, by field name.
@@ -25,14 +25,14 @@ class Edit:
 class Change:
     listing: Listing
     product: Edit
-    #: One for each offer.
+    #: One for each item.
     variants: list[Edit] = field(default_factory=list)
     #: Variants on sale that the file no longer lists.
     retired: list[Edit] = field(default_factory=list)
-    #: Offers that the file does not tell apart from the product's other variants.
-    unclear: list[Offer] = field(default_factory=list)
-    #: Offers whose stock differs, and is left as it is.
-    stock_kept: list[Offer] = field(default_factory=list)
+    #: Items that the file does not tell apart from the product's other variants.
+    unclear: list[Item] = field(default_factory=list)
+    #: Items whose stock differs, and is left as it is.
+    stock_kept: list[Item] = field(default_factory=list)
     recategorised: bool = False
     leaves_categories: bool = False
     pictures: list[Edit] = field(default_factory=list)
@@ -86,21 +86,21 @@ def _compare_variants(change: Change, variants: list[Values], update_stock: bool
     listing = change.listing
     pairs = _pair(listing, variants)
     end = max((each["position"] + 1 for each in variants), default=0)
-    for index, offer in enumerate(listing.offers):
+    for index, item in enumerate(listing.items):
         old = pairs.get(index, {})
-        stated = offer.fields | _prices(offer, old)
+        stated = item.fields | _prices(item, old)
         if listing.whole or not old:
-            stated["options"] = offer.options or []
+            stated["options"] = item.options or []
         if listing.whole:
             stated = {"is_active": True, "position": index} | stated
         elif not old:
             stated["position"] = end + index
-            if not offer.options and (variants or index):
-                change.unclear.append(offer)
+            if not item.options and (variants or index):
+                change.unclear.append(item)
         edit = _edit(old, stated)
         if old and "stock" in edit.new and not update_stock:
             del edit.new["stock"]
-            change.stock_kept.append(offer)
+            change.stock_kept.append(item)
         change.variants.append(edit)
     if listing.whole:
         kept = {old["id"] for old in pairs.values()}
@@ -109,9 +109,9 @@ def _compare_variants(change: Change, variants: list[Values], update_stock: bool
 
 
 def _pair(listing: Listing, variants: list[Values]) -> dict[int, Values]:
-    """The variant that each offer updates, by the offer's place in the listing."""
+    """The variant that each item updates, by the item's place in the listing."""
     pairs: dict[int, Values] = {}
-    offers = dict(enumerate(listing.offers))
+    unpaired = dict(enumerate(listing.items))
     left = {each["id"]: each for each in variants}
     keys: list[Callable[[Any, str], Hashable]] = [
         lambda options, sku: None if options is None else choice(options),
@@ -119,33 +119,33 @@ def _pair(listing: Listing, variants: list[Values]) -> dict[int, Values]:
         lambda options, sku: tuple(value.casefold() for _name, value in options or []) or None,
     ]
     for key in keys:
-        if not (offers and left):
+        if not (unpaired and left):
             return pairs
         waiting = defaultdict(list)
         for each in left.values():
             waiting[key(each["options"], each["sku"])].append(each)
-        for index, offer in list(offers.items()):
+        for index, item in list(unpaired.items()):
             found = (
                 waiting.get(wanted, [])
-                if (wanted := key(offer.options, offer.sku)) is not None
+                if (wanted := key(item.options, item.sku)) is not None
                 else []
             )
             if len(found) == 1 or (found and key is keys[0]):
                 pairs[index] = left.pop(found.pop(0)["id"])
-                del offers[index]
-    if len(listing.offers) == len(variants) == 1 and offers and offers[0].options is None:
+                del unpaired[index]
+    if len(listing.items) == len(variants) == 1 and unpaired and unpaired[0].options is None:
         pairs[0] = variants[0]
     return pairs
 
 
-def _prices(offer: Offer, old: Values) -> Values:
+def _prices(item: Item, old: Values) -> Values:
     """Shopify's price and compare-at price as a regular and a sale price. Each may be absent."""
-    if offer.charged is None and (offer.struck_out is None or not old):
+    if item.charged is None and (item.struck_out is None or not old):
         return {}
     # Shopify knows no timed sales, so one that was set here stays, unless the file has a sale.
     timed = bool(old.get("sale_starts") or old.get("sale_ends"))
     reduced = old.get("sale_price") is not None and not timed
-    charged, struck_out = offer.charged, offer.struck_out
+    charged, struck_out = item.charged, item.struck_out
     if charged is None:
         charged = old["sale_price" if reduced else "regular_price"]
     if struck_out is None:

@@ -115,7 +115,7 @@ def _batched(listings: Iterable[Listing]) -> Iterator[list[Listing]]:
     rows = 0
     for listing in listings:
         batch.append(listing)
-        rows += 1 + len(listing.offers) + len(listing.pictures or [])
+        rows += 1 + len(listing.items) + len(listing.pictures or [])
         if rows >= BATCH_ROWS:
             yield batch
             batch, rows = [], 0
@@ -143,21 +143,21 @@ def _review(change: Change, columns: Columns, report: Report) -> bool:
             fault(
                 _("The shop has no such product, and a new one needs a name."), listing.row, "name"
             )
-        elif not listing.offers:
+        elif not listing.items:
             fault(_("A new product needs a price."), listing.row, "price")
-    if len(listing.offers) > MAX_VARIANTS or len(change.pictures) > MAX_PICTURES:
+    if len(listing.items) > MAX_VARIANTS or len(change.pictures) > MAX_PICTURES:
         fault(_too_large(), listing.row, "name")
-    for offer, edit in zip(listing.offers, change.variants, strict=True):
+    for item, edit in zip(listing.items, change.variants, strict=True):
         if not edit.old and "regular_price" not in edit.new:
-            fault(_("A new variant needs a price."), offer.row, "price")
+            fault(_("A new variant needs a price."), item.row, "price")
         _count(report.variants, edit, bool(edit.new))
-    for offer in change.unclear:
+    for item in change.unclear:
         message = _("The product has several variants. Give this one's options, or a known SKU.")
-        fault(message, offer.row, "sku")
+        fault(message, item.row, "sku")
 
-    for offer in change.stock_kept:
+    for item in change.stock_kept:
         message = _("The shop's stock differs, and is kept. --update-stock takes the file's.")
-        report.notes.add(message, offer.row)
+        report.notes.add(message, item.row)
     if change.retired:
         report.variants.changed += len(change.retired)
         report.notes.add(_("Variants that the file does not list go off sale."), listing.row)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from shop.sales.importing import values
 from shop.sales.importing.columns import Columns, Format
-from shop.sales.importing.listings import CategoryPath, Link, Listing, Offer, Options, choice
+from shop.sales.importing.listings import CategoryPath, Item, Link, Listing, Options, choice
 from shop.sales.importing.rows import YES_OR_NO, Row
 from shop.sales.importing.scratch import Record
 from shop.sales.models import Product
@@ -61,8 +61,8 @@ def read(rows: list[Row]) -> Iterator[Listing]:
         listing.categories = paths if paths or (listing.name and "categories" in columns) else None
     if any(key in columns for key in _PICTURES):
         listing.pictures = _pictures(rows)
-    listing.offers = _offers(physical, rows)
-    listing.whole = bool(listing.name and listing.offers and columns.options)
+    listing.items = _items(physical, rows)
+    listing.whole = bool(listing.name and listing.items and columns.options)
     if taxed := {_tax_class(row) for row in physical if row["taxable"] or row["tax_class"]}:
         if len(taxed) > 1:
             head.note("taxable", _("Its variants are taxed differently. All get one tax class."))
@@ -139,31 +139,31 @@ def _pictures(rows: list[Row]) -> list[Link]:
     return found
 
 
-def _offers(variant_rows: list[Row], rows: list[Row]) -> list[Offer]:
+def _items(variant_rows: list[Row], rows: list[Row]) -> list[Item]:
     columns = rows[0].columns
     # Shopify names the options only in a product's first row.
     names = {
         key: name or next((row.line(f"{key}.name") for row in rows if row[f"{key}.name"]), "")
         for key, name in columns.options.items()
     }
-    offers = []
+    items = []
     seen: dict[object, Row] = {}
     for row in variant_rows:
-        offer = Offer(row.number, _options(row, names) if names else None)
-        offer.fields = values.variant_fields(row) | values.stock(row)
-        _read_prices(row, offer)
+        item = Item(row.number, _options(row, names) if names else None)
+        item.fields = values.variant_fields(row) | values.stock(row)
+        _read_prices(row, item)
         if (active := row.flag("active")) is not None:
-            offer.fields["is_active"] = active
-        _note_tracking(row, offer)
-        identity = offer.sku if offer.options is None else choice(offer.options)
+            item.fields["is_active"] = active
+        _note_tracking(row, item)
+        identity = item.sku if item.options is None else choice(item.options)
         if (earlier := seen.setdefault(identity, row)) is not row and not row.faulty:
             message = _(
                 "It repeats the variant in row %d. Give it other options or another handle."
             )
             key = next((f"{key}.value" for key in names), "handle")
             row.fault(key, message % earlier.number)
-        offers.append(offer)
-    return offers
+        items.append(item)
+    return items
 
 
 def _options(row: Row, names: Mapping[str, str]) -> Options:
@@ -178,24 +178,24 @@ def _options(row: Row, names: Mapping[str, str]) -> Options:
     return options
 
 
-def _read_prices(row: Row, offer: Offer) -> None:
+def _read_prices(row: Row, item: Item) -> None:
     columns = row.columns
     if "price" in columns and not row["price"]:
         row.fault("price", _("The price is missing."))
     price = row.money("price")
     if "sale_price" in columns or columns.format == Format.PLAIN:
         if price is not None:
-            offer.fields["regular_price"] = price
-        if price is not None and (offer.fields.get("sale_price") or 0) > price:
+            item.fields["regular_price"] = price
+        if price is not None and (item.fields.get("sale_price") or 0) > price:
             row.note("sale_price", _("The sale price is above the price, so it has no effect."))
     else:
-        offer.charged = price
+        item.charged = price
         if "compare_at" in columns:
-            offer.struck_out = row.money("compare_at") or 0
+            item.struck_out = row.money("compare_at") or 0
 
 
-def _note_tracking(row: Row, offer: Offer) -> None:
-    level = offer.fields.get("stock")
+def _note_tracking(row: Row, item: Item) -> None:
+    level = item.fields.get("stock")
     if level is None and row["tracker"]:
         row.note("tracker", _("The file has no quantity, so a new variant's stock is not tracked."))
     elif level == 0 and "tracker" in row.columns and not row["tracker"]:

@@ -21,7 +21,7 @@ class Link(NamedTuple):
 
 
 @dataclass(slots=True)
-class Offer:
+class Item:
     """One variant."""
 
     row: int
@@ -51,8 +51,8 @@ class Listing:
     summary: str = ""
     categories: list[CategoryPath] | None = None
     pictures: list[Link] | None = None
-    offers: list[Offer] = field(default_factory=list)
-    #: Whether the offers are all of the product's variants.
+    items: list[Item] = field(default_factory=list)
+    #: Whether the items are all of the product's variants.
     whole: bool = False
     #: Why the row is skipped, and no fault, should the shop not have this product.
     excuse: str = ""
@@ -63,7 +63,7 @@ class Listing:
 
     @property
     def skus(self) -> list[str]:
-        return list(dict.fromkeys(offer.sku for offer in self.offers if offer.sku))
+        return list(dict.fromkeys(item.sku for item in self.items if item.sku))
 
     def skipped_as(self) -> str:
         name = self.name or next(iter(self.skus), "")

@@ -117,7 +117,7 @@ class Matcher:
                 return known
 
         # With no option columns, several rows may each update one variant of a product.
-        partial = all(offer.options is None for offer in listing.offers)
+        partial = all(item.options is None for item in listing.items)
         for sku in self._telling_skus(listing):
             owners = {known.handle: known for known in shop.by_sku[sku]}
             for known in owners.values():

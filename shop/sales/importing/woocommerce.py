@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from shop.core.money import share
 from shop.sales.importing import values
 from shop.sales.importing.columns import Columns
-from shop.sales.importing.listings import MAX_VARIANTS, Listing, Offer, Options, choice
+from shop.sales.importing.listings import MAX_VARIANTS, Item, Listing, Options, choice
 from shop.sales.importing.rows import YES_OR_NO, Row
 from shop.sales.importing.scratch import Record
 from shop.sales.models import Product
@@ -72,11 +72,11 @@ def _is_sold(row: Row) -> bool:
 def _orphans(rows: list[Row]) -> Iterator[Listing]:
     """Variations with no parent in the file can still update the variants with their SKUs."""
     for row in rows:
-        offer = Offer(row.number, fields=_variant_fields(row))
+        item = Item(row.number, fields=_variant_fields(row))
         if row["stock"].casefold() != "parent":
-            offer.fields |= values.stock(row)
+            item.fields |= values.stock(row)
         if not row.faulty:
-            yield Listing(row.number, offers=[offer], excuse=_("its parent is not in the file."))
+            yield Listing(row.number, items=[item], excuse=_("its parent is not in the file."))
 
 
 def _listing(head: Row, variations: list[Row]) -> Listing | None:
@@ -90,18 +90,18 @@ def _listing(head: Row, variations: list[Row]) -> Listing | None:
         listing.pictures = [each for row in rows for each in values.links(row, "pictures")]
 
     if variations:
-        listing.offers = _variations(head, variations)
-        listing.whole = bool(listing.name and listing.offers and head.columns.options)
-        listing.excuse = "" if listing.offers else _("none of its variations is for sale.")
+        listing.items = _variations(head, variations)
+        listing.whole = bool(listing.name and listing.items and head.columns.options)
+        listing.excuse = "" if listing.items else _("none of its variations is for sale.")
     elif "variable" in head["type"].casefold():
         listing.excuse = _("it has no variations.")
     else:
         listing.whole = bool(listing.name and head["type"])
         fields = _variant_fields(head) | values.stock(head)
-        listing.offers = [Offer(head.number, [] if listing.whole else None, fields)]
+        listing.items = [Item(head.number, [] if listing.whole else None, fields)]
         if _is_unpriced(head):
             listing.excuse = _("it has no price.")
-            listing.offers[0].fields["is_active"] = False
+            listing.items[0].fields["is_active"] = False
     _describe(listing, head)
     return listing
 
@@ -138,7 +138,7 @@ def _describe(listing: Listing, row: Row) -> None:
         values.description(_NEWLINE.sub(lambda match: "\\n" if match[1] else "\n", row[key]))
         for key in ("summary", "description")
     ]
-    chosen = {name.casefold() for offer in listing.offers for name, _value in offer.options or []}
+    chosen = {name.casefold() for item in listing.items for name, _value in item.options or []}
     facts = "".join(
         f"<li>{escape(name)}: {escape(', '.join(found))}</li>"
         for key, name, found in _attributes(row)
@@ -173,27 +173,27 @@ def _variant_fields(row: Row) -> dict[str, Any]:
     return fields
 
 
-def _variations(head: Row, rows: list[Row]) -> list[Offer]:
+def _variations(head: Row, rows: list[Row]) -> list[Item]:
     sold = []
     for row in sorted(rows, key=lambda row: row.integer("position") or 0):
         if _is_unpriced(row):
             row.skip(_("it has no price."))
         elif _is_sold(row):
             sold.append(row)
-    offers: list[Offer] = []
-    pooled: list[Offer] = []
+    items: list[Item] = []
+    pooled: list[Item] = []
     pool = values.quantity(head)
     for row, choices in zip(sold, _choices(head, sold), strict=True):
         fields = _variation_fields(row, head)
-        found = [Offer(row.number, options, dict(fields)) for options in choices]
-        offers += found
+        found = [Item(row.number, options, dict(fields)) for options in choices]
+        items += found
         own = {} if row["stock"].casefold() == "parent" else values.stock(row)
         if own.get("stock") is None and pool is not None:
             pooled += found
         elif own:
             _share_out(own["stock"], found, row)
     _share_out(pool, pooled, head)
-    return offers
+    return items
 
 
 def _variation_fields(row: Row, head: Row) -> dict[str, Any]:
@@ -245,12 +245,12 @@ def _choices(head: Row, rows: list[Row]) -> list[list[Options | None]]:
     return choices
 
 
-def _share_out(level: int | None, offers: list[Offer], row: Row) -> None:
+def _share_out(level: int | None, items: list[Item], row: Row) -> None:
     """Variants cannot draw on one stock, so each gets a part, and the total stays right."""
-    if not offers:
+    if not items:
         return
-    if level and len(offers) > 1:
+    if level and len(items) > 1:
         row.note("stock", _("One quantity covers several variants. It is shared out evenly."))
-    levels = [None] * len(offers) if level is None else share(level, [1] * len(offers))
-    for offer, part in zip(offers, levels, strict=True):
-        offer.fields["stock"] = part
+    levels = [None] * len(items) if level is None else share(level, [1] * len(items))
+    for item, part in zip(items, levels, strict=True):
+        item.fields["stock"] = part
