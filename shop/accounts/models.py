@@ -6,6 +6,7 @@ from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django_countries import countries
 from django_countries.fields import CountryField
 
 
@@ -64,8 +65,9 @@ class Postal(models.Model):
         return {field: str(getattr(self, field)) for field in self.FIELDS}
 
     def postal_lines(self) -> list[str]:
+        country = str(countries.name(self.country))
         town = " ".join(filter(None, [self.city, self.region, self.postcode]))
-        return [*filter(None, [self.name, self.line1, self.line2, town, str(self.country.name)])]
+        return [*filter(None, [self.name, self.line1, self.line2, town, country])]
 
 
 class Address(Postal):

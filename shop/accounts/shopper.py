@@ -20,6 +20,8 @@ guest_signed_in = Signal()
 class Shopper:
     user: User | None = None
     guest: str = ""
+    #: The network address of a guest.
+    client: str = ""
 
     @classmethod
     def of(cls, request: HttpRequest, *, remember: bool = False) -> "Shopper":
@@ -28,12 +30,17 @@ class Shopper:
             return cls(request.user)
         if remember and SESSION_KEY not in request.session:
             request.session[SESSION_KEY] = secrets.token_urlsafe(16)
-        return cls(guest=request.session.get(SESSION_KEY, ""))
+        return cls(None, request.session.get(SESSION_KEY, ""), request.META.get("REMOTE_ADDR", ""))
 
     @property
     def key(self) -> str:
         """Marks the rows that are this shopper's. Empty for a guest who has left no trace."""
         return f"user:{self.user.pk}" if self.user else self.guest and f"guest:{self.guest}"
+
+    @property
+    def origin(self) -> str:
+        """Whom rate limits count against. A guest can shed a session, but not an address."""
+        return self.key if self.user else f"client:{self.client}"
 
 
 @receiver(user_logged_in)

@@ -34,7 +34,10 @@ class Offer:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Offer":
-        typed = {"percent": Decimal(data["percent"]), "products": tuple(data["products"])}
+        typed: dict[str, Any] = {
+            "percent": Decimal(data["percent"]),
+            "products": tuple(data["products"]),
+        }
         return cls(**data | typed)
 
 

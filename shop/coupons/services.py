@@ -7,13 +7,19 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from shop.accounts.models import User
+from shop.accounts.shopper import Shopper
 from shop.core.errors import NotFound, ShopError
+from shop.core.rates import RateLimit
 from shop.coupons.models import Claim, Coupon, Use, tidy_code
 
+WRONG_CODES = RateLimit("wrong-coupon-codes", 30)
 
-def find(code: str) -> Coupon:
+
+def find(shopper: Shopper, code: str) -> Coupon:
+    WRONG_CODES.check(shopper.origin)
     if coupon := Coupon.objects.filter(code=tidy_code(code), is_active=True).first():
         return coupon
+    WRONG_CODES.count(shopper.origin)
     raise NotFound(unknown(tidy_code(code)), field="code")
 
 
@@ -53,7 +59,7 @@ def obstacles(coupons: Sequence[Coupon], user: User | None, email: str = "") -> 
 
 def claim(user: User, code: str) -> Coupon:
     """Keep a coupon in an account. One that has not started yet can be claimed already."""
-    coupon = find(code)
+    coupon = find(Shopper(user), code)
     early = coupon.starts and coupon.starts > timezone.now()
     if not early and (reason := obstacles([coupon], user).get(coupon.code)):
         raise ShopError("coupon_refused", reason, field="code")

@@ -86,7 +86,7 @@ def settle(pk: int) -> datetime | None:
 
 
 @transaction.atomic
-def record(payment: Payment, outcome: Outcome) -> None:
+def record(payment: Payment, outcome: Outcome, by: User | None = None) -> None:
     """Apply an outcome. Success is final and outranks all else, so news can come in any order."""
     purpose = purposes.registry[payment.purpose]
     purpose.lock(payment.subject)
@@ -99,6 +99,7 @@ def record(payment: Payment, outcome: Outcome) -> None:
         payment.failure = outcome.failure[:255]
     payment.reference = outcome.reference or payment.reference
     payment.label = outcome.label or payment.label
+    payment.recorded_by = by
     payment.action_url = outcome.action_url if payment.status == Status.PENDING else ""
     if outcome.saved_reference and payment.save_method and payment.customer_id:
         payment.method, _new = SavedMethod.objects.update_or_create(
@@ -116,4 +117,4 @@ def mark_received(payment: Payment, by: User) -> None:
     """Record that a bank transfer has arrived, in time or late."""
     if payment.gateway != TransferGateway.name:
         raise ShopError("not_a_transfer", _("Only a bank transfer is marked as paid by hand."))
-    record(payment, Outcome(Status.SUCCEEDED, reference=f"marked by {by.email}"[:255]))
+    record(payment, Outcome(Status.SUCCEEDED), by)

@@ -48,6 +48,10 @@ class Transfer(models.Model):
         _("gateway's reference"), max_length=255, blank=True, db_index=True
     )
     failure = models.CharField(max_length=255, blank=True)
+    #: The member of staff who recorded the outcome of a bank transfer.
+    recorded_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
+    )
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:

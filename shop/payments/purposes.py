@@ -16,6 +16,8 @@ class Purpose:
     settled: Callable[[Payment], None]
     #: Staff made a refund at the gateway, not through the shop.
     refunded_outside: Callable[[Refund], None]
+    #: A refund that was pending went through, or was turned down.
+    refund_settled: Callable[[Refund], None] = lambda _refund: None
 
 
 registry: dict[str, Purpose] = {}

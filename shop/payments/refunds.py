@@ -80,19 +80,23 @@ def settle(pk: int) -> datetime | None:
 
 
 @transaction.atomic
-def record(refund: Refund, outcome: Outcome) -> None:
+def record(refund: Refund, outcome: Outcome, by: User | None = None) -> None:
     """Apply an outcome. A bank can still turn down a refund that had succeeded."""
     _lock(refund.payment)
     refund.refresh_from_db()
     if refund.status not in STANDING:
         return
     refund.reference = outcome.reference or refund.reference
-    if outcome.status != Status.PENDING:
+    news = outcome.status not in (Status.PENDING, refund.status)
+    if news:
         refund.status, refund.failure = outcome.status, outcome.failure[:255]
+        refund.recorded_by = by
     refund.save()
     if refund.status not in STANDING:
         # The customer is still owed the money, so it falls to staff to send it.
         start(_to(refund.payment, refund.amount, Source(TransferGateway())))
+    if news:
+        purposes.registry[refund.payment.purpose].refund_settled(refund)
 
 
 @transaction.atomic
@@ -110,7 +114,7 @@ def mark_sent(refund: Refund, by: User) -> None:
     """Record that staff have sent a refund by bank transfer."""
     if refund.gateway != TransferGateway.name:
         raise ShopError("not_a_transfer", _("Only a bank transfer is marked as sent by hand."))
-    record(refund, Outcome(Status.SUCCEEDED, reference=f"marked by {by.email}"[:255]))
+    record(refund, Outcome(Status.SUCCEEDED), by)
 
 
 def _route(payment: Payment, amount: Money, to: Source | None) -> Refund:

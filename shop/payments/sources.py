@@ -10,7 +10,7 @@ from shop.core import due
 from shop.core.errors import Invalid, NotFound, ShopError, SignInRequired
 from shop.payments import gateways
 from shop.payments.gateways import Gateway, Kind
-from shop.payments.models import Payment, Refund, SavedMethod
+from shop.payments.models import Payment, SavedMethod
 
 SAVED = "saved"
 CHOICES = [*(kind.value for kind in Kind), SAVED]
@@ -29,9 +29,9 @@ class Source:
     def label(self) -> str:
         return self.method.label if self.method else self.gateway.label
 
-    def made(self, transfer: Payment | Refund) -> bool:
-        method = self.method.pk if self.method else None
-        return (transfer.gateway, transfer.method_id) == (self.gateway.name, method)
+    def made(self, transfer: Payment) -> bool:
+        same_method = self.method is None or self.method.pk == transfer.method_id
+        return transfer.gateway == self.gateway.name and same_method
 
 
 def choose(
@@ -56,6 +56,12 @@ def choose(
             field="payment",
         )
     return Source(gateway, save=save and user is not None and gateway.kind == Kind.CARD)
+
+
+def again(gateway_name: str, method: SavedMethod | None) -> Source | None:
+    """A source that was chosen earlier, as far as it still exists."""
+    gateway = next((each for each in gateways.configured() if each.name == gateway_name), None)
+    return Source(gateway, method if method and method.is_active else None) if gateway else None
 
 
 def offered(user: User | None) -> list[Gateway]:

@@ -13,7 +13,7 @@ def region_code(country: str, region: str) -> str | None:
 
 @cache
 def _spellings(country: str) -> dict[str, str]:
-    spellings = {}
+    spellings: dict[str, str] = {}
     for region in pycountry.subdivisions.get(country_code=country) or ():
         code = region.code.partition("-")[2]
         spellings |= {slugify(each): code for each in (region.name, region.code, code)}

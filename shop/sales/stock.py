@@ -32,9 +32,12 @@ def move(changes: Mapping[Variant, int], order: int) -> None:
     for variant, change in changes.items():
         if change < 0:
             require(variant, -change)
-        if change and variant.stock is not None:
+        reason = StockMove.Reason.SOLD if change < 0 else StockMove.Reason.PUT_BACK
+        if variant.stock is None:
+            reason = StockMove.Reason.UNTRACKED
+        else:
             variant.stock += change
-            reason = StockMove.Reason.SOLD if change < 0 else StockMove.Reason.PUT_BACK
+        if change:
             moves.append(StockMove(variant=variant, change=change, reason=reason, order=order))
     _record(moves)
 

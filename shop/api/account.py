@@ -1,0 +1,120 @@
+"""The customer's own details and address book."""
+
+from typing import Any
+
+from django.urls import path
+from rest_framework import serializers
+
+from shop.accounts import services
+from shop.accounts.models import Address, User
+from shop.api.endpoints import Endpoint, operation
+from shop.api.fields import Country
+from shop.api.paging import page_of, whole
+
+
+class AccountSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = User
+        fields = ["email", "name"]
+        read_only_fields = ["email"]
+
+
+class PostalSerializer(serializers.ModelSerializer):
+    country = Country()
+
+    class Meta:
+        model = Address
+        fields = list(Address.FIELDS)
+
+
+class AddressSerializer(PostalSerializer):
+    class Meta(PostalSerializer.Meta):
+        fields = ["id", *Address.FIELDS, "is_default"]
+
+
+class Account(Endpoint):
+    tag = "account"
+
+    @operation(
+        "account_retrieve",
+        "My account",
+        response=AccountSerializer,
+        examples=["who am I signed in as?", "what email do you have for me"],
+    )
+    def get(self) -> User:
+        """The customer's name and email."""
+        return self.user
+
+    @operation(
+        "account_update",
+        "Change my name",
+        body=AccountSerializer,
+        response=AccountSerializer,
+        examples=["my name is spelt wrong"],
+    )
+    def patch(self) -> User:
+        """Change the name on the account."""
+        me = User.objects.filter(pk=self.user.pk)
+        self.write(lambda: me.update(**self.data))
+        return me.get()
+
+
+class Addresses(Endpoint):
+    tag = "account"
+
+    @operation(
+        "addresses_list",
+        "My addresses",
+        response=page_of(AddressSerializer),
+        examples=["where do you deliver my things?", "show my address book"],
+    )
+    def get(self) -> dict[str, Any]:
+        """The address book, the default first."""
+        return whole(self.user.addresses.all())
+
+    @operation(
+        "addresses_create",
+        "Add address",
+        body=AddressSerializer,
+        response=AddressSerializer,
+        status=201,
+        examples=["save my work address", "add another address"],
+    )
+    def post(self) -> Address:
+        """Add an address to the address book."""
+        pk = self.write(lambda: services.save_address(self.user, self.data))
+        return services.find_address(self.user, pk)
+
+
+class OneAddress(Endpoint):
+    tag = "account"
+
+    @operation(
+        "addresses_update",
+        "Change address",
+        body=AddressSerializer,
+        response=AddressSerializer,
+        choices={"id": "addresses_list"},
+        examples=["I have moved house", "update my default address", "fix my postcode"],
+    )
+    def patch(self, id: int) -> Address:
+        """Change a saved address, or make it the default. Orders already placed keep theirs."""
+        self.write(lambda: services.save_address(self.user, self.data, id))
+        return services.find_address(self.user, id)
+
+    @operation(
+        "addresses_delete",
+        "Delete address",
+        choices={"id": "addresses_list"},
+        examples=["forget my old address"],
+    )
+    def delete(self, id: int) -> None:
+        """Delete a saved address."""
+        self.write(lambda: services.delete_address(self.user, id))
+
+
+urlpatterns = [
+    path("account/", Account.as_view()),
+    path("addresses/", Addresses.as_view()),
+    path("addresses/<int:id>/", OneAddress.as_view()),
+]

@@ -1,0 +1,218 @@
+"""The cart, and the coupons on it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.conf import settings
+from django.urls import path
+from rest_framework import serializers
+
+from shop.accounts.shopper import Shopper
+from shop.api.endpoints import ANYONE, Endpoint, operation
+from shop.api.fields import Id, Money
+from shop.carts import contents, coupons, services
+from shop.carts.models import CartLine
+from shop.pricing.lines import Bill
+from shop.sales.models import Picture
+
+
+class CartLineSerializer(serializers.Serializer):
+    variant = Id()
+    product = Id()
+    name = serializers.CharField()
+    options = serializers.CharField()
+    url = serializers.CharField()
+    image = serializers.CharField()
+    quantity = serializers.IntegerField()
+    unit_price = Money()
+    subtotal = Money()
+    problem = serializers.CharField(required=False, help_text="What would stop the checkout.")
+
+
+class SavingSerializer(serializers.Serializer):
+    code = serializers.CharField()
+    saves = Money()
+
+
+class RefusalSerializer(serializers.Serializer):
+    code = serializers.CharField()
+    reason = serializers.CharField()
+
+
+class CartSerializer(serializers.Serializer):
+    lines = CartLineSerializer(many=True)
+    count = serializers.IntegerField(help_text="Units in all.")
+    coupons = SavingSerializer(many=True)
+    refused_coupons = RefusalSerializer(many=True)
+    subtotal = Money()
+    discount = Money()
+    total = Money(help_text="Before shipping, and any tax that is added.")
+    currency = serializers.CharField()
+    notices = serializers.ListField(child=serializers.CharField(), required=False)
+
+
+class AddToCartSerializer(serializers.Serializer):
+    variant = Id(help_text="A variant's id, not a product's.")
+    quantity = serializers.IntegerField(min_value=1, max_value=services.MAX_QUANTITY, default=1)
+
+
+class QuantitySerializer(serializers.Serializer):
+    quantity = serializers.IntegerField(min_value=0, max_value=services.MAX_QUANTITY)
+
+
+class CodesSerializer(serializers.Serializer):
+    codes = serializers.ListField(
+        child=serializers.CharField(max_length=40), min_length=1, max_length=services.MAX_COUPONS
+    )
+    replace = serializers.BooleanField(default=False, help_text="Take the cart's others off.")
+
+
+def describe_lines(lines: Sequence[CartLine], bill: Bill) -> list[dict[str, Any]]:
+    pictures = Picture.objects.filter(product__in=[line.variant.product_id for line in lines])
+    images = {picture.product_id: picture.url for picture in pictures.reverse()}
+    return [
+        {
+            "variant": item.variant_id,
+            "product": item.product_id,
+            "name": item.name,
+            "options": item.options,
+            "url": line.variant.product.get_absolute_url(),
+            "image": images.get(item.product_id, ""),
+            "quantity": item.quantity,
+            "unit_price": item.unit_price,
+            "subtotal": item.subtotal,
+        }
+        | ({"problem": problem} if (problem := contents.problem(line)) else {})
+        for line, (item, _charge) in zip(lines, bill.lines, strict=True)
+    ]
+
+
+def describe_coupons(bill: Bill) -> dict[str, Any]:
+    return {
+        "coupons": [{"code": code, "saves": saves} for code, saves in bill.savings.items()],
+        "refused_coupons": [{"code": code, "reason": why} for code, why in bill.refusals.items()],
+    }
+
+
+def describe_cart(shopper: Shopper) -> dict[str, Any]:
+    cart = contents.read(shopper)
+    bill = cart.bill()
+    return describe_coupons(bill) | {
+        "lines": describe_lines(cart.lines, bill),
+        "count": sum(line.quantity for line in cart.lines),
+        "subtotal": bill.subtotal,
+        "discount": bill.discount,
+        "total": bill.total,
+        "currency": settings.SHOP_CURRENCY,
+    }
+
+
+SHOWS_CART: dict[str, Any] = {
+    "access": ANYONE,
+    "response": CartSerializer,
+    "card": "cart",
+    "omit": ["url", "image"],
+}
+EDITS_CART: dict[str, Any] = SHOWS_CART | {"effect": "reversible"}
+
+
+class Cart(Endpoint):
+    tag = "cart"
+
+    @operation(
+        "cart_retrieve",
+        "Show cart",
+        examples=["what's in my basket?", "show my cart", "what have I picked so far"],
+        **SHOWS_CART,
+    )
+    def get(self) -> dict[str, Any]:
+        """The cart's lines, coupons and total."""
+        return describe_cart(self.shopper)
+
+
+class Items(Endpoint):
+    tag = "cart"
+
+    @operation(
+        "cart_add",
+        "Add to cart",
+        body=AddToCartSerializer,
+        pinned=True,
+        examples=["put it in my basket", "I'll take two of those", "add the large one"],
+        **EDITS_CART,
+    )
+    def post(self) -> dict[str, Any]:
+        """Add units of a product variant to the cart."""
+        self.write(lambda: services.add(self.shopper, self.data["variant"], self.data["quantity"]))
+        return describe_cart(self.shopper)
+
+
+class Item(Endpoint):
+    tag = "cart"
+
+    @operation(
+        "cart_set_quantity",
+        "Change quantity",
+        body=QuantitySerializer,
+        examples=["make that three instead", "I only want one", "change the amount in my basket"],
+        **EDITS_CART,
+    )
+    def put(self, variant: int) -> dict[str, Any]:
+        """Set how many of a variant are in the cart."""
+        self.write(lambda: services.set_quantity(self.shopper, variant, self.data["quantity"]))
+        return describe_cart(self.shopper)
+
+    @operation(
+        "cart_remove",
+        "Remove from cart",
+        examples=["take that out of my basket", "empty my cart", "I don't want that one"],
+        **EDITS_CART,
+    )
+    def delete(self, variant: int) -> dict[str, Any]:
+        """Take a variant out of the cart."""
+        self.write(lambda: services.set_quantity(self.shopper, variant, 0))
+        return describe_cart(self.shopper)
+
+
+class Coupons(Endpoint):
+    tag = "coupons"
+
+    @operation(
+        "cart_apply_coupons",
+        "Apply coupon",
+        body=CodesSerializer,
+        examples=["use the code SPRING10", "I have a promo code", "apply my voucher"],
+        **EDITS_CART,
+    )
+    def post(self) -> dict[str, Any]:
+        """Put coupon codes on the cart."""
+        self.write(
+            lambda: coupons.apply(
+                self.shopper, self.data["codes"], keep_others=not self.data["replace"]
+            )
+        )
+        return describe_cart(self.shopper)
+
+
+class Coupon(Endpoint):
+    tag = "coupons"
+
+    @operation(
+        "cart_remove_coupon",
+        "Remove coupon",
+        examples=["take the discount code off", "don't use my voucher"],
+        **EDITS_CART,
+    )
+    def delete(self, code: str) -> dict[str, Any]:
+        """Take a coupon off the cart."""
+        self.write(lambda: coupons.remove(self.shopper, code))
+        return describe_cart(self.shopper)
+
+
+urlpatterns = [
+    path("cart/", Cart.as_view()),
+    path("cart/items/", Items.as_view()),
+    path("cart/items/<int:variant>/", Item.as_view()),
+    path("cart/coupons/", Coupons.as_view()),
+    path("cart/coupons/<str:code>/", Coupon.as_view()),
+]

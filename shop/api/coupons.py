@@ -1,0 +1,103 @@
+"""A shopper's coupons."""
+
+from typing import Any
+
+from django.urls import path
+from rest_framework import serializers
+
+from shop.accounts.models import User
+from shop.api.cart import RefusalSerializer, SavingSerializer, describe_coupons
+from shop.api.endpoints import ANYONE, Endpoint, operation
+from shop.api.fields import Money
+from shop.api.paging import PageQuery, page_of, paginate
+from shop.carts import coupons as cart_coupons
+from shop.coupons import services
+from shop.coupons.models import Claim, Coupon
+
+
+class CouponSerializer(serializers.Serializer):
+    code = serializers.CharField()
+    summary = serializers.CharField()
+    ends = serializers.DateTimeField(allow_null=True)
+    stackable = serializers.BooleanField()
+    claimed = serializers.BooleanField()
+    problem = serializers.CharField(required=False, help_text="Why it cannot be used now.")
+
+
+class CodeSerializer(serializers.Serializer):
+    code = serializers.CharField(max_length=40)
+
+
+class BestCouponsSerializer(serializers.Serializer):
+    coupons = SavingSerializer(many=True)
+    refused_coupons = RefusalSerializer(many=True)
+    saves = Money()
+
+
+def describe(coupons: list[Coupon], user: User | None) -> list[dict[str, Any]]:
+    obstacles = services.obstacles(coupons, user)
+    claims = Claim.objects.filter(user=user, coupon__in=coupons) if user else Claim.objects.none()
+    claimed = set(claims.values_list("coupon", flat=True))
+    return [
+        {
+            "code": each.code,
+            "summary": each.summary,
+            "ends": each.ends,
+            "stackable": each.stackable,
+            "claimed": each.pk in claimed,
+        }
+        | ({"problem": obstacles[each.code]} if each.code in obstacles else {})
+        for each in coupons
+    ]
+
+
+class Coupons(Endpoint):
+    tag = "coupons"
+
+    @operation(
+        "coupons_list",
+        "Coupons",
+        access=ANYONE,
+        query=PageQuery,
+        response=page_of(CouponSerializer),
+        card="coupons",
+        examples=["do you have any discounts?", "what vouchers do I have", "any promotions on?"],
+    )
+    def get(self) -> dict[str, Any]:
+        """The shop's public coupons, and those claimed into the account."""
+        page = paginate(self, services.within_reach(self.shopper.user))
+        return page | {"results": describe(page["results"], self.shopper.user)}
+
+    @operation(
+        "coupons_claim",
+        "Claim coupon",
+        body=CodeSerializer,
+        response=CouponSerializer,
+        effect="reversible",
+        examples=["save this code for later", "add the voucher to my account"],
+    )
+    def post(self) -> dict[str, Any]:
+        """Keep a coupon in the account for later. This does not put it on the cart."""
+        pk = self.write(lambda: services.claim(self.user, self.data["code"]))
+        return describe([Coupon.objects.get(pk=pk)], self.user)[0]
+
+
+class Best(Endpoint):
+    tag = "coupons"
+
+    @operation(
+        "coupons_best",
+        "Best coupons for the cart",
+        access=ANYONE,
+        response=BestCouponsSerializer,
+        card="best_coupons",
+        examples=["get me the best deal", "which coupon saves the most?", "can I get it cheaper"],
+    )
+    def get(self) -> dict[str, Any]:
+        """The combination of coupons that saves most on the cart, and why the others do not
+        apply. To use it, call cart_apply_coupons with replace."""
+        bill = cart_coupons.best(self.shopper)
+        return describe_coupons(bill) | {"saves": bill.discount}
+
+
+urlpatterns = [path("coupons/", Coupons.as_view()), path("coupons/best/", Best.as_view())]

@@ -1,0 +1,127 @@
+"""The customer's deposit."""
+
+from typing import Any
+
+from django.conf import settings
+from django.urls import path
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from shop.accounts.models import User
+from shop.api.endpoints import Endpoint, operation
+from shop.api.fields import Money
+from shop.api.paging import PageQuery, paginate
+from shop.api.payments import SAVED_METHODS, PaymentSerializer, PayWithSerializer, source_of
+from shop.api.previews import Preview, PreviewSerializer
+from shop.core import consent, money
+from shop.deposits import services
+from shop.deposits.models import Entry
+from shop.payments import charges, sources
+from shop.payments.gateways import Kind
+from shop.payments.models import Payment, Status
+from shop.payments.sources import Source
+
+
+class EntrySerializer(serializers.Serializer):
+    created = serializers.DateTimeField()
+    kind = serializers.ChoiceField(Entry.Kind.values)
+    note = serializers.CharField()
+    amount = Money()
+    balance = Money()
+
+
+class StatementSerializer(serializers.Serializer):
+    balance = Money()
+    currency = serializers.CharField()
+    pending_top_ups = PaymentSerializer(many=True)
+    results = EntrySerializer(many=True)
+    next = serializers.URLField(allow_null=True)
+
+
+class TopUpSerializer(PayWithSerializer):
+    amount = Money()
+    payment = serializers.ChoiceField([each for each in sources.CHOICES if each != Kind.DEPOSIT])
+    save_card = serializers.BooleanField(default=False)
+
+
+def statement(view: Endpoint, user: User) -> dict[str, Any]:
+    pending = charges.of(services.TOP_UP, user.pk).filter(status=Status.PENDING)
+    return paginate(view, Entry.objects.filter(deposit=user.pk)) | {
+        "balance": services.balance(user),
+        "currency": settings.SHOP_CURRENCY,
+        "pending_top_ups": pending.prefetch_related("refunds"),
+    }
+
+
+class Deposit(Endpoint):
+    tag = "deposit"
+
+    @operation(
+        "deposit_retrieve",
+        "My deposit",
+        query=PageQuery,
+        response=StatementSerializer,
+        card="deposit",
+        examples=["what is my balance?", "how much store credit is left", "gift card balance"],
+    )
+    def get(self) -> dict[str, Any]:
+        """The balance of the deposit (prepaid store credit), and its statement, newest first."""
+        return statement(self, self.user)
+
+
+class TopUpTerms(Endpoint):
+    tag = "deposit"
+
+    def terms(self) -> tuple[Source, Preview]:
+        source = source_of(self.user, self.data)
+        assert source
+        services.check_top_up(self.data["amount"], source)
+        names = {"amount": money.display(self.data["amount"]), "how": source.label}
+        return source, Preview([_("Add %(amount)s to the deposit, paid by: %(how)s.") % names])
+
+
+class TopUps(TopUpTerms):
+    @operation(
+        "deposit_top_up",
+        "Top up deposit",
+        body=TopUpSerializer,
+        response=PaymentSerializer,
+        status=201,
+        card="payment",
+        preview="deposit_top_up_preview",
+        approve="Pay",
+        choices=SAVED_METHODS,
+        examples=["add 50 to my balance", "load more credit", "put money on my account"],
+    )
+    def post(self) -> Payment:
+        """Add money to the deposit."""
+        return Payment.objects.get(pk=self.write(self.top_up))
+
+    def top_up(self) -> Payment:
+        source, preview = self.terms()
+        consent.require(self.agreed, preview.fingerprint)
+        return services.top_up(self.user, self.data["amount"], source)
+
+
+class TopUpPreview(TopUpTerms):
+    @operation(
+        "deposit_top_up_preview",
+        "Top up deposit",
+        body=TopUpSerializer,
+        response=PreviewSerializer,
+        effect="read",
+        card="preview",
+        listed=False,
+    )
+    def post(self) -> Preview:
+        """What deposit_top_up would do."""
+        _source, preview = self.terms()
+        self.offer(preview.fingerprint)
+        return preview
+
+
+urlpatterns = [
+    path("deposit/", Deposit.as_view()),
+    path("deposit/top-ups/", TopUps.as_view()),
+    path("deposit/top-ups/preview/", TopUpPreview.as_view()),
+]

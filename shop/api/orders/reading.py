@@ -1,0 +1,105 @@
+"""Reaching an order: by id, or by a guest's link."""
+
+from typing import Any
+
+from django.urls import path
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from shop.api.cart import EDITS_CART, describe_cart
+from shop.api.endpoints import ANYONE, Endpoint, operation
+from shop.api.fields import Id
+from shop.api.orders.serializers import SHOWS_ORDER, OrderDetail
+from shop.orders import access
+from shop.orders.reorder import reorder
+
+ORDER_IDS = {"id": "orders_list"}
+
+
+class LinkSerializer(serializers.Serializer):
+    link = serializers.CharField(max_length=500)
+
+
+class LostLinkSerializer(serializers.Serializer):
+    number = Id(help_text="The order's number.")
+    email = serializers.EmailField(max_length=254)
+
+
+class MessageSerializer(serializers.Serializer):
+    message = serializers.CharField()
+
+
+class OneOrder(Endpoint):
+    tag = "orders"
+
+    @operation(
+        "orders_retrieve",
+        "Show order",
+        access=ANYONE,
+        choices=ORDER_IDS,
+        examples=["track order 12", "has my parcel shipped?", "I need the invoice"],
+        **SHOWS_ORDER,
+    )
+    def get(self, id: int) -> OrderDetail:
+        """One order: lines, tracking, payments, refunds, invoices, and what can be done now."""
+        return OrderDetail(access.find(self.shopper, id).pk)
+
+
+class Reorder(Endpoint):
+    tag = "orders"
+
+    @operation(
+        "orders_reorder",
+        "Order again",
+        choices=ORDER_IDS,
+        examples=["the same as last time", "buy those again"],
+        **EDITS_CART,
+    )
+    def post(self, id: int) -> dict[str, Any]:
+        """Put an earlier order's items in the cart, at today's prices."""
+        notices: list[str] = []
+        self.write(lambda: notices.extend(reorder(self.shopper, access.find(self.shopper, id))))
+        return describe_cart(self.shopper) | {"notices": notices}
+
+
+class OpenLink(Endpoint):
+    tag = "orders"
+
+    @operation(
+        "orders_open_link",
+        "Open order link",
+        access=ANYONE,
+        body=LinkSerializer,
+        effect="reversible",
+        examples=["here is the link from my confirmation email"],
+        **SHOWS_ORDER,
+    )
+    def post(self) -> OrderDetail:
+        """Open a guest order with the link from its email, so that it can be tracked or changed."""
+        return OrderDetail(self.write(lambda: access.open_link(self.shopper, self.data["link"])))
+
+
+class SendLink(Endpoint):
+    tag = "orders"
+
+    @operation(
+        "orders_send_link",
+        "Email my order link",
+        access=ANYONE,
+        body=LostLinkSerializer,
+        response=MessageSerializer,
+        approve="Send the link",
+        examples=["I ordered as a guest and lost the email", "I have no account, find my order"],
+    )
+    def post(self) -> dict[str, str]:
+        """Email a guest order's link again."""
+        self.write(lambda: access.send_link(self.shopper, self.data["number"], self.data["email"]))
+        return {"message": _("If that order was placed with that email, its link is on its way.")}
+
+
+urlpatterns = [
+    path("orders/<int:id>/", OneOrder.as_view()),
+    path("orders/<int:id>/reorder/", Reorder.as_view()),
+    path("orders/open-link/", OpenLink.as_view()),
+    path("orders/send-link/", SendLink.as_view()),
+]

@@ -1,0 +1,166 @@
+"""An order, as its customer sees it."""
+
+from functools import cached_property
+from typing import Any
+
+from django.conf import settings
+from django.db.models import QuerySet
+from rest_framework import serializers
+
+from shop.api.account import PostalSerializer
+from shop.api.cart import SavingSerializer
+from shop.api.fields import Id, Money
+from shop.api.payments import PaymentSerializer
+from shop.orders import funds
+from shop.orders.models import Document, Event, Order, Parcel
+from shop.payments.models import Payment
+from shop.refunds import options, requests
+from shop.refunds.models import Return
+
+#: What `ReturnSerializer` reads.
+RETURN_ROWS = ("items__line", "items__replacement")
+
+
+class OrderDetail:
+    """An order with all that belongs to it, read in a number of queries that does not grow."""
+
+    def __init__(self, pk: int) -> None:
+        self.order = Order.objects.prefetch_related(
+            "lines",
+            "history",
+            "documents",
+            "parcels__lines__line",
+            "parcels__timeline",
+            *(f"returns__{rows}" for rows in RETURN_ROWS),
+        ).get(pk=pk)
+        self.currency = settings.SHOP_CURRENCY
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.order, name)
+
+    @cached_property
+    def returnable(self) -> dict[int, int]:
+        return requests.returnable(self.order, list(self.order.lines.all()))
+
+    @property
+    def lines(self) -> list[dict[str, Any]]:
+        lines = self.order.lines.all()
+        return [vars(line) | {"returnable": self.returnable[line.pk]} for line in lines]
+
+    @property
+    def can(self) -> list[str]:
+        return options.available(self.order, self.returnable)
+
+    @property
+    def coupons(self) -> list[dict[str, Any]]:
+        return [{"code": code, "saves": saves} for code, saves in self.order.savings.items()]
+
+    @property
+    def payments(self) -> QuerySet[Payment]:
+        return funds.payments_of(self.order).prefetch_related("refunds")
+
+
+class ItemSerializer(serializers.Serializer):
+    id = Id()
+    product = Id(source="product_id")
+    name = serializers.CharField()
+    options = serializers.CharField()
+    quantity = serializers.IntegerField()
+
+
+class OrderLineSerializer(ItemSerializer):
+    variant = Id(source="variant_id")
+    unit_price = Money()
+    total = Money(help_text="After its discount, with its tax.")
+    cancelled = serializers.IntegerField()
+    shipped = serializers.IntegerField()
+    returned = serializers.IntegerField()
+    returnable = serializers.IntegerField()
+
+
+class UnitsSerializer(serializers.Serializer):
+    line = Id(source="line_id")
+    name = serializers.CharField(source="line")
+    quantity = serializers.IntegerField()
+
+
+class ParcelEventSerializer(serializers.Serializer):
+    created = serializers.DateTimeField()
+    status = serializers.ChoiceField(Parcel.Status.values)
+    note = serializers.CharField()
+
+
+class ParcelSerializer(serializers.Serializer):
+    id = Id()
+    status = serializers.ChoiceField(Parcel.Status.values)
+    carrier = serializers.CharField()
+    tracking_number = serializers.CharField()
+    tracking_url = serializers.CharField()
+    items = UnitsSerializer(source="lines", many=True)
+    timeline = ParcelEventSerializer(many=True)
+
+
+class ReturnItemSerializer(UnitsSerializer):
+    replacement = Id(source="replacement_id", allow_null=True, help_text="A variant.")
+    replacement_options = serializers.CharField(source="replacement.label", allow_null=True)
+
+
+class ReturnSerializer(serializers.Serializer):
+    id = Id()
+    order = Id(source="order_id")
+    kind = serializers.ChoiceField(Return.Kind.values)
+    status = serializers.ChoiceField(Return.Status.values)
+    created = serializers.DateTimeField()
+    items = ReturnItemSerializer(many=True)
+    refund = Money(help_text="Once received. Below zero: to pay.")
+    reason = serializers.CharField()
+    answer = serializers.CharField(help_text="From staff.")
+
+
+class DocumentSerializer(serializers.Serializer):
+    kind = serializers.ChoiceField(Document.Kind.values)
+    number = serializers.CharField()
+    total = Money()
+    url = serializers.CharField(source="get_absolute_url")
+
+
+class EventSerializer(serializers.Serializer):
+    created = serializers.DateTimeField()
+    by = serializers.ChoiceField(Event.Role.values, source="role")
+    text = serializers.CharField()
+
+
+class OrderSummarySerializer(serializers.Serializer):
+    id = Id()
+    url = serializers.CharField(source="get_absolute_url")
+    status = serializers.ChoiceField(Order.Status.values)
+    created = serializers.DateTimeField()
+    total = Money()
+    due = Money(help_text="Still to pay.")
+    lines = ItemSerializer(many=True)
+
+
+class OrderSerializer(OrderSummarySerializer):
+    lines = OrderLineSerializer(many=True)
+    email = serializers.CharField()
+    address = PostalSerializer(source="order")
+    shipping_method = serializers.CharField(source="shipping_name")
+    coupons = SavingSerializer(many=True)
+    subtotal = Money()
+    discount = Money()
+    shipping = Money()
+    tax = Money()
+    includes_tax = serializers.BooleanField(help_text="Whether the prices include the tax.")
+    credited = Money(help_text="The part of the total that was cancelled or refunded.")
+    currency = serializers.CharField()
+    expires = serializers.DateTimeField(allow_null=True, help_text="If it is not paid by then.")
+    cancel_reason = serializers.CharField()
+    can = serializers.ListField(child=serializers.ChoiceField(options.ACTIONS))
+    payments = PaymentSerializer(many=True)
+    parcels = ParcelSerializer(many=True)
+    returns = ReturnSerializer(many=True)
+    documents = DocumentSerializer(many=True)
+    history = EventSerializer(many=True)
+
+
+SHOWS_ORDER: dict[str, Any] = {"response": OrderSerializer, "card": "order", "omit": ["history"]}

@@ -1,0 +1,23 @@
+"""What a write would do, in sentences that the server wrote."""
+
+from dataclasses import dataclass
+
+from rest_framework import serializers
+
+from shop.api.fields import Id
+from shop.core import consent
+
+
+@dataclass(frozen=True)
+class Preview:
+    steps: list[str]
+    order: int | None = None
+
+    @property
+    def fingerprint(self) -> str:
+        return consent.fingerprint(self.steps)
+
+
+class PreviewSerializer(serializers.Serializer):
+    order = Id(allow_null=True)
+    steps = serializers.ListField(child=serializers.CharField())

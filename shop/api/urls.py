@@ -1,0 +1,35 @@
+"""Everything under /api/."""
+
+from django.urls import include, path, re_path
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from shop.core.errors import NotFound
+
+AREAS = [
+    "account",
+    "cart",
+    "coupons",
+    "deposit",
+    "orders",
+    "payments",
+]
+STAFF_AREAS: list[str] = []
+
+
+@extend_schema(exclude=True)
+class Nowhere(APIView):
+    def initial(self, request: Request, *args: object, **kwargs: object) -> None:
+        raise NotFound(_("There is no such operation. Paths end in a slash; see /api/docs/."))
+
+
+urlpatterns = [
+    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("docs/", SpectacularSwaggerView.as_view(url_name="schema")),
+    *(path("v1/", include(f"shop.api.{area}")) for area in AREAS),
+    *(path("v1/staff/", include(f"shop.api.staff.{area}")) for area in STAFF_AREAS),
+    re_path(r"^v1/", Nowhere.as_view()),
+]

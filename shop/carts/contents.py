@@ -1,0 +1,67 @@
+"""A cart as it stands now, with today's prices."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from shop.accounts.models import User
+from shop.accounts.shopper import Shopper
+from shop.carts.models import CartLine
+from shop.core.errors import ShopError
+from shop.coupons import services as coupons
+from shop.coupons.models import Coupon
+from shop.coupons.offers import Offer, offers
+from shop.pricing.destinations import Destination
+from shop.pricing.lines import Bill, Item
+from shop.pricing.services import price
+from shop.sales import stock
+
+
+@dataclass(frozen=True)
+class Contents:
+    lines: list[CartLine]
+    #: The cart's coupons that this buyer may use, and what they offer.
+    coupons: list[Coupon]
+    offers: list[Offer]
+    #: Why each of its other codes cannot be used.
+    refusals: dict[str, str]
+
+    @property
+    def items(self) -> list[Item]:
+        return [Item.of(line.variant, line.quantity) for line in self.lines]
+
+    def bill(self, to: Destination | None = None, shipping_method: int | None = None) -> Bill:
+        bill = price(self.items, self.offers, to, shipping_method)
+        return replace(bill, refusals=self.refusals | bill.refusals)
+
+
+def read(shopper: Shopper, email: str = "", *, lock: bool = False) -> Contents:
+    """With `lock`, the variants and coupons stay as they were read until the transaction ends."""
+    rows = CartLine.objects.filter(cart__owner=shopper.key).select_related("cart")
+    lines = list(rows if lock else rows.select_related("variant__product")) if shopper.key else []
+    if lock:
+        variants = stock.lock(line.variant_id for line in lines)
+        for line in lines:
+            line.variant = variants[line.variant_id]
+    codes = lines[0].cart.coupon_codes if lines else []
+    found = coupons.with_codes(codes, lock=lock)
+    contents = with_coupons(lines, found, shopper.user, email)
+    gone = {code: coupons.unknown(code) for code in set(codes) - {each.code for each in found}}
+    return replace(contents, refusals=contents.refusals | gone)
+
+
+def with_coupons(
+    lines: list[CartLine], found: Sequence[Coupon], user: User | None, email: str = ""
+) -> Contents:
+    refusals = coupons.obstacles(found, user, email)
+    usable = [coupon for coupon in found if coupon.code not in refusals]
+    products = {line.variant.product_id for line in lines}
+    return Contents(lines, usable, offers(usable, products), refusals)
+
+
+def problem(line: CartLine) -> str:
+    """What would stop this line at the checkout. Empty if nothing would."""
+    try:
+        stock.require(line.variant, line.quantity)
+    except ShopError as error:
+        return error.message
+    return ""

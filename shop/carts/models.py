@@ -1,0 +1,26 @@
+from django.db import models
+
+from shop.sales.models import Variant
+
+
+class Cart(models.Model):
+    #: A shopper's key.
+    owner = models.CharField(max_length=50, unique=True)
+    coupon_codes = models.JSONField(default=list)
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Cart {self.pk}"
+
+
+class CartLine(models.Model):
+    cart = models.ForeignKey(Cart, models.CASCADE, related_name="lines")
+    variant = models.ForeignKey(Variant, models.CASCADE, related_name="+")
+    quantity = models.PositiveIntegerField()
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["cart", "variant"], name="one_line_each")]
+
+    def __str__(self) -> str:
+        return f"{self.quantity} × {self.variant}"

@@ -1,0 +1,139 @@
+"""Filling a cart. A cart holds no stock, and keeps no prices."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Sum
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from shop.accounts.shopper import Shopper
+from shop.carts.models import Cart, CartLine
+from shop.core.errors import Invalid, NotFound, ShopError
+from shop.sales import stock
+from shop.sales.models import Variant
+
+MAX_QUANTITY = 999
+MAX_LINES = 200
+MAX_COUPONS = 10
+GUEST_CARTS_KEPT_FOR = timedelta(days=60)
+
+
+def lock(shopper: Shopper) -> Cart:
+    if not shopper.key:
+        raise ValueError("Only a guest who is remembered can have a cart.")
+    return Cart.objects.select_for_update(no_key=True).get_or_create(owner=shopper.key)[0]
+
+
+def count(shopper: Shopper) -> int:
+    """How many units are in the cart."""
+    lines = CartLine.objects.filter(cart__owner=shopper.key)
+    return (lines.aggregate(units=Sum("quantity"))["units"] or 0) if shopper.key else 0
+
+
+@transaction.atomic
+def add(shopper: Shopper, variant_id: int, quantity: int = 1) -> None:
+    cart = lock(shopper)
+    held = _quantities(cart)
+    _put(cart, held, _variant(variant_id), held.get(variant_id, 0) + quantity)
+
+
+@transaction.atomic
+def set_quantity(shopper: Shopper, variant_id: int, quantity: int) -> None:
+    """Change a line. Zero removes it."""
+    cart = lock(shopper)
+    held = _quantities(cart)
+    if variant_id not in held:
+        raise NotFound(_("That is not in the cart. Add it first."), field="variant")
+    if quantity:
+        _put(cart, held, _variant(variant_id), quantity)
+    else:
+        cart.lines.filter(variant=variant_id).delete()
+
+
+@transaction.atomic
+def add_what_fits(shopper: Shopper, quantities: Mapping[int, int]) -> list[str]:
+    """Add as much of each variant as can be had, and say what could not."""
+    cart = lock(shopper)
+    held = _quantities(cart)
+    variants = Variant.objects.select_related("product").in_bulk(quantities)
+    notices = []
+    for pk, quantity in quantities.items():
+        variant, wanted = variants[pk], held.get(pk, 0) + quantity
+        room = variant.for_sale and (pk in held or len(held) < MAX_LINES)
+        fits = min(wanted, MAX_QUANTITY, wanted if variant.stock is None else variant.stock)
+        if not (room and fits):
+            notices.append(_("%s could not be added to your cart.") % variant)
+            continue
+        held[pk] = fits
+        if fits < wanted:
+            notices.append(
+                _("Only %(count)s of %(item)s can be had, so your cart has %(count)s.")
+                % {"count": fits, "item": variant}
+            )
+    _save(cart, {pk: held[pk] for pk in quantities if pk in held})
+    return notices
+
+
+@transaction.atomic
+def merge(guest: Shopper, customer: Shopper) -> list[str]:
+    """Move a guest's cart into the account that they signed in to, and say what did not fit."""
+    theirs = Cart.objects.select_for_update().filter(owner=guest.key).first()
+    if theirs is None:
+        return []
+    notices = add_what_fits(customer, _quantities(theirs))
+    if theirs.coupon_codes:
+        cart = lock(customer)
+        codes = dict.fromkeys(theirs.coupon_codes + cart.coupon_codes)
+        cart.coupon_codes = list(codes)[:MAX_COUPONS]
+        cart.save()
+    theirs.delete()
+    return notices
+
+
+def empty(cart: Cart) -> None:
+    cart.lines.all().delete()
+    if cart.coupon_codes:
+        cart.coupon_codes = []
+        cart.save()
+
+
+def forget_old_guests() -> None:
+    cutoff = timezone.now() - GUEST_CARTS_KEPT_FOR
+    Cart.objects.filter(owner__startswith="guest:", created__lt=cutoff).delete()
+
+
+def _quantities(cart: Cart) -> dict[int, int]:
+    return dict(cart.lines.values_list("variant", "quantity"))
+
+
+def _variant(pk: int) -> Variant:
+    variant = Variant.objects.select_related("product").filter(pk=pk).first()
+    # Not even the name of a draft may show.
+    if variant is None or not variant.for_sale:
+        raise NotFound(
+            _("No such variant is on sale. Use the id of one of a product's variants."),
+            field="variant",
+        )
+    return variant
+
+
+def _put(cart: Cart, held: Mapping[int, int], variant: Variant, quantity: int) -> None:
+    if not 0 < quantity <= MAX_QUANTITY:
+        raise Invalid(
+            "quantity", _("Choose from 1 to %s of each.") % MAX_QUANTITY, field="quantity"
+        )
+    if variant.pk not in held and len(held) >= MAX_LINES:
+        raise ShopError("cart_full", _("The cart is full. Check out, or remove something."))
+    stock.require(variant, quantity)
+    _save(cart, {variant.pk: quantity})
+
+
+def _save(cart: Cart, quantities: Mapping[int, int]) -> None:
+    CartLine.objects.bulk_create(
+        [CartLine(cart=cart, variant_id=pk, quantity=each) for pk, each in quantities.items()],
+        update_conflicts=True,
+        unique_fields=["cart", "variant"],
+        update_fields=["quantity"],
+    )

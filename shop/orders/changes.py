@@ -1,0 +1,126 @@
+"""One change to one order: its locks, its history, its email and its preview.
+
+    with changing(order.pk, Actor.customer(shopper)) as change:
+        cancellations.cancel(change, "Ordered by mistake")
+
+Rows are always locked in this order, which rules out deadlocks: the cart or the order, the
+customer's deposit, variants, coupons, the numbering of documents.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from shop.accounts.models import User
+from shop.accounts.shopper import Shopper
+from shop.core import consent, mail
+from shop.core.errors import Invalid, NotFound
+from shop.deposits import services as deposits
+from shop.orders import access
+from shop.orders.models import Event, Order, OrderLine
+
+#: How many units of each line.
+Units = dict[OrderLine, int]
+
+
+@dataclass(frozen=True)
+class Actor:
+    """Who makes a change. With no arguments, the shop itself."""
+
+    role: Event.Role = Event.Role.SHOP
+    user: User | None = None
+
+    @classmethod
+    def customer(cls, shopper: Shopper) -> "Actor":
+        return cls(Event.Role.CUSTOMER, shopper.user)
+
+    @classmethod
+    def staff(cls, user: User | None) -> "Actor":
+        return cls(Event.Role.STAFF, user)
+
+    @property
+    def is_staff(self) -> bool:
+        return self.role == Event.Role.STAFF
+
+
+@dataclass
+class Change:
+    order: Order
+    actor: Actor
+    #: What happened, a sentence each. They are the history, the email and the preview, so they
+    #: name every amount and no id of a new row.
+    steps: list[str] = field(default_factory=list)
+    #: The customer is emailed if there is a subject.
+    subject: str = ""
+
+    @cached_property
+    def lines(self) -> list[OrderLine]:
+        return list(self.order.lines.all())
+
+    @property
+    def fingerprint(self) -> str:
+        return consent.fingerprint([self.order.pk, self.order.total, self.steps])
+
+    def note(self, step: str, subject: str = "") -> None:
+        self.steps.append(step)
+        self.subject = self.subject or subject
+
+    def line(self, pk: int) -> OrderLine:
+        if line := next((each for each in self.lines if each.pk == pk), None):
+            return line
+        raise NotFound(_("This order has no line %s. Use the id of one of its lines.") % pk)
+
+    def units(self, quantities: Mapping[int, int]) -> Units:
+        """Lines, from their ids."""
+        if any(quantity < 1 for quantity in quantities.values()):
+            raise Invalid("quantity", _("Choose at least one unit of each line."))
+        return {self.line(pk): quantity for pk, quantity in quantities.items()}
+
+    def save_counts(self) -> None:
+        OrderLine.objects.bulk_update(self.lines, OrderLine.COUNTS)
+
+    def finish(self) -> None:
+        order, actor = self.order, self.actor
+        order.save()
+        Event.objects.bulk_create(
+            Event(order=order, text=step, role=actor.role, by=actor.user) for step in self.steps
+        )
+        if self.subject:
+            body = "\n\n".join([*self.steps, _("Your order: %s") % access.link(order)])
+            mail.send(order.email, f"{order}: {self.subject}", body)
+
+
+@contextmanager
+def changing(
+    order_id: int, actor: Actor, *, agreed: str | None = None, rehearse: bool = False
+) -> Iterator[Change]:
+    """Change an order, all or nothing.
+
+    With `rehearse` the change is made and then undone, which leaves its `steps` as a preview that
+    cannot differ from the real thing. `agreed` is the `fingerprint` of such a preview.
+    """
+    with transaction.atomic():
+        change = Change(lock(order_id), actor)
+        yield change
+        consent.require(agreed, change.fingerprint)
+        if rehearse:
+            transaction.set_rollback(True)
+        else:
+            change.finish()
+
+
+def lock(order_id: int) -> Order:
+    order = Order.objects.select_for_update(no_key=True).filter(pk=order_id).first()
+    if order is None:
+        raise NotFound(_("There is no order %s. Check the number.") % order_id)
+    if order.customer_id:
+        deposits.lock(order.customer_id)
+    return order
+
+
+def listing(units: Mapping[OrderLine, int]) -> str:
+    return ", ".join(f"{quantity} × {line}" for line, quantity in units.items())

@@ -1,0 +1,168 @@
+"""From a cart to an order. The quote and the order are worked out by the same function."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from shop.accounts import services as accounts
+from shop.accounts.models import Address, User
+from shop.accounts.shopper import Shopper
+from shop.carts import contents
+from shop.carts import services as carts
+from shop.carts.contents import Contents
+from shop.core import consent, due, money
+from shop.core.errors import Invalid, ShopError
+from shop.core.money import Money
+from shop.core.rates import RateLimit
+from shop.coupons import services as coupons
+from shop.deposits import services as deposits
+from shop.orders import access, billing, closing, funds
+from shop.orders.changes import Actor, Change, listing
+from shop.orders.models import Order, OrderLine, Pass
+from shop.payments import sources
+from shop.payments.gateways import Kind
+from shop.payments.sources import Source
+from shop.pricing.destinations import destination
+from shop.pricing.lines import Bill
+from shop.sales import stock
+
+#: An unpaid order holds stock, so nobody may place them without end.
+UNPAID_ORDERS = RateLimit("orders-not-paid-at-once", 30)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What a buyer decides at the checkout. A customer with an address need only say how to pay."""
+
+    payment: str | None = None
+    saved_method: int | None = None
+    save_card: bool = False
+    from_deposit: Money = 0
+    address: int | None = None
+    new_address: Mapping[str, str] | None = None
+    email: str = ""
+    shipping_method: int | None = None
+
+
+@dataclass(frozen=True)
+class Quote:
+    cart: Contents
+    bill: Bill
+    address: Address
+    email: str
+    from_deposit: Money
+    #: What pays the rest. None if nothing is left, or if the buyer has yet to choose.
+    source: Source | None
+
+    @property
+    def to_pay(self) -> Money:
+        return self.bill.total - self.from_deposit
+
+    @property
+    def fingerprint(self) -> str:
+        source = self.source and (self.source.label, self.source.save)
+        return consent.fingerprint(
+            [self.bill, self.address.postal(), self.email, self.from_deposit, source]
+        )
+
+
+def quote(shopper: Shopper, choices: Choices, *, lock: bool = False) -> Quote:
+    """What checking out would cost, or why it would be refused."""
+    user = shopper.user
+    available = 0
+    if user:
+        available = deposits.lock(user.pk).balance if lock else deposits.balance(user)
+    email = user.email if user else choices.email.strip().lower()
+    cart = contents.read(shopper, email, lock=lock)
+    if not cart.lines:
+        raise ShopError("cart_empty", _("The cart is empty. Add something first."))
+    for line in cart.lines:
+        stock.require(line.variant, line.quantity)
+    source = None
+    if choices.payment:
+        source = sources.choose(user, choices.payment, choices.saved_method, save=choices.save_card)
+    if choices.from_deposit:
+        sources.choose(user, Kind.DEPOSIT)
+    address = delivery_address(user, choices.address, choices.new_address)
+    if source and not email:
+        raise Invalid("required", _("Give an email address for the receipt."), field="email")
+
+    bill = cart.bill(destination(str(address.country), address.region), choices.shipping_method)
+    if bill.refusals:
+        reasons = " ".join(bill.refusals.values())
+        raise ShopError("coupon_refused", _("%s Remove it from the cart to go on.") % reasons)
+    whole = source is not None and source.gateway.kind == Kind.DEPOSIT
+    from_deposit = bill.total if whole else min(choices.from_deposit, bill.total)
+    deposits.require(available, from_deposit)
+    if from_deposit == bill.total:
+        source = None
+    elif source:
+        source.gateway.check(bill.total - from_deposit)
+    return Quote(cart, bill, address, email, from_deposit, source)
+
+
+@transaction.atomic
+def place(shopper: Shopper, choices: Choices, agreed: str | None = None) -> Order:
+    """Order the cart. `agreed` is the fingerprint of the quote that the buyer saw."""
+    if not choices.payment:
+        raise Invalid("required", _("Choose how to pay."), field="payment")
+    # A second submission waits on this lock, and then finds the cart empty.
+    cart = carts.lock(shopper)
+    terms = quote(shopper, choices, lock=True)
+    consent.require(agreed, terms.fingerprint)
+    if terms.source:
+        UNPAID_ORDERS.spend(shopper.origin)
+
+    change = _open(shopper, terms)
+    order = change.order
+    stock.move({line.variant: -line.quantity for line in terms.cart.lines}, order.pk)
+    coupons.hold(terms.cart.coupons, order.pk, shopper.user, order.email)
+    carts.empty(cart)
+    if terms.from_deposit:
+        funds.collect(change, sources.choose(shopper.user, Kind.DEPOSIT), terms.from_deposit)
+    if terms.source:
+        funds.collect(change, terms.source, terms.to_pay)
+        due.schedule(closing.expire, order.pk, at=order.expires)
+    funds.balance(change)
+    change.finish()
+    return order
+
+
+def delivery_address(user: User | None, pk: int | None, new: Mapping[str, str] | None) -> Address:
+    """A new address, one from the customer's book, or else their default."""
+    if new and pk is not None:
+        raise Invalid("invalid", _("Give a saved address or a new one, not both."), field="address")
+    if new:
+        return Address(**new)
+    if pk is not None:
+        return accounts.find_address(user, pk)
+    if default := user and user.addresses.first():
+        return default
+    raise Invalid("required", _("Give an address to deliver to."), field="new_address")
+
+
+def _open(shopper: Shopper, terms: Quote) -> Change:
+    order = Order(
+        customer=shopper.user,
+        email=terms.email,
+        link_key=None if shopper.user else access.new_link_key(),
+        offers=[offer.to_json() for offer in terms.cart.offers],
+        **terms.address.postal(),
+    )
+    billing.write_totals(order, terms.bill)
+    order.save()
+    if not shopper.user:
+        Pass.objects.create(order=order, holder=shopper.key)
+    change = Change(order, Actor.customer(shopper))
+    change.lines = OrderLine.objects.bulk_create(billing.lines_of(order, terms.bill))
+    change.note(
+        _("Ordered %(items)s, for %(total)s.")
+        % {
+            "items": listing({line: line.quantity for line in change.lines}),
+            "total": money.display(order.total),
+        },
+        _("Received"),
+    )
+    return change

@@ -1,0 +1,16 @@
+from shop.orders.models.documents import Document, DocumentLine, Numbering
+from shop.orders.models.orders import Event, Order, OrderLine, Pass
+from shop.orders.models.parcels import Parcel, ParcelEvent, ParcelLine
+
+__all__ = [
+    "Document",
+    "DocumentLine",
+    "Event",
+    "Numbering",
+    "Order",
+    "OrderLine",
+    "Parcel",
+    "ParcelEvent",
+    "ParcelLine",
+    "Pass",
+]

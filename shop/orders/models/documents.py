@@ -1,0 +1,78 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from shop.core.fields import MoneyField
+from shop.core.money import Money
+from shop.orders.models.orders import Order
+from shop.sales.models import Product
+
+
+class Document(models.Model):
+    """An invoice, or a credit note with its amounts below zero. Neither changes once issued."""
+
+    class Kind(models.TextChoices):
+        INVOICE = "invoice", _("Invoice")
+        CREDIT_NOTE = "credit_note", _("Credit note")
+
+    order = models.ForeignKey(Order, models.PROTECT, related_name="documents")
+    kind = models.CharField(max_length=15, choices=Kind)
+    sequence = models.PositiveIntegerField()
+    seller = models.TextField()
+    seller_tax_number = models.CharField(max_length=50, blank=True)
+    buyer = models.TextField()
+    reason = models.CharField(max_length=600, blank=True)
+    tax = MoneyField()
+    total = MoneyField()
+    created = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name = _("invoice or credit note")
+        verbose_name_plural = _("invoices and credit notes")
+        constraints = [models.UniqueConstraint(fields=["kind", "sequence"], name="numbered_once")]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} {self.number}"
+
+    def get_absolute_url(self) -> str:
+        return f"/orders/{self.order_id}/documents/{self.pk}/"
+
+    @property
+    def number(self) -> str:
+        return f"{'INV' if self.kind == self.Kind.INVOICE else 'CN'}-{self.sequence:06}"
+
+
+class DocumentLine(models.Model):
+    #: The `part` that stands for delivery.
+    DELIVERY = 0
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="lines")
+    #: The id of an order line, which may since have been swapped away.
+    part = models.BigIntegerField()
+    product = models.ForeignKey(Product, models.PROTECT, null=True, related_name="+")
+    description = models.TextField()
+    quantity = models.IntegerField()
+    tax_rate = models.DecimalField(max_digits=7, decimal_places=4)
+    tax = MoneyField()
+    total = MoneyField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.description
+
+    @property
+    def net(self) -> Money:
+        return self.total - self.tax
+
+
+class Numbering(models.Model):
+    """The last numbers given out. A row, since a database sequence leaves gaps on rollback."""
+
+    invoice = models.PositiveIntegerField(default=0)
+    credit_note = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"{self.invoice}, {self.credit_note}"

@@ -1,0 +1,192 @@
+from dataclasses import fields
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from shop.accounts.models import Postal
+from shop.core.fields import MoneyField
+from shop.core.money import Money
+from shop.pricing.lines import Item
+from shop.sales.models import Product, Variant
+
+
+class Order(Postal):
+    """What was bought, as it was sold. Its id is its number."""
+
+    class Status(models.TextChoices):
+        UNPAID = "unpaid", _("Awaiting payment")
+        CONFIRMED = "confirmed", _("Confirmed")
+        PREPARING = "preparing", _("Being prepared")
+        PARTLY_SHIPPED = "partly_shipped", _("Partly shipped")
+        SHIPPED = "shipped", _("Shipped")
+        DELIVERED = "delivered", _("Delivered")
+        CANCELLED = "cancelled", _("Cancelled")
+        EXPIRED = "expired", _("Expired")
+
+    customer = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="orders"
+    )
+    email = models.EmailField()
+    #: The secret in a guest's link. An account's order has none, and is reached by signing in.
+    link_key = models.CharField(max_length=32, null=True, unique=True, editable=False)
+    status = models.CharField(max_length=15, choices=Status, default=Status.UNPAID)
+    cancel_reason = models.CharField(max_length=500, blank=True)
+    created = models.DateTimeField(default=timezone.now, db_index=True)
+    expires = models.DateTimeField(null=True)
+
+    offers = models.JSONField(default=list)
+    #: What each coupon took off, by code.
+    savings = models.JSONField(default=dict)
+    includes_tax = models.BooleanField(default=False)
+
+    shipping_method = models.BigIntegerField(null=True)
+    shipping_name = models.CharField(max_length=100)
+    shipping = MoneyField(default=0)
+    shipping_tax_rate = models.DecimalField(max_digits=7, decimal_places=4, default=0)
+    shipping_tax = MoneyField(default=0)
+    shipping_total = MoneyField(default=0)
+    #: What the cheapest delivery would have come to. A withdrawal refunds this much.
+    standard_shipping_total = MoneyField(default=0)
+
+    subtotal = MoneyField(default=0)
+    discount = MoneyField(default=0)
+    tax = MoneyField(default=0)
+    total = MoneyField(default=0)
+    #: The part of the total that is no longer owed: cancelled, returned or forgiven.
+    credited = MoneyField(default=0)
+    #: Payments less refunds.
+    held = MoneyField(default=0)
+
+    class Meta:
+        ordering = ["-pk"]
+        indexes = [models.Index(fields=["status", "id"]), models.Index(fields=["customer", "id"])]
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(held__gte=0, held__lte=models.F("total") - models.F("credited")),
+                name="holds_no_more_than_is_owed",
+            )
+        ]
+        permissions = [
+            ("fulfil_order", _("Can prepare and ship an order")),
+            ("refund_order", _("Can cancel and refund an order")),
+        ]
+
+    def __str__(self) -> str:
+        return _("Order %s") % self.pk
+
+    def get_absolute_url(self) -> str:
+        return f"/orders/{self.pk}/"
+
+    @property
+    def owed(self) -> Money:
+        return self.total - self.credited
+
+    @property
+    def due(self) -> Money:
+        """What is still to pay."""
+        return self.owed - self.held
+
+    @property
+    def is_closed(self) -> bool:
+        return self.status in (self.Status.CANCELLED, self.Status.EXPIRED)
+
+    @property
+    def is_open_to_change(self) -> bool:
+        """Whether preparation has yet to start."""
+        return self.status in (self.Status.UNPAID, self.Status.CONFIRMED)
+
+
+class OrderLine(models.Model):
+    order = models.ForeignKey(Order, models.CASCADE, related_name="lines")
+    variant = models.ForeignKey(Variant, models.PROTECT, related_name="+")
+    product = models.ForeignKey(Product, models.PROTECT, related_name="+")
+    name = models.CharField(max_length=255)
+    options = models.TextField(blank=True)
+    sku = models.CharField(_("SKU"), max_length=255, blank=True)
+    grams = models.PositiveIntegerField()
+    tax_class = models.CharField(max_length=50)
+    unit_price = MoneyField()
+    quantity = models.PositiveIntegerField()
+    discount = MoneyField()
+    tax_rate = models.DecimalField(max_digits=7, decimal_places=4)
+    tax = MoneyField()
+    total = MoneyField()
+
+    # Where the units are. One is cancelled before it ships, or returned after.
+    cancelled = models.PositiveIntegerField(default=0)
+    shipped = models.PositiveIntegerField(default=0)
+    returning = models.PositiveIntegerField(default=0)
+    returned = models.PositiveIntegerField(default=0)
+    restocked = models.PositiveIntegerField(default=0)
+
+    COUNTS = ("cancelled", "shipped", "returning", "returned", "restocked")
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(
+                    quantity__gte=models.F("cancelled") + models.F("shipped"),
+                    shipped__gte=models.F("returning") + models.F("returned"),
+                    restocked__lte=models.F("cancelled") + models.F("returned"),
+                ),
+                name="each_unit_is_in_one_place",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.options})" if self.options else self.name
+
+    @property
+    def item(self) -> Item:
+        return Item(**{field.name: getattr(self, field.name) for field in fields(Item)})
+
+    @property
+    def to_ship(self) -> int:
+        return self.quantity - self.cancelled - self.shipped
+
+    @property
+    def kept(self) -> int:
+        """Units that have shipped, and are not on their way back."""
+        return self.shipped - self.returning - self.returned
+
+    def worth(self, units: int, after: int = 0) -> Money:
+        """What was paid for the next units to be given back. All the units add up to the total."""
+        gone = self.cancelled + self.returned + after
+        return self.total * (gone + units) // self.quantity - self.total * gone // self.quantity
+
+
+class Event(models.Model):
+    """One entry in an order's history."""
+
+    class Role(models.TextChoices):
+        CUSTOMER = "customer", _("Customer")
+        STAFF = "staff", _("Staff")
+        SHOP = "shop", _("Automatic")
+
+    order = models.ForeignKey(Order, models.CASCADE, related_name="history")
+    text = models.TextField()
+    role = models.CharField(max_length=10, choices=Role)
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Pass(models.Model):
+    """Lets a shopper reach a guest order that they placed, or whose link they opened."""
+
+    order = models.ForeignKey(Order, models.CASCADE, related_name="+")
+    holder = models.CharField(max_length=50)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["holder", "order"], name="one_pass_each")]
+
+    def __str__(self) -> str:
+        return str(self.order)

@@ -1,0 +1,55 @@
+from django.core.validators import URLValidator
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from shop.orders.models.orders import Order, OrderLine
+
+
+class Parcel(models.Model):
+    class Status(models.TextChoices):
+        SHIPPED = "shipped", _("Shipped")
+        IN_TRANSIT = "in_transit", _("In transit")
+        OUT_FOR_DELIVERY = "out_for_delivery", _("Out for delivery")
+        DELAYED = "delayed", _("Delayed")
+        DELIVERED = "delivered", _("Delivered")
+
+    order = models.ForeignKey(Order, models.CASCADE, related_name="parcels")
+    carrier = models.CharField(max_length=100, blank=True)
+    tracking_number = models.CharField(max_length=100, blank=True)
+    tracking_url = models.URLField(
+        max_length=500, blank=True, validators=[URLValidator(["http", "https"])]
+    )
+    status = models.CharField(max_length=20, choices=Status, default=Status.SHIPPED)
+    delivered = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.carrier} {self.tracking_number}".strip() or str(_("Parcel"))
+
+
+class ParcelLine(models.Model):
+    parcel = models.ForeignKey(Parcel, models.CASCADE, related_name="lines")
+    line = models.ForeignKey(OrderLine, models.PROTECT, related_name="+")
+    quantity = models.PositiveIntegerField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.quantity} × {self.line}"
+
+
+class ParcelEvent(models.Model):
+    parcel = models.ForeignKey(Parcel, models.CASCADE, related_name="timeline")
+    status = models.CharField(max_length=20, choices=Parcel.Status)
+    note = models.CharField(max_length=255, blank=True)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.get_status_display()

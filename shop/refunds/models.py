@@ -1,0 +1,67 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from shop.core.fields import MoneyField
+from shop.orders.models import Order, OrderLine
+from shop.payments.models import SavedMethod
+from shop.sales.models import Variant
+
+
+class Return(models.Model):
+    """Units on their way back. No money moves until staff have received them."""
+
+    class Kind(models.TextChoices):
+        RETURN = "return", _("Return")
+        EXCHANGE = "exchange", _("Exchange")
+        WITHDRAWAL = "withdrawal", _("Withdrawal")
+
+    class Status(models.TextChoices):
+        REQUESTED = "requested", _("Requested")
+        APPROVED = "approved", _("Approved")
+        RECEIVED = "received", _("Received")
+        REJECTED = "rejected", _("Rejected")
+        CANCELLED = "cancelled", _("Cancelled")
+
+    OPEN = (Status.REQUESTED, Status.APPROVED)
+
+    order = models.ForeignKey(Order, models.PROTECT, related_name="returns")
+    kind = models.CharField(max_length=10, choices=Kind)
+    status = models.CharField(
+        max_length=10, choices=Status, default=Status.REQUESTED, db_index=True
+    )
+    reason = models.CharField(max_length=500, blank=True)
+    #: What staff told the customer.
+    answer = models.CharField(max_length=500, blank=True)
+    #: The gateway that settles it. Empty: the way the order was paid.
+    gateway = models.CharField(max_length=20, blank=True)
+    method = models.ForeignKey(SavedMethod, models.PROTECT, null=True, related_name="+")
+    #: What the customer gets back. Below zero, an exchange leaves that much to pay.
+    refund = MoneyField()
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-pk"]
+        permissions = [("decide_return", _("Can approve, reject and receive a return"))]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} {self.pk}"
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in self.OPEN
+
+
+class ReturnItem(models.Model):
+    request = models.ForeignKey(Return, models.CASCADE, related_name="items")
+    line = models.ForeignKey(OrderLine, models.PROTECT, related_name="+")
+    quantity = models.PositiveIntegerField()
+    #: For an exchange. Its stock is held, and its price fixed, from the request on.
+    replacement = models.ForeignKey(Variant, models.PROTECT, null=True, related_name="+")
+    replacement_price = MoneyField(null=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.quantity} × {self.line}"

@@ -1,0 +1,202 @@
+"""A customer asks to send something back: a return, an exchange, or withdrawal from the order."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from shop.accounts import staff
+from shop.core import mail, money
+from shop.core.errors import Invalid, ShopError
+from shop.core.models import Shop
+from shop.core.money import Money
+from shop.deposits import services as deposits
+from shop.orders import amendments, closing, funds
+from shop.orders.amendments import Swap
+from shop.orders.changes import Change, Units, listing
+from shop.orders.models import Order, OrderLine, ParcelLine
+from shop.payments import refunds
+from shop.payments.gateways import Kind
+from shop.payments.sources import Source
+from shop.refunds import cancellations
+from shop.refunds.exchanges import replacement_line
+from shop.refunds.models import Return, ReturnItem
+from shop.sales import stock
+from shop.sales.models import Variant
+
+
+def returnable(order: Order, lines: Sequence[OrderLine]) -> dict[int, int]:
+    """How many units of each line, by id, can be returned now. Each parcel has its own window."""
+    delivered: Counter[int] = Counter()
+    in_time: Counter[int] = Counter()
+    if any(line.kept for line in lines):
+        opens = timezone.now() - timedelta(days=Shop.current().return_days)
+        arrived = ParcelLine.objects.filter(parcel__order=order, parcel__delivered__isnull=False)
+        for pk, quantity, when in arrived.values_list("line", "quantity", "parcel__delivered"):
+            delivered[pk] += quantity
+            in_time[pk] += quantity if when and when >= opens else 0
+    return {
+        line.pk: max(0, min(in_time[line.pk], delivered[line.pk] - line.returning - line.returned))
+        for line in lines
+    }
+
+
+def request_return(
+    change: Change, quantities: Mapping[int, int], reason: str = "", refund_to: Source | None = None
+) -> Return:
+    units = _check(change, quantities)
+    change.note(_("Return requested: %s.") % listing(units), _("Return requested"))
+    items = [ReturnItem(line=line, quantity=quantity) for line, quantity in units.items()]
+    request = Return(kind=Return.Kind.RETURN, reason=reason, refund=_worth(units))
+    return _file(change, request, items, refund_to)
+
+
+def request_exchange(
+    change: Change, swaps: Sequence[Swap], reason: str = "", source: Source | None = None
+) -> Return:
+    """Ask for other variants of the same products, or for the same again."""
+    quantities: Counter[int] = Counter()
+    for each in swaps:
+        quantities[each.line] += each.quantity
+    _check(change, quantities)
+    variants = amendments.lock_variants(change, swaps)
+    items, refund = [], 0
+    taken: Counter[Variant] = Counter()
+    seen: Counter[int] = Counter()
+    for each in swaps:
+        line = change.line(each.line)
+        item = amendments.replacement(line, each, variants)
+        worth = line.worth(each.quantity, after=seen[line.pk])
+        seen[line.pk] += each.quantity
+        refund += worth - replacement_line(line, item, worth).total
+        taken[variants[each.variant]] -= each.quantity
+        items.append(
+            ReturnItem(
+                line=line,
+                quantity=each.quantity,
+                replacement=variants[each.variant],
+                replacement_price=item.unit_price,
+            )
+        )
+        change.note(
+            _("Exchange requested: %(old)s, for %(new)s.")
+            % {"old": items[-1], "new": item.options or _("the same again")},
+            _("Exchange requested"),
+        )
+    stock.move(taken, change.order.pk)
+    request = Return(kind=Return.Kind.EXCHANGE, reason=reason, refund=refund)
+    return _file(change, request, items, source)
+
+
+def withdrawal_obstacle(order: Order) -> ShopError | None:
+    """Why the customer cannot withdraw. The period begins when the last parcel has come."""
+    if order.is_closed:
+        return ShopError("order_closed", _("This order is already closed."))
+    if order.status == Order.Status.DELIVERED:
+        last = max(parcel.delivered for parcel in order.parcels.all() if parcel.delivered)
+        if timezone.now() > last + timedelta(days=Shop.current().withdrawal_days):
+            return ShopError("window_closed", _("The withdrawal period is over. Ask for a return."))
+    for each in order.returns.all():
+        standing = each.is_open or each.status == Return.Status.RECEIVED
+        if each.kind == Return.Kind.WITHDRAWAL and standing:
+            return ShopError("already_withdrawn", _("You have already withdrawn from this order."))
+        if each.kind == Return.Kind.EXCHANGE and each.is_open:
+            return ShopError("exchange_open", _("Cancel the open exchange first, then withdraw."))
+    return None
+
+
+def withdraw(change: Change, reason: str = "", refund_to: Source | None = None) -> Return | None:
+    """Withdraw from the whole order. What has not shipped is refunded at once, and the rest, with
+    standard delivery, when it is back."""
+    order = change.order
+    if obstacle := withdrawal_obstacle(order):
+        raise obstacle
+    change.note(_("We acknowledge your withdrawal from this order."), _("Withdrawal acknowledged"))
+    if not any(line.shipped for line in change.lines):
+        order.cancel_reason = reason or _("Withdrawn")
+        cancellations.note_reason(change, reason)
+        closing.close(change, Order.Status.CANCELLED, refund_to)
+        _tell_staff(change, _("Order %s was withdrawn: do not ship it") % order.pk)
+        return None
+    if unshipped := {line.pk: line.to_ship for line in change.lines if line.to_ship}:
+        credit = cancellations.Credit(unshipped, restock=True, reason=_("Withdrawn"))
+        cancellations.refund(change, credit, refund_to)
+    units = {line: line.kept for line in change.lines if line.kept}
+    if units:
+        change.note(_("Please send back: %s.") % listing(units))
+    request = Return(
+        kind=Return.Kind.WITHDRAWAL,
+        status=Return.Status.APPROVED,
+        reason=reason,
+        refund=_worth(units) + order.standard_shipping_total,
+    )
+    items = [ReturnItem(line=line, quantity=quantity) for line, quantity in units.items()]
+    return _file(change, request, items, refund_to)
+
+
+def _check(change: Change, quantities: Mapping[int, int]) -> Units:
+    if not (units := change.units(quantities)):
+        raise Invalid("required", _("Say which items to send back."), field="items")
+    limits = returnable(change.order, change.lines)
+    for line, quantity in units.items():
+        if quantity <= limits[line.pk]:
+            continue
+        if not line.shipped:
+            why = _("%(item)s has not shipped. Cancel the order, or withdraw from it.")
+        elif quantity <= line.kept and change.order.parcels.filter(delivered=None).exists():
+            why = _("%(item)s is still on its way. Confirm receipt first.")
+        elif quantity <= line.kept:
+            why = _("The time for returning %(item)s is over. Ask staff for help.")
+        else:
+            why = _("Only %(count)s of %(item)s can still be returned.")
+        raise ShopError("not_returnable", why % {"item": line, "count": limits[line.pk]})
+    return units
+
+
+def _worth(units: Units) -> Money:
+    return sum(line.worth(quantity) for line, quantity in units.items())
+
+
+def _file(
+    change: Change, request: Return, items: list[ReturnItem], source: Source | None
+) -> Return:
+    order = request.order = change.order
+    request.refund = min(request.refund, order.owed)
+    if source:
+        request.gateway, request.method = source.gateway.name, source.method
+    cancellations.note_reason(change, request.reason)
+    change.note(_promise(order, request.refund, source))
+    request.save()
+    for item in items:
+        item.request = request
+        item.line.returning += item.quantity
+    ReturnItem.objects.bulk_create(items)
+    change.save_counts()
+    _tell_staff(change, f"{request}, {order}")
+    return request
+
+
+def _promise(order: Order, refund: Money, source: Source | None) -> str:
+    """Say what will happen to the money, and refuse now what could not be done then."""
+    if refund < 0:
+        payer = source or funds.usual_source(order)
+        if payer and payer.gateway.kind == Kind.DEPOSIT and order.customer:
+            deposits.require(deposits.balance(order.customer), -refund)
+        return _("Once we have it back, you pay %(amount)s: %(how)s.") % {
+            "amount": money.display(-refund),
+            "how": payer.label if payer else _("as you choose"),
+        }
+    holdings = refunds.holdings(funds.payments_of(order))
+    parts = refunds.split(holdings, max(0, refund - order.due), source)
+    if not parts:
+        return _("No money will change hands.")
+    return _("Once we have it back, we refund %s.") % ", ".join(
+        _("%(amount)s to: %(how)s") % funds.money_and_method(part) for part in parts
+    )
+
+
+def _tell_staff(change: Change, subject: str) -> None:
+    page = mail.absolute(f"/admin/orders/order/{change.order.pk}/change/")
+    staff.notify(subject, "\n\n".join([*change.steps, page]))
