@@ -16,8 +16,11 @@ AREAS = [
     "deposit",
     "orders",
     "payments",
+    "products",
 ]
-STAFF_AREAS: list[str] = []
+STAFF_AREAS = [
+    "products",
+]
 
 
 @extend_schema(exclude=True)

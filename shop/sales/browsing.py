@@ -158,7 +158,7 @@ def _unknown_category() -> Invalid:
 
 
 def _with_spoken_prices(filters: Filters) -> Filters:
-    """Asking for "a lamp under $50" is a search and a filter. A filter that was set outright wins."""
+    """Asking for "a lamp under $50" searches and filters. A filter set outright wins."""
     text, low, high = questions.price_bounds(filters.q)
     if low is None and high is None:
         return filters

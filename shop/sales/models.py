@@ -9,6 +9,8 @@ from shop.core.fields import MoneyField
 from shop.core.money import Money
 
 STANDARD_TAX_CLASS = "standard"
+#: The largest stock or weight. It leaves room in a 32-bit column for units that are put back.
+MAX_COUNT = 10**9
 
 
 def product_url(handle: str) -> str:

@@ -12,12 +12,22 @@ from shop.sales.search.words import fold
 MAX_OPTIONS = 10
 MAX_LENGTH = 255
 
+_SIZES = [
+    *("xxs", "xs", "s", "small", "m", "medium", "l", "large"),
+    *("xl", "xxl", "2xl", "xxxl", "3xl", "4xl"),
+]
+
 Pairs = Iterable[Sequence[str]]
 
 
 def parse(text: str) -> list[list[str]]:
     """Read "Size: M; Colour: Blue"."""
-    return clean(part.partition(":")[::2] for part in text.split(";") if part.strip())
+    return clean(_split(text))
+
+
+def parse_filter(text: str) -> dict[str, list[str]]:
+    """Read "Size: S; Size: M; Colour: Blue", in which a name may come again."""
+    return gather(clean([pair]) for pair in _split(text))
 
 
 def display(pairs: Pairs) -> str:
@@ -57,9 +67,6 @@ def gather(variants: Iterable[Pairs]) -> dict[str, list[str]]:
     return {name: list(values.values()) for name, values in found.values()}
 
 
-_SIZES = ["xxs", "xs", "s", "small", "m", "medium", "l", "large", "xl", "xxl", "2xl", "xxxl", "3xl", "4xl"]
-
-
 def natural_order(value: str) -> tuple[int, float, str]:
     """A sort key that puts S before M before L, and 9 before 10."""
     folded = fold(value)
@@ -67,3 +74,7 @@ def natural_order(value: str) -> tuple[int, float, str]:
         return 0, _SIZES.index(folded), folded
     number = re.match(r"[0-9]+(\.[0-9]+)?", folded)
     return (1, float(number[0]), folded) if number else (2, 0, folded)
+
+
+def _split(text: str) -> list[Sequence[str]]:
+    return [part.partition(":")[::2] for part in text.split(";") if part.strip()]

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from shop.core.money import MAX_DIGITS, Money
 from shop.sales import options
-from shop.sales.models import Offer, Product, Variant
+from shop.sales.models import Offer, Product, Summary, Variant
 from shop.sales.search.counts import MANY, Counts
 from shop.sales.search.entries import category_term
 from shop.sales.search.expressions import Has, Score, products_with
@@ -89,13 +89,15 @@ class Selection:
             return cheapest.order_by(f"{sign}price", f"{sign}product").values("product")
 
         buyable = self.offers if self.filters.narrows_variants else _ACTIVE_VARIANTS
-        products = Product.objects.filter(
-            *self._conditions("pk"),
-            Exists(buyable.filter(product=OuterRef("pk"))),
-            status=Product.Status.ACTIVE,
-        )
+        buyable = buyable.filter(product=OuterRef("pk"))
         if self.sort == Sort.NAME:
-            products = products.filter(summary__isnull=False)
+            # Given a join to the products, SQLite reads them all and ignores the index on names.
+            on_sale = Exists(buyable.filter(product__status=Product.Status.ACTIVE))
+            summaries = Summary.objects.filter(*self._conditions("pk"), on_sale)
+            return summaries.order_by("sort_name", "pk").values("pk")
+        products = Product.objects.filter(
+            *self._conditions("pk"), Exists(buyable), status=Product.Status.ACTIVE
+        )
         return products.order_by(*self.ordering()).values("pk")
 
     def ordering(self) -> list[str | models.Expression]:
@@ -105,7 +107,7 @@ class Selection:
             lowest = Subquery(offers.values("price")[:1])
             return [lowest.asc(), "pk"] if self.sort == Sort.PRICE else [lowest.desc(), "-pk"]
         if self.sort == Sort.NAME:
-            return ["summary__sort_name", "summary__product"]
+            return ["summary__sort_name", "pk"]
         return [Score("pk", self.match).desc(), "-pk"] if self._ranked else ["-pk"]
 
     @cached_property

@@ -85,11 +85,12 @@ class Search:
         if things and (unknown or wanted not in known):
             needs.append(Need(wanted, doubt))
         matches = [Match(tuple(needs), worth, (), note)]
+        closest = _("Nothing matches every word. These are the closest.")
+        note = f"{corrected} {closest}".strip()
+        if len(known) > 2 and (others := frozenset().union(*known) - wanted):
+            matches.append(Match((Need(wanted, doubt), Need(others)), worth, known, note))
         if len(known) > 1:
-            closest = _("Nothing matches every word. These are the closest.")
-            matches.append(
-                Match((Need(wanted, doubt),), worth, known, f"{corrected} {closest}".strip())
-            )
+            matches.append(Match((Need(wanted, doubt),), worth, known, note))
         return matches
 
     def _correct(self, counts: Counts) -> str:

@@ -1,0 +1,203 @@
+"""The catalogue. A row leaves out what it has no use for, since a model reads every byte."""
+
+from typing import Any
+
+from django.conf import settings
+from django.urls import path
+from rest_framework import serializers
+
+from shop.api.endpoints import ANYONE, Endpoint, operation
+from shop.api.fields import Id, Money
+from shop.api.paging import PageQuery, next_url, page_of, paginate
+from shop.sales import browsing, descriptions, options
+from shop.sales.browsing import Filters, Listing, Sort
+from shop.sales.categories import Tree
+from shop.sales.models import Variant
+
+
+class ProductQuery(PageQuery):
+    q = serializers.CharField(
+        label="Search",
+        required=False,
+        allow_blank=True,
+        max_length=browsing.MAX_QUERY,
+        help_text="Keywords, a sentence or a SKU.",
+    )
+    category = serializers.CharField(required=False, help_text="A slug from categories_list.")
+    min_price = Money(required=False)
+    max_price = Money(required=False)
+    options = serializers.CharField(required=False, help_text='Such as "Size: M; Colour: Blue".')
+    in_stock = serializers.BooleanField(required=False)
+    sort = serializers.ChoiceField(Sort.values, required=False)
+
+
+class ProductRowSerializer(serializers.Serializer):
+    id = Id()
+    name = serializers.CharField()
+    url = serializers.CharField()
+    image = serializers.CharField()
+    price = Money(help_text="The lowest, now.")
+    max_price = Money(required=False, help_text="If variants cost more.")
+    regular_price = Money(required=False, help_text="If `price` is a sale price.")
+    in_stock = serializers.BooleanField()
+    variant = Id(required=False, help_text="If there is only one.")
+
+
+class ProductPageSerializer(serializers.Serializer):
+    results = ProductRowSerializer(many=True)
+    next = serializers.URLField(allow_null=True)
+    currency = serializers.CharField()
+    note = serializers.CharField(
+        required=False, help_text="A corrected word, or that these are only near misses."
+    )
+
+
+class VariantSerializer(serializers.Serializer):
+    id = Id()
+    options = serializers.DictField(child=serializers.CharField())
+    price = Money(help_text="What the buyer pays now.")
+    regular_price = Money(required=False, help_text="If `price` is a sale price.")
+    in_stock = serializers.BooleanField()
+
+
+class ProductSerializer(serializers.Serializer):
+    id = Id()
+    name = serializers.CharField()
+    url = serializers.CharField()
+    brand = serializers.CharField()
+    currency = serializers.CharField()
+    variants = VariantSerializer(many=True)
+    description = serializers.CharField(help_text="Plain text.")
+    images = serializers.ListField(child=serializers.CharField())
+
+
+class CategoryQuery(PageQuery):
+    limit = serializers.IntegerField(min_value=1, max_value=1000, default=100)
+
+
+class CategorySerializer(serializers.Serializer):
+    id = Id()
+    slug = serializers.CharField()
+    name = serializers.CharField()
+    parent = Id(source="parent_id", allow_null=True)  # type: ignore[assignment]
+
+
+def describe_listing(listing: Listing) -> dict[str, Any]:
+    row = {
+        "id": listing.id,
+        "name": listing.name,
+        "url": listing.url,
+        "image": listing.picture,
+        "price": listing.price,
+        "max_price": listing.max_price if listing.max_price > listing.price else None,
+        "regular_price": listing.regular_price,
+        "in_stock": listing.in_stock,
+        "variant": listing.variant,
+    }
+    return {name: value for name, value in row.items() if value is not None}
+
+
+def _describe_variant(variant: Variant) -> dict[str, Any]:
+    price = variant.price
+    return {
+        "id": variant.pk,
+        "options": dict(variant.options),
+        "price": price,
+        "in_stock": variant.in_stock,
+    } | ({"regular_price": variant.regular_price} if price < variant.regular_price else {})
+
+
+class Products(Endpoint):
+    tag = "products"
+
+    @operation(
+        "products_list",
+        "Search products",
+        access=ANYONE,
+        query=ProductQuery,
+        response=ProductPageSerializer,
+        pinned=True,
+        text="q",
+        card="products",
+        omit=["url", "image"],
+        examples=[
+            "I need a blue shirt",
+            "do you sell lamps?",
+            "I'm looking for a gift under $50",
+            "show me the cheapest shoes you have",
+        ],
+    )
+    def get(self) -> dict[str, Any]:
+        """Search or browse the products on sale. A row with a `variant` can go straight in the
+        cart; for the others, products_retrieve lists the variants."""
+        query = self.query
+        filters = Filters(
+            q=query.get("q", ""),
+            category=query.get("category", ""),
+            min_price=query.get("min_price"),
+            max_price=query.get("max_price"),
+            options=options.parse_filter(query.get("options", "")),
+            in_stock=query.get("in_stock", False),
+        )
+        offset = (query["page"] - 1) * query["limit"]
+        page = browsing.browse(filters, query.get("sort", Sort.RELEVANCE), offset, query["limit"])
+        return {
+            "results": [describe_listing(listing) for listing in page.rows],
+            "next": next_url(self) if page.has_next else None,
+            "currency": settings.SHOP_CURRENCY,
+        } | ({"note": page.note} if page.note else {})
+
+
+class Product(Endpoint):
+    tag = "products"
+
+    @operation(
+        "products_retrieve",
+        "Show product",
+        access=ANYONE,
+        response=ProductSerializer,
+        pinned=True,
+        card="product",
+        omit=["url", "images"],
+        examples=[
+            "tell me more about that one",
+            "what sizes does it come in?",
+            "is this in stock?",
+        ],
+    )
+    def get(self, id: int) -> dict[str, Any]:
+        """A product's description, and its variants with their options, prices and stock."""
+        found = browsing.detail(pk=id)
+        return {
+            "id": found.product.pk,
+            "name": found.product.name,
+            "url": found.product.get_absolute_url(),
+            "brand": found.product.brand,
+            "currency": settings.SHOP_CURRENCY,
+            "variants": [_describe_variant(variant) for variant in found.variants],
+            "description": descriptions.plain(found.product.description),
+            "images": [picture.url for picture in found.pictures],
+        }
+
+
+class Categories(Endpoint):
+    tag = "products"
+
+    @operation(
+        "categories_list",
+        "Show categories",
+        access=ANYONE,
+        query=CategoryQuery,
+        response=page_of(CategorySerializer),
+        examples=["what kinds of things do you sell?", "which departments are there?"],
+    )
+    def get(self) -> dict[str, Any]:
+        """The categories of products, each followed by those inside it."""
+        return paginate(self, Tree().all)
+
+
+urlpatterns = [
+    path("products/", Products.as_view()),
+    path("products/<int:id>/", Product.as_view()),
+    path("categories/", Categories.as_view()),
+]

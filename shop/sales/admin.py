@@ -1,0 +1,191 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Count, QuerySet
+from django.http import HttpRequest
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+from unfold.admin import ModelAdmin, StackedInline, TabularInline
+from unfold.decorators import display
+
+from shop.core import money
+from shop.core.admin_base import ReadOnly
+from shop.sales import forms, index, inventory, services
+from shop.sales.models import Category, Picture, Product, StockMove, Variant
+
+
+class VariantInline(StackedInline):
+    model = Variant
+    form = forms.VariantForm
+    formset = forms.VariantFormSet
+    extra = 0
+    min_num = 1
+    fields = [
+        ("options", "sku"),
+        ("regular_price", "sale_price", "counted"),
+        ("sale_starts", "sale_ends"),
+        ("grams", "position", "is_active"),
+        "seen",
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Variant]:
+        return Variant.objects.select_related("product")
+
+
+class PictureInline(TabularInline):
+    model = Picture
+    form = forms.PictureForm
+    extra = 0
+    fields = ["preview", "file", "link", "alt", "position"]
+    readonly_fields = ["preview"]
+
+    @admin.display(description=_("picture"))
+    def preview(self, picture: Picture) -> str:
+        return _thumbnail(picture)
+
+
+class StockFilter(admin.SimpleListFilter):
+    title = _("stock")
+    parameter_name = "stock"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("0", _("A variant is sold out")), ("5", _("A variant has 5 or fewer"))]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Product]) -> QuerySet[Product]:
+        level = self.value() or ""
+        return inventory.running_low(queryset, int(level)) if level in ("0", "5") else queryset
+
+
+@admin.register(Product)
+class ProductAdmin(ModelAdmin):
+    form = forms.ProductForm
+    inlines = [VariantInline, PictureInline]
+    fields = [
+        ("name", "status"),
+        "description",
+        ("categories", "brand"),
+        "tags",
+        ("handle", "tax_class"),
+    ]
+    autocomplete_fields = ["categories"]
+    list_display = ["picture", "name", "state", "price", "in_stock"]
+    list_display_links = ["picture", "name"]
+    list_filter = ["status", StockFilter, "categories"]
+    list_per_page = 50
+    search_fields = ["name"]
+    search_help_text = _("Name, brand, handle or SKU")
+    show_full_result_count = False
+    ordering = ["-pk"]
+    actions = ["publish", "withdraw", "reindex"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Product]:
+        return Product.objects.order_by("-pk").prefetch_related("variants", "pictures")
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Product], search_term: str
+    ) -> tuple[QuerySet[Product], bool]:
+        return inventory.search(queryset, search_term), False
+
+    def save_model(self, request: HttpRequest, obj: Product, form: Any, change: bool) -> None:
+        services.store_product(obj)
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        index.refresh([form.instance.pk])
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """List products alone, not their index rows. Their ledger goes with them, unless sold."""
+        _all, counts, _lacking, protected = super().get_deleted_objects(objs, request)
+        shown = {model._meta.verbose_name_plural for model in (Product, Variant, Picture)}
+        counts = {name: count for name, count in counts.items() if name in shown}
+        return [str(product) for product in objs], counts, set(), protected
+
+    @admin.display(description="")
+    def picture(self, product: Product) -> str:
+        return _thumbnail(next(iter(product.pictures.all()), None))
+
+    @display(
+        description=_("status"), ordering="status", label={Product.Status.ACTIVE.value: "success"}
+    )
+    def state(self, product: Product) -> tuple[str, str]:
+        return product.status, product.get_status_display()
+
+    @admin.display(description=_("price"))
+    def price(self, product: Product) -> str:
+        prices = [variant.price for variant in product.variants.all() if variant.is_active]
+        ends = sorted({min(prices), max(prices)}) if prices else []
+        return " – ".join(map(money.display, ends)) or "-"
+
+    @admin.display(description=_("stock"))
+    def in_stock(self, product: Product) -> object:
+        levels = [variant.stock for variant in product.variants.all() if variant.is_active]
+        return _("Not tracked") if None in levels else sum(level or 0 for level in levels)
+
+    @admin.action(description=_("Put on sale"), permissions=["change"])
+    def publish(self, request: HttpRequest, products: QuerySet[Product]) -> None:
+        services.set_status(self._announce(request, products), Product.Status.ACTIVE)
+
+    @admin.action(description=_("Make drafts"), permissions=["change"])
+    def withdraw(self, request: HttpRequest, products: QuerySet[Product]) -> None:
+        services.set_status(self._announce(request, products), Product.Status.DRAFT)
+
+    @admin.action(description=_("Rebuild the search index"), permissions=["change"])
+    def reindex(self, request: HttpRequest, products: QuerySet[Product]) -> None:
+        index.refresh_soon(self._announce(request, products))
+
+    def _announce(self, request: HttpRequest, products: QuerySet[Product]) -> list[int]:
+        ids = list(products.values_list("pk", flat=True))
+        message = ngettext("%(count)d product updated.", "%(count)d products updated.", len(ids))
+        self.message_user(request, message % {"count": len(ids)})
+        return ids
+
+
+@admin.register(Category)
+class CategoryAdmin(ModelAdmin):
+    form = forms.CategoryForm
+    prepopulated_fields = {"slug": ["name"]}
+    autocomplete_fields = ["parent"]
+    list_display = ["name", "parent", "slug", "product_count"]
+    list_select_related = ["parent"]
+    search_fields = ["name"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Category]:
+        return Category.objects.annotate(size=Count("products")).order_by("name")
+
+    @admin.display(description=_("products"), ordering="size")
+    def product_count(self, category: Any) -> Any:
+        return category.size
+
+    def save_model(self, request: HttpRequest, obj: Category, form: Any, change: bool) -> None:
+        services.save_category(obj)
+
+    def delete_model(self, request: HttpRequest, obj: Category) -> None:
+        services.delete_categories([obj.pk])
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Category]) -> None:
+        services.delete_categories(list(queryset.values_list("pk", flat=True)))
+
+
+@admin.register(StockMove)
+class StockMoveAdmin(ReadOnly, ModelAdmin):
+    list_display = ["created", "variant", "signed_change", "reason", "order", "note"]
+    list_filter = ["reason"]
+    list_select_related = ["variant__product"]
+    search_fields = ["variant__product__name", "variant__sku"]
+    show_full_result_count = False
+    ordering = ["-pk"]
+
+    @admin.display(description=_("change"), ordering="change")
+    def signed_change(self, move: StockMove) -> str:
+        return str(move)
+
+
+def _thumbnail(picture: Picture | None) -> str:
+    if not picture or not picture.url:
+        return ""
+    return format_html(
+        '<img src="{}" alt="" loading="lazy" referrerpolicy="no-referrer" '
+        'style="width:48px;min-width:48px;height:48px;object-fit:cover;border-radius:6px">',
+        picture.url,
+    )

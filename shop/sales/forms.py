@@ -1,0 +1,180 @@
+"""The admin's forms. They check with the services, and show a refusal beside its field."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.core.validators import URLValidator
+from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminIntegerFieldWidget, UnfoldAdminTextInputWidget
+
+from shop.core.errors import ShopError
+from shop.sales import options, pictures, services, stock
+from shop.sales.models import MAX_COUNT, Category, Picture, Product, Variant
+
+
+@contextmanager
+def _as_form_error(*, by_field: bool = False) -> Iterator[None]:
+    try:
+        yield
+    except ShopError as error:
+        raise forms.ValidationError(
+            {error.field: error.message} if by_field and error.field else error.message
+        ) from None
+
+
+class OptionsField(forms.CharField):
+    widget = UnfoldAdminTextInputWidget
+
+    def prepare_value(self, value: Any) -> Any:
+        return options.display(value) if isinstance(value, list) else value
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return super().has_changed(self.prepare_value(initial), data)
+
+    def clean(self, value: Any) -> list[list[str]]:
+        with _as_form_error():
+            return options.parse(super().clean(value))
+
+
+class ProductForm(forms.ModelForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if handle := self.fields.get("handle"):
+            handle.required = False
+            handle.help_text = _("The end of the page's address. Empty: made from the name.")
+
+    def clean(self) -> dict[str, Any] | None:
+        if self.instance.pk:
+            services.lock_product(self.instance.pk)
+        return super().clean()
+
+    class Meta:
+        model = Product
+        fields = ["name", "handle"]
+
+
+class VariantForm(forms.ModelForm):
+    options = OptionsField(
+        required=False, help_text=_("Such as “Size: M; Colour: Blue”. Empty if there is no choice.")
+    )
+    # Not the model's field, so that saving the form can never write it.
+    counted = forms.IntegerField(
+        label=_("Stock"),
+        required=False,
+        min_value=0,
+        max_value=MAX_COUNT,
+        widget=UnfoldAdminIntegerFieldWidget,
+        help_text=_("Empty: not tracked, and always in stock."),
+    )
+    #: The stock when the form was drawn.
+    seen = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+    class Meta:
+        model = Variant
+        fields = ["options"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["counted"] = self.initial["seen"] = self.instance.stock
+
+    @property
+    def recounted(self) -> bool:
+        return self.cleaned_data.get("counted") != self.cleaned_data.get("seen")
+
+    def clean_options(self) -> Any:
+        # An imported value may hold a semicolon, which must survive an edit of something else.
+        untouched = "options" not in self.changed_data
+        return self.instance.options if untouched else self.cleaned_data["options"]
+
+    def clean(self) -> dict[str, Any] | None:
+        if self.errors:
+            return None
+        if self.instance.pk and self.recounted:
+            self._require_unmoved(stock.lock([self.instance.pk])[self.instance.pk].stock)
+        names = ("regular_price", "sale_price", "sale_starts", "sale_ends")
+        with _as_form_error(by_field=True):
+            services.check_variant(Variant(**{name: self.cleaned_data[name] for name in names}))
+        return super().clean()
+
+    def _require_unmoved(self, current: int | None) -> None:
+        if current != self.cleaned_data["seen"]:
+            # The form that comes back has seen it, so saving again goes through.
+            self.data = self.data.copy()  # type: ignore[attr-defined]
+            self.data[self.add_prefix("seen")] = "" if current is None else str(current)  # type: ignore[index]
+            message = _(
+                "Stock changed to %(stock)s while this page was open. Check your figure, and save."
+            )
+            self.add_error("counted", message % {"stock": "-" if current is None else current})
+
+
+class VariantFormSet(forms.BaseInlineFormSet):
+    def full_clean(self) -> None:
+        if self.is_bound and self.instance.pk:
+            # All at once and in checkout's order, and held until the admin has saved.
+            stock.lock(self.instance.variants.values_list("pk", flat=True))
+        super().full_clean()
+
+    def clean(self) -> None:
+        super().clean()
+        if any(self.errors):
+            return
+        kept = [
+            form.instance
+            for form in self.forms
+            if (form.instance.pk or form.has_changed()) and form not in self.deleted_forms
+        ]
+        shown = [form.instance.pk for form in self.forms if form.instance.pk]
+        added_since = self.instance.variants.exclude(pk__in=shown) if self.instance.pk else []
+        with _as_form_error():
+            services.check_distinct([*kept, *added_since])
+
+    def save_new(self, form: Any, commit: bool = True) -> Variant:
+        form.instance.product = self.instance
+        return self._store(form)
+
+    def save_existing(self, form: Any, obj: Variant, commit: bool = True) -> Variant:
+        return self._store(form)
+
+    def _store(self, form: VariantForm) -> Variant:
+        variant: Variant = form.instance
+        services.store_variant(variant)
+        if form.recounted:
+            stock.count({variant.pk: form.cleaned_data["counted"]})
+        return variant
+
+
+class PictureForm(forms.ModelForm):
+    class Meta:
+        model = Picture
+        fields = ["file", "link"]
+
+    def clean_file(self) -> Any:
+        file = self.cleaned_data["file"]
+        if isinstance(file, UploadedFile):
+            with _as_form_error():
+                pictures.check_upload(file)
+        return file
+
+    def clean_link(self) -> Any:
+        if link := self.cleaned_data["link"]:
+            URLValidator(schemes=["http", "https"])(link)
+        return link
+
+    def clean(self) -> dict[str, Any] | None:
+        if not self.errors and not (self.cleaned_data["file"] or self.cleaned_data["link"]):
+            raise forms.ValidationError(_("Upload a file or give a link."))
+        return super().clean()
+
+
+class CategoryForm(forms.ModelForm):
+    class Meta:
+        model = Category
+        fields = ["name", "slug", "parent"]
+
+    def clean_parent(self) -> Any:
+        with _as_form_error():
+            services.check_parent(self.instance, self.cleaned_data["parent"])
+        return self.cleaned_data["parent"]

@@ -1,0 +1,207 @@
+"""Changes to the catalogue. Each checks its rules and keeps the index in step."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.db.models import Max, Model
+from django.utils import timezone
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from shop.core.errors import Invalid, ShopError
+from shop.sales import descriptions, index, options, stock
+from shop.sales.categories import Tree
+from shop.sales.inventory import find
+from shop.sales.models import Category, Picture, Product, Variant
+
+#: Values by the name of a model's field.
+Changes = Mapping[str, Any]
+
+
+@transaction.atomic
+def create_product(
+    fields: Changes, variants: Sequence[Changes], picture_links: Sequence[str] = ()
+) -> Product:
+    """`fields` may hold `categories`, and a variant's may hold `stock`."""
+    product = Product()
+    _write_product(product, fields)
+    made = [_assign(Variant(product=product, position=at), v) for at, v in enumerate(variants)]
+    for variant in made:
+        check_variant(variant)
+    check_distinct(made)
+    Variant.objects.bulk_create(made)
+    stock.count({v.pk: given.get("stock") for v, given in zip(made, variants, strict=True)})
+    Picture.objects.bulk_create(
+        Picture(product=product, link=link, position=at) for at, link in enumerate(picture_links)
+    )
+    index.refresh([product.pk])
+    return product
+
+
+@transaction.atomic
+def change_product(pk: int, changes: Changes) -> Product:
+    product = lock_product(pk)
+    _write_product(product, changes)
+    index.refresh([pk])
+    return product
+
+
+@transaction.atomic
+def set_status(ids: Iterable[int], status: Product.Status) -> None:
+    ids = list(ids)
+    for start in range(0, len(ids), index.BATCH):
+        Product.objects.filter(pk__in=ids[start : start + index.BATCH]).update(status=status)
+    index.refresh_soon(ids)
+
+
+@transaction.atomic
+def add_variant(product_id: int, fields: Changes) -> Variant:
+    product = lock_product(product_id)
+    last = product.variants.aggregate(last=Max("position"))["last"] or 0
+    return _write_variant(Variant(product=product, position=last + 1), fields)
+
+
+@transaction.atomic
+def change_variant(pk: int, changes: Changes) -> Variant:
+    lock_product(find(Variant, pk).product_id)
+    return _write_variant(find(Variant, pk), changes)
+
+
+def count_stock(variant_id: int, level: int | None, note: str = "") -> None:
+    stock.count({find(Variant, variant_id).pk: level}, note)
+
+
+def lock_product(pk: int) -> Product:
+    """Edits of one product take turns, so that each is checked against the one before."""
+    return find(Product, pk, lock=True)
+
+
+def store_product(product: Product) -> None:
+    """Save a product's own row. The caller refreshes the index, once all is written."""
+    product.description = descriptions.sanitise(product.description)
+    product.handle = product.handle or _free_slug(Product, "handle", product.name)
+    _save_unique(product, "handle")
+
+
+def store_variant(variant: Variant) -> None:
+    """Save a variant, but never its stock: the copy in memory may be from before a sale."""
+    if variant.pk is None:
+        variant.stock = None
+        variant.save()
+    else:
+        names = {field.name for field in Variant._meta.concrete_fields} - {"id", "stock"}
+        variant.save(update_fields=names)
+
+
+def check_variant(variant: Variant) -> None:
+    variant.options = options.clean(variant.options)
+    starts, ends = variant.sale_starts, variant.sale_ends
+    if variant.sale_price is not None and variant.sale_price >= variant.regular_price:
+        message = _("A sale price must be below the regular price. Lower it, or clear it.")
+        raise Invalid("sale_not_lower", message, field="sale_price")
+    if starts and ends and ends <= starts:
+        raise Invalid("sale_ends_early", _("A sale must end after it starts."), field="sale_ends")
+
+
+def check_distinct(variants: Iterable[Variant]) -> None:
+    """A buyer must be able to tell the variants on sale apart."""
+    seen = set()
+    for variant in variants:
+        if variant.is_active:
+            if (identity := options.identity(variant.options)) in seen:
+                message = _("Two variants on sale have the same options. Make them differ.")
+                raise Invalid("variants_alike", message, field="options")
+            seen.add(identity)
+
+
+@transaction.atomic
+def save_category(category: Category) -> Category:
+    check_parent(category, category.parent)
+    category.slug = category.slug or _free_slug(Category, "slug", category.name)
+    _save_unique(category, "slug")
+    index.refresh_soon(products_in([category.pk]))
+    return category
+
+
+@transaction.atomic
+def change_category(pk: int, changes: Changes) -> Category:
+    category = find(Category, pk)
+    for name, value in changes.items():
+        setattr(category, name, value)
+    return save_category(category)
+
+
+@transaction.atomic
+def delete_categories(ids: Sequence[int]) -> None:
+    """Their products stay on sale."""
+    products = products_in(ids)
+    Category.objects.filter(pk__in=ids).delete()
+    index.refresh_soon(products)
+
+
+@transaction.atomic
+def check_parent(category: Category, parent: Category | None) -> None:
+    if parent is None:
+        return
+    # Two moves at once could each pass alone, and make a circle together.
+    list(Category.objects.select_for_update(no_key=True).order_by("pk").values_list("pk"))
+    if category in Tree().path(parent):
+        message = _("A category cannot lie inside itself. Choose another parent.")
+        raise Invalid("category_cycle", message, field="parent")
+
+
+def products_in(category_ids: Iterable[int]) -> list[int]:
+    """Drafts and the products of descendants included."""
+    links = Product.categories.through.objects
+    within = links.filter(category__in=Tree().with_descendants(category_ids))
+    return list(within.values_list("product", flat=True))
+
+
+def _write_product(product: Product, changes: Changes) -> None:
+    for name, value in changes.items():
+        if name != "categories":
+            setattr(product, name, value)
+    store_product(product)
+    if "categories" in changes:
+        product.categories.set(changes["categories"])
+
+
+def _write_variant(variant: Variant, changes: Changes) -> Variant:
+    check_variant(_assign(variant, changes))
+    check_distinct([variant, *variant.product.variants.exclude(pk=variant.pk)])
+    store_variant(variant)
+    if "stock" in changes:
+        stock.count({variant.pk: changes["stock"]})
+        variant.stock = changes["stock"]
+    index.refresh([variant.product_id])
+    return variant
+
+
+def _assign(variant: Variant, changes: Changes) -> Variant:
+    # A new sale must not inherit the dates of one that is over or was called off.
+    over = variant.sale_ends and variant.sale_ends <= timezone.now()
+    if "sale_price" in changes and (over or changes["sale_price"] is None):
+        variant.sale_starts = variant.sale_ends = None
+    for name, value in changes.items():
+        if name != "stock":
+            setattr(variant, name, value)
+    return variant
+
+
+def _free_slug(model: type[Product | Category], field: str, name: str) -> str:
+    base = slugify(name, allow_unicode=True)[:140] or str(model._meta.model_name)
+    similar = model.objects.filter(**{f"{field}__startswith": base})
+    taken = set(similar.values_list(field, flat=True))
+    candidates = (f"{base}-{number}" if number > 1 else base for number in count(1))
+    return next(slug for slug in candidates if slug not in taken)
+
+
+def _save_unique(row: Model, field: str) -> None:
+    try:
+        with transaction.atomic():
+            row.save()
+    except IntegrityError:
+        message = _("“%(slug)s” is taken. Choose another.") % {"slug": getattr(row, field)}
+        raise ShopError("slug_taken", message, field=field) from None
