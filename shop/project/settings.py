@@ -33,6 +33,7 @@ STRIPE_WEBHOOK_SECRET = env.str("STRIPE_WEBHOOK_SECRET", "")
 SHOP_GATEWAYS = [
     "shop.deposits.gateway.DepositGateway",
     "shop.payments.transfer.TransferGateway",
+    *(["shop.payments.sandbox.SandboxGateway"] if SHOP_DEMO else []),
 ]
 
 # Django

@@ -6,4 +6,5 @@ urlpatterns = [
     path("accounts/", include("allauth.urls")),
     path("api/", include("shop.api.urls")),
     path("chat/", include("chat.urls")),
+    path("sandbox/", include("shop.payments.sandbox.urls")),
 ]
