@@ -1,1 +1,1 @@
-"""Favourites, reviews, product questions and policy pages."""
+"""Around the sale: favourites, reviews, product questions and policy pages."""

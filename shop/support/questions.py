@@ -1,0 +1,58 @@
+"""Questions about a product, which staff answer."""
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from shop.accounts import staff
+from shop.accounts.models import User
+from shop.core import mail
+from shop.core.errors import Invalid, NotFound
+from shop.core.rates import RateLimit
+from shop.support import products
+from shop.support.models import Question
+
+#: Each question emails the staff.
+ASKED = RateLimit("product-questions", 10)
+
+
+def visible(product_id: int, user: User | None = None) -> QuerySet[Question]:
+    """The answered ones, and all of this customer's own. Newest first."""
+    public = Q(is_hidden=False) & ~Q(answer="")
+    return Question.objects.filter(public | Q(user=user) if user else public, product=product_id)
+
+
+def unanswered() -> QuerySet[Question]:
+    return Question.objects.filter(answer="", is_hidden=False)
+
+
+@transaction.atomic
+def ask(user: User, product_id: int, text: str) -> Question:
+    question = Question(user=user, product=products.on_sale(product_id), text=text.strip())
+    question.clean_fields(exclude=["user", "product", "answered_by"])
+    ASKED.spend(str(user.pk))
+    question.save()
+    link = mail.absolute(f"/admin/support/question/{question.pk}/change/")
+    staff.notify(_("A question about %s") % question.product, f"{question.text}\n\n{link}")
+    return question
+
+
+@transaction.atomic
+def answer(pk: int, text: str, by: User | None) -> Question:
+    """Answer a question, or correct the answer. The asker is emailed each new answer."""
+    question = Question.objects.select_for_update().filter(pk=pk).first()
+    if question is None:
+        raise NotFound(_("There is no such question. Check its id."))
+    if not (text := text.strip()):
+        raise Invalid("required", _("Write the answer."), field="answer")
+    if text != question.answer:
+        question.answer, question.answered_by = text, by
+        question.clean_fields(exclude=["user", "product", "answered_by"])
+        question.save()
+        body = _("You asked:\n%(question)s\n\nOur answer:\n%(answer)s\n\n%(link)s") % {
+            "question": question.text,
+            "answer": text,
+            "link": mail.absolute(question.product.get_absolute_url()),
+        }
+        mail.send(question.user.email, _("Your question about %s") % question.product, body)
+    return question

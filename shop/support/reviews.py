@@ -1,0 +1,73 @@
+"""Reviews: by buyers only, one for each product, and public unless staff hide them."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from django.db import transaction
+from django.db.models import Count, F, QuerySet, Sum
+from django.utils.translation import gettext as _
+
+from shop.accounts.models import User
+from shop.core import money
+from shop.core.errors import NotFound, ShopError
+from shop.orders.models import Order, OrderLine
+from shop.support import products
+from shop.support.models import Review
+
+
+@dataclass(frozen=True)
+class Rating:
+    count: int
+    #: To one decimal place. None while there is no review.
+    average: Decimal | None
+
+
+def public(product_id: int) -> QuerySet[Review]:
+    """Newest first. Show each one's `author`, never its `user`."""
+    return Review.objects.filter(product=product_id, is_hidden=False).select_related("user")
+
+
+def rating(product_id: int) -> Rating:
+    found = public(product_id).aggregate(count=Count("pk"), stars=Sum("rating"))
+    if not found["count"]:
+        return Rating(0, None)
+    tenths = money.portion(10, found["stars"], found["count"])
+    return Rating(found["count"], Decimal(tenths).scaleb(-1))
+
+
+def own(user: User | None, product_id: int) -> Review | None:
+    return Review.objects.filter(user=user, product__pk=product_id).first() if user else None
+
+
+def has_bought(user: User | None, product_id: int) -> bool:
+    """Whether the customer has paid for a unit that was not cancelled afterwards."""
+    if user is None:
+        return False
+    lines = OrderLine.objects.filter(
+        order__customer=user, product=product_id, quantity__gt=F("cancelled")
+    )
+    return lines.exclude(order__status=Order.Status.UNPAID).exists()
+
+
+@transaction.atomic
+def write(user: User, product_id: int, rating: int, text: str = "") -> Review:
+    """Publish a review, in place of the customer's earlier one. A hidden one stays hidden."""
+    product = products.on_sale(product_id)
+    if not has_bought(user, product.pk):
+        raise ShopError("not_a_buyer", _("Only those who have bought a product can review it."))
+    draft = Review(rating=rating, text=text.strip())
+    draft.clean_fields(exclude=["user", "product"])
+    return Review.objects.update_or_create(
+        user=user, product=product, defaults={"rating": draft.rating, "text": draft.text}
+    )[0]
+
+
+def delete(user: User, product_id: int) -> None:
+    review = own(user, product_id)
+    if review is None:
+        raise NotFound(_("You have not reviewed that product."))
+    if review.is_hidden:
+        # The row stays, or writing it again would undo the hiding.
+        Review.objects.filter(pk=review.pk).update(text="")
+    else:
+        review.delete()
