@@ -13,12 +13,13 @@ from django.utils.translation import gettext as _
 
 from shop.sales.importing import dates, flat, woocommerce, writing
 from shop.sales.importing.categories import Categories
-from shop.sales.importing.changes import Change, Edit, compare
-from shop.sales.importing.columns import Columns, Format
+from shop.sales.importing.changes import compare
+from shop.sales.importing.columns import Format
 from shop.sales.importing.listings import MAX_PICTURES, MAX_VARIANTS, Listing
 from shop.sales.importing.matching import Matcher
 from shop.sales.importing.notation import Notation
-from shop.sales.importing.report import BadFile, Finding, Report, Totals
+from shop.sales.importing.report import BadFile, Finding, Report
+from shop.sales.importing.reviewing import review, too_large
 from shop.sales.importing.rows import Row
 from shop.sales.importing.scratch import Scratch
 from shop.sales.importing.sheet import Sheet
@@ -71,7 +72,7 @@ def check(path: Path, settings: Settings | None = None) -> Iterator[Plan]:
     with tempfile.TemporaryFile() as spool:
         for batch in _read(sheet, settings, report):
             changes = compare(batch, categories, update_stock=settings.update_stock)
-            if due := [each.listing for each in changes if _review(each, sheet.columns, report)]:
+            if due := [each.listing for each in changes if review(each, sheet.columns, report)]:
                 pickle.dump(due, spool)
         if report.faults:
             raise BadFile(*report.faults)
@@ -90,7 +91,7 @@ def _read(sheet: Sheet, settings: Settings, report: Report) -> Iterator[list[Lis
             found = islice(group, MAX_VARIANTS + MAX_PICTURES + 1)
             rows = [Row(number, cells, columns, notation, report) for number, cells in found]
             if len(rows) > MAX_VARIANTS + MAX_PICTURES:
-                rows[0].fault("handle", _too_large())
+                rows[0].fault("handle", too_large())
             else:
                 yield from reader.read(rows)
 
@@ -121,58 +122,3 @@ def _batched(listings: Iterable[Listing]) -> Iterator[list[Listing]]:
             batch, rows = [], 0
     if batch:
         yield batch
-
-
-def _too_large() -> str:
-    message = _("A product can have up to %(variants)d variants and %(pictures)d pictures.")
-    return message % {"variants": MAX_VARIANTS, "pictures": MAX_PICTURES}
-
-
-def _review(change: Change, columns: Columns, report: Report) -> bool:
-    """Put a change in the report, and say whether there is anything to write."""
-    listing = change.listing
-
-    def fault(message: str, row: int, key: str) -> None:
-        report.faults.add(message, row, columns.header(key) or key)
-
-    if not change.product.old:
-        if listing.excuse:
-            report.skipped.add(listing.skipped_as(), listing.row)
-            return False
-        if not listing.name:
-            fault(
-                _("The shop has no such product, and a new one needs a name."), listing.row, "name"
-            )
-        elif not listing.items:
-            fault(_("A new product needs a price."), listing.row, "price")
-    if len(listing.items) > MAX_VARIANTS or len(change.pictures) > MAX_PICTURES:
-        fault(_too_large(), listing.row, "name")
-    for item, edit in zip(listing.items, change.variants, strict=True):
-        if not edit.old and "regular_price" not in edit.new:
-            fault(_("A new variant needs a price."), item.row, "price")
-        _count(report.variants, edit, bool(edit.new))
-    for item in change.unclear:
-        message = _("The product has several variants. Give this one's options, or a known SKU.")
-        fault(message, item.row, "sku")
-
-    for item in change.stock_kept:
-        message = _("The shop's stock differs, and is kept. --update-stock takes the file's.")
-        report.notes.add(message, item.row)
-    if change.retired:
-        report.variants.changed += len(change.retired)
-        report.notes.add(_("Variants that the file does not list go off sale."), listing.row)
-    if change.leaves_categories:
-        report.notes.add(_("The product leaves the categories that are not listed."), listing.row)
-    if change.dropped_pictures:
-        report.notes.add(_("Picture links that the file does not list are removed."), listing.row)
-    _count(report.products, change.product, bool(change))
-    return bool(change)
-
-
-def _count(totals: Totals, edit: Edit, changed: bool) -> None:
-    if not edit.old:
-        totals.new += 1
-    elif changed:
-        totals.changed += 1
-    else:
-        totals.unchanged += 1

@@ -1,6 +1,7 @@
 """Which header means what, in each format."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -13,7 +14,7 @@ class Format(StrEnum):
 
 def squash(text: str) -> str:
     """Text as headers and keywords are compared: "Body (HTML)" is "bodyhtml"."""
-    return re.sub(r"[\W_]+", "", text.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def _by_header(**headers: str) -> dict[str, str]:
@@ -148,4 +149,9 @@ def _read(headers: list[str], known: dict[str, str], format: Format) -> Columns:
         if key in columns:
             columns.repeats.append((columns.header(key), header))
         columns.index.setdefault(key, index)
+    if "sale_price" in columns and "compare_at" in columns:
+        columns.repeats.append((columns.header("sale_price"), columns.header("compare_at")))
+    # Numbered options go by their numbers, wherever their columns are.
+    numbered = sorted((key for key in columns.options if " " not in key), key=lambda k: int(k[6:]))
+    columns.options = dict.fromkeys(numbered, "") | columns.options
     return columns

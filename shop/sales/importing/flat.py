@@ -62,7 +62,7 @@ def read(rows: list[Row]) -> Iterator[Listing]:
     if any(key in columns for key in _PICTURES):
         listing.pictures = _pictures(rows)
     listing.items = _items(physical, rows)
-    listing.whole = bool(listing.name and listing.items and columns.options)
+    listing.whole = bool(listing.name and listing.items and columns.options and "price" in columns)
     if taxed := {_tax_class(row) for row in physical if row["taxable"] or row["tax_class"]}:
         if len(taxed) > 1:
             head.note("taxable", _("Its variants are taxed differently. All get one tax class."))

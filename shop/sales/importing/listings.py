@@ -13,6 +13,7 @@ CategoryPath: TypeAlias = tuple[str, ...]
 
 MAX_VARIANTS = 2048
 MAX_PICTURES = 250
+MAX_CATEGORIES = 250
 
 
 class Link(NamedTuple):

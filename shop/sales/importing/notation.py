@@ -31,11 +31,13 @@ class Notation:
             if key in cells and (order := dates.order_of(cells[key])):
                 self._seen["date"].add(order)
 
-    def decimal_mark(self, key: str) -> str | None:
+    def decimal_mark(self, key: str, text: str) -> str | None:
         kind = _NUMBERS.get(key, "count")
         # WooCommerce writes prices in the shop's own notation, and weights with a point.
-        usual = {"."} if kind == "weight" and self._exported else self._seen["money"]
-        return self._decimal or _only(self._seen[kind] or usual or self._seen["weight"])
+        pointed = kind == "weight" and self._exported and "." in text
+        return self._decimal or _only(
+            self._seen[kind] or ({"."} if pointed else self._seen["money"])
+        )
 
     def date_order(self) -> dates.Order | None:
         return self._order or cast("dates.Order | None", _only(self._seen["date"]))

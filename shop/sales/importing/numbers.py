@@ -1,6 +1,7 @@
 """Numbers as people write them: 1,234.50 and 1.234,50 and $19.99."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from decimal import Decimal
 from functools import cache
@@ -37,7 +38,7 @@ def read(text: str, mark: str | None, *, whole: bool = False) -> tuple[Decimal, 
         return Decimal(text), ""
     if _SCIENTIFIC.fullmatch(text):
         return Decimal(text.replace(",", ".")), ""
-    parts = _PARTS.fullmatch(text.replace("\N{MINUS SIGN}", "-"))
+    parts = _PARTS.fullmatch(unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-"))
     digits = parts[4].strip() if parts else ""
     if not parts or not (marks := _marks(digits)):
         raise ValueError(_('"%s" is not a number.') % text[:40])
@@ -78,4 +79,4 @@ def _signs(currency: str) -> set[str]:
     with suppress(UnknownLocaleError, ValueError):
         # A currency's code starts with its country's.
         signs.add(get_currency_symbol(currency, Locale.parse(f"und_{currency[:2]}")))
-    return {sign.casefold().rstrip(".") for sign in signs}
+    return {unicodedata.normalize("NFKC", sign).casefold().rstrip(".") for sign in signs}

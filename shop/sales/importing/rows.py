@@ -117,7 +117,8 @@ class Row:
         return int(number)
 
     def grams(self, key: str) -> int | None:
-        if not (found := self._number(key)):
+        in_grams = _GRAMS.get(self.columns.weight_unit) == 1 and self[key][-1:].isdigit()
+        if not (found := self._number(key, whole=in_grams)):
             return None
         number, unit = found
         if not number:
@@ -141,7 +142,7 @@ class Row:
         if not (text := self[key]):
             return None
         try:
-            return numbers.read(text, self.notation.decimal_mark(key), whole=whole)
+            return numbers.read(text, self.notation.decimal_mark(key, text), whole=whole)
         except ValueError as error:
             self.fault(key, str(error))
             return None

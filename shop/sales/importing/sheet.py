@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import dropwhile, islice
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 import charset_normalizer
 from django.utils.translation import gettext as _
 
-from shop.sales.importing.columns import Columns, recognise
+from shop.sales.importing.columns import Columns, Format, recognise
 from shop.sales.importing.report import BadFile, Finding, Report
 
 MAX_BYTES = 2**30
@@ -20,8 +21,10 @@ MAX_COLUMNS = 2_000
 HEADER_ROWS = 30
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+#: It ends a table that was copied from Markdown.
+_FENCE = "```"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff]")
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff]")
 # An apostrophe keeps a spreadsheet from reading the cell as a formula or a number.
 _GUARD = re.compile(r"'(?=[-=+@\t\r]|[\d.,]+$)")
 
@@ -49,7 +52,7 @@ class Sheet:
             if number - self.header_row > MAX_ROWS:
                 raise BadFile(Finding(_("The file has over %d rows. Split it.") % MAX_ROWS))
             found = {index: text for index, cell in enumerate(cells) if (text := cell.strip())}
-            if not found or cells[:width] == headers[:width]:
+            if not found or cells[:width] == headers[:width] or cells == [_FENCE]:
                 continue
             if max(found) >= width:
                 message = _('There are more cells than headers. Quote each cell that holds a "%s".')
@@ -66,7 +69,9 @@ class Sheet:
 
     def _is_cut(self, cells: list[str], width: int) -> bool:
         ended = self._last_line.endswith(("\r", "\n"))
-        return not ended and any(cells) and len(cells) < width and self.columns.format != "plain"
+        return (
+            not ended and any(cells) and len(cells) < width and self.columns.format != Format.PLAIN
+        )
 
     def _find_header(self) -> tuple[str, int, Columns]:
         best, refusal = (",", 0, recognise([])), None
@@ -120,7 +125,8 @@ class Sheet:
 def _encoding(path: Path) -> str:
     with path.open("rb") as file:
         # ASCII lines tell nothing, and a sample keeps memory flat.
-        sample = b"".join(islice(dropwhile(lambda line: line.isascii(), file), 1000))
+        lines: Iterator[bytes] = dropwhile(bytes.isascii, file)
+        sample = b"".join(islice(lines, 1000))
     sample += b" " * (len(sample) % 2)  # UTF-16 comes in pairs of bytes
     matches = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100)
     if not matches or sample.startswith(_WORKBOOKS):
@@ -134,4 +140,4 @@ def _clean(text: str) -> str:
         text = text[1:]
     if not text.isprintable():
         text = _CONTROLS.sub("", text).replace("\r\n", "\n").replace("\r", "\n").strip()
-    return text
+    return text if text.isascii() else unicodedata.normalize("NFC", text)

@@ -89,14 +89,15 @@ def _listing(head: Row, variations: list[Row]) -> Listing | None:
         rows = [head, *variations]
         listing.pictures = [each for row in rows for each in values.links(row, "pictures")]
 
+    in_full = bool(listing.name) and "price" in head.columns
     if variations:
         listing.items = _variations(head, variations)
-        listing.whole = bool(listing.name and listing.items and head.columns.options)
+        listing.whole = in_full and bool(listing.items and head.columns.options)
         listing.excuse = "" if listing.items else _("none of its variations is for sale.")
     elif "variable" in head["type"].casefold():
         listing.excuse = _("it has no variations.")
     else:
-        listing.whole = bool(listing.name and head["type"])
+        listing.whole = in_full and bool(head["type"])
         fields = _variant_fields(head) | values.stock(head)
         listing.items = [Item(head.number, [] if listing.whole else None, fields)]
         if _is_unpriced(head):

@@ -32,6 +32,8 @@ class Command(BaseCommand):
                     self._write(plan)
         except BadFile as error:
             raise CommandError(f"Nothing was imported from {file}.\n{error}") from error
+        except DatabaseError as error:
+            raise CommandError(f"The database said: {error}. Has `migrate` been run?") from error
         except OSError as error:
             raise CommandError(f"{error.filename or file}: {error.strerror}.") from error
         self.stdout.write("Dry run: nothing was changed." if dry_run else "Imported.")

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import unicodedata
 from contextlib import suppress
 
 import pytest
@@ -28,6 +29,9 @@ CLEAN = "name,price,stock\nCrème brûlée,19.99,3\nMug,1250.5,\n"
         CLEAN.replace("\n", "\n\n,,\n"),
         CLEAN.replace("1250.5", '"$1,250.50"'),
         CLEAN.replace("3\n", "3.0\nname,price,stock\n"),
+        unicodedata.normalize("NFD", CLEAN),
+        CLEAN.replace("19.99", "１９．９９"),
+        f"```csv\n{CLEAN}```\n",
         "Price list, spring\n\n" + CLEAN,
         "sep=;\n" + CLEAN.replace(",", ";"),
     ],
@@ -101,7 +105,7 @@ def test_the_list_of_faults_is_bounded(refuse):
         (b"", "No header row"),
         ("first name,email\nAda,a@b.test", "No header row"),
         ("name,price\n", "no products below the header"),
-        ("name,brand\nMug,Acme", 'Row 2, column "price": A new product needs a price'),
+        ("name,brand\nMug,Acme", 'Row 2, column "price": The file has no such column'),
         ("name,price,Price\nMug,1,2", 'Row 1, column "Price": It says the same as'),
         ('name,price\nMug,1\n"Hat,2\nPen,3\n', "Row 3: A quotation mark is not closed"),
         (
@@ -122,6 +126,8 @@ def test_limits_are_refused_with_their_size(refuse, monkeypatch):
     sizes = "".join(f"Tee,{size},1\n" for size in range(2049))
     assert "up to 2048 variants" in refuse(f"name,size,price\n{sizes}")
     assert "1000000 characters" in refuse(f"name,price,description\nMug,1,{'x' * 1_000_001}")
+    many = ",".join(map(str, range(251)))
+    assert "250 categories" in refuse(f'name,price,categories\nMug,1,"{many}"')
     monkeypatch.setattr(sheet, "MAX_ROWS", 2)
     assert "over 2 rows" in refuse("name,price\nA,1\nB,1\nC,1")
 

@@ -93,3 +93,10 @@ def test_a_date_in_doubt_is_settled_by_the_file_or_an_option_and_never_guessed(l
 def test_a_day_is_a_day_in_the_shops_time_zone(settings):
     settings.TIME_ZONE = "Asia/Tokyo"
     assert dates.read("2030-01-01", None, end=True) == datetime(2030, 1, 1, 15, tzinfo=UTC)
+
+
+def test_weights_say_nothing_about_prices(load, refuse):
+    header = "Type,Name,Weight (kg),Regular price\n"
+    assert "could be 1200" in refuse(header + "simple,Sofa,0.5,1.200")
+    load(header + 'simple,Mug,"1,250","9,50"')
+    assert variants("grams") == [1250]

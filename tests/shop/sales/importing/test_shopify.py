@@ -166,3 +166,8 @@ def test_a_real_export(load, shared):
     light = shop()["copper-light"]
     assert light["variants"] == [[[], "", 7500, 5999, None, None, 2, 0, True]]
     assert (light["categories"], light["tags"]) == (["Indoor"], "Copper, Bedroom")
+
+
+def test_options_go_by_their_numbers_wherever_their_columns_are(load):
+    load("Option2 Value,Option2 Name,Option1 Value,Option1 Name,Title,Price\nRed,Colour,S,Size,A,5")
+    assert variants("label") == ["S / Red"]

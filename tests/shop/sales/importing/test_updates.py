@@ -158,9 +158,26 @@ def test_a_made_up_handle_never_takes_one_that_the_file_gives(load):
         ("sku,price\nNONE,5", 'Row 2, column "sku": The shop has no such product'),
         ("sku,price\nT-S,5\nT-S,6", 'Rows 2, 3, column "sku": The file has this SKU more than'),
         ("handle,price\ntee,5", 'Row 2, column "sku": The product has several variants'),
-        ("handle,size,stock\ntee,XL,5", 'Row 2, column "price": A new variant needs a price'),
+        ("handle,size,stock\ntee,XL,5", 'Row 2, column "price": The file has no such column'),
     ],
 )
 def test_an_update_that_fits_no_one_variant_is_refused(load, refuse, update, expected):
     load(TEE)
     assert expected in refuse(update)
+
+
+def test_a_stock_list_of_some_variants_leaves_the_others_on_sale(load):
+    load(TEE)
+    load("name,size,stock\nTee,M,7", update_stock=True)
+    assert variants("label", "stock", "is_active") == [("S", 3, True), ("M", 7, True)]
+
+
+def test_a_sale_price_under_an_old_end_date_is_noted(load):
+    load("name,price,sale_price,sale_ends\nMug,5,4,2020-01-01")
+    assert "has no effect" in said(load("name,sale_price\nMug,3").notes)
+
+
+def test_a_product_that_lost_its_price_goes_off_sale(load):
+    load("Type,Name,Regular price\nsimple,Mug,5")
+    assert "goes off sale" in said(load("Type,Name,Regular price\nsimple,Mug,").notes)
+    assert variants("price", "is_active") == [(500, False)]

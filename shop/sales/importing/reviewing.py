@@ -1,0 +1,86 @@
+"""What the report says of a change: faults that only the shop can show, notes and totals."""
+
+from collections.abc import Iterator
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from shop.sales.importing.changes import Change, Edit
+from shop.sales.importing.columns import Columns
+from shop.sales.importing.listings import MAX_CATEGORIES, MAX_PICTURES, MAX_VARIANTS
+from shop.sales.importing.report import Report, Totals
+
+
+def review(change: Change, columns: Columns, report: Report) -> bool:
+    """Put a change in the report, and say whether there is anything to write."""
+    listing = change.listing
+    if listing.excuse and not change.product.old:
+        report.skipped.add(listing.skipped_as(), listing.row)
+        return False
+    for row, key, message in _faults(change, columns):
+        report.faults.add(message, row, columns.header(key) or key)
+    for row, message in _notes(change):
+        report.notes.add(message, row)
+    for edit in (*change.variants, *change.retired):
+        _count(report.variants, edit, changed=bool(edit.new))
+    _count(report.products, change.product, changed=bool(change))
+    return bool(change)
+
+
+def too_large() -> str:
+    return _(
+        "A product can have up to %(variants)d variants, %(pictures)d pictures and "
+        "%(categories)d categories."
+    ) % {"variants": MAX_VARIANTS, "pictures": MAX_PICTURES, "categories": MAX_CATEGORIES}
+
+
+def _faults(change: Change, columns: Columns) -> Iterator[tuple[int, str, str]]:
+    listing = change.listing
+    if not change.product.old and not listing.name:
+        yield listing.row, "name", _("The shop has no such product, and a new one needs a name.")
+        return
+    unpriced = [] if change.product.old or listing.items else [listing.row]
+    for item, edit in zip(listing.items, change.variants, strict=True):
+        if not edit.old and "regular_price" not in edit.new:
+            unpriced.append(item.row)
+    for row in unpriced:
+        if "price" in columns:
+            yield row, "price", _("The price is missing.")
+        else:
+            yield row, "price", _("The file has no such column, and what is new needs a price.")
+    for item in change.unclear:
+        message = _("The product has several variants. Give this one's options, or a known SKU.")
+        yield item.row, "sku", message
+    if (
+        len(listing.items) > MAX_VARIANTS
+        or len(change.pictures) > MAX_PICTURES
+        or len(set(listing.categories or [])) > MAX_CATEGORIES
+    ):
+        yield listing.row, "name", too_large()
+
+
+def _notes(change: Change) -> Iterator[tuple[int, str]]:
+    listing = change.listing
+    for item in change.stock_kept:
+        yield item.row, _("The shop's stock differs, and is kept. --update-stock takes the file's.")
+    for item, edit in zip(listing.items, change.variants, strict=True):
+        if edit.old and edit.new.get("is_active") is False:
+            yield item.row, _("The variant goes off sale.")
+        ends = None if "sale_ends" in item.fields else (edit.old | edit.new).get("sale_ends")
+        if ends and ends <= timezone.now() and edit.new.get("sale_price") is not None:
+            yield item.row, _("The sale price has no effect: the sale's end has passed.")
+    if change.retired:
+        yield listing.row, _("Variants that the file does not list go off sale.")
+    if change.leaves_categories:
+        yield listing.row, _("The product leaves the categories that the file does not list.")
+    if change.dropped_pictures:
+        yield listing.row, _("Picture links that the file does not list are removed.")
+
+
+def _count(totals: Totals, edit: Edit, *, changed: bool) -> None:
+    if not edit.old:
+        totals.new += 1
+    elif changed:
+        totals.changed += 1
+    else:
+        totals.unchanged += 1
