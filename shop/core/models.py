@@ -1,4 +1,5 @@
 from django.conf import settings
+from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -8,6 +9,12 @@ class Shop(models.Model):
     """The seller and its terms of trade. There is one row."""
 
     name = models.CharField(max_length=100, default="Shopclerk")
+    logo = models.ImageField(upload_to="shop/", blank=True)
+    colour = models.CharField(
+        max_length=7,
+        default="#1f4d3f",
+        validators=[RegexValidator(r"^#[0-9a-fA-F]{6}\Z", _("Give a colour such as #1f4d3f."))],
+    )
     legal_name = models.CharField(max_length=200, blank=True, help_text=_("Printed on invoices."))
     address = models.TextField(blank=True, help_text=_("Printed on invoices."))
     tax_number = models.CharField(max_length=50, blank=True)
@@ -15,6 +22,7 @@ class Shop(models.Model):
         blank=True, help_text=_("Customers' replies and notices for staff go here.")
     )
     currency = models.CharField(max_length=3, editable=False)
+    is_demo = models.BooleanField(default=False, editable=False)
     prices_include_tax = models.BooleanField(default=False)
     return_days = models.PositiveSmallIntegerField(
         default=30, help_text=_("Days after delivery in which an item can be returned.")

@@ -1,4 +1,6 @@
+from collections import Counter
 from decimal import Decimal
+from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -60,7 +62,7 @@ class Coupon(models.Model):
 
     def clean(self) -> None:
         self.code = tidy_code(self.code)
-        faults = {}
+        faults: dict[str, Any] = {}
         for field, kind in (("amount", self.Kind.AMOUNT), ("percent", self.Kind.PERCENT)):
             if self.kind == kind and not getattr(self, field):
                 faults[field] = _("This kind of coupon needs it.")
@@ -70,8 +72,16 @@ class Coupon(models.Model):
             faults["cap"] = _("Only a percent has a cap, which is above zero.")
         if self.starts and self.ends and self.ends <= self.starts:
             faults["ends"] = _("The end must come after the start.")
+        for field, used in self._most_uses().items():
+            if (limit := getattr(self, field)) is not None and limit < used:
+                faults[field] = _("It cannot be lower than the uses so far: %s.") % used
         if faults:
             raise ValidationError(faults)
+
+    def _most_uses(self) -> dict[str, int]:
+        buyers = list(self.uses.values_list("user", "email")) if self.pk else []
+        by_buyer = Counter(each for buyer in buyers for each in buyer if each)
+        return {"total_limit": len(buyers), "customer_limit": max(by_buyer.values(), default=0)}
 
     @property
     def summary(self) -> str:

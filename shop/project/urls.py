@@ -1,10 +1,19 @@
+from django.conf import settings
 from django.contrib import admin
 from django.urls import include, path
 
+from shop.project import views
+from shop.project.demo import sign_in
+
 urlpatterns = [
+    path("healthz", views.health),
+    path("media/<path:path>", views.media),
     path("admin/", admin.site.urls),
     path("accounts/", include("allauth.urls")),
     path("api/", include("shop.api.urls")),
     path("chat/", include("chat.urls")),
     path("sandbox/", include("shop.payments.sandbox.urls")),
 ]
+
+if settings.SHOP_DEMO:
+    urlpatterns += [path("demo/sign-in/<int:pk>/<str:token>/", sign_in.use_link, name="demo_link")]

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: demo test check requirements
+
+demo: $(READY)
+	$(BIN)/python -m agentcore fetch
+	$(BIN)/python manage.py demo
+
+test: $(READY)
+	$(BIN)/python -m agentcore fetch
+	$(BIN)/python -m pytest -n auto --dist worksteal
+
+# Everything that CI checks apart from the tests. The test settings leave no data folder behind.
+check: export DJANGO_SETTINGS_MODULE = tests.settings
+check: $(READY)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python manage.py makemigrations --check --dry-run
+	$(BIN)/python manage.py spectacular --validate --fail-on-warn --file /dev/null
+
+# Pins what pyproject.toml declares. Needs uv.
+requirements:
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.txt
+
+$(READY): requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --no-compile --no-deps -r requirements.txt
+	touch $@

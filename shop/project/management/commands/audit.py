@@ -1,0 +1,19 @@
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from shop.core import database
+from shop.project import audit
+
+
+class Command(BaseCommand):
+    help = "Check that money, stock and coupons add up. Safe to run on a live shop."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        database.prepare()
+        faults = audit.faults()
+        for fault in faults:
+            self.stdout.write(fault)
+        if faults:
+            raise CommandError(f"The books do not add up. Faults: {len(faults)}.")
+        self.stdout.write("Money, stock and coupons add up.")

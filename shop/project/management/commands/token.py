@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from datetime import timedelta
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from shop.accounts import tokens
+from shop.accounts.models import User
+from shop.core import database
+
+
+class Command(BaseCommand):
+    help = "Print a new API token for a user, to send as `Authorization: Bearer TOKEN`."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("email")
+        parser.add_argument("--name", default="Command line")
+        parser.add_argument("--days", type=int, default=tokens.LIFETIME.days)
+
+    def handle(self, *args: Any, email: str, name: str, days: int, **options: Any) -> None:
+        database.prepare()
+        if not 0 < days <= 3650:
+            raise CommandError("--days takes a number from 1 to 3650.")
+        user = User.objects.filter(email=email.strip().lower(), is_active=True).first()
+        if user is None:
+            raise CommandError(f"No active user has the email {email}.")
+        self.stdout.write(tokens.issue(user, name[:100], timedelta(days=days)))
