@@ -38,8 +38,11 @@ from agentcore.openapi.operation import Operation
 from agentcore.selection.toolbox import Toolbox, fetch_embedding_model
 from agentcore.sources import Skipped, Tools
 from agentcore.sources.functions import from_function, from_object, hints
+from agentcore.sources.mcp import from_mcp
 from agentcore.sources.openapi import from_openapi
+from agentcore.sources.scripts import from_scripts
 from agentcore.summary import summarise
+from agentcore.terminal import converse
 from agentcore.tool import Effect, Result, Tool
 
 __all__ = [
@@ -84,10 +87,13 @@ __all__ = [
     "Unreachable",
     "Usage",
     "check_model",
+    "converse",
     "fetch_embedding_model",
     "from_function",
+    "from_mcp",
     "from_object",
     "from_openapi",
+    "from_scripts",
     "hints",
     "summarise",
 ]

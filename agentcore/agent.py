@@ -58,9 +58,9 @@ class Agent:
 
         Calls that still wait for approval are withdrawn. Raises `ModelError` if the model fails.
         """
-        tools = await offer.choose(self.toolbox, text, self.history, self.limits)
-        await self.history.say(text, context=context, offered=tools)
-        yield Offered(tools)
+        choices = await offer.choose(self.toolbox, text, self.history, self.limits)
+        await self.history.say(text, context=context, offer=offer.stored(choices))
+        yield Offered(offer.reasons(choices))
         async with aclosing(self._loop({})) as events:
             async for event in events:
                 yield event

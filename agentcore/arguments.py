@@ -1,18 +1,17 @@
 """Holds a call's arguments to a tool's schema, and says what is wrong in words a model can use."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime, time
 from itertools import islice
 from typing import Any
 
 import jsonschema_rs
 from pydantic_core import to_jsonable_python
-from rapidfuzz import fuzz, process, utils
 
 from agentcore.errors import Fault, InvalidCall
 from agentcore.jsontext import dumps
-from agentcore.names import clip
+from agentcore.names import clip, nearest
 from agentcore.repair import field_schema, item_schema, parse, repair
 from agentcore.schemas import Schema, alternatives, types_of
 from agentcore.schemas.folding import FOLDED, for_model
@@ -23,13 +22,6 @@ MAX_FAULTS = 30
 
 Path = tuple[str | int, ...]
 Error = jsonschema_rs.ValidationError
-
-
-def nearest(word: str, options: Iterable[str], count: int = 3) -> list[str]:
-    found = process.extract(
-        word[:200], list(options), scorer=fuzz.WRatio, processor=utils.default_process, limit=count
-    )
-    return [option for option, _, _ in found]
 
 
 class Checker:

@@ -9,12 +9,11 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from itertools import groupby
 
-from agentcore.arguments import nearest
 from agentcore.errors import AgentError, Fault, InvalidCall, ToolFailed
 from agentcore.events import ApprovalNeeded, Event, Feedback, Offered, ToolCall, ToolResult
-from agentcore.history import UNKNOWN, Call, History, ResultMessage, StartedMessage, WaitingMessage
+from agentcore.history import UNKNOWN, Call, History, StartedMessage, WaitingMessage
 from agentcore.host import Host, Limits
-from agentcore.names import FIND_TOOLS
+from agentcore.names import FIND_TOOLS, nearest
 from agentcore.selection import offer
 from agentcore.selection.toolbox import Toolbox
 from agentcore.summary import summarise
@@ -103,21 +102,22 @@ class Calls:
         return is_read and not self.host.needs_approval(call.tool)
 
     async def _feed_back(self, call_id: str, name: str, error: InvalidCall) -> Feedback:
-        await self.history.settle(call_id, f"Not run.\n{error}"[: 3 * self.limits.result_bytes])
+        last, shown = self.history.offer, None
+        if name in self.toolbox and (name in last["brief"] or name not in last["tools"]):
+            shown = offer.stored(offer.reveal(self.toolbox, name, self.history, self.limits))
+        content = f"Not run.\n{error}"[: 3 * self.limits.result_bytes]
+        await self.history.settle(call_id, content, offer=shown)
         if self.raise_failures:
             raise error
         return Feedback(call_id, name, error.faults)
 
     async def _find(self, call: ToolCall) -> AsyncGenerator[Event]:
         query = call.arguments["query"]
-        tools = await offer.find(self.toolbox, query, self.history, self.limits)
-        found = ", ".join(name for name, reason in tools.items() if reason == "found")
+        choices = await offer.find(self.toolbox, query, self.history, self.limits)
+        found = ", ".join(name for name, choice in choices.items() if choice.reason == "found")
         content = f"You can now call: {found}." if found else "No tool matches. Try other words."
-        message = ResultMessage(
-            role="result", id=call.id, ok=True, content=content, offered=list(tools)
-        )
-        await self.history.add(message)
-        yield Offered(tools, query)
+        await self.history.settle(call.id, content, ok=True, offer=offer.stored(choices))
+        yield Offered(offer.reasons(choices), query)
 
     async def _propose(self, call: ToolCall) -> AsyncGenerator[Event]:
         preview = None

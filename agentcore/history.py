@@ -20,12 +20,19 @@ class Call(TypedDict):
     """Fields that the provider wants back, such as a thought signature."""
 
 
+class Offer(TypedDict):
+    """The names of the tools that the model sees, in order, and of those that it sees in brief."""
+
+    tools: list[str]
+    brief: list[str]
+
+
 class UserMessage(TypedDict):
     role: Literal["user"]
     text: str
     turn: int
     context: NotRequired[str]
-    offered: NotRequired[list[str]]
+    offer: NotRequired[Offer]
 
 
 class AssistantMessage(TypedDict):
@@ -42,7 +49,7 @@ class ResultMessage(TypedDict):
     ok: bool
     content: str
     """The model's copy of the result."""
-    offered: NotRequired[list[str]]
+    offer: NotRequired[Offer]
 
 
 class WaitingMessage(TypedDict):
@@ -113,14 +120,14 @@ class History:
                 await saving
                 raise
 
-    async def say(self, text: str, *, context: str = "", offered: Iterable[str] = ()) -> None:
+    async def say(self, text: str, *, context: str = "", offer: Offer | None = None) -> None:
         """Add the user's message, and withdraw the calls that were still open."""
         await self.withdraw()
         message = UserMessage(role="user", text=text, turn=self.turn + 1)
         if context:
             message["context"] = context
-        if offered := list(offered):
-            message["offered"] = offered
+        if offer:
+            message["offer"] = offer
         await self.add(message)
 
     async def record(
@@ -139,9 +146,14 @@ class History:
             )
         )
 
-    async def settle(self, call_id: str, content: str, *, ok: bool = False) -> None:
+    async def settle(
+        self, call_id: str, content: str, *, ok: bool = False, offer: Offer | None = None
+    ) -> None:
         """Give an open call its result, without asking the model anything. See `summarise`."""
-        await self.add(ResultMessage(role="result", id=call_id, ok=ok, content=content))
+        message = ResultMessage(role="result", id=call_id, ok=ok, content=content)
+        if offer:
+            message["offer"] = offer
+        await self.add(message)
 
     async def withdraw(self, reason: str = WITHDRAWN) -> None:
         """Give every open call a result that says it was not run, or that nobody knows."""
@@ -156,12 +168,11 @@ class History:
         return 0
 
     @property
-    def offered(self) -> list[str]:
-        """The names of the tools last offered, in their order."""
-        for message in reversed(self.messages):
-            if (message["role"] == "user" or message["role"] == "result") and "offered" in message:
-                return list(message["offered"])
-        return []
+    def offer(self) -> Offer:
+        holders = (
+            m for m in reversed(self.messages) if m["role"] == "user" or m["role"] == "result"
+        )
+        return next(filter(None, (m.get("offer") for m in holders)), Offer(tools=[], brief=[]))
 
     @property
     def open_calls(self) -> list[Call]:

@@ -23,7 +23,7 @@ class Limits:
     tools: int = 12
     """Matches offered, besides the pinned tools. A toolbox no larger is offered whole."""
     tool_bytes: int = 9_000
-    """The size of the offered tools. The pinned ones and the best match are always offered."""
+    """The size of the offered tools. Past it, the weaker matches are brief, and then left out."""
     result_bytes: int = RESULT_BYTES
     """The model's copy of one result."""
     turns: int = 20

@@ -2,7 +2,7 @@
 
 import json
 
-from pydantic_core import PydanticSerializationError, to_json
+from pydantic_core import PydanticSerializationError, from_json, to_json
 
 
 def encode(value: object) -> bytes:
@@ -16,6 +16,14 @@ def encode(value: object) -> bytes:
 
 def dumps(value: object) -> str:
     return encode(value).decode()
+
+
+def json_or_text(text: str) -> object:
+    """The object or array that `text` spells, or else the text."""
+    try:
+        return from_json(text, allow_inf_nan=False) if text.lstrip()[:1] in ("{", "[") else text
+    except ValueError:
+        return text
 
 
 def size(value: object) -> int:

@@ -1,9 +1,13 @@
 """Names and descriptions in the form that every provider accepts."""
 
+import heapq
 import re
 import unicodedata
 import zlib
-from collections.abc import Container
+from collections.abc import Container, Iterable
+from functools import lru_cache
+
+from rapidfuzz import fuzz
 
 MAX_NAME = 64
 MAX_DESCRIPTION = 1024
@@ -11,6 +15,10 @@ FIND_TOOLS = "find_tools"
 
 TOOL_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 ARGUMENT_NAME = re.compile(r"[A-Za-z0-9_.-]{1,64}")
+_MARKUP = re.compile(
+    r"\{@link (?:[^ }]+ )?([^}]*)\}|\[([^\[\]]*)\]\([^)]*\)|\*\*([^*\n]+)\*\*"
+    r"|</?(?:p|br|code|a|b|em|strong|ul|li)(?: [^<>]*)?/?>|\n *(?:>|#+) "
+)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 
 
@@ -40,6 +48,24 @@ def words(name: str) -> list[str]:
 
 def title(name: str) -> str:
     return " ".join(words(name)).capitalize()
+
+
+def nearest(name: str, options: Iterable[str], count: int = 3) -> list[str]:
+    """The options most like `name`, in spelling or in their words."""
+    given = " ".join(words(name[:200]))
+
+    def likeness(option: str) -> float:
+        other = " ".join(words(option))
+        return fuzz.ratio(given, other) + fuzz.token_set_ratio(given, other)
+
+    return heapq.nlargest(count, options, key=likeness)
+
+
+@lru_cache(maxsize=8192)
+def prose(text: str, limit: int) -> str:
+    """Documentation without its links and markup, which cost tokens, and clipped to `limit`."""
+    plain = _MARKUP.sub(lambda m: m[m.lastindex] if m.lastindex else " ", text[: 4 * limit])
+    return clip(plain, limit)
 
 
 def clip(text: str, limit: int) -> str:

@@ -19,6 +19,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _PYTHON = {"True": "true", "False": "false", "None": "null"}
+_NEVER_BLANK = ("date", "date-time", "time", "uuid", "decimal")
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]{1,30})?")
 
 
@@ -114,7 +115,12 @@ def _repair_fields(
 
 
 def _takes_empty(shapes: list[Schema], value: Any) -> bool:
-    return any(_allows([s], value) and value in s.get("enum", [value]) for s in shapes)
+    return any(
+        _allows([shape], value)
+        and value in shape.get("enum", [value])
+        and (value is None or shape.get("format") not in _NEVER_BLANK)
+        for shape in shapes
+    )
 
 
 def _allows(shapes: list[Schema], value: Any) -> bool:

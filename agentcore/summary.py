@@ -1,6 +1,8 @@
 """The model's copy of a result: compact, bounded, and valid JSON that says what was cut."""
 
+import contextlib
 from collections.abc import Set
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -35,30 +37,22 @@ def summarise(result: Result, *, omit: Set[str] = frozenset(), limit: int = RESU
         data, omit = {"error": data or "The call failed.", "status": result.status}, frozenset()
     elif data is None:
         return '{"ok":true}'
-    for items, fields, characters, depth in ((limit, limit, limit, MAX_DEPTH), *_CUTS):
-        copy = _Cutter(omit, items, fields, characters, limit).copy_within_budget(data, depth)
-        if copy is not _TOO_LARGE and size(copy) <= limit:
-            return dumps(copy)
+    gentle = ((limit, limit, limit, MAX_DEPTH), (limit, limit, limit * 3 // 4, MAX_DEPTH))
+    for items, fields, characters, depth in (*gentle, *_CUTS):
+        with contextlib.suppress(OverflowError):
+            copy = _Cutter(omit, items, fields, characters, values_left=limit).copy(data, depth)
+            if size(copy) <= limit:
+                return dumps(copy)
     return dumps({"ok": result.ok, "cut": "too large to show"})
 
 
-_TOO_LARGE = object()
-
-
+@dataclass(slots=True)
 class _Cutter:
-    def __init__(self, omit: Set[str], items: int, fields: int, characters: int, limit: int):
-        self.omit, self.items, self.fields = omit, items, fields
-        # A text that is the whole result may use most of the room.
-        self.characters, self.whole_text = characters, max(characters, limit * 3 // 4)
-        self.values_left = limit
-
-    def copy_within_budget(self, data: Any, depth: int) -> Any:
-        if isinstance(data, str) and self.characters >= 2000:
-            self.characters = self.whole_text
-        try:
-            return self.copy(data, depth)
-        except OverflowError:
-            return _TOO_LARGE
+    omit: Set[str]
+    items: int
+    fields: int
+    characters: int
+    values_left: int
 
     def copy(self, value: Any, depth: int) -> Any:
         # Each value takes at least a byte, so a huge result is given up on early.

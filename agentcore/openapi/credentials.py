@@ -1,16 +1,14 @@
 """A source's secrets: where they go in a request, and how they are kept out of its results."""
 
 import base64
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
-from urllib.parse import quote
 
 from agentcore.errors import SourceError
+from agentcore.redaction import redact, spellings
 
-_SHORTEST_SECRET = 6
 _PUBLIC_HEADERS = ("accept", "accept-language", "content-type", "user-agent")
 _PUBLIC_WORDS = ("version", "lang", "locale", "region", "currency", "format")
 
@@ -51,10 +49,7 @@ class Credentials:
                 raise SourceError(f"The {name} header must be one line of ASCII, with no padding.")
 
     def redact(self, content: bytes) -> bytes:
-        """APIs echo keys, in errors and in links to the next page."""
-        for secret in self._spellings:
-            content = content.replace(secret, b"[redacted]")
-        return content
+        return redact(content, self._spellings)
 
     @cached_property
     def _spellings(self) -> list[bytes]:
@@ -65,10 +60,4 @@ class Credentials:
                 secrets |= {cookie.partition("=")[2] for cookie in value.split("; ")}
             elif name not in _PUBLIC_HEADERS and not any(word in name for word in _PUBLIC_WORDS):
                 secrets.add(value.rpartition(" ")[2] if name == "authorization" else value)
-        spellings = {
-            spelling.encode()
-            for s in secrets
-            if len(s) >= _SHORTEST_SECRET
-            for spelling in (s, quote(s, safe=""), json.dumps(s)[1:-1], s.replace("/", "\\/"))
-        }
-        return sorted(spellings, key=len, reverse=True)
+        return spellings(secrets)

@@ -75,14 +75,17 @@ class Document:
         url = urljoin(self.url, url)
         return url if url.startswith(("http://", "https://")) else ""
 
-    def has_route(self, path: str) -> bool:
-        """Whether some operation's path, tool or not, matches this decoded one."""
-        return any(route.fullmatch(path.rstrip("/")) for route in self._routes)
+    def has_other_route(self, path: str, own: str) -> bool:
+        """Whether a decoded path matches any template but `own`, be it a tool's or not."""
+        routes = (route for template, route in self._routes.items() if template != own)
+        return any(route.fullmatch(path.rstrip("/")) for route in routes)
 
     @cached_property
-    def _routes(self) -> list[re.Pattern[str]]:
-        pieces = (re.split(r"\{[^}]*\}", str(path).rstrip("/")) for path in self.paths)
-        return [re.compile("[^/]+".join(map(re.escape, fixed))) for fixed in pieces]
+    def _routes(self) -> dict[str, re.Pattern[str]]:
+        pieces = {path: re.split(r"\{[^}]*\}", str(path).rstrip("/")) for path in self.paths}
+        return {
+            path: re.compile("[^/]+".join(map(re.escape, fixed))) for path, fixed in pieces.items()
+        }
 
 
 def operations_of(item: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:

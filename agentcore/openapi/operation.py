@@ -141,7 +141,7 @@ class Operation:
     def _fill(self, template: str, segments: Mapping[str, str]) -> str:
         path = _PLACEHOLDER.sub(lambda match: segments[match[1]], template)
         # Many servers decode %2F before they route, and would run the other operation.
-        if "%2F" in path and self._document.has_route(unquote(path)):
+        if "%2F" in path and self._document.has_other_route(unquote(path), self.path):
             raise InvalidCall([Fault("", "A slash in a path argument leads to another operation.")])
         return path
 
@@ -243,8 +243,9 @@ def _is_plain_object(schema: Schema) -> bool:
 
 
 def _inside_path(argument: str, segment: str) -> str:
-    steps = re.split(r"[/\\]", unquote(unquote(segment)))
-    if not segment or any(step.partition(";")[0] in (".", "..") for step in steps):
+    # Some proxies decode before the server does, and Tomcat reads "..;x" as "..".
+    climbs = re.search(r"(^|[/\\])\.\.($|[/\\;])", unquote(unquote(segment)))
+    if not segment or climbs or "." in unquote(segment).split("/"):
         raise InvalidCall([Fault(argument, 'must not be empty, or hold "." or ".." as a step')])
     return segment
 

@@ -13,6 +13,7 @@ from pydantic_core import from_json
 
 from agentcore.errors import SourceError
 from agentcore.http import Request, Response
+from agentcore.jsontext import json_or_text
 from agentcore.openapi.credentials import Credentials
 from agentcore.perloop import PerLoop
 from agentcore.tool import Result
@@ -152,12 +153,12 @@ def _decode(body: bytes, content_type: str) -> object:
         text = body.decode(header.get_content_charset() or "utf-8-sig")
     except (UnicodeDecodeError, LookupError):
         return {"content_type": content_type, "bytes": len(body)}
-    if "json" in content_type or text.startswith(("{", "[")):
-        try:
-            return from_json(text, allow_inf_nan=False)
-        except ValueError:
-            pass
-    return text
+    if "json" not in content_type:
+        return json_or_text(text)
+    try:
+        return from_json(text, allow_inf_nan=False)
+    except ValueError:
+        return text
 
 
 @cache

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agentcore.jsontext import size
-from agentcore.names import argument_name, clip, unique
+from agentcore.names import argument_name, clip, prose, unique
 from agentcore.schemas import DEFS, HOLDERS, HOLDS_LIST, HOLDS_MAP, Schema, alternatives, types_of
 from agentcore.schemas.keywords import union
 
@@ -47,12 +47,20 @@ _DETAILS = (
 )
 
 
+_OUTLINES = tuple(_Detail(1, words, 0, 8, fields) for words, fields in ((60, 8), (0, 12), (0, 4)))
+
+
 def for_model(schema: Schema, limit: int = MODEL_BYTES) -> Schema:
     """What a model needs to write arguments, under property names that every provider takes."""
     shown = _fit(schema, limit, for_model=True)
     if shown.get("additionalProperties") is False:
         del shown["additionalProperties"]
     return shown
+
+
+def outline_of(schema: Schema) -> Schema:
+    """The names and types of the arguments, with whatever is nested folded."""
+    return _fit(schema, 600, for_model=True, details=_OUTLINES)
 
 
 def for_reader(schema: Schema) -> Schema:
@@ -69,8 +77,10 @@ def shown_names(names: Iterable[str]) -> dict[str, str]:
     return shown
 
 
-def _fit(schema: Schema, limit: int, *, for_model: bool) -> Schema:
-    for detail in _DETAILS:
+def _fit(
+    schema: Schema, limit: int, *, for_model: bool, details: Iterable[_Detail] = _DETAILS
+) -> Schema:
+    for detail in details:
         try:
             tree = _Folder(schema.get("$defs", {}), detail, limit, for_model).show(schema, 0, ())
         except OverflowError:
@@ -138,7 +148,7 @@ class _Folder:
         words = self.detail.words if depth <= 1 else self.detail.deep_words
         text = out.pop("description", "")
         if text and words:
-            out["description"] = clip(text, words)
+            out["description"] = prose(text, words)
             self.room -= len(out["description"])
         if len(values := out.get("enum", ())) > self.detail.choices:
             del out["enum"]

@@ -120,6 +120,8 @@ def _with_simple_type(node: Schema, subset: Subset) -> Schema | None:
         rest = {key: value for key, value in node.items() if key not in ("type", "description")}
         branches = [_only(rest, kind) for kind in kinds or ("string", "number", "boolean")]
         return _lower({"anyOf": branches, "description": note}, subset)
+    if len(own := _only(node, kinds[0])) < len(node):
+        return _lower(own, subset)
     if kinds == ["object"] and not node.get("properties"):
         # The checker reads an object that was sent as text.
         rest = {

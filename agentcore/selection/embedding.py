@@ -50,11 +50,10 @@ class Embedder:
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A unit vector for each text."""
         # By length, since a batch is padded to its longest text.
-        order = sorted(range(len(texts)), key=lambda n: len(texts[n]))
-        clean = [texts[n].encode(errors="replace").decode() for n in order]
-        return np.array(list(self._model.embed(clean, batch_size=16)), np.float32)[
-            np.argsort(order)
-        ]
+        distinct = sorted(dict.fromkeys(texts), key=len)
+        clean = [text.encode(errors="replace").decode() for text in distinct]
+        vectors = dict(zip(distinct, self._model.embed(clean, batch_size=16), strict=True))
+        return np.array([vectors[text] for text in texts], np.float32)
 
 
 def load() -> Embedder | None:

@@ -1,5 +1,6 @@
-"""Scores every tool for a request."""
+"""Ranks tools for a request: by meaning and by keywords, with each id's supplier close behind."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,37 +8,120 @@ import numpy as np
 from agentcore import names
 from agentcore.selection import embedding
 from agentcore.selection.keywords import Keywords, Scores
+from agentcore.selection.links import Links, looks_up, result_fields
 from agentcore.tool import Tool
 
 MAX_QUERY = 2_000
 
+# Shares of a score. `python -m benchmarks.selection` measures a change to them.
+MEANING, WORDS, FIELD_WORDS = 0.6, 0.3, 0.1
+NAME, GIST, RESULT = 0.4, 0.4, 0.2
+EARLIER = 0.6
+SEARCH_BONUS, DETAIL_BONUS, QUESTION_BONUS = 0.2, 0.1, 0.2
+
+_PROPER_NAME = re.compile(r"(?<=[\w,] )(?:[A-Z][a-z][\w'’]*+:?(?: (?:of|the|and) (?=[A-Z]))? ?)++")
+_QUESTION = re.compile(r"\W*(wh(at|ich|o|ere|en)|how (many|much)|is|are|do you|show|list)\b", re.I)
+
 
 class Index:
     def __init__(self, tools: Sequence[Tool], *, embeddings: bool) -> None:
-        self._keywords = Keywords(
-            [
-                f"{t.name} {t.title} {names.clip(t.description, 300)} {' '.join(t.examples)}"
-                for t in tools
-            ]
+        results = [list(result_fields(tool)) for tool in tools]
+        self._words = Keywords(
+            [" ".join((_name(t), t.title, t.group, _gist(t), *t.examples)) for t in tools]
         )
-        self._embedder = embedding.load() if embeddings else None
-        if self._embedder:
-            views = [
-                [f"{names.title(t.name)}. {names.clip(t.description, 300)}", *t.examples]
-                for t in tools
-            ]
-            self._starts = np.cumsum([0, *map(len, views)])[:-1]
-            self._vectors = self._embedder.embed([text for view in views for text in view])
+        self._field_words = Keywords(
+            [" ".join({*_arguments(t), *r}) for t, r in zip(tools, results, strict=True)]
+        )
+        self._links = Links(tools)
+        self._reads = np.array([looks_up(tool) for tool in tools], np.float32)
+        self._bonus = np.zeros(len(tools), np.float32)
+        self._bonus[self._links.searches], self._bonus[self._links.details] = (
+            SEARCH_BONUS,
+            DETAIL_BONUS,
+        )
+        embedder = embedding.load() if embeddings else None
+        self._meanings = embedder and _Meanings(embedder, tools, results)
 
     def rank(self, text: str, earlier: str, rows: Sequence[int], k: int) -> list[tuple[int, float]]:
-        scores = _scaled(self._keywords.score(text)[rows])
-        if self._embedder:
-            near = np.maximum.reduceat(
-                self._vectors @ self._embedder.embed([text])[0], self._starts
+        """The best `k` of `rows`, with their scores. A supplier has the score of its dependant."""
+        if len(text) > MAX_QUERY:
+            text = f"{text[: MAX_QUERY // 4]} {text[-MAX_QUERY * 3 // 4 :]}"
+        scores = dict(zip(rows, self._scores(text, earlier, rows).tolist(), strict=True))
+        chosen: dict[int, float] = {}
+        for row in sorted(rows, key=scores.__getitem__, reverse=True):
+            if len(chosen) >= k:
+                break
+            for needed in (row, *self._links.suppliers_for(row, scores)):
+                chosen.setdefault(needed, scores[row])
+        return list(chosen.items())[:k]
+
+    def _scores(self, text: str, earlier: str, rows: Sequence[int]) -> Scores:
+        words = self._words.score(text) + EARLIER * self._words.score(earlier)
+        scores = WORDS * _scaled(words[rows]) + FIELD_WORDS * _scaled(
+            self._field_words.score(text)[rows]
+        )
+        # "Who directed Titanic" is about directors, and not about ships.
+        unnamed = _PROPER_NAME.sub("", text)
+        if self._meanings:
+            near = self._meanings.near([(text, 0.5), (unnamed, 0.5), (earlier, EARLIER)])
+            scores += MEANING * _scaled(near[rows])
+        if not scores.any():
+            return scores
+        if _QUESTION.match(text):
+            scores += QUESTION_BONUS * self._reads[rows] * (scores > 0)
+        scores /= scores.max()
+        if unnamed != text:
+            # What is named has to be looked up, though not before the best match.
+            scores = np.maximum(
+                scores,
+                np.minimum(scores + self._bonus[rows], 0.99),
             )
-            scores = 0.3 * scores + 0.7 * _scaled(near[rows])
-        return [(rows[n], float(scores[n])) for n in np.argsort(-scores, kind="stable")[:k]]
+        return scores
+
+
+class _Meanings:
+    def __init__(
+        self, embedder: embedding.Embedder, tools: Sequence[Tool], results: list[list[str]]
+    ) -> None:
+        self._embed = embedder.embed
+        # Apart, because in one text a long description drowns the name.
+        fields = (" ".join(names.words(" ".join(found))[:40]) for found in results)
+        views = [
+            (_name(t), _gist(t), text or _gist(t)) for t, text in zip(tools, fields, strict=True)
+        ]
+        examples = [example for tool in tools for example in tool.examples]
+        vectors = self._embed([text for view in views for text in view] + examples)
+        end = 3 * len(tools)
+        self._tools = NAME * vectors[0:end:3] + GIST * vectors[1:end:3] + RESULT * vectors[2:end:3]
+        self._examples = vectors[end:]
+        self._owners = np.repeat(np.arange(len(tools)), [len(tool.examples) for tool in tools])
+
+    def near(self, texts: list[tuple[str, float]]) -> Scores:
+        """The weighted sum of each text's similarity to each tool, or to its closest example."""
+        texts = [(text, weight) for text, weight in texts if text] or [("", 1)]
+        vectors = self._embed([text for text, _ in texts]).T
+        near = self._tools @ vectors
+        np.maximum.at(near, self._owners, self._examples @ vectors)
+        summed: Scores = near @ np.array([weight for _, weight in texts], np.float32)
+        return summed
+
+
+def _name(tool: Tool) -> str:
+    return " ".join(dict.fromkeys(names.words(tool.name)))
+
+
+def _gist(tool: Tool) -> str:
+    """The start of the description. The rest is mostly about how to call it."""
+    return names.clip(tool.description, 240)
+
+
+def _arguments(tool: Tool) -> list[str]:
+    fields = tool.schema.get("properties", {})
+    return [*fields, *(str(v) for field in fields.values() for v in field.get("enum", ())[:20])]
 
 
 def _scaled(scores: Scores) -> Scores:
-    return (scores - scores.min()) / (np.ptp(scores) or 1)
+    """From 0 to 1. Equal scores, as in a toolbox of one, are 1 unless they are nothing."""
+    spread = np.ptp(scores)
+    scaled: Scores = (scores - scores.min()) / spread if spread else np.sign(scores).clip(0)
+    return scaled

@@ -1,14 +1,15 @@
 """Which tools a model is shown. Their order holds through a conversation, for prompt caches."""
 
 import asyncio
-from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
-from agentcore.history import History
+from agentcore.history import History, Offer
 from agentcore.host import Limits
 from agentcore.jsontext import size
 from agentcore.models.dialects import MAX_TOOLS
 from agentcore.names import FIND_TOOLS, clip
+from agentcore.schemas.folding import outline_of
 from agentcore.selection.toolbox import Toolbox
 from agentcore.tool import Effect, Result, Tool
 
@@ -16,6 +17,8 @@ FOUND = 6
 
 # An offer may grow by half before tools from earlier turns leave it.
 _SLACK = 1.5
+_ALREADY_BRIEF = 500
+_briefs: WeakKeyDictionary[Tool, Tool] = WeakKeyDictionary()
 _sizes: WeakKeyDictionary[Tool, int] = WeakKeyDictionary()
 
 
@@ -36,76 +39,123 @@ FIND = Tool(
 )
 
 
-async def choose(toolbox: Toolbox, text: str, history: History, limits: Limits) -> dict[str, str]:
-    """The tools for a new message: their names in order, each with its reason."""
+@dataclass(frozen=True, slots=True)
+class Choice:
+    reason: str
+    is_brief: bool = False
+    """Shown with a short description and its nested arguments folded, to save room."""
+
+
+Choices = dict[str, Choice]
+
+
+async def choose(toolbox: Toolbox, text: str, history: History, limits: Limits) -> Choices:
+    """The tools for a new message, in order."""
     if _is_small(toolbox, limits):
-        return {tool.name: "all" for tool in toolbox}
-    pinned = [tool for tool in toolbox if tool.pinned]
-    ranked = await asyncio.to_thread(
-        toolbox.rank, text, limits.tools + len(pinned), earlier=_last_words(history)
-    )
+        return {tool.name: Choice("all") for tool in toolbox}
+    pinned = _pinned(toolbox)
+    count, earlier = limits.tools + len(pinned), _last_words(history)
+    ranked = await asyncio.to_thread(toolbox.rank, text, count, earlier=earlier)
     matches = [tool for tool, _ in ranked if not tool.pinned][: limits.tools]
-    matches = _fitting(matches, limits.tool_bytes - sum(map(size_of, pinned)))
-    wanted = {tool.name: "pinned" for tool in pinned} | {tool.name: "match" for tool in matches}
-    return _merged(toolbox, wanted, history, limits)
+    room = limits.tool_bytes - _total(toolbox, pinned)
+    return _merged(toolbox, pinned | _fitting(matches, room, "match"), history, limits)
 
 
-async def find(toolbox: Toolbox, query: str, history: History, limits: Limits) -> dict[str, str]:
+async def find(toolbox: Toolbox, query: str, history: History, limits: Limits) -> Choices:
     """The offer after the model has asked `find_tools` for `query`."""
     ranked = await asyncio.to_thread(toolbox.rank, query, FOUND)
-    found = _fitting([tool for tool, score in ranked if score > 0], limits.tool_bytes // 2)
-    pinned = {tool.name: "pinned" for tool in toolbox if tool.pinned}
-    return _merged(toolbox, pinned | {tool.name: "found" for tool in found}, history, limits)
+    found = _fitting([tool for tool, score in ranked if score > 0], limits.tool_bytes // 2, "found")
+    return _merged(toolbox, _pinned(toolbox) | found, history, limits)
+
+
+def reveal(toolbox: Toolbox, name: str, history: History, limits: Limits) -> Choices:
+    """The offer with one tool in full, for a model that has called it without seeing all of it."""
+    return _merged(toolbox, _pinned(toolbox) | {name: Choice("found")}, history, limits)
+
+
+def stored(choices: Choices) -> Offer:
+    return Offer(tools=list(choices), brief=[name for name, c in choices.items() if c.is_brief])
+
+
+def reasons(choices: Choices) -> dict[str, str]:
+    return {name: choice.reason for name, choice in choices.items()}
 
 
 def offered(toolbox: Toolbox, history: History) -> tuple[list[Tool], str]:
     """The tools to send, and a line for the instructions on those that are not sent."""
-    tools = [toolbox[name] for name in history.offered if name in toolbox]
+    choices = _earlier(toolbox, history)
+    tools = [_shown(toolbox[name], choice) for name, choice in choices.items()]
     if len(tools) == len(toolbox):
         return tools, ""
     groups = clip(", ".join(toolbox.groups), 600)
     return [*tools, FIND], f"{FIND_TOOLS} has more tools{f', for: {groups}' if groups else ''}."
 
 
-def size_of(tool: Tool) -> int:
+def _size(tool: Tool) -> int:
     """About how many bytes a tool takes in a request."""
     if tool not in _sizes:
         _sizes[tool] = 72 + size([tool.name, tool.description, tool.parameters])
     return _sizes[tool]
 
 
+def _shown(tool: Tool, choice: Choice) -> Tool:
+    if not choice.is_brief:
+        return tool
+    if tool not in _briefs:
+        outline = outline_of(tool.schema)
+        _briefs[tool] = replace(
+            tool, description=clip(tool.description, 160), load_schema=lambda: outline
+        )
+    return _briefs[tool]
+
+
+def _total(toolbox: Toolbox, choices: Choices) -> int:
+    return sum(_size(_shown(toolbox[name], choice)) for name, choice in choices.items())
+
+
+def _pinned(toolbox: Toolbox) -> Choices:
+    return {tool.name: Choice("pinned") for tool in toolbox if tool.pinned}
+
+
+def _earlier(toolbox: Toolbox, history: History) -> Choices:
+    last = history.offer
+    return {n: Choice("earlier", n in last["brief"]) for n in last["tools"] if n in toolbox}
+
+
 def _is_small(toolbox: Toolbox, limits: Limits) -> bool:
     room = limits.tool_bytes * (_SLACK if len(toolbox) <= limits.tools else 1)
     for tool in toolbox:
-        if (room := room - size_of(tool)) < 0:
+        if (room := room - _size(tool)) < 0:
             return False
     return len(toolbox) < MAX_TOOLS
 
 
-def _fitting(tools: Iterable[Tool], room: int) -> list[Tool]:
-    """The first tool, and each of the others that there is still room for."""
-    kept: list[Tool] = []
+def _fitting(tools: list[Tool], room: int, reason: str) -> Choices:
+    """The best tools in full, and the others in brief while there is room. The first always."""
+    reserve = 0 if sum(map(_size, tools)) <= room else room // 2
+    choices: Choices = {}
     for tool in tools:
-        if not kept or size_of(tool) <= room:
-            kept.append(tool)
-            room -= size_of(tool)
-    return kept
+        is_full = not choices or _size(tool) <= max(room - reserve, _ALREADY_BRIEF)
+        choice = Choice(reason, is_brief=not is_full)
+        if (needed := _size(_shown(tool, choice))) <= room or not choices:
+            choices[tool.name] = choice
+            room -= needed
+    return choices
 
 
-def _merged(
-    toolbox: Toolbox, wanted: dict[str, str], history: History, limits: Limits
-) -> dict[str, str]:
-    tools = {name: "earlier" for name in history.offered if name in toolbox} | wanted
+def _merged(toolbox: Toolbox, wanted: Choices, history: History, limits: Limits) -> Choices:
+    choices = _earlier(toolbox, history)
+    for name, choice in wanted.items():
+        choices[name] = Choice(
+            choice.reason, choice.is_brief and choices.get(name, choice).is_brief
+        )
     used = _lately_called(history)
-    total = sum(size_of(toolbox[name]) for name in tools)
     # From the end, which keeps the longest prefix of the last request.
-    spare = sorted((name for name in reversed(tools) if name not in wanted), key=used.__contains__)
-    for name in spare:
-        if total <= limits.tool_bytes * _SLACK and len(tools) < MAX_TOOLS:
+    for name in sorted((n for n in reversed(choices) if n not in wanted), key=used.__contains__):
+        if len(choices) < MAX_TOOLS and _total(toolbox, choices) <= limits.tool_bytes * _SLACK:
             break
-        total -= size_of(toolbox[name])
-        del tools[name]
-    return dict(list(tools.items())[: MAX_TOOLS - 1])
+        del choices[name]
+    return dict(list(choices.items())[: MAX_TOOLS - 1])
 
 
 def _lately_called(history: History) -> set[str]:

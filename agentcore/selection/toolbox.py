@@ -81,7 +81,7 @@ class Toolbox:
     def rank(self, text: str, k: int = 8, *, earlier: str = "") -> list[tuple[Tool, float]]:
         """The best tools with their scores, best first. `earlier` is what `text` answers.
 
-        The best scores 1 or a little less. By keywords alone, a tool that shares none scores 0.
+        Scores are relative: the best is 1. By keywords alone, a request that shares none scores 0.
         """
         if not self._rows or k <= 0:
             return []

@@ -14,7 +14,7 @@ from agentcore.errors import Fault, InvalidCall, SourceError
 from agentcore.jsontext import dumps
 from agentcore.schemas import Schema
 from agentcore.schemas.normalising import normalise
-from agentcore.sources import HIDDEN, Skipped, Tools, hinted
+from agentcore.sources import HIDDEN, Skipped, Tools, check_overrides, hinted
 from agentcore.tool import Arguments, Result, Tool
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -123,6 +123,7 @@ def from_object(
     `reads` names those that need no approval; `@hints` and `overrides` can say more.
     """
     tools, reads = Tools(), set(reads)
+    check_overrides([*reads, *(overrides or ())], dir(instance))
     is_module = inspect.ismodule(instance)
     group = group or (instance.__name__ if inspect.ismodule(instance) else type(instance).__name__)
     # Statically, so that no property runs.

@@ -14,7 +14,7 @@ from agentcore.openapi.credentials import Credentials
 from agentcore.openapi.document import Document, Source, as_map, operations_of
 from agentcore.openapi.operation import Operation
 from agentcore.openapi.sending import HttpSender, Undelivered, origin, result_of
-from agentcore.sources import HIDDEN, Skipped, Tools, hinted
+from agentcore.sources import HIDDEN, Skipped, Tools, check_overrides, hinted
 from agentcore.tool import Arguments, Effect, Result, Tool
 
 log = logging.getLogger("agentcore")
@@ -64,25 +64,24 @@ def from_openapi(
     sender_for = cache(partial(HttpSender, credentials=secrets, timeout=timeout))
     overrides, omit = overrides or {}, tuple(omit)
 
-    tools, taken = Tools(), {names.FIND_TOOLS}
+    tools, taken, known = Tools(), {names.FIND_TOOLS}, set[str]()
     for operation, servers in _operations(document, secrets, tools.skipped):
         name = names.unique(names.tool_name(prefix + (operation.id or _name_for(operation))), taken)
         taken.add(name)
+        known.update(keys := (str(operation), operation.id, name))
         if include and not include(operation):
             continue
         hints = dict(as_map(operation.spec.get("x-agent")))
-        for key in (str(operation), operation.id, name):
+        for key in keys:
             hints.update(overrides.get(key, {}))
         if hints.get("effect") == HIDDEN:
             tools.skipped.append(Skipped(str(operation), "It is hidden."))
             continue
         try:
-            fields = {**_described(operation, name, group), **hinted(hints, omit)}
+            fields = {**_described(operation, name, group), **hinted(hints, omit, prefix)}
         except SourceError as error:
             _skip(tools.skipped, str(operation), error)
             continue
-        if "preview" in fields:
-            fields["preview"] = names.tool_name(prefix + fields["preview"])
         run = partial(_run, operation, send or sender_for(base_url or document.server(servers)))
         tools.append(
             Tool(
@@ -94,6 +93,7 @@ def from_openapi(
                 **fields,
             )
         )
+    check_overrides(overrides, known | {skipped.operation for skipped in tools.skipped})
     return tools
 
 
@@ -139,7 +139,7 @@ def _skip(skipped: list[Skipped], operation: str, error: SourceError) -> None:
 
 def _described(operation: Operation, name: str, group: str | None) -> dict[str, Any]:
     summary = names.clip(str(operation.spec.get("summary") or ""), names.MAX_DESCRIPTION)
-    text = str(operation.spec.get("description") or "").strip()
+    text = names.prose(str(operation.spec.get("description") or ""), names.MAX_DESCRIPTION)
     if summary and not text.lower().startswith(summary.lower().rstrip(".")):
         text = f"{summary.rstrip('.')}. {text}"
     if operation.spec.get("deprecated") is True:

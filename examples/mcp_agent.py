@@ -1,0 +1,15 @@
+"""Talk to an MCP server: python -m examples.mcp_agent URL, or ... COMMAND [ARGUMENT ...]"""
+
+import asyncio
+import sys
+
+from agentcore import Agent, Model, Toolbox, converse, from_mcp
+
+
+async def main(words: list[str]) -> None:
+    async with from_mcp(words[0] if words[0].startswith("http") else words) as tools:
+        await converse(Agent(Model.from_env(), Toolbox(tools)))
+
+
+if __name__ == "__main__":
+    asyncio.run(main(sys.argv[1:]))

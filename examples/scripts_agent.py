@@ -1,0 +1,10 @@
+"""Talk to the programs that scripts.yaml lists: python -m examples.scripts_agent"""
+
+import asyncio
+from pathlib import Path
+
+from agentcore import Agent, Model, Toolbox, converse, from_scripts
+
+if __name__ == "__main__":
+    tools = from_scripts(Path(__file__).with_name("scripts.yaml"))
+    asyncio.run(converse(Agent(Model.from_env(), Toolbox(tools))))
