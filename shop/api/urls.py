@@ -16,6 +16,7 @@ AREAS = [
     "deposit",
     "orders",
     "payments",
+    "webhooks",
     "products",
 ]
 STAFF_AREAS = [

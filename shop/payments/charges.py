@@ -18,7 +18,7 @@ from shop.payments.models import Payment, SavedMethod, Status
 from shop.payments.sources import Source
 from shop.payments.transfer import TransferGateway
 
-POLL = timedelta(minutes=1)
+FASTEST_POLL, SLOWEST_POLL = timedelta(minutes=1), timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -79,10 +79,19 @@ def settle(pk: int) -> datetime | None:
     if payment.status == Status.SUCCEEDED:
         return None
     gateway = gateways.named(payment.gateway)
-    wanted = payment.status == Status.PENDING and timezone.now() < payment.expires
-    outcome = gateway.charge(payment) if wanted else gateway.cancel(payment)
+    if _is_wanted(payment) and not payment.reference:
+        record(payment, gateway.prepare(payment))
+        if payment.action_url:
+            return _next_poll(payment)
+    outcome = gateway.charge(payment) if _is_wanted(payment) else gateway.cancel(payment)
     record(payment, outcome)
-    return timezone.now() + POLL if outcome.status == Status.PENDING else None
+    return _next_poll(payment) if outcome.status == Status.PENDING else None
+
+
+def refresh(payment: Payment) -> None:
+    """Record any news of a payment, without starting or stopping it."""
+    if payment.status != Status.SUCCEEDED:
+        record(payment, gateways.named(payment.gateway).look(payment))
 
 
 @transaction.atomic
@@ -92,7 +101,9 @@ def record(payment: Payment, outcome: Outcome, by: User | None = None) -> None:
     purpose.lock(payment.subject)
     payment.refresh_from_db()
     before = payment.status
-    if before == Status.SUCCEEDED:
+    # Two runs can each prepare the payment. The second one's link is never shown.
+    is_spare = payment.reference and outcome.reference not in ("", payment.reference)
+    if before == Status.SUCCEEDED or (is_spare and outcome.status != Status.SUCCEEDED):
         return
     if before == Status.PENDING or outcome.status == Status.SUCCEEDED:
         payment.status = outcome.status
@@ -100,7 +111,8 @@ def record(payment: Payment, outcome: Outcome, by: User | None = None) -> None:
     payment.reference = outcome.reference or payment.reference
     payment.label = outcome.label or payment.label
     payment.recorded_by = by
-    payment.action_url = outcome.action_url if payment.status == Status.PENDING else ""
+    link = outcome.action_url or payment.action_url
+    payment.action_url = link if payment.status == Status.PENDING else ""
     if outcome.saved_reference and payment.save_method and payment.customer_id:
         payment.method, _new = SavedMethod.objects.update_or_create(
             user_id=payment.customer_id,
@@ -118,3 +130,14 @@ def mark_received(payment: Payment, by: User) -> None:
     if payment.gateway != TransferGateway.name:
         raise ShopError("not_a_transfer", _("Only a bank transfer is marked as paid by hand."))
     record(payment, Outcome(Status.SUCCEEDED), by)
+
+
+def _is_wanted(payment: Payment) -> bool:
+    return payment.status == Status.PENDING and timezone.now() < payment.expires
+
+
+def _next_poll(payment: Payment) -> datetime:
+    """Less often as the payment ages, since gateways ration reads, and again as it expires."""
+    now = timezone.now()
+    at = now + min(max((now - payment.created) / 4, FASTEST_POLL), SLOWEST_POLL)
+    return min(at, payment.expires) if now < payment.expires else at

@@ -1,6 +1,7 @@
 """The interface to whatever moves money. `SHOP_GATEWAYS` lists the gateways in use."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import StrEnum
@@ -9,7 +10,9 @@ from typing import ClassVar
 
 from django.conf import settings
 from django.utils.module_loading import import_string
+from django.utils.translation import gettext as _
 
+from shop.core.errors import NotFound
 from shop.core.money import Money
 from shop.payments.models import Payment, Refund, SavedMethod, Status
 
@@ -29,7 +32,7 @@ class Outcome:
     status: Status
     reference: str = ""
     action_url: str = ""
-    #: A sentence for the customer.
+    #: A sentence: for the customer about a payment, and for staff about a refund.
     failure: str = ""
     #: How it was paid, such as "Visa 4242".
     label: str = ""
@@ -64,9 +67,21 @@ class Gateway(ABC):
     def check(self, amount: Money) -> None:  # noqa: B027
         """Raise `ShopError` for an amount that it would not charge. Makes no remote call."""
 
+    def prepare(self, payment: Payment) -> Outcome:
+        """Make what the customer will pay, without moving money. It may be made more than once.
+
+        The first reference is stored before its link is shown or `charge` is called, so a reply
+        that is lost here costs nothing.
+        """
+        return Outcome(Status.PENDING, payment.key.hex)
+
     @abstractmethod
     def charge(self, payment: Payment) -> Outcome:
-        """Start the payment or, if it was started before, look it up."""
+        """Take the payment as far as it can go without the customer, and say where it stands."""
+
+    def look(self, payment: Payment) -> Outcome:
+        """Say where the payment stands, and change nothing. Pending means that there is no news."""
+        return Outcome(Status.PENDING)
 
     def cancel(self, payment: Payment) -> Outcome:
         """Stop the payment if it can still be stopped, and say where it stands."""
@@ -79,13 +94,21 @@ class Gateway(ABC):
     def forget(self, method: SavedMethod) -> None:  # noqa: B027
         """Drop a saved method."""
 
+    def hear(self, body: bytes, headers: Mapping[str, str]) -> None:
+        """Take a webhook. Raise `Invalid` unless it is proven to come from the gateway."""
+        raise NotFound(_("This gateway sends no webhooks. Check the webhook's address."))
+
 
 def configured() -> list[Gateway]:
     return [_load(path) for path in settings.SHOP_GATEWAYS]
 
 
+def find(name: str) -> Gateway | None:
+    return next((each for each in configured() if each.name == name), None)
+
+
 def named(name: str) -> Gateway:
-    if gateway := next((each for each in configured() if each.name == name), None):
+    if gateway := find(name):
         return gateway
     raise LookupError(f"The gateway {name!r} is no longer configured.")
 

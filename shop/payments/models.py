@@ -2,9 +2,11 @@ from uuid import uuid4
 
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from shop.core import mail
 from shop.core.fields import MoneyField
 
 
@@ -72,7 +74,7 @@ class Payment(Transfer):
     )
     email = models.EmailField()
     description = models.CharField(max_length=200)
-    #: The page to which a gateway sends the customer back.
+    #: The page on which the customer ends up after paying.
     return_path = models.CharField(max_length=200)
     #: Takes the place of the subject's earlier payments, which go back once it succeeds.
     replaces = models.BooleanField(default=False)
@@ -87,6 +89,11 @@ class Payment(Transfer):
 
     def __str__(self) -> str:
         return f"{self.description}, {self.label}"
+
+    @property
+    def return_url(self) -> str:
+        """Where a gateway sends the customer back to. It leads on to `return_path`."""
+        return mail.absolute(reverse("payment_return", args=[self.key]))
 
 
 class Refund(Transfer):

@@ -49,23 +49,20 @@ def split(held: Sequence[Holding], amount: Money, to: Source | None = None) -> l
     return refunds
 
 
-def start(refund: Refund) -> None:
-    """Save a refund from `split` and send it on its way, holding the subject's lock."""
+def start(refund: Refund, *, warning: str = "") -> None:
+    """Save a refund from `split` and send it on its way, holding the subject's lock.
+
+    `warning` is for the staff who are to send a bank transfer.
+    """
     instant = refund.gateway == Kind.DEPOSIT
     refund.status = Status.SUCCEEDED if instant else Status.PENDING
     refund.save()
     if instant:
         gateways.named(refund.gateway).refund(refund)
     elif refund.gateway == TransferGateway.name:
-        staff.notify(
-            _("A refund is waiting to be sent"),
-            _("Send %(amount)s to %(email)s for %(what)s, then mark the refund as sent.")
-            % {
-                "amount": money.display(refund.amount),
-                "email": refund.payment.email,
-                "what": refund.payment.description,
-            },
-        )
+        task = _("Send %(amount)s to %(email)s for %(what)s, then mark the refund as sent.")
+        names = _names(refund.payment, refund.amount)
+        staff.notify(_("A refund is waiting to be sent"), f"{task % names}\n\n{warning}")
     else:
         due.run_on_commit(settle, refund.pk)
 
@@ -84,7 +81,8 @@ def record(refund: Refund, outcome: Outcome, by: User | None = None) -> None:
     """Apply an outcome. A bank can still turn down a refund that had succeeded."""
     _lock(refund.payment)
     refund.refresh_from_db()
-    if refund.status not in STANDING:
+    is_another = refund.reference and outcome.reference not in ("", refund.reference)
+    if refund.status not in STANDING or is_another:
         return
     refund.reference = outcome.reference or refund.reference
     news = outcome.status not in (Status.PENDING, refund.status)
@@ -94,20 +92,40 @@ def record(refund: Refund, outcome: Outcome, by: User | None = None) -> None:
     refund.save()
     if refund.status not in STANDING:
         # The customer is still owed the money, so it falls to staff to send it.
-        start(_to(refund.payment, refund.amount, Source(TransferGateway())))
+        warning = _(
+            "The refund to %(how)s failed. %(why)s First check at the gateway that the money has "
+            "not gone back in another way, such as a dispute."
+        ) % {"how": refund.label, "why": refund.failure}
+        start(_by_transfer(refund.payment, refund.amount), warning=warning)
     if news:
         purposes.registry[refund.payment.purpose].refund_settled(refund)
 
 
 @transaction.atomic
 def record_outside(payment: Payment, reference: str, amount: Money) -> None:
-    """Take note of a refund that staff made in the gateway's own dashboard."""
+    """Take note of a refund that staff made in the gateway's own dashboard.
+
+    What goes beyond the money that the shop still held takes the place of refunds that it has
+    promised and not yet sent.
+    """
     _lock(payment)
-    if not payment.refunds.filter(reference=reference).exists():
-        refund = _route(payment, amount, None)
+    if payment.refunds.filter(reference=reference).exists():
+        return
+    held = sum(left for _payment, left in holdings(Payment.objects.filter(pk=payment.pk)))
+    twice = _stand_in(payment, reference, max(amount - held, 0))
+    if held:
+        refund = _route(payment, min(amount, held), None)
         refund.reference, refund.status = reference, Status.SUCCEEDED
         refund.save()
         purposes.registry[payment.purpose].refunded_outside(refund)
+    if twice:
+        # Kept to show what happened, and so that staff hear of it once. It counts for nothing.
+        spare = _route(payment, twice, None)
+        spare.reference, spare.status = reference, Status.CANCELLED
+        spare.failure = _("Refunded at the gateway, after the shop had given it back another way.")
+        spare.save()
+        notice = _("%(email)s got %(amount)s too much for %(what)s.") % _names(payment, twice)
+        staff.notify(_("A payment was refunded twice"), f"{notice} {spare.failure}")
 
 
 def mark_sent(refund: Refund, by: User) -> None:
@@ -117,7 +135,24 @@ def mark_sent(refund: Refund, by: User) -> None:
     record(refund, Outcome(Status.SUCCEEDED), by)
 
 
+def _stand_in(payment: Payment, reference: str, amount: Money) -> Money:
+    """Count an outside refund towards those that are unsent, and return what is left of it."""
+    for promised in list(payment.refunds.filter(status=Status.PENDING, reference="")):
+        if not (part := min(amount, promised.amount)):
+            break
+        amount -= part
+        if rest := promised.amount - part:
+            start(_to(payment, rest, Source(gateways.named(promised.gateway), promised.method)))
+        payment.refunds.filter(pk=promised.pk).update(
+            amount=part, gateway=payment.gateway, method=payment.method_id, label=payment.label
+        )
+        record(promised, Outcome(Status.SUCCEEDED, reference))
+    return amount
+
+
 def _route(payment: Payment, amount: Money, to: Source | None) -> Refund:
+    if to is None and gateways.find(payment.gateway) is None:
+        return _by_transfer(payment, amount)
     if to is None or to.made(payment):
         return Refund(
             payment=payment,
@@ -137,6 +172,14 @@ def _to(payment: Payment, amount: Money, to: Source) -> Refund:
     return Refund(
         payment=payment, amount=amount, gateway=to.gateway.name, method=to.method, label=to.label
     )
+
+
+def _by_transfer(payment: Payment, amount: Money) -> Refund:
+    return _to(payment, amount, Source(TransferGateway()))
+
+
+def _names(payment: Payment, amount: Money) -> dict[str, str]:
+    return {"amount": money.display(amount), "email": payment.email, "what": payment.description}
 
 
 def _lock(payment: Payment) -> None:

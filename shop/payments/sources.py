@@ -60,7 +60,7 @@ def choose(
 
 def again(gateway_name: str, method: SavedMethod | None) -> Source | None:
     """A source that was chosen earlier, as far as it still exists."""
-    gateway = next((each for each in gateways.configured() if each.name == gateway_name), None)
+    gateway = gateways.find(gateway_name)
     return Source(gateway, method if method and method.is_active else None) if gateway else None
 
 

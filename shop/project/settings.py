@@ -29,12 +29,16 @@ SHOP_TRANSFER_WINDOW = timedelta(days=env.int("SHOP_TRANSFER_DAYS", 7))
 
 STRIPE_SECRET_KEY = env.str("STRIPE_SECRET_KEY", "")
 STRIPE_WEBHOOK_SECRET = env.str("STRIPE_WEBHOOK_SECRET", "")
+STRIPE_API_BASE = "https://api.stripe.com"
 
 SHOP_GATEWAYS = [
     "shop.deposits.gateway.DepositGateway",
     "shop.payments.transfer.TransferGateway",
-    *(["shop.payments.sandbox.SandboxGateway"] if SHOP_DEMO else []),
 ]
+if STRIPE_SECRET_KEY:
+    SHOP_GATEWAYS.append("shop.payments.stripe.StripeGateway")
+elif SHOP_DEMO:
+    SHOP_GATEWAYS.append("shop.payments.sandbox.SandboxGateway")
 
 # Django
 

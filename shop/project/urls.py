@@ -12,6 +12,7 @@ urlpatterns = [
     path("accounts/", include("allauth.urls")),
     path("api/", include("shop.api.urls")),
     path("chat/", include("chat.urls")),
+    path("payments/return/", include("shop.payments.urls")),
     path("sandbox/", include("shop.payments.sandbox.urls")),
 ]
 

@@ -1,4 +1,4 @@
-"""Play money, for the demo and for tests. It is a gateway only while `SHOP_DEMO` is on."""
+"""Play money, for the demo and for tests. It needs `SHOP_DEMO`, and gives way to Stripe."""
 
 from shop.payments.sandbox.gateway import SandboxGateway, decline, pay, save_method, turn_down
 

@@ -24,10 +24,13 @@ class SandboxGateway(Gateway):
     def label(self) -> str:
         return _("Play-money card")
 
+    def prepare(self, payment: Payment) -> Outcome:
+        page = "" if payment.method else mail.absolute(reverse("sandbox", args=[payment.key]))
+        return Outcome(Status.PENDING, payment.key.hex, action_url=page)
+
     def charge(self, payment: Payment) -> Outcome:
         if payment.method is None:
-            page = mail.absolute(reverse("sandbox", args=[payment.key]))
-            return Outcome(Status.PENDING, payment.key.hex, action_url=page)
+            return Outcome(Status.PENDING)
         if payment.method.reference.startswith(DECLINES):
             return _declined(payment)
         return Outcome(Status.SUCCEEDED, payment.key.hex)

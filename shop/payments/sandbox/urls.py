@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
@@ -11,7 +10,7 @@ from django.views.decorators.http import require_http_methods
 
 from shop.core import money
 from shop.core.models import Shop
-from shop.payments import sandbox
+from shop.payments import gateways, sandbox
 from shop.payments.models import Payment, Status
 
 CHOICES = {"pay": sandbox.pay, "decline": sandbox.decline}
@@ -20,7 +19,7 @@ CHOICES = {"pay": sandbox.pay, "decline": sandbox.decline}
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 def page(request: HttpRequest, key: UUID) -> HttpResponse:
-    if not settings.SHOP_DEMO:
+    if gateways.find(sandbox.SandboxGateway.name) is None:
         raise Http404
     payment = get_object_or_404(Payment, key=key, gateway=sandbox.SandboxGateway.name)
     is_open = payment.status == Status.PENDING

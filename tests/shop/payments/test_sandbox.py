@@ -51,7 +51,7 @@ def test_the_page_of_a_cancelled_order_takes_nothing(client):
 
 def test_there_is_no_page_outside_the_demo(client, settings):
     order, payment = buy()
-    settings.SHOP_DEMO = False
+    settings.SHOP_GATEWAYS = settings.SHOP_GATEWAYS[:2]
     assert client.post(payment.action_url, {"choice": "pay"}).status_code == 404
     assert funds.payments_of(order).get().status == "pending"
 
