@@ -86,7 +86,7 @@ class Calls:
     def _checked(self, call: Call, position: int, approved: WaitingMessage | None) -> ToolCall:
         tool = offer.FIND if call["name"] == FIND_TOOLS else self.toolbox.get(call["name"])
         if tool is None:
-            names = ", ".join(nearest(call["name"], (tool.name for tool in self.toolbox), 5))
+            names = ", ".join(nearest(call["name"], (tool.name for tool in self.toolbox.listed), 5))
             problem = f"There is no such tool. The nearest names: {names or 'none'}."
         elif call.get("cut"):
             problem = "The arguments were cut off at the reply's length limit. Send shorter ones."
@@ -102,8 +102,8 @@ class Calls:
         return is_read and not self.host.needs_approval(call.tool)
 
     async def _feed_back(self, call_id: str, name: str, error: InvalidCall) -> Feedback:
-        last, shown = self.history.offer, None
-        if name in self.toolbox and (name in last["brief"] or name not in last["tools"]):
+        tool, last, shown = self.toolbox.get(name), self.history.offer, None
+        if tool and tool.listed and (name in last["brief"] or name not in last["tools"]):
             shown = offer.stored(offer.reveal(self.toolbox, name, self.history, self.limits))
         content = f"Not run.\n{error}"[: 3 * self.limits.result_bytes]
         await self.history.settle(call_id, content, offer=shown)

@@ -61,6 +61,8 @@ class Tool:
     effect: Effect = Effect.CONFIRM
     pinned: bool = False
     """Offered on every turn."""
+    listed: bool = True
+    """If not, it can be called and be a preview, but is never offered or found."""
     examples: tuple[str, ...] = ()
     """Phrases that help selection. The model never sees them."""
     preview: str | None = None

@@ -73,6 +73,14 @@ def read(chunk: dict[str, Any], reply: Reply, slots: dict[Any, Call]) -> str:
     match chunk.get("type"):
         case "response.output_text.delta" | "response.refusal.delta":
             return str(chunk.get("delta") or "")
+        case "response.output_item.done" if thought := chunk["item"].get("encrypted_content"):
+            # Without its id, which some servers would look up in a store that does not have it.
+            item = {
+                "type": "reasoning",
+                "summary": chunk["item"].get("summary") or [],
+                "encrypted_content": thought,
+            }
+            reply.echo.setdefault("reasoning", []).append(item)
         case "response.output_item.added" | "response.output_item.done":
             _read_item(chunk["item"], chunk.get("output_index"), reply, slots)
         case "response.completed" | "response.incomplete":
@@ -99,8 +107,5 @@ def _read_item(item: dict[str, Any], index: Any, reply: Reply, slots: dict[Any, 
             )
             reply.calls.append(slots[key])
         slots[key]["arguments"] = item.get("arguments") or ""
-    elif item.get("type") == "reasoning" and item.get("encrypted_content"):
-        earlier = [r for r in reply.echo.get("reasoning", ()) if r.get("id") != item.get("id")]
-        reply.echo["reasoning"] = [*earlier, {k: v for k, v in item.items() if k != "status"}]
     elif item.get("type") == "message" and item.get("phase"):
         reply.echo["phase"] = item["phase"]

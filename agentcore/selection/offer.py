@@ -52,7 +52,7 @@ Choices = dict[str, Choice]
 async def choose(toolbox: Toolbox, text: str, history: History, limits: Limits) -> Choices:
     """The tools for a new message, in order."""
     if _is_small(toolbox, limits):
-        return {tool.name: Choice("all") for tool in toolbox}
+        return {tool.name: Choice("all") for tool in toolbox.listed}
     pinned = _pinned(toolbox)
     count, earlier = limits.tools + len(pinned), _last_words(history)
     ranked = await asyncio.to_thread(toolbox.rank, text, count, earlier=earlier)
@@ -85,7 +85,7 @@ def offered(toolbox: Toolbox, history: History) -> tuple[list[Tool], str]:
     """The tools to send, and a line for the instructions on those that are not sent."""
     choices = _earlier(toolbox, history)
     tools = [_shown(toolbox[name], choice) for name, choice in choices.items()]
-    if len(tools) == len(toolbox):
+    if len(tools) == len(toolbox.listed):
         return tools, ""
     groups = clip(", ".join(toolbox.groups), 600)
     return [*tools, FIND], f"{FIND_TOOLS} has more tools{f', for: {groups}' if groups else ''}."
@@ -114,7 +114,7 @@ def _total(toolbox: Toolbox, choices: Choices) -> int:
 
 
 def _pinned(toolbox: Toolbox) -> Choices:
-    return {tool.name: Choice("pinned") for tool in toolbox if tool.pinned}
+    return {tool.name: Choice("pinned") for tool in toolbox.listed if tool.pinned}
 
 
 def _earlier(toolbox: Toolbox, history: History) -> Choices:
@@ -123,11 +123,11 @@ def _earlier(toolbox: Toolbox, history: History) -> Choices:
 
 
 def _is_small(toolbox: Toolbox, limits: Limits) -> bool:
-    room = limits.tool_bytes * (_SLACK if len(toolbox) <= limits.tools else 1)
-    for tool in toolbox:
+    room = limits.tool_bytes * (_SLACK if len(toolbox.listed) <= limits.tools else 1)
+    for tool in toolbox.listed:
         if (room := room - _size(tool)) < 0:
             return False
-    return len(toolbox) < MAX_TOOLS
+    return len(toolbox.listed) < MAX_TOOLS
 
 
 def _fitting(tools: list[Tool], room: int, reason: str) -> Choices:

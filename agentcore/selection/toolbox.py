@@ -39,8 +39,10 @@ class Toolbox:
                     f"{tool.name!r} is not a name: use up to 64 letters, digits, _ and -."
                 )
             self._tools[tool.name] = tool
-        self._shared = _SharedIndex(list(self._tools.values()), embeddings)
-        self._rows = list(range(len(self._tools)))
+        self.listed = [tool for tool in self if tool.listed]
+        """The tools that may be offered or found."""
+        self._shared = _SharedIndex(self.listed, embeddings)
+        self._rows = list(range(len(self.listed)))
 
     def __len__(self) -> int:
         return len(self._tools)
@@ -59,14 +61,15 @@ class Toolbox:
 
     @property
     def groups(self) -> list[str]:
-        return list(dict.fromkeys(tool.group for tool in self if tool.group))
+        return list(dict.fromkeys(tool.group for tool in self.listed if tool.group))
 
     def only(self, names: Iterable[str]) -> Toolbox:
         """The named tools alone, such as those that one user may call. It shares this index."""
         wanted, everything = set(names), self._shared.tools
         narrowed = copy.copy(self)
         narrowed._rows = [row for row in self._rows if everything[row].name in wanted]
-        narrowed._tools = {everything[row].name: everything[row] for row in narrowed._rows}
+        narrowed._tools = {name: tool for name, tool in self._tools.items() if name in wanted}
+        narrowed.listed = [everything[row] for row in narrowed._rows]
         return narrowed
 
     def preview_of(self, tool: Tool) -> Tool | None:
@@ -76,7 +79,8 @@ class Toolbox:
 
     def warm(self) -> None:
         """Build the index now, instead of on the first search."""
-        self._shared.index()
+        if self._rows:
+            self._shared.index()
 
     def rank(self, text: str, k: int = 8, *, earlier: str = "") -> list[tuple[Tool, float]]:
         """The best tools with their scores, best first. `earlier` is what `text` answers.

@@ -30,6 +30,7 @@ def hinted(hints: Mapping[str, Any], omit: Iterable[str] = (), prefix: str = "")
     fields: dict[str, Any] = {
         "hints": hints,
         "pinned": hints.get("pinned") is True,
+        "listed": hints.get("listed") is not False,
         "examples": _texts(hints.get("examples")),
         "omit": frozenset((*omit, *_texts(hints.get("omit")))),
     }

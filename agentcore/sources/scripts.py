@@ -23,7 +23,18 @@ _PLACEHOLDER = re.compile(r"\{([A-Za-z_][\w-]*)\}")
 _INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR", "SYSTEMROOT")
 _KEYS = (
     *("command", "description", "parameters", "timeout", "max_output", "env"),
-    *("effect", "pinned", "examples", "preview", "title", "group", "omit", "card", "text"),
+    *(
+        "effect",
+        "pinned",
+        "listed",
+        "examples",
+        "preview",
+        "title",
+        "group",
+        "omit",
+        "card",
+        "text",
+    ),
 )
 
 

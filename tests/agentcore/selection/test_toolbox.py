@@ -166,6 +166,17 @@ async def test_a_small_toolbox_is_offered_whole(server):
     assert "find_tools" not in server.requests[0].instructions
 
 
+@pytest.mark.parametrize("limits", [SMALL, Limits()])
+async def test_an_unlisted_tool_can_be_called_but_is_never_offered_or_found(server, limits):
+    secret = from_function(lambda: "Here.", name="refund_preview", effect="read", listed=False)
+    toolbox = Toolbox(shop(), secret, embeddings=False).only([*names(shop()), secret.name])
+    server.script(call("find_tools", query="refund preview"), call(secret.name), "Ok.")
+    await collect(Agent(server.model(), toolbox, limits=limits).run("refund preview"))
+    assert secret not in toolbox.search("refund preview", 99)
+    assert not any(secret.name in seen.tools for seen in server.requests)
+    assert server.requests[2].result == "Here."
+
+
 async def test_the_offer_is_pinned_then_matches_then_find_tools_and_keeps_its_order(server):
     server.always, history = "Ok.", History()
     for text in ("refund my money", "search the catalogue", "refund my money"):
