@@ -1,18 +1,34 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Count, QuerySet
+from django.db.models import Count, QuerySet, URLField
 from django.http import HttpRequest
 from django.utils.html import format_html
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from unfold.admin import ModelAdmin, StackedInline, TabularInline
 from unfold.decorators import display
+from unfold.widgets import UnfoldAdminURLInputWidget
 
 from shop.core import money
-from shop.core.admin_base import ReadOnly
-from shop.sales import forms, index, inventory, services
+from shop.core.admin_base import ReadOnly, money_column
+from shop.sales import forms, index, inventory, options, services
 from shop.sales.models import Category, Picture, Product, StockMove, Variant
+
+
+class CatalogueAdmin(ModelAdmin):
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Leave out the index's rows. The ledger of what was never sold goes with its product."""
+        _all, counts, lacking, protected = super().get_deleted_objects(objs, request)
+        shown = {m._meta.verbose_name_plural for m in (Category, Product, Variant, Picture)}
+        users = inventory.named_by(self.model, [row.pk for row in objs])
+        return (
+            [str(row) for row in objs],
+            {name: count for name, count in counts.items() if name in shown},
+            lacking - {m._meta.verbose_name for m in (StockMove, Variant, Picture)},
+            [*protected, *(f"{capfirst(row._meta.verbose_name)}: {row}" for row in users)],
+        )
 
 
 class VariantInline(StackedInline):
@@ -30,7 +46,22 @@ class VariantInline(StackedInline):
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Variant]:
-        return Variant.objects.select_related("product")
+        return super().get_queryset(request).select_related("product")  # type: ignore[no-any-return]
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        shown = self.get_readonly_fields(request, obj)
+        return [shown] if shown else self.fields
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        """Django would show those who may only look cents, raw pairs and no stock."""
+        may_edit = self.has_change_permission(request, obj) or self.has_add_permission(request, obj)
+        return () if may_edit else ("choices", "sku", "price_", "stock", "is_active")
+
+    price_ = money_column("price")
+
+    @admin.display(description=_("options"))
+    def choices(self, variant: Variant) -> str:
+        return options.display(variant.options)
 
 
 class PictureInline(TabularInline):
@@ -39,6 +70,9 @@ class PictureInline(TabularInline):
     extra = 0
     fields = ["preview", "file", "link", "alt", "position"]
     readonly_fields = ["preview"]
+    formfield_overrides = {
+        URLField: {"assume_scheme": "https", "widget": UnfoldAdminURLInputWidget}
+    }
 
     @admin.display(description=_("picture"))
     def preview(self, picture: Picture) -> str:
@@ -58,7 +92,7 @@ class StockFilter(admin.SimpleListFilter):
 
 
 @admin.register(Product)
-class ProductAdmin(ModelAdmin):
+class ProductAdmin(CatalogueAdmin):
     form = forms.ProductForm
     inlines = [VariantInline, PictureInline]
     fields = [
@@ -94,20 +128,13 @@ class ProductAdmin(ModelAdmin):
         super().save_related(request, form, formsets, change)
         index.refresh([form.instance.pk])
 
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """List products alone, not their index rows. Their ledger goes with them, unless sold."""
-        _all, counts, _lacking, protected = super().get_deleted_objects(objs, request)
-        shown = {model._meta.verbose_name_plural for model in (Product, Variant, Picture)}
-        counts = {name: count for name, count in counts.items() if name in shown}
-        return [str(product) for product in objs], counts, set(), protected
-
     @admin.display(description="")
     def picture(self, product: Product) -> str:
         return _thumbnail(next(iter(product.pictures.all()), None))
 
     @display(
         description=_("status"), ordering="status", label={Product.Status.ACTIVE.value: "success"}
-    )
+    )  # type: ignore[untyped-decorator]
     def state(self, product: Product) -> tuple[str, str]:
         return product.status, product.get_status_display()
 
@@ -142,7 +169,7 @@ class ProductAdmin(ModelAdmin):
 
 
 @admin.register(Category)
-class CategoryAdmin(ModelAdmin):
+class CategoryAdmin(CatalogueAdmin):
     form = forms.CategoryForm
     prepopulated_fields = {"slug": ["name"]}
     autocomplete_fields = ["parent"]

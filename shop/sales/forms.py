@@ -35,6 +35,9 @@ class OptionsField(forms.CharField):
         return super().has_changed(self.prepare_value(initial), data)
 
     def clean(self, value: Any) -> list[list[str]]:
+        # An imported value may hold a semicolon, which must survive an edit of something else.
+        if self.initial and not self.has_changed(self.initial, value):
+            return list(self.initial)
         with _as_form_error():
             return options.parse(super().clean(value))
 
@@ -79,15 +82,11 @@ class VariantForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["counted"] = self.initial["seen"] = self.instance.stock
+        self.fields["options"].initial = self.instance.options
 
     @property
     def recounted(self) -> bool:
         return self.cleaned_data.get("counted") != self.cleaned_data.get("seen")
-
-    def clean_options(self) -> Any:
-        # An imported value may hold a semicolon, which must survive an edit of something else.
-        untouched = "options" not in self.changed_data
-        return self.instance.options if untouched else self.cleaned_data["options"]
 
     def clean(self) -> dict[str, Any] | None:
         if self.errors:
@@ -103,7 +102,7 @@ class VariantForm(forms.ModelForm):
         if current != self.cleaned_data["seen"]:
             # The form that comes back has seen it, so saving again goes through.
             self.data = self.data.copy()  # type: ignore[attr-defined]
-            self.data[self.add_prefix("seen")] = "" if current is None else str(current)  # type: ignore[index]
+            self.data[self.add_prefix("seen")] = "" if current is None else str(current)
             message = _(
                 "Stock changed to %(stock)s while this page was open. Check your figure, and save."
             )
@@ -149,7 +148,7 @@ class VariantFormSet(forms.BaseInlineFormSet):
 class PictureForm(forms.ModelForm):
     class Meta:
         model = Picture
-        fields = ["file", "link"]
+        fields = ["file"]
 
     def clean_file(self) -> Any:
         file = self.cleaned_data["file"]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import chain, pairwise
+from typing import Any
 
 from django.db import connection, models, transaction
 
@@ -99,7 +100,7 @@ def _offers(variant: Variant) -> Iterator[tuple[object, ...]]:
         yield variant.product_id, variant.pk, price, stored(starts), stored(ends), choices
 
 
-def _insert(model: type[models.Model], columns: str, rows: Sequence[Sequence[object]]) -> None:
+def _insert(model: type[models.Model], columns: str, rows: Sequence[Sequence[Any]]) -> None:
     """A product has scores of postings, and `bulk_create` would build an object for each."""
     width = columns.count(",") + 1
     size = _MAX_VALUES // width

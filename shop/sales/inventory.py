@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, ManyToManyRel, Model, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from shop.core.errors import NotFound
@@ -41,3 +41,15 @@ def running_low(products: QuerySet[Product], level: int) -> QuerySet[Product]:
     """Those with a variant on sale that has at most `level` left."""
     low = Variant.objects.filter(product=OuterRef("pk"), is_active=True, stock__lte=level)
     return products.filter(Exists(low))
+
+
+def named_by(model: type[Row], ids: list[int]) -> list[Model]:
+    """Rows of other apps that list these. A coupon that lost its one category would cover all."""
+    return [
+        row
+        for link in model._meta.get_fields(include_hidden=True)
+        if isinstance(link, ManyToManyRel) and link.related_model is not Product
+        for row in link.field.model._default_manager.filter(
+            **{f"{link.field.name}__in": ids}
+        ).distinct()
+    ]

@@ -1,6 +1,7 @@
 from datetime import datetime
 
 from django.core.files.storage import default_storage
+from django.core.validators import MaxValueValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -91,7 +92,9 @@ class Variant(models.Model):
     stock = models.PositiveIntegerField(
         null=True, blank=True, help_text=_("Empty: not tracked, and always in stock.")
     )
-    grams = models.PositiveIntegerField(_("weight in grams"), default=0)
+    grams = models.PositiveIntegerField(
+        _("weight in grams"), default=0, validators=[MaxValueValidator(MAX_COUNT)]
+    )
     is_active = models.BooleanField(_("on sale"), default=True)
     position = models.PositiveIntegerField(default=0)
 

@@ -1,3 +1,4 @@
+import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
@@ -174,7 +175,14 @@ class Migration(migrations.Migration):
                         blank=True, help_text="Empty: not tracked, and always in stock.", null=True
                     ),
                 ),
-                ("grams", models.PositiveIntegerField(default=0, verbose_name="weight in grams")),
+                (
+                    "grams",
+                    models.PositiveIntegerField(
+                        default=0,
+                        validators=[django.core.validators.MaxValueValidator(1000000000)],
+                        verbose_name="weight in grams",
+                    ),
+                ),
                 ("is_active", models.BooleanField(default=True, verbose_name="on sale")),
                 ("position", models.PositiveIntegerField(default=0)),
                 (

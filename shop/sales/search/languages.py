@@ -133,7 +133,7 @@ UNSPACED_FILLER = re.compile(
 
 def code() -> str:
     """The shop's own language, in which its catalogue is written."""
-    return settings.LANGUAGE_CODE.partition("-")[0].lower()
+    return str(settings.LANGUAGE_CODE).partition("-")[0].lower()
 
 
 def current() -> Language:

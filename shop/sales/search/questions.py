@@ -158,5 +158,5 @@ def _is_noun(word: Word, language: Language) -> bool:
     return word.script != "spaced" or not (
         word.text in language.describing
         or language.adjective.fullmatch(word.text)
-        or (word.text.isdigit() and len(word.text) < 4)
+        or (word.text.isdigit() and len(word.text) < 4 and not word.hyphenated)
     )
