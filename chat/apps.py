@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 
 
@@ -5,3 +7,6 @@ class ChatConfig(AppConfig):
     name = "chat"
     verbose_name = "Clerk"
     default_auto_field = "django.db.models.BigAutoField"
+
+    def ready(self) -> None:
+        import_module("chat.conversations")  # its receiver claims a guest's chats at sign-in

@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+"""Mount these in a `URLRouter`. The consumer checks `Origin` and identity itself."""
 
-websocket_urlpatterns: list[URLPattern] = []
+from django.urls import path
+
+from chat.consumer import ChatConsumer
+
+websocket_urlpatterns = [path("ws/chat/", ChatConsumer.as_asgi())]

@@ -1,2 +1,19 @@
+"""The slow work that a server does once, before its first visitor."""
+
+import logging
+
+from agentcore.errors import ModelError, NoModel
+from chat import runtime
+
+logger = logging.getLogger(__name__)
+
+
 def warm_up() -> None:
-    """Do the slow work once, before the first visitor."""
+    """Build the tools and their search index, and set up the model. Nothing is sent to it."""
+    runtime.site().toolbox.warm()
+    try:
+        runtime.model()
+    except NoModel:
+        logger.info("No model is set up, so the clerk runs in guided mode.")
+    except ModelError as error:
+        logger.error("The clerk's model is set up wrongly: %s", error)

@@ -1,4 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from chat import views
 
 app_name = "chat"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("session/", views.session, name="session"),
+    path("handoff/", views.HandoffView.as_view(), name="handoff"),
+]

@@ -1,8 +1,59 @@
+"""`{% clerk_widget %}` for pages, and buttons for cards."""
+
+from typing import Any
+
 from django import template
+from django.shortcuts import resolve_url
+from django.urls import get_script_prefix
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from chat.conf import config
+from chat.display.buttons import button
+from chat.display.submissions import nest
 
 register = template.Library()
 
 
+@register.inclusion_tag("chat/widget.html")
+def clerk_widget(staff: bool = False, page: str = "") -> dict[str, Any]:
+    """The chat. `page` tells the model what the visitor is looking at, in place of the title."""
+    clerk = config()
+    return {
+        "clerk": clerk,
+        "staff": staff,
+        "page": page,
+        "socket": f"{get_script_prefix()}ws/chat/",
+        "starters": [_starter(**s) for s in (clerk.staff_starters if staff else clerk.starters)],
+    }
+
+
+# The underscores leave `label` and `tool` free as names of a tool's arguments.
 @register.simple_tag
-def clerk_widget() -> str:
-    return ""
+def clerk_button(_label: str, _tool: str, primary: bool = False, **arguments: Any) -> SafeString:
+    return button(_label, _tool, _nested(arguments), primary=primary)
+
+
+@register.simple_tag
+def clerk_form_button(
+    _label: str, _tool: str, primary: bool = False, **arguments: Any
+) -> SafeString:
+    return button(_label, _tool, _nested(arguments), frame="form", primary=primary)
+
+
+@register.simple_tag
+def clerk_sign_in_url() -> str:
+    return resolve_url(config().sign_in_url)
+
+
+def _nested(arguments: dict[str, Any]) -> dict[str, Any]:
+    return nest((name.replace("__", "."), value) for name, value in arguments.items())
+
+
+def _starter(
+    label: str, tool: str = "", arguments: dict[str, Any] | None = None, say: str = ""
+) -> SafeString:
+    if tool:
+        return button(label, tool, arguments or {})
+    html = '<button type="button" class="clerk-button" data-clerk-say="{}">{}</button>'
+    return format_html(html, say or label, label)

@@ -1,0 +1,129 @@
+"""A DRF site's own schema as tools, and which of them a given person may use."""
+
+import copy
+import logging
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest
+from drf_spectacular.settings import patched_settings, spectacular_settings
+from rest_framework.exceptions import APIException
+from rest_framework.request import Request, clone_request
+
+from agentcore import Tool, Toolbox, from_openapi
+from agentcore.drf.identity import authenticated
+from agentcore.http import Request as ToolRequest
+from agentcore.http import Response
+from agentcore.openapi.operation import Operation
+
+logger = logging.getLogger(__name__)
+
+_PASSWORD = re.compile(r"pass(word|phrase|wd|code)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Site:
+    """Built once for a process. Call its tools with `send=sender(caller, pool)`."""
+
+    toolbox: Toolbox
+    views: Mapping[tuple[str, str], Callable[..., Any]]
+
+    @classmethod
+    def build(
+        cls,
+        *,
+        paths: Sequence[str] = (),
+        tags: Sequence[str] = (),
+        overrides: Mapping[str, Mapping[str, Any]] | None = None,
+        adapt: Callable[[Tool], Tool] = lambda tool: tool,
+    ) -> "Site":
+        """Make tools of the operations under one of `paths`, or with one of `tags`.
+
+        An operation that takes a password is left out, unless it declares an effect.
+        """
+
+        def opted_in(operation: Operation) -> bool:
+            return operation.path.startswith(tuple(paths)) or bool({*operation.tags} & {*tags})
+
+        # These two settings rewrite the document's paths for a proxy that is not in our way.
+        with patched_settings({"SCHEMA_PATH_PREFIX_TRIM": False, "SCHEMA_PATH_PREFIX_INSERT": ""}):
+            generator = spectacular_settings.DEFAULT_GENERATOR_CLASS()
+            document = generator.get_schema(request=None, public=True)
+        tools = from_openapi(document, send=_nobody, include=opted_in, overrides=overrides)
+        for skipped in tools.skipped:
+            logger.warning("%s is not a tool: %s", skipped.operation, skipped.reason)
+        return cls(
+            Toolbox(
+                adapt(tool)
+                for tool in tools
+                if "effect" in tool.hints or not _takes_password(tool.schema)
+            ),
+            {_route(method, path): view for path, _, method, view in generator.endpoints},
+        )
+
+    def permitted(self, request: HttpRequest, tools: Iterable[Tool]) -> list[str]:
+        """The names of those `tools` whose views' permissions let this request in.
+
+        This only decides what is offered. Each call is checked again by its view.
+        """
+        signed_in: dict[tuple[type, ...], Request] = {}
+
+        def permits(operation: Operation) -> bool:
+            callback = self.views.get(_route(operation.method, operation.path))
+            if callback is None:
+                return True
+            view = _instance(callback, operation.method)
+            kind = tuple(view.authentication_classes)
+            try:
+                if kind not in signed_in:
+                    signed_in[kind] = authenticated(request, view.get_authenticators())
+                view.request = _with_method(signed_in[kind], operation.method)
+                view.check_permissions(view.request)
+            except (APIException, Http404, PermissionDenied):
+                return False
+            except Exception:
+                # The permission wants the real call's path or body, so only that call can tell.
+                logger.debug("Cannot tell who may call %s.", operation.id, exc_info=True)
+            return True
+
+        return [tool.name for tool in tools if tool.operation and permits(tool.operation)]
+
+
+async def _nobody(request: ToolRequest) -> Response:
+    raise RuntimeError("A site's tool acts for someone: pass send=sender(caller, pool).")
+
+
+def _route(method: str, path: str) -> tuple[str, str]:
+    # The schema renames path parameters: `{pk}` becomes `{id}`.
+    return method, re.sub(r"\{[^}]*\}", "{}", path)
+
+
+def _instance(callback: Any, method: str) -> Any:
+    view = callback.cls(**callback.initkwargs)
+    view.args, view.kwargs, view.format_kwarg = (), {}, None
+    if actions := getattr(callback, "actions", None):
+        view.action_map, view.action = actions, actions.get(method.lower())
+    return view
+
+
+def _with_method(request: Request, method: str) -> Request:
+    clone = clone_request(request, method)
+    clone._request = copy.copy(request._request)
+    clone._request.method = method
+    return clone
+
+
+def _takes_password(schema: Any) -> bool:
+    if isinstance(schema, list):
+        return any(map(_takes_password, schema))
+    if not isinstance(schema, dict):
+        return False
+    names = schema.get("properties")
+    return (
+        schema.get("format") == "password"
+        or (isinstance(names, dict) and any(map(_PASSWORD.search, names)))
+        or any(map(_takes_password, schema.values()))
+    )

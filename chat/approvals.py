@@ -1,0 +1,82 @@
+"""Approvals as they are stored. Each change of state happens once, however many ask for it."""
+
+from datetime import timedelta
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from agentcore.tool import Arguments, Result, Tool
+from chat import conversations
+from chat.conf import config
+from chat.conversations import Frame
+from chat.display import cards
+from chat.errors import NotFound
+from chat.models import Approval, Conversation
+
+State = Approval.State
+
+
+def propose(
+    conversation: Conversation,
+    tool: Tool,
+    arguments: Arguments,
+    preview: Result | None,
+    call_id: str,
+    host: str,
+) -> Frame:
+    """Store a call with the card that shows it, and give the frame that asks."""
+    approval = Approval(
+        conversation=conversation,
+        tool=tool.name,
+        arguments=arguments,
+        call_id=call_id,
+        etag=preview.headers.get("etag", "") if preview else "",
+        expires=timezone.now() + timedelta(seconds=config().limits.approval_seconds),
+    )
+    approval.html = cards.approval(approval, tool, preview, host)
+    with transaction.atomic():
+        approval.save(force_insert=True)
+        return conversations.record(conversation, {**asking(approval), "title": tool.title})
+
+
+def asking(approval: Approval) -> Frame:
+    return {
+        "type": "approval",
+        "id": str(approval.pk),
+        "tool": approval.tool,
+        "arguments": approval.arguments,
+        "html": approval.html,
+    }
+
+
+def find(conversation: Conversation, approval_id: str) -> Approval:
+    try:
+        return conversation.approvals.get(pk=approval_id)
+    except (Approval.DoesNotExist, ValidationError):
+        raise NotFound(_("There is no such approval in this conversation.")) from None
+
+
+def unsettled(conversation: Conversation) -> list[Approval]:
+    still_open = conversation.approvals.filter(state__in=[State.WAITING, State.RUNNING])
+    return list(still_open.order_by("created"))
+
+
+def claim(approval: Approval) -> bool:
+    """Win the right to make the call."""
+    waiting = Approval.objects.filter(pk=approval.pk, state=State.WAITING)
+    claimed = bool(waiting.filter(expires__gt=timezone.now()).update(state=State.RUNNING))
+    if claimed:
+        approval.state = State.RUNNING
+    return claimed
+
+
+@transaction.atomic
+def close(approval: Approval, state: Approval.State) -> Frame | None:
+    """End an approval, and give the frame that says so, unless someone else got there first."""
+    if not Approval.objects.filter(pk=approval.pk, state=approval.state).update(state=state):
+        return None
+    approval.state = state
+    frame = {"type": "settled", "id": str(approval.pk), "state": state.value}
+    return conversations.record(approval.conversation, {**frame, "label": str(state.label)})

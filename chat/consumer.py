@@ -1,0 +1,230 @@
+"""The websocket: it admits a visitor, queues their frames, and answers each in turn."""
+
+import asyncio
+import logging
+from collections import deque
+from dataclasses import dataclass, field
+from typing import Any
+
+from channels.consumer import get_handler_name
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.http import QueryDict
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from agentcore.drf import Caller, IdentityChanged, TurnedAway
+from agentcore.jsontext import dumps
+from chat import conversations, frames, limits, runtime, seat, turns, visitors
+from chat.conf import config
+from chat.conversations import Frame
+from chat.errors import Busy, Refusal
+from chat.seat import Seat, refusing
+from chat.visitors import Visitor
+
+logger = logging.getLogger(__name__)
+
+CLOSE_CODES = {"sign_in": 4401, "not_found": 4404, "rate": 4429}
+FORBIDDEN = 4403
+AUTH_SECONDS = 10
+# A page that is left and a network that drops may be back in a moment. A plain close will not.
+MAY_RETURN = (1001, 1005, 1006)
+
+
+@dataclass
+class Job:
+    work: frames.Incoming | frames.BadFrame | None
+    """None catches up with the conversation, and finishes what a crash has left."""
+    stop: asyncio.Event = field(default_factory=asyncio.Event)
+    dropped: bool = False
+
+    @property
+    def owed_done(self) -> bool:
+        if isinstance(self.work, frames.BadFrame):
+            return self.work.owed_done
+        return self.work is not None and self.work.type in frames.ANSWERED
+
+
+PING = frames.Signal(type="ping")
+
+
+class ChatConsumer(AsyncWebsocketConsumer):
+    def __init__(self) -> None:
+        super().__init__()
+        self.seat: Seat | None = None
+        self.open = False
+        self.jobs: deque[Job] = deque()
+        self.worker: asyncio.Task[None] | None = None
+        self.auth_timer: asyncio.Task[None] | None = None
+
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        # Channels would first visit the one thread that all of Django's sync views share, to
+        # tidy database connections. The pools look after their own.
+        await getattr(self, get_handler_name(message))(message)
+
+    async def connect(self) -> None:
+        self.caller = Caller.from_scope(self.scope)
+        self.query = QueryDict(self.scope["query_string"].decode("latin-1"))
+        origin = dict(self.scope["headers"]).get(b"origin")
+        if not visitors.origin_is_trusted(self.caller, origin and origin.decode("latin-1")):
+            await self.close(FORBIDDEN)
+        elif self.query.get("auth") == "frame":
+            await self.begin()
+            self.auth_timer = asyncio.create_task(self.close_unless_signed_in())
+        else:
+            await self.admit()
+
+    async def begin(self) -> None:
+        if not self.open:
+            await self.accept()
+            self.open = True
+
+    async def close_unless_signed_in(self) -> None:
+        await asyncio.sleep(AUTH_SECONDS)
+        await self.end(CLOSE_CODES["sign_in"])
+
+    async def admit(self) -> None:
+        resumed = self.query.get("conversation", "")
+        try:
+            visitor = await runtime.records.run(seat.identify, self.caller, starting=not resumed)
+            translation.activate(visitor.language)
+            await self.begin()
+            await self.sit(visitor, resumed)
+        except TurnedAway as error:
+            logger.warning("A chat was refused. %s", error)
+            await self.close(FORBIDDEN)
+        except Refusal as refusal:
+            await self.say(refusing(refusal))
+            self.open = False
+            await self.close(CLOSE_CODES.get(refusal.code, FORBIDDEN))
+
+    async def sit(self, visitor: Visitor, resumed: str) -> None:
+        conversation = await runtime.records.run(
+            seat.enter, self.caller, visitor, resumed, self.query.get("staff") == "1"
+        )
+        self.seat = Seat(self.caller, visitor, conversation, self.say)
+        self.seat.live_html = self.query.get("html") == "live"
+        if self.channel_layer:
+            self.seat.channel = self.channel_name
+            self.groups.append(seat.group_of(conversation))
+            await self.channel_layer.group_add(self.groups[-1], self.channel_name)
+        after = self.query.get("after", "")
+        if await self.seat.greet(int(after) if after.isdecimal() and len(after) < 19 else 0):
+            self.enqueue(Job(None))
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        if not self.open:
+            return
+        try:
+            job = Job(frames.parse(text_data))
+        except frames.BadFrame as fault:
+            job = Job(fault)
+        if self.seat is None:
+            await self.authenticate(job.work)
+        elif isinstance(job.work, frames.Signal) and job.work.type == "cancel":
+            for each in self.jobs:
+                each.stop.set()
+                each.dropped = each is not self.jobs[0]
+        elif len(self.jobs) > config().limits.queued_frames:
+            await self.say(refusing(Busy(_("Too much at once. Please wait for the answer."))))
+            if job.owed_done:
+                await self.say({"type": "done"})
+        else:
+            self.enqueue(job)
+
+    async def authenticate(self, first: object) -> None:
+        if self.auth_timer:
+            self.auth_timer.cancel()
+        if isinstance(first, frames.Auth):
+            self.caller.use_token(first.token, config().token_scheme)
+            await self.admit()
+        else:
+            await self.end(CLOSE_CODES["sign_in"], _("The first frame must carry your token."))
+
+    async def look_again(self, event: dict[str, Any]) -> None:
+        # The first job may have read the database already, so it does not count as a look.
+        due = any(job.work is PING for job in list(self.jobs)[1:])
+        if self.seat and self.open and event["sender"] != self.channel_name and not due:
+            self.enqueue(Job(PING))
+
+    def enqueue(self, job: Job) -> None:
+        """Jobs run in a task of their own, so that the socket still hears `cancel`."""
+        self.jobs.append(job)
+        if len(self.jobs) == 1:
+            self.worker = asyncio.create_task(self.work())
+
+    async def work(self) -> None:
+        while self.jobs:
+            job = self.jobs[0]
+            try:
+                if not job.dropped:
+                    await self.do(job)
+            except IdentityChanged:
+                await self.expel()
+            except Refusal as refusal:
+                await self.say(refusing(refusal))
+            except Exception:
+                logger.exception("A chat turn failed.")
+                message = _("Something went wrong on our side. Please try again.")
+                await self.say({"type": "error", "code": "server", "message": message})
+            if job.owed_done:
+                await self.say({"type": "done"})
+            self.jobs.popleft()
+
+    async def do(self, job: Job) -> None:
+        assert self.seat
+        match job.work:
+            case frames.BadFrame():
+                raise job.work
+            case frames.Auth():
+                raise Refusal(_("This socket is already signed in."))
+            case frames.Signal(type="ping"):
+                if job.work is not PING:
+                    await runtime.records.run(limits.count_action, self.seat.visitor)
+                await self.seat.catch_up()
+            case frame:
+                await turns.take(self.seat, frame, job.stop)
+
+    async def expel(self) -> None:
+        message = _("You have signed in or out since this chat opened. Please connect again.")
+        await self.say({"type": "error", "code": "identity", "message": message})
+        for each in list(self.jobs):
+            each.dropped = True
+            if each.owed_done:
+                await self.say({"type": "done"})
+        await self.end(CLOSE_CODES["sign_in"])
+
+    async def say(self, frame: Frame) -> None:
+        if self.open:
+            try:
+                await self.send(dumps(frame))
+            except (OSError, RuntimeError):
+                # The client has gone, and the server has not told us yet. The turn goes on.
+                self.open = False
+
+    async def end(self, code: int, message: str = "") -> None:
+        if message:
+            await self.say({"type": "error", "code": "sign_in", "message": message})
+        if self.open:
+            self.open = False
+            await self.close(code)
+
+    async def disconnect(self, code: int) -> None:
+        """Stop the model unless the visitor comes straight back. A write always finishes."""
+        self.open = False
+        if self.auth_timer:
+            self.auth_timer.cancel()
+        if not (self.seat and self.worker and self.jobs):
+            return
+        if not (code in MAY_RETURN and await self.returns()):
+            for job in self.jobs:
+                job.stop.set()
+        await self.worker
+
+    async def returns(self) -> bool:
+        assert self.seat and self.worker
+        grace = config().limits.reconnect_seconds
+        await asyncio.wait([self.worker], timeout=grace)
+        since = self.seat.since
+        return await runtime.records.run(
+            conversations.reopened_since, self.seat.conversation, since
+        )

@@ -1,0 +1,1 @@
+"""Results, approvals, forms and replies as HTML."""

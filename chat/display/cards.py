@@ -1,0 +1,130 @@
+"""The card for a result or an approval: the site's template, or a drawing from the schema."""
+
+import logging
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.template import TemplateDoesNotExist
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
+
+from agentcore import Toolbox
+from agentcore.tool import Arguments, Effect, Result, Tool
+from chat import runtime
+from chat.display import failures, forms, shapes
+from chat.display.buttons import button
+from chat.display.drawing import NOTHING, Drawing
+from chat.models import Approval
+from chat.visitors import Visitor
+
+logger = logging.getLogger(__name__)
+
+_PARAMETER = re.compile(r"\{([^}]+)\}")
+
+
+def result(
+    tool: Tool, arguments: Arguments, outcome: Result, visitor: Visitor, tools: Toolbox
+) -> str:
+    if not outcome.ok:
+        return _failure(tool, arguments, outcome, visitor)
+    context: dict[str, Any] = {"body": _designed(tool, outcome.data)}
+    if context["body"] is None:
+        drawing = Drawing(visitor.host, row_action=lambda row: _open(tool, arguments, row, tools))
+        empty = outcome.data in (None, "")
+        context = {
+            "title": tool.title,
+            "body": _("Done.") if empty else drawing.draw(outcome.data, tool.returns),
+            "actions": _actions(tool, arguments, tools),
+        }
+    return render_to_string("chat/result.html", context)
+
+
+def approval(waiting: Approval, tool: Tool, preview: Result | None, host: str) -> str:
+    previewer = runtime.site().toolbox.preview_of(tool)
+    shown = None
+    if preview and previewer:
+        shown = _designed(previewer, preview.data)
+        shown = shown or Drawing(host, whole=True).draw(preview.data, previewer.returns)
+    arguments = Drawing(host, whole=True).draw(waiting.arguments, forms.schema_of(tool))
+    return render_to_string(
+        "chat/approval.html",
+        {
+            "id": waiting.pk,
+            "tool": tool,
+            "preview": shown,
+            "arguments": arguments if waiting.arguments else None,
+            "approve": tool.hints.get("approve") or _("Approve"),
+            "editable": bool(tool.schema.get("properties")),
+        },
+    )
+
+
+def suggestions(offers: Iterable[tuple[Tool, Arguments]]) -> str:
+    buttons = [_offer(tool, arguments) for tool, arguments in offers]
+    return render_to_string("chat/suggestions.html", {"buttons": buttons})
+
+
+def _offer(tool: Tool, arguments: Arguments) -> SafeString:
+    ready = tool.effect is Effect.READ and set(tool.schema.get("required", ())) <= set(arguments)
+    return button(tool.title, tool.name, arguments, frame="call" if ready else "form")
+
+
+def _designed(tool: Tool, data: Any) -> SafeString | None:
+    if not tool.card:
+        return None
+    try:
+        return mark_safe(render_to_string(f"cards/{tool.card}.html", {"data": data}))
+    except TemplateDoesNotExist as missing:
+        logger.warning("%s has no template %s, so it is drawn from its schema.", tool.name, missing)
+    except Exception:
+        # The call has happened, so its result must be shown one way or another.
+        logger.exception("The card of %s failed, so it is drawn from its schema.", tool.name)
+    return None
+
+
+def _failure(tool: Tool, arguments: Arguments, outcome: Result, visitor: Visitor) -> str:
+    sign_in = visitor.user is None and failures.asks_to_sign_in(outcome)
+    fixable = outcome.status in (400, 402, 409, 422) and tool.schema.get("properties")
+    retry = button(_("Change the details"), tool.name, arguments, frame="form")
+    return render_to_string(
+        "chat/failure.html",
+        {
+            "title": tool.title,
+            "sentences": failures.sentences(outcome),
+            "sign_in": sign_in,
+            "retry": retry if fixable else None,
+        },
+    )
+
+
+def _open(tool: Tool, arguments: Arguments, row: dict[str, Any], tools: Toolbox) -> SafeString:
+    """For a row of `GET /things/`, a button that gets `/things/{id}/`."""
+    for other in tools:
+        parent, _slash, last = (shapes.reads(other) or "").rpartition("/")
+        if parent == shapes.reads(tool) and (match := _PARAMETER.fullmatch(last)):
+            value = row.get(match[1], row.get("id"))
+            if value is not None:
+                return button(_("Open"), other.name, {**_in_path(tool, arguments), match[1]: value})
+    return NOTHING
+
+
+def _actions(tool: Tool, arguments: Arguments, tools: Toolbox) -> Sequence[SafeString]:
+    """For `GET /things/{id}/`, buttons for what else can be done at or below that path."""
+    path = shapes.reads(tool)
+    if not path or not path.endswith("}"):
+        return []
+    previews = {other.preview for other in tools}
+    return [
+        _offer(other, _in_path(tool, arguments))
+        for other in tools
+        if other.operation
+        and other.operation.path.startswith(path)
+        and other.name not in (tool.name, *previews)
+    ][:6]
+
+
+def _in_path(tool: Tool, arguments: Arguments) -> Arguments:
+    names = _PARAMETER.findall(shapes.reads(tool) or "")
+    return {name: arguments[name] for name in names if name in arguments}

@@ -1,0 +1,99 @@
+"""What a schema or a piece of JSON looks like to a person."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import inflection
+from django.utils.text import Truncator
+
+from agentcore.tool import Tool
+
+Schema = dict[str, Any]
+
+_NAMING = ("name", "title", "label", "subject", "display_name")
+_PAGING = {"count", "next", "previous", "total", "page", "limit", "offset", "pagination"}
+
+
+def plain(schema: Any) -> Schema:
+    """The schema without its wrappers for "or null", "or blank" and "with this description"."""
+    if not isinstance(schema, dict):
+        return {}
+    for key in ("allOf", "oneOf", "anyOf"):
+        if key in schema:
+            rest = {k: v for k, v in schema.items() if k != key}
+            branches = [plain(branch) for branch in schema[key] if not _is_empty(plain(branch))]
+            if len(branches) == 1:
+                return plain({**branches[0], **rest})
+            if branches and all("const" in branch for branch in branches):
+                return {**rest, "enum": [branch["const"] for branch in branches]}
+    return schema
+
+
+def _is_empty(schema: Schema) -> bool:
+    values = schema.get("enum")
+    return schema.get("type") == "null" or (
+        bool(values) and all(v in ("", None) for v in values or ())
+    )
+
+
+def kind(schema: Schema) -> str:
+    """The one type that the schema allows besides null, or nothing."""
+    declared = schema.get("type", "object" if "properties" in schema else [])
+    kinds = [declared] if isinstance(declared, str) else [k for k in declared if k != "null"]
+    return kinds[0] if len(kinds) == 1 else ""
+
+
+def field(schema: Schema, name: str) -> Schema:
+    return plain(schema.get("properties", {}).get(name, schema.get("additionalProperties")))
+
+
+def label(name: str, schema: Schema | None = None) -> str:
+    if schema and isinstance(schema.get("title"), str):
+        return str(schema["title"])
+    words = inflection.underscore(name).replace("_", " ").split()
+    words = [word.upper() if word in ("id", "url", "sku") else word for word in words]
+    text = " ".join(words)
+    return text[:1].upper() + text[1:]
+
+
+def rows_key(data: Any) -> str | None:
+    """The field that holds the rows, if `data` is one page of a list."""
+    if isinstance(data, dict):
+        keys = [key for key in data if key not in _PAGING]
+        if len(keys) == 1 and isinstance(data[keys[0]], list):
+            return str(keys[0])
+        if isinstance(data.get("results"), list):
+            return "results"
+    return None
+
+
+def rows(data: Any) -> list[Any] | None:
+    key = rows_key(data)
+    found = data[key] if key else data
+    return found if isinstance(found, list) else None
+
+
+def has_more(data: Any) -> bool:
+    return isinstance(data, dict) and bool(data.get("next"))
+
+
+def naming_key(row: Mapping[str, Any]) -> str | None:
+    return next((key for key in _NAMING if isinstance(row.get(key), str) and row[key]), None)
+
+
+def name_of(row: Mapping[str, Any]) -> str:
+    """A few of a row's values, enough to tell it from its neighbours."""
+    first = naming_key(row)
+    words = [row[first]] if first else [f"#{row['id']}"] if "id" in row else []
+    words += [
+        value[:10] if value[10:11] == "T" and value[:4].isdigit() else value
+        for key, value in row.items()
+        if isinstance(value, str) and value and key not in (first, "id") and "/" not in value
+    ]
+    return Truncator(" · ".join(words[:3])).chars(70)
+
+
+def reads(tool: Tool) -> str | None:
+    """The path that the tool gets, if that is what it does."""
+    operation = tool.operation
+    return operation.path.rstrip("/") if operation and operation.method == "GET" else None

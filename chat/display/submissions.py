@@ -1,0 +1,36 @@
+"""A form's flat fields as nested arguments. `Tool.check` then gives the values their types."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from chat.display import shapes
+from chat.display.shapes import Schema
+
+_VALUES = object()
+DEPTH = 12
+
+
+def nest(fields: Iterable[tuple[str, Any]], schema: Schema | None = None) -> dict[str, Any]:
+    """`lines.0.id=3` becomes `{"lines": [{"id": "3"}]}`. Empty fields and rows are left out."""
+    schema = schema or {}
+    tree: dict[Any, Any] = {}
+    for name, value in fields:
+        if value is None or (isinstance(value, str) and not value.strip()):
+            continue
+        node = tree
+        whole = name in schema.get("properties", {})
+        for part in [name] if whole else name.split(".", DEPTH):
+            node = node.setdefault(part, {})
+        node.setdefault(_VALUES, []).append(value)
+    return {key: _shape(node, shapes.field(schema, key)) for key, node in tree.items()}
+
+
+def _shape(node: dict[Any, Any], schema: Schema) -> Any:
+    kind = shapes.kind(schema)
+    if values := node.get(_VALUES):
+        written_as_json = str(values[0]).lstrip().startswith("[")
+        return values if kind == "array" and not written_as_json else values[-1]
+    if kind != "object" and all(key.isdecimal() for key in node):
+        items = shapes.plain(schema.get("items"))
+        return [_shape(node[key], items) for key in sorted(node, key=int)]
+    return {key: _shape(child, shapes.field(schema, key)) for key, child in node.items()}

@@ -1,0 +1,118 @@
+"""Rates and daily token budgets.
+
+Each limit is a chain of scopes from the person out to the site. Guests together have one share
+of the site's allowance and new accounts another, so that whatever strangers do, with however many
+addresses and accounts, the rest is left for known customers.
+"""
+
+import time
+from dataclasses import dataclass
+from datetime import date
+
+from django.core.cache import cache
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from chat.conf import config
+from chat.errors import BudgetSpent, TooFast
+from chat.models import Spend
+from chat.visitors import Visitor
+
+
+def _scopes(visitor: Visitor, *, user: int, guest: int, site: int) -> dict[str, float]:
+    limits = config().limits
+    if visitor.standing == "guest":
+        return {
+            f"guests at {visitor.address}": guest,
+            "all guests": site * limits.guest_share,
+            "site": site,
+        }
+    if visitor.standing == "newcomer":
+        return {
+            f"user {visitor.user.pk}": user,
+            f"newcomers at {visitor.address}": user * limits.newcomers_per_address,
+            "all newcomers": site * limits.newcomer_share,
+            "site": site,
+        }
+    return {f"user {visitor.user.pk}": user, "site": site}
+
+
+def _count(what: str, scopes: dict[str, float], seconds: int) -> None:
+    window = int(time.time() // seconds)
+    # From the narrowest scope out: what one person is refused is never counted against the rest.
+    for scope, cap in scopes.items():
+        key = f"clerk:{what}:{window}:{scope.replace(' ', '-')}"
+        if (1 if cache.add(key, 1, 2 * seconds) else cache.incr(key)) > cap:
+            raise TooFast(_("That is too many requests at once. Please wait a little."))
+
+
+def _own(visitor: Visitor, cap: int) -> dict[str, float]:
+    return {f"user {visitor.user.pk}" if visitor.user else f"guests at {visitor.address}": cap}
+
+
+def count_message(visitor: Visitor) -> None:
+    limits = config().limits
+    scopes = _scopes(
+        visitor,
+        user=limits.user_messages_per_minute,
+        guest=limits.guest_messages_per_minute,
+        site=limits.site_messages_per_minute,
+    )
+    _count("messages", scopes, 60)
+
+
+def count_action(visitor: Visitor) -> None:
+    _count("actions", _own(visitor, config().limits.actions_per_minute), 60)
+
+
+def count_conversation(visitor: Visitor) -> None:
+    _count("conversations", _own(visitor, config().limits.conversations_per_hour), 3600)
+
+
+def count_handoff(visitor: Visitor) -> None:
+    cap = config().limits.handoffs_per_hour
+    _count("handoffs", _scopes(visitor, user=cap, guest=cap, site=cap * 100), 3600)
+
+
+@dataclass(frozen=True)
+class Reservation:
+    day: date
+    scopes: tuple[str, ...]
+    tokens: int
+
+    def rows(self) -> QuerySet[Spend]:
+        return Spend.objects.filter(day=self.day, scope__in=self.scopes)
+
+    def lock(self) -> dict[str, int]:
+        """The tokens used so far. Every turn locks in the same order, so none can deadlock."""
+        rows = self.rows().select_for_update().order_by("scope")
+        return dict(rows.values_list("scope", "tokens"))
+
+
+@transaction.atomic
+def reserve(visitor: Visitor, tokens: int) -> Reservation:
+    """Set aside the most that a model request can use, or raise `BudgetSpent`."""
+    limits = config().limits
+    caps = _scopes(
+        visitor,
+        user=limits.user_tokens_per_day,
+        guest=limits.guest_tokens_per_day,
+        site=limits.site_tokens_per_day,
+    )
+    reservation = Reservation(timezone.now().date(), tuple(sorted(caps)), tokens)
+    Spend.objects.bulk_create(
+        [Spend(day=reservation.day, scope=scope) for scope in reservation.scopes],
+        ignore_conflicts=True,
+    )
+    if any(used + tokens > caps[scope] for scope, used in reservation.lock().items()):
+        raise BudgetSpent(_("Today's allowance for the AI model is used up."))
+    reservation.rows().update(tokens=F("tokens") + tokens)
+    return reservation
+
+
+@transaction.atomic
+def settle(reservation: Reservation, used: int) -> None:
+    reservation.lock()
+    reservation.rows().update(tokens=F("tokens") + used - reservation.tokens)

@@ -1,0 +1,34 @@
+import asyncio
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from agentcore import check_model
+from agentcore.errors import ModelError
+from chat import runtime
+
+FAULTS = {
+    "unconfigured": "No model is set up",
+    "key": "The key is the fault",
+    "credit": "Credit is the fault",
+    "address": "The address is the fault",
+    "model": "The model's name is the fault",
+    "tools": "No tool support",
+    "busy": "The provider is busy or down",
+    "request": "The provider refused the request",
+}
+
+
+class Command(BaseCommand):
+    help = "Ask the clerk's model for one tool call, and name the fault if it fails."
+    requires_system_checks: list[str] = []
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            reply = asyncio.run(check_model(runtime.model()))
+        except ModelError as error:
+            raise CommandError(f"{FAULTS[error.fault]}. {error}") from error
+        self.stdout.write(
+            f"{reply.model} works: it made a tool call in {reply.seconds:.1f} s, "
+            f"using {reply.usage.total} tokens."
+        )

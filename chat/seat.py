@@ -1,0 +1,149 @@
+"""One socket's place in a conversation: who sits there, and how frames reach them."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from channels.layers import get_channel_layer
+from django.http import HttpRequest
+from django.utils import timezone
+
+from agentcore.drf import Caller, guest_mark, identity_of, look
+from agentcore.errors import ModelError
+from chat import approvals, conversations, limits, runtime, visitors
+from chat.conversations import Frame
+from chat.errors import Refusal
+from chat.models import Approval, Conversation
+from chat.visitors import Visitor
+
+logger = logging.getLogger(__name__)
+
+CONVERSATION_HEADER = "x-clerk-conversation"
+
+
+@dataclass
+class Seat:
+    caller: Caller
+    visitor: Visitor
+    conversation: Conversation
+    send: Callable[[Frame], Awaitable[None]]
+    channel: str = ""
+    live_html: bool = False
+    """The client wants a reply rendered while it streams, and not only at its end."""
+    since: datetime = field(default_factory=timezone.now)
+    _caught_up_to: int = 0
+    _sent: set[int] = field(default_factory=set)
+
+    async def show(self, frame: Frame, **unstored: Any) -> None:
+        """Add a frame to the transcript and send it. Only this socket gets `unstored`."""
+        stored = await runtime.records.run(conversations.record, self.conversation, frame)
+        await self.deliver({**stored, **unstored})
+
+    async def deliver(self, frame: Frame | None) -> None:
+        """Send a frame that is already in the transcript, and tell the other tabs."""
+        if frame is None:
+            return
+        self._sent.add(frame["seq"])
+        await self.send(frame)
+        await look_again(self.conversation, self.channel)
+
+    async def greet(self, after: int) -> bool:
+        """Send `ready`, and say whether an approved call has been left with no result."""
+        entries, unsettled = await runtime.records.run(self._so_far, after)
+        self._caught_up_to = entries[-1]["seq"] if entries else after
+        await self.send(
+            {
+                **self.state(),
+                "type": "ready",
+                "conversation": str(self.conversation.pk),
+                "mode": await runtime.records.run(_mode),
+                "signed_in": self.visitor.user is not None,
+                "transcript": entries,
+            }
+        )
+        for approval in unsettled:
+            if approval.state == Approval.State.WAITING:
+                await self.send(approvals.asking(approval))
+        return any(approval.state == Approval.State.RUNNING for approval in unsettled)
+
+    def _so_far(self, after: int) -> tuple[list[Frame], list[Approval]]:
+        self.conversation = conversations.find(self.visitor, self.conversation.pk)
+        entries = conversations.transcript(self.conversation, after)
+        return entries, approvals.unsettled(self.conversation)
+
+    async def catch_up(self) -> None:
+        """Send what other tabs and staff have added, if the visitor is still the same person."""
+
+        def news() -> list[Frame]:
+            visitors.recheck(self.caller, for_staff=self.conversation.for_staff)
+            self.conversation = conversations.find(self.visitor, self.conversation.pk)
+            return conversations.transcript(self.conversation, self._caught_up_to)
+
+        for frame in await runtime.records.run(news):
+            self._caught_up_to = frame["seq"]
+            if frame["seq"] not in self._sent:
+                await self.send({**frame, "replayed": True})
+        self._sent = {seq for seq in self._sent if seq > self._caught_up_to}
+        await self.send(self.state())
+
+    def state(self) -> Frame:
+        conversation = self.conversation
+        return {"type": "state", "handler": conversation.handler, "busy": conversation.busy}
+
+
+def identify(caller: Caller, *, starting: bool) -> Visitor:
+    """Find out who a new socket belongs to, and hold its calls to that person from now on."""
+
+    def in_request(request: HttpRequest) -> Visitor:
+        signed = visitors.sign_in(caller, request)
+        visitor = Visitor.of(signed)
+        (limits.count_conversation if starting else limits.count_action)(visitor)
+        if visitor.user is None:
+            guest_mark(request, create=True)
+            visitor = Visitor.of(signed)
+        caller.identity = identity_of(signed)
+        return visitor
+
+    return look(caller, in_request)
+
+
+def enter(caller: Caller, visitor: Visitor, conversation_id: str, for_staff: bool) -> Conversation:
+    """Resume a conversation, or start one."""
+    if for_staff:
+        visitors.require_staff(visitor)
+    if conversation_id:
+        conversation = conversations.reopen(visitor, conversation_id)
+        if conversation.for_staff:
+            visitors.require_staff(visitor)
+    else:
+        conversation = conversations.start(visitor, for_staff=for_staff)
+    caller.headers[CONVERSATION_HEADER] = str(conversation.pk)
+    return conversation
+
+
+def refusing(refusal: Refusal) -> Frame:
+    return {"type": "error", "code": refusal.code, "message": str(refusal)}
+
+
+def group_of(conversation: Conversation) -> str:
+    return f"clerk.{conversation.pk.hex}"
+
+
+async def look_again(conversation: Conversation, sender: str = "") -> None:
+    """Tell the conversation's sockets that the database has news. Nothing is lost if this is."""
+    if layer := get_channel_layer():
+        try:
+            await layer.group_send(group_of(conversation), {"type": "look.again", "sender": sender})
+        except Exception:
+            logger.warning("The channel layer is not taking messages.", exc_info=True)
+
+
+def _mode() -> str:
+    try:
+        runtime.model()
+    except ModelError as error:
+        # A model that is set up wrongly is not "no model": the first message names the fault.
+        return "guided" if error.fault == "unconfigured" else "model"
+    return "model"

@@ -1,0 +1,123 @@
+// The socket: it gets a session, resumes the conversation, and comes back by itself.
+
+const NO_SUCH_CONVERSATION = 4404;
+const IDENTITY_CHANGED = 4401;
+const LONGEST_WAIT_MS = 15000;
+
+/** Storage that a browser may refuse, as it does when cookies are blocked. */
+export function remembered(area, key) {
+  const attempt = (action) => {
+    try {
+      return action(window[area]);
+    } catch {
+      return null;
+    }
+  };
+  return {
+    get: () => attempt((storage) => storage.getItem(key)),
+    set: (value) => attempt((storage) => (value ? storage.setItem(key, value) : storage.removeItem(key))),
+  };
+}
+
+export class Connection {
+  #socket = null;
+  #started = false;
+  #ready = false;
+  #failures = 0;
+  #timer = 0;
+  #attempt = 0;
+  #unsent = [];
+  #conversation = null;
+  #seen = 0;
+
+  /** `listener` has onFrame(frame), onStatus(name) and onReset(). */
+  constructor({ socket, session, staff }, listener) {
+    Object.assign(this, { path: socket, session, staff, listener });
+    this.stored = remembered("localStorage", staff ? "clerk.staff" : "clerk.conversation");
+    addEventListener("online", () => this.#wake());
+    // Signing in or out in another tab changes who this is, and the server checks on a ping.
+    document.addEventListener("visibilitychange", () => document.hidden || this.#wake());
+    addEventListener("pageshow", (event) => event.persisted && this.#wake());
+  }
+
+  start() {
+    if (this.#started) return;
+    this.#started = true;
+    this.#conversation = this.stored.get();
+    this.#connect();
+  }
+
+  /** A frame is sent once at most. Until the socket is ready, it waits here. */
+  send(frame) {
+    this.start();
+    if (this.#ready && this.#socket.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(frame));
+    else this.#unsent.push(frame);
+  }
+
+  get waiting() {
+    return this.#unsent.length;
+  }
+
+  startOver() {
+    this.#forget();
+    this.#connect();
+  }
+
+  #forget() {
+    // A press in the old conversation, perhaps another person's, must not act in the new one.
+    if (this.#seen) this.#unsent = this.#unsent.filter((frame) => frame.type === "message");
+    this.#conversation = null;
+    this.#seen = 0;
+    this.stored.set(null);
+    this.listener.onReset();
+  }
+
+  #wake() {
+    if (this.#ready) this.send({ type: "ping" });
+    else if (this.#timer) this.#connect();
+  }
+
+  async #connect() {
+    const attempt = ++this.#attempt;
+    clearTimeout(this.#timer);
+    this.#timer = 0;
+    this.#ready = false;
+    this.#socket?.close(1000);
+    if (!this.#failures) this.listener.onStatus("connecting");
+    const reached = await fetch(this.session, { cache: "no-store" }).then(() => true, () => false);
+    if (attempt !== this.#attempt) return;
+    if (!reached) return this.#closed(1006);
+
+    const url = new URL(this.path, location.href.replace(/^http/, "ws"));
+    url.searchParams.set("html", "live");
+    if (this.staff) url.searchParams.set("staff", "1");
+    if (this.#conversation) url.searchParams.set("conversation", this.#conversation);
+    if (this.#seen) url.searchParams.set("after", this.#seen);
+    this.#socket = new WebSocket(url);
+    this.#socket.onmessage = (event) => attempt === this.#attempt && this.#received(JSON.parse(event.data));
+    this.#socket.onclose = (event) => attempt === this.#attempt && this.#closed(event.code);
+  }
+
+  #received(frame) {
+    if (frame.type === "ready") {
+      this.#ready = true;
+      this.#failures = 0;
+      this.#conversation = frame.conversation;
+      this.stored.set(frame.conversation);
+    }
+    if (!this.#ready || frame.code === "identity") return;
+    for (const entry of frame.transcript ?? [frame]) this.#seen = Math.max(this.#seen, entry.seq ?? 0);
+    this.listener.onFrame(frame);
+    if (frame.type === "ready") this.#unsent.splice(0).forEach((each) => this.send(each));
+  }
+
+  #closed(code) {
+    const wasReady = this.#ready;
+    this.#ready = false;
+    if (code === NO_SUCH_CONVERSATION && this.#conversation) return this.startOver();
+    if (code === IDENTITY_CHANGED && wasReady) return this.#connect();
+    const wait = Math.min(LONGEST_WAIT_MS, 400 * 2 ** this.#failures++) * (0.5 + Math.random() / 2);
+    this.listener.onStatus(code >= 4000 ? "refused" : "offline");
+    this.#timer = setTimeout(() => this.#connect(), wait);
+  }
+}

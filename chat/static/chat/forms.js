@@ -1,0 +1,27 @@
+// Forms in the conversation, drawn from a schema or written in a card.
+
+export function prepareForms(node) {
+  for (const input of node.querySelectorAll("[data-instant]")) {
+    const instant = new Date(input.dataset.instant);
+    if (Number.isNaN(instant.getTime())) continue;
+    input.value = new Date(instant - instant.getTimezoneOffset() * 60000).toISOString().slice(0, 16);
+  }
+}
+
+/** Names and values, in order. The server nests and types them by the tool's schema. */
+export function fieldsOf(form, submitter) {
+  const isInstant = (name) => form.querySelector(`[name="${CSS.escape(name)}"][type="datetime-local"]`);
+  return [...new FormData(form, submitter)].map(([name, value]) => [
+    name,
+    value && isInstant(name) ? new Date(value).toISOString() : String(value),
+  ]);
+}
+
+export function addRow(button) {
+  const rows = button.closest("[data-rows]");
+  const template = rows.querySelector(":scope > template");
+  const blank = `${rows.dataset.rows}.*`;
+  const filled = `${rows.dataset.rows}.${rows.dataset.next++}`;
+  template.insertAdjacentHTML("beforebegin", template.innerHTML.replaceAll(`="${blank}`, `="${filled}`));
+  template.previousElementSibling.querySelector("input, select, textarea")?.focus();
+}

@@ -1,0 +1,241 @@
+// The panel: opening and closing it, the composer, and what its buttons send.
+
+import { Connection, remembered } from "./connection.js";
+import { addRow, fieldsOf } from "./forms.js";
+import { Transcript } from "./transcript.js";
+
+const phone = matchMedia("(max-width: 560px), (max-height: 480px)");
+
+class Widget {
+  #owed = 0;
+  #busyElsewhere = false;
+  #mode = "model";
+  #handler = "clerk";
+  #opener = null;
+  #madeInert = [];
+  #unheard = [];
+
+  constructor(root) {
+    const find = (selector) => root.querySelector(selector);
+    this.root = root;
+    this.launcher = find(".clerk-launcher");
+    this.panel = find(".clerk-panel");
+    this.status = find(".clerk-status");
+    this.step = find(".clerk-step");
+    this.composer = find(".clerk-composer");
+    this.input = find(".clerk-composer textarea");
+    this.transcript = new Transcript(this.panel);
+    this.connection = new Connection({ ...root.dataset, staff: "staff" in root.dataset }, this);
+    this.wasOpen = remembered("sessionStorage", "clerk.open");
+
+    document.addEventListener("click", (event) => this.#clicked(event));
+    this.panel.addEventListener("submit", (event) => this.#submitted(event));
+    this.panel.addEventListener("keydown", (event) => this.#pressed(event));
+    this.input.addEventListener("input", () => this.#fitInput());
+    phone.addEventListener("change", () => this.#fitScreen());
+    visualViewport.addEventListener("resize", () => this.#fitScreen());
+    visualViewport.addEventListener("scroll", () => this.#fitScreen());
+    root.hidden = false;
+    // On a phone the panel would cover the page that the visitor has just asked for.
+    if (this.wasOpen.get() && !phone.matches) this.open({ focus: false });
+  }
+
+  open({ focus = true } = {}) {
+    if (this.panel.hidden) this.#opener = focus ? document.activeElement : null;
+    this.#setOpen(true);
+    this.connection.start();
+    if (focus) this.#focus();
+  }
+
+  close() {
+    this.#setOpen(false);
+    (this.#opener?.matches("button, a") ? this.#opener : this.launcher).focus();
+  }
+
+  say(text) {
+    const page = `${location.pathname} (${this.root.dataset.page || document.title})`;
+    this.#unheard.push(text);
+    this.#send({ type: "message", text, page: page.slice(0, 300).toWellFormed?.() ?? location.pathname });
+  }
+
+  onStatus(name) {
+    this.status.textContent = this.status.dataset[name];
+    this.status.dataset.state = name;
+    if (name === "offline" || name === "refused") this.#settleUp(this.connection.waiting);
+  }
+
+  onReset() {
+    this.transcript.clear();
+    this.#settleUp(this.connection.waiting);
+  }
+
+  onFrame(frame) {
+    if (frame.type === "ready") {
+      this.#mode = frame.mode;
+      this.panel.querySelectorAll("[data-mode]").forEach((note) => (note.hidden = note.dataset.mode !== frame.mode));
+      this.transcript.restore(frame.transcript);
+      frame.transcript.forEach((entry) => this.#heard(entry));
+      this.#settleUp(this.connection.waiting);
+    }
+    if (frame.type === "ready" || frame.type === "state") {
+      this.#handler = frame.handler;
+      this.#busyElsewhere = frame.busy;
+    } else if (frame.type === "text") {
+      this.#mode = frame.guided ? "guided" : "model";
+      if (!frame.guided) this.transcript.stream(frame);
+    } else if (frame.type === "retract") {
+      this.transcript.dropDraft();
+    } else if (frame.type === "done") {
+      this.#settleUp(Math.max(0, this.#owed - 1));
+    } else if (frame.type !== "tool_call") {
+      this.#heard(frame);
+      const node = this.transcript.add(frame);
+      if (frame.type === "form" && !frame.replayed && !phone.matches && !this.input.value) {
+        node?.querySelector("[aria-invalid], input, select, textarea")?.focus({ preventScroll: true });
+      }
+    }
+    if (frame.type === "tool_result" && !frame.replayed) {
+      const { tool, ok, data, effect } = frame;
+      document.dispatchEvent(new CustomEvent("clerk:result", { detail: { tool, ok, data, effect } }));
+    }
+    this.#refresh(frame);
+  }
+
+  #heard(frame) {
+    if (frame.type === "said" && frame.text === this.#unheard[0]) this.#unheard.shift();
+  }
+
+  /** When nothing more is owed, a message that never arrived goes back into the composer. */
+  #settleUp(owed) {
+    this.#owed = owed;
+    if (!owed) {
+      this.panel.querySelectorAll("[data-clerk-verdict]").forEach((button) => (button.disabled = false));
+      this.transcript.dropDraft();
+    }
+    if (!owed && this.#unheard.length && this.status.dataset.state !== "offline") {
+      this.input.value = [...this.#unheard.splice(0), this.input.value].join("\n").trim();
+      this.#fitInput();
+    }
+    this.#refresh();
+  }
+
+  #refresh(frame) {
+    if (frame) this.onStatus(this.#handler === "clerk" ? this.#mode : this.#handler);
+    const streaming = frame?.type === "text" && !frame.guided;
+    this.step.hidden = !(this.#owed || this.#busyElsewhere) || streaming;
+    this.step.lastElementChild.textContent = frame?.type === "tool_call" ? `${frame.title}…` : "";
+    const stop = this.panel.querySelector("[data-clerk-stop]");
+    if (!this.#owed && document.activeElement === stop) this.#focus();
+    stop.hidden = !this.#owed || this.#mode === "guided";
+    this.panel.querySelector(".clerk-handed").hidden = this.#handler === "clerk";
+    this.transcript.scroll();
+  }
+
+  #send(frame) {
+    this.#owed += 1;
+    this.connection.send(frame);
+    this.transcript.follow();
+    this.#refresh();
+  }
+
+  #clicked(event) {
+    const target = event.target.closest?.("button, a, [data-clerk-open], [data-clerk-say]");
+    if (!target) return;
+    const data = target.dataset;
+    const inPanel = this.panel.contains(target);
+    if ("clerkOpen" in data || "clerkSay" in data) {
+      event.preventDefault();
+      this.open();
+      if (data.clerkSay) this.say(data.clerkSay);
+    }
+    if (!inPanel) return;
+    if ("clerkCall" in data || "clerkForm" in data) {
+      // The second click of a double click would add a thing to the cart twice.
+      if (event.detail > 1) return;
+      const type = "clerkCall" in data ? "call" : "form";
+      this.#send({ type, tool: data.clerkCall ?? data.clerkForm, arguments: JSON.parse(data.arguments) });
+    } else if ("clerkVerdict" in data) {
+      const card = target.closest("[data-approval]");
+      this.#focus();
+      card.querySelectorAll("[data-clerk-verdict]").forEach((button) => (button.disabled = true));
+      this.#send({ type: data.clerkVerdict, id: card.dataset.approval });
+    } else if ("clerkSignIn" in data) {
+      const url = new URL(target.href);
+      url.searchParams.set("next", location.pathname + location.search);
+      target.href = url;
+    } else if ("clerkRetry" in data) {
+      this.#focus();
+      this.say(this.transcript.lastSaid);
+    } else if ("clerkNew" in data) {
+      this.connection.startOver();
+      this.#focus();
+    } else if ("clerkTakeBack" in data) {
+      this.#focus();
+      this.#send({ type: "take_back" });
+    } else if ("clerkAddRow" in data) addRow(target);
+    else if ("clerkStop" in data) this.connection.send({ type: "cancel" });
+    else if ("clerkClose" in data) this.close();
+    else if (event.detail > 1 && target.form) event.preventDefault();
+  }
+
+  #submitted(event) {
+    const form = event.target;
+    const tool = form.getAttribute("data-tool");
+    if (form === this.composer) {
+      event.preventDefault();
+      const text = this.input.value.trim();
+      this.input.value = "";
+      this.#fitInput();
+      if (text) this.say(text);
+    } else if (tool) {
+      event.preventDefault();
+      // If the form comes back with its faults marked, it takes the place of this one.
+      this.panel.querySelector("[data-sent]")?.removeAttribute("data-sent");
+      if (form.matches(".clerk-form")) form.setAttribute("data-sent", tool);
+      this.#send({ type: "call", tool, fields: fieldsOf(form, event.submitter) });
+    }
+  }
+
+  #pressed(event) {
+    // Safari ends the composition before it reports the Enter that confirmed it, as key 229.
+    if (event.isComposing || event.keyCode === 229) return;
+    if (event.key === "Escape") this.close();
+    if (event.key === "Enter" && !event.shiftKey && event.target === this.input) {
+      event.preventDefault();
+      this.composer.requestSubmit();
+    }
+  }
+
+  /** On a phone, focusing the composer would raise the keyboard over what there is to read. */
+  #focus() {
+    (phone.matches ? this.panel : this.input).focus({ preventScroll: true });
+  }
+
+  #setOpen(open) {
+    this.panel.hidden = !open;
+    this.launcher.hidden = open;
+    this.launcher.setAttribute("aria-expanded", open);
+    this.wasOpen.set(open ? "yes" : null);
+    this.#fitScreen();
+  }
+
+  #fitInput() {
+    this.input.style.height = "auto";
+    this.input.style.height = `${this.input.scrollHeight}px`;
+  }
+
+  /** Full screen, the panel fits above the keyboard, and the page behind it is out of reach. */
+  #fitScreen() {
+    const covers = phone.matches && !this.panel.hidden;
+    this.root.style.setProperty("--clerk-screen", `${visualViewport.height}px`);
+    this.root.style.setProperty("--clerk-screen-top", `${visualViewport.offsetTop}px`);
+    this.panel.setAttribute("aria-modal", covers);
+    document.documentElement.classList.toggle("clerk-covered", covers);
+    this.#madeInert.forEach((node) => (node.inert = false));
+    this.#madeInert = covers ? [...document.body.children].filter((node) => !node.inert && !node.contains(this.root)) : [];
+    this.#madeInert.forEach((node) => (node.inert = true));
+  }
+}
+
+const root = document.getElementById("clerk");
+if (root) new Widget(root);

@@ -1,0 +1,154 @@
+"""What follows when the person approves, declines or passes over a proposed call."""
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from agentcore.drf import IdentityChanged
+from agentcore.errors import ModelError
+from agentcore.history import UNKNOWN
+from agentcore.summary import summarise
+from agentcore.tool import Result, Tool
+from chat import approvals, frames, runtime
+from chat.errors import BudgetSpent, Refusal
+from chat.models import Approval, Conversation
+from chat.turns import buttons, model
+from chat.turns.turn import Turn
+
+State = Approval.State
+
+PRECONDITION_FAILED = 412
+DECLINED = "Not run: the user declined. Do not propose it again unless they ask."
+EDITING = "Not run: the user is changing the details in a form."
+
+
+async def give(turn: Turn, verdict: frames.Verdict) -> None:
+    approval = await runtime.records.run(approvals.find, turn.seat.conversation, verdict.id)
+    if approval.state != State.WAITING:
+        label = approval.get_state_display().lower()
+        raise Refusal(_("That was settled already (%s), so nothing more was done.") % label)
+    if verdict.type == "reject":
+        await _close(turn, approval, State.REJECTED)
+        await _settle_quietly(turn, approval, DECLINED)
+        await _let_model_go_on(turn, approval)
+        return
+    tool = turn.tool(approval.tool)
+    if verdict.type == "edit":
+        await _close(turn, approval, State.WITHDRAWN)
+        await _settle_quietly(turn, approval, EDITING)
+        await buttons.open_form(turn, tool, approval.arguments)
+    elif await runtime.records.run(approvals.claim, approval):
+        await _send(turn, approval, tool)
+    elif await _close(turn, approval, State.EXPIRED):
+        await _ask_again(turn, approval, tool, _("That had expired, so nothing was done."))
+
+
+async def withdraw_all(turn: Turn) -> None:
+    for approval in turn.unsettled:
+        if approval.state == State.WAITING:
+            await _close(turn, approval, State.WITHDRAWN)
+
+
+async def finish_interrupted(turn: Turn) -> None:
+    """Deal with approved calls whose worker died. We hold the lease, so none is still running."""
+    for approval in turn.unsettled:
+        if approval.state != State.RUNNING:
+            continue
+        tool = turn.tools.get(approval.tool)
+        repeatable = tool and tool.operation and tool.operation.idempotent
+        if tool and repeatable and approval.expires > timezone.now():
+            await _send(turn, approval, tool, resume=False)
+        else:
+            await _close(turn, approval, State.UNKNOWN)
+            await _settle_quietly(turn, approval, UNKNOWN)
+            await turn.note(
+                _(
+                    "“%s” was interrupted, and its outcome is unknown. "
+                    "Please check whether it happened before you try again."
+                )
+                % (tool.title if tool else approval.tool)
+            )
+
+
+async def _send(turn: Turn, approval: Approval, tool: Tool, *, resume: bool = True) -> None:
+    headers = {"Idempotency-Key": str(approval.pk)}
+    if approval.etag:
+        headers["If-Match"] = approval.etag
+    await turn.announce(tool, approval.arguments)
+    try:
+        result = await turn.run(tool, approval.arguments, headers)
+    except IdentityChanged:
+        # The view never ran. Left as approved, the call would be sent at the next sign-in.
+        await runtime.records.run(
+            approvals.close, approval, State.WITHDRAWN if resume else State.UNKNOWN
+        )
+        raise
+    if result.status == PRECONDITION_FAILED and approval.etag:
+        await _close(turn, approval, State.STALE)
+        reason = _("The details changed after you saw them, so nothing was done.")
+        await _ask_again(turn, approval, tool, reason)
+        return
+    await turn.show_result(tool, approval.arguments, result)
+    await _remember(turn, approval, tool, result)
+    await _close(turn, approval, _outcome(result))
+    await _notice_handoff(turn)
+    if resume:
+        await _let_model_go_on(turn, approval)
+
+
+def _outcome(result: Result) -> Approval.State:
+    if result.ok:
+        return State.DONE
+    return State.UNKNOWN if (result.status or 500) >= 500 else State.FAILED
+
+
+async def _ask_again(turn: Turn, approval: Approval, tool: Tool, reason: str) -> None:
+    await turn.note(reason)
+    preview = await turn.preview(tool, approval.arguments)
+    if preview is None or preview.ok:
+        await turn.propose(tool, approval.arguments, preview, approval.call_id)
+    else:
+        await turn.show_result(tool, approval.arguments, preview)
+        await _remember(turn, approval, tool, preview)
+        await _let_model_go_on(turn, approval)
+
+
+async def _close(turn: Turn, approval: Approval, state: Approval.State) -> bool:
+    frame = await runtime.records.run(approvals.close, approval, state)
+    await turn.seat.deliver(frame)
+    return frame is not None
+
+
+def _model_waits(turn: Turn, approval: Approval) -> bool:
+    return any(call["id"] == approval.call_id for call in turn.history.open_calls)
+
+
+async def _settle_quietly(turn: Turn, approval: Approval, content: str) -> None:
+    if _model_waits(turn, approval):
+        await turn.history.settle(approval.call_id, content)
+
+
+async def _remember(turn: Turn, approval: Approval, tool: Tool, result: Result) -> None:
+    if _model_waits(turn, approval):
+        await turn.history.settle(approval.call_id, summarise(result, omit=tool.omit), ok=result.ok)
+    else:
+        await turn.history.record(tool, approval.arguments, result)
+
+
+async def _notice_handoff(turn: Turn) -> None:
+    """If the call handed the conversation to staff, the clerk's other proposals lapse."""
+    conversation = turn.seat.conversation
+    before = conversation.handler
+    await runtime.records.run(conversation.refresh_from_db, fields=["handler"])
+    if conversation.handler != before:
+        await withdraw_all(turn)
+        await turn.history.withdraw()
+        await turn.note(_("Our staff have been told, and will answer here."))
+        await turn.seat.send({**turn.seat.state(), "busy": False})
+
+
+async def _let_model_go_on(turn: Turn, approval: Approval) -> None:
+    if approval.call_id and turn.seat.conversation.handler == Conversation.Handler.CLERK:
+        try:
+            await model.resume(turn)
+        except (ModelError, BudgetSpent) as failure:
+            await model.report(turn, failure)

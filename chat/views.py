@@ -1,0 +1,100 @@
+"""The chat's two HTTP endpoints: a session for the widget, and the handoff operation."""
+
+from django.http import HttpRequest, HttpResponse
+from django.urls import NoReverseMatch, reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET
+from drf_spectacular.utils import extend_schema
+from rest_framework import exceptions, serializers
+from rest_framework.authentication import SessionAuthentication
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from agentcore.drf import guest_mark
+from chat import conversations, handoff, limits
+from chat.errors import NotFound, TooFast
+from chat.models import Conversation
+from chat.seat import CONVERSATION_HEADER
+from chat.visitors import Visitor
+
+
+@require_GET
+@never_cache
+def session(request: HttpRequest) -> HttpResponse:
+    """A handshake cannot set a cookie, so the widget comes here first for a guest's."""
+    if not request.user.is_authenticated:
+        guest_mark(request, create=True)
+    return HttpResponse(status=204)
+
+
+session.login_required = False  # type: ignore[attr-defined]
+
+
+class HandoffSerializer(serializers.Serializer):
+    summary = serializers.CharField(
+        max_length=1000,
+        required=False,
+        allow_blank=True,
+        write_only=True,
+        label="What is it about?",
+        help_text="What staff should know.",
+    )
+    status = serializers.CharField(source="get_handler_display", read_only=True)
+
+
+class HandoffView(APIView):
+    permission_classes = [AllowAny]
+
+    @extend_schema(
+        operation_id="handoff_create",
+        summary="Talk to a person",
+        description="Hand this chat to staff, when the user asks for a person or no tool can help.",
+        tags=["handoff"],
+        request=HandoffSerializer,
+        responses=HandoffSerializer,
+        extensions={
+            "x-agent": {
+                "effect": "confirm",
+                "approve": "Ask for staff",
+                "card": "handoff",
+                "text": "summary",
+                "examples": ["speak to a human", "contact customer service", "make a complaint"],
+            }
+        },
+    )
+    def post(self, request: Request) -> Response:
+        visitor = Visitor.of(request)
+        if visitor.user is None:
+            # DRF checks CSRF only for those who are signed in.
+            SessionAuthentication().enforce_csrf(request)
+        form = HandoffSerializer(data=request.data)
+        form.is_valid(raise_exception=True)
+        conversation = _current(visitor, request.headers.get(CONVERSATION_HEADER))
+        if conversation.handler == Conversation.Handler.CLERK:
+            try:
+                limits.count_handoff(visitor)
+            except TooFast as refusal:
+                raise exceptions.Throttled(detail=str(refusal)) from None
+            summary = form.validated_data.get("summary", "")
+            handoff.ask_for_staff(conversation, summary, _admin_link(request, conversation))
+        return Response(HandoffSerializer(conversation).data)
+
+
+def _current(visitor: Visitor, named: str | None) -> Conversation:
+    """The conversation that the call came from or, over plain HTTP, the caller's latest."""
+    own = conversations.owned_by(visitor).filter(for_staff=False).order_by("-updated")
+    try:
+        return conversations.find(visitor, named or own.values_list("pk", flat=True).first())
+    except NotFound:
+        raise exceptions.NotFound(_("You have no chat to hand over. Start one first.")) from None
+
+
+def _admin_link(request: Request, conversation: Conversation) -> str:
+    try:
+        path = reverse("admin:chat_conversation_change", args=[conversation.pk])
+    except NoReverseMatch:
+        return ""
+    return request.build_absolute_uri(path)

@@ -1,0 +1,3 @@
+from tests.chat.site.fixtures import person, theatre
+
+__all__ = ["person", "theatre"]
