@@ -107,6 +107,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "shop.storefront.frame.context",
             ],
         },
     },
@@ -211,4 +212,16 @@ SPECTACULAR_SETTINGS = {
 
 # The clerk
 
-CLERK: dict[str, Any] = {}
+CLERK: dict[str, Any] = {
+    "PATHS": ["/api/v1/"],
+    "STAFF_PATHS": ["/api/v1/staff/"],
+    "GREETING": "Hello! I can find things for you, check out, and help with your orders.",
+    "INSTRUCTIONS": "This is an online shop. Look up its policies: never invent one.",
+    "STARTERS": [
+        {"label": "Browse products", "tool": "products_list"},
+        {"label": "My cart", "tool": "cart_retrieve"},
+        {"label": "My orders", "tool": "orders_list"},
+        {"label": "My balance", "tool": "deposit_retrieve"},
+        {"label": "Talk to a person", "tool": "handoff_create"},
+    ],
+}
