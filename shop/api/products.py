@@ -28,6 +28,7 @@ class ProductQuery(PageQuery):
     max_price = Money(required=False)
     options = serializers.CharField(required=False, help_text='Such as "Size: M; Colour: Blue".')
     in_stock = serializers.BooleanField(required=False)
+    on_sale = serializers.BooleanField(required=False)
     sort = serializers.ChoiceField(Sort.values, required=False)
 
 
@@ -138,6 +139,7 @@ class Products(Endpoint):
             max_price=query.get("max_price"),
             options=options.parse_filter(query.get("options", "")),
             in_stock=query.get("in_stock", False),
+            on_sale=query.get("on_sale", False),
         )
         offset = (query["page"] - 1) * query["limit"]
         page = browsing.browse(filters, query.get("sort", Sort.RELEVANCE), offset, query["limit"])

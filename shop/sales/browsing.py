@@ -123,7 +123,11 @@ def browse(filters: Filters, sort: Sort = Sort.RELEVANCE, offset: int = 0, limit
         # An empty page may only lie past the end of this reading's results.
         if rows or (offset and selection is not selections[-1] and selection.ids().exists()):
             return Page(rows[:limit], len(rows) > limit, selection.match.note, selection)
-    return Page([], False, search.note, selections[-1] if selections else None)
+    if not selections:
+        return Page([], False, search.note)
+    # With filters, or past the last page, the words may not be to blame.
+    blamed = not (offset or filters.needs or filters.narrows_variants)
+    return Page([], False, search.note if blamed else "", selections[-1])
 
 
 def detail(*, pk: int | None = None, handle: str = "") -> Detail:
@@ -160,11 +164,13 @@ def _unknown_category() -> Invalid:
 def _with_spoken_prices(filters: Filters) -> Filters:
     """Asking for "a lamp under $50" searches and filters. A filter set outright wins."""
     text, low, high = questions.price_bounds(filters.q)
-    if low is None and high is None:
+    text, on_sale = questions.asks_for_sale(text)
+    if low is None and high is None and not on_sale:
         return filters
     return replace(
         filters,
         q=text,
+        on_sale=filters.on_sale or on_sale,
         min_price=low if filters.min_price is None else filters.min_price,
         max_price=high if filters.max_price is None else filters.max_price,
     )

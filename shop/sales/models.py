@@ -100,6 +100,11 @@ class Variant(models.Model):
 
     class Meta:
         ordering = ["position", "pk"]
+        indexes = [
+            models.Index(
+                fields=["product"], condition=models.Q(sale_price__isnull=False), name="reduced"
+            )
+        ]
         constraints = [
             models.CheckConstraint(
                 condition=models.Q(regular_price__gte=0) & ~models.Q(sale_price__lt=0),

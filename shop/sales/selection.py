@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 
 from django.db import models
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext_lazy as _
 
 from shop.core.money import MAX_DIGITS, Money
@@ -28,7 +28,7 @@ class Sort(models.TextChoices):
 
 @dataclass(frozen=True)
 class Filters:
-    """Price, options and stock must all hold for one and the same variant."""
+    """Price, options, stock and sale must all hold for one and the same variant."""
 
     q: str = ""
     #: A slug. The category's descendants count too.
@@ -38,6 +38,8 @@ class Filters:
     #: Each option must have one of its values.
     options: Mapping[str, Sequence[str]] = field(default_factory=dict)
     in_stock: bool = False
+    #: At a sale price, now.
+    on_sale: bool = False
     ids: Collection[int] | None = None
 
     @property
@@ -63,7 +65,7 @@ class Filters:
 
     @property
     def narrows_variants(self) -> bool:
-        return bool(self.prices or self.choices or self.in_stock)
+        return bool(self.prices or self.choices or self.in_stock or self.on_sale)
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,8 @@ class Selection:
             conditions.append(Q(price__range=self.filters.prices))
         if self.filters.in_stock:
             conditions.append(Q(variant__stock=None) | Q(variant__stock__gt=0))
+        if self.filters.on_sale:
+            conditions.append(Q(price__lt=F("variant__regular_price")))
         return Offer.objects.filter(*conditions)
 
     @property
@@ -146,7 +150,12 @@ class Selection:
             conditions.append(Q((among, priced.values("product"))))
         elif needs and (rarest < MANY or self._ranked):
             conditions.append(Q((among, products_with(needs.pop(0)))))
+        elif self.filters.on_sale:
+            conditions.append(Q((among, _REDUCED_VARIANTS.values("product"))))
+        if self.match.unwanted:
+            conditions.append(~Q(Has(product, Need(self.match.unwanted))))
         return conditions + [Has(product, need) for need in needs]
 
 
 _ACTIVE_VARIANTS = Variant.objects.filter(is_active=True)
+_REDUCED_VARIANTS = Variant.objects.filter(sale_price__isnull=False)

@@ -295,6 +295,14 @@ class Migration(migrations.Migration):
                 "default_permissions": (),
             },
         ),
+        migrations.AddIndex(
+            model_name="variant",
+            index=models.Index(
+                condition=models.Q(("sale_price__isnull", False)),
+                fields=["product"],
+                name="reduced",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="variant",
             constraint=models.CheckConstraint(

@@ -7,6 +7,7 @@ from django.db import connection
 
 from shop.core.money import Money
 from shop.sales.models import Offer, Posting, Spelling
+from shop.sales.search.questions import kind_term
 
 #: Counting stops here, so that it costs the same in a catalogue of any size.
 MANY = 1000
@@ -40,11 +41,13 @@ def count(
         )
         parameters += terms
     if spellings:
+        # A word that a typo is corrected to must be counted as a kind of thing too.
         selects.append(
-            f"SELECT term, word, {having} FROM {Spelling._meta.db_table} AS asked "
-            f"WHERE word IN ({', '.join(['%s'] * len(spellings))})"
+            f"SELECT term, word, {having} FROM (SELECT column1 || term AS term, word "
+            f"FROM {Spelling._meta.db_table}, (VALUES (''), (%s)) AS prefixes "
+            f"WHERE word IN ({', '.join(['%s'] * len(spellings))})) AS asked"
         )
-        parameters += spellings
+        parameters += [kind_term(""), *spellings]
     if prices:
         offers = _up_to_many(f"{Offer._meta.db_table} WHERE price BETWEEN %s AND %s")
         selects.append(f"SELECT NULL, NULL, {offers}")
@@ -60,7 +63,7 @@ def count(
                 elif number:
                     counts.terms[term] = number
                     if word:
-                        counts.spellings[word] = number
+                        counts.spellings[word] = max(number, counts.spellings.get(word, 0))
     return counts
 
 

@@ -42,13 +42,14 @@ class Entry:
             ", ".join(value for _name, value in self.choices),
         ]
         name = questions.parse(questions.scan(self.name))
-        # A table lamp is a lamp: it ranks below the tables for "table".
-        kinds = name.things[:1]
+        # A table lamp is a lamp, and so is whatever lies in "Desk lamps".
+        kinds = {term for each in self.categories for term in _category_kinds(each.name)}
+        kinds.update(*map(_kinds, name.things))
         found = weights.combine(
             [
                 weights.weigh(self.name, NAME),
                 {name.key: _EXACT},
-                {term: weights.UNIT * KIND for kind in kinds for term in _own_terms(kind)},
+                dict.fromkeys(kinds, weights.UNIT * KIND),
                 dict.fromkeys(words.pairs(self.name), PROMINENT),
                 *(weights.weigh(text, LABEL) for text in labels if text),
                 {term: PROMINENT for sku in self.skus for term in words.terms(sku)},
@@ -66,8 +67,13 @@ class Entry:
         return found, spelt
 
 
-def _own_terms(word: questions.Word) -> set[str]:
-    return {words.term(word.text)} if word.script == "spaced" else word.joined
+def _kinds(thing: questions.Word) -> set[str]:
+    terms = {words.term(thing.text)} if thing.script == "spaced" else thing.joined
+    return set(map(questions.kind_term, terms))
+
+
+def _category_kinds(name: str) -> set[str]:
+    return set().union(*map(_kinds, questions.parse(questions.scan(name)).things))
 
 
 def _whole(sku: str) -> str:

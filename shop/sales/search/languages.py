@@ -18,6 +18,8 @@ class Language:
     asking: frozenset[str] = frozenset()
     #: What follows one of these only narrows the thing: "a lamp *for* the garden".
     linking: frozenset[str] = frozenset()
+    #: What follows one of these is not wanted: "a lamp *without* a shade".
+    denying: frozenset[str] = frozenset()
     #: Words that describe a thing and are never the thing: colours, sizes, people.
     describing: frozenset[str] = frozenset()
     adjective: re.Pattern[str] = _NOTHING
@@ -30,6 +32,7 @@ class Language:
     synonyms: dict[str, tuple[str, ...]] = field(default_factory=dict)
     at_most: str = "(?!)"
     at_least: str = "(?!)"
+    on_sale: str = "(?!)"
 
 
 def _set(words: str) -> frozenset[str]:
@@ -46,17 +49,20 @@ def _synonyms(mutual: str, one_way: str) -> dict[str, tuple[str, ...]]:
 
 
 _ASKING = _set(
-    "buy buying carry find get got have looking need needs order purchase recommend search "
+    "after buy buying carry find get got have looking need needs order purchase recommend search "
     "searching seeking sell selling show suggest want wanted wants"
 )
 _LINKING = _set(
     "about against as at because by during for from in into like of on so than that to when "
     "where which who with"
 )
+_DENYING = _set("except not without")
 ENGLISH = Language(
     asking=_ASKING,
     linking=_LINKING,
+    denying=_DENYING,
     filler=_ASKING
+    | _DENYING
     | _LINKING
     | _set(
         "a add affordable all also am an and another any anything are available be been best "
@@ -65,12 +71,13 @@ ENGLISH = Language(
         "expensive few gift gifts give go goes going good great had has he hello help her here "
         "hers hey hi him his how i id idea ideas if ill im interested is it item items its ive "
         "just kind kinds know let lets likes list look love loves made many may maybe me might "
-        "mine more most much my new nice no not now offer ok okay one ones only option options or "
+        "mine more most much my new nice no now offer ok okay one ones only option options or "
         "other our out pair pairs perhaps please pls present price prices product products put "
         "quite really sale see she shop should size sizes some something sort still stock store "
         "stuff suitable take tell thank thanks the their them then there these they thing things "
         "this those today too trying type types u up us use very was we wear were what whats will "
-        "wondering would yes you your yours"
+        "wondering would yes you your yours equipment gear replacement supplies off "
+        "tomorrow yesterday"
     ),
     describing=_set(
         "beige black blue brown dark gold gray green grey navy pink purple red silver white "
@@ -78,7 +85,8 @@ ENGLISH = Language(
         "adult adults boy boyfriend boys brother child children dad daughter father female friend "
         "girl girlfriend girls husband kid kids ladies lady male man mans men mens mom mother mum "
         "partner sister son unisex wife woman womans women womens casual cold comfy cool cosy "
-        "cozy cute elegant formal heavy modern pretty soft stylish thick thin warm"
+        "cozy cute elegant formal heavy modern pretty soft stylish thick thin warm "
+        "double king queen twin"
     ),
     adjective=re.compile(r".|.{3,}([^be]ed|proof|less|ful|ous)|.{5,}[ai]ble"),
     irregular={
@@ -100,6 +108,7 @@ ENGLISH = Language(
     ),
     at_most="under|below|less than|cheaper than|up to|at most|no more than",
     at_least="over|above|more than|at least",
+    on_sale="on sale|on offer|discounted",
 )
 
 _PIDE = _set("buscando busco comprar hay muestrame necesito quiero quisiera teneis tienen tienes")
@@ -107,12 +116,13 @@ _UNE = _set("a con de del en para por que")
 SPANISH = Language(
     asking=_PIDE,
     linking=_UNE,
+    denying=_set("sin"),
     filler=_PIDE
     | _UNE
     | _set(
         "al algo algun alguna algunas algunos barata barato color cual cuanto cuesta el es esta "
         "este estoy favor gracias gustaria hola la las le lo los me mi mis muy o par precio "
-        "productos puedo regalo se su talla tu un una unas unos venden ver y yo"
+        "productos puedo regalo se sin su talla tu un una unas unos venden ver y yo"
     ),
     describing=_set(
         "amarilla amarillo azul blanca blanco grande gris hombre marron mujer negra negro nina "
@@ -122,6 +132,7 @@ SPANISH = Language(
     thing_first=True,
     at_most="(?:por )?menos de|hasta",
     at_least="(?:por )?mas de",
+    on_sale="en oferta|rebajad[ao]s?",
 )
 
 #: Chinese and Japanese have no spaces, so their filler is cut out of the text, in every shop.

@@ -43,6 +43,11 @@ class Word:
         } - {own}
 
     @property
+    def kinds(self) -> set[str]:
+        """The terms of products that are such a thing, and do not merely mention it."""
+        return {kind_term(term) for term in self.terms}
+
+    @property
     def terms(self) -> set[str]:
         """A product that has any of these has the word."""
         if self.script != "spaced":
@@ -56,14 +61,27 @@ class Question:
     words: list[Word] = field(default_factory=list)
     #: Those that name what is wanted: "bag" in "a laptop bag for my sister".
     things: list[Word] = field(default_factory=list)
-    #: Things whose meaning may hang on the word beside them, as in "sleeping bag".
-    compounds: list[Word] = field(default_factory=list)
+    #: Nouns beside a thing, on which its meaning may hang: "sleeping" in "sleeping bag".
+    modifiers: list[Word] = field(default_factory=list)
+    #: The things, and all else that is no colour, size or the like.
+    nouns: list[Word] = field(default_factory=list)
+    unwanted: list[Word] = field(default_factory=list)
 
     @property
     def key(self) -> str:
         """The term of a product whose whole name says just this."""
-        said = " ".join(words.term(word.text) for word in self.words)
+        said = " ".join(words.term(word.text) for word in [*self.words, *self.unwanted])
         return f"!{blake2b(said.encode(), digest_size=8).hexdigest()}"
+
+
+def kind_term(term: str) -> str:
+    return f"^{term}"
+
+
+def asks_for_sale(text: str) -> tuple[str, bool]:
+    """Take "on sale" out of a folded request, and say whether it was there."""
+    rest, found = re.subn(rf"\b(?:{languages.current().on_sale})\b", " ", text)
+    return rest, bool(found)
 
 
 def price_bounds(text: str) -> tuple[str, money.Money | None, money.Money | None]:
@@ -108,15 +126,18 @@ def parse(scanned: list[Word]) -> Question:
                 narrowing = True
         if before and len(phrase) > 1 and re.fullmatch(r"\d\d?", phrase[0].text):
             phrase = phrase[1:]  # "I need 2 shirts" says how many, not which
+        if question.things and language.denying.intersection(before[-3:]):
+            question.unwanted.append(phrase[0 if language.thing_first else -1])
+            continue
         question.words += phrase
         nouns = [word for word in phrase if _is_noun(word, language)]
+        question.nouns += [noun for noun in nouns if noun.script == "spaced"]
         if nouns and not narrowing:
             if asked and not settled:
                 # What came before the asking was only the story behind it.
-                question.things, settled = [], True
-            question.things.append(nouns[0 if language.thing_first else -1])
-            if sum(noun.script == "spaced" for noun in nouns) > 1:
-                question.compounds.append(question.things[-1])
+                question.things, question.modifiers, settled = [], [], True
+            question.things.append(nouns.pop(0 if language.thing_first else -1))
+            question.modifiers += [noun for noun in nouns if noun.script == "spaced"]
     return question
 
 

@@ -14,7 +14,8 @@ def weigh(text: str, boost: float, *, prose: bool = False) -> dict[str, int]:
     """Repeats count for less and less, and a term counts for more in a short text."""
     counts = Counter(words.terms(text, prose=prose))
     worth = UNIT * boost * (1 + 1 / max(len(counts), 1) ** 0.5)
-    return {term: round(worth * (1.5 - 0.5 / count)) for term, count in counts.items()}
+    roots = dict.fromkeys(words.roots(text), round(UNIT * boost / 4))
+    return roots | {term: round(worth * (1.5 - 0.5 / count)) for term, count in counts.items()}
 
 
 def combine(fields: Iterable[dict[str, int]]) -> Counter[str]:

@@ -67,11 +67,17 @@ def terms(text: str, *, prose: bool = False) -> Iterator[str]:
             words = parts(spaced)
             for word in [*words, "".join(words)] if len(words) > 1 else words:
                 if word not in skipped:
-                    yield from _terms(word, code)
+                    yield _terms(word, code)[0]
         elif han:
             yield from [*han, *grams(han, 2)]
         elif katakana or not prose:
             yield from [*grams(katakana or hiragana, 2), *grams(katakana or hiragana, 3)]
+
+
+def roots(text: str) -> set[str]:
+    """What its nouns derive from, by which it is found too: "hike" for "hiking boots"."""
+    code = languages.code()
+    return {root for word in spellings(text) for root in _terms(word, code)[1:]}
 
 
 def pairs(text: str) -> list[str]:

@@ -55,6 +55,7 @@ def test_a_timed_sale_moves_price_filter_and_order_with_no_write(monkeypatch):
     def shelf(at):
         monkeypatch.setattr(timezone, "now", lambda: at)
         rows = [(row.name, row.price, row.regular_price) for row in page(sort="price").rows]
+        assert names("is anything on sale?") == names(on_sale=True) == names(max_price=1000)
         return rows, names(max_price=1000)
 
     regular = ([("Steady", 2000, None), ("Timed", 3000, None)], [])

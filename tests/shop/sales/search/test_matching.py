@@ -32,6 +32,8 @@ def shop():
         ("a jacket for my husband", ["Rain Jacket"]),
         ("jackets under $50", ["Rain Jacket"]),
         ("a jacket over 50.00, please", ["Down Jacket"]),
+        ("a shirt, but not in blue", ["Flannel Shirt"]),
+        ("a jacket without pockets", ["Down Jacket"]),
         ("harbour", ["Oxford Shirt"]),
         ("tartan", ["Flannel Shirt"]),
         ("lighting", ["Table Lamp"]),
@@ -87,6 +89,19 @@ def test_near_misses_are_the_same_kind_of_thing_and_say_so(shop):
 def test_the_story_before_a_request_is_not_the_thing_wanted(shop):
     assert names("I bought a sofa last year, and now I want a beanbag") == ["Beanbag"]
     assert names("My sofa is old. Do you sell blankets?") == []
+
+
+def test_a_product_that_only_mentions_the_thing_does_not_stand_in_for_it():
+    product("Day Backpack", tags="laptop")
+    product("Tent", tags="hiking, backpacking", description="Fits in a backpack.")
+    assert names("a backpack for hiking") == names("hiking bakpack") == ["Day Backpack"]
+    assert names("gaming laptop") == []
+    assert names("a hike") == ["Tent"]
+
+
+def test_a_denial_inside_a_name_excludes_nothing():
+    product("Doctors Without Borders Mug")
+    assert names("doctors without borders") == ["Doctors Without Borders Mug"]
 
 
 def test_a_request_that_names_nothing_lists_everything(shop):
