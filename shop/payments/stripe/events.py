@@ -15,9 +15,10 @@ from shop.payments.stripe import api, repayments
 
 def hear(body: bytes, signature: str) -> None:
     try:
-        # The SDK refuses every signature while the secret is empty.
+        # The SDK refuses every signature while the secret is empty. One that is not ASCII
+        # raises TypeError.
         event = stripe.Webhook.construct_event(body, signature, settings.STRIPE_WEBHOOK_SECRET)
-    except (stripe.SignatureVerificationError, ValueError):
+    except (stripe.SignatureVerificationError, ValueError, TypeError):
         raise Invalid(
             "bad_signature", _("That is not a snapshot event signed with STRIPE_WEBHOOK_SECRET.")
         ) from None

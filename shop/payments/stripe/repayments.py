@@ -39,7 +39,7 @@ def reconcile(payment: Payment) -> None:
     page = api.v1().refunds.list({"payment_intent": payment.reference, "limit": 100})
     theirs = list(page.auto_paging_iter())
     # Ours come first, so that one whose reply was lost is not taken for unsent.
-    for made in sorted(reversed(theirs), key=lambda each: not _key(each)):
+    for made in sorted(theirs, key=lambda each: (not _key(each), each.created)):
         outcome = _outcome(made)
         rows = [
             row

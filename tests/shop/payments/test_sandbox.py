@@ -2,24 +2,12 @@ import pytest
 
 from shop.deposits import services as deposits
 from shop.orders import funds
-from shop.orders.changes import Actor, changing
 from shop.payments import sandbox
 from shop.payments.models import Refund
-from shop.refunds import cancellations
 from tests.shop import factories
+from tests.shop.payments.trade import buy, cancel, refund_rows
 
 pytestmark = pytest.mark.django_db(transaction=True)
-
-
-def buy(user=None, payment="card", **choices):
-    user = user or factories.customer()
-    order = factories.order(user, {factories.variant("50.00"): 1}, payment, **choices)
-    return order, funds.payments_of(order).get()
-
-
-def cancel(order):
-    with changing(order.pk, Actor.staff(None)) as change:
-        cancellations.cancel(change, "Changed my mind")
 
 
 def test_the_page_says_that_it_is_play_money_and_asks_for_no_card(client):
@@ -76,7 +64,7 @@ def test_money_that_comes_after_a_cancellation_goes_back():
     order, payment = buy()
     cancel(order)
     sandbox.pay(payment)
-    assert list(Refund.objects.values_list("amount", "status")) == [(5000, "succeeded")]
+    assert refund_rows() == [("sandbox", 5000, "succeeded")]
 
 
 def test_a_refund_that_is_turned_down_falls_to_staff():
@@ -84,14 +72,14 @@ def test_a_refund_that_is_turned_down_falls_to_staff():
     sandbox.pay(payment)
     cancel(order)
     sandbox.turn_down(Refund.objects.get())
-    assert list(Refund.objects.values_list("gateway", "amount", "status")) == [
+    assert refund_rows() == [
         ("sandbox", 5000, "failed"),
         ("bank_transfer", 5000, "pending"),
     ]
 
 
 def test_play_money_cannot_settle_another_gateways_payment():
-    order, payment = buy(payment="deposit")
+    order, payment = buy(factories.customer(), "deposit")
     with pytest.raises(ValueError, match="not through the sandbox"):
         sandbox.decline(payment)
     assert deposits.balance(order.customer) == 95000

@@ -1,0 +1,267 @@
+"""What Stripe keeps for an account, and the rules that it publishes for each request.
+
+A card is named for what its bank does: "ok", "3ds", or a decline code like "insufficient_funds".
+"""
+
+import time
+from itertools import count
+
+from tests.stripe_params import Refusal
+
+MINIMUMS = {"usd": 50, "jpy": 50, "gbp": 30}
+STEPS = {"kwd": 10, "isk": 100, "ugx": 100}
+CANCELLABLE = ("requires_payment_method", "requires_confirmation", "requires_action")
+
+
+class Account:
+    def __init__(self, clock=time.time):
+        self.clock = clock
+        self.objects = {}
+        self.banks = {}
+        self.events = []
+        self.refunds_start_as = "succeeded"
+        self._serial = count(1)
+
+    def all(self, kind):
+        return [each for each in self.objects.values() if each["object"] == kind]
+
+    @property
+    def charged(self):
+        return [each["amount"] for each in self.all("payment_intent") if _is_paid(each)]
+
+    @property
+    def refunded(self):
+        return [each["amount"] for each in self.all("refund") if each["status"] != "failed"]
+
+    # What customers and banks do
+
+    def card(self, bank="ok", customer=None):
+        details = {"brand": "visa", "last4": "4242"}
+        made = self._new("pm", "payment_method", type="card", card=details, customer=customer)
+        self.banks[made["id"]] = bank
+        return made
+
+    def pay(self, link, bank="ok"):
+        """Enter a card on a Checkout page."""
+        session = self.find(link.rpartition("/")[2])
+        assert session["status"] == "open", "The page has expired."
+        wanted = session["_intent"]
+        if not session["payment_intent"]:
+            session["payment_intent"] = self.create_intent(wanted)["id"]
+        intent = self.objects[session["payment_intent"]]
+        card = self.card(bank)
+        self._attempt(intent, card["id"], present=True)
+        if _is_paid(intent):
+            if wanted.get("setup_future_usage") and session["customer_creation"] == "always":
+                card["customer"] = intent["customer"] = self._new("cus", "customer")["id"]
+            session.update(status="complete", payment_status="paid", url=None)
+            self._emit("checkout.session.completed", session)
+
+    def authenticate(self, link, *, passes=True):
+        intent = self.find(link.rpartition("/")[2])
+        assert intent["status"] == "requires_action", "The link has expired."
+        if passes:
+            self._succeed(intent)
+        else:
+            self._fail(intent, code="payment_intent_authentication_failure")
+
+    def update_refund(self, refund, status):
+        refund["status"] = status
+        if status == "failed":
+            refund["failure_reason"] = "expired_or_canceled_card"
+        self._emit("refund.updated", refund)
+
+    # The API
+
+    def find(self, id, params=None, param="id"):
+        if id not in self.objects:
+            raise Refusal(f"No such object: '{id}'", 404, code="resource_missing", param=param)
+        found = self.objects[id]
+        if found.get("status") == "open" and found["expires_at"] <= self.clock():
+            self._end(found)
+        for path in (params or {}).get("expand", []):
+            found = self._expand(found, path.split("."))
+        return found
+
+    def create_session(self, params):
+        (line,) = params["line_items"]
+        price = line["price_data"]
+        amount = price["unit_amount"] * line["quantity"]
+        _check_amount(amount, price["currency"])
+        expires = params.get("expires_at", self.clock() + 86400)
+        if not 1800 <= expires - self.clock() <= 86400:
+            raise Refusal("Must be 30 minutes to 24 hours from now.", param="expires_at")
+        session = self._new(
+            "cs",
+            "checkout.session",
+            status="open",
+            payment_status="unpaid",
+            payment_intent=None,
+            expires_at=expires,
+            amount_total=amount,
+            currency=price["currency"],
+            success_url=params["success_url"],
+            customer_creation=params.get("customer_creation", "if_required"),
+            metadata=params.get("metadata", {}),
+            _intent=params.get("payment_intent_data", {})
+            | {"amount": amount, "currency": price["currency"]},
+        )
+        session["url"] = f"https://checkout.stripe.test/{session['id']}"
+        return session
+
+    def expire_session(self, id, _params):
+        session = self.find(id)
+        if session["status"] != "open":
+            raise Refusal("Only an open session can be expired.")
+        self._end(session)
+        return session
+
+    def create_intent(self, params):
+        _check_amount(params["amount"], params["currency"])
+        assert not params.keys() & {"confirm", "off_session", "return_url"}, "Not served here."
+        if card := params.get("payment_method"):
+            self._check_card(card, params.get("customer"))
+        return self._new(
+            "pi",
+            "payment_intent",
+            amount=params["amount"],
+            currency=params["currency"],
+            customer=params.get("customer"),
+            payment_method=card,
+            status="requires_confirmation" if card else "requires_payment_method",
+            next_action=None,
+            last_payment_error=None,
+            metadata=params.get("metadata", {}),
+        )
+
+    def confirm_intent(self, id, params):
+        intent = self._changeable(id)
+        card = params.get("payment_method", intent["payment_method"])
+        if not card:
+            raise Refusal("It has no payment method.", code="payment_intent_unexpected_state")
+        self._check_card(card, intent["customer"])
+        if self.banks[card] == "3ds" and not params.get("off_session"):
+            link = {"url": f"https://hooks.stripe.test/{id}", "return_url": params["return_url"]}
+            action = {"type": "redirect_to_url", "redirect_to_url": link}
+            intent.update(status="requires_action", next_action=action, payment_method=card)
+            intent["last_payment_error"] = None
+            self._emit("payment_intent.requires_action", intent)
+            return intent
+        self._attempt(intent, card, present=False)
+        if error := intent["last_payment_error"]:
+            raise Refusal("Your card was declined.", 402, **error)
+        return intent
+
+    def cancel_intent(self, id, _params):
+        intent = self._changeable(id)
+        intent.update(status="canceled", next_action=None)
+        self._emit("payment_intent.canceled", intent)
+        return intent
+
+    def create_refund(self, params):
+        intent = self.find(params["payment_intent"], param="payment_intent")
+        if not _is_paid(intent):
+            raise Refusal("It has no successful charge to refund.")
+        standing = (each for each in self._refunds_of(intent["id"]) if each["status"] != "failed")
+        left = intent["amount"] - sum(each["amount"] for each in standing)
+        amount = params.get("amount", left)
+        if not left:
+            raise Refusal("It has already been refunded.", code="charge_already_refunded")
+        if not 0 < amount <= left or amount % STEPS.get(intent["currency"], 1):
+            raise Refusal(f"Cannot refund {amount} of {left}.", param="amount")
+        refund = self._new(
+            "re",
+            "refund",
+            amount=amount,
+            payment_intent=intent["id"],
+            status=self.refunds_start_as,
+            metadata=params.get("metadata", {}),
+        )
+        self._emit("refund.created", refund)
+        return refund
+
+    def list_refunds(self, params):
+        if intent := params.get("payment_intent"):
+            self.find(intent, param="payment_intent")
+        since = params.get("created", {}).get("gte", 0)
+        rows = [each for each in reversed(self._refunds_of(intent)) if each["created"] >= since]
+        if after := params.get("starting_after"):
+            rows = rows[rows.index(self.find(after)) + 1 :]
+        limit = params.get("limit", 10)
+        if limit > 100:
+            raise Refusal("At most 100.", param="limit")
+        more = len(rows) > limit
+        return {"object": "list", "url": "/v1/refunds", "data": rows[:limit], "has_more": more}
+
+    def detach(self, id, _params):
+        card = self.find(id)
+        if not card["customer"]:
+            raise Refusal("It is not attached to a customer.")
+        card["customer"] = None
+        return card
+
+    def _new(self, prefix, kind, **fields):
+        id = f"{prefix}_{next(self._serial)}"
+        self.objects[id] = {"id": id, "object": kind, "created": int(self.clock()), **fields}
+        return self.objects[id]
+
+    def _emit(self, type, subject):
+        id = f"evt_{next(self._serial)}"
+        self.events.append(
+            {"id": id, "object": "event", "type": type, "data": {"object": dict(subject)}}
+        )
+
+    def _expand(self, found, path):
+        if not path or found[path[0]] is None:
+            return found
+        return found | {path[0]: self._expand(self.objects[found[path[0]]], path[1:])}
+
+    def _end(self, session):
+        session.update(status="expired", url=None)
+        self._emit("checkout.session.expired", session)
+
+    def _changeable(self, id):
+        intent = self.find(id)
+        if intent["status"] not in CANCELLABLE:
+            raise Refusal(f"It is {intent['status']}.", code="payment_intent_unexpected_state")
+        return intent
+
+    def _check_card(self, card, customer):
+        if not customer or self.find(card, param="payment_method")["customer"] != customer:
+            raise Refusal("It is not attached to that customer.", param="payment_method")
+
+    def _attempt(self, intent, card, *, present):
+        bank = self.banks[card]
+        intent["payment_method"] = card
+        if bank == "ok" or (bank == "3ds" and present):
+            self._succeed(intent)
+        elif bank == "3ds":
+            code = "authentication_required"
+            self._fail(intent, code=code, decline_code=code)
+        else:
+            self._fail(intent, code="card_declined", decline_code=bank)
+
+    def _succeed(self, intent):
+        intent.update(status="succeeded", next_action=None, last_payment_error=None)
+        self._emit("payment_intent.succeeded", intent)
+
+    def _fail(self, intent, **error):
+        intent.update(status="requires_payment_method", next_action=None, payment_method=None)
+        intent["last_payment_error"] = {"type": "card_error", **error}
+        self._emit("payment_intent.payment_failed", intent)
+
+    def _refunds_of(self, intent):
+        return [each for each in self.all("refund") if intent in (None, each["payment_intent"])]
+
+
+def _is_paid(intent):
+    return intent["status"] == "succeeded"
+
+
+def _check_amount(amount, currency):
+    if amount < MINIMUMS.get(currency, 1):
+        raise Refusal("The amount is too small.", code="amount_too_small", param="amount")
+    if amount > 99_999_999:
+        raise Refusal("The amount is too large.", code="amount_too_large", param="amount")
+    if amount % STEPS.get(currency, 1):
+        raise Refusal(f"Not a valid amount in {currency}.", param="amount")
