@@ -14,6 +14,7 @@ urlpatterns = [
     path("chat/", include("chat.urls")),
     path("payments/return/", include("shop.payments.urls")),
     path("sandbox/", include("shop.payments.sandbox.urls")),
+    path("", include("shop.storefront.urls")),
 ]
 
 if settings.SHOP_DEMO:

@@ -1,0 +1,60 @@
+"""How forms are drawn, and the fields that several of them have."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.utils.translation import gettext_lazy as _
+from django_countries import countries
+
+from shop.accounts.models import Address
+
+AUTOCOMPLETE = {
+    "name": "name",
+    "line1": "address-line1",
+    "line2": "address-line2",
+    "city": "address-level2",
+    "region": "address-level1",
+    "postcode": "postal-code",
+    "country": "country",
+    "phone": "tel",
+}
+
+
+class Form(forms.Form):
+    #: The field at which to show a refusal, by its code or by the service's name for the field.
+    refusal_fields: dict[str, str] = {}
+
+
+class Id(forms.IntegerField):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(min_value=1, max_value=2**63 - 1, **kwargs)
+
+
+class Text(forms.CharField):
+    """A few lines of the shopper's own words."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(widget=forms.Textarea({"rows": 3}), **kwargs)
+
+    def to_python(self, value: Any) -> str | None:
+        # A browser counts a line break as one character, and sends two.
+        return super().to_python(value and value.replace("\r\n", "\n"))
+
+
+def email_field(**kwargs: Any) -> forms.EmailField:
+    widget = forms.EmailInput({"autocomplete": "email"})
+    return forms.EmailField(label=_("Email"), max_length=254, widget=widget, **kwargs)
+
+
+def postal_fields() -> dict[str, forms.Field]:
+    fields = forms.fields_for_model(Address, Address.FIELDS)
+    region = settings.LANGUAGE_CODE.partition("-")[2]
+    fields["country"] = forms.ChoiceField(
+        label=_("Country"),
+        choices=[("", _("Choose a country")), *countries],
+        initial=countries.alpha2(region),
+    )
+    for name, field in fields.items():
+        field.widget.attrs["autocomplete"] = AUTOCOMPLETE[name]
+    return fields

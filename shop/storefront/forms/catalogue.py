@@ -1,0 +1,124 @@
+"""Narrowing a list of products, and choosing a variant of one."""
+
+from collections import defaultdict
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from shop.carts.services import MAX_QUANTITY
+from shop.core.fields import MoneyInput
+from shop.sales import options
+from shop.sales.browsing import MAX_QUERY, Detail, Filters, Sort
+from shop.sales.models import Variant
+from shop.storefront.forms.base import Form
+
+#: Starts the name of a parameter that filters by an option, as in `option.Size=M`.
+OPTION = "option."
+
+
+class FilterForm(Form):
+    q = forms.CharField(required=False, max_length=MAX_QUERY)
+    min_price = MoneyInput(label=_("From"), required=False)
+    max_price = MoneyInput(label=_("To"), required=False)
+    in_stock = forms.BooleanField(label=_("In stock only"), required=False)
+    sort = forms.ChoiceField(
+        label=_("Sort by"),
+        required=False,
+        choices=[
+            (Sort.RELEVANCE.value, _("Best match")),
+            (Sort.NEWEST.value, _("Newest")),
+            (Sort.PRICE.value, _("Price, low to high")),
+            (Sort.PRICE_DESC.value, _("Price, high to low")),
+            (Sort.NAME.value, _("Name")),
+        ],
+    )
+
+    def __init__(self, query: QueryDict) -> None:
+        super().__init__(query)
+        self.options = {
+            name.removeprefix(OPTION): values
+            for name, values in query.lists()
+            if name.startswith(OPTION)
+        }
+
+    def filters(self, category: str) -> Filters:
+        """A field with a fault shows its message, and filters nothing."""
+        self.is_valid()
+        given = {name: value for name, value in self.cleaned_data.items() if name != "sort"}
+        return Filters(category=category, options=self.options, **given)
+
+    @property
+    def order(self) -> Sort:
+        return Sort(self.cleaned_data.get("sort") or Sort.RELEVANCE)
+
+    def option_groups(self, offered: dict[str, list[str]]) -> list[dict[str, Any]]:
+        """A checkbox for each value on offer, and for each that is chosen, so it can be undone."""
+        values: dict[str, dict[str, bool]] = defaultdict(dict)
+        for name, each in offered.items():
+            values[name] = dict.fromkeys(each, False)
+        for name, each in self.options.items():
+            values[name] |= dict.fromkeys(each, True)
+        return [
+            {"name": name, "parameter": OPTION + name, "boxes": list(boxes.items())}
+            | {"chosen": sum(boxes.values())}
+            for name, boxes in values.items()
+            if len(boxes) > 1 or any(boxes.values())
+        ]
+
+
+class AddToCartForm(Form):
+    """A group of choices for each option or, where options cannot tell the variants apart, one
+    choice among the variants."""
+
+    quantity = forms.IntegerField(
+        label=_("Quantity"), min_value=1, max_value=MAX_QUANTITY, initial=1
+    )
+
+    def __init__(self, data: QueryDict | None, product: Detail, wanted: str = "") -> None:
+        super().__init__(data)
+        groups, self.variants = _choices(product)
+        self.names = [f"option{number}" for number in range(len(groups))]
+        sent = tuple(data.get(name) for name in self.names) if data else None
+        first, self.shown = max(
+            self.variants.items(),
+            key=lambda each: (each[0] == sent, str(each[1].pk) == wanted, each[1].in_stock),
+        )
+        for name, (label, values), value in zip(self.names, groups.items(), first, strict=True):
+            self.fields[name] = forms.ChoiceField(
+                label=label,
+                choices=[(each, each) for each in values],
+                initial=value,
+                widget=forms.RadioSelect,
+            )
+
+    @property
+    def option_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.names]
+
+    def clean(self) -> None:
+        chosen = tuple(self.cleaned_data.get(name) for name in self.names)
+        if chosen in self.variants:
+            self.cleaned_data["variant"] = self.variants[chosen].pk
+        elif all(chosen):
+            raise forms.ValidationError(_("That combination is not available. Choose another."))
+
+
+def _choices(product: Detail) -> tuple[dict[str, list[str]], dict[tuple, Variant]]:
+    """Each group's values, and the variant that each combination of them stands for."""
+    groups = product.options
+    spelling = {
+        options.key(name, value): (name, value) for name in groups for value in groups[name]
+    }
+    found: dict[tuple, Variant] = {}
+    for variant in product.variants:
+        own = dict(spelling.get(options.key(*pair), ("", "")) for pair in variant.options)
+        if own.keys() == groups.keys():
+            found[tuple(own[name] for name in groups)] = variant
+    if len(found) == len(product.variants):
+        return groups, found
+    found = {
+        (f"{n}. {each.label or each.sku}",): each for n, each in enumerate(product.variants, 1)
+    }
+    return {str(_("Version")): [label for (label,) in found]}, found

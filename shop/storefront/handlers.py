@@ -1,0 +1,17 @@
+from typing import Any
+
+from django.db import transaction
+from django.db.models.signals import post_delete, post_save
+from django.dispatch import receiver
+
+from shop.core.models import Shop
+from shop.sales.models import Category
+from shop.storefront import frame
+from shop.support.models import Policy
+
+
+@receiver([post_save, post_delete], sender=Shop)
+@receiver([post_save, post_delete], sender=Category)
+@receiver([post_save, post_delete], sender=Policy)
+def forget_frame(**_: Any) -> None:
+    transaction.on_commit(frame.forget)

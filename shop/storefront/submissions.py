@@ -1,0 +1,96 @@
+"""Acting on a form: once, however often it is sent, with a refusal shown beside its cause."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from hashlib import sha256
+
+from django import forms
+from django.db import transaction
+from django.db.models import Model
+from django.http import HttpRequest, QueryDict
+
+from shop.accounts.shopper import Shopper
+from shop.core import idempotency
+from shop.core.errors import Invalid, ShopError
+
+Action = Callable[[Shopper], object]
+
+
+class Unfit(Invalid):
+    """The form has faults, which it shows itself."""
+
+    def __init__(self) -> None:
+        super().__init__("invalid", "")
+
+
+@dataclass(frozen=True)
+class Done:
+    #: The id of the row that the action returned, on a repeat too.
+    pk: int | None
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    """What to bind a form to."""
+    return request.POST if request.method == "POST" else None
+
+
+def submit(request: HttpRequest, form: forms.BaseForm, action: Action) -> Done | None:
+    """Run `action` for a valid form. None means that the form must be shown, with any faults."""
+    if not form.is_bound:
+        return None
+
+    # Checked inside the write, since a repeat would fail on what the first sending changed.
+    def checked(shopper: Shopper) -> object:
+        require_valid(form)
+        return action(shopper)
+
+    with refusals_on(form):
+        return Done(once(request, checked))
+    return None
+
+
+def require_valid(form: forms.BaseForm) -> None:
+    if not form.is_valid():
+        raise Unfit
+
+
+@contextmanager
+def refusals_on(form: forms.BaseForm) -> Iterator[None]:
+    """Put a refusal on the form: at the field that it is about, or else at the top."""
+    try:
+        yield
+    except Unfit:
+        pass
+    except ShopError as error:
+        aliases = getattr(form, "refusal_fields", {})
+        name = aliases.get(error.code) or aliases.get(error.field) or error.field
+        shown = name in form.fields and not form[name].is_hidden
+        form.add_error(name if shown else None, forms.ValidationError(error.message, error.code))
+
+
+def once(request: HttpRequest, action: Action) -> int | None:
+    """Run `action` once for each showing of a form and each way of filling it in."""
+    with remembered(request) as shopper:
+
+        def write() -> int | None:
+            result = action(shopper)
+            return result.pk if isinstance(result, Model) else None
+
+        if not request.POST.get("once"):
+            with transaction.atomic():
+                return write()
+        # The contents are part of the key: Back shows a used form, which may be filled in anew.
+        sent = f"{request.path}?{request.POST.urlencode()}".encode()
+        return idempotency.once(shopper.key, sha256(sent).hexdigest(), sent, write)
+
+
+@contextmanager
+def remembered(request: HttpRequest) -> Iterator[Shopper]:
+    """The shopper, for a write. A guest whose first write is refused still gets no session."""
+    modified = request.session.modified
+    try:
+        yield Shopper.of(request, remember=True)
+    except ShopError:
+        request.session.modified = modified
+        raise

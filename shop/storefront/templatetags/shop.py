@@ -1,0 +1,194 @@
+"""Filters and tags that pages and cards share. They take a row's value or the API's JSON for it."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from django import forms, template
+from django.db.models import TextChoices
+from django.template.defaulttags import CsrfTokenNode
+from django.templatetags.static import static
+from django.utils import formats, timezone
+from django.utils.html import format_html
+
+from shop.accounts.models import Address
+from shop.core import money
+from shop.deposits.models import Entry
+from shop.orders.models import Document, Order, Parcel
+from shop.payments import sources
+from shop.payments.gateways import Gateway
+from shop.payments.models import Status
+from shop.refunds.models import Return
+from shop.storefront import frame, variants
+from shop.storefront.forms.base import postal_fields
+from shop.storefront.pages import Sheet
+from shop.support.models import Policy
+
+register = template.Library()
+
+CHOICES: dict[str, type[TextChoices]] = {
+    "order": Order.Status,
+    "parcel": Parcel.Status,
+    "payment": Status,
+    "return": Return.Status,
+    "return_kind": Return.Kind,
+    "document": Document.Kind,
+    "entry": Entry.Kind,
+}
+STAGES = ["confirmed", "preparing", "shipped", "delivered"]
+TONES = {
+    **dict.fromkeys(["delivered", "succeeded", "received"], "good"),
+    **dict.fromkeys(["unpaid", "pending", "delayed", "requested"], "warn"),
+    **dict.fromkeys(["failed", "rejected"], "bad"),
+    **dict.fromkeys(["cancelled", "expired"], "quiet"),
+}
+
+
+@register.filter
+def units(amount: money.Money | str) -> money.Money:
+    """An amount as a number, for comparing: "0.00" is true in a template."""
+    return amount if isinstance(amount, int) else int(Decimal(amount).scaleb(money.precision()))
+
+
+@register.filter(name="money")
+def display(amount: money.Money | str) -> str:
+    return money.display(units(amount))
+
+
+@register.filter
+def negated(amount: money.Money | str) -> money.Money:
+    return -units(amount)
+
+
+@register.filter
+def times(amount: money.Money | str, quantity: int) -> money.Money:
+    return units(amount) * quantity
+
+
+@register.filter
+def day(moment: datetime | str) -> str:
+    return formats.date_format(_local(moment), "DATE_FORMAT")
+
+
+@register.filter
+def moment(moment: datetime | str) -> str:
+    return formats.date_format(_local(moment), "DATETIME_FORMAT")
+
+
+@register.filter
+def percent(rate: Decimal) -> str:
+    return f"{formats.number_format(Decimal(format(rate.normalize(), 'f')))}%"
+
+
+@register.filter
+def label(value: str, kind: str) -> str:
+    return str(CHOICES[kind](value).label)
+
+
+@register.filter
+def badge(status: str, kind: str) -> str:
+    tone = TONES.get(status, "info")
+    return format_html('<span class="badge badge--{}">{}</span>', tone, label(status, kind))
+
+
+@register.filter
+def stages(status: str) -> list[tuple[str, bool, bool]]:
+    """An order's way to the door: each stage, whether it is reached, and whether it is the last."""
+    here = Order.Status.SHIPPED if status == Order.Status.PARTLY_SHIPPED else status
+    if here not in STAGES:
+        return []
+    at = STAGES.index(here)
+    return [(label(each, "order"), n <= at, n == at) for n, each in enumerate(STAGES)]
+
+
+@register.filter
+def is_open(request: Mapping[str, Any]) -> bool:
+    return request["status"] in Return.OPEN
+
+
+@register.filter
+def postal_lines(address: Mapping[str, str]) -> list[str]:
+    return Address(**{field: address[field] for field in Address.FIELDS}).postal_lines()
+
+
+@register.simple_tag
+def icon(name: str) -> str:
+    sprite = static("storefront/icons.svg")
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', sprite, name
+    )
+
+
+@register.simple_tag(takes_context=True)
+def form_keys(context: template.Context) -> str:
+    """The CSRF token, and the key with which a form that is sent twice acts once."""
+    return format_html(
+        '{}<input type="hidden" name="once" value="{}">',
+        CsrfTokenNode().render(context),
+        secrets.token_urlsafe(12),
+    )
+
+
+@register.simple_tag(takes_context=True)
+def page_link(context: template.RequestContext, sheet: Sheet, step: int) -> str:
+    query = context.request.GET.copy()
+    query[sheet.parameter] = str(sheet.number + step)
+    return f"?{query.urlencode()}"
+
+
+@register.simple_tag
+def terms_of_sale() -> Policy | None:
+    return frame.current().terms
+
+
+@register.simple_tag
+def public_gateways() -> list[Gateway]:
+    """The ways to pay that need no account."""
+    return sources.offered(None)
+
+
+@register.simple_tag
+def address_form(initial: Mapping[str, str] | None) -> forms.Form:
+    """The fields of a card's `new_address` argument."""
+    form = forms.Form(auto_id=False)
+    for name, field in postal_fields().items():
+        form.fields[f"new_address.{name}"] = field
+        field.initial = initial[name] if initial else field.initial
+    return form
+
+
+@register.filter
+def words(text: str) -> list[str]:
+    return text.split()
+
+
+@register.filter
+def having(rows: Sequence[Mapping[str, Any]], key: str) -> list[Mapping[str, Any]]:
+    return [row for row in rows if row[key]]
+
+
+@register.filter
+def cheapest(variants: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """The variant that costs least, with the `max_price` among them all."""
+    by_price = sorted(variants, key=lambda variant: units(variant["price"]))
+    return {**by_price[0], "max_price": by_price[-1]["price"]}
+
+
+@register.filter
+def with_variants(lines: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """An order's lines, each with its product's `variants` and with the `others` among them."""
+    found = variants.in_stock(line["product"] for line in lines)
+    return [
+        {
+            **line,
+            "variants": found[line["product"]],
+            "others": [each for each in found[line["product"]] if each.pk != line["variant"]],
+        }
+        for line in lines
+    ]
+
+
+def _local(moment: datetime | str) -> datetime:
+    return timezone.localtime(datetime.fromisoformat(moment) if isinstance(moment, str) else moment)

@@ -1,0 +1,52 @@
+"""Home, lists of products, and search."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+
+from shop.core.errors import NotFound
+from shop.sales.browsing import Filters, Sort, browse
+from shop.sales.models import Category
+from shop.storefront import frame
+from shop.storefront.forms.catalogue import FilterForm
+from shop.storefront.pages import PAGE_SIZE, Sheet, page_number, public
+
+ON_HOME = 12
+
+
+@public
+def home(request: HttpRequest) -> HttpResponse:
+    rows = browse(Filters(in_stock=True), Sort.NEWEST, limit=ON_HOME).rows
+    pictured = [row for row in rows if row.picture]
+    return render(request, "storefront/home.html", {"rows": rows, "featured": pictured[:3]})
+
+
+@public
+def products(request: HttpRequest, slug: str = "") -> HttpResponse:
+    category = _category(slug) if slug else None
+    tree = frame.current().tree
+    form, number = FilterForm(request.GET), page_number(request)
+    filters = form.filters(slug)
+    page = browse(filters, form.order, (number - 1) * PAGE_SIZE, PAGE_SIZE)
+    context = {
+        "category": category,
+        "trail": tree.path(category) if category else [],
+        "subcategories": tree.children(category),
+        "form": form,
+        "q": filters.q,
+        "is_narrowed": filters.narrows_variants,
+        "option_groups": form.option_groups(page.facets().options),
+        "note": page.note,
+        "sheet": Sheet(page.rows, number, page.has_next),
+    }
+    return render(request, "storefront/products.html", context)
+
+
+def _category(slug: str) -> Category:
+    if found := frame.current().tree.find(slug):
+        return found
+    # An import in another process may have made it a moment ago.
+    if found := (slug.isprintable() and Category.objects.filter(slug=slug).first()) or None:
+        frame.forget()
+        return found
+    raise NotFound(_("There is no such category."))
