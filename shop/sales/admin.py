@@ -94,6 +94,7 @@ class StockFilter(admin.SimpleListFilter):
 @admin.register(Product)
 class ProductAdmin(CatalogueAdmin):
     form = forms.ProductForm
+    compressed_fields = False
     inlines = [VariantInline, PictureInline]
     fields = [
         ("name", "status"),
@@ -149,7 +150,7 @@ class ProductAdmin(CatalogueAdmin):
         levels = [variant.stock for variant in product.variants.all() if variant.is_active]
         return _("Not tracked") if None in levels else sum(level or 0 for level in levels)
 
-    @admin.action(description=_("Put on sale"), permissions=["change"])
+    @admin.action(description=_("Publish"), permissions=["change"])
     def publish(self, request: HttpRequest, products: QuerySet[Product]) -> None:
         services.set_status(self._announce(request, products), Product.Status.ACTIVE)
 

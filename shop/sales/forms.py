@@ -57,6 +57,7 @@ class ProductForm(forms.ModelForm):
     class Meta:
         model = Product
         fields = ["name", "handle"]
+        widgets = {"tags": UnfoldAdminTextInputWidget}
 
 
 class VariantForm(forms.ModelForm):

@@ -56,7 +56,7 @@ class Category(models.Model):
 class Product(models.Model):
     class Status(models.TextChoices):
         DRAFT = "draft", _("Draft")
-        ACTIVE = "active", _("On sale")
+        ACTIVE = "active", _("Published")
 
     handle = models.SlugField(max_length=255, unique=True, allow_unicode=True)
     name = models.CharField(max_length=255)
@@ -95,7 +95,7 @@ class Variant(models.Model):
     grams = models.PositiveIntegerField(
         _("weight in grams"), default=0, validators=[MaxValueValidator(MAX_COUNT)]
     )
-    is_active = models.BooleanField(_("on sale"), default=True)
+    is_active = models.BooleanField(_("can be bought"), default=True)
     position = models.PositiveIntegerField(default=0)
 
     class Meta:

@@ -111,7 +111,7 @@ def check_distinct(variants: Iterable[Variant]) -> None:
     for variant in variants:
         if variant.is_active:
             if (identity := options.identity(variant.options)) in seen:
-                message = _("Two variants on sale have the same options. Make them differ.")
+                message = _("Two variants have the same options. Make them differ.")
                 raise Invalid("variants_alike", message, field="options")
             seen.add(identity)
 

@@ -74,7 +74,7 @@ class Migration(migrations.Migration):
                 (
                     "status",
                     models.CharField(
-                        choices=[("draft", "Draft"), ("active", "On sale")],
+                        choices=[("draft", "Draft"), ("active", "Published")],
                         default="active",
                         max_length=10,
                     ),
@@ -183,7 +183,7 @@ class Migration(migrations.Migration):
                         verbose_name="weight in grams",
                     ),
                 ),
-                ("is_active", models.BooleanField(default=True, verbose_name="on sale")),
+                ("is_active", models.BooleanField(default=True, verbose_name="can be bought")),
                 ("position", models.PositiveIntegerField(default=0)),
                 (
                     "product",
