@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import sha256
 
-from django import forms
 from django.db import transaction
 from django.db.models import Model
 from django.http import HttpRequest, QueryDict
@@ -13,6 +12,7 @@ from django.http import HttpRequest, QueryDict
 from shop.accounts.shopper import Shopper
 from shop.core import idempotency
 from shop.core.errors import Invalid, ShopError
+from shop.storefront.forms.base import Form
 
 Action = Callable[[Shopper], object]
 
@@ -35,14 +35,15 @@ def posted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
 
 
-def submit(request: HttpRequest, form: forms.BaseForm, action: Action) -> Done | None:
+def submit(request: HttpRequest, form: Form, action: Action) -> Done | None:
     """Run `action` for a valid form. None means that the form must be shown, with any faults."""
     if not form.is_bound:
         return None
 
     # Checked inside the write, since a repeat would fail on what the first sending changed.
     def checked(shopper: Shopper) -> object:
-        require_valid(form)
+        if not form.is_valid():
+            raise Unfit
         return action(shopper)
 
     with refusals_on(form):
@@ -50,23 +51,14 @@ def submit(request: HttpRequest, form: forms.BaseForm, action: Action) -> Done |
     return None
 
 
-def require_valid(form: forms.BaseForm) -> None:
-    if not form.is_valid():
-        raise Unfit
-
-
 @contextmanager
-def refusals_on(form: forms.BaseForm) -> Iterator[None]:
-    """Put a refusal on the form: at the field that it is about, or else at the top."""
+def refusals_on(form: Form) -> Iterator[None]:
     try:
         yield
     except Unfit:
         pass
     except ShopError as error:
-        aliases = getattr(form, "refusal_fields", {})
-        name = aliases.get(error.code) or aliases.get(error.field) or error.field
-        shown = name in form.fields and not form[name].is_hidden
-        form.add_error(name if shown else None, forms.ValidationError(error.message, error.code))
+        form.refuse(error)
 
 
 def once(request: HttpRequest, action: Action) -> int | None:

@@ -1,10 +1,46 @@
 from django.urls import path, re_path
 
-from shop.storefront.views import catalogue, site
+from shop.storefront.views import account, cart, catalogue, checkout, orders, product, site
 
 urlpatterns = [
     path("", catalogue.home, name="home"),
     path("products/", catalogue.products, name="products"),
     path("categories/<str:slug>/", catalogue.products, name="category"),
-    re_path(r"^theme/(?P<colour>[0-9a-fA-F]{6})\.css$", site.colours, name="theme"),
+    path("products/<str:handle>/", product.product, name="product"),
+    path("products/<str:handle>/review/", product.review, name="review"),
+    path("products/<str:handle>/question/", product.question, name="question"),
+    path("products/<str:handle>/favourite/", product.favourite, name="favourite"),
+    path("cart/", cart.cart, name="cart"),
+    path("coupons/", cart.coupon_list, name="coupons"),
+    path("checkout/", checkout.checkout, name="checkout"),
+    path("orders/", orders.order_list, name="orders"),
+    path("orders/find/", orders.find, name="find_order"),
+    path("orders/link/<slug:key>/", orders.open_link),
+    path("orders/<int:pk>/", orders.order, name="order"),
+    path("orders/<int:pk>/documents/<int:document_pk>/", orders.document),
+    path("orders/<int:pk>/reorder/", orders.reorder, name="reorder"),
+    path("orders/<int:pk>/<slug:name>/", orders.change, name="change_order"),
+    path("returns/", orders.return_list, name="returns"),
+    path("account/", account.overview, name="account"),
+    path("account/addresses/", account.addresses, name="addresses"),
+    path("account/addresses/new/", account.address, name="address"),
+    path("account/addresses/<int:pk>/", account.address, name="address"),
+    path("account/addresses/<int:pk>/delete/", account.delete_address, name="delete_address"),
+    path("account/deposit/", account.deposit, name="deposit"),
+    path("account/favourites/", account.favourite_list, name="favourites"),
+    path("account/favourites/<int:pk>/delete/", account.delete_favourite, name="delete_favourite"),
+    path("account/payment-methods/", account.payment_methods, name="payment_methods"),
+    path(
+        "account/payment-methods/<int:pk>/delete/",
+        account.delete_payment_method,
+        name="delete_payment_method",
+    ),
+    path("account/tokens/", account.token_list, name="tokens"),
+    path("account/tokens/<int:pk>/delete/", account.delete_token, name="delete_token"),
+    path("policies/", site.policy_list, name="policies"),
+    path("policies/<str:slug>/", site.policy),
+    path("robots.txt", site.robots),
+    path("sitemap.xml", site.sitemap),
+    path("sitemap-<int:part>.xml", site.sitemap_part),
+    re_path(r"^theme/(?P<colour>[0-9a-fA-F]{6})\.css$", site.colours),
 ]

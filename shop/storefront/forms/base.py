@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from django_countries import countries
 
 from shop.accounts.models import Address
+from shop.core.errors import ShopError
 
 AUTOCOMPLETE = {
     "name": "name",
@@ -22,8 +23,24 @@ AUTOCOMPLETE = {
 
 
 class Form(forms.Form):
-    #: The field at which to show a refusal, by its code or by the service's name for the field.
-    refusal_fields: dict[str, str] = {}
+    refusal: ShopError | None = None
+
+    def refuse(self, error: ShopError) -> None:
+        """Show a refusal at the field that it is about, or else at the top. The values stay."""
+        values, name = self.cleaned_data.copy(), self.field_for(error)
+        if self.refusal:
+            self.full_clean()
+        self.refusal = error
+        self.add_error(name if name in self.fields else None, error.message)
+        self.cleaned_data = values
+
+    def field_for(self, error: ShopError) -> str | None:
+        return error.field
+
+    @property
+    def is_filled_in(self) -> bool:
+        """Whether it was sent with sound values, even if the shop then refused them."""
+        return self.refusal is not None or self.is_valid()
 
 
 class Id(forms.IntegerField):

@@ -10,13 +10,15 @@ from django import forms, template
 from django.db.models import TextChoices
 from django.template.defaulttags import CsrfTokenNode
 from django.templatetags.static import static
+from django.urls import reverse
 from django.utils import formats, timezone
 from django.utils.html import format_html
+from django.utils.translation import gettext as _
 
 from shop.accounts.models import Address
 from shop.core import money
 from shop.deposits.models import Entry
-from shop.orders.models import Document, Order, Parcel
+from shop.orders.models import Document, Event, Order, Parcel
 from shop.payments import sources
 from shop.payments.gateways import Gateway
 from shop.payments.models import Status
@@ -36,6 +38,7 @@ CHOICES: dict[str, type[TextChoices]] = {
     "return_kind": Return.Kind,
     "document": Document.Kind,
     "entry": Entry.Kind,
+    "role": Event.Role,
 }
 STAGES = ["confirmed", "preparing", "shipped", "delivered"]
 TONES = {
@@ -138,6 +141,15 @@ def page_link(context: template.RequestContext, sheet: Sheet, step: int) -> str:
     return f"?{query.urlencode()}"
 
 
+@register.inclusion_tag("storefront/account/menu_item.html", takes_context=True)
+def menu_item(
+    context: template.RequestContext, name: str, picture: str, words: str
+) -> dict[str, Any]:
+    url, here = reverse(name), context.request.path
+    is_current = here == url if name == "account" else here.startswith(url)
+    return {"url": url, "picture": picture, "words": words, "is_current": is_current}
+
+
 @register.simple_tag
 def terms_of_sale() -> Policy | None:
     return frame.current().terms
@@ -157,6 +169,14 @@ def address_form(initial: Mapping[str, str] | None) -> forms.Form:
         form.fields[f"new_address.{name}"] = field
         field.initial = initial[name] if initial else field.initial
     return form
+
+
+@register.filter
+def stars(rating: Decimal | float) -> str:
+    full = int(float(rating) + 0.5)
+    name = _("%s out of 5") % formats.number_format(rating)
+    marks = "★" * full + "☆" * (5 - full)
+    return format_html('<span class="stars" role="img" aria-label="{}">{}</span>', name, marks)
 
 
 @register.filter

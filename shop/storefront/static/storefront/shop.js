@@ -1,50 +1,46 @@
 // Conveniences for every page. Each page works without them.
 
-const SUBMIT_PAUSE_MS = 400;
+import { refresh, showCount } from "./live.js";
 
-/** Replace the page's `data-live` regions with those of a fresh copy, keeping the focus. */
-export function adopt(html) {
-  const fresh = new DOMParser().parseFromString(html, "text/html");
-  const focused = document.activeElement?.id;
-  for (const region of document.querySelectorAll("[data-live]")) {
-    const next = fresh.querySelector(`[data-live="${region.dataset.live}"]`);
-    if (!next) return false;
-    region.replaceChildren(...next.childNodes);
-  }
-  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
-  return true;
-}
+const PAUSE_MS = 350;
 
 // The clerk may have changed the cart, an order or the deposit behind this page.
 document.addEventListener("clerk:result", async ({ detail }) => {
   if (!detail.ok || detail.effect === "read") return;
-  const badge = document.querySelector("[data-cart-count]");
-  const known = detail.data?.lines && Number.isInteger(detail.data.count);
-  const { count } = known ? detail.data : await (await fetch(badge.dataset.cartCount)).json();
-  badge.textContent = count;
-  badge.hidden = !count;
   const followed = document.querySelector("[data-follows-clerk]");
-  if (followed) adopt(await (await fetch(followed.dataset.followsClerk)).text());
+  if (followed) return refresh(followed.dataset.followsClerk);
+  if (detail.data?.lines && Number.isInteger(detail.data.count)) return showCount(detail.data.count);
+  const cart = await fetch(document.querySelector("[data-cart-count]").dataset.cartCount);
+  if (cart.ok) showCount((await cart.json()).count);
 });
 
-document.addEventListener("submit", (event) => {
-  if (event.target.closest(".page") && event.target.method === "post") {
-    event.submitter?.setAttribute("aria-busy", "true");
-  }
+// A field with `data-refreshes`, or inside one, sends its form in the background when it changes.
+let pause;
+document.addEventListener("change", ({ target }) => {
+  const { form } = target;
+  if (!form || !target.closest("[data-refreshes]")) return;
+  const send = () => {
+    if (!form.isConnected || !form.checkValidity()) return;
+    const fields = new URLSearchParams(new FormData(form));
+    if (form.method === "post") return refresh(form.action, { method: "POST", body: fields });
+    const query = new URLSearchParams([...fields].filter(([, value]) => value));
+    history.replaceState(null, "", `?${query}`);
+    return refresh(location.href);
+  };
+  clearTimeout(pause);
+  pause = setTimeout(send, target.type === "number" ? PAUSE_MS : 0);
+});
+
+document.addEventListener("submit", ({ target, submitter }) => {
+  clearTimeout(pause);
+  if (submitter && target.closest(".page") && target.method === "post") submitter.ariaBusy = "true";
 });
 
 // Back shows a form that was sent. Sending it again is now meant, so it gets a new key.
-addEventListener("pageshow", (event) => {
-  if (!event.persisted) return;
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
   for (const busy of document.querySelectorAll(".page [aria-busy]")) busy.ariaBusy = null;
   for (const key of document.querySelectorAll("[name=once]")) key.value = Math.random();
-});
-
-let pause;
-document.addEventListener("change", ({ target }) => {
-  if (!target.matches("[data-submits]")) return;
-  clearTimeout(pause);
-  pause = setTimeout(() => target.form.requestSubmit(), SUBMIT_PAUSE_MS);
 });
 
 document.addEventListener("click", ({ target }) => {
@@ -57,8 +53,10 @@ document.addEventListener("click", ({ target }) => {
   }
 });
 
-document.querySelector(".page [aria-invalid=true]:is(input, select, textarea)")?.focus();
-for (const current of document.querySelectorAll(".page nav [aria-current]")) {
+document.querySelector(".page [aria-invalid=true]")?.focus();
+
+// On a phone the menus scroll sideways.
+for (const current of document.querySelectorAll(".page nav ul [aria-current]")) {
   const strip = current.closest("ul");
-  if (strip) strip.scrollLeft = current.offsetLeft - (strip.clientWidth - current.offsetWidth) / 2;
+  strip.scrollLeft = current.offsetLeft - (strip.clientWidth - current.offsetWidth) / 2;
 }

@@ -1,0 +1,44 @@
+"""The account's forms, and what a customer writes about a product."""
+
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from shop.storefront.forms.base import Form, Text, postal_fields
+
+
+class NameForm(Form):
+    name = forms.CharField(
+        label=_("Name"),
+        max_length=150,
+        required=False,
+        widget=forms.TextInput({"autocomplete": "name"}),
+    )
+
+
+class AddressForm(Form):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields.update(postal_fields())
+        self.fields["is_default"] = forms.BooleanField(
+            label=_("Deliver here by default"), required=False
+        )
+
+
+class TokenForm(Form):
+    name = forms.CharField(label=_("What is it for?"), max_length=100)
+
+
+class ReviewForm(Form):
+    rating = forms.TypedChoiceField(
+        label=_("Your rating"),
+        choices=[(stars, f"{stars} ★") for stars in range(1, 6)],
+        coerce=int,
+        widget=forms.RadioSelect,
+    )
+    text = Text(label=_("Your review"), max_length=2000, required=False)
+
+
+class QuestionForm(Form):
+    text = Text(label=_("Your question"), max_length=500)

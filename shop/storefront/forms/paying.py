@@ -1,0 +1,126 @@
+"""Fields that say how to pay and where to deliver."""
+
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext as _
+
+from shop.accounts.models import Address, User
+from shop.api.payments import ways_to_pay
+from shop.core import money
+from shop.core.errors import ShopError
+from shop.core.fields import MoneyInput
+from shop.payments import sources
+from shop.payments.gateways import Kind
+from shop.payments.sources import Source
+from shop.storefront.forms.base import Form, postal_fields
+
+NEW = "new"
+
+
+class PayingForm(Form):
+    """Adds a choice of the ways to pay. Its values are the kinds, and `saved-ID`."""
+
+    def field_for(self, error: ShopError) -> str | None:
+        about_payment = error.code == "deposit_too_low" or error.field == "saved_method"
+        return "payment" if about_payment else error.field
+
+    def offer_payments(
+        self, user: User | None, label: str, *, deposit: bool = True, default: str = ""
+    ) -> None:
+        """With `default`, the first choice has those words and names no way to pay."""
+        self.payer = user
+        self.ways = {
+            f"saved-{way['saved_method']}" if "saved_method" in way else str(way["payment"]): way
+            for way in ways_to_pay(user)
+            if deposit or way["payment"] != Kind.DEPOSIT
+        }
+        choices = [(value, _words(way)) for value, way in self.ways.items()]
+        if default:
+            choices.insert(0, ("", default))
+        self.fields["payment"] = forms.ChoiceField(
+            label=label,
+            choices=choices,
+            required=not default,
+            initial="" if default else self.likeliest(1),
+            widget=forms.RadioSelect,
+            error_messages={"required": _("Choose how to pay.")},
+        )
+        if user and Kind.CARD in self.ways and not default:
+            self.fields["save_card"] = forms.BooleanField(
+                label=_("Keep this card for next time"), required=False
+            )
+
+    def likeliest(self, amount: money.Money) -> str | None:
+        """The first way to pay that is not a deposit too small for the amount."""
+        enough = (value for value, way in self.ways.items() if way.get("balance", amount) >= amount)
+        return next(enough, None)
+
+    def paying(self, value: str | None) -> dict[str, Any]:
+        """A value of the field, as the checkout's `payment` and `saved_method`."""
+        way = self.ways.get(value or "", {})
+        return {name: way.get(name) for name in ("payment", "saved_method")}
+
+    def source(self) -> Source | None:
+        way = self.paying(self.cleaned_data.get("payment"))
+        if not way["payment"]:
+            return None
+        save = self.cleaned_data.get("save_card", False)
+        return sources.choose(self.payer, way["payment"], way["saved_method"], save=save)
+
+    def chosen_source(self) -> Source:
+        source = self.source()
+        assert source, "The field is required."
+        return source
+
+
+class WhereToForm(PayingForm):
+    """Adds the address book, if there is one, and the fields of a new address."""
+
+    def offer_addresses(self, user: User | None) -> None:
+        if book := list(user.addresses.all()) if user else []:
+            self.fields["address"] = forms.ChoiceField(
+                label=_("Deliver to"),
+                choices=[*((each.pk, str(each)) for each in book), (NEW, _("Another address"))],
+                initial=book[0].pk,
+                widget=forms.RadioSelect,
+            )
+            # A browser would hold the form back for the empty fields that it has hidden.
+            self.use_required_attribute = False
+        self.fields.update(postal_fields())
+
+    @property
+    def postal(self) -> list[forms.BoundField]:
+        return [self[name] for name in Address.FIELDS]
+
+    @property
+    def is_new_address(self) -> bool:
+        return "address" not in self.fields or self.data.get("address") == NEW
+
+    def field_for(self, error: ShopError) -> str | None:
+        at = {"no_shipping": "country", "unknown_region": "region"}
+        return (self.is_new_address and at.get(error.code)) or super().field_for(error)
+
+    def clean(self) -> None:
+        if not self.is_new_address:
+            for name in Address.FIELDS:
+                self.errors.pop(name, None)
+
+    def where_to(self) -> tuple[int | None, dict[str, str] | None]:
+        """The id of a saved address, or the fields of a new one."""
+        if self.is_new_address:
+            return None, {name: self.cleaned_data[name] for name in Address.FIELDS}
+        return int(self.cleaned_data["address"]), None
+
+
+class TopUpForm(PayingForm):
+    def __init__(self, data: Any, user: User) -> None:
+        super().__init__(data)
+        self.fields["amount"] = MoneyInput(label=_("Amount"))
+        self.offer_payments(user, _("Pay with"), deposit=False)
+
+
+def _words(way: dict[str, Any]) -> str:
+    if "balance" in way:
+        return f"{way['name']} ({money.display(way['balance'])})"
+    return str(way["name"])

@@ -1,0 +1,59 @@
+// Shows the price, the stock and the picture of the variant that is chosen.
+
+const form = document.querySelector("#buy");
+const offers = JSON.parse(document.querySelector("#offers").textContent);
+const groups = [...form.querySelectorAll("fieldset")];
+const strip = document.querySelector(".gallery__strip");
+const thumbs = [...document.querySelectorAll(".gallery__thumbs a")];
+const part = (name) => document.querySelector(`[data-offer="${name}"]`);
+
+const offerFor = (values) => offers.find(({ options }) => options.every((v, n) => v === values[n]));
+
+function update() {
+  const chosen = groups.map((group) => group.querySelector(":checked")?.value);
+  const offer = offerFor(chosen);
+  part("stock").textContent = offer?.stock ?? form.dataset.unavailable;
+  part("stock").dataset.level = offer?.level ?? "none";
+  part("button").disabled = part("stock").dataset.level === "none";
+  if (offer) {
+    part("price").textContent = offer.price;
+    part("price").parentElement.classList.toggle("price--sale", Boolean(offer.was));
+    part("was").textContent = offer.was;
+    part("was").parentElement.hidden = !offer.was;
+  }
+  groups.forEach((group, n) => {
+    for (const input of group.querySelectorAll("input")) {
+      const level = offerFor(chosen.with(n, input.value))?.level ?? "none";
+      input.parentElement.classList.toggle("pill--gone", level === "none");
+    }
+  });
+  return offer;
+}
+
+function showPicture(index) {
+  if (index >= 0) strip.scrollLeft += strip.children[index].getBoundingClientRect().x - strip.getBoundingClientRect().x;
+}
+
+form.addEventListener("change", ({ target }) => {
+  if (target.type !== "radio") return;
+  const offer = update();
+  if (offer) history.replaceState(null, "", `${form.getAttribute("action")}?variant=${offer.id}`);
+  // A picture belongs to a choice if its description names it, as in "Rain jacket, Navy".
+  const words = (text) => ` ${text.toLowerCase().split(/[^\p{L}\p{N}]+/u).join(" ").trim()} `;
+  const named = ({ alt }) => target.value.length > 2 && words(alt ?? "").includes(words(target.value));
+  showPicture([...strip.children].findIndex(named));
+});
+
+thumbs.forEach((thumb, index) =>
+  thumb.addEventListener("click", (event) => {
+    event.preventDefault();
+    showPicture(index);
+  }),
+);
+
+strip.addEventListener("scroll", () => {
+  const shown = Math.round(Math.abs(strip.scrollLeft) / strip.clientWidth);
+  thumbs.forEach((thumb, index) => (thumb.ariaCurrent = index === shown ? "true" : null));
+});
+
+update();

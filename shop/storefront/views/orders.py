@@ -1,0 +1,134 @@
+"""Orders, their documents and their returns, for customers and for guests who hold the link."""
+
+from collections import defaultdict
+from decimal import Decimal
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from shop.accounts.shopper import Shopper
+from shop.api.orders.serializers import (
+    RETURN_ROWS,
+    OrderDetail,
+    OrderSerializer,
+    OrderSummarySerializer,
+    ReturnSerializer,
+)
+from shop.core.errors import NotFound
+from shop.orders import access, funds
+from shop.orders.changes import Actor, Change, changing
+from shop.orders.models import DocumentLine
+from shop.orders.reorder import reorder as put_in_cart
+from shop.refunds.models import Return
+from shop.sales.models import Picture
+from shop.storefront import gateway
+from shop.storefront.forms.orders import CHANGES, FindOrderForm
+from shop.storefront.pages import personal, sheet
+from shop.storefront.submissions import once, posted, refusals_on, remembered, submit
+
+
+@personal
+def order_list(request: HttpRequest) -> HttpResponse:
+    page = sheet(request, access.orders_of(Shopper.of(request)).prefetch_related("lines"))
+    context = {"sheet": page, "orders": OrderSummarySerializer(page.rows, many=True).data}
+    return render(request, "storefront/account/orders.html", context)
+
+
+@personal
+def return_list(request: HttpRequest) -> HttpResponse:
+    own = Return.objects.filter(order__in=access.orders_of(Shopper.of(request)))
+    page = sheet(request, own.prefetch_related(*RETURN_ROWS))
+    context = {"sheet": page, "returns": ReturnSerializer(page.rows, many=True).data}
+    return render(request, "storefront/account/returns.html", context)
+
+
+@personal
+def order(request: HttpRequest, pk: int) -> HttpResponse:
+    gateway.look_up(funds.payments_of(access.find(Shopper.of(request), pk)))
+    data = OrderSerializer(OrderDetail(pk)).data
+    pictures = Picture.objects.filter(product__in=[line["product"] for line in data["lines"]])
+    images = {picture.product_id: picture.url for picture in pictures.reverse()}
+    lines = [line | {"image": images.get(line["product"], "")} for line in data["lines"]]
+    return render(request, "storefront/order.html", {"order": data, "lines": lines})
+
+
+@personal
+def change(request: HttpRequest, pk: int, name: str) -> HttpResponse:
+    """A form, then a review of what it would do, then the change."""
+    if name not in CHANGES:
+        raise NotFound(_("There is no such page."))
+    shopper = Shopper.of(request)
+    order = access.find(shopper, pk)
+    form, actor = CHANGES[name](posted(request), order), Actor.customer(shopper)
+    if "request" in request.GET:
+        form.initial["request"] = request.GET["request"]
+
+    def run(*, agreed: str | None = None, rehearse: bool = False) -> Change:
+        with changing(pk, actor, agreed=agreed, rehearse=rehearse) as made:
+            form.apply(made)
+        return made
+
+    agreed = request.POST.get("agreed")
+    if agreed and submit(request, form, lambda _shopper: run(agreed=agreed)):
+        messages.success(request, _("Done. The order’s history below has the details."))
+        if "payment" in form.fields:
+            return gateway.onward(funds.payments_of(order), order.get_absolute_url())
+        return redirect(order)
+    review = None
+    if form.is_filled_in and "edit" not in request.POST:
+        with refusals_on(form):
+            review = run(rehearse=True)
+    context = {"order": order, "form": form, "review": review}
+    return render(request, "storefront/order_change.html", context)
+
+
+@personal
+@require_POST
+def reorder(request: HttpRequest, pk: int) -> HttpResponse:
+    def fill(shopper: Shopper) -> None:
+        for notice in put_in_cart(shopper, access.find(shopper, pk)):
+            messages.warning(request, notice)
+
+    once(request, fill)
+    return redirect("cart")
+
+
+@personal
+def document(request: HttpRequest, pk: int, document_pk: int) -> HttpResponse:
+    order = access.find(Shopper.of(request), pk)
+    if not (found := order.documents.filter(pk=document_pk).first()):
+        raise NotFound(_("This order has no such document."))
+    lines = list(found.lines.all())
+    by_rate: dict[Decimal, DocumentLine] = defaultdict(lambda: DocumentLine(tax=0, total=0))
+    for line in lines:
+        by_rate[line.tax_rate].tax += line.tax
+        by_rate[line.tax_rate].total += line.total
+    invoices = order.documents.filter(kind=found.Kind.INVOICE, pk__lt=found.pk)
+    context = {
+        "document": found,
+        "lines": lines,
+        "by_rate": sorted(by_rate.items()),
+        "net": found.total - found.tax,
+        "corrects": invoices if found.kind == found.Kind.CREDIT_NOTE else [],
+    }
+    return render(request, "storefront/document.html", context)
+
+
+@personal
+def open_link(request: HttpRequest, key: str) -> HttpResponse:
+    """Redirects, so that the secret leaves the address bar."""
+    with remembered(request) as shopper:
+        return redirect(access.open_link(shopper, key))
+
+
+@personal
+def find(request: HttpRequest) -> HttpResponse:
+    form = FindOrderForm(posted(request))
+    if submit(request, form, lambda shopper: access.send_link(shopper, **form.cleaned_data)):
+        sent = _("If that order was placed with that email, its link is on its way.")
+        messages.success(request, sent)
+        return redirect("find_order")
+    return render(request, "storefront/find_order.html", {"form": form})

@@ -1,0 +1,124 @@
+"""A product's page, and what is done on it."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from shop.accounts.models import User
+from shop.accounts.shopper import Shopper
+from shop.carts import services as carts
+from shop.core import money
+from shop.sales import browsing, descriptions
+from shop.sales.browsing import Detail
+from shop.sales.models import Variant, product_url
+from shop.storefront import frame, structured
+from shop.storefront.forms.account import QuestionForm, ReviewForm
+from shop.storefront.forms.catalogue import AddToCartForm
+from shop.storefront.pages import for_customers, public, sheet
+from shop.storefront.submissions import once, posted, submit
+from shop.support import favourites, questions, reviews
+
+#: With this many left or fewer, the page says how many.
+FEW = 5
+VOICES_PER_PAGE = 8
+
+
+@public
+def product(request: HttpRequest, handle: str) -> HttpResponse:
+    detail = browsing.detail(handle=handle)
+    form = AddToCartForm(posted(request), detail, request.GET.get("variant", ""))
+
+    def add(shopper: Shopper) -> None:
+        carts.add(shopper, form.cleaned_data["variant"], form.cleaned_data["quantity"])
+
+    if submit(request, form, add):
+        messages.success(request, _("%s is in your cart.") % detail.product.name)
+        return redirect("cart")
+    return _show(request, detail, form=form)
+
+
+@for_customers
+def review(request: HttpRequest, user: User, handle: str) -> HttpResponse:
+    detail = browsing.detail(handle=handle)
+    pk, form = detail.product.pk, ReviewForm(posted(request), prefix="review")
+    if "delete" in request.POST:
+        once(request, lambda _shopper: reviews.delete(user, pk))
+        messages.success(request, _("Your review is deleted."))
+    elif submit(request, form, lambda _shopper: reviews.write(user, pk, **form.cleaned_data)):
+        messages.success(request, _("Thank you for your review."))
+    elif form.is_bound:
+        return _show(request, detail, review_form=form)
+    return redirect(product_url(handle))
+
+
+@for_customers
+def question(request: HttpRequest, user: User, handle: str) -> HttpResponse:
+    detail = browsing.detail(handle=handle)
+    pk, form = detail.product.pk, QuestionForm(posted(request), prefix="question")
+    if submit(request, form, lambda _shopper: questions.ask(user, pk, **form.cleaned_data)):
+        messages.success(request, _("Thank you. We will email you the answer."))
+    elif form.is_bound:
+        return _show(request, detail, question_form=form)
+    return redirect(product_url(handle))
+
+
+@for_customers
+def favourite(request: HttpRequest, user: User, handle: str) -> HttpResponse:
+    pk = browsing.detail(handle=handle).product.pk
+    if request.method == "POST":
+        change = favourites.remove if "remove" in request.POST else favourites.add
+        once(request, lambda _shopper: change(user, pk))
+    return redirect(product_url(handle))
+
+
+def _show(request: HttpRequest, detail: Detail, **faulty: Any) -> HttpResponse:
+    pk, user = detail.product.pk, Shopper.of(request).user
+    form = faulty.get("form") or AddToCartForm(None, detail)
+    tree, rating, own = frame.current().tree, reviews.rating(pk), reviews.own(user, pk)
+    paths = [tree.path(each) for each in detail.product.categories.values_list("pk", flat=True)]
+    written = {"rating": own.rating, "text": own.text} if own else {}
+    context = {
+        "product": detail.product,
+        "pictures": detail.pictures,
+        "description": descriptions.sanitise(detail.product.description),
+        "summary": descriptions.plain(detail.product.description),
+        "trail": max(paths, key=len, default=[]),
+        "form": form,
+        "shown": _offer(form.shown),
+        "offers": [{"options": key} | _offer(each) for key, each in form.variants.items()],
+        "sold_out": not any(each.in_stock for each in detail.variants),
+        "prices_differ": len({each.price for each in detail.variants}) > 1,
+        "structured_data": structured.product(detail, rating),
+        "is_favourite": favourites.has(user, pk),
+        "rating": rating,
+        "reviews": sheet(request, reviews.public(pk), "reviews", VOICES_PER_PAGE),
+        "own_review": own,
+        "can_review": reviews.has_bought(user, pk),
+        "review_form": ReviewForm(initial=written, prefix="review"),
+        "questions": sheet(request, questions.visible(pk, user), "questions", VOICES_PER_PAGE),
+        "question_form": QuestionForm(prefix="question"),
+    }
+    return render(request, "storefront/product.html", context | faulty)
+
+
+def _offer(variant: Variant) -> dict[str, Any]:
+    """What the page says of a variant."""
+    level, stock = "plenty", _("In stock")
+    if not variant.in_stock:
+        level, stock = "none", _("Sold out")
+    elif variant.stock and variant.stock <= FEW:
+        level = "low"
+        stock = ngettext("Only %s left", "Only %s left", variant.stock) % variant.stock
+    price = variant.price
+    return {
+        "id": variant.pk,
+        "label": variant.label,
+        "price": money.display(price),
+        "was": money.display(variant.regular_price) if price < variant.regular_price else "",
+        "level": level,
+        "stock": stock,
+    }
