@@ -27,12 +27,13 @@ def precision() -> int:
 
 def from_decimal(amount: Decimal | str | int) -> Money:
     """19.99 becomes 1999. An amount that the currency cannot hold raises `ValueError`."""
-    units = Decimal(amount).scaleb(precision())
-    if not units.is_finite() or abs(units) >= 10**MAX_DIGITS:
+    exact = Decimal(amount)
+    if not exact.is_finite() or exact.copy_abs() >= to_decimal(10**MAX_DIGITS):
         raise ValueError(f"{amount} is too large an amount.")
-    if units != units.to_integral_value():
+    units = int(exact.scaleb(precision()))
+    if to_decimal(units) != exact:
         raise ValueError(f"{settings.SHOP_CURRENCY} has {precision()} decimal places: {amount}")
-    return int(units)
+    return units
 
 
 def to_decimal(amount: Money) -> Decimal:

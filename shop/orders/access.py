@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
+from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
 from shop.core import mail
 from shop.core.errors import NotFound
@@ -29,6 +30,11 @@ def find(shopper: Shopper, pk: int) -> Order:
     if order and Pass.objects.filter(holder=shopper.key, order=order).exists():
         return order
     raise NotFound(_("You have no such order. Sign in, or open the link in the order's email."))
+
+
+def has_bought(user: User) -> bool:
+    """Whether the shop holds money from this user: a customer, and not just an account."""
+    return user.orders.filter(held__gt=0).exists()
 
 
 def new_link_key() -> str:

@@ -18,6 +18,9 @@ class Tracking:
     tracking_number: str = ""
     tracking_url: str = ""
 
+    def __str__(self) -> str:
+        return " ".join(filter(None, asdict(self).values()))
+
 
 def prepare(change: Change) -> None:
     """Start preparing, after which the customer can no longer change the order."""
@@ -50,17 +53,21 @@ def ship(change: Change, tracking: Tracking, quantities: Mapping[int, int] | Non
     )
     parcel.timeline.create(status=parcel.status)
     change.note(_("Shipped %s.") % listing(units), _("On its way"))
-    if details := " ".join(filter(None, asdict(tracking).values())):
-        change.note(_("Tracking: %s") % details)
+    if str(tracking):
+        change.note(_("Tracking: %s") % tracking)
     update_status(change)
     return parcel
 
 
+def correct_tracking(change: Change, parcel_id: int, tracking: Tracking) -> None:
+    parcel = _parcel(change, parcel_id)
+    change.order.parcels.filter(pk=parcel.pk).update(**asdict(tracking))
+    change.note(_("Tracking corrected to: %s") % tracking, _("New tracking details"))
+
+
 def track(change: Change, parcel_id: int, status: Parcel.Status, note: str = "") -> None:
     """Add to a parcel's timeline."""
-    parcel = change.order.parcels.filter(pk=parcel_id).first()
-    if parcel is None:
-        raise NotFound(_("This order has no such parcel. Use the id of one of its parcels."))
+    parcel = _parcel(change, parcel_id)
     if parcel.delivered:
         raise ShopError("already_delivered", _("That parcel has already been delivered."))
     parcel.status = status
@@ -91,6 +98,12 @@ def update_status(change: Change) -> None:
         order.status = Order.Status.PARTLY_SHIPPED
     else:
         order.status = Order.Status.DELIVERED if all(arrivals) else Order.Status.SHIPPED
+
+
+def _parcel(change: Change, pk: int) -> Parcel:
+    if parcel := change.order.parcels.filter(pk=pk).first():
+        return parcel
+    raise NotFound(_("This order has no such parcel. Use the id of one of its parcels."))
 
 
 def _require_paid(order: Order) -> None:

@@ -3,16 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
+from itertools import combinations
 
 from django.utils.translation import gettext as _
 
 from shop.core import money
 from shop.core.errors import Invalid
 from shop.core.money import Money
+from shop.coupons.models import Coupon
 from shop.coupons.offers import Offer
 from shop.pricing import discounts
 from shop.pricing.destinations import Destination
 from shop.pricing.lines import Bill, Charge, Item, Rate
+
+#: How many stackable coupons `best` combines: those that save most by themselves.
+MAX_STACK = 8
 
 
 def price(
@@ -65,14 +70,14 @@ def best(items: Sequence[Item], offers: Sequence[Offer], destination: Destinatio
     def cost(combination: Sequence[Offer]) -> tuple[Money, bool, int]:
         bill = price(items, combination, destination)
         # Before there is an address, free shipping is worth having but cannot be priced.
-        may_pay_shipping = not (destination or discounts.apply(items, combination).free_shipping)
-        return bill.total, may_pay_shipping, len(combination)
+        waives = any(each.kind == Coupon.Kind.FREE_SHIPPING for each in combination)
+        return bill.total, not (destination or waives), len(combination)
 
-    stack = [each for each in usable if each.stackable]
-    for offer in list(stack):
-        # Leave unspent any coupon that adds nothing.
-        stack = min(stack, [each for each in stack if each != offer], key=cost)
-    chosen = min([stack, *([each] for each in usable)], key=cost)
+    # Every subset is tried, since a discount can cost more in lost free shipping than it saves.
+    stack = sorted((each for each in usable if each.stackable), key=lambda each: cost([each]))
+    stack = stack[:MAX_STACK]
+    stacks = (some for size in range(len(stack) + 1) for some in combinations(stack, size))
+    chosen = min([*stacks, *((each,) for each in usable)], key=cost)
     for offer in usable:
         if offer not in chosen:
             combines = all(each.stackable for each in [offer, *chosen]) or not chosen

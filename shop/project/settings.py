@@ -132,6 +132,9 @@ else:
 
 CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 
+# The admin posts 14 fields for each of a product's variants.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 15_000
+
 STATIC_URL = "/static/"
 MEDIA_URL = "/media/"
 MEDIA_ROOT = DATA_DIR / "media"

@@ -74,6 +74,11 @@ def refund(change: Change, credit: Credit, refund_to: Source | None = None) -> N
     if credit.restock and units:
         change.note(_("The items go back into stock."))
     note_reason(change, credit.reason)
+    if all(line.cancelled == line.quantity for line in change.lines):
+        change.note(_("Nothing is left to ship, so the order is cancelled."))
+        order.cancel_reason = credit.reason
+        closing.close(change, Order.Status.CANCELLED, refund_to)
+        return
     deliveries.update_status(change)
     charges.abandon(funds.payments_of(order))
     funds.balance(change, refund_to)

@@ -1,8 +1,13 @@
+from datetime import timedelta
+
 import pytest
 from django.core.cache import cache
+from django.utils import timezone
 from rest_framework.test import APIClient
 
 from shop.accounts import tokens
+from shop.core import due
+from shop.project import audit
 
 
 @pytest.fixture(autouse=True)
@@ -22,3 +27,23 @@ def api(db):
         return made
 
     return client
+
+
+@pytest.fixture
+def books(db):
+    """The test must leave money, stock and coupons adding up."""
+    yield
+    assert audit.faults() == []
+
+
+@pytest.fixture
+def later(time_machine):
+    """Lets time pass, and does the work that has come due."""
+    time_machine.move_to(timezone.now())
+
+    def wait(**span):
+        time_machine.shift(timedelta(**span or {"minutes": 1}))
+        while due.sweep():
+            pass
+
+    return wait

@@ -46,6 +46,8 @@ class OrderActions:
     locate: Callable[[Endpoint, int], int]
     #: The list from which a form offers the path's id.
     ids_from: str
+    #: The response, and its hints for the clerk.
+    shows: dict[str, Any] = field(default_factory=lambda: SHOWS_ORDER)
     urlpatterns: list[URLPattern] = field(default_factory=list)
 
     def add(
@@ -59,7 +61,7 @@ class OrderActions:
         **agent: Any,
     ) -> Callable[[Apply], Apply]:
         """Declare an action. The decorated function's docstring is its description."""
-        locate, preview = self.locate, f"{name}_preview"
+        locate, shows, preview = self.locate, self.shows, f"{name}_preview"
         shared: dict[str, Any] = {"title": title, "access": access, "body": body}
         agent["choices"] = {"id": self.ids_from} | agent.get("choices", {})
 
@@ -82,7 +84,7 @@ class OrderActions:
                     description=apply.__doc__,
                     preview=preview,
                     **shared,
-                    **SHOWS_ORDER,
+                    **shows,
                     **agent,
                 )
                 def post(self, id: int) -> OrderDetail:

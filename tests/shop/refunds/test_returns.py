@@ -1,0 +1,148 @@
+import pytest
+
+from shop.accounts.shopper import Shopper
+from shop.carts import coupons
+from shop.carts import services as carts
+from shop.deposits import services as deposits
+from shop.orders import deliveries
+from shop.orders.amendments import Swap
+from shop.refunds import decisions
+from shop.refunds.requests import request_exchange, request_return, withdraw
+from tests.shop import factories as make
+from tests.shop.trade import (
+    balance,
+    by_customer,
+    by_staff,
+    in_stock,
+    line_ids,
+    refunds_of,
+    refused,
+    text,
+)
+
+pytestmark = [pytest.mark.usefixtures("books"), pytest.mark.postgres]
+
+
+@pytest.fixture
+def user(db):
+    return make.customer()
+
+
+def delivered(user, variant, quantity, **coupon):
+    carts.add(Shopper(user), variant.pk, quantity)
+    if coupon:
+        coupons.apply(Shopper(user), [make.coupon("OFF", **coupon).code])
+    order = make.deliver(make.order(user, {}))
+    return order, line_ids(order)[0]
+
+
+@pytest.mark.parametrize(("restock", "left"), [(True, 9), (False, 8)])
+def test_a_unit_gives_back_what_was_paid_for_it_once_it_is_received(user, restock, left):
+    variant = make.variant("50.00", 10)
+    order, line = delivered(user, variant, 2, percent=10)
+    request = by_customer(order, request_return, {line: 1})
+    by_staff(order, decisions.approve, request.pk)
+    assert refunds_of(order) == []
+    by_staff(order, decisions.receive, request.pk, restock=restock)
+    with refused("return_closed"):
+        by_staff(order, decisions.receive, request.pk, restock=restock)
+    assert (refunds_of(order), in_stock(variant)) == ([("45.00", "Deposit")], left)
+
+
+def test_units_returned_one_by_one_add_up_to_the_line_with_its_tax(user):
+    make.tax("7.25")
+    order, line = delivered(user, make.variant("9.99"), 3, amount="1.00")
+    for _ in range(3):
+        request = by_customer(order, request_return, {line: 1})
+        by_staff(order, decisions.receive, request.pk, restock=True)
+    assert balance(user) == "1000.00"
+    assert sum(document.tax for document in order.documents.all()) == 0
+
+
+def test_a_unit_is_in_one_return_at_a_time_and_a_rejection_frees_it(user):
+    order, line = delivered(user, make.variant(), 1)
+    request = by_customer(order, request_return, {line: 1})
+    with refused("not_returnable"):
+        by_customer(order, request_return, {line: 1})
+    by_staff(order, decisions.reject, request.pk, "It has been worn.")
+    assert by_customer(order, request_return, {line: 1}).status == "requested"
+
+
+def test_each_parcel_has_its_own_window(user, later):
+    order = make.order(user, {make.variant(): 2})
+    (line,) = line_ids(order)
+    for days in (20, 11):
+        by_staff(order, deliveries.ship, deliveries.Tracking(), {line: 1})
+        by_customer(order, deliveries.confirm_receipt)
+        later(days=days)
+    with refused("not_returnable"):
+        by_customer(order, request_return, {line: 2})
+    assert by_customer(order, request_return, {line: 1})
+
+
+@pytest.mark.parametrize(
+    ("price", "refund"), [("50.00", "0.00"), ("60.00", "-11.00"), ("25.00", "24.75")]
+)
+def test_an_exchange_moves_only_the_difference_and_only_when_received(user, price, refund):
+    make.tax("10")
+    old = make.variant("50.00", 10)
+    new = make.variant(price, 10, of=old)
+    order, line = delivered(user, old, 1, percent=10)
+    before = deposits.balance(user)
+    request = by_customer(order, request_exchange, [Swap(line, new.pk)])
+    assert (text(request.refund), deposits.balance(user), in_stock(new)) == (refund, before, 9)
+    by_staff(order, decisions.receive, request.pk, restock=True)
+    assert text(deposits.balance(user) - before) == refund
+    assert (order.status, in_stock(old), in_stock(new)) == ("partly_shipped", 10, 9)
+    assert make.deliver(order).status == "delivered"
+
+
+def test_an_exchange_that_is_called_off_frees_the_replacement(user):
+    old = make.variant()
+    new = make.variant(in_stock=1, of=old)
+    order, line = delivered(user, old, 1)
+    request = by_customer(order, request_exchange, [Swap(line, new.pk)])
+    by_customer(order, decisions.cancel, request.pk)
+    assert in_stock(new) == 1
+
+
+def test_an_exchange_is_received_even_if_the_deposit_has_since_been_spent(user):
+    old = make.variant("50.00")
+    order, line = delivered(user, old, 1)
+    request = by_customer(order, request_exchange, [Swap(line, make.variant("60.00", of=old).pk)])
+    deposits.adjust(user, -95000, "Spent", by=None)
+    by_staff(order, decisions.receive, request.pk, restock=True)
+    assert text(order.due) == "10.00"
+
+
+def test_a_withdrawal_is_acknowledged_and_refunds_standard_delivery(user, later, mailoutbox):
+    make.shipping("5.00")
+    express = make.shipping("15.00", "Express")
+    order = make.deliver(make.order(user, {make.variant("50.00"): 1}, shipping_method=express.pk))
+    request = by_customer(order, withdraw)
+    later()
+    assert any("Withdrawal acknowledged" in mail.subject for mail in mailoutbox)
+    by_staff(order, decisions.receive, request.pk, restock=True)
+    assert refunds_of(order) == [("55.00", "Deposit")]
+
+
+def test_a_withdrawal_refunds_at_once_what_has_not_shipped(user):
+    variant = make.variant("50.00", 10)
+    order = make.order(user, {variant: 3})
+    by_staff(order, deliveries.ship, deliveries.Tracking(), {line_ids(order)[0]: 1})
+    request = by_customer(order, withdraw)
+    assert (balance(user), in_stock(variant), text(request.refund)) == ("950.00", 9, "50.00")
+
+
+def test_a_withdrawal_during_preparation_cancels_the_order(user):
+    order = make.order(user, {make.variant(): 1})
+    by_staff(order, deliveries.prepare)
+    by_customer(order, withdraw)
+    assert (order.status, balance(user)) == ("cancelled", "1000.00")
+
+
+def test_the_withdrawal_period_ends(user, later):
+    order, _line = delivered(user, make.variant(), 1)
+    later(days=15)
+    with refused("window_closed"):
+        by_customer(order, withdraw)
