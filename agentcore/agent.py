@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
 from dataclasses import replace
 from importlib.resources import files
+from typing import cast
 
 from agentcore.calls import Approver, Calls, Verdict
 from agentcore.errors import AgentError
@@ -61,7 +62,7 @@ class Agent:
         choices = await offer.choose(self.toolbox, text, self.history, self.limits)
         await self.history.say(text, context=context, offer=offer.stored(choices))
         yield Offered(offer.reasons(choices))
-        async with aclosing(self._loop({})) as events:
+        async with aclosing(self._turn({})) as events:
             async for event in events:
                 yield event
 
@@ -77,50 +78,59 @@ class Agent:
                 raise TypeError("A verdict is True, False or a Result.")
             if call_id not in waiting:
                 raise AgentError(f"The call {call_id} is not waiting for approval.")
-        return self._loop(verdicts or {})
+        return self._turn(verdicts or {})
 
-    async def _loop(self, verdicts: Mapping[str, Verdict]) -> AsyncGenerator[Event]:
-        history, limits, now = self.history, self.limits, asyncio.get_running_loop().time
-        deadline = now() + limits.seconds
+    async def _turn(self, verdicts: Mapping[str, Verdict]) -> AsyncGenerator[Event]:
+        now = asyncio.get_running_loop().time
+        deadline = now() + self.limits.seconds
         calls = Calls(
-            self.toolbox, history, self.host, limits, self.approve, self.raise_failures, deadline
+            self.toolbox,
+            self.history,
+            self.host,
+            self.limits,
+            self.approve,
+            self.raise_failures,
+            deadline,
         )
+        try:
+            async with aclosing(self._loop(calls, verdicts)) as events:
+                async for event in events:
+                    yield event
+        except TimeoutError:
+            # Timers may fire a moment early. Any other time-out is the host's own.
+            if now() < calls.deadline - 0.05:
+                raise
+            await self.history.withdraw("Not run: the turn ran out of time.")
+            yield Done("time")
+
+    async def _loop(self, calls: Calls, verdicts: Mapping[str, Verdict]) -> AsyncGenerator[Event]:
+        history, limits = self.history, self.limits
         steps = retries = tokens = 0
         said = ""
-        try:
-            while not history.is_answered:
-                had_faults = False
-                async with aclosing(calls.answer(verdicts)) as events:
-                    async for event in events:
-                        had_faults |= isinstance(event, Feedback)
-                        yield event
-                if history.waiting:
-                    yield Done("approval", said)
-                    return
-                if tokens >= limits.tokens or now() >= deadline:
-                    yield Done("tokens" if tokens >= limits.tokens else "time", said)
-                    return
+        while not history.is_answered:
+            had_faults = False
+            async with aclosing(calls.answer({} if steps else verdicts)) as events:
+                async for event in events:
+                    had_faults |= isinstance(event, Feedback)
+                    yield event
+            if history.waiting or tokens >= limits.tokens:
+                yield Done("approval" if history.waiting else "tokens", said)
+                return
 
-                steps, retries = steps + 1, retries + had_faults
-                is_last = steps >= limits.steps or retries > limits.retries
-                async with aclosing(self._ask(deadline, may_call=not is_last)) as events:
-                    async for event in events:
-                        yield event
-                assert isinstance(event, Replied)
-                said, tokens = event.text, tokens + event.usage.total
-                if is_last and event.calls:
-                    await history.withdraw("Not run: the turn ran out of steps.")
-                    yield Done("steps", said)
-                    return
-                if event.cut and not event.calls:
-                    yield Done("length", said)
-                    return
-        except TimeoutError:
-            if now() < deadline:
-                raise
-            await history.withdraw("Not run: the turn ran out of time.")
-            yield Done("time", said)
-            return
+            steps, retries = steps + 1, retries + had_faults
+            is_last = steps >= limits.steps or retries > limits.retries
+            async with aclosing(self._ask(calls.deadline, may_call=not is_last)) as events:
+                async for event in events:
+                    yield event
+            reply = cast(Replied, event)
+            said, tokens = reply.text, tokens + reply.usage.total
+            if is_last and reply.calls:
+                await history.withdraw("Not run: the turn ran out of steps.")
+                yield Done("steps", said)
+                return
+            if reply.cut and not reply.calls:
+                yield Done("length", said)
+                return
         yield Done("answered", said)
 
     async def _ask(self, deadline: float, *, may_call: bool) -> AsyncGenerator[Event]:

@@ -9,6 +9,7 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from itertools import groupby
 
+from agentcore.cancelling import outlast
 from agentcore.errors import AgentError, Fault, InvalidCall, ToolFailed
 from agentcore.events import ApprovalNeeded, Event, Feedback, Offered, ToolCall, ToolResult
 from agentcore.history import UNKNOWN, Call, History, StartedMessage, WaitingMessage
@@ -27,7 +28,7 @@ Approver = Callable[[ApprovalNeeded], bool | Awaitable[bool | None] | None]
 REFUSED = "Not run: the user declined. Do not try again unless they ask."
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Calls:
     toolbox: Toolbox
     history: History
@@ -36,6 +37,7 @@ class Calls:
     approve: Approver | None
     raise_failures: bool
     deadline: float
+    """On the loop's clock. The time that a person takes to approve is added to it."""
 
     async def answer(self, verdicts: Mapping[str, Verdict]) -> AsyncGenerator[Event]:
         """Work through the open calls in order. Reads that stand together run together.
@@ -136,8 +138,10 @@ class Calls:
         )
         request = ApprovalNeeded(call.id, call.tool, call.arguments, preview)
         yield request
+        asked = time.monotonic()
         verdict = self.approve(request) if self.approve else None
         verdict = await verdict if inspect.isawaitable(verdict) else verdict
+        self.deadline += time.monotonic() - asked
         if verdict is True:
             async with aclosing(self._write(call)) as events:
                 async for event in events:
@@ -170,12 +174,7 @@ class Calls:
 
         yield call
         task = asyncio.create_task(run_and_record())
-        cancelled = None
-        while not task.done():
-            try:
-                await asyncio.wait([task])
-            except asyncio.CancelledError as error:
-                cancelled = error
+        cancelled = await outlast(task)
         yield task.result()
         if cancelled:
             raise cancelled

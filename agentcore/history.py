@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, Literal, NotRequired, TypedDict
 
+from agentcore.cancelling import outlast
 from agentcore.summary import RESULT_BYTES, summarise
 from agentcore.tool import Arguments, Result, Tool
 
@@ -114,11 +115,10 @@ class History:
         self.messages.append(message)
         if self._save:
             saving = asyncio.ensure_future(self._save(message))
-            try:
-                await asyncio.shield(saving)
-            except asyncio.CancelledError:
-                await saving
-                raise
+            cancelled = await outlast(saving)
+            saving.result()
+            if cancelled:
+                raise cancelled
 
     async def say(self, text: str, *, context: str = "", offer: Offer | None = None) -> None:
         """Add the user's message, and withdraw the calls that were still open."""

@@ -37,4 +37,5 @@ def load(content: bytes, where: str) -> Any:
             # Through JSON, which makes text of keys and refuses an anchor that contains itself.
             return json.loads(json.dumps(yaml.load(content, _Loader), default=str))
     except (yaml.YAMLError, ValueError, TypeError, RecursionError) as error:
-        raise SourceError(f"{where} is neither JSON nor YAML: {error}") from None
+        problem = " ".join(str(error).replace('in "<byte string>",', "at").split())
+        raise SourceError(f"{where} is neither JSON nor YAML: {problem}") from None

@@ -29,6 +29,10 @@ def check_request(seen, provider):
     require(seen.body.get("tools") != [], "tools is empty")
     if provider == "openai":
         require("max_tokens" not in seen.body, "max_tokens is not supported with this model")
+    for item in seen.body.get("input", ()):
+        require(
+            item.get("role") == "user" or "type" in item, "cannot determine the type of an item"
+        )
     for function in seen.functions:
         # On the Responses API a tool is strict unless it says otherwise.
         check_function({"strict": seen.api == "responses", **function}, provider)

@@ -82,6 +82,11 @@ def hang(reply=None, after=None):
     return reply.but(stop_after=1 + len(_words(reply.text)) if after is None else after, hangs=True)
 
 
+def drop():
+    """The connection is closed with no response at all."""
+    return Reply(status=0)
+
+
 def raw(*chunks):
     return Reply(chunks=chunks)
 
@@ -192,6 +197,8 @@ class ScriptedModel(Loopback):
         )
         self.requests.append(seen)
         reply = self._reply_to(seen)
+        if not reply.status:
+            raise ConnectionResetError
         if reply.body is not None:
             body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
             return http.answer(reply.status, body, reply.headers)

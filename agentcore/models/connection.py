@@ -2,8 +2,10 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
+import httpx2
 import openai
 
 from agentcore.errors import ModelBusy, ModelError, Unreachable
@@ -30,21 +32,11 @@ class Connection:
 
     async def stream(self, path: str, content: bytes, deadline: float) -> AsyncGenerator[Any]:
         """The decoded chunks. Raises `ModelBusy` after a silence, and at the loop's `deadline`."""
-        client, now = await self._client.get(), asyncio.get_running_loop().time
-        has_begun = False
+        now = asyncio.get_running_loop().time
         try:
             async with asyncio.timeout_at(min(deadline, now() + self._timeout)):
-                # Plain JSON both ways: the SDK's typed `create` costs half as much CPU again.
-                stream = await client.post(
-                    path,
-                    content=content,
-                    options={"headers": {"Content-Type": "application/json"}},
-                    cast_to=object,
-                    stream=True,
-                    stream_cls=openai.AsyncStream[object],
-                )
+                stream = await self._open(path, content)
             async with stream:
-                has_begun = True
                 if (
                     "html" in (kind := stream.response.headers.get("content-type", ""))
                     or "/json" in kind
@@ -61,7 +53,7 @@ class Connection:
         except TimeoutError:
             raise ModelBusy("The model did not answer in time.") from None
         except openai.APIConnectionError as error:
-            if has_begun or not type(error.__cause__).__name__.startswith("Connect"):
+            if not _is_unheard(error):
                 raise ModelBusy("The connection to the model was cut.") from None
             raise Unreachable(
                 f"Nothing answers at {self._origin}. Check OPENAI_BASE_URL."
@@ -70,6 +62,26 @@ class Connection:
             raise self._classified(error) from None
         except ValueError:
             raise ModelBusy("The model's reply was not JSON.") from None
+
+    async def _open(self, path: str, content: bytes) -> openai.AsyncStream[object]:
+        # Plain JSON both ways: the SDK's typed `create` costs half as much CPU again.
+        post = partial(
+            (await self._client.get()).post,
+            path,
+            content=content,
+            options={"headers": {"Content-Type": "application/json"}},
+            cast_to=object,
+            stream=True,
+            stream_cls=openai.AsyncStream[object],
+        )
+        try:
+            stream = await post()
+        except openai.APIConnectionError as error:
+            if _is_unheard(error):
+                raise
+            # llama.cpp closes a connection after a stream, having said that it would keep it.
+            stream = await post()
+        return cast("openai.AsyncStream[object]", stream)
 
     def _classified(self, error: openai.APIError) -> ModelError:
         response = getattr(error, "response", None)
@@ -80,3 +92,7 @@ class Connection:
             wait = response.headers.get("retry-after", "")
             fault.retry_after = float(wait) if wait.replace(".", "", 1).isdecimal() else None
         return fault
+
+
+def _is_unheard(error: openai.APIConnectionError) -> bool:
+    return isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)

@@ -127,6 +127,8 @@ class Model:
         """
         host, now = host or Host(), asyncio.get_running_loop().time
         for attempt in range(self.retries + 1):
+            if now() >= deadline:
+                raise TimeoutError
             try:
                 async with aclosing(self._attempt(prompt, host, deadline)) as events:
                     async for event in events:
@@ -134,7 +136,7 @@ class Model:
                 return
             except ModelError as error:
                 failure = error
-            if now() >= deadline:
+            if now() >= deadline - 0.01:
                 raise TimeoutError
             wait = getattr(failure, "retry_after", None)
             wait = 0.25 * 2**attempt * random.uniform(0.75, 1.25) if wait is None else wait
@@ -162,6 +164,11 @@ class Model:
         content = encode(
             {**wire.body(prompt, self.name, self.dialect, self.max_output_tokens), **self.options}
         )
+        if self.context and tokens(len(content)) > self.context:
+            log.warning(
+                "This request may be over %s tokens. Raise AGENT_CONTEXT, and the server's own.",
+                self.context,
+            )
         await host.before_request(tokens(len(content)))
         reply, slots, began = Reply(), dict[Any, Call](), time.perf_counter()
         is_billed = True

@@ -59,7 +59,7 @@ def _assistant(
         yield from echo.get("reasoning", ())
     if message["text"]:
         phase = {"phase": echo["phase"]} if "phase" in echo else {}
-        yield {"role": "assistant", "content": message["text"], **phase}
+        yield {"type": "message", "role": "assistant", "content": message["text"], **phase}
     for call in message.get("calls", ()):
         yield {
             "type": "function_call",

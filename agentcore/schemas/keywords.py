@@ -5,6 +5,7 @@ because the API itself still has the last word.
 """
 
 import math
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -20,6 +21,8 @@ _LOWER = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties
 _UPPER = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
 _COUNTS = frozenset(_LOWER[2:] + _UPPER[2:])
 _BOUNDS = frozenset(_LOWER[:2] + _UPPER[:2])
+_NUMERIC = _COUNTS | _BOUNDS | {"multipleOf"}
+_QUOTED_NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]+)?")
 _TYPE_ALIASES = {"file": "string", "int": "integer", "float": "number", "bool": "boolean"}
 
 
@@ -27,6 +30,8 @@ def clean(raw: Schema) -> Schema:
     """The valid plain keywords of `raw`, in JSON Schema 2020-12."""
     out: Schema = {}
     for key, value in raw.items():
+        if isinstance(value, str) and key in _NUMERIC and _QUOTED_NUMBER.fullmatch(value):
+            value = float(value) if "." in value else int(value)
         if key == "type":
             _set_types(out, _known_types(value))
         elif key in ("description", "title", "format"):

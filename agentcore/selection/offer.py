@@ -1,6 +1,5 @@
 """Which tools a model is shown. Their order holds through a conversation, for prompt caches."""
 
-import asyncio
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
@@ -55,7 +54,7 @@ async def choose(toolbox: Toolbox, text: str, history: History, limits: Limits) 
         return {tool.name: Choice("all") for tool in toolbox.listed}
     pinned = _pinned(toolbox)
     count, earlier = limits.tools + len(pinned), _last_words(history)
-    ranked = await asyncio.to_thread(toolbox.rank, text, count, earlier=earlier)
+    ranked = await toolbox.arank(text, count, earlier=earlier)
     matches = [tool for tool, _ in ranked if not tool.pinned][: limits.tools]
     room = limits.tool_bytes - _total(toolbox, pinned)
     return _merged(toolbox, pinned | _fitting(matches, room, "match"), history, limits)
@@ -63,7 +62,7 @@ async def choose(toolbox: Toolbox, text: str, history: History, limits: Limits) 
 
 async def find(toolbox: Toolbox, query: str, history: History, limits: Limits) -> Choices:
     """The offer after the model has asked `find_tools` for `query`."""
-    ranked = await asyncio.to_thread(toolbox.rank, query, FOUND)
+    ranked = await toolbox.arank(query, FOUND)
     found = _fitting([tool for tool, score in ranked if score > 0], limits.tool_bytes // 2, "found")
     return _merged(toolbox, _pinned(toolbox) | found, history, limits)
 

@@ -6,7 +6,9 @@ import asyncio
 import copy
 import threading
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from agentcore.errors import SourceError
@@ -15,6 +17,10 @@ from agentcore.tool import Effect, Tool
 
 if TYPE_CHECKING:
     from agentcore.selection.index import Index
+
+
+# Not the loop's own threads, which slow tools may be holding.
+_THREADS = ThreadPoolExecutor(2, "agentcore-selection")
 
 
 class Toolbox:
@@ -98,7 +104,12 @@ class Toolbox:
 
     async def asearch(self, text: str, k: int = 8) -> list[Tool]:
         """`search`, off the event loop."""
-        return await asyncio.to_thread(self.search, text, k)
+        return [tool for tool, _ in await self.arank(text, k)]
+
+    async def arank(self, text: str, k: int = 8, *, earlier: str = "") -> list[tuple[Tool, float]]:
+        """`rank`, off the event loop."""
+        rank = partial(self.rank, text, k, earlier=earlier)
+        return await asyncio.get_running_loop().run_in_executor(_THREADS, rank)
 
 
 class _SharedIndex:

@@ -1,3 +1,4 @@
+import asyncio
 import json
 
 import pytest
@@ -10,13 +11,14 @@ from agentcore import (
     Feedback,
     History,
     Host,
+    Limits,
     Result,
     Toolbox,
     ToolResult,
     from_object,
 )
 from tests.agentcore.notebook import agent_for, collect, of
-from tests.scripted_model import call, together
+from tests.scripted_model import call, chunk, raw, together
 
 
 async def pause(notebook, server, *calls):
@@ -56,6 +58,22 @@ async def test_a_refused_call_gets_a_result_and_never_runs(server, notebook):
     await collect(agent.resume({call_id: False}))
     assert "declined" in server.requests[1].result
     assert not writes(notebook)
+
+
+async def test_a_model_cannot_reuse_an_approved_calls_id(server, notebook):
+    (call_id,), agent = await pause(notebook, server, call("burn", id=1))
+    again = {"index": 0, "id": call_id, "function": {"name": "burn", "arguments": '{"id": 2}'}}
+    server.script(raw(chunk({"tool_calls": [again]}, "tool_calls")))
+    events = await collect(agent.resume({call_id: True}))
+    assert (events[-1].reason, writes(notebook)) == ("approval", [("burn", 1)])
+
+
+async def test_the_time_that_a_person_takes_is_not_the_turns(server, notebook):
+    server.script(call("burn", id=1), "Gone.")
+    agent = agent_for(
+        notebook, server, limits=Limits(seconds=1), approve=lambda _: asyncio.sleep(1.1, True)
+    )
+    assert (await collect(agent.run("Go")))[-1] == Done("answered", "Gone.")
 
 
 async def test_only_true_approves(server, notebook):

@@ -16,7 +16,7 @@ from agentcore import (
     check_model,
 )
 from tests.agentcore.notebook import Notebook, agent_for, collect, of
-from tests.scripted_model import ScriptedModel, call, chunk, cut, fail, hang, raw, say
+from tests.scripted_model import ScriptedModel, call, chunk, cut, drop, fail, hang, raw, say
 
 AT_ONCE = {"Retry-After": "0"}
 
@@ -145,6 +145,12 @@ async def test_the_environments_key_is_not_sent_to_an_address_given_in_code(serv
     monkeypatch.setenv("OPENAI_API_KEY", "for-openai-only")
     await check_model(Model("m", base_url=server.script(call("get_weather", city="Paris")).url))
     assert "for-openai-only" not in str(server.requests[0].headers)
+
+
+async def test_a_kept_connection_that_the_server_has_closed_costs_no_retry(server, notebook):
+    server.script(call("find"), drop(), "Two.")
+    events = await collect(agent_for(notebook, server, model=server.model(retries=0)).run("Go"))
+    assert (events[-1].text, of(Retrying, events)) == ("Two.", [])
 
 
 def test_one_model_serves_one_event_loop_after_another(server):

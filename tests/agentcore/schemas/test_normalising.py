@@ -110,6 +110,10 @@ def test_a_discriminator_chooses_the_branch_that_faults_are_told_for(components)
     ]
 
 
+def test_a_bound_in_quotes_holds():
+    assert shown(taking({"type": "integer", "maximum": "10"}))["maximum"] == 10
+
+
 def test_an_old_style_exclusive_bound_holds():
     tool = taking({"type": "number", "minimum": 0, "exclusiveMinimum": True})
     assert (bool(faults(tool, 0)), faults(tool, 0.1)) == (True, [])
