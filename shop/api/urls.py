@@ -18,9 +18,18 @@ AREAS = [
     "payments",
     "webhooks",
     "products",
+    "support",
 ]
 STAFF_AREAS = [
+    "coupons",
+    "customers",
+    "orders",
     "products",
+    "reports",
+    "returns",
+    "settings",
+    "support",
+    "transfers",
 ]
 
 

@@ -1,12 +1,84 @@
 """What the apps' admin classes share."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
 
 from django.contrib import admin
-from django.http import HttpRequest
+from django.core.exceptions import PermissionDenied
+from django.db.models import Model
+from django.http import Http404, HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path
+from django.utils.translation import gettext_lazy as _
+from unfold.admin import ModelAdmin
 
-from shop.core import money
+from shop.core import admin_actions, money
+from shop.core.admin_actions import RowAction
+
+#: The colour of a status: orange for what waits on someone, green for what is done.
+_TONES = {
+    **dict.fromkeys(["unpaid", "pending", "requested", "delayed", "unanswered"], "warning"),
+    **dict.fromkeys(["confirmed", "preparing", "partly_shipped", "approved"], "info"),
+    **dict.fromkeys(["shipped", "in_transit", "out_for_delivery"], "primary"),
+    **dict.fromkeys(["delivered", "succeeded", "received", "running", "public"], "success"),
+    **dict.fromkeys(["failed", "rejected", "blocked"], "danger"),
+}
+
+
+class ShopAdmin(ModelAdmin):
+    list_per_page = 50
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+    #: Buttons on a row's page. An app higher up may add its own.
+    row_actions: ClassVar[Sequence[RowAction]] = ()
+    #: Filters that other pages link to, apart from `list_filter`.
+    linked_by: Sequence[str] = ()
+    #: A template that shows a row in place of a form.
+    page = ""
+    change_form_outer_before_template = "admin/parts/buttons_above.html"
+
+    def page_context(self, request: HttpRequest, row: Any) -> dict[str, Any]:
+        return {}
+
+    def actions_for(self, request: HttpRequest, row: Model) -> list[RowAction]:
+        allowed = (each for each in self.row_actions if request.user.has_perm(each.permission))
+        return [each for each in allowed if each.when(row)]
+
+    def find(self, request: HttpRequest, pk: object) -> Any:
+        """The row, for a member of staff who may see it."""
+        if not self.has_view_or_change_permission(request):
+            raise PermissionDenied
+        if (row := self.get_object(request, str(pk))) is None:
+            raise Http404
+        return row
+
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        """Django lets a list be filtered on any column, which would spell out a secret one."""
+        offered = [getattr(each, "parameter_name", each) for each in self.list_filter]
+        known = lookup.split("__")[0] in (*offered, *self.linked_by, self.date_hierarchy)
+        return known and bool(super().lookup_allowed(lookup, value, request))
+
+    def get_urls(self) -> list[URLPattern]:
+        name = f"{self.opts.app_label}_{self.opts.model_name}_act"
+        act = path("<int:pk>/do/<slug:name>/", self.admin_site.admin_view(self.act), name=name)
+        return [act, *super().get_urls()]
+
+    def act(self, request: HttpRequest, pk: int, name: str) -> HttpResponse:
+        row = self.find(request, pk)
+        if action := next((each for each in self.row_actions if each.name == name), None):
+            return admin_actions.run(request, self, row, action)
+        raise Http404
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
+        if not self.page:
+            return super().change_view(request, object_id, *args, **kwargs)
+        if request.method == "POST":
+            raise PermissionDenied
+        row = self.find(request, object_id)
+        context = {"title": str(row), "opts": self.opts, "original": row}
+        context |= self.admin_site.each_context(request) | self.page_context(request, row)
+        return TemplateResponse(request, self.page, context)
 
 
 class ReadOnly:
@@ -22,13 +94,24 @@ class ReadOnly:
         return False
 
 
-def money_column(attribute: str, *, sortable: bool = True) -> Callable[[Any, Any], str]:
+def badge(status: str, text: object) -> str:
+    return render_to_string("unfold/helpers/label.html", {"text": text, "type": _TONES.get(status)})
+
+
+@admin.display(description=_("status"), ordering="status")
+def status_column(row: Any) -> str:
+    return badge(row.status, row.get_status_display())
+
+
+def money_column(
+    attribute: str, *, title: object = None, sortable: bool = True
+) -> Callable[[Any, Any], str]:
     """A column that shows an amount as money: `total_ = money_column("total")`."""
 
     @admin.display(
-        description=attribute.replace("_", " "), ordering=attribute if sortable else None
+        description=title or attribute.replace("_", " "), ordering=attribute if sortable else None
     )
-    def column(_: Any, row: Any) -> str:
+    def column(_admin: Any, row: Any) -> str:
         amount = getattr(row, attribute)
         return "-" if amount is None else money.display(amount)
 

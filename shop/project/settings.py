@@ -179,8 +179,30 @@ ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "optional"
 ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
+ACCOUNT_SESSION_REMEMBER = True
 
-UNFOLD = {"SITE_TITLE": "Shopclerk", "SITE_HEADER": "Shopclerk", "SITE_URL": "/"}
+UNFOLD = {
+    "SITE_TITLE": "Shopclerk",
+    "SITE_HEADER": "shop.project.admin.shop_name",
+    "SITE_SYMBOL": "storefront",
+    "DASHBOARD_CALLBACK": "shop.project.dashboard.context",
+    "SIDEBAR": {"navigation": "shop.project.admin.sidebar"},
+    "COLORS": {
+        "primary": {
+            "50": "#eff8f4",
+            "100": "#d8eee4",
+            "200": "#b3ddcb",
+            "300": "#82c5ab",
+            "400": "#54ab8c",
+            "500": "#3d9c7b",
+            "600": "#217055",
+            "700": "#1c5b46",
+            "800": "#194939",
+            "900": "#153c30",
+            "950": "#0a221b",
+        }
+    },
+}
 
 # The API
 

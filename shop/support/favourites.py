@@ -19,11 +19,11 @@ def add(user: User, product_id: int) -> None:
 
 
 def remove(user: User, product_id: int) -> None:
-    Favourite.objects.filter(user=user, product__pk=product_id).delete()
+    Favourite.objects.filter(user=user, product__in=products.with_id(product_id)).delete()
 
 
 def has(user: User | None, product_id: int) -> bool:
-    return bool(user) and Favourite.objects.filter(user=user, product__pk=product_id).exists()
+    return bool(user) and Favourite.objects.filter(user=user, product=product_id).exists()
 
 
 def listed(user: User, offset: int = 0, limit: int = 20) -> Page:

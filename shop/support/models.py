@@ -1,5 +1,5 @@
 from django.conf import settings
-from django.core.validators import MaxValueValidator, MinValueValidator
+from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -80,7 +80,7 @@ class Policy(models.Model):
         unique=True, help_text=_("The end of its address. Checkout links the one called “terms”.")
     )
     body = models.TextField(
-        max_length=100_000,
+        validators=[MaxLengthValidator(100_000)],
         help_text=_("Markdown. The clerk quotes it a paragraph at a time, with its heading."),
     )
     is_published = models.BooleanField(_("published"), default=True)

@@ -22,6 +22,13 @@ def visible(product_id: int, user: User | None = None) -> QuerySet[Question]:
     return Question.objects.filter(public | Q(user=user) if user else public, product=product_id)
 
 
+def find(pk: int, *, lock: bool = False) -> Question:
+    rows = Question.objects.select_for_update() if lock else Question.objects.all()
+    if question := rows.filter(pk=pk).first():
+        return question
+    raise NotFound(_("There is no such question. Check its id."))
+
+
 def unanswered() -> QuerySet[Question]:
     return Question.objects.filter(answer="", is_hidden=False)
 
@@ -40,9 +47,7 @@ def ask(user: User, product_id: int, text: str) -> Question:
 @transaction.atomic
 def answer(pk: int, text: str, by: User | None) -> Question:
     """Answer a question, or correct the answer. The asker is emailed each new answer."""
-    question = Question.objects.select_for_update().filter(pk=pk).first()
-    if question is None:
-        raise NotFound(_("There is no such question. Check its id."))
+    question = find(pk, lock=True)
     if not (text := text.strip()):
         raise Invalid("required", _("Write the answer."), field="answer")
     if text != question.answer:

@@ -35,8 +35,15 @@ def rating(product_id: int) -> Rating:
     return Rating(found["count"], Decimal(tenths).scaleb(-1))
 
 
+def find(pk: int) -> Review:
+    if review := Review.objects.select_related("user", "product").filter(pk=pk).first():
+        return review
+    raise NotFound(_("There is no such review. Check its id."))
+
+
 def own(user: User | None, product_id: int) -> Review | None:
-    return Review.objects.filter(user=user, product__pk=product_id).first() if user else None
+    mine = Review.objects.filter(product__in=products.with_id(product_id))
+    return mine.filter(user=user).first() if user else None
 
 
 def has_bought(user: User | None, product_id: int) -> bool:

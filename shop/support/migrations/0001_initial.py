@@ -37,7 +37,7 @@ class Migration(migrations.Migration):
                     "body",
                     models.TextField(
                         help_text="Markdown. The clerk quotes it a paragraph at a time, with its heading.",
-                        max_length=100000,
+                        validators=[django.core.validators.MaxLengthValidator(100000)],
                     ),
                 ),
                 ("is_published", models.BooleanField(default=True, verbose_name="published")),

@@ -1,0 +1,142 @@
+from typing import Any, cast
+
+from django import forms as django_forms
+from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.models import Group
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count, QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from unfold import forms, widgets
+
+from shop.accounts import authority
+from shop.accounts.models import ApiToken, User
+from shop.core.admin_actions import RowAction
+from shop.core.admin_base import ReadOnly, ShopAdmin, badge
+
+POWERS = ["is_staff", "groups", "is_superuser"]
+
+
+class NewUserForm(forms.UserCreationForm):
+    class Meta:
+        model = User
+        fields = ["email"]
+
+
+def _superuser(request: HttpRequest) -> bool:
+    return isinstance(request.user, User) and request.user.is_superuser
+
+
+@admin.register(User)
+class UserAdmin(ShopAdmin, auth_admin.UserAdmin):
+    """An email never changes here, since whoever sets it can then reset the password."""
+
+    add_form = NewUserForm
+    add_form_template = None
+    form = django_forms.ModelForm
+    change_password_form = forms.AdminPasswordChangeForm
+    add_fieldsets = [
+        (None, {"fields": ["email", "name", "usable_password", "password1", "password2"]}),
+        (_("Staff"), {"fields": POWERS}),
+    ]
+    fieldsets = [
+        (None, {"fields": ["email", "name", "is_active", "date_joined", "last_login"]}),
+        (_("Staff"), {"fields": POWERS}),
+    ]
+    filter_horizontal = ()
+    list_display = ["email", "name", "standing", "date_joined"]
+    list_filter = ["is_staff", "is_active", "groups"]
+    search_fields = ["email", "name"]
+    ordering = ["-pk"]
+    change_form_outer_before_template = "admin/accounts/user_links.html"
+    change_form_outer_after_template = "admin/accounts/user_details.html"
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return _superuser(request)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        allowed = bool(super().has_change_permission(request, obj))
+        return allowed and (obj is None or authority.may_manage(cast(User, request.user), obj))
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return _superuser(request) and obj != request.user
+
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+        return {}
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        if obj is None:
+            return []
+        fixed = ["email", "date_joined", "last_login"]
+        if obj == request.user:
+            # The last superuser could otherwise lock everyone out.
+            return [*fixed, *POWERS, "is_active"]
+        return fixed if _superuser(request) else [*fixed, *POWERS]
+
+    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        return db_field.formfield(
+            widget=widgets.UnfoldAdminCheckboxSelectMultipleWidget,
+            label=_("Roles"),
+            help_text=_("What a member of staff may see and do."),
+        )
+
+    def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> Any:
+        if not _superuser(request):
+            raise PermissionDenied
+        return super().user_change_password(request, id, form_url)
+
+    @admin.display(description=_("kind"))
+    def standing(self, user: User) -> str:
+        if not user.is_active:
+            return badge("blocked", _("Blocked"))
+        staff = _("Superuser") if user.is_superuser else _("Staff")
+        return badge("approved", staff) if user.is_staff else badge("", _("Customer"))
+
+
+def _revoke(token: ApiToken, values: dict[str, Any], by: User) -> list[str]:
+    if token.user != by:
+        authority.require(by, token.user)
+    ApiToken.objects.filter(pk=token.pk).update(expires=timezone.now())
+    return [str(_("The token “%s” no longer works.") % token)]
+
+
+@admin.register(ApiToken)
+class ApiTokenAdmin(ReadOnly, ShopAdmin):
+    list_display = fields = ["name", "user", "created", "expires"]
+    list_select_related = ["user"]
+    search_fields = ["name", "user__email"]
+    ordering = ["-pk"]
+    row_actions = [
+        RowAction(
+            "revoke",
+            _("Revoke"),
+            "accounts.delete_apitoken",
+            _revoke,
+            when=lambda token: token.expires > timezone.now(),
+            style="danger",
+        )
+    ]
+
+
+admin.site.unregister(Group)
+
+
+@admin.register(Group)
+class RoleAdmin(ShopAdmin, auth_admin.GroupAdmin):
+    """Only for superusers: whoever edits a role can give their own every power."""
+
+    list_display = ["name", "members"]
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return _superuser(request)
+
+    has_change_permission = has_delete_permission = has_add_permission
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Group]:
+        return Group.objects.annotate(size=Count("user")).order_by("name")
+
+    @admin.display(description=_("members"), ordering="size")
+    def members(self, role: Any) -> Any:
+        return role.size

@@ -1,0 +1,68 @@
+"""The shop's coupons."""
+
+from django.db.models import Count
+from rest_framework import serializers
+
+from shop.api.fields import Id
+from shop.api.staff.records import Ids, RecordSerializer
+from shop.api.staff.tables import Table
+from shop.coupons.models import Coupon
+
+SCOPES = ["products", "categories", "excluded_products", "excluded_categories"]
+
+
+class StaffCouponRowSerializer(serializers.Serializer):
+    id = Id()
+    code = serializers.CharField()
+    summary = serializers.CharField()
+    ends = serializers.DateTimeField(allow_null=True)
+    is_active = serializers.BooleanField()
+    used = serializers.IntegerField()
+
+
+class StaffCouponSerializer(RecordSerializer):
+    summary = serializers.CharField(read_only=True)
+    used = serializers.IntegerField(read_only=True)
+    products = Ids(help_text="With no products and no categories, it covers everything.")
+    categories = Ids()
+    excluded_products = Ids()
+    excluded_categories = Ids()
+
+    class Meta:
+        model = Coupon
+        fields = [
+            *("id", "code", "summary", "kind", "amount", "percent", "cap", "minimum_spend"),
+            *("starts", "ends", "total_limit", "customer_limit", "used"),
+            *("stackable", "is_public", "is_active", *SCOPES),
+        ]
+
+
+urlpatterns = Table(
+    "coupons",
+    tag="staff coupons",
+    rows=Coupon.objects.annotate(used=Count("uses")).order_by("-pk"),
+    serializer=StaffCouponSerializer,
+    row=StaffCouponRowSerializer,
+    searched="code",
+    words={
+        "list": [
+            "All coupons",
+            "Every coupon, private and expired ones too, with how often it was used.",
+            "how many people used WELCOME10?",
+        ],
+        "retrieve": ["Show coupon", "A coupon's limits, dates and products."],
+        "create": [
+            "Create coupon",
+            "Create a coupon for a percent, an amount or free shipping.",
+            "make a 10% coupon for the weekend",
+            "set up a new discount code",
+        ],
+        "update": [
+            "Change coupon",
+            "Change a coupon, or turn it off. Orders already placed keep their discount.",
+            "extend the coupon by a week",
+            "disable that code",
+        ],
+        "delete": ["Delete coupon", "Delete a coupon that no order has used."],
+    },
+).urlpatterns

@@ -1,0 +1,169 @@
+"""Customers' accounts and deposits."""
+
+from typing import Any
+
+from django.db.models import Count, Q, Sum
+from django.urls import path
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from shop.accounts import authority
+from shop.accounts.models import User
+from shop.api.account import AddressSerializer
+from shop.api.deposit import EntrySerializer, StatementSerializer, statement
+from shop.api.endpoints import Endpoint, operation
+from shop.api.fields import Id, Money
+from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.previews import Preview
+from shop.api.staff import records
+from shop.api.staff.previewed import previewed
+from shop.core import money
+from shop.deposits import services as deposits
+from shop.deposits.models import Entry
+
+CUSTOMER_IDS = {"id": "staff_customers_list"}
+
+
+class CustomerQuery(PageQuery):
+    q = records.text_filter("Part of the email or the name.")
+
+
+class CustomerRowSerializer(serializers.Serializer):
+    id = Id()
+    email = serializers.CharField()
+    name = serializers.CharField()
+    is_active = serializers.BooleanField()
+    date_joined = serializers.DateTimeField()
+
+
+class CustomerSerializer(CustomerRowSerializer):
+    orders = serializers.IntegerField(source="order_count")
+    spent = Money(help_text="Paid, less refunds.")
+    addresses = AddressSerializer(many=True)
+
+
+class CustomerChangeSerializer(records.RecordSerializer):
+    class Meta:
+        model = User
+        fields = ["name", "is_active"]
+        extra_kwargs = {"is_active": {"help_text": "False blocks the account."}}
+
+
+class AdjustmentSerializer(serializers.Serializer):
+    amount = Money(signed=True, help_text="Below zero takes money out.")
+    reason = serializers.CharField(max_length=255, help_text="The customer sees it.")
+
+
+def customer(pk: int) -> User:
+    figures = {"order_count": Count("orders"), "spent": Sum("orders__held", default=0)}
+    return records.find(User.objects.annotate(**figures), pk)
+
+
+class Customers(Endpoint):
+    tag = "customers"
+
+    @operation(
+        "staff_customers_list",
+        "Find customers",
+        access="accounts.view_user",
+        query=CustomerQuery,
+        response=page_of(CustomerRowSerializer),
+        examples=["find the customer called Sam", "who signed up lately?"],
+    )
+    def get(self) -> dict[str, Any]:
+        """Accounts, newest first."""
+        text = self.query.get("q", "")
+        found = User.objects.filter(Q(email__icontains=text) | Q(name__icontains=text))
+        return paginate(self, found.order_by("-pk"))
+
+
+class OneCustomer(Endpoint):
+    tag = "customers"
+
+    @operation(
+        "staff_customers_retrieve",
+        "Show customer",
+        access="accounts.view_user",
+        response=CustomerSerializer,
+        choices=CUSTOMER_IDS,
+        examples=["how much has this customer spent with us?"],
+    )
+    def get(self, id: int) -> User:
+        """A customer's addresses, number of orders and spending."""
+        return customer(id)
+
+    @operation(
+        "staff_customers_update",
+        "Change customer",
+        access="accounts.change_user",
+        body=CustomerChangeSerializer,
+        response=CustomerSerializer,
+        choices=CUSTOMER_IDS,
+        examples=["block this customer's account"],
+    )
+    def patch(self, id: int) -> User:
+        """Correct a customer's name, or block or unblock their account."""
+
+        def change() -> None:
+            account = records.locked(User, id)
+            authority.require(self.user, account)
+            records.store(account, self.data)
+
+        self.write(change)
+        return customer(id)
+
+
+class Deposit(Endpoint):
+    tag = "customers"
+
+    @operation(
+        "staff_deposits_retrieve",
+        "Show a customer's deposit",
+        access="deposits.view_deposit",
+        query=PageQuery,
+        response=StatementSerializer,
+        choices=CUSTOMER_IDS,
+        examples=["how much store credit does this customer have?"],
+    )
+    def get(self, id: int) -> dict[str, Any]:
+        """The balance and statement of a deposit, by the customer's id."""
+        return statement(self, records.find(User.objects.all(), id))
+
+
+def adjust(view: Endpoint, pk: int) -> tuple[Entry, Preview]:
+    """Add to a customer's deposit or take from it, by the customer's id."""
+    user = records.find(User.objects.all(), pk)
+    entry = deposits.adjust(user, view.data["amount"], view.data["reason"], view.user)
+    step = _("Add %(amount)s to the deposit of %(email)s.")
+    if entry.amount < 0:
+        step = _("Take %(amount)s from the deposit of %(email)s.")
+    return entry, Preview(
+        [
+            step % {"amount": money.display(abs(entry.amount)), "email": user.email},
+            _("It will hold %s.") % money.display(entry.balance),
+            _("Reason: %s") % entry.note,
+        ]
+    )
+
+
+urlpatterns = [
+    path("customers/", Customers.as_view()),
+    path("customers/<int:id>/", OneCustomer.as_view()),
+    path("customers/<int:id>/deposit/", Deposit.as_view()),
+    *previewed(
+        adjust,
+        "staff_deposits_adjust",
+        "customers/<int:id>/deposit/adjust/",
+        group=Deposit.tag,
+        rows=Entry.objects.all(),
+        response=EntrySerializer,
+        shared={
+            "title": "Adjust deposit",
+            "access": "deposits.adjust_deposit",
+            "body": AdjustmentSerializer,
+        },
+        approve="Adjust the deposit",
+        choices=CUSTOMER_IDS,
+        examples=["give this customer 20 in store credit", "take back the credit I gave"],
+    ),
+]

@@ -1,0 +1,261 @@
+"""Any customer's orders: finding, sending, changing and refunding them."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.urls import path, reverse
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from shop.api.account import PostalSerializer
+from shop.api.endpoints import Endpoint, operation
+from shop.api.fields import Id, Money
+from shop.api.orders import changes
+from shop.api.orders.actions import ChosenUnitsSerializer, OrderActions, items_of, quantities
+from shop.api.orders.serializers import (
+    DocumentSerializer,
+    EventSerializer,
+    OrderDetail,
+    OrderSerializer,
+)
+from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.staff import records
+from shop.orders import deliveries, search
+from shop.orders.changes import Change
+from shop.orders.models import Document, Event, Order, Parcel
+from shop.refunds import cancellations
+
+TO_SHIP = "to_ship"
+
+
+class StaffEventSerializer(EventSerializer):
+    who = serializers.CharField(source="by", allow_null=True, help_text="Their account's email.")
+
+
+class StaffDocumentSerializer(DocumentSerializer):
+    url = serializers.SerializerMethodField()  # type: ignore[assignment]
+
+    def get_url(self, document: Document) -> str:
+        page = reverse("admin:orders_order_print", args=[document.order_id])
+        return f"{page}?document={document.pk}"
+
+
+class StaffOrderRowSerializer(serializers.Serializer):
+    id = Id()
+    status = serializers.ChoiceField(Order.Status.values)
+    created = serializers.DateTimeField()
+    name = serializers.CharField()
+    email = serializers.CharField()
+    total = Money()
+    due = Money(help_text="Still to pay.")
+
+
+class StaffOrderSerializer(OrderSerializer):
+    url = serializers.SerializerMethodField()  # type: ignore[assignment]
+    customer = Id(source="customer_id", allow_null=True, help_text="Null for a guest.")
+    can = None  # type: ignore[assignment]
+    documents = StaffDocumentSerializer(many=True)
+    history = serializers.SerializerMethodField()  # type: ignore[assignment]
+
+    def get_url(self, order: OrderDetail) -> str:
+        return reverse("admin:orders_order_change", args=[order.pk])
+
+    @extend_schema_field(StaffEventSerializer(many=True))
+    def get_history(self, order: OrderDetail) -> Any:
+        events: QuerySet[Event] = order.history.select_related("by")
+        return StaffEventSerializer(events, many=True).data
+
+
+class StaffOrderQuery(PageQuery):
+    q = records.text_filter("A number, email, name or tracking number.")
+    status = serializers.ChoiceField([TO_SHIP, *Order.Status.values], required=False)
+    customer = Id(required=False)
+
+
+class ShipSerializer(records.RecordSerializer):
+    items = items_of(ChosenUnitsSerializer, required=False, help_text="Default: all that is left.")
+
+    class Meta:
+        model = Parcel
+        fields = ["carrier", "tracking_number", "tracking_url", "items"]
+
+    def validate_tracking_url(self, url: str) -> str:
+        return str(Parcel._meta.get_field("tracking_url").clean(url, None))
+
+
+class TrackSerializer(serializers.Serializer):
+    parcel = Id(help_text="The id of one of the order's parcels.")
+    status = serializers.ChoiceField(Parcel.Status.values)
+    note = serializers.CharField(max_length=255, allow_blank=True, default="")
+
+
+class CreditSerializer(changes.CancelSerializer):
+    items = items_of(ChosenUnitsSerializer, required=False)
+    delivery = serializers.BooleanField(default=False, help_text="Refund the shipping charge.")
+    amount = Money(required=False, help_text="On top of any items and shipping.")
+    restock = serializers.BooleanField(default=False, help_text="Put the items back in stock.")
+
+
+class StaffAddressSerializer(serializers.Serializer):
+    new_address = PostalSerializer()
+
+
+class StaffSwapSerializer(serializers.Serializer):
+    items = items_of(changes.SwapItemSerializer)
+
+
+SHOWS_STAFF_ORDER: dict[str, Any] = {"response": StaffOrderSerializer}
+
+
+def any_order(view: Endpoint, pk: int) -> int:
+    return pk
+
+
+actions = OrderActions("orders", "staff orders", any_order, ids_from="staff_orders_list")
+
+
+@actions.add(
+    "staff_orders_prepare",
+    "prepare",
+    "Start preparing",
+    access="orders.fulfil_order",
+    examples=["start packing order 12", "I am picking this order now"],
+)
+def prepare(change: Change, data: dict[str, Any]) -> None:
+    """Mark a paid order as being prepared, after which its customer cannot change it."""
+    deliveries.prepare(change)
+
+
+@actions.add(
+    "staff_orders_ship",
+    "ship",
+    "Ship order",
+    ShipSerializer,
+    access="orders.fulfil_order",
+    approve="Ship",
+    examples=["ship order 1042 with this tracking number", "it went out with DHL today"],
+)
+def ship(change: Change, data: dict[str, Any]) -> None:
+    """Send a parcel with some or all of an order's items, and email the customer."""
+    tracking = {name: value for name, value in data.items() if name not in ("id", "items")}
+    deliveries.ship(change, deliveries.Tracking(**tracking), quantities(data.get("items", ())))
+
+
+@actions.add(
+    "staff_orders_track",
+    "track",
+    "Update a parcel",
+    TrackSerializer,
+    access="orders.fulfil_order",
+    examples=["mark the parcel as delivered", "the carrier says it is delayed"],
+)
+def track(change: Change, data: dict[str, Any]) -> None:
+    """Add news to the timeline of an order's parcel, and email the customer."""
+    deliveries.track(change, data["parcel"], Parcel.Status(data["status"]), data["note"])
+
+
+@actions.add(
+    "staff_orders_cancel",
+    "cancel",
+    "Cancel a customer's order",
+    changes.CancelSerializer,
+    access="orders.refund_order",
+    approve="Cancel the order",
+    examples=["cancel order 12, we cannot supply it"],
+)
+def cancel(change: Change, data: dict[str, Any]) -> None:
+    """Cancel and refund any order of which nothing has shipped."""
+    changes.cancel(change, data)
+
+
+@actions.add(
+    "staff_orders_refund",
+    "refund",
+    "Refund",
+    CreditSerializer,
+    access="orders.refund_order",
+    approve="Refund",
+    examples=["give them 10 back as goodwill", "refund the shipping on order 12"],
+)
+def refund(change: Change, data: dict[str, Any]) -> None:
+    """Refund an order's items, its shipping or an amount, with no return. Unshipped items that
+    are refunded never ship."""
+    credit = cancellations.Credit(
+        lines=quantities(data.get("items", ())),
+        delivery=data["delivery"],
+        amount=data.get("amount", 0),
+        restock=data["restock"],
+        reason=data["reason"],
+    )
+    cancellations.refund(change, credit, changes.source(change, data))
+
+
+@actions.add(
+    "staff_orders_change_address",
+    "address",
+    "Redirect a customer's order",
+    StaffAddressSerializer,
+    access="orders.change_order",
+    examples=["the customer phoned with a new address for order 12"],
+)
+def change_address(change: Change, data: dict[str, Any]) -> None:
+    """Deliver any order elsewhere, before preparation starts."""
+    changes.change_address(change, data)
+
+
+@actions.add(
+    "staff_orders_swap",
+    "swap",
+    "Swap a customer's items",
+    StaffSwapSerializer,
+    access="orders.change_order",
+    examples=["the customer wants size L on order 12"],
+)
+def swap(change: Change, data: dict[str, Any]) -> None:
+    """Swap any order's items for other variants, before preparation starts. A difference is
+    settled as the order was paid."""
+    changes.swap(change, data)
+
+
+class Orders(Endpoint):
+    tag = "staff orders"
+
+    @operation(
+        "staff_orders_list",
+        "Find orders",
+        access="orders.view_order",
+        query=StaffOrderQuery,
+        response=page_of(StaffOrderRowSerializer),
+        examples=["which orders need shipping?", "latest orders", "orders from sam@example.com"],
+    )
+    def get(self) -> dict[str, Any]:
+        """All customers' orders, newest first."""
+        orders = search.matching(Order.objects.all(), self.query.get("q", ""))
+        if status := self.query.get("status"):
+            orders = search.to_ship(orders) if status == TO_SHIP else orders.filter(status=status)
+        if customer := self.query.get("customer"):
+            orders = orders.filter(customer=customer)
+        return paginate(self, orders)
+
+
+class OneOrder(Endpoint):
+    tag = "staff orders"
+
+    @operation(
+        "staff_orders_retrieve",
+        "Show a customer's order",
+        access="orders.view_order",
+        choices={"id": "staff_orders_list"},
+        examples=["look up order 1042", "who cancelled this order?"],
+        **SHOWS_STAFF_ORDER,
+    )
+    def get(self, id: int) -> OrderDetail:
+        """Any order: lines, payments, parcels, returns, and who made each change."""
+        return OrderDetail(records.find(Order.objects.only("pk"), id).pk)
+
+
+urlpatterns = [
+    path("orders/", Orders.as_view()),
+    path("orders/<int:id>/", OneOrder.as_view()),
+    *actions.urlpatterns,
+]

@@ -1,0 +1,169 @@
+"""Revenue, tax, best sellers and low stock."""
+
+from typing import Any
+
+from django.conf import settings
+from django.urls import path
+from rest_framework import serializers
+
+from shop.api.endpoints import Endpoint, operation
+from shop.api.fields import Id, Money
+from shop.api.paging import PageQuery, page_of, paginate
+from shop.orders import reports
+from shop.orders.reports import Period, Step
+from shop.sales.models import MAX_COUNT
+
+SALES = "orders.view_document"
+
+
+class PeriodQuery(serializers.Serializer):
+    start = serializers.DateField(required=False, help_text="Default: 30 days, up to the end.")
+    end = serializers.DateField(required=False, help_text="Included. Default: today.")
+
+
+class StepQuery(PeriodQuery):
+    step = serializers.ChoiceField(Step.values, required=False, help_text="A row for each.")
+
+
+class BestSellersQuery(PeriodQuery):
+    limit = serializers.IntegerField(min_value=1, max_value=100, default=10)
+
+
+class LowStockQuery(PageQuery):
+    level = serializers.IntegerField(min_value=0, max_value=MAX_COUNT, default=reports.LOW_STOCK)
+
+
+class ReportSerializer(serializers.Serializer):
+    start = serializers.DateField()
+    end = serializers.DateField()
+    currency = serializers.CharField()
+
+
+class FiguresSerializer(serializers.Serializer):
+    orders = serializers.IntegerField()
+    net = Money(help_text="Invoices less credit notes, without tax.")
+    tax = Money()
+    total = Money()
+    refunded = Money(help_text="Money given back. Do not take it off the total again.")
+
+
+class RevenueRowSerializer(FiguresSerializer):
+    start = serializers.DateField()
+
+
+class RevenueReportSerializer(ReportSerializer):
+    overall = FiguresSerializer()
+    results = RevenueRowSerializer(many=True)
+
+
+class TaxRowSerializer(serializers.Serializer):
+    start = serializers.DateField()
+    rate = serializers.DecimalField(7, 4, normalize_output=True, help_text="Percent.")
+    net = Money()
+    tax = Money()
+
+
+class TaxReportSerializer(ReportSerializer):
+    tax = Money(help_text="In all.")
+    results = TaxRowSerializer(many=True)
+
+
+class SellerSerializer(serializers.Serializer):
+    product = Id()
+    name = serializers.CharField()
+    units = serializers.IntegerField()
+    net = Money(help_text="Without tax.")
+
+
+class BestSellersSerializer(ReportSerializer):
+    results = SellerSerializer(many=True)
+
+
+class LowStockSerializer(serializers.Serializer):
+    variant = Id(source="pk")
+    name = serializers.CharField(source="product")
+    options = serializers.CharField(source="label")
+    sku = serializers.CharField()
+    stock = serializers.IntegerField()
+
+
+class Report(Endpoint):
+    tag = "reports"
+
+    @property
+    def period(self) -> Period:
+        return Period.of(self.query.get("start"), self.query.get("end"))
+
+    @property
+    def step(self) -> Step:
+        return Step(self.query.get("step", self.period.natural_step))
+
+    def report(self, **figures: object) -> dict[str, Any]:
+        return vars(self.period) | {"currency": settings.SHOP_CURRENCY} | figures
+
+
+class Revenue(Report):
+    @operation(
+        "staff_reports_revenue",
+        "Revenue",
+        access=SALES,
+        query=StepQuery,
+        response=RevenueReportSerializer,
+        examples=["how much did we sell last month?", "today's takings", "sales this year"],
+    )
+    def get(self) -> dict[str, Any]:
+        """Orders, revenue and refunds in a period, overall and for each step that had any."""
+        rows = reports.revenue(self.period, self.step)
+        busy = [row for row in rows if row != reports.Revenue(row.start)]
+        return self.report(overall=reports.overall(rows), results=busy)
+
+
+class Tax(Report):
+    @operation(
+        "staff_reports_tax",
+        "Tax report",
+        access=SALES,
+        query=StepQuery,
+        response=TaxReportSerializer,
+        examples=["how much VAT do we owe for the quarter?", "sales tax collected by rate"],
+    )
+    def get(self) -> dict[str, Any]:
+        """Sales and the tax on them, by period and rate, less credit notes."""
+        rows = reports.tax(self.period, self.step)
+        return self.report(tax=sum(row.tax for row in rows), results=rows)
+
+
+class BestSellers(Report):
+    @operation(
+        "staff_reports_best_sellers",
+        "Best sellers",
+        access=SALES,
+        query=BestSellersQuery,
+        response=BestSellersSerializer,
+        examples=["what sells best?", "our top products this month"],
+    )
+    def get(self) -> dict[str, Any]:
+        """The products that sold most units in a period, less returns."""
+        return self.report(results=reports.best_sellers(self.period, self.query["limit"]))
+
+
+class LowStock(Report):
+    @operation(
+        "staff_reports_low_stock",
+        "Low stock",
+        access="sales.view_product",
+        query=LowStockQuery,
+        response=page_of(LowStockSerializer),
+        examples=["what is running out?", "what should I reorder from suppliers"],
+    )
+    def get(self) -> dict[str, Any]:
+        """Variants on sale with at most `level` left, the scarcest first."""
+        return paginate(self, reports.low_stock(self.query["level"]))
+
+
+urlpatterns = [
+    path("reports/revenue/", Revenue.as_view()),
+    path("reports/tax/", Tax.as_view()),
+    path("reports/best-sellers/", BestSellers.as_view()),
+    path("reports/low-stock/", LowStock.as_view()),
+]

@@ -1,0 +1,111 @@
+"""Deciding on returns, exchanges and withdrawals."""
+
+from typing import Any
+
+from django.urls import path
+from rest_framework import serializers
+
+from shop.api.endpoints import Endpoint, operation
+from shop.api.fields import Id
+from shop.api.orders.actions import OrderActions
+from shop.api.orders.serializers import RETURN_ROWS, ReturnSerializer
+from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.staff import records
+from shop.orders.changes import Change
+from shop.refunds import decisions
+from shop.refunds.models import Return
+
+OPEN = "open"
+DECIDE = "refunds.decide_return"
+
+
+class StaffReturnQuery(PageQuery):
+    status = serializers.ChoiceField([OPEN, *Return.Status.values], required=False)
+    order = Id(required=False)
+
+
+class AnswerSerializer(serializers.Serializer):
+    answer = serializers.CharField(
+        max_length=500, allow_blank=True, default="", help_text="Emailed to the customer."
+    )
+
+
+class RejectSerializer(serializers.Serializer):
+    answer = serializers.CharField(max_length=500, help_text="Why. Emailed to the customer.")
+
+
+class ReceiveSerializer(AnswerSerializer):
+    restock = serializers.BooleanField(help_text="Whether the items can be sold again.")
+
+
+def order_of_return(view: Endpoint, pk: int) -> int:
+    return records.find(Return.objects.all(), pk).order_id
+
+
+actions = OrderActions("returns", "staff returns", order_of_return, ids_from="staff_returns_list")
+
+
+@actions.add(
+    "staff_returns_approve",
+    "approve",
+    "Approve return",
+    AnswerSerializer,
+    access=DECIDE,
+    examples=["accept return 4", "tell them to send it back"],
+)
+def approve(change: Change, data: dict[str, Any]) -> None:
+    """Ask the customer to send the items back. No money moves yet."""
+    decisions.approve(change, data["id"], data["answer"])
+
+
+@actions.add(
+    "staff_returns_reject",
+    "reject",
+    "Reject return",
+    RejectSerializer,
+    access=DECIDE,
+    approve="Reject the return",
+    examples=["turn down return 4, it was worn"],
+)
+def reject(change: Change, data: dict[str, Any]) -> None:
+    """Refuse a return, with the reason."""
+    decisions.reject(change, data["id"], data["answer"])
+
+
+@actions.add(
+    "staff_returns_receive",
+    "receive",
+    "Receive return",
+    ReceiveSerializer,
+    access=DECIDE,
+    approve="Receive and settle",
+    examples=["the returned parcel has come in", "it is back, but damaged"],
+)
+def receive(change: Change, data: dict[str, Any]) -> None:
+    """Record that the items are back. This refunds them, or adds their replacements to the
+    order."""
+    decisions.receive(change, data["id"], restock=data["restock"], answer=data["answer"])
+
+
+class Returns(Endpoint):
+    tag = "staff returns"
+
+    @operation(
+        "staff_returns_list",
+        "Customers' returns",
+        access="refunds.view_return",
+        query=StaffReturnQuery,
+        response=page_of(ReturnSerializer),
+        examples=["which returns are waiting for a decision?"],
+    )
+    def get(self) -> dict[str, Any]:
+        """All customers' returns, exchanges and withdrawals, newest first."""
+        rows = Return.objects.prefetch_related(*RETURN_ROWS)
+        if status := self.query.get("status"):
+            rows = rows.filter(status__in=Return.OPEN if status == OPEN else [status])
+        if order := self.query.get("order"):
+            rows = rows.filter(order=order)
+        return paginate(self, rows)
+
+
+urlpatterns = [path("returns/", Returns.as_view()), *actions.urlpatterns]

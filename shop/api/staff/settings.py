@@ -1,0 +1,173 @@
+"""How the shop trades: its details and terms, shipping and tax."""
+
+from typing import Any
+
+from django.urls import path
+from rest_framework import serializers
+
+from shop.api.endpoints import Endpoint, operation
+from shop.api.fields import Country, Id
+from shop.api.staff import records
+from shop.api.staff.records import RecordSerializer
+from shop.api.staff.tables import Table
+from shop.core.models import Shop
+from shop.pricing.models import ShippingMethod, ShippingZone, TaxRate
+
+TAG = "shop settings"
+
+
+class ShopSerializer(RecordSerializer):
+    email = serializers.CharField(
+        required=False, allow_blank=True, help_text="Replies and notices for staff go here."
+    )
+
+    class Meta:
+        model = Shop
+        fields = [
+            *("name", "legal_name", "address", "tax_number", "email", "currency"),
+            *("prices_include_tax", "return_days", "withdrawal_days", "bank_details"),
+        ]
+
+
+class ShippingZoneSerializer(RecordSerializer):
+    countries = serializers.ListField(
+        child=Country(),
+        required=False,
+        max_length=300,
+        help_text="Empty: every country that is in no other zone.",
+    )
+
+    class Meta:
+        model = ShippingZone
+        fields = ["id", "name", "countries"]
+
+
+class ShippingMethodSerializer(RecordSerializer):
+    zone = Id(source="zone_id")
+    zone_name = serializers.CharField(source="zone", read_only=True)
+
+    class Meta:
+        model = ShippingMethod
+        fields = ["id", "zone", "zone_name", "name", "price", "per_kg", "max_grams", "free_above"]
+
+
+class TaxRateSerializer(RecordSerializer):
+    country = Country()
+
+    class Meta:
+        model = TaxRate
+        fields = ["id", "country", "region", "tax_class", "percent", "on_shipping"]
+
+
+class Details(Endpoint):
+    tag = TAG
+
+    @operation(
+        "staff_shop_retrieve",
+        "Shop details",
+        access="core.view_shop",
+        response=ShopSerializer,
+        examples=["what is printed on our invoices?", "show the shop's settings"],
+    )
+    def get(self) -> Shop:
+        """The seller's details, return and withdrawal periods, and bank details."""
+        return Shop.current()
+
+    @operation(
+        "staff_shop_update",
+        "Change shop details",
+        access="core.change_shop",
+        body=ShopSerializer,
+        response=ShopSerializer,
+        examples=["make the return window 60 days", "rename the shop", "we have a new bank"],
+    )
+    def patch(self) -> Shop:
+        """Change the seller's details or terms. Invoices already issued stay as they are."""
+        self.write(lambda: records.store(records.locked(Shop, Shop.current().pk), self.data))
+        return Shop.current()
+
+
+zones = Table(
+    "shipping-zones",
+    tag=TAG,
+    rows=ShippingZone.objects.all(),
+    serializer=ShippingZoneSerializer,
+    searched="name",
+    words={
+        "list": [
+            "Shipping zones",
+            "The groups of countries that the shop ships to.",
+            "which countries have we set up for shipping?",
+        ],
+        "retrieve": ["Show shipping zone", "One shipping zone."],
+        "create": [
+            "Create shipping zone",
+            "Create a group of countries. It needs a shipping method before it is served.",
+            "start shipping to Europe",
+        ],
+        "update": [
+            "Change shipping zone",
+            "Rename a zone, or replace its countries.",
+            "add Norway to the Europe zone",
+        ],
+        "delete": ["Delete shipping zone", "Delete a zone with its shipping methods."],
+    },
+)
+
+methods = Table(
+    "shipping-methods",
+    tag=TAG,
+    rows=ShippingMethod.objects.select_related("zone"),
+    serializer=ShippingMethodSerializer,
+    searched="name",
+    choices={"zone": "staff_shipping_zones_list"},
+    words={
+        "list": [
+            "Shipping methods",
+            "Each zone's ways to deliver, with their prices.",
+            "what do we charge for postage?",
+        ],
+        "retrieve": ["Show shipping method", "One shipping method."],
+        "create": [
+            "Create shipping method",
+            "Add a way to deliver to a zone: flat, by weight, or free above an amount.",
+            "offer express delivery for 15",
+        ],
+        "update": [
+            "Change shipping method",
+            "Change a shipping method's name, prices or limits.",
+            "make shipping free above 75",
+        ],
+        "delete": ["Delete shipping method", "Stop offering a shipping method."],
+    },
+)
+
+tax_rates = Table(
+    "tax-rates",
+    tag=TAG,
+    rows=TaxRate.objects.all(),
+    serializer=TaxRateSerializer,
+    searched="country",
+    words={
+        "list": [
+            "Tax rates",
+            "Tax rates, by country, region and class of product.",
+            "what VAT do we charge?",
+        ],
+        "retrieve": ["Show tax rate", "One tax rate."],
+        "create": [
+            "Create tax rate",
+            "Charge tax in a country or a region. A region's rate replaces its country's.",
+            "add 7.25% sales tax for California",
+        ],
+        "update": ["Change tax rate", "Change a tax rate, for new orders.", "VAT goes up to 21%"],
+        "delete": ["Delete tax rate", "Stop charging a tax rate."],
+    },
+)
+
+urlpatterns: list[Any] = [
+    path("shop/", Details.as_view()),
+    *zones.urlpatterns,
+    *methods.urlpatterns,
+    *tax_rates.urlpatterns,
+]

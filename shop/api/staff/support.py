@@ -1,0 +1,189 @@
+"""Looking after reviews, product questions and policy pages."""
+
+from typing import Any
+
+from django.urls import path
+from rest_framework import serializers
+
+from shop.api.endpoints import Endpoint, operation
+from shop.api.fields import Id
+from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.staff import records
+from shop.api.staff.tables import Table
+from shop.support import questions, reviews
+from shop.support.models import Policy, Question, Review
+
+TAG = "staff support"
+
+
+class AboutProductSerializer(serializers.Serializer):
+    id = Id()
+    product = Id(source="product_id")
+    product_name = serializers.CharField(source="product")
+    customer = Id(source="user_id")
+    text = serializers.CharField()
+    is_hidden = serializers.BooleanField()
+    created = serializers.DateTimeField()
+
+
+class StaffReviewSerializer(AboutProductSerializer):
+    rating = serializers.IntegerField()
+
+
+class StaffQuestionSerializer(AboutProductSerializer):
+    answer = serializers.CharField()
+
+
+class StaffReviewQuery(PageQuery):
+    product = Id(required=False)
+    max_rating = serializers.IntegerField(min_value=1, max_value=5, default=5)
+
+
+class StaffQuestionQuery(PageQuery):
+    product = Id(required=False)
+    unanswered = serializers.BooleanField(default=False)
+
+
+class HideSerializer(serializers.Serializer):
+    is_hidden = serializers.BooleanField(default=True, help_text="False shows it again.")
+
+
+class QuestionAnswerSerializer(records.RecordSerializer):
+    class Meta:
+        model = Question
+        fields = ["answer"]
+        extra_kwargs = {"answer": {"required": True, "allow_blank": False}}
+
+
+class StaffPolicyRowSerializer(records.RecordSerializer):
+    class Meta:
+        model = Policy
+        fields = ["id", "title", "slug", "is_published"]
+
+
+class StaffPolicySerializer(StaffPolicyRowSerializer):
+    class Meta(StaffPolicyRowSerializer.Meta):
+        fields = [*StaffPolicyRowSerializer.Meta.fields, "body"]
+
+
+class Reviews(Endpoint):
+    tag = TAG
+
+    @operation(
+        "staff_reviews_list",
+        "All reviews",
+        access="support.view_review",
+        query=StaffReviewQuery,
+        response=page_of(StaffReviewSerializer),
+        examples=["any bad reviews lately?"],
+    )
+    def get(self) -> dict[str, Any]:
+        """Reviews of all products, hidden ones too, newest first."""
+        rows = Review.objects.filter(rating__lte=self.query["max_rating"])
+        if product := self.query.get("product"):
+            rows = rows.filter(product=product)
+        return paginate(self, rows.select_related("product"))
+
+
+class HideReview(Endpoint):
+    tag = TAG
+
+    @operation(
+        "staff_reviews_hide",
+        "Hide review",
+        access="support.change_review",
+        body=HideSerializer,
+        response=StaffReviewSerializer,
+        choices={"id": "staff_reviews_list"},
+        examples=["that review is spam", "unhide the review"],
+    )
+    def post(self, id: int) -> Review:
+        """Hide a review from the public and from the product's rating."""
+        self.write(lambda: records.store(records.locked(Review, id), self.data))
+        return reviews.find(id)
+
+
+class Questions(Endpoint):
+    tag = TAG
+
+    @operation(
+        "staff_questions_list",
+        "Customers' questions",
+        access="support.view_question",
+        query=StaffQuestionQuery,
+        response=page_of(StaffQuestionSerializer),
+        examples=["which questions are waiting for an answer?"],
+    )
+    def get(self) -> dict[str, Any]:
+        """Questions about all products, newest first."""
+        rows = questions.unanswered() if self.query["unanswered"] else Question.objects.all()
+        if product := self.query.get("product"):
+            rows = rows.filter(product=product)
+        return paginate(self, rows.select_related("product"))
+
+
+class Answer(Endpoint):
+    tag = TAG
+
+    @operation(
+        "staff_questions_answer",
+        "Answer question",
+        access="support.change_question",
+        body=QuestionAnswerSerializer,
+        response=StaffQuestionSerializer,
+        approve="Send the answer",
+        choices={"id": "staff_questions_list"},
+        examples=["reply that it is machine washable"],
+    )
+    def post(self, id: int) -> Question:
+        """Email the asker an answer, and publish it with the question unless that is hidden."""
+        self.write(lambda: questions.answer(id, self.data["answer"], self.user))
+        return questions.find(id)
+
+
+class HideQuestion(Endpoint):
+    tag = TAG
+
+    @operation(
+        "staff_questions_hide",
+        "Hide question",
+        access="support.change_question",
+        body=HideSerializer,
+        response=StaffQuestionSerializer,
+        choices={"id": "staff_questions_list"},
+        examples=["keep that question private"],
+    )
+    def post(self, id: int) -> Question:
+        """Keep a question and its answer from everyone but the asker."""
+        self.write(lambda: records.store(records.locked(Question, id), self.data))
+        return questions.find(id)
+
+
+policies = Table(
+    "policies",
+    tag=TAG,
+    rows=Policy.objects.all(),
+    serializer=StaffPolicySerializer,
+    row=StaffPolicyRowSerializer,
+    searched="title",
+    words={
+        "list": ["All policy pages", "Policy pages with their ids, unpublished ones too."],
+        "retrieve": ["Show a policy's source", "A policy page's Markdown, to edit."],
+        "create": ["Create policy page", "Publish a policy page.", "write a warranty page"],
+        "update": [
+            "Change policy page",
+            "Change a policy page. `body` replaces the whole text.",
+            "edit our returns policy",
+        ],
+        "delete": ["Delete policy page", "Delete a policy page."],
+    },
+)
+
+urlpatterns = [
+    path("reviews/", Reviews.as_view()),
+    path("reviews/<int:id>/hide/", HideReview.as_view()),
+    path("questions/", Questions.as_view()),
+    path("questions/<int:id>/answer/", Answer.as_view()),
+    path("questions/<int:id>/hide/", HideQuestion.as_view()),
+    *policies.urlpatterns,
+]

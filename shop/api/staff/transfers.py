@@ -1,0 +1,144 @@
+"""Bank transfers: those that the shop awaits, and the refunds that it must send."""
+
+from typing import Any
+
+from django.db.models import Q
+from django.urls import path
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from shop.api.endpoints import Endpoint, operation
+from shop.api.fields import Id, Money
+from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.previews import Preview
+from shop.api.staff import records
+from shop.api.staff.previewed import previewed
+from shop.core import money
+from shop.orders import funds
+from shop.orders.models import Event
+from shop.payments import charges, refunds
+from shop.payments.models import Payment, Refund, Status
+from shop.payments.transfer import TransferGateway
+
+
+class TransferQuery(PageQuery):
+    q = records.text_filter("Part of the reference or the email.")
+    status = serializers.ChoiceField(Status.values, default=Status.PENDING.value)
+
+
+class TransferSerializer(serializers.Serializer):
+    id = Id()
+    reference = serializers.CharField(source="description", help_text="What the payer quotes.")
+    email = serializers.CharField()
+    amount = Money()
+    status = serializers.ChoiceField(Status.values)
+    created = serializers.DateTimeField()
+
+
+class TransferRefundSerializer(TransferSerializer):
+    reference = serializers.CharField(source="payment.description")
+    email = serializers.CharField(source="payment.email")
+
+
+class Transfers(Endpoint):
+    tag = "staff payments"
+
+    @operation(
+        "staff_transfers_list",
+        "Bank transfers awaited",
+        access="payments.view_payment",
+        query=TransferQuery,
+        response=page_of(TransferSerializer),
+        examples=["who has not paid yet?", "which bank transfers are we waiting for"],
+    )
+    def get(self) -> dict[str, Any]:
+        """Bank transfers, oldest first. One that is overdue is `cancelled`, but can still be
+        marked as paid."""
+        text = self.query.get("q", "")
+        rows = Payment.objects.filter(gateway=TransferGateway.name, status=self.query["status"])
+        return paginate(
+            self, rows.filter(Q(description__icontains=text) | Q(email__icontains=text))
+        )
+
+
+class Refunds(Endpoint):
+    tag = "staff payments"
+
+    @operation(
+        "staff_refunds_list",
+        "Refunds to send",
+        access="payments.view_refund",
+        query=TransferQuery,
+        response=page_of(TransferRefundSerializer),
+        examples=["whom do we owe money?", "which refunds must I pay out"],
+    )
+    def get(self) -> dict[str, Any]:
+        """Refunds that staff must send by bank transfer, oldest first."""
+        text = self.query.get("q", "")
+        rows = Refund.objects.filter(
+            Q(payment__description__icontains=text) | Q(payment__email__icontains=text),
+            gateway=TransferGateway.name,
+            status=self.query["status"],
+        )
+        return paginate(self, rows.select_related("payment"))
+
+
+def mark_paid(view: Endpoint, pk: int) -> tuple[Payment, Preview]:
+    """Record that a bank transfer has arrived, which pays its order or tops up its deposit."""
+    payment = records.find(Payment.objects.all(), pk)
+    order = payment.subject if payment.purpose == funds.PURPOSE else None
+    history = Event.objects.filter(order=order).values_list("text", flat=True)
+    known = history.count()
+    step = _("%(amount)s has arrived from %(email)s, with the reference “%(reference)s”.")
+    if payment.status == Status.SUCCEEDED:
+        step = _("%(amount)s from %(email)s is already marked as paid. Nothing changes.")
+    charges.mark_received(payment, view.user)
+    return payment, Preview([step % _names(payment, payment.amount), *history[known:]], order)
+
+
+def mark_sent(view: Endpoint, pk: int) -> tuple[Refund, Preview]:
+    """Record that a refund has been sent by bank transfer. This moves no money."""
+    refund = records.find(Refund.objects.select_related("payment"), pk)
+    step = _("%(amount)s has been sent to %(email)s, for “%(reference)s”.")
+    if refund.status == Status.SUCCEEDED:
+        step = _("%(amount)s to %(email)s is already marked as sent. Nothing changes.")
+    refunds.mark_sent(refund, view.user)
+    return refund, Preview([step % _names(refund.payment, refund.amount)])
+
+
+def _names(payment: Payment, amount: money.Money) -> dict[str, str]:
+    return {
+        "amount": money.display(amount),
+        "email": payment.email,
+        "reference": payment.description,
+    }
+
+
+urlpatterns = [
+    path("transfers/", Transfers.as_view()),
+    path("refunds/", Refunds.as_view()),
+    *previewed(
+        mark_paid,
+        "staff_transfers_mark_paid",
+        "transfers/<int:id>/paid/",
+        group=Transfers.tag,
+        rows=Payment.objects.all(),
+        response=TransferSerializer,
+        shared={"title": "Mark as paid", "access": "payments.receive_payment"},
+        approve="Mark as paid",
+        choices={"id": "staff_transfers_list"},
+        examples=["the money for order 12 is in the bank"],
+    ),
+    *previewed(
+        mark_sent,
+        "staff_refunds_mark_sent",
+        "refunds/<int:id>/sent/",
+        group=Refunds.tag,
+        rows=Refund.objects.select_related("payment"),
+        response=TransferRefundSerializer,
+        shared={"title": "Mark refund as sent", "access": "payments.send_refund"},
+        approve="Mark as sent",
+        choices={"id": "staff_refunds_list"},
+        examples=["I have wired the refund"],
+    ),
+]

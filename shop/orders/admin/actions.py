@@ -1,0 +1,137 @@
+"""The buttons that get an order to its customer."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any
+
+from django import forms
+from django.core.validators import ProhibitNullCharactersValidator
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from shop.accounts.models import User
+from shop.core.admin_actions import ActionForm, RowAction
+from shop.core.errors import Invalid
+from shop.orders import deliveries
+from shop.orders.changes import Actor, Change, changing
+from shop.orders.models import Order, OrderLine, Parcel, ParcelEvent
+
+FULFIL = "orders.fulfil_order"
+
+
+def on_order(apply: Callable[[Change, dict[str, Any]], object]) -> Callable[..., list[str]]:
+    """Make an action of a change to an order. Its row is the order, or has an `order_id`."""
+
+    def perform(row: Any, values: dict[str, Any], by: User) -> list[str]:
+        with changing(
+            row.pk if isinstance(row, Order) else row.order_id, Actor.staff(by)
+        ) as change:
+            apply(change, values | {"id": row.pk})
+        return change.steps
+
+    return perform
+
+
+class UnitsForm(ActionForm):
+    """Asks for a number of units of each line, and cleans them to `lines`, by line id."""
+
+    def ask_for(self, line: OrderLine, most: int, initial: int, hint: str) -> None:
+        self.fields[f"line_{line.pk}"] = forms.IntegerField(
+            label=str(line),
+            min_value=0,
+            max_value=most,
+            initial=initial,
+            required=False,
+            help_text=hint,
+        )
+
+    @property
+    def unit_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name.startswith("line_")]
+
+    @property
+    def other_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if not field.name.startswith("line_")]
+
+    def clean(self) -> dict[str, Any]:
+        chosen = {field.name: self.cleaned_data.get(field.name) for field in self.unit_fields}
+        lines = {int(name.removeprefix("line_")): count for name, count in chosen.items() if count}
+        return self.cleaned_data | {"lines": lines}
+
+
+class ShipForm(UnitsForm):
+    def prepare(self) -> None:
+        for line in self.row.lines.all():
+            if line.to_ship:
+                left = gettext("%s left to ship") % line.to_ship
+                self.ask_for(
+                    line, line.to_ship, line.to_ship, " · ".join(filter(None, [line.sku, left]))
+                )
+        for name in ("carrier", "tracking_number"):
+            self.fields[name] = _field_for(Parcel, name)
+        self.fields["tracking_url"] = _field_for(
+            Parcel, "tracking_url", label=gettext("Tracking link"), assume_scheme="https"
+        )
+
+    def explain(self) -> list[str]:
+        address = ", ".join(self.row.postal_lines())
+        return [f"{self.row.shipping_name}: {address}"]
+
+
+class TrackForm(ActionForm):
+    def prepare(self) -> None:
+        parcels = [(each.pk, str(each)) for each in self.row.parcels.filter(delivered=None)]
+        self.fields["parcel"] = forms.TypedChoiceField(
+            label=gettext("Parcel"), choices=parcels, coerce=int
+        )
+        self.fields["status"] = forms.TypedChoiceField(
+            label=gettext("Status"),
+            choices=Parcel.Status.choices,
+            coerce=Parcel.Status,
+            initial=Parcel.Status.DELIVERED,
+        )
+        self.fields["note"] = _field_for(
+            ParcelEvent, "note", help_text=gettext("Emailed to the customer.")
+        )
+
+
+def _field_for(model: Any, name: str, **options: Any) -> forms.Field:
+    """A form field that holds to all of the model field's validators."""
+    column = model._meta.get_field(name)
+    field: forms.Field = column.formfield(**options)
+    field.validators = [*column.validators, ProhibitNullCharactersValidator()]
+    return field
+
+
+def _ship(change: Change, values: dict[str, Any]) -> None:
+    # To the service, no units means all of them.
+    if not values["lines"]:
+        raise Invalid("required", gettext("Put at least one unit in the parcel."))
+    tracking = {field.name: values[field.name] for field in fields(deliveries.Tracking)}
+    deliveries.ship(change, deliveries.Tracking(**tracking), values["lines"])
+
+
+def _track(change: Change, values: dict[str, Any]) -> None:
+    deliveries.track(change, values["parcel"], values["status"], values["note"])
+
+
+def _ready(order: Order) -> bool:
+    return not order.due and any(line.to_ship for line in order.lines.all())
+
+
+PREPARE = RowAction(
+    "prepare",
+    _("Start preparing"),
+    FULFIL,
+    on_order(lambda change, values: deliveries.prepare(change)),
+    when=lambda order: order.status == Order.Status.CONFIRMED and _ready(order),
+)
+SHIP = RowAction("ship", _("Ship"), FULFIL, on_order(_ship), ShipForm, _ready, style="primary")
+TRACK = RowAction(
+    "track",
+    _("Update a parcel"),
+    FULFIL,
+    on_order(_track),
+    TrackForm,
+    when=lambda order: any(not parcel.delivered for parcel in order.parcels.all()),
+)

@@ -1,0 +1,125 @@
+"""Orders and their documents. Nothing here is edited: each change goes through a service."""
+
+import re
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db.models import QuerySet, prefetch_related_objects
+from django.http import Http404, HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path, reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+
+from shop.core.admin_base import ReadOnly, ShopAdmin, money_column, status_column
+from shop.core.errors import ShopError
+from shop.orders import funds, search
+from shop.orders.admin.actions import FULFIL, PREPARE, SHIP, TRACK
+from shop.orders.models import Document, Order
+
+
+class ToShipFilter(admin.SimpleListFilter):
+    title = _("to do")
+    parameter_name = "waiting"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("ship", _("Ready to ship"))]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Order]) -> QuerySet[Order]:
+        return search.to_ship(queryset) if self.value() else queryset
+
+
+@admin.register(Order)
+class OrderAdmin(ReadOnly, ShopAdmin):
+    list_display = ["number", "created", "name", "email", status_column, "sum", "shipping_name"]
+    list_filter = [ToShipFilter, "status", "created"]
+    linked_by = ["customer"]
+    search_fields = ["email"]
+    search_help_text = _("Number, email, name or tracking number")
+    actions = ["prepare_all"]
+    row_actions = [SHIP, PREPARE, TRACK]
+    page = "admin/orders/order.html"
+    sum = money_column("total")
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Order], search_term: str
+    ) -> tuple[QuerySet[Order], bool]:
+        return search.matching(queryset, search_term), False
+
+    def page_context(self, request: HttpRequest, row: Order) -> dict[str, Any]:
+        prefetch_related_objects(
+            [row],
+            *("lines", "documents", "history__by", "parcels__lines__line", "parcels__timeline"),
+            *("returns__items__line", "returns__items__replacement"),
+        )
+        return {"order": row, "payments": funds.payments_of(row).prefetch_related("refunds")}
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.print_view)
+        return [path("<int:pk>/print/", view, name="orders_order_print"), *super().get_urls()]
+
+    def print_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        """An order's invoices and credit notes, a page each, or only the `document` asked for."""
+        return _printed(request, self.find(request, pk).documents, request.GET.get("document"))
+
+    def has_fulfil_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(FULFIL)
+
+    @admin.action(description=_("Start preparing"), permissions=["fulfil"])
+    def prepare_all(self, request: HttpRequest, orders: QuerySet[Order]) -> None:
+        started = 0
+        for order in orders.filter(status=Order.Status.CONFIRMED):
+            try:
+                PREPARE.perform(order, {}, request.user)
+                started += 1
+            except ShopError as refusal:
+                messages.error(request, f"{order}: {refusal.message}")
+        done = ngettext(
+            "%d order is now being prepared.", "%d orders are now being prepared.", started
+        )
+        messages.add_message(
+            request, messages.SUCCESS if started else messages.INFO, done % started
+        )
+
+    @admin.display(description=_("order"), ordering="pk")
+    def number(self, order: Order) -> str:
+        return str(order)
+
+
+@admin.register(Document)
+class DocumentAdmin(ReadOnly, ShopAdmin):
+    list_display = ["number", "kind", "created", "for_order", "of_tax", "sum"]
+    list_filter = ["kind", "created"]
+    search_fields = ["buyer"]
+    search_help_text = _("Number, or the buyer's name or email")
+    ordering = ["-pk"]
+    of_tax = money_column("tax")
+    sum = money_column("total")
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Document], search_term: str
+    ) -> Any:
+        if number := re.fullmatch(r"(?:[A-Za-z]+-)?([0-9]{1,9})", search_term.strip()):
+            return queryset.filter(sequence=int(number[1])), False
+        return super().get_search_results(request, queryset, search_term)
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
+        document = self.find(request, object_id)
+        return _printed(request, document.order.documents, str(document.pk))
+
+    @admin.display(description=_("order"), ordering="order")
+    def for_order(self, document: Document) -> str:
+        return order_link(document.order_id)
+
+
+def order_link(pk: int) -> str:
+    url = reverse("admin:orders_order_change", args=[pk])
+    return format_html('<a class="text-link" href="{}">{}</a>', url, Order(pk=pk))
+
+
+def _printed(request: HttpRequest, documents: Any, only: str | None) -> HttpResponse:
+    found = [each for each in documents.prefetch_related("lines") if only in (None, str(each.pk))]
+    if not found:
+        raise Http404
+    return TemplateResponse(request, "admin/orders/print.html", {"documents": found})

@@ -1,0 +1,198 @@
+"""What the shop sold, from its invoices and credit notes. The database does the adding up.
+
+A document counts on the day it was issued, in the shop's time zone, so a past period never changes.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from itertools import islice
+from typing import Any
+
+from django.db import models
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Sum
+from django.db.models.functions import Trunc
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from shop.core.errors import Invalid
+from shop.core.money import Money
+from shop.orders import funds
+from shop.orders.models import Document, DocumentLine
+from shop.payments import refunds
+from shop.payments.models import Refund
+from shop.sales.models import Product, Variant
+
+MAX_STEPS = 1100
+LOW_STOCK = 5
+
+
+class Step(models.TextChoices):
+    DAY = "day", _("Day")
+    WEEK = "week", _("Week")
+    MONTH = "month", _("Month")
+    QUARTER = "quarter", _("Quarter")
+    YEAR = "year", _("Year")
+
+
+_MONTHS = {Step.MONTH: 1, Step.QUARTER: 3, Step.YEAR: 12}
+
+
+@dataclass(frozen=True)
+class Period:
+    """Whole days, both ends included."""
+
+    start: date
+    end: date
+
+    def __post_init__(self) -> None:
+        _require_plausible(self.start, "start")
+        _require_plausible(self.end, "end")
+        if self.end < self.start:
+            raise Invalid("invalid", _("The end cannot come before the start."), field="end")
+
+    @classmethod
+    def of(cls, start: date | None = None, end: date | None = None) -> "Period":
+        """By default it ends today, and is 30 days long."""
+        end = end or timezone.localdate(timezone=timezone.get_default_timezone())
+        _require_plausible(end, "end")
+        return cls(start or end - timedelta(days=29), end)
+
+    @property
+    def natural_step(self) -> Step:
+        """The shortest step that gives a number of rows that can be read."""
+        days = (self.end - self.start).days
+        steps = ((45, Step.DAY), (180, Step.WEEK), (3 * 366, Step.MONTH))
+        return next((step for limit, step in steps if days < limit), Step.YEAR)
+
+    def holds(self, field: str) -> Q:
+        zone = timezone.get_default_timezone()
+        since = datetime.combine(self.start, time.min, zone)
+        until = datetime.combine(self.end + timedelta(days=1), time.min, zone)
+        return Q(**{f"{field}__gte": since, f"{field}__lt": until})
+
+    def steps(self, step: Step) -> list[date]:
+        """The first day of each day, week, month, quarter or year that it touches."""
+        days = list(islice(self._steps(step), MAX_STEPS + 1))
+        if len(days) > MAX_STEPS:
+            message = _("That is too many rows. Choose a shorter period or a longer step.")
+            raise Invalid("too_many_steps", message, field="step")
+        return days
+
+    def _steps(self, step: Step) -> Iterator[date]:
+        if months := _MONTHS.get(step):
+            first, last = (day.year * 12 + day.month - 1 for day in (self.start, self.end))
+            for month in range(first - first % months, last + 1, months):
+                yield date(month // 12, month % 12 + 1, 1)
+        else:
+            back, length = (self.start.weekday(), 7) if step == Step.WEEK else (0, 1)
+            ordinals = range(self.start.toordinal() - back, self.end.toordinal() + 1, length)
+            yield from map(date.fromordinal, ordinals)
+
+
+@dataclass(frozen=True)
+class Revenue:
+    start: date
+    #: Orders that got their first invoice.
+    orders: int = 0
+    #: An order that is priced again counts in both of these: it is credited and invoiced anew.
+    invoiced: Money = 0
+    credited: Money = 0
+    tax: Money = 0
+    #: Money given back on orders.
+    refunded: Money = 0
+
+    @property
+    def total(self) -> Money:
+        return self.invoiced - self.credited
+
+    @property
+    def net(self) -> Money:
+        return self.total - self.tax
+
+
+@dataclass(frozen=True)
+class Tax:
+    start: date
+    rate: Decimal
+    net: Money
+    tax: Money
+
+    @property
+    def total(self) -> Money:
+        return self.net + self.tax
+
+
+@dataclass(frozen=True)
+class Seller:
+    product: int
+    name: str
+    #: Less those that were cancelled or returned.
+    units: int
+    net: Money
+
+
+def revenue(period: Period, step: Step) -> list[Revenue]:
+    """A row for each step of the period, those without a sale too."""
+    found: dict[date, dict[str, int]] = {day: {} for day in period.steps(step)}
+    invoices = Q(kind=Document.Kind.INVOICE)
+    earlier = Document.objects.filter(order=OuterRef("order"), pk__lt=OuterRef("pk"))
+    documents = _by_step(Document.objects.all(), "created", period, step).annotate(
+        orders=Count("pk", filter=invoices & ~Exists(earlier)),
+        invoiced=Sum("total", filter=invoices, default=0),
+        credited=-Sum("total", filter=~invoices, default=0),
+        tax=Sum("tax"),
+    )
+    paid_back = Refund.objects.filter(payment__purpose=funds.PURPOSE, status__in=refunds.STANDING)
+    returned = _by_step(paid_back, "created", period, step).annotate(refunded=Sum("amount"))
+    for row in (*documents, *returned):
+        found[row.pop("start")].update(row)
+    return [Revenue(day, **figures) for day, figures in found.items()]
+
+
+def overall(rows: list[Revenue]) -> Revenue:
+    """The sum of what `revenue` gave."""
+    names = [field.name for field in fields(Revenue) if field.name != "start"]
+    sums = {name: sum(getattr(row, name) for row in rows) for name in names}
+    return Revenue(rows[0].start, **sums)
+
+
+def tax(period: Period, step: Step) -> list[Tax]:
+    """Sales and the tax on them, for each step and rate at which there were any."""
+    period.steps(step)
+    rows = _by_step(DocumentLine.objects.all(), "document__created", period, step, "tax_rate")
+    sums = rows.annotate(gross=Sum("total"), charged=Sum("tax")).order_by("start", "tax_rate")
+    return [
+        Tax(row["start"], row["tax_rate"], row["gross"] - row["charged"], row["charged"])
+        for row in sums
+    ]
+
+
+def best_sellers(period: Period, limit: int = 10) -> list[Seller]:
+    """By units sold."""
+    lines = DocumentLine.objects.filter(period.holds("document__created"), product__isnull=False)
+    sums = lines.values_list("product", "product__name").annotate(
+        units=Sum("quantity"), net=Sum(F("total") - F("tax"))
+    )
+    ranked = sums.filter(units__gt=0).order_by("-units", "-net", "product")
+    return [Seller(*row) for row in ranked[:limit]]
+
+
+def low_stock(level: int = LOW_STOCK) -> QuerySet[Variant]:
+    """The variants on sale that have at most `level` left, the scarcest first."""
+    on_sale = Variant.objects.filter(is_active=True, product__status=Product.Status.ACTIVE)
+    return on_sale.filter(stock__lte=level).select_related("product").order_by("stock", "pk")
+
+
+def _by_step(
+    rows: QuerySet[Any], field: str, period: Period, step: Step, *also: str
+) -> QuerySet[Any, dict[str, Any]]:
+    zone = timezone.get_default_timezone()
+    start = Trunc(field, Step(step).value, output_field=models.DateField(), tzinfo=zone)
+    return rows.filter(period.holds(field)).order_by().values(*also, start=start)
+
+
+def _require_plausible(day: date, field: str) -> None:
+    if not 1970 <= day.year < 3000:
+        raise Invalid("invalid", _("Give a date between 1970 and 2999."), field=field)

@@ -1,0 +1,30 @@
+"""Orders as staff look through them."""
+
+import re
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+
+from shop.orders.models import Order, OrderLine, Parcel
+
+#: "1042", "#1042", or "Order 1042" as on a bank statement.
+_NUMBER = re.compile(r"(?:[^\W\d]+\s+)?#?([0-9]{1,18})")
+
+
+def matching(orders: QuerySet[Order], text: str) -> QuerySet[Order]:
+    """Those with this number or tracking number, or with this in their email or name."""
+    if not (text := text.strip()):
+        return orders
+    parcels = Parcel.objects.filter(tracking_number__iexact=text)
+    tracked = Q(pk__in=list(parcels.values_list("order", flat=True)[:100]))
+    if number := _NUMBER.fullmatch(text):
+        return orders.filter(tracked | Q(pk=int(number[1])))
+    return orders.filter(tracked | Q(email__icontains=text) | Q(name__icontains=text))
+
+
+def to_ship(orders: QuerySet[Order]) -> QuerySet[Order]:
+    """Those that are paid in full, and have units still to send."""
+    waiting = OrderLine.objects.filter(
+        order=OuterRef("pk"), quantity__gt=F("cancelled") + F("shipped")
+    )
+    under_way = (Order.Status.CONFIRMED, Order.Status.PREPARING, Order.Status.PARTLY_SHIPPED)
+    return orders.filter(Exists(waiting), status__in=under_way, held=F("total") - F("credited"))

@@ -1,0 +1,138 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from shop.accounts.models import User
+from shop.core import money
+from shop.core.admin_actions import ActionForm, RowAction
+from shop.core.admin_base import ReadOnly, ShopAdmin, money_column, status_column
+from shop.payments import charges, refunds
+from shop.payments.models import Payment, Refund, Status
+from shop.payments.transfer import TransferGateway
+
+
+def _names(payment: Payment, amount: money.Money) -> dict[str, str]:
+    return {"amount": money.display(amount), "email": payment.email, "what": payment.description}
+
+
+class PaidForm(ActionForm):
+    def explain(self) -> list[str]:
+        ask = gettext("Has %(amount)s arrived from %(email)s, with the reference “%(what)s”?")
+        return [ask % _names(self.row, self.row.amount), gettext("This cannot be undone.")]
+
+
+class SentForm(ActionForm):
+    def explain(self) -> list[str]:
+        ask = gettext("Have you sent %(amount)s to %(email)s, for “%(what)s”?")
+        return [
+            ask % _names(self.row.payment, self.row.amount),
+            gettext("The shop moves no money here. It records the refund, and tells the customer."),
+        ]
+
+
+def _mark_paid(payment: Payment, values: dict[str, Any], by: User) -> list[str]:
+    charges.mark_received(payment, by)
+    return [
+        gettext("%(amount)s for “%(what)s” is marked as paid.") % _names(payment, payment.amount)
+    ]
+
+
+def _mark_sent(refund: Refund, values: dict[str, Any], by: User) -> list[str]:
+    refunds.mark_sent(refund, by)
+    done = gettext("%(amount)s for “%(what)s” is marked as sent.")
+    return [done % _names(refund.payment, refund.amount)]
+
+
+def _by_hand(row: Payment | Refund) -> bool:
+    return row.gateway == TransferGateway.name and row.status != Status.SUCCEEDED
+
+
+def _subject(payment: Payment) -> str:
+    if payment.purpose != "order":
+        return payment.description
+    url = reverse("admin:orders_order_change", args=[payment.subject])
+    return format_html('<a class="text-link" href="{}">{}</a>', url, payment.description)
+
+
+class WaitingFilter(admin.SimpleListFilter):
+    title = _("to do")
+    parameter_name = "waiting"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("transfers", _("Pending bank transfers"))]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        waiting = queryset.filter(gateway=TransferGateway.name, status=Status.PENDING)
+        return waiting if self.value() else queryset
+
+
+class TransferAdmin(ReadOnly, ShopAdmin):
+    list_filter = [WaitingFilter, "status", "created"]
+    ordering = ["-pk"]
+    sum = money_column("amount")
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        return [*self.list_display, "gateway", "reference", "failure", "recorded_by"]
+
+    @admin.display(description=_("status"), ordering="status")
+    def state(self, row: Payment | Refund) -> str:
+        return status_column(row)
+
+
+@admin.register(Payment)
+class PaymentAdmin(TransferAdmin):
+    list_display = ["created", "paid_for", "email", "label", "sum", "state"]
+    search_fields = ["description", "email", "=reference"]
+    search_help_text = _("Reference or email")
+    row_actions = [
+        RowAction(
+            "paid",
+            _("Mark as paid"),
+            "payments.receive_payment",
+            _mark_paid,
+            PaidForm,
+            when=_by_hand,
+            style="primary",
+        )
+    ]
+
+    @admin.display(description=_("for"))
+    def paid_for(self, payment: Payment) -> str:
+        return _subject(payment)
+
+
+@admin.register(Refund)
+class RefundAdmin(TransferAdmin):
+    list_display = ["created", "paid_for", "email", "sent_to", "sum", "state"]
+    list_select_related = ["payment"]
+    search_fields = ["payment__description", "payment__email", "=reference"]
+    search_help_text = _("Reference or email")
+    row_actions = [
+        RowAction(
+            "sent",
+            _("Mark as sent"),
+            "payments.send_refund",
+            _mark_sent,
+            SentForm,
+            when=_by_hand,
+            style="primary",
+        )
+    ]
+
+    @admin.display(description=_("for"))
+    def paid_for(self, refund: Refund) -> str:
+        return _subject(refund.payment)
+
+    @admin.display(description=_("email"))
+    def email(self, refund: Refund) -> str:
+        return refund.payment.email
+
+    @admin.display(description=_("sent to"))
+    def sent_to(self, refund: Refund) -> str:
+        return refund.label

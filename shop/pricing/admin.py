@@ -1,0 +1,54 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+from unfold.admin import StackedInline
+from unfold.widgets import UnfoldAdminSelect2MultipleWidget
+
+from shop.core import money
+from shop.core.admin_base import ShopAdmin
+from shop.core.templatetags.backoffice import percent
+from shop.pricing.models import ShippingMethod, ShippingZone, TaxRate
+
+
+class MethodInline(StackedInline):
+    model = ShippingMethod
+    extra = 0
+    min_num = 1
+    fields = ["name", ("price", "per_kg"), ("free_above", "max_grams")]
+
+
+@admin.register(ShippingZone)
+class ShippingZoneAdmin(ShopAdmin):
+    inlines = [MethodInline]
+    list_display = ["name", "where", "ways"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[ShippingZone]:
+        return ShippingZone.objects.prefetch_related("methods")
+
+    def formfield_for_choice_field(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        return db_field.formfield(widget=UnfoldAdminSelect2MultipleWidget)
+
+    @admin.display(description=_("countries"))
+    def where(self, zone: ShippingZone) -> object:
+        names = ", ".join(str(country.name) for country in zone.countries)
+        return Truncator(names).chars(80) or _("Everywhere else")
+
+    @admin.display(description=_("methods"))
+    def ways(self, zone: ShippingZone) -> str:
+        return "; ".join(f"{way}: {money.display(way.price)}" for way in zone.methods.all())
+
+
+@admin.register(TaxRate)
+class TaxRateAdmin(ShopAdmin):
+    list_display = ["country", "region", "tax_class", "rate", "on_shipping"]
+    list_filter = ["tax_class"]
+    search_fields = ["=country", "=region"]
+    search_help_text = _("A country's or region's code")
+
+    @admin.display(description=_("rate"), ordering="percent")
+    def rate(self, rate: TaxRate) -> str:
+        return percent(rate.percent)

@@ -1,0 +1,97 @@
+"""The admin as a whole: how staff sign in, and its sidebar."""
+
+from typing import Any
+
+from allauth.account.models import EmailAddress
+from django.apps import apps
+from django.contrib import admin
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from shop.core.models import Shop
+
+#: Each area's pages: the model, its title and its icon.
+AREAS = {
+    _("Sales"): [
+        ("orders.order", _("Orders"), "shopping_bag"),
+        ("refunds.return", _("Returns"), "assignment_return"),
+        ("coupons.coupon", _("Coupons"), "sell"),
+    ],
+    _("Catalogue"): [
+        ("sales.product", _("Products"), "inventory_2"),
+        ("sales.category", _("Categories"), "category"),
+        ("sales.stockmove", _("Stock moves"), "swap_vert"),
+    ],
+    _("Customers"): [
+        ("accounts.user", _("Accounts"), "group"),
+        ("chat.conversation", _("Conversations"), "forum"),
+        ("support.question", _("Questions"), "help"),
+        ("support.review", _("Reviews"), "star"),
+    ],
+    _("Money"): [
+        ("payments.payment", _("Payments"), "payments"),
+        ("payments.refund", _("Refunds"), "undo"),
+        ("deposits.deposit", _("Deposits"), "account_balance_wallet"),
+        ("orders.document", _("Invoices"), "receipt_long"),
+    ],
+    _("Settings"): [
+        ("core.shop", _("Shop"), "storefront"),
+        ("pricing.shippingzone", _("Shipping"), "local_shipping"),
+        ("pricing.taxrate", _("Tax"), "percent"),
+        ("support.policy", _("Policies"), "gavel"),
+        ("auth.group", _("Roles"), "badge"),
+        ("accounts.apitoken", _("API tokens"), "key"),
+        ("chat.spend", _("Clerk's usage"), "data_usage"),
+        ("core.duework", _("Failing work"), "sync_problem"),
+    ],
+}
+
+
+def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
+    """The pages that this member of staff may see."""
+    home = {"title": _("Dashboard"), "icon": "dashboard", "link": reverse("admin:index")}
+    areas: list[dict[str, Any]] = [{"items": [home]}]
+    for area, pages in AREAS.items():
+        items = [
+            {"title": title, "icon": icon, "link": list_url(model)}
+            for model, title, icon in pages
+            if may_see(request, model)
+        ]
+        areas.append({"title": area, "items": items})
+    return areas
+
+
+def may_see(request: HttpRequest, model: str) -> bool:
+    return admin.site.get_model_admin(apps.get_model(model)).has_view_permission(request)
+
+
+def list_url(model: str) -> str:
+    return reverse(f"admin:{model.replace('.', '_')}_changelist")
+
+
+def shop_name(request: HttpRequest) -> str:
+    return Shop.current().name
+
+
+def sign_in(request: HttpRequest, extra_context: object = None) -> HttpResponse:
+    """The admin checks no password itself: the shop's own pages do, under their rate limits."""
+    if admin.site.has_permission(request):
+        return redirect("admin:index")
+    if request.user.is_authenticated:
+        raise PermissionDenied
+    return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
+
+
+def change_password(request: HttpRequest, extra_context: object = None) -> HttpResponse:
+    return redirect("account_change_password")
+
+
+admin.site.login = sign_in  # type: ignore[method-assign]
+admin.site.password_change = change_password  # type: ignore[method-assign]
+admin.site.index_title = _("Dashboard")
+# Whoever can add an email address to an account can reset its password.
+admin.site.unregister(EmailAddress)

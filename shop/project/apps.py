@@ -1,0 +1,13 @@
+from importlib import import_module
+
+from django.apps import AppConfig, apps
+from django.db.models.signals import post_migrate
+
+
+class ProjectConfig(AppConfig):
+    name = "shop.project"
+
+    def ready(self) -> None:
+        # It imports models, which cannot be done while this module loads.
+        roles = import_module("shop.project.roles")
+        post_migrate.connect(roles.create_for_new_shop, sender=apps.get_app_config("accounts"))

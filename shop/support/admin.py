@@ -1,0 +1,114 @@
+from typing import Any, cast
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminTextareaWidget
+
+from shop.accounts.models import User
+from shop.core.admin_base import ShopAdmin, badge
+from shop.support import questions
+from shop.support.models import Policy, Question, Review
+
+
+class CustomersTextAdmin(ShopAdmin):
+    """Staff can hide what a customer wrote, but not write, reword or delete it."""
+
+    list_select_related = ["product", "user"]
+    search_fields = ["product__name", "user__email", "text"]
+    actions = ["hide", "show"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    @admin.action(description=_("Hide"), permissions=["change"])
+    def hide(self, request: HttpRequest, rows: QuerySet[Any]) -> None:
+        self.message_user(request, _("Hidden: %s.") % rows.update(is_hidden=True))
+
+    @admin.action(description=_("Stop hiding"), permissions=["change"])
+    def show(self, request: HttpRequest, rows: QuerySet[Any]) -> None:
+        self.message_user(request, _("No longer hidden: %s.") % rows.update(is_hidden=False))
+
+    @admin.display(description=_("text"))
+    def excerpt(self, row: Review | Question) -> str:
+        return Truncator(row.text).chars(70) or "-"
+
+
+@admin.register(Review)
+class ReviewAdmin(CustomersTextAdmin):
+    readonly_fields = ["product", "user", "created", "stars", "text"]
+    fields = [*readonly_fields, "is_hidden"]
+    list_display = ["stars", "excerpt", "product", "user", "state", "created"]
+    list_display_links = ["stars", "excerpt"]
+    list_filter = ["rating", "is_hidden"]
+
+    def save_model(self, request: HttpRequest, obj: Review, form: Any, change: bool) -> None:
+        obj.save(update_fields=["is_hidden"])
+
+    @admin.display(description=_("rating"), ordering="rating")
+    def stars(self, review: Review) -> str:
+        return ("★" * review.rating).ljust(5, "☆")
+
+    @admin.display(description=_("status"), ordering="is_hidden")
+    def state(self, review: Review) -> str:
+        return badge("", _("Hidden")) if review.is_hidden else badge("public", _("Public"))
+
+
+class UnansweredFilter(admin.SimpleListFilter):
+    title = _("to do")
+    parameter_name = "waiting"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("answer", _("Unanswered"))]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Question]) -> QuerySet[Question]:
+        return queryset & questions.unanswered() if self.value() else queryset
+
+
+@admin.register(Question)
+class QuestionAdmin(CustomersTextAdmin):
+    readonly_fields = ["product", "user", "created", "text", "answered_by"]
+    fields = ["product", "user", "created", "text", "answer", "is_hidden", "answered_by"]
+    list_display = ["excerpt", "product", "user", "state", "created"]
+    list_filter = [UnansweredFilter, "is_hidden"]
+
+    def get_form(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
+        hint = _("Emailed to the asker and, unless hidden, published with the question.")
+        return super().get_form(
+            request,
+            obj,
+            widgets={"answer": UnfoldAdminTextareaWidget(attrs={"rows": 5})},
+            help_texts={"answer": hint},
+            **kwargs,
+        )
+
+    def save_model(self, request: HttpRequest, obj: Question, form: Any, change: bool) -> None:
+        if obj.answer:
+            questions.answer(obj.pk, obj.answer, cast(User, request.user))
+        obj.save(update_fields=["answer", "is_hidden"])
+
+    @admin.display(description=_("status"))
+    def state(self, question: Question) -> str:
+        if question.is_hidden:
+            return badge("", _("Hidden"))
+        return (
+            badge("public", _("Public"))
+            if question.answer
+            else badge("unanswered", _("Unanswered"))
+        )
+
+
+@admin.register(Policy)
+class PolicyAdmin(ShopAdmin):
+    list_display = ["title", "slug", "is_published"]
+    prepopulated_fields = {"slug": ["title"]}
+    search_fields = ["title", "body"]
+
+    def get_form(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
+        tall = UnfoldAdminTextareaWidget(attrs={"rows": 22})
+        return super().get_form(request, obj, widgets={"body": tall}, **kwargs)
