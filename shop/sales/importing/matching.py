@@ -147,6 +147,7 @@ class Matcher:
         elif found:
             message = _("The shop has this more than once. Add the product's handle and options.")
         else:
+            key = "name" if "name" in self._columns else key
             message = _("The shop has no such product, and a new one needs a name.")
         if listing.excuse:
             self._report.skipped.add(listing.skipped_as(), listing.row)

@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import DatabaseError
 
+from shop.core import database
 from shop.sales.importing import BadFile, Plan, Report, Settings, check
 
 
@@ -25,6 +26,7 @@ class Command(BaseCommand):
         settings = Settings(
             options["update_stock"], options["encoding"], options["decimal"], options["dates"]
         )
+        database.prepare()
         try:
             with check(Path(file), settings) as plan:
                 self._describe(plan.report)
@@ -32,8 +34,6 @@ class Command(BaseCommand):
                     self._write(plan)
         except BadFile as error:
             raise CommandError(f"Nothing was imported from {file}.\n{error}") from error
-        except DatabaseError as error:
-            raise CommandError(f"The database said: {error}. Has `migrate` been run?") from error
         except OSError as error:
             raise CommandError(f"{error.filename or file}: {error.strerror}.") from error
         self.stdout.write("Dry run: nothing was changed." if dry_run else "Imported.")

@@ -1,9 +1,12 @@
 """A second import updates, and does not duplicate."""
 
+import re
+
 import pytest
 
 from shop.sales import stock
 from shop.sales.models import Category, Picture, Product, Variant
+from tests.conftest import ROOT
 from tests.shop.sales.importing.conftest import said, shop, variants
 
 TEE = """
@@ -181,3 +184,15 @@ def test_a_product_that_lost_its_price_goes_off_sale(load):
     load("Type,Name,Regular price\nsimple,Mug,5")
     assert "goes off sale" in said(load("Type,Name,Regular price\nsimple,Mug,").notes)
     assert variants("price", "is_active") == [(500, False)]
+
+
+def test_the_manuals_examples(load):
+    manual = (ROOT / "docs/import.md").read_text(encoding="utf-8")
+    for example in re.findall(r"```csv\n(.*?)```", manual, re.DOTALL):
+        load(example)
+    assert list(shop()) == ["linen-shirt", "mug"]
+    assert variants("sku", "regular_price", "stock") == [
+        ("LS-S", 5800, 4),
+        ("LS-M", 6200, 0),
+        ("MUG", 1600, None),
+    ]
