@@ -14,7 +14,8 @@ from unfold import forms, widgets
 from shop.accounts import authority
 from shop.accounts.models import ApiToken, User
 from shop.core.admin_actions import RowAction
-from shop.core.admin_base import ReadOnly, ShopAdmin, badge
+from shop.core.admin_base import ReadOnly, ShopAdmin
+from shop.core.badges import badge
 
 POWERS = ["is_staff", "groups", "is_superuser"]
 
@@ -92,7 +93,7 @@ class UserAdmin(ShopAdmin, auth_admin.UserAdmin):
         if not user.is_active:
             return badge("blocked", _("Blocked"))
         staff = _("Superuser") if user.is_superuser else _("Staff")
-        return badge("approved", staff) if user.is_staff else badge("", _("Customer"))
+        return badge("staff", staff) if user.is_staff else badge("", _("Customer"))
 
 
 def _revoke(token: ApiToken, values: dict[str, Any], by: User) -> list[str]:

@@ -78,6 +78,7 @@ class Favourites(Endpoint):
         "My favourites",
         query=PageQuery,
         response=page_of(ProductRowSerializer),
+        card="products",
         omit=["url", "image"],
         examples=["show my wishlist", "what did I save for later?"],
     )
@@ -129,6 +130,7 @@ class Reviews(Endpoint):
         access=ANYONE,
         query=ShortPageQuery,
         response=ReviewsSerializer,
+        card="reviews",
         choices={"product": "products_list"},
         examples=["is it any good?", "what do other buyers say about it", "how many stars"],
     )
@@ -176,6 +178,7 @@ class Questions(Endpoint):
         access=ANYONE,
         query=ShortPageQuery,
         response=page_of(QuestionSerializer),
+        card="questions",
         choices={"product": "products_list"},
         examples=["has anyone asked if it is dishwasher safe?", "was my question answered"],
     )
@@ -210,6 +213,7 @@ class PolicySearch(Endpoint):
         query=PolicyQuery,
         response=page_of(PassageSerializer),
         text="q",
+        card="passages",
         examples=[
             "what is your return policy?",
             "how long does delivery take",

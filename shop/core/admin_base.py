@@ -7,23 +7,12 @@ from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model
 from django.http import Http404, HttpRequest, HttpResponse
-from django.template.loader import render_to_string
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
-from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
 from shop.core import admin_actions, money
 from shop.core.admin_actions import RowAction
-
-#: The colour of a status: orange for what waits on someone, green for what is done.
-_TONES = {
-    **dict.fromkeys(["unpaid", "pending", "requested", "delayed", "unanswered"], "warning"),
-    **dict.fromkeys(["confirmed", "preparing", "partly_shipped", "approved"], "info"),
-    **dict.fromkeys(["shipped", "in_transit", "out_for_delivery"], "primary"),
-    **dict.fromkeys(["delivered", "succeeded", "received", "running", "public"], "success"),
-    **dict.fromkeys(["failed", "rejected", "blocked"], "danger"),
-}
 
 
 class ShopAdmin(ModelAdmin):
@@ -92,15 +81,6 @@ class ReadOnly:
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
-
-
-def badge(status: str, text: object) -> str:
-    return render_to_string("unfold/helpers/label.html", {"text": text, "type": _TONES.get(status)})
-
-
-@admin.display(description=_("status"), ordering="status")
-def status_column(row: Any) -> str:
-    return badge(row.status, row.get_status_display())
 
 
 def money_column(

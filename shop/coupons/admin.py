@@ -6,7 +6,8 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from shop.core.admin_base import ShopAdmin, badge
+from shop.core.admin_base import ShopAdmin
+from shop.core.badges import badge
 from shop.coupons.models import Coupon
 
 SCOPES = ["products", "categories", "excluded_products", "excluded_categories"]

@@ -11,7 +11,8 @@ from django.utils.translation import gettext_lazy as _
 from shop.accounts.models import User
 from shop.core import money
 from shop.core.admin_actions import ActionForm, RowAction
-from shop.core.admin_base import ReadOnly, ShopAdmin, money_column, status_column
+from shop.core.admin_base import ReadOnly, ShopAdmin, money_column
+from shop.core.badges import status_column
 from shop.payments import charges, refunds
 from shop.payments.models import Payment, Refund, Status
 from shop.payments.transfer import TransferGateway

@@ -12,7 +12,8 @@ from django.utils.translation import gettext_lazy as _
 
 from shop.core import money
 from shop.core.admin_actions import ActionForm, RowAction
-from shop.core.admin_base import ReadOnly, ShopAdmin, money_column, status_column
+from shop.core.admin_base import ReadOnly, ShopAdmin, money_column
+from shop.core.badges import status_column
 from shop.core.fields import MoneyInput
 from shop.orders import search
 from shop.orders.admin.actions import UnitsForm, on_order

@@ -8,7 +8,8 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from shop.accounts.models import User
-from shop.core.admin_base import ShopAdmin, badge
+from shop.core.admin_base import ShopAdmin
+from shop.core.badges import badge
 from shop.support import questions
 from shop.support.models import Policy, Question, Review
 

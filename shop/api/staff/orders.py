@@ -1,5 +1,6 @@
 """Any customer's orders: finding, sending, changing and refunding them."""
 
+from dataclasses import fields
 from typing import Any
 
 from django.db.models import QuerySet
@@ -26,6 +27,7 @@ from shop.orders.models import Document, Event, Order, Parcel
 from shop.refunds import cancellations
 
 TO_SHIP = "to_ship"
+TRACKING = [field.name for field in fields(deliveries.Tracking)]
 
 
 class StaffEventSerializer(EventSerializer):
@@ -72,15 +74,27 @@ class StaffOrderQuery(PageQuery):
     customer = Id(required=False)
 
 
-class ShipSerializer(records.RecordSerializer):
-    items = items_of(ChosenUnitsSerializer, required=False, help_text="Default: all that is left.")
-
+class TrackingSerializer(records.RecordSerializer):
     class Meta:
         model = Parcel
-        fields = ["carrier", "tracking_number", "tracking_url", "items"]
+        fields = TRACKING
 
     def validate_tracking_url(self, url: str) -> str:
         return str(Parcel._meta.get_field("tracking_url").clean(url, None))
+
+
+class ShipSerializer(TrackingSerializer):
+    items = items_of(ChosenUnitsSerializer, required=False, help_text="Default: all that is left.")
+
+    class Meta(TrackingSerializer.Meta):
+        fields = [*TRACKING, "items"]
+
+
+class CorrectTrackingSerializer(TrackingSerializer):
+    parcel = Id(help_text="The id of one of the order's parcels.")
+
+    class Meta(TrackingSerializer.Meta):
+        fields = ["parcel", *TRACKING]
 
 
 class TrackSerializer(serializers.Serializer):
@@ -111,7 +125,13 @@ def any_order(view: Endpoint, pk: int) -> int:
     return pk
 
 
-actions = OrderActions("orders", "staff orders", any_order, ids_from="staff_orders_list")
+def _tracking(data: dict[str, Any]) -> deliveries.Tracking:
+    return deliveries.Tracking(**{name: data[name] for name in TRACKING if name in data})
+
+
+actions = OrderActions(
+    "orders", "staff orders", any_order, ids_from="staff_orders_list", shows=SHOWS_STAFF_ORDER
+)
 
 
 @actions.add(
@@ -137,8 +157,20 @@ def prepare(change: Change, data: dict[str, Any]) -> None:
 )
 def ship(change: Change, data: dict[str, Any]) -> None:
     """Send a parcel with some or all of an order's items, and email the customer."""
-    tracking = {name: value for name, value in data.items() if name not in ("id", "items")}
-    deliveries.ship(change, deliveries.Tracking(**tracking), quantities(data.get("items", ())))
+    deliveries.ship(change, _tracking(data), quantities(data.get("items", ())))
+
+
+@actions.add(
+    "staff_orders_correct_tracking",
+    "tracking",
+    "Correct tracking",
+    CorrectTrackingSerializer,
+    access="orders.fulfil_order",
+    examples=["I mistyped the tracking number"],
+)
+def correct_tracking(change: Change, data: dict[str, Any]) -> None:
+    """Replace a parcel's carrier, tracking number and link. Give all that should stay."""
+    deliveries.correct_tracking(change, data["parcel"], _tracking(data))
 
 
 @actions.add(

@@ -11,6 +11,7 @@ from shop.api.orders.actions import OrderActions
 from shop.api.orders.serializers import RETURN_ROWS, ReturnSerializer
 from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.staff import records
+from shop.api.staff.orders import SHOWS_STAFF_ORDER
 from shop.orders.changes import Change
 from shop.refunds import decisions
 from shop.refunds.models import Return
@@ -42,7 +43,13 @@ def order_of_return(view: Endpoint, pk: int) -> int:
     return records.find(Return.objects.all(), pk).order_id
 
 
-actions = OrderActions("returns", "staff returns", order_of_return, ids_from="staff_returns_list")
+actions = OrderActions(
+    "returns",
+    "staff returns",
+    order_of_return,
+    ids_from="staff_returns_list",
+    shows=SHOWS_STAFF_ORDER,
+)
 
 
 @actions.add(

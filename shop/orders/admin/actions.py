@@ -1,6 +1,6 @@
 """The buttons that get an order to its customer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import fields
 from typing import Any
 
@@ -67,11 +67,7 @@ class ShipForm(UnitsForm):
                 self.ask_for(
                     line, line.to_ship, line.to_ship, " · ".join(filter(None, [line.sku, left]))
                 )
-        for name in ("carrier", "tracking_number"):
-            self.fields[name] = _field_for(Parcel, name)
-        self.fields["tracking_url"] = _field_for(
-            Parcel, "tracking_url", label=gettext("Tracking link"), assume_scheme="https"
-        )
+        self.fields |= _tracking_fields()
 
     def explain(self) -> list[str]:
         address = ", ".join(self.row.postal_lines())
@@ -80,10 +76,7 @@ class ShipForm(UnitsForm):
 
 class TrackForm(ActionForm):
     def prepare(self) -> None:
-        parcels = [(each.pk, str(each)) for each in self.row.parcels.filter(delivered=None)]
-        self.fields["parcel"] = forms.TypedChoiceField(
-            label=gettext("Parcel"), choices=parcels, coerce=int
-        )
+        self.fields["parcel"] = _parcel_field(self.row.parcels.filter(delivered=None))
         self.fields["status"] = forms.TypedChoiceField(
             label=gettext("Status"),
             choices=Parcel.Status.choices,
@@ -93,6 +86,34 @@ class TrackForm(ActionForm):
         self.fields["note"] = _field_for(
             ParcelEvent, "note", help_text=gettext("Emailed to the customer.")
         )
+
+
+class CorrectForm(ActionForm):
+    """Starts from the latest parcel's details."""
+
+    def prepare(self) -> None:
+        parcels = list(self.row.parcels.reverse())
+        self.fields["parcel"] = _parcel_field(parcels)
+        self.fields |= _tracking_fields()
+        self.initial = vars(parcels[0]) if parcels else {}
+
+
+def _parcel_field(parcels: Iterable[Parcel]) -> forms.Field:
+    choices = [(each.pk, f"{each}: {', '.join(map(str, each.lines.all()))}") for each in parcels]
+    return forms.TypedChoiceField(label=gettext("Parcel"), choices=choices, coerce=int)
+
+
+def _tracking_fields() -> dict[str, forms.Field]:
+    link = {"label": gettext("Tracking link"), "assume_scheme": "https"}
+    return {
+        "carrier": _field_for(Parcel, "carrier"),
+        "tracking_number": _field_for(Parcel, "tracking_number"),
+        "tracking_url": _field_for(Parcel, "tracking_url", **link),
+    }
+
+
+def _tracking(values: dict[str, Any]) -> deliveries.Tracking:
+    return deliveries.Tracking(*(values[field.name] for field in fields(deliveries.Tracking)))
 
 
 def _field_for(model: Any, name: str, **options: Any) -> forms.Field:
@@ -107,8 +128,11 @@ def _ship(change: Change, values: dict[str, Any]) -> None:
     # To the service, no units means all of them.
     if not values["lines"]:
         raise Invalid("required", gettext("Put at least one unit in the parcel."))
-    tracking = {field.name: values[field.name] for field in fields(deliveries.Tracking)}
-    deliveries.ship(change, deliveries.Tracking(**tracking), values["lines"])
+    deliveries.ship(change, _tracking(values), values["lines"])
+
+
+def _correct(change: Change, values: dict[str, Any]) -> None:
+    deliveries.correct_tracking(change, values["parcel"], _tracking(values))
 
 
 def _track(change: Change, values: dict[str, Any]) -> None:
@@ -117,6 +141,10 @@ def _track(change: Change, values: dict[str, Any]) -> None:
 
 def _ready(order: Order) -> bool:
     return not order.due and any(line.to_ship for line in order.lines.all())
+
+
+def _on_its_way(order: Order) -> bool:
+    return any(not parcel.delivered for parcel in order.parcels.all())
 
 
 PREPARE = RowAction(
@@ -133,5 +161,8 @@ TRACK = RowAction(
     FULFIL,
     on_order(_track),
     TrackForm,
-    when=lambda order: any(not parcel.delivered for parcel in order.parcels.all()),
+    _on_its_way,
+)
+CORRECT = RowAction(
+    "tracking", _("Correct tracking"), FULFIL, on_order(_correct), CorrectForm, _on_its_way
 )

@@ -12,10 +12,11 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from shop.core.admin_base import ReadOnly, ShopAdmin, money_column, status_column
+from shop.core.admin_base import ReadOnly, ShopAdmin, money_column
+from shop.core.badges import status_column
 from shop.core.errors import ShopError
 from shop.orders import funds, search
-from shop.orders.admin.actions import FULFIL, PREPARE, SHIP, TRACK
+from shop.orders.admin.actions import CORRECT, FULFIL, PREPARE, SHIP, TRACK
 from shop.orders.models import Document, Order
 
 
@@ -38,7 +39,7 @@ class OrderAdmin(ReadOnly, ShopAdmin):
     search_fields = ["email"]
     search_help_text = _("Number, email, name or tracking number")
     actions = ["prepare_all"]
-    row_actions = [SHIP, PREPARE, TRACK]
+    row_actions = [SHIP, PREPARE, TRACK, CORRECT]
     page = "admin/orders/order.html"
     sum = money_column("total")
 
