@@ -1,0 +1,46 @@
+"""Sending each task's listed actions through the chat, and judging what the shop made of them."""
+
+import pickle
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+
+from benchmarks.tau2.adapter import Adapter, Broken, Declined
+from benchmarks.tau2.rules import UNMATCHED, Refused, Rules, Unknown
+from benchmarks.tau2.stage import Stage
+from benchmarks.tau2.store import Store
+from benchmarks.tau2.tasks import Action, Task
+
+
+def replay(store: Store, tasks: Sequence[Task]) -> Iterator[tuple[Task, list[str]]]:
+    """Each task with its faults. One with none has passed."""
+    frozen = pickle.dumps(store)  # thaws ten times as fast as `deepcopy` copies
+    with closing(Stage(store)) as stage:
+        for task in tasks:
+            expected = pickle.loads(frozen)
+            rules = Rules(expected, task.customer)
+            with stage.visit(task.customer) as chat:
+                shop = Adapter(chat, store, stage.ids, task.customer)
+                faults = [
+                    f"{action.name}: {fault}"
+                    for action in task.actions
+                    if action.name not in UNMATCHED and (fault := _play(action, rules, shop))
+                ]
+            yield task, faults + stage.faults(expected)
+
+
+def _play(action: Action, rules: Rules, shop: Adapter) -> str | None:
+    """The shop must do what tau2 does, and refuse what tau2 refuses."""
+    refusal = None
+    try:
+        rules(action)
+    except Refused as reason:
+        refusal = reason
+    except Unknown as error:
+        return f"not sent: {error}"
+    try:
+        shop(action)
+    except Declined as reason:
+        return None if refusal else f"the shop refused: {reason}"
+    except Broken as error:
+        return f"the shop failed: {error}"
+    return refusal and f"the shop did it, but tau2 refuses: {refusal}"
