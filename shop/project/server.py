@@ -3,6 +3,7 @@
 import os
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 
 import uvicorn
 from django.conf import settings
@@ -35,6 +36,6 @@ def serve(host: str, announce: Callable[[], None]) -> None:
         listener = socket.create_server((host, settings.PORT), backlog=config.backlog)
     except OSError as error:
         raise CommandError(f"Port {settings.PORT} cannot be used ({error}). Set PORT.") from None
-    with listener, sweeping():
+    with listener, sweeping(), suppress(KeyboardInterrupt):
         announce()
         uvicorn.Server(config).run([listener])

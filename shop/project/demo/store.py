@@ -1,7 +1,8 @@
-"""The demo shop: its seller, its people, and how it ships and taxes."""
+"""The demo shop: its seller, its people, its policies, and how it ships and taxes."""
 
 import secrets
 from decimal import Decimal
+from pathlib import Path
 
 from allauth.account.models import EmailAddress
 from django.db import transaction
@@ -14,6 +15,7 @@ from shop.coupons.models import Coupon
 from shop.deposits import services as deposits
 from shop.pricing.models import ShippingZone, TaxRate
 from shop.project.demo import catalogue
+from shop.support.models import Policy
 
 SHOPPER, FRIEND, OWNER = "shopper@example.com", "friend@example.com", "owner@example.com"
 
@@ -25,6 +27,7 @@ def load() -> dict[str, str]:
     catalogue.load()
     _shipping_and_tax()
     _coupons()
+    _policies()
     passwords = {email: secrets.token_urlsafe(9) for email in (SHOPPER, FRIEND, OWNER)}
     _customer(
         SHOPPER, passwords[SHOPPER], "Demo Shopper", "12 Alder Lane", "Portland", "OR", "97205"
@@ -94,3 +97,9 @@ def _coupons() -> None:
         minimum_spend=from_decimal(150),
         is_public=True,
     )
+
+
+def _policies() -> None:
+    for path in sorted(Path(__file__).with_name("policies").glob("*.md")):
+        title, _, body = path.read_text(encoding="utf-8").partition("\n")
+        Policy.objects.create(slug=path.stem, title=title.removeprefix("# "), body=body.strip())

@@ -2,12 +2,13 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
+from django.db import transaction
 
 from shop.accounts.models import User
 from shop.core import database
 from shop.orders.models import Order
 from shop.project import server
-from shop.project.demo import sign_in, store
+from shop.project.demo import past, sign_in, store
 
 
 class Command(BaseCommand):
@@ -20,7 +21,9 @@ class Command(BaseCommand):
                     "This is a real shop, and the demo would let it take play money. "
                     "Use `serve`, or give the demo its own SHOP_DATA_DIR."
                 )
-            passwords = store.load()
+            with transaction.atomic():
+                passwords = store.load()
+                past.load()
             self.say("The demo's users. Their passwords are shown only this once:")
             for email, password in passwords.items():
                 self.say(f"  {email:22} {password}")
