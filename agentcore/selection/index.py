@@ -17,6 +17,7 @@ MAX_QUERY = 2_000
 MEANING, WORDS, FIELD_WORDS = 0.6, 0.3, 0.1
 NAME, GIST, RESULT = 0.4, 0.4, 0.2
 EARLIER = 0.6
+UNMATCHED = 0.6
 SEARCH_BONUS, DETAIL_BONUS, QUESTION_BONUS = 0.2, 0.1, 0.2
 
 _PROPER_NAME = re.compile(r"(?<=[\w,] )(?:[A-Z][a-z][\w'’]*+:?(?: (?:of|the|and) (?=[A-Z]))? ?)++")
@@ -34,6 +35,7 @@ class Index:
         )
         self._links = Links(tools)
         self._reads = np.array([looks_up(tool) for tool in tools], np.float32)
+        self._takes_words = self._reads * np.array([bool(tool.text) for tool in tools])
         self._bonus = np.zeros(len(tools), np.float32)
         self._bonus[self._links.searches], self._bonus[self._links.details] = (
             SEARCH_BONUS,
@@ -65,6 +67,8 @@ class Index:
         if self._meanings:
             near = self._meanings.near([(text, 0.5), (unnamed, 0.5), (earlier, EARLIER)])
             scores += MEANING * _scaled(near[rows])
+        # Words that no tool has are mostly the name of something to search for.
+        scores += UNMATCHED * self._words.unknown_share(text) ** 2 * self._takes_words[rows]
         if not scores.any():
             return scores
         if _QUESTION.match(text):

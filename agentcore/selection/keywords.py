@@ -19,7 +19,8 @@ _COMMON = frozenset(
     words(
         "a an the and or of to in on at for from with by as is are was were be been it its this "
         "that these those i me my we our you your he she they do does did can could would will "
-        "should please what which who how s t m d ll some any there have has had"
+        "should please what which who how s t m d ll some any there have has had "
+        "something anything want need"
     )
 )
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0e7f]+")
@@ -60,3 +61,8 @@ class Keywords:
             rows, weights = self._postings[term]
             scores[rows] += weights
         return scores
+
+    def unknown_share(self, text: str) -> float:
+        """The share of the text's words that are in no indexed text."""
+        found = set(terms(text))
+        return len(found - self._postings.keys()) / max(len(found), 1)

@@ -106,7 +106,9 @@ def test_functions_are_linked_by_their_names():
     assert names(toolbox.search("it is resolved", 2)) == ["close_ticket", "search_tickets"]
 
 
-@pytest.mark.parametrize("text", ["I need a blue shirt", "Got any Nike trainers?"])
+@pytest.mark.parametrize(
+    "text", ["I need a blue shirt", "Got any Nike trainers?", "something warm for winter", "teapot"]
+)
 def test_examples_carry_a_request_that_shares_no_word_with_the_tool(embeddings, text):
     assert names(shop(embeddings=True).search(text, 1)) == ["products_list"]
 
