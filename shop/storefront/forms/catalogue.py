@@ -37,6 +37,9 @@ class FilterForm(Form):
 
     def __init__(self, query: QueryDict) -> None:
         super().__init__(query)
+        if not query.get("q"):
+            menu = self.fields["sort"].widget
+            menu.choices = menu.choices[1:]
         self.options = {
             name.removeprefix(OPTION): values
             for name, values in query.lists()

@@ -123,4 +123,4 @@ class TopUpForm(PayingForm):
 def _words(way: dict[str, Any]) -> str:
     if "balance" in way:
         return f"{way['name']} ({money.display(way['balance'])})"
-    return str(way["name"])
+    return _("Saved: %s") % way["name"] if "saved_method" in way else str(way["name"])

@@ -1,12 +1,14 @@
 """Filters and tags that pages and cards share. They take a row's value or the API's JSON for it."""
 
 import secrets
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
 from django import forms, template
+from django.conf import settings
 from django.db.models import TextChoices
 from django.template.defaulttags import CsrfTokenNode
 from django.templatetags.static import static
@@ -18,7 +20,7 @@ from django.utils.translation import gettext as _
 from shop.accounts.models import Address
 from shop.core import money
 from shop.deposits.models import Entry
-from shop.orders.models import Document, Event, Order, Parcel
+from shop.orders.models import Document, DocumentLine, Event, Order, Parcel
 from shop.payments import sources
 from shop.payments.gateways import Gateway
 from shop.payments.models import Status
@@ -148,6 +150,25 @@ def menu_item(
     url, here = reverse(name), context.request.path
     is_current = here == url if name == "account" else here.startswith(url)
     return {"url": url, "picture": picture, "words": words, "is_current": is_current}
+
+
+@register.simple_tag
+def document_sums(document: Document) -> dict[str, Any]:
+    """A document's lines, their sums for each tax rate, and the invoices that it corrects."""
+    lines = list(document.lines.all())
+    by_rate: dict[Decimal, DocumentLine] = defaultdict(lambda: DocumentLine(tax=0, total=0))
+    for line in lines:
+        by_rate[line.tax_rate].tax += line.tax
+        by_rate[line.tax_rate].total += line.total
+    earlier = Document.objects.filter(order=document.order_id, pk__lt=document.pk)
+    is_credit = document.kind == Document.Kind.CREDIT_NOTE
+    return {
+        "lines": lines,
+        "by_rate": sorted(by_rate.items()),
+        "net": document.total - document.tax,
+        "currency": settings.SHOP_CURRENCY,
+        "corrects": earlier.filter(kind=Document.Kind.INVOICE) if is_credit else [],
+    }
 
 
 @register.simple_tag

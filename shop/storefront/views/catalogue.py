@@ -12,13 +12,15 @@ from shop.storefront.forms.catalogue import FilterForm
 from shop.storefront.pages import PAGE_SIZE, Sheet, page_number, public
 
 ON_HOME = 12
+FEATURED = 3
 
 
 @public
 def home(request: HttpRequest) -> HttpResponse:
-    rows = browse(Filters(in_stock=True), Sort.NEWEST, limit=ON_HOME).rows
-    pictured = [row for row in rows if row.picture]
-    return render(request, "storefront/home.html", {"rows": rows, "featured": pictured[:3]})
+    rows = browse(Filters(in_stock=True), Sort.NEWEST, limit=ON_HOME + FEATURED).rows
+    # Taken from the end, so that a shop with enough products shows none of them twice.
+    featured = [row for row in rows if row.picture][-FEATURED:]
+    return render(request, "storefront/home.html", {"rows": rows[:ON_HOME], "featured": featured})
 
 
 @public
@@ -46,7 +48,7 @@ def _category(slug: str) -> Category:
     if found := frame.current().tree.find(slug):
         return found
     # An import in another process may have made it a moment ago.
-    if found := (slug.isprintable() and Category.objects.filter(slug=slug).first()) or None:
+    if slug.isprintable() and (found := Category.objects.filter(slug=slug).first()):
         frame.forget()
         return found
     raise NotFound(_("There is no such category."))

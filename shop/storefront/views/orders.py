@@ -1,7 +1,6 @@
 """Orders, their documents and their returns, for customers and for guests who hold the link."""
 
-from collections import defaultdict
-from decimal import Decimal
+from itertools import groupby
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -20,8 +19,8 @@ from shop.api.orders.serializers import (
 from shop.core.errors import NotFound
 from shop.orders import access, funds
 from shop.orders.changes import Actor, Change, changing
-from shop.orders.models import DocumentLine
 from shop.orders.reorder import reorder as put_in_cart
+from shop.payments.models import Payment
 from shop.refunds.models import Return
 from shop.sales.models import Picture
 from shop.storefront import gateway
@@ -52,7 +51,10 @@ def order(request: HttpRequest, pk: int) -> HttpResponse:
     pictures = Picture.objects.filter(product__in=[line["product"] for line in data["lines"]])
     images = {picture.product_id: picture.url for picture in pictures.reverse()}
     lines = [line | {"image": images.get(line["product"], "")} for line in data["lines"]]
-    return render(request, "storefront/order.html", {"order": data, "lines": lines})
+    # What one person did within a minute reads as one entry.
+    runs = groupby(data["history"], lambda event: (event["by"], event["created"][:16]))
+    context = {"order": data, "lines": lines, "history": [list(run) for _key, run in runs]}
+    return render(request, "storefront/order.html", context)
 
 
 @personal
@@ -63,6 +65,7 @@ def change(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     shopper = Shopper.of(request)
     order = access.find(shopper, pk)
     form, actor = CHANGES[name](posted(request), order), Actor.customer(shopper)
+    agreed, payments = request.POST.get("agreed"), funds.payments_of(order)
     if "request" in request.GET:
         form.initial["request"] = request.GET["request"]
 
@@ -71,12 +74,15 @@ def change(request: HttpRequest, pk: int, name: str) -> HttpResponse:
             form.apply(made)
         return made
 
-    agreed = request.POST.get("agreed")
-    if agreed and submit(request, form, lambda _shopper: run(agreed=agreed)):
+    def make(_shopper: Shopper) -> Payment | None:
+        """Returns the payment that the change started, if any."""
+        earlier = list(payments.values_list("pk", flat=True))
+        run(agreed=agreed)
+        return payments.exclude(pk__in=earlier).last()
+
+    if agreed and (done := submit(request, form, make)):
         messages.success(request, _("Done. The order’s history below has the details."))
-        if "payment" in form.fields:
-            return gateway.onward(funds.payments_of(order), order.get_absolute_url())
-        return redirect(order)
+        return gateway.onward(payments.filter(pk=done.pk or 0), order.get_absolute_url())
     review = None
     if form.is_filled_in and "edit" not in request.POST:
         with refusals_on(form):
@@ -101,20 +107,7 @@ def document(request: HttpRequest, pk: int, document_pk: int) -> HttpResponse:
     order = access.find(Shopper.of(request), pk)
     if not (found := order.documents.filter(pk=document_pk).first()):
         raise NotFound(_("This order has no such document."))
-    lines = list(found.lines.all())
-    by_rate: dict[Decimal, DocumentLine] = defaultdict(lambda: DocumentLine(tax=0, total=0))
-    for line in lines:
-        by_rate[line.tax_rate].tax += line.tax
-        by_rate[line.tax_rate].total += line.total
-    invoices = order.documents.filter(kind=found.Kind.INVOICE, pk__lt=found.pk)
-    context = {
-        "document": found,
-        "lines": lines,
-        "by_rate": sorted(by_rate.items()),
-        "net": found.total - found.tax,
-        "corrects": invoices if found.kind == found.Kind.CREDIT_NOTE else [],
-    }
-    return render(request, "storefront/document.html", context)
+    return render(request, "storefront/document.html", {"document": found})
 
 
 @personal

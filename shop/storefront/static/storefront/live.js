@@ -2,7 +2,7 @@
 
 let latest = 0;
 
-/** Fetch a fresh copy of this page and take over its live parts. Any other answer is opened. */
+/** Fetch a fresh copy of this page and take over its live parts. Throws if that cannot be done. */
 export async function refresh(url, options) {
   const mine = ++latest;
   const parts = [...document.querySelectorAll("[data-live]")];
@@ -12,7 +12,10 @@ export async function refresh(url, options) {
     const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
     if (mine !== latest) return;
     const next = parts.map((part) => fresh.querySelector(`[data-live="${part.dataset.live}"]`));
-    if (next.includes(null)) return location.assign(response.url);
+    if (next.includes(null)) {
+      if (response.redirected) return location.assign(response.url);
+      throw new Error(`${url} answered ${response.status}`);
+    }
     const focused = document.activeElement?.id;
     parts.forEach((part, n) => part.replaceChildren(...next[n].childNodes));
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });

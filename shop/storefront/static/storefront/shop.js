@@ -14,21 +14,35 @@ document.addEventListener("clerk:result", async ({ detail }) => {
   if (cart.ok) showCount((await cart.json()).count);
 });
 
-// A field with `data-refreshes`, or inside one, sends its form in the background when it changes.
+// A field inside `data-refreshes` sends its form in the background when it is changed.
 let pause;
-document.addEventListener("change", ({ target }) => {
-  const { form } = target;
-  if (!form || !target.closest("[data-refreshes]")) return;
-  const send = () => {
-    if (!form.isConnected || !form.checkValidity()) return;
-    const fields = new URLSearchParams(new FormData(form));
-    if (form.method === "post") return refresh(form.action, { method: "POST", body: fields });
-    const query = new URLSearchParams([...fields].filter(([, value]) => value));
-    history.replaceState(null, "", `?${query}`);
-    return refresh(location.href);
-  };
-  clearTimeout(pause);
-  pause = setTimeout(send, target.type === "number" ? PAUSE_MS : 0);
+for (const kind of ["input", "change"]) {
+  document.addEventListener(kind, ({ target }) => {
+    // A field in a live part is about to be replaced, so it waits until the typing is over.
+    const awaited = target.closest("[data-live]") ? "change" : "input";
+    if (kind !== awaited || !target.closest("[data-refreshes]")) return;
+    clearTimeout(pause);
+    pause = setTimeout(send, target.matches("select, [type=radio], [type=checkbox]") ? 0 : PAUSE_MS, target.form);
+  });
+}
+
+async function send(form) {
+  if (!form.isConnected || !form.checkValidity()) return;
+  const fields = new URLSearchParams(new FormData(form));
+  try {
+    if (form.method === "post") return await refresh(form.action, { method: "POST", body: fields });
+    history.replaceState(null, "", `?${new URLSearchParams([...fields].filter(([, value]) => value))}`);
+    await refresh(location.href);
+  } catch {
+    form.submit();
+  }
+}
+
+// A fault was about the value that has just been changed.
+document.addEventListener("input", ({ target }) => {
+  const field = target.closest(".page .field");
+  field?.querySelector(".field__error")?.remove();
+  for (const marked of field?.querySelectorAll("[aria-invalid]") ?? []) marked.ariaInvalid = null;
 });
 
 document.addEventListener("submit", ({ target, submitter }) => {
