@@ -11,10 +11,11 @@ from shop.accounts.models import ApiToken, User
 LIFETIME = timedelta(days=90)
 
 
-def issue(user: User, name: str, lifetime: timedelta = LIFETIME) -> str:
+def issue(user: User, name: str, lifetime: timedelta = LIFETIME, *, read_only: bool = False) -> str:
     """Make a token. It cannot be read again."""
     secret = f"shop_{secrets.token_urlsafe(32)}"
-    user.tokens.create(name=name, digest=_digest(secret), expires=timezone.now() + lifetime)
+    expires = timezone.now() + lifetime
+    user.tokens.create(name=name, digest=_digest(secret), expires=expires, read_only=read_only)
     return secret
 
 

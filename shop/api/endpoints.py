@@ -19,15 +19,16 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Model
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.authentication import SessionAuthentication
-from rest_framework.permissions import SAFE_METHODS, AllowAny, BasePermission, IsAuthenticated
+from rest_framework.permissions import SAFE_METHODS, BasePermission, IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
-from shop.accounts.models import User
+from shop.accounts.models import ApiToken, User
 from shop.accounts.shopper import Shopper
 from shop.api.errors import ErrorSerializer
 from shop.core import idempotency
@@ -50,6 +51,14 @@ class StaffPermission(BasePermission):
 
     def has_permission(self, request: Request, view: APIView) -> bool:
         return request.user.is_staff and request.user.has_perm(self.permission)
+
+
+class MayWrite(BasePermission):
+    message = gettext_lazy("This token is read-only. Use one that can make changes.")
+    code = "read_only_token"
+
+    def has_permission(self, request: Request, view: APIView) -> bool:
+        return not (isinstance(request.auth, ApiToken) and request.auth.read_only)
 
 
 @dataclass(frozen=True)
@@ -110,10 +119,15 @@ class Endpoint(APIView):
         return getattr(handler, "spec", None)
 
     def get_permissions(self) -> list[BasePermission]:
-        access = self.spec.access if self.spec else ANYONE  # with no operation, the answer is 405
-        if access == ANYONE:
-            return [AllowAny()]
-        return [IsAuthenticated()] if access == CUSTOMER else [StaffPermission(access)]
+        if (spec := self.spec) is None:
+            return []  # the answer is 405
+        needed: list[BasePermission] = []
+        if spec.access != ANYONE:
+            needed += [
+                IsAuthenticated() if spec.access == CUSTOMER else StaffPermission(spec.access)
+            ]
+        # By effect and not by method: a quote is a POST that changes nothing.
+        return [*needed, MayWrite()] if spec.writes else needed
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)

@@ -14,6 +14,7 @@ AREAS = [
     "cart",
     "coupons",
     "deposit",
+    "export",
     "orders",
     "payments",
     "webhooks",

@@ -123,6 +123,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("name", models.CharField(max_length=100)),
+                ("read_only", models.BooleanField(default=False)),
                 ("digest", models.CharField(editable=False, max_length=64, unique=True)),
                 (
                     "created",

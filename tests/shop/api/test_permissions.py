@@ -12,6 +12,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
 from django.urls import resolve as resolve_url
 
+from shop.accounts import tokens
 from shop.accounts.models import Address, User
 from shop.orders.models import Numbering, Order, OrderLine, Parcel
 from shop.payments.models import Payment, SavedMethod
@@ -162,3 +163,14 @@ def test_each_staff_operation_needs_its_own_permission_and_a_member_of_staff(api
                     assert (response.status_code, wrote) == (status, False), operation.id
         for response, _wrote in attempts(owner, operation, ids):
             assert response.status_code not in (401, 403, 500), operation.id
+
+
+def test_a_read_only_token_goes_by_effect_and_not_by_method(api):
+    user = world.build().user
+    User.objects.filter(pk=user.pk).update(is_staff=True, is_superuser=True)
+    reader = api()
+    reader.credentials(HTTP_AUTHORIZATION=f"Bearer {tokens.issue(user, 'Reader', read_only=True)}")
+    for operation in OPERATIONS:
+        if operation.path.startswith("/api/") and operation.id != "webhooks_receive":
+            for response, _wrote in attempts(reader, operation, [1]):
+                assert (response.status_code == 403) == operation.writes, operation.id

@@ -16,6 +16,7 @@ class Command(BaseCommand):
         parser.add_argument("email")
         parser.add_argument("--name", default="Command line")
         parser.add_argument("--days", type=int, default=tokens.LIFETIME.days)
+        parser.add_argument("--read-only", action="store_true", help="It can change nothing.")
 
     def handle(self, *args: Any, email: str, name: str, days: int, **options: Any) -> None:
         database.prepare()
@@ -24,4 +25,5 @@ class Command(BaseCommand):
         user = User.objects.filter(email=email.strip().lower(), is_active=True).first()
         if user is None:
             raise CommandError(f"No active user has the email {email}.")
-        self.stdout.write(tokens.issue(user, name[:100], timedelta(days=days)))
+        lifetime = timedelta(days=days)
+        self.stdout.write(tokens.issue(user, name[:100], lifetime, read_only=options["read_only"]))

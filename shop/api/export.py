@@ -1,0 +1,89 @@
+"""Everything that the shop keeps about a customer, in one file."""
+
+from typing import Any
+
+from django.urls import path
+from rest_framework import serializers
+
+from shop.accounts.models import User
+from shop.accounts.shopper import Shopper
+from shop.accounts.signals import exporting
+from shop.api.account import AddressSerializer
+from shop.api.cart import CartSerializer, describe_cart
+from shop.api.deposit import EntrySerializer
+from shop.api.endpoints import Endpoint, operation
+from shop.api.orders.serializers import OrderDetail, OrderSerializer
+from shop.api.payments import PaymentSerializer, SavedMethodSerializer
+from shop.core.rates import RateLimit
+from shop.coupons.models import Claim
+from shop.deposits import services as deposits
+from shop.deposits.models import Entry
+from shop.orders import access
+from shop.payments import charges
+from shop.support.models import Favourite, Question, Review
+
+EXPORTS = RateLimit("account-exports", 10)
+
+
+def _rows() -> serializers.ListField:
+    return serializers.ListField(child=serializers.DictField())
+
+
+class ExportSerializer(serializers.Serializer):
+    email = serializers.CharField()
+    name = serializers.CharField()
+    joined = serializers.DateTimeField()
+    addresses = AddressSerializer(many=True)
+    cart = CartSerializer()
+    orders = OrderSerializer(many=True)
+    deposit = EntrySerializer(many=True)
+    top_ups = PaymentSerializer(many=True)
+    saved_methods = SavedMethodSerializer(many=True)
+    coupons = serializers.ListField(child=serializers.CharField())
+    favourites = serializers.ListField(child=serializers.CharField())
+    reviews = _rows()
+    questions = _rows()
+    tokens = _rows()
+    more = serializers.DictField(help_text="From the site's other apps: chats and their traces.")
+
+
+def describe(user: User) -> dict[str, Any]:
+    shopper = Shopper(user)
+    orders = access.orders_of(shopper).values_list("pk", flat=True)
+    written = ("product__name", "created", "text")
+    return {
+        "email": user.email,
+        "name": user.name,
+        "joined": user.date_joined,
+        "addresses": user.addresses.all(),
+        "cart": describe_cart(shopper),
+        "orders": map(OrderDetail, orders),
+        "deposit": Entry.objects.filter(deposit=user.pk),
+        "top_ups": charges.of(deposits.TOP_UP, user.pk).prefetch_related("refunds"),
+        "saved_methods": user.saved_methods.all(),
+        "coupons": Claim.objects.filter(user=user).values_list("coupon__code", flat=True),
+        "favourites": Favourite.objects.filter(user=user).values_list("product__name", flat=True),
+        "reviews": Review.objects.filter(user=user).values(*written, "rating"),
+        "questions": Question.objects.filter(user=user).values(*written, "answer"),
+        "tokens": user.tokens.values("name", "created", "expires", "read_only"),
+        "more": {
+            name: part
+            for _, parts in exporting.send(User, user=user)
+            for name, part in parts.items()
+        },
+    }
+
+
+class Export(Endpoint):
+    tag = "account"
+
+    @operation("account_export", "Download my data", response=ExportSerializer, effect="hidden")
+    def get(self) -> dict[str, Any]:
+        """All that the shop keeps about the customer."""
+        EXPORTS.spend(self.shopper.key)
+        self.headers["Content-Disposition"] = 'attachment; filename="my-data.json"'
+        self.headers["Cache-Control"] = "no-store"
+        return describe(self.user)
+
+
+urlpatterns = [path("account/export/", Export.as_view())]

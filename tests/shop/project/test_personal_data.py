@@ -1,0 +1,70 @@
+import pytest
+from allauth.account.models import EmailAddress
+from django.apps import apps
+
+from chat.models import Conversation
+from shop.deposits import services as deposits
+from shop.orders import deliveries
+from shop.orders.models import Document, Order
+from shop.refunds import cancellations, decisions
+from shop.refunds.models import Return
+from shop.support import erasure, reviews
+from tests.shop import factories as make
+from tests.shop.api import world
+from tests.shop.trade import by_staff, refused
+
+pytestmark = [pytest.mark.usefixtures("books"), pytest.mark.postgres]
+
+
+@pytest.fixture
+def user(db):
+    shop = world.build()
+    reviews.write(shop.user, shop.variant.product_id, 5, f"A {world.MARK} review")
+    EmailAddress.objects.create(user=shop.user, email=shop.user.email)
+    chat = Conversation.objects.create(user=shop.user, title=world.MARK)
+    chat.entries.create(frame={"type": "said", "text": f"A {world.MARK} message"})
+    return shop.user
+
+
+def test_the_export_has_every_kind_of_thing_and_no_secret(api, user):
+    response = api(user).get("/api/v1/account/export/")
+    for kind in ("road", "card", "note", "reason", "question", "review", "message"):
+        assert f"{world.MARK} {kind}" in response.text
+    assert len(response.json()["orders"]) == 4
+    assert user.tokens.get().digest not in response.text
+    assert "guest@" not in response.text
+
+
+def test_an_account_is_not_erased_while_it_is_owed_anything(user):
+    with refused("deposit_not_empty"):
+        erasure.erase(user)
+    deposits.adjust(user, -deposits.balance(user), "Paid out", by=None)
+    with refused("business_open"):
+        erasure.erase(user)
+
+
+def test_erasure_leaves_the_customer_only_on_the_invoices(api, user, later):
+    client = api(user)
+    unpaid, confirmed, shipped, delivered = user.orders.order_by("pk")
+    for order in (unpaid, confirmed):
+        by_staff(order, cancellations.cancel, f"A {world.MARK} reason")
+    by_staff(shipped, deliveries.confirm_receipt)
+    by_staff(delivered, decisions.receive, Return.objects.get().pk, restock=True)
+    deposits.adjust(user, -deposits.balance(user), "Paid out", by=None)
+    invoices = list(Document.objects.values())
+
+    erasure.erase(user)
+    later()
+
+    assert list(Document.objects.values()) == invoices
+    assert client.get("/api/v1/account/").status_code == 401
+    marked = {
+        model._meta.label
+        for model in apps.get_models()
+        for row in model.objects.values()
+        if any(word in str(row) for word in (user.email, f"{world.MARK} road", f"A {world.MARK}"))
+    }
+    # The ledger is append-only, and its one marked entry is a note by staff.
+    assert marked == {"orders.Document", "deposits.Entry"}
+    assert not Order.objects.filter(customer=user).exclude(name="").exists()
+    assert make.customer(email=user.email), "The address is free to sign up again."
