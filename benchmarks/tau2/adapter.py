@@ -130,7 +130,7 @@ class Adapter:
 
 
 def _postal(address: Mapping[str, str]) -> dict[str, str]:
-    return {ours: address[theirs] for ours, theirs in zip(POSTAL, Address._fields, strict=True)}
+    return dict(zip(POSTAL, Address.of(address), strict=True))
 
 
 def _result(frames: Any) -> Any:

@@ -43,4 +43,4 @@ def _play(action: Action, rules: Rules, shop: Adapter) -> str | None:
         return None if refusal else f"the shop refused: {reason}"
     except Broken as error:
         return f"the shop failed: {error}"
-    return refusal and f"the shop did it, but tau2 refuses: {refusal}"
+    return f"the shop did it, but tau2 refuses: {refusal}" if refusal else None
