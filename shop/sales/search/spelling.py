@@ -1,6 +1,7 @@
 """Typos. A real word is never one: who asks for a skirt is not shown a shirt."""
 
 from functools import cache
+from itertools import groupby
 from string import ascii_lowercase
 
 from spellchecker import SpellChecker
@@ -15,7 +16,7 @@ def intended(word: str) -> set[str]:
     """What a folded word may be a slip for: all that is one keystroke away."""
     if not (SHORTEST <= len(word) <= LONGEST and word.isalpha()):
         return set()
-    if f" {word} " in _dictionary(languages.code()):
+    if f" {word} " in _dictionary(languages.code()).get(word[:2], ""):
         return set()
     letters = {*ascii_lowercase, *word}
     found = {word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1)}
@@ -29,8 +30,8 @@ def intended(word: str) -> set[str]:
 
 
 @cache
-def _dictionary(code: str) -> str:
-    """As one string: a set of the same words takes twenty times the memory."""
-    if code not in SpellChecker.languages():
-        return ""
-    return fold(f" {' '.join(SpellChecker(language=code))} ")
+def _dictionary(code: str) -> dict[str, str]:
+    """A string of words for each first two letters: a set takes far more memory."""
+    words = SpellChecker(language=code) if code in SpellChecker.languages() else ()
+    by_start = groupby(sorted(map(fold, words)), key=lambda word: word[:2])
+    return {start: f" {' '.join(group)} " for start, group in by_start}
