@@ -5,6 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.urls import path
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from shop.accounts.shopper import Shopper
@@ -32,6 +33,7 @@ class CartLineSerializer(serializers.Serializer):
 class SavingSerializer(serializers.Serializer):
     code = serializers.CharField()
     saves = Money()
+    note = serializers.CharField(required=False)
 
 
 class RefusalSerializer(serializers.Serializer):
@@ -88,8 +90,12 @@ def describe_lines(lines: Sequence[CartLine], bill: Bill) -> list[dict[str, Any]
 
 
 def describe_coupons(bill: Bill) -> dict[str, Any]:
+    later = {"note": _("Worked out at the checkout.")} if bill.rate is None else {}
     return {
-        "coupons": [{"code": code, "saves": saves} for code, saves in bill.savings.items()],
+        "coupons": [
+            {"code": code, "saves": saves} | ({} if saves else later)
+            for code, saves in bill.savings.items()
+        ],
         "refused_coupons": [{"code": code, "reason": why} for code, why in bill.refusals.items()],
     }
 

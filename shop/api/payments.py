@@ -19,7 +19,7 @@ from shop.payments.sources import Source
 
 class PayWithSerializer(serializers.Serializer):
     payment = serializers.ChoiceField(
-        sources.CHOICES, help_text="`card` gives a link to a payment page."
+        sources.CHOICES, help_text="`deposit` is the prepaid balance. `card` gives a link to pay."
     )
     saved_method = Id(required=False, help_text="With `saved`: an id from saved_methods_list.")
 
