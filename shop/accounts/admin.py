@@ -3,9 +3,7 @@ from typing import Any, cast
 from django import forms as django_forms
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
-from django.contrib.auth.models import Group
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -39,7 +37,7 @@ class UserAdmin(ShopAdmin, auth_admin.UserAdmin):
     form = django_forms.ModelForm
     change_password_form = forms.AdminPasswordChangeForm
     add_fieldsets = [
-        (None, {"fields": ["email", "name", "usable_password", "password1", "password2"]}),
+        (None, {"fields": ["email", "name", "password1", "password2"]}),
         (_("Staff"), {"fields": POWERS}),
     ]
     fieldsets = [
@@ -76,11 +74,13 @@ class UserAdmin(ShopAdmin, auth_admin.UserAdmin):
             return [*fixed, *POWERS, "is_active"]
         return fixed if _superuser(request) else [*fixed, *POWERS]
 
-    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name != "groups":
+            return super().formfield_for_dbfield(db_field, request, **kwargs)
         return db_field.formfield(
             widget=widgets.UnfoldAdminCheckboxSelectMultipleWidget,
             label=_("Roles"),
-            help_text=_("What a member of staff may see and do."),
+            help_text=_("What they may see and do, once “Is staff” is on."),
         )
 
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> Any:
@@ -119,25 +119,3 @@ class ApiTokenAdmin(ReadOnly, ShopAdmin):
             style="danger",
         )
     ]
-
-
-admin.site.unregister(Group)
-
-
-@admin.register(Group)
-class RoleAdmin(ShopAdmin, auth_admin.GroupAdmin):
-    """Only for superusers: whoever edits a role can give their own every power."""
-
-    list_display = ["name", "members"]
-
-    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return _superuser(request)
-
-    has_change_permission = has_delete_permission = has_add_permission
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Group]:
-        return Group.objects.annotate(size=Count("user")).order_by("name")
-
-    @admin.display(description=_("members"), ordering="size")
-    def members(self, role: Any) -> Any:
-        return role.size

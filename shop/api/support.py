@@ -80,7 +80,7 @@ class Favourites(Endpoint):
         response=page_of(ProductRowSerializer),
         card="products",
         omit=["url", "image"],
-        examples=["show my wishlist", "what did I save for later?"],
+        examples=["my wishlist", "show the things I liked", "what did I save for later?"],
     )
     def get(self) -> dict[str, Any]:
         """The customer's favourite products that are on sale."""

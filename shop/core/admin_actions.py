@@ -26,9 +26,6 @@ from shop.core.errors import ShopError
 _WIDGETS = {
     forms.CheckboxInput: widgets.UnfoldBooleanWidget,
     forms.NumberInput: widgets.UnfoldAdminIntegerFieldWidget,
-    forms.RadioSelect: widgets.UnfoldAdminRadioSelectWidget,
-    forms.Select: widgets.UnfoldAdminSelectWidget,
-    forms.Textarea: widgets.UnfoldAdminTextareaWidget,
     forms.TextInput: widgets.UnfoldAdminTextInputWidget,
     forms.URLInput: widgets.UnfoldAdminTextInputWidget,
 }
@@ -42,10 +39,10 @@ class ActionForm(forms.Form):
         self.row = row
         self.prepare()
         for field in self.fields.values():
-            if themed := _WIDGETS.get(type(field.widget)):
-                field.widget = themed(attrs=field.widget.attrs)
             if isinstance(field, forms.ChoiceField):
-                field.widget.choices = field.choices
+                field.widget = widgets.UnfoldAdminSelectWidget(choices=field.choices)
+            elif themed := _WIDGETS.get(type(field.widget)):
+                field.widget = themed(attrs=field.widget.attrs)
 
     def prepare(self) -> None:
         """Add the fields that depend on the row."""

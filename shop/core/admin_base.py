@@ -42,11 +42,22 @@ class ShopAdmin(ModelAdmin):
             raise Http404
         return row
 
+    def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Any:
+        try:
+            return super().get_object(request, object_id, from_field)
+        except OverflowError:  # a huge id, where the primary key is also a foreign key
+            return None
+
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         """Django lets a list be filtered on any column, which would spell out a secret one."""
         offered = [getattr(each, "parameter_name", each) for each in self.list_filter]
         known = lookup.split("__")[0] in (*offered, *self.linked_by, self.date_hierarchy)
         return known and bool(super().lookup_allowed(lookup, value, request))
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """What cascades from a row needs no permission of its own. What must stay is protected."""
+        listed, counts, _lacking, protected = super().get_deleted_objects(objs, request)
+        return listed, counts, set(), protected
 
     def get_urls(self) -> list[URLPattern]:
         name = f"{self.opts.app_label}_{self.opts.model_name}_act"

@@ -16,7 +16,13 @@ SCOPES = ["products", "categories", "excluded_products", "excluded_categories"]
 @admin.register(Coupon)
 class CouponAdmin(ShopAdmin):
     fieldsets = [
-        (None, {"fields": ["code", "kind", "percent", "cap", "amount", "minimum_spend"]}),
+        (
+            _("What it gives"),
+            {
+                "fields": ["code", "kind", ("percent", "cap"), "amount", "minimum_spend"],
+                "description": _("Fill in the percent or the amount. Free shipping needs neither."),
+            },
+        ),
         (_("Who can use it"), {"fields": ["is_active", "is_public", "stackable"]}),
         (_("Limits"), {"fields": ["starts", "ends", "total_limit", "customer_limit"]}),
         (
@@ -34,11 +40,6 @@ class CouponAdmin(ShopAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Coupon]:
         return Coupon.objects.annotate(used=Count("uses")).order_by("-pk")
-
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Customers' claims go with a coupon. Its uses protect it."""
-        _all, counts, _lacking, protected = super().get_deleted_objects(objs, request)
-        return [str(coupon) for coupon in objs], counts, set(), protected
 
     @admin.display(description=_("gives"))
     def gives(self, coupon: Coupon) -> str:

@@ -49,6 +49,10 @@ class TaxRateAdmin(ShopAdmin):
     search_fields = ["=country", "=region"]
     search_help_text = _("A country's or region's code")
 
+    def formfield_for_choice_field(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        choices = db_field.get_choices(blank_choice=[("", _("Choose a country"))])
+        return super().formfield_for_choice_field(db_field, request, choices=choices, **kwargs)
+
     @admin.display(description=_("rate"), ordering="percent")
     def rate(self, rate: TaxRate) -> str:
         return percent(rate.percent)

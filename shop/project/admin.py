@@ -1,18 +1,24 @@
-"""The admin as a whole: how staff sign in, and its sidebar."""
+"""The admin as a whole: how staff sign in, its sidebar, and their roles."""
 
 from typing import Any
 
 from allauth.account.models import EmailAddress
+from django import forms
 from django.apps import apps
 from django.contrib import admin
+from django.contrib.auth.models import Group, Permission
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
+from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
+from shop.core.admin_base import ShopAdmin
 from shop.core.models import Shop
+from shop.project import roles
 
 #: Each area's pages: the model, its title and its icon.
 AREAS = {
@@ -90,6 +96,48 @@ def change_password(request: HttpRequest, extra_context: object = None) -> HttpR
     return redirect("account_change_password")
 
 
+class PermissionsField(forms.ModelMultipleChoiceField):
+    widget = UnfoldAdminCheckboxSelectMultipleWidget
+
+    def label_from_instance(self, obj: Any) -> str:
+        return str(obj.name)
+
+
+class RoleForm(forms.ModelForm):
+    """Offers the permissions that something checks: a manager's, and those the role has now."""
+
+    permissions = PermissionsField(Permission.objects.none(), required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        offered = [pk for name, pk in roles.permission_ids().items() if name in roles.MANAGER]
+        offered += [each.pk for each in self.initial.get("permissions", ())]
+        if isinstance(field := self.fields.get("permissions"), PermissionsField):
+            field.queryset = Permission.objects.filter(pk__in=offered)
+
+
+class RoleAdmin(ShopAdmin):
+    """Only for superusers: whoever edits a role can give their own every power."""
+
+    form = RoleForm
+    fieldsets = [(None, {"fields": ["name", "permissions"], "classes": ["bo-permissions"]})]
+    list_display = ["name", "members"]
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return bool(getattr(request.user, "is_superuser", False))
+
+    has_add_permission = has_change_permission = has_delete_permission = has_view_permission
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Group]:
+        return Group.objects.annotate(size=Count("user")).order_by("name")
+
+    @admin.display(description=_("members"), ordering="size")
+    def members(self, role: Any) -> Any:
+        return role.size
+
+
+admin.site.unregister(Group)
+admin.site.register(Group, RoleAdmin)
 admin.site.login = sign_in  # type: ignore[method-assign]
 admin.site.password_change = change_password  # type: ignore[method-assign]
 admin.site.index_title = _("Dashboard")

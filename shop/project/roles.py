@@ -37,6 +37,8 @@ SUPPORT = {
     *_view("accounts.user", "accounts.apitoken", "coupons.coupon", "support.policy"),
     *_view("support.review", "support.question"),
     "accounts.delete_apitoken",
+    "chat.change_conversation",
+    "chat.view_conversation",
     "orders.change_order",
     "orders.refund_order",
     "refunds.decide_return",
@@ -58,12 +60,18 @@ MANAGER = {
     *ACCOUNTANT,
     *_keep("sales.product", "sales.variant", "sales.picture", "sales.category"),
     *_keep("coupons.coupon", "pricing.shippingzone", "pricing.shippingmethod", "support.policy"),
-    *_view("core.duework"),
+    *_view("chat.spend", "core.duework"),
     "accounts.change_user",
+    "chat.delete_conversation",
     "core.change_duework",
     "core.change_shop",
 }
 ROLES = {"Manager": MANAGER, "Warehouse": WAREHOUSE, "Support": SUPPORT, "Accountant": ACCOUNTANT}
+
+
+def permission_ids() -> dict[str, int]:
+    rows = Permission.objects.values_list("content_type__app_label", "codename", "pk")
+    return {f"{app}.{codename}": pk for app, codename, pk in rows}
 
 
 def create_for_new_shop(apps: Any = installed, **_kwargs: Any) -> None:
@@ -78,7 +86,6 @@ def create_for_new_shop(apps: Any = installed, **_kwargs: Any) -> None:
         # Django makes each app's permissions in a handler like this one, and some are yet to run.
         for app in installed.get_app_configs():
             create_permissions(app, verbosity=0)
-        rows = Permission.objects.values_list("content_type__app_label", "codename", "pk")
-        ids = {f"{app}.{codename}": pk for app, codename, pk in rows}
+        ids = permission_ids()
         for name, permissions in ROLES.items():
             Group.objects.create(name=name).permissions.set(ids[each] for each in permissions)

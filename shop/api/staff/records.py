@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, TypeVar
 
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.db import IntegrityError, models, transaction
 from django.db.models import Model, ProtectedError, QuerySet
 from django.utils.translation import gettext as _
 from rest_framework import serializers
+from rest_framework.settings import api_settings
 
 from shop.api.fields import Id, Money
 from shop.core.errors import Invalid, NotFound, ShopError
@@ -88,10 +90,14 @@ def store(row: Row, values: Mapping[str, Any]) -> Row:
             _require_rows(many[name].related_model, value, name)
         else:
             setattr(row, name, value)
-    row.full_clean(exclude=[field.name for field in row._meta.fields if not field.editable])
     try:
+        row.full_clean(exclude=[field.name for field in row._meta.fields if not field.editable])
         with transaction.atomic():
             row.save()
+    except ValidationError as error:
+        if whole := error.error_dict.pop(NON_FIELD_ERRORS, None):
+            error.error_dict[api_settings.NON_FIELD_ERRORS_KEY] = whole
+        raise
     except IntegrityError:
         raise ShopError("conflict", _("Someone has just saved one like it. Look again.")) from None
     for name in many:

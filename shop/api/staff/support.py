@@ -48,11 +48,8 @@ class HideSerializer(serializers.Serializer):
     is_hidden = serializers.BooleanField(default=True, help_text="False shows it again.")
 
 
-class QuestionAnswerSerializer(records.RecordSerializer):
-    class Meta:
-        model = Question
-        fields = ["answer"]
-        extra_kwargs = {"answer": {"required": True, "allow_blank": False}}
+class QuestionAnswerSerializer(serializers.Serializer):
+    answer = serializers.CharField(max_length=2000)
 
 
 class StaffPolicyRowSerializer(records.RecordSerializer):

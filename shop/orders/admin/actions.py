@@ -9,10 +9,10 @@ from django.core.validators import ProhibitNullCharactersValidator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from shop.accounts.models import User
+from shop.accounts.models import Address, User
 from shop.core.admin_actions import ActionForm, RowAction
 from shop.core.errors import Invalid
-from shop.orders import deliveries
+from shop.orders import amendments, deliveries
 from shop.orders.changes import Actor, Change, changing
 from shop.orders.models import Order, OrderLine, Parcel, ParcelEvent
 
@@ -98,6 +98,15 @@ class CorrectForm(ActionForm):
         self.initial = vars(parcels[0]) if parcels else {}
 
 
+class AddressForm(ActionForm):
+    def prepare(self) -> None:
+        self.fields |= {name: _field_for(Order, name) for name in Order.FIELDS}
+        self.initial = self.row.postal()
+
+    def explain(self) -> list[str]:
+        return [gettext("If shipping or tax differ there, it is settled as the order was paid.")]
+
+
 def _parcel_field(parcels: Iterable[Parcel]) -> forms.Field:
     choices = [(each.pk, f"{each}: {', '.join(map(str, each.lines.all()))}") for each in parcels]
     return forms.TypedChoiceField(label=gettext("Parcel"), choices=choices, coerce=int)
@@ -139,6 +148,11 @@ def _track(change: Change, values: dict[str, Any]) -> None:
     deliveries.track(change, values["parcel"], values["status"], values["note"])
 
 
+def _change_address(change: Change, values: dict[str, Any]) -> None:
+    address = Address(**{name: values[name] for name in Order.FIELDS})
+    amendments.change_address(change, address)
+
+
 def _ready(order: Order) -> bool:
     return not order.due and any(line.to_ship for line in order.lines.all())
 
@@ -165,4 +179,13 @@ TRACK = RowAction(
 )
 CORRECT = RowAction(
     "tracking", _("Correct tracking"), FULFIL, on_order(_correct), CorrectForm, _on_its_way
+)
+ADDRESS = RowAction(
+    "address",
+    _("Change address"),
+    "orders.change_order",
+    on_order(_change_address),
+    AddressForm,
+    when=lambda order: order.is_open_to_change,
+    preview=True,
 )

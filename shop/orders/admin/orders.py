@@ -16,7 +16,7 @@ from shop.core.admin_base import ReadOnly, ShopAdmin, money_column
 from shop.core.badges import status_column
 from shop.core.errors import ShopError
 from shop.orders import funds, search
-from shop.orders.admin.actions import CORRECT, FULFIL, PREPARE, SHIP, TRACK
+from shop.orders.admin.actions import ADDRESS, CORRECT, FULFIL, PREPARE, SHIP, TRACK
 from shop.orders.models import Document, Order
 
 
@@ -33,13 +33,13 @@ class ToShipFilter(admin.SimpleListFilter):
 
 @admin.register(Order)
 class OrderAdmin(ReadOnly, ShopAdmin):
-    list_display = ["number", "created", "name", "email", status_column, "sum", "shipping_name"]
+    list_display = ["number", "created", "name", status_column, "sum", "delivery"]
     list_filter = [ToShipFilter, "status", "created"]
     linked_by = ["customer"]
     search_fields = ["email"]
     search_help_text = _("Number, email, name or tracking number")
     actions = ["prepare_all"]
-    row_actions = [SHIP, PREPARE, TRACK, CORRECT]
+    row_actions = [SHIP, PREPARE, TRACK, CORRECT, ADDRESS]
     page = "admin/orders/order.html"
     sum = money_column("total")
 
@@ -86,6 +86,10 @@ class OrderAdmin(ReadOnly, ShopAdmin):
     @admin.display(description=_("order"), ordering="pk")
     def number(self, order: Order) -> str:
         return str(order)
+
+    @admin.display(description=_("delivery"))
+    def delivery(self, order: Order) -> str:
+        return f"{order.country}: {order.shipping_name}"
 
 
 @admin.register(Document)

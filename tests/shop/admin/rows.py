@@ -1,0 +1,49 @@
+"""One of everything that the admin lists, with the same words wherever a person types any."""
+
+from django.contrib import admin
+from django.contrib.auth.models import Group
+from django.utils import timezone
+
+from shop.accounts import services as accounts
+from shop.accounts import tokens
+from shop.core.admin_base import ShopAdmin
+from shop.core.models import DueWork, Shop
+from shop.deposits import services as deposits
+from shop.orders import deliveries
+from shop.orders.changes import Actor, changing
+from shop.refunds import requests
+from shop.refunds.cancellations import Credit, refund
+from shop.support import questions, reviews
+from shop.support.models import Policy
+from tests.shop import factories as make
+
+OWNERS = [each for each in admin.site._registry.values() if isinstance(each, ShopAdmin)]
+
+
+def fill(text="Words"):
+    """Returns an order with a parcel, a refund and an open return."""
+    number = next(make.serial)
+    Shop.objects.filter(pk=Shop.current().pk).update(name=text, bank_details=text)
+    user = make.customer(name=text)
+    accounts.save_address(user, make.ADDRESS | {"name": text, "line1": text, "is_default": True})
+    deposits.adjust(user, 100, text, by=user)
+    tokens.issue(user, text)
+    thing = make.variant(in_stock=5, name=text, sku=text, options=[["Size", text]])
+    make.shipping(name=text), make.tax("5", tax_class=f"class-{number}"), make.coupon(f"C{number}")
+    order = make.order(user, {thing: 4})
+    with changing(order.pk, Actor.staff(user)) as change:
+        line = change.lines[0].pk
+        parcel = deliveries.ship(change, deliveries.Tracking(text, text), {line: 1})
+        deliveries.track(change, parcel.pk, parcel.Status.DELIVERED, text)
+        deliveries.ship(change, deliveries.Tracking(text, text), {line: 1})
+        refund(change, Credit(amount=100, reason=text))
+        requests.request_return(change, {line: 1}, text)
+    make.order(user, {thing: 1}, "bank_transfer")
+    reviews.write(user, thing.product_id, 3, text)
+    questions.ask(user, thing.product_id, text)
+    Policy.objects.create(title=text, slug=f"policy-{number}", body=text)
+    Group.objects.create(name=f"{text} {number}")
+    DueWork.objects.create(
+        task="a.task", arguments=["secret"], due=timezone.now(), attempts=3, last_error=text
+    )
+    return order
