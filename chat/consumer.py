@@ -123,7 +123,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
         elif isinstance(job.work, frames.Signal) and job.work.type == "cancel":
             for each in self.jobs:
                 each.stop.set()
-                each.dropped = each is not self.jobs[0]
+                each.dropped |= each.owed_done and each is not self.jobs[0]
         elif len(self.jobs) > config().limits.queued_frames:
             await self.say(refusing(Busy(_("Too much at once. Please wait for the answer."))))
             if job.owed_done:

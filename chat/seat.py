@@ -10,6 +10,7 @@ from channels.layers import get_channel_layer
 from django.http import HttpRequest
 from django.utils import timezone
 
+from agentcore import Event, Model
 from agentcore.drf import Caller, guest_mark, identity_of, look
 from agentcore.errors import ModelError
 from chat import approvals, conversations, limits, runtime, visitors
@@ -32,6 +33,11 @@ class Seat:
     channel: str = ""
     live_html: bool = False
     """The client wants a reply rendered while it streams, and not only at its end."""
+    model: Model | None = None
+    instructions: str | None = None
+    """These two stand in for the site's own, for a program that compares them."""
+    watch: Callable[[Event], None] = lambda _event: None
+    """Called with each of the loop's events, before it is shown."""
     since: datetime = field(default_factory=timezone.now)
     _caught_up_to: int = 0
     _sent: set[int] = field(default_factory=set)

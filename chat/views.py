@@ -5,7 +5,7 @@ from django.urls import NoReverseMatch, reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.authentication import SessionAuthentication
 from rest_framework.permissions import AllowAny
@@ -54,14 +54,16 @@ class HandoffView(APIView):
         description="Hand this chat to staff, when the user asks for a person or no tool can help.",
         tags=["handoff"],
         request=HandoffSerializer,
-        responses=HandoffSerializer,
+        # Declared so that a retry is known to be safe: asking twice changes nothing more.
+        parameters=[OpenApiParameter("Idempotency-Key", str, OpenApiParameter.HEADER)],
+        responses={200: HandoffSerializer, "4XX": OpenApiResponse(dict, "Refused.")},
         extensions={
             "x-agent": {
                 "effect": "confirm",
                 "approve": "Ask for staff",
                 "card": "handoff",
                 "text": "summary",
-                "examples": ["speak to a human", "contact customer service", "make a complaint"],
+                "examples": ["speak to a human", "contact customer service", "get me a manager"],
             }
         },
     )

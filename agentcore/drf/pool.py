@@ -2,21 +2,35 @@
 
 import asyncio
 import contextvars
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from django.db import close_old_connections
+from django.db.backends.signals import connection_created
+from django.dispatch import receiver
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+_thread = threading.local()
+
+
+@receiver(connection_created)
+def _keep_sqlite_open(connection: Any, **kwargs: Any) -> None:
+    # Opening the file and reading its schema costs more than most jobs, and there is no server
+    # to run out of connections or to drop an idle one.
+    if connection.vendor == "sqlite" and getattr(_thread, "in_pool", False):
+        connection.close_at = None
 
 
 class Pool:
     """Runs jobs side by side, where `database_sync_to_async` would queue them on one thread.
 
-    A job treats its thread's database connection as a request does, so there are never more
-    connections than threads, and none outlives `CONN_MAX_AGE` once it is used again.
+    A job treats its thread's database connection as a request does: it is closed, or given back
+    to Django's pool, once it is broken or past `CONN_MAX_AGE`. Only SQLite's stay open. There are
+    never more connections than threads.
     """
 
     def __init__(self, threads: int = 8, name: str = "agentcore") -> None:
@@ -24,6 +38,7 @@ class Pool:
 
     async def run(self, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         def as_a_request() -> T:
+            _thread.in_pool = True
             close_old_connections()
             try:
                 return job(*args, **kwargs)

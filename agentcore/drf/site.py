@@ -1,14 +1,18 @@
 """A DRF site's own schema as tools, and which of them a given person may use."""
 
+import contextlib
 import copy
+import dataclasses
 import logging
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import unquote
 
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest
+from django.urls import Resolver404, resolve
 from drf_spectacular.settings import patched_settings, spectacular_settings
 from rest_framework.exceptions import APIException
 from rest_framework.request import Request, clone_request
@@ -16,12 +20,16 @@ from rest_framework.request import Request, clone_request
 from agentcore import Tool, Toolbox, from_openapi
 from agentcore.drf.identity import authenticated
 from agentcore.http import Request as ToolRequest
-from agentcore.http import Response
+from agentcore.http import Response, Sender
 from agentcore.openapi.operation import Operation
+from agentcore.tool import Arguments, Result
 
 logger = logging.getLogger(__name__)
 
 _PASSWORD = re.compile(r"pass(word|phrase|wd|code)", re.IGNORECASE)
+
+Views = dict[tuple[str, str], list[Callable[..., Any]]]
+"""By method and path. Routes that differ only in their parameters share an entry."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +37,7 @@ class Site:
     """Built once for a process. Call its tools with `send=sender(caller, pool)`."""
 
     toolbox: Toolbox
-    views: Mapping[tuple[str, str], Callable[..., Any]]
+    views: Views
 
     @classmethod
     def build(
@@ -53,15 +61,16 @@ class Site:
             generator = spectacular_settings.DEFAULT_GENERATOR_CLASS()
             document = generator.get_schema(request=None, public=True)
         tools = from_openapi(document, send=_nobody, include=opted_in, overrides=overrides)
-        for skipped in tools.skipped:
-            logger.warning("%s is not a tool: %s", skipped.operation, skipped.reason)
+        views: Views = {}
+        for path, _pattern, method, view in generator.endpoints:
+            views.setdefault(_route(method, path), []).append(view)
         return cls(
             Toolbox(
-                adapt(tool)
+                adapt(_held_to_its_view(tool, views))
                 for tool in tools
                 if "effect" in tool.hints or not _takes_password(tool.schema)
             ),
-            {_route(method, path): view for path, _, method, view in generator.endpoints},
+            views,
         )
 
     def permitted(self, request: HttpRequest, tools: Iterable[Tool]) -> list[str]:
@@ -72,10 +81,10 @@ class Site:
         signed_in: dict[tuple[type, ...], Request] = {}
 
         def permits(operation: Operation) -> bool:
-            callback = self.views.get(_route(operation.method, operation.path))
-            if callback is None:
+            callbacks = self.views.get(_route(operation.method, operation.path), [])
+            if len(callbacks) != 1:
                 return True
-            view = _instance(callback, operation.method)
+            view = _instance(callbacks[0], operation.method)
             kind = tuple(view.authentication_classes)
             try:
                 if kind not in signed_in:
@@ -94,6 +103,29 @@ class Site:
 
 async def _nobody(request: ToolRequest) -> Response:
     raise RuntimeError("A site's tool acts for someone: pass send=sender(caller, pool).")
+
+
+def _held_to_its_view(tool: Tool, views: Views) -> Tool:
+    """Refuse a path argument that Django would route elsewhere.
+
+    `/notes/{slug}/` with the slug `purge` could otherwise reach a view that is hidden, and so
+    absent from the document, or one that needs approval.
+    """
+    assert tool.operation
+    own = views.get(_route(tool.operation.method, tool.operation.path))
+    if not own or "{" not in tool.operation.path:
+        return tool
+
+    async def run(arguments: Arguments, send: Sender | None, headers: Mapping[str, str]) -> Result:
+        async def to_its_view(request: ToolRequest) -> Response:
+            with contextlib.suppress(Resolver404):
+                if resolve(unquote(request.path)).func in own:
+                    return await (send or _nobody)(request)
+            return Response(404, {"content-type": "application/json"}, b'{"detail":"Not found."}')
+
+        return await tool.run(arguments, to_its_view, headers)
+
+    return dataclasses.replace(tool, run=run)
 
 
 def _route(method: str, path: str) -> tuple[str, str]:

@@ -3,10 +3,12 @@
 import logging
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from django.template import TemplateDoesNotExist
 from django.template.loader import render_to_string
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
@@ -31,7 +33,9 @@ def result(
         return _failure(tool, arguments, outcome, visitor)
     context: dict[str, Any] = {"body": _designed(tool, outcome.data)}
     if context["body"] is None:
-        drawing = Drawing(visitor.host, row_action=lambda row: _open(tool, arguments, row, tools))
+        drawing = Drawing(
+            visitor.host, row_action=partial(_row_actions, tool, arguments, tools=tools)
+        )
         empty = outcome.data in (None, "")
         context = {
             "title": tool.title,
@@ -99,15 +103,23 @@ def _failure(tool: Tool, arguments: Arguments, outcome: Result, visitor: Visitor
     )
 
 
-def _open(tool: Tool, arguments: Arguments, row: dict[str, Any], tools: Toolbox) -> SafeString:
-    """For a row of `GET /things/`, a button that gets `/things/{id}/`."""
-    for other in tools:
-        parent, _slash, last = (shapes.reads(other) or "").rpartition("/")
-        if parent == shapes.reads(tool) and (match := _PARAMETER.fullmatch(last)):
-            value = row.get(match[1], row.get("id"))
-            if value is not None:
-                return button(_("Open"), other.name, {**_in_path(tool, arguments), match[1]: value})
-    return NOTHING
+def _row_actions(
+    tool: Tool, arguments: Arguments, row: dict[str, Any], tools: Toolbox
+) -> SafeString:
+    """For a row of `GET /things/`, a button that opens `/things/{id}/`, or else changes it."""
+    buttons = []
+    for other in tools.listed:
+        assert other.operation
+        parent, _slash, last = other.operation.path.rstrip("/").rpartition("/")
+        match = _PARAMETER.fullmatch(last) if parent == shapes.reads(tool) else None
+        if match and (value := row.get(match[1], row.get("id"))) is not None:
+            given = {**_in_path(tool, arguments), match[1]: value}
+            if shapes.reads(other):
+                return button(_("Open"), other.name, given)
+            buttons.append((_offer(other, given),))
+    if not buttons:
+        return NOTHING
+    return format_html('<div class="clerk-actions">{}</div>', format_html_join("", "{}", buttons))
 
 
 def _actions(tool: Tool, arguments: Arguments, tools: Toolbox) -> Sequence[SafeString]:
@@ -115,13 +127,10 @@ def _actions(tool: Tool, arguments: Arguments, tools: Toolbox) -> Sequence[SafeS
     path = shapes.reads(tool)
     if not path or not path.endswith("}"):
         return []
-    previews = {other.preview for other in tools}
     return [
         _offer(other, _in_path(tool, arguments))
-        for other in tools
-        if other.operation
-        and other.operation.path.startswith(path)
-        and other.name not in (tool.name, *previews)
+        for other in tools.listed
+        if other.operation and other.operation.path.startswith(path) and other is not tool
     ][:6]
 
 

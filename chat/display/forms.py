@@ -27,6 +27,8 @@ class Options:
     pairs: Sequence[tuple[str, str]]
     """Each value, with its name."""
     complete: bool = True
+    noun: str = ""
+    """What is being chosen, for an argument that is only called `id`."""
 
 
 @dataclass
@@ -58,6 +60,7 @@ def render(
     in_view = [each for each in fields if each.required or each.error or each.name in values]
     if not in_view or len(fields) <= FIELDS_IN_VIEW:
         in_view = fields[:FIELDS_IN_VIEW]
+    in_view.sort(key=lambda each: not each.required)
     return render_to_string(
         "chat/form.html",
         {
@@ -92,7 +95,7 @@ class _Builder:
             name,
             shapes.label(key, schema),
             # drf-spectacular lists an enum's values under its description, as the menu does.
-            help=str(schema.get("description", "")).partition("* `")[0].strip(),
+            help=str(schema.get("description", "")).partition("* `")[0].replace("`", "").strip(),
             required=required,
             error=self.faults.pop(name, ""),
             value=_text(value),
@@ -121,8 +124,8 @@ class _Builder:
 
     def _offer(self, made: Field, options: Options, schema: Schema) -> None:
         made.options = options.pairs
-        if made.name in self.choices and made.label.endswith(" ID"):
-            made.label = made.label.removesuffix(" ID")
+        if options.noun:
+            made.label = options.noun if made.label == "ID" else made.label.removesuffix(" ID")
         if options.complete:
             made.control = "select"
             made.value = made.value or _text(schema.get("default"))

@@ -9,19 +9,25 @@ from agentcore.tool import Effect, Tool
 from chat.display import forms, shapes
 from chat.turns.turn import Turn
 
+MOST = 200
+
 
 async def for_tool(turn: Turn, tool: Tool) -> dict[str, forms.Options]:
     """The choices for each argument that some list of the visitor's own can supply."""
-    sources = {
+    lists = sources(turn, tool)
+    results = await asyncio.gather(*(turn.run(source, {}) for source in lists.values()))
+    return {
+        name: options
+        for (name, source), result in zip(lists.items(), results, strict=True)
+        if result.ok and (options := _options(name, source, result.data)).pairs
+    }
+
+
+def sources(turn: Turn, tool: Tool) -> dict[str, Tool]:
+    return {
         name: source
         for name, schema in forms.schema_of(tool).get("properties", {}).items()
         if (source := _source(turn, tool, name, shapes.plain(schema)))
-    }
-    results = await asyncio.gather(*(turn.run(source, {}) for source in sources.values()))
-    return {
-        name: options
-        for name, result in zip(sources, results, strict=True)
-        if result.ok and (options := _options(name, result.data)).pairs
     }
 
 
@@ -40,10 +46,15 @@ def _source(turn: Turn, tool: Tool, name: str, schema: dict[str, Any]) -> Tool |
     return source if usable else None
 
 
-def _options(name: str, data: Any) -> forms.Options:
+def _options(name: str, source: Tool, data: Any) -> forms.Options:
     pairs = [
         (str(row[key]), shapes.name_of(row))
         for row in shapes.rows(data) or ()
         if isinstance(row, dict) and (key := name if name in row else "id") in row
     ]
-    return forms.Options(pairs[:200], complete=len(pairs) <= 200 and not shapes.has_more(data))
+    collection = (shapes.reads(source) or "").rpartition("/")[2]
+    return forms.Options(
+        pairs[:MOST],
+        complete=len(pairs) <= MOST and not shapes.has_more(data),
+        noun=shapes.label(inflection.singularize(collection)),
+    )

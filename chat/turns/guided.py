@@ -1,52 +1,123 @@
 """Guided mode: with no model, the search index picks the tool, and the person does the rest."""
 
+import asyncio
+
 from django.utils.translation import gettext as _
 
+from agentcore import Toolbox
 from agentcore.errors import InvalidCall
+from agentcore.selection.keywords import terms
 from agentcore.tool import Arguments, Effect, Tool
 from chat import runtime
-from chat.display import cards
+from chat.display import cards, forms, shapes
 from chat.errors import Refusal
 from chat.seat import refusing
-from chat.turns import buttons
+from chat.turns import buttons, choices
 from chat.turns.turn import Turn
 
 SUGGESTIONS = 3
+CLOSE_ENOUGH = 0.6
+"""The share of the best score below which a tool is not worth suggesting."""
 
 
 async def answer(turn: Turn, text: str) -> None:
-    everything = runtime.site().toolbox
-    # A guest's words are matched to what they could do once signed in, so that they are told so.
-    reachable = turn.tools
-    if turn.seat.visitor.user is None:
-        reachable = everything.only(t.name for t in everything if not runtime.is_for_staff(t))
-    previews = {tool.preview for tool in reachable}
-    found = await reachable.asearch(text, SUGGESTIONS * 4)
-    ranked = [tool for tool in found if tool.name not in previews]
-    if not ranked:
+    scored = await asyncio.to_thread(_reachable(turn).rank, text, SUGGESTIONS * 3)
+    ranked = [tool for tool, score in scored if score >= CLOSE_ENOUGH]
+    search = _site_search(turn, text)
+    best = ranked[0] if ranked else search
+    if best is None:
         await turn.note(_("Nothing here matches that. Please try other words."))
         return
-    best, *others = ranked
-    try:
-        await _use(turn, turn.tool(best.name), text)
-    except Refusal as refusal:
-        await turn.seat.show(refusing(refusal))
+    others = [tool for tool in ranked if tool is not search]
+    if search and search is not best and await _searched(turn, search, best, text):
+        others = [tool for tool in others if _shared_words(tool, text)[1]]
+    else:
+        await _use(turn, best, text)
+        others = [tool for tool in others if tool is not best]
+        if search and search is not best:
+            others.insert(SUGGESTIONS - 1, search)
     offers = [(tool, _words_for(tool, text)) for tool in others if tool.name in turn.tools]
     if offers:
         html = await runtime.records.run(cards.suggestions, offers[:SUGGESTIONS])
         await turn.seat.show({"type": "suggestions", "html": html})
 
 
-async def _use(turn: Turn, tool: Tool, text: str) -> None:
-    words = _words_for(tool, text)
+def _reachable(turn: Turn) -> Toolbox:
+    """A guest's words are matched to what they could do once signed in, so they can be told so."""
+    if turn.seat.visitor.user:
+        return turn.tools
+    everything = runtime.site().toolbox
+    return everything.only(tool.name for tool in everything if not runtime.is_for_staff(tool))
+
+
+def _site_search(turn: Turn, text: str) -> Tool | None:
+    """The pinned read that takes the user's own words, if the site has one."""
+    searches = (tool for tool in turn.tools.listed if tool.pinned and tool.text)
+    return next((tool for tool in searches if _as_read(tool, text) is not None), None)
+
+
+async def _searched(turn: Turn, search: Tool, best: Tool, text: str) -> bool:
+    """Show the site's search instead of the best tool, if the words are about data, not a task.
+
+    The index knows what tools are called, and nothing of what the site holds, so it matches a
+    word like "mugs" to some tool or other. Only the search can tell that the site has mugs.
+    """
+    named, described = _shared_words(best, text)
+    # One word in common proves little unless it is the tool's name: its examples mention data too.
+    if (named or len(described) > 1) and 2 * len(described) >= len(_words(text)):
+        return False
+    arguments = search.check(_words_for(search, text))
+    result = await turn.run(search, arguments)
+    if not result.ok or (described and not shapes.rows(result.data)):
+        return False
+    await turn.announce(search, arguments)
+    await turn.history.record(search, arguments, result)
+    await turn.show_result(search, arguments, result)
+    return True
+
+
+def _words(text: str) -> set[str]:
+    return {term for term in terms(text) if not term.isdigit()}
+
+
+def _shared_words(tool: Tool, text: str) -> tuple[set[str], set[str]]:
+    """The words of `text` that are in the tool's name, and those anywhere in what it says."""
+    asked = _words(text)
+    named = asked & _words(f"{tool.name} {tool.title} {tool.title.lower().replace(' ', '')}")
+    return named, named | (asked & _words(" ".join([tool.description, *tool.examples])))
+
+
+async def _use(turn: Turn, best: Tool, text: str) -> None:
     try:
-        arguments = tool.check(words) if tool.effect is Effect.READ else None
-    except InvalidCall:
-        arguments = None
-    if arguments is None:
-        await buttons.open_form(turn, tool, words)
-    else:
+        tool = turn.tool(best.name)
+    except Refusal as refusal:
+        await turn.seat.show(refusing(refusal))
+        return
+    if (arguments := _as_read(tool, text)) is not None:
         await buttons.call(turn, tool, arguments)
+    elif rows := _list_to_start_from(turn, tool):
+        await turn.note(_("%s: first open the one that you mean.") % tool.title)
+        await buttons.call(turn, rows, {})
+    else:
+        await buttons.open_form(turn, tool, _words_for(tool, text))
+
+
+def _list_to_start_from(turn: Turn, tool: Tool) -> Tool | None:
+    """A form cannot offer the parts of a thing that is not chosen yet. That thing's card can."""
+    schema = forms.schema_of(tool)
+    required = schema.get("required", ())
+    if not any(shapes.kind(shapes.field(schema, name)) == "array" for name in required):
+        return None
+    lists = choices.sources(turn, tool)
+    return next((lists[name] for name in required if name in lists and lists[name].card), None)
+
+
+def _as_read(tool: Tool, text: str) -> Arguments | None:
+    """The arguments, if the tool only reads and needs nothing more than these words."""
+    try:
+        return tool.check(_words_for(tool, text)) if tool.effect is Effect.READ else None
+    except InvalidCall:
+        return None
 
 
 def _words_for(tool: Tool, text: str) -> Arguments:

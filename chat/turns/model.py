@@ -11,7 +11,7 @@ from django.shortcuts import resolve_url
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agentcore import Agent, events
+from agentcore import Agent, Model, events
 from agentcore.errors import ModelError, NoModel
 from agentcore.host import Host, Limits
 from agentcore.tool import Arguments, Result, Tool
@@ -26,6 +26,8 @@ logger = logging.getLogger(__name__)
 
 PROMPT = files("chat.turns").joinpath("prompt.md").read_text(encoding="utf-8").strip()
 RENDER_SECONDS = 0.15
+TOOL_BYTES = 7_000
+"""The offered tools go out with every request, and are most of what a turn costs."""
 
 
 async def answer(turn: Turn, message: frames.Message) -> None:
@@ -57,16 +59,23 @@ async def report(turn: Turn, failure: ModelError | BudgetSpent) -> None:
     await turn.seat.show({"type": "error", "code": f"model_{failure.fault}", "message": message})
 
 
+def _model(turn: Turn) -> Model:
+    return turn.seat.model or runtime.model()
+
+
 def _agent(turn: Turn) -> Agent:
     clerk = config()
     role = "a member of this site's staff" if turn.seat.conversation.for_staff else "a visitor"
+    own = clerk.instructions if turn.seat.instructions is None else turn.seat.instructions
     return Agent(
-        runtime.model(),
+        _model(turn),
         turn.tools,
-        instructions=f"{PROMPT.format(name=clerk.name, role=role)}\n{clerk.instructions}".strip(),
+        instructions=f"{PROMPT.format(name=clerk.name, role=role)}\n{own}".strip(),
         history=turn.history,
         host=_Metered(turn),
-        limits=Limits(steps=clerk.limits.steps, seconds=clerk.limits.turn_seconds),
+        limits=Limits(
+            steps=clerk.limits.steps, seconds=clerk.limits.turn_seconds, tool_bytes=TOOL_BYTES
+        ),
     )
 
 
@@ -94,7 +103,7 @@ class _Metered(Host):
 
         def check_and_reserve() -> limits.Reservation:
             visitors.recheck(seat.caller, for_staff=seat.conversation.for_staff)
-            return limits.reserve(seat.visitor, tokens + runtime.model().max_output_tokens)
+            return limits.reserve(seat.visitor, tokens + _model(self.turn).max_output_tokens)
 
         reserving = asyncio.ensure_future(runtime.records.run(check_and_reserve))
         try:
@@ -123,6 +132,7 @@ async def _relay(turn: Turn, stream: AsyncGenerator[events.Event]) -> None:
     reply = _Reply(turn)
     try:
         while event := await queue.get():
+            turn.seat.watch(event)
             await _show(turn, reply, event)
     finally:
         stopping.cancel()

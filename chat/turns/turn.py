@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from agentcore import Toolbox
 from agentcore.drf import sender
+from agentcore.errors import InvalidCall
 from agentcore.history import History, Message
 from agentcore.tool import Arguments, Result, Tool
 from chat import approvals, conversations, runtime, visitors
@@ -54,10 +55,14 @@ class Turn:
     async def run(
         self, tool: Tool, arguments: Arguments, headers: Mapping[str, str] | None = None
     ) -> Result:
-        """Make a checked call as the visitor."""
-        async with self._threads:
-            send = sender(self.seat.caller, runtime.calls())
-            return await tool.run(arguments, send, headers or {})
+        """Make a call as the visitor."""
+        send = sender(self.seat.caller, runtime.calls())
+        try:
+            async with self._threads:
+                return await tool.call(arguments, send=send, headers=headers)
+        except InvalidCall as invalid:
+            # The schema can change while an approval waits, and a preview has one of its own.
+            return Result(ok=False, data=str(invalid), status=400)
 
     async def announce(self, tool: Tool, arguments: Arguments) -> None:
         self.acted = True
@@ -90,7 +95,7 @@ class Turn:
 
     async def preview(self, tool: Tool, arguments: Arguments) -> Result | None:
         preview = self.tools.preview_of(tool)
-        return await self.run(preview, preview.check(arguments)) if preview else None
+        return await self.run(preview, arguments) if preview else None
 
     async def note(self, message: str) -> None:
         await self.seat.show({"type": "notice", "message": message})

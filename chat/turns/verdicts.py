@@ -142,7 +142,6 @@ async def _notice_handoff(turn: Turn) -> None:
     if conversation.handler != before:
         await withdraw_all(turn)
         await turn.history.withdraw()
-        await turn.note(_("Our staff have been told, and will answer here."))
         await turn.seat.send({**turn.seat.state(), "busy": False})
 
 

@@ -93,6 +93,17 @@ def test_what_is_charged_is_what_was_used_and_to_the_right_share(connect, person
     assert (used["all guests"], used["all newcomers"], used["site"]) == (110, 110, 330)
 
 
+def nobody(user):
+    return False
+
+
+def test_the_site_says_who_is_a_known_customer(connect, person, model, settings):
+    settings.CLERK = {**settings.CLERK, "IS_CUSTOMER": f"{__name__}.nobody"}
+    model.always = say("Hello")
+    connect(person(date_joined=timezone.now() - timedelta(days=300))).say("Hi")
+    assert Spend.objects.get(scope="all newcomers").tokens > 0
+
+
 def test_a_spent_budget_asks_no_model_and_guided_mode_takes_over(connect, model, limits):
     limits(GUEST_TOKENS_PER_DAY=10_000)
     model.script(say("Hello", usage=(9_000, 10)))

@@ -31,6 +31,10 @@ class Server:
     def wait_until_idle(self):
         eventually(lambda: not self.uvicorn.server_state.tasks)
 
+    def drop_connections(self):
+        for connection in list(self.uvicorn.server_state.connections):
+            connection.loop.call_soon_threadsafe(connection.transport.abort)
+
     def stop(self):
         self.uvicorn.should_exit = True
         self.thread.join()

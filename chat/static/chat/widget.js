@@ -72,6 +72,7 @@ class Widget {
   onFrame(frame) {
     if (frame.type === "ready") {
       this.#mode = frame.mode;
+      this.onStatus(frame.mode);
       this.panel.querySelectorAll("[data-mode]").forEach((note) => (note.hidden = note.dataset.mode !== frame.mode));
       this.transcript.restore(frame.transcript);
       frame.transcript.forEach((entry) => this.#heard(entry));
@@ -102,7 +103,8 @@ class Widget {
   }
 
   #heard(frame) {
-    if (frame.type === "said" && frame.text === this.#unheard[0]) this.#unheard.shift();
+    const index = frame.type === "said" ? this.#unheard.indexOf(frame.text) : -1;
+    if (index >= 0) this.#unheard.splice(index, 1);
   }
 
   /** When nothing more is owed, a message that never arrived goes back into the composer. */
@@ -146,7 +148,7 @@ class Widget {
     if ("clerkOpen" in data || "clerkSay" in data) {
       event.preventDefault();
       this.open();
-      if (data.clerkSay) this.say(data.clerkSay);
+      if (data.clerkSay) this.say(data.clerkSay.trim());
     }
     if (!inPanel) return;
     if ("clerkCall" in data || "clerkForm" in data) {

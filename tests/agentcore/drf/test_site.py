@@ -1,6 +1,6 @@
 import pytest
 
-from agentcore.drf import Caller, Site, look
+from agentcore.drf import Caller, Pool, Site, look, sender
 
 
 def names(**options):
@@ -38,3 +38,10 @@ def test_the_views_own_permissions_decide_what_is_offered(theatre, person):
 async def test_a_tool_never_runs_for_nobody(theatre):
     with pytest.raises(RuntimeError, match="acts for someone"):
         await Site.build(tags=["shows"]).toolbox["shows_list"].call()
+
+
+@pytest.mark.parametrize(("slug", "status"), [("first", 204), ("purge", 404)])
+async def test_a_path_argument_cannot_lead_to_another_view(theatre, slug, status):
+    tool = Site.build(tags=["reviews"]).toolbox["reviews_update"]
+    send = sender(Caller(headers={"host": "localhost"}), Pool(1))
+    assert (await tool.call({"id": slug}, send=send)).status == status

@@ -198,6 +198,19 @@ class Echo(View):
         return response
 
 
+class Reviews(View):
+    lookup_value_converter = "str"
+
+    @tool("Like a review", {"effect": "reversible"}, request=None, responses={204: None})
+    def update(self, request, pk):
+        return Response(status=204)
+
+    @tool("Delete all reviews", {"effect": "hidden"}, request=None, responses={200: dict})
+    @action(["put"], detail=False)
+    def purge(self, request):
+        return Response({"purged": True})
+
+
 class Passwords(View):
     @tool("Change password", request=Login, responses={204: None})
     def create(self, request):

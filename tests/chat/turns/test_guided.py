@@ -6,12 +6,12 @@ def test_with_no_model_the_chat_says_so_and_a_read_runs_on_the_users_words(conne
     assert "error" not in frames.types
     assert frames.one("tool_call")["arguments"] == {"q": "what is on like hamlet"}
     assert [show["name"] for show in frames.one("tool_result")["data"]] == ["Hamlet"]
-    assert "<button" in frames.one("suggestions")["html"]
 
 
 def test_words_alone_never_write(connect, theatre):
     frames = connect().say("add to my wish list")
     assert frames.one("form")["tool"] == "wishes_create"
+    assert "Search shows" in frames.one("suggestions")["html"]
     assert not theatre.write_started.is_set()
 
 
@@ -20,3 +20,9 @@ def test_a_guest_is_told_when_signing_in_would_help(connect):
     assert chat.say("my bookings").one("error")["code"] == "sign_in"
     assert chat.call("bookings_list").one("error")["code"] == "sign_in"
     assert chat.call("staff_shows_create").one("error")["code"] == "not_found"
+
+
+def test_words_that_name_no_task_go_to_the_sites_search(connect):
+    chat = connect()
+    for words in ("hamlet", "I wish I could see hamlet with my mother"):
+        assert chat.say(words).one("tool_result")["data"][0]["name"] == "Hamlet"

@@ -29,6 +29,7 @@ def test_nothing_is_written_before_approval_and_twice_writes_once(connect, ann, 
     assert model.requests[1].result["total"] == "60.00"
 
 
+@pytest.mark.postgres
 def test_two_tabs_approving_at_once_make_one_write(connect, ann, theatre):
     first = connect(ann)
     approval = first.call("donations_create", amount=5).one("approval")
