@@ -240,6 +240,7 @@ SPECTACULAR_SETTINGS = {
 CLERK: dict[str, Any] = {
     "PATHS": ["/api/v1/"],
     "STAFF_PATHS": ["/api/v1/staff/"],
+    "IS_CUSTOMER": "shop.orders.access.has_bought",
     "GREETING": "Hello! I can find things for you, check out, and help with your orders.",
     "INSTRUCTIONS": "This is an online shop. Look up its policies: never invent one.",
     "STARTERS": [
