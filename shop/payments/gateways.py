@@ -59,7 +59,8 @@ class Gateway(ABC):
     @property
     def window(self) -> timedelta:
         """How long a customer has to pay."""
-        return settings.SHOP_PAYMENT_WINDOW
+        window: timedelta = settings.SHOP_PAYMENT_WINDOW
+        return window
 
     def is_offered(self) -> bool:
         return True

@@ -21,7 +21,8 @@ class TransferGateway(Gateway):
 
     @property
     def window(self) -> timedelta:
-        return settings.SHOP_TRANSFER_WINDOW
+        window: timedelta = settings.SHOP_TRANSFER_WINDOW
+        return window
 
     def is_offered(self) -> bool:
         return bool(Shop.current().bank_details)
