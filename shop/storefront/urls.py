@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from shop.storefront.views import account, cart, catalogue, checkout, orders, product, site
+from shop.storefront.views import account, cart, catalogue, checkout, orders, privacy, product, site
 
 urlpatterns = [
     path("", catalogue.home, name="home"),
@@ -37,6 +37,8 @@ urlpatterns = [
     ),
     path("account/tokens/", account.token_list, name="tokens"),
     path("account/tokens/<int:pk>/delete/", account.delete_token, name="delete_token"),
+    path("account/data/", privacy.data, name="data"),
+    path("account/data/delete/", privacy.delete_account, name="delete_account"),
     path("policies/", site.policy_list, name="policies"),
     path("policies/<str:slug>/", site.policy),
     path("robots.txt", site.robots),

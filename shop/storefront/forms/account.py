@@ -28,6 +28,13 @@ class AddressForm(Form):
 
 class TokenForm(Form):
     name = forms.CharField(label=_("What is it for?"), max_length=100)
+    read_only = forms.BooleanField(
+        label=_("Read only: it can look, but not buy or change anything"), required=False
+    )
+
+
+class DeleteAccountForm(Form):
+    sure = forms.BooleanField(label=_("I understand that this cannot be undone"))
 
 
 class ReviewForm(Form):

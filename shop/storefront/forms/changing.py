@@ -1,10 +1,9 @@
 """The questions that several changes to an order have in common."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from django import forms
 from django.http import QueryDict
-from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
 from shop.core import money
@@ -16,17 +15,17 @@ from shop.payments.gateways import Kind
 from shop.payments.sources import Source
 from shop.refunds import options, requests
 from shop.sales.models import Variant
-from shop.storefront.forms.base import Text
+from shop.storefront.forms.base import Text, Words
 from shop.storefront.forms.paying import WhereToForm
 
 
 class ChangeForm(WhereToForm):
-    title: ClassVar[Promise]
+    title: ClassVar[Words]
     #: One of `options.ACTIONS`.
     needs: ClassVar[str]
     #: The words on the button that makes the change, once its review is shown.
-    confirm: ClassVar[Promise] = _("Confirm the change")
-    intro: ClassVar[Promise | None] = None
+    confirm: ClassVar[Words] = _("Confirm the change")
+    intro: ClassVar[Words | None] = None
 
     def __init__(self, data: QueryDict | None, order: Order) -> None:
         super().__init__(data)
@@ -76,7 +75,7 @@ class ChangeForm(WhereToForm):
 
     def ask_settlement(self) -> None:
         label, default = _("Settle any difference with"), _("The way I paid")
-        self.offer_payments(self.order.customer, str(label), default=str(default))
+        self.offer_payments(self.order.customer, label, default=default)
 
     def ask_quantity(self, line: OrderLine, most: int, initial: int) -> None:
         name = f"quantity-{line.pk}"
@@ -115,7 +114,7 @@ class ChangeForm(WhereToForm):
         limits = requests.returnable(self.order, lines)
         return {line: limits[line.pk] for line in lines if limits[line.pk]}
 
-    def ask_which(self, name: str, label: Any, choices: list[tuple[int, str]]) -> None:
+    def ask_which(self, name: str, label: Words, choices: list[tuple[int, str]]) -> None:
         self.fields[name] = forms.TypedChoiceField(
             label=label,
             choices=choices,

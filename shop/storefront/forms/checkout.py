@@ -11,7 +11,7 @@ from shop.core.errors import ShopError
 from shop.core.fields import MoneyInput
 from shop.orders.checkout import Choices
 from shop.payments.gateways import Kind
-from shop.pricing.lines import Bill
+from shop.pricing.lines import Bill, Rate
 from shop.storefront.forms.base import Form, Id, email_field
 from shop.storefront.forms.paying import WhereToForm
 
@@ -63,13 +63,12 @@ class CheckoutForm(WhereToForm):
     def offer_shipping(self, bill: Bill) -> None:
         assert bill.rate
         self.fields["shipping_method"].widget.choices = [
-            (
-                rate.id or "",
-                f"{rate.name} · {money.display(rate.price) if rate.price else _('Free')}",
-            )
-            for rate in bill.rates
+            (rate.id or "", f"{rate.name} · {_cost(rate)}") for rate in bill.rates
         ]
         self.initial["shipping_method"] = bill.rate.id
         if self.is_bound:
-            self.data = self.data.copy()  # type: ignore[attr-defined]
-            self.data["shipping_method"] = str(bill.rate.id or "")  # type: ignore[index]
+            self.data = dict(self.data.items()) | {"shipping_method": bill.rate.id or ""}
+
+
+def _cost(rate: Rate) -> str:
+    return money.display(rate.price) if rate.price else str(_("Free"))

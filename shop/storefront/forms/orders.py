@@ -23,7 +23,7 @@ class Pay(ChangeForm):
     needs = "pay"
 
     def build(self) -> None:
-        self.offer_payments(self.order.customer, str(_("Pay with")))
+        self.offer_payments(self.order.customer, _("Pay with"))
         self.initial["payment"] = self.likeliest(self.order.due or self.order.owed)
 
     def apply(self, change: Change) -> None:

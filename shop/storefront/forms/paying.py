@@ -13,7 +13,7 @@ from shop.core.fields import MoneyInput
 from shop.payments import sources
 from shop.payments.gateways import Kind
 from shop.payments.sources import Source
-from shop.storefront.forms.base import Form, postal_fields
+from shop.storefront.forms.base import Form, Words, postal_fields
 
 NEW = "new"
 
@@ -26,7 +26,7 @@ class PayingForm(Form):
         return "payment" if about_payment else error.field
 
     def offer_payments(
-        self, user: User | None, label: str, *, deposit: bool = True, default: str = ""
+        self, user: User | None, label: Words, *, deposit: bool = True, default: Words = ""
     ) -> None:
         """With `default`, the first choice has those words and names no way to pay."""
         self.payer = user
@@ -37,7 +37,7 @@ class PayingForm(Form):
         }
         choices = [(value, _words(way)) for value, way in self.ways.items()]
         if default:
-            choices.insert(0, ("", default))
+            choices.insert(0, ("", str(default)))
         self.fields["payment"] = forms.ChoiceField(
             label=label,
             choices=choices,

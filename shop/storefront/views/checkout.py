@@ -1,7 +1,10 @@
 """One page, on which the button pays only for the quote that is shown beside it."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -22,6 +25,8 @@ from shop.storefront.forms.checkout import CheckoutForm
 from shop.storefront.pages import personal
 from shop.storefront.submissions import posted, refusals_on, submit
 
+Result = TypeVar("Result")
+
 
 @personal
 def checkout(request: HttpRequest) -> HttpResponse:
@@ -35,6 +40,7 @@ def checkout(request: HttpRequest) -> HttpResponse:
         return gateway.onward(funds.payments_of(order), order.get_absolute_url())
 
     quote, payable = _checked_quote(shopper, form) if form.is_bound else _first_quote(shopper, form)
+    summary: dict[str, Any]
     if quote:
         form.offer_shipping(quote.bill)
         summary = QuoteSerializer(describe_quote(quote)).data
@@ -53,7 +59,7 @@ def checkout(request: HttpRequest) -> HttpResponse:
 
 def _place(shopper: Shopper, form: CheckoutForm, agreed: str) -> Order:
     choices = form.choices()
-    order = service.place(shopper, choices, agreed)
+    order = _with_shipping(partial(service.place, shopper, agreed=agreed), choices)
     if shopper.user and choices.new_address and form.cleaned_data["keep_address"]:
         # A full address book is no reason to refuse an order.
         with suppress(ShopError):
@@ -75,20 +81,20 @@ def _checked_quote(shopper: Shopper, form: CheckoutForm) -> tuple[Quote | None, 
     """The quote, and whether it can be paid. If the payment is refused, the sums still show."""
     if not form.is_filled_in:
         return None, False
-    choices = form.choices()
+    quote, choices = partial(service.quote, shopper), form.choices()
     with refusals_on(form):
-        return _quote(shopper, choices), True
+        return _with_shipping(quote, choices), True
     with suppress(ShopError):
         unpaid = replace(choices, payment=None, saved_method=None, from_deposit=0)
-        return _quote(shopper, unpaid), False
+        return _with_shipping(quote, unpaid), False
     return None, False
 
 
-def _quote(shopper: Shopper, choices: Choices) -> Quote:
+def _with_shipping(work: Callable[[Choices], Result], choices: Choices) -> Result:
+    """A shipping method that was chosen for another address gives way to the cheapest."""
     try:
-        return service.quote(shopper, choices)
+        return work(choices)
     except Invalid as error:
         if error.field != "shipping_method":
             raise
-    # The method was chosen for another address.
-    return service.quote(shopper, replace(choices, shipping_method=None))
+    return work(replace(choices, shipping_method=None))

@@ -8,10 +8,11 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from shop.core import mail
-from shop.sales.models import Product, Variant, product_url
+from shop.sales.models import Category, Product, Variant, product_url
 from shop.storefront import frame, theme
 from shop.storefront.pages import public
 from shop.support import policies
+from shop.support.models import Policy
 
 #: Each part of the sitemap covers this many product ids. The protocol allows 50,000 addresses.
 PART = 10_000
@@ -63,7 +64,7 @@ def sitemap_part(request: HttpRequest, part: int) -> HttpResponse:
     paths = [product_url(handle) for handle in products.values_list("handle", flat=True)]
     if part == 0:
         site = frame.current()
-        others = [*site.tree.all, *site.policies]
+        others: list[Category | Policy] = [*site.tree.all, *site.policies]
         paths = ["/", "/products/", *(each.get_absolute_url() for each in others), *paths]
     return _xml(request, "urlset", "url", paths)
 

@@ -87,6 +87,32 @@ def test_a_token_is_shown_once_and_stops_working_when_revoked(buyer):
     assert tokens.find(secret) is None
 
 
+def test_a_token_can_be_made_read_only(buyer):
+    buyer.press(buyer.open("/account/tokens/"), "Make", name="Reports", read_only="on")
+    assert buyer.user.tokens.get().read_only
+
+
+def test_an_account_with_money_in_it_is_not_offered_deletion(buyer):
+    page = buyer.open("/account/data/")
+    assert "Your deposit holds $1,000.00" in page.text
+    assert "/account/data/delete/" not in page.links
+
+
+def test_deleting_the_account_takes_the_password_and_a_confirmation_and_signs_out(shop):
+    user = factories.customer("0", password="a long pass phrase")
+    leaver = Visitor(user)
+    assert leaver.forge("/account/data/delete/", sure="on").path == "/accounts/reauthenticate/"
+    leaver = Visitor(user)
+    page = leaver.open("/account/data/delete/")
+    page = leaver.press(page, "Confirm", password="a long pass phrase")
+    assert "required" in leaver.press(page, "for good").fault_at("sure")
+    assert User.objects.get(pk=user.pk).is_active
+    page = leaver.press(page, "for good", sure="on")
+    assert "Your account is deleted" in page.text
+    assert not User.objects.get(pk=user.pk).is_active
+    assert leaver.open("/account/").path == "/accounts/login/"
+
+
 def test_another_customer_cannot_read_or_delete_what_is_in_an_account(buyer):
     user, stranger = buyer.user, Visitor(factories.customer())
     address, method, secret = (

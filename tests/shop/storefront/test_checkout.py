@@ -57,10 +57,17 @@ def test_another_shipping_method_is_quoted_before_it_is_paid(buyer, shirt):
 def test_a_new_address_abroad_gets_its_own_shipping_and_is_kept(buyer, shirt):
     factories.shipping("20.00", "Abroad", ["FR"])
     abroad = factories.ADDRESS | {"address": "new", "country": "FR"}
-    page = buyer.press(checkout(buyer, shirt), "Update the total", abroad)
+    page = buyer.press(checkout(buyer, shirt), f"{PAY} $55.00", abroad)
+    assert "The details have changed" in page.text
     buyer.press(page, f"{PAY} $70.00")
     assert Order.objects.get().country == "FR"
     assert Address.objects.filter(user=buyer.user, country="FR").exists()
+
+
+def test_a_country_that_does_not_exist_is_refused(guest, shirt):
+    guest.add(shirt)
+    page = guest.forge("/checkout/", **GUEST | {"country": "XX", "payment": "card"})
+    assert page.fault_at("country") == "Choose a country"
 
 
 def test_enter_in_a_field_does_not_pay(buyer, shirt):

@@ -49,6 +49,8 @@ class Page(HTMLParser):
         given = {name: value or "" for name, value in attrs}
         self.elements.append((tag, given))
         form, name = self._form, given.get("name")
+        if tag == "button":
+            given["text"] = ""
         if tag in ("script", "button", "select", "textarea"):
             self._inside = (tag, given)
         if tag == "a":
@@ -57,7 +59,6 @@ class Page(HTMLParser):
             self._form = Form(given)
             self.forms.append(self._form)
         elif form and tag == "button":
-            given["text"] = ""
             form.buttons.append(given)
         elif form and tag == "option":
             name = self._inside[1]["name"]
@@ -82,7 +83,7 @@ class Page(HTMLParser):
     def handle_data(self, data):
         tag, given = self._inside or ("", {})
         if tag == "button":
-            given["text"] = given.get("text", "") + data
+            given["text"] += data
         elif tag == "textarea" and self._form:
             self._form.values[given["name"]] += data.removeprefix("\n")
         if tag != "script":
