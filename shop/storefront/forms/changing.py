@@ -25,7 +25,7 @@ class ChangeForm(WhereToForm):
     needs: ClassVar[str]
     #: The words on the button that makes the change, once its review is shown.
     confirm: ClassVar[Words] = _("Confirm the change")
-    intro: ClassVar[Words | None] = None
+    intro: ClassVar[Words] = ""
 
     def __init__(self, data: QueryDict | None, order: Order) -> None:
         super().__init__(data)
