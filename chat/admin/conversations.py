@@ -1,31 +1,25 @@
-"""Conversations for staff to read and answer, and the model's use by day."""
+"""Conversations for staff to read and answer."""
 
 from typing import Any
 
 from asgiref.sync import async_to_sync
-from django.apps import apps
 from django.contrib import admin, messages
 from django.contrib.auth import get_user_model
 from django.core.exceptions import PermissionDenied
 from django.db.models import Case, QuerySet, When
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
-from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from chat import conversations, handoff
+from chat.admin.base import ModelAdmin
 from chat.conf import config
 from chat.errors import Refusal
-from chat.models import Conversation, Spend
+from chat.models import Conversation
 from chat.seat import look_again
 
 Handler = Conversation.Handler
-
-# Unfold's pages need its own base class, and the chat must not need Unfold.
-ModelAdmin: Any = (
-    import_string("unfold.admin.ModelAdmin") if apps.is_installed("unfold") else admin.ModelAdmin
-)
 
 
 @admin.register(Conversation)
@@ -92,15 +86,3 @@ class ConversationAdmin(ModelAdmin):
         if "hand_back" in request.POST and handoff.hand_back(conversation):
             self.log_change(request, conversation, "Handed back to the clerk.")
         async_to_sync(look_again)(conversation)
-
-
-@admin.register(Spend)
-class SpendAdmin(ModelAdmin):
-    list_display = ["day", "scope", "tokens"]
-    ordering = ["-day", "-tokens"]
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Spend | None = None) -> bool:
-        return False

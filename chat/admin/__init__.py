@@ -1,0 +1,3 @@
+from chat.admin import conversations, spend
+
+__all__ = ["conversations", "spend"]

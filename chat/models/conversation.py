@@ -1,0 +1,62 @@
+import uuid
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from chat.models.fields import ExactJSONField
+
+
+class Conversation(models.Model):
+    class Handler(models.TextChoices):
+        CLERK = "clerk", _("With the clerk")
+        WAITING = "waiting", _("Waiting for staff")
+        STAFF = "staff", _("With staff")
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="conversations"
+    )
+    guest = models.CharField(max_length=32, blank=True, db_index=True)
+    for_staff = models.BooleanField(_("staff conversation"), default=False)
+    title = models.CharField(max_length=80, blank=True)
+    handler = models.CharField(_("status"), max_length=8, choices=Handler, default=Handler.CLERK)
+    handoff_summary = models.TextField(blank=True)
+    lease = models.UUIDField(null=True)
+    lease_ends = models.DateTimeField(default=timezone.now)
+    created = models.DateTimeField(default=timezone.now)
+    opened = models.DateTimeField(default=timezone.now)
+    updated = models.DateTimeField(_("last activity"), default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return self.title or str(_("Conversation"))
+
+    @property
+    def busy(self) -> bool:
+        return self.lease is not None and self.lease_ends > timezone.now()
+
+
+class Entry(models.Model):
+    """One thing that the person was shown: a server frame, kept to be sent again."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="entries")
+    frame: Any = ExactJSONField()
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "entries"
+        indexes = [models.Index(fields=["conversation", "id"])]
+
+
+class Memory(models.Model):
+    """One message of the history that the model is shown."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="memories")
+    turn = models.PositiveIntegerField()
+    message: Any = ExactJSONField()
+
+    class Meta:
+        verbose_name_plural = "memories"
+        indexes = [models.Index(fields=["conversation", "turn"])]
