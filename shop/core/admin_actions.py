@@ -23,7 +23,7 @@ from unfold import widgets
 from shop.core import consent, idempotency
 from shop.core.errors import ShopError
 
-_WIDGETS = {
+_WIDGETS: dict[Any, Any] = {
     forms.CheckboxInput: widgets.UnfoldBooleanWidget,
     forms.NumberInput: widgets.UnfoldAdminIntegerFieldWidget,
     forms.TextInput: widgets.UnfoldAdminTextInputWidget,
@@ -67,6 +67,11 @@ class RowAction:
     preview: bool = False
     style: str = ""
 
+    @property
+    def asks_first(self) -> bool:
+        """For templates, which would call the form's class."""
+        return self.form is not None
+
     def url(self, row: Model) -> str:
         meta = row._meta
         return reverse(f"admin:{meta.app_label}_{meta.model_name}_act", args=[row.pk, self.name])
@@ -94,7 +99,7 @@ def run(
         except _Unfinished as unfinished:
             steps = unfinished.steps
         except ShopError as refusal:
-            if action.form is None:
+            if not action.asks_first:
                 messages.error(request, refusal.message)
                 return HttpResponseRedirect(back)
             form.add_error(refusal.field if refusal.field in form.fields else None, refusal.message)

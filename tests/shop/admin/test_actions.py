@@ -1,3 +1,4 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from uuid import uuid4
@@ -50,6 +51,13 @@ def test_each_action_needs_its_own_permission_and_no_get_writes(signed_in, offic
         with CaptureQueriesContext(connection) as queries:
             assert office.get(action.url(row), {"once": "a"}).status_code == 200
         assert all(each["sql"].startswith("SELECT") for each in queries), action.name
+
+
+def test_only_an_action_with_nothing_to_ask_acts_at_one_click(office, order):
+    page = office.get(f"/admin/orders/order/{order.pk}/change/").text
+
+    assert re.findall(r'<form method="post" action="[^"]*/do/(\w+)/', page) == ["prepare"]
+    assert re.findall(r'href="[^"]*/do/(\w+)/', page) == ["ship", "address", "refund", "cancel"]
 
 
 def test_an_order_is_prepared_shipped_and_delivered(office, owner, order):
