@@ -1,7 +1,9 @@
 """Serializer fields. Their schemas are short, since a model is sent them with every request."""
 
+from contextlib import suppress
 from typing import Any
 
+import pycountry
 from django.utils.translation import gettext_lazy as _
 from django_countries import countries
 from drf_spectacular.utils import extend_schema_field
@@ -47,6 +49,9 @@ class Country(serializers.CharField):
 
     def to_internal_value(self, data: Any) -> str:
         text = super().to_internal_value(data)
-        if code := countries.alpha2(text) or countries.by_name(text):
+        with suppress(LookupError):
+            if code := countries.alpha2(pycountry.countries.lookup(text).alpha_2):
+                return str(code)
+        if code := countries.by_name(text):
             return str(code)
         raise serializers.ValidationError(_("Give a two-letter country code, such as US."))

@@ -36,12 +36,13 @@ class Contents:
 
 def read(shopper: Shopper, email: str = "", *, lock: bool = False) -> Contents:
     """With `lock`, the variants and coupons stay as they were read until the transaction ends."""
-    rows = CartLine.objects.filter(cart__owner=shopper.key).select_related("cart")
-    lines = list(rows if lock else rows.select_related("variant__product")) if shopper.key else []
+    rows = CartLine.objects.filter(cart__owner=shopper.key).select_related(
+        "cart", "variant__product"
+    )
     if lock:
-        variants = stock.lock(line.variant_id for line in lines)
-        for line in lines:
-            line.variant = variants[line.variant_id]
+        # In the order of `stock.lock`.
+        rows = rows.select_for_update(of=["variant"], no_key=True).order_by("variant_id")
+    lines = sorted(rows, key=lambda line: line.pk) if shopper.key else []
     codes = lines[0].cart.coupon_codes if lines else []
     found = coupons.with_codes(codes, lock=lock)
     contents = with_coupons(lines, found, shopper.user, email)

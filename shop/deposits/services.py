@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db import transaction
+from django.db.models import F, Subquery
 from django.utils.translation import gettext as _
 
 from shop.accounts import staff
@@ -36,16 +37,18 @@ def require(available: Money, amount: Money) -> None:
         )
 
 
-@transaction.atomic(savepoint=False)
+@transaction.atomic
 def post(user_id: int, amount: Money, kind: Entry.Kind, note: str, **cause: Any) -> Entry:
     """Add an entry to the ledger. Nothing else changes a balance."""
-    deposit = lock(user_id)
-    require(deposit.balance, -amount)
-    deposit.balance += amount
-    deposit.save(update_fields=["balance"])
-    return deposit.entries.create(
-        kind=kind, amount=amount, balance=deposit.balance, note=note, **cause
-    )
+    deposit, step = Deposit.objects.filter(user=user_id), {"balance": F("balance") + amount}
+    if not deposit.filter(balance__gte=-amount).update(**step):
+        require(lock(user_id).balance, -amount)
+        deposit.update(**step)
+    entry = Entry(deposit_id=user_id, kind=kind, amount=amount, note=note, **cause)
+    entry.balance = Subquery(deposit.values("balance"))
+    entry.save()
+    del entry.balance  # read from the row by whoever asks for it
+    return entry
 
 
 @transaction.atomic

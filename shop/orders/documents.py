@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
+from django.db.models import F, Subquery
+
 from shop.core import money
 from shop.core.models import Shop
 from shop.core.money import Money
@@ -102,12 +104,14 @@ def _issue(order: Order, kind: Document.Kind, rows: list[DocumentLine], reason: 
     if not (rows := [row for row in rows if row.quantity or row.total]):
         return
     shop = Shop.current()
-    numbering = Numbering.objects.select_for_update().get_or_create(pk=1)[0]
-    sequence = getattr(numbering, kind) + 1
-    Numbering.objects.update(**{kind.value: sequence})
+    # The update holds the row until the commit, so a number that is rolled back is given again.
+    step = {kind.value: F(kind.value) + 1}
+    if not Numbering.objects.update(**step):
+        Numbering.objects.get_or_create(pk=1)
+        Numbering.objects.update(**step)
     document = order.documents.create(
         kind=kind,
-        sequence=sequence,
+        sequence=Subquery(Numbering.objects.values(kind.value)),
         seller="\n".join(filter(None, [shop.legal_name or shop.name, shop.address, shop.email])),
         seller_tax_number=shop.tax_number,
         buyer="\n".join([*order.postal_lines(), order.email]),

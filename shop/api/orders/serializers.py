@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Exists, Model, OuterRef, Prefetch, prefetch_related_objects
 from rest_framework import serializers
 
 from shop.api.account import PostalSerializer
@@ -13,7 +13,7 @@ from shop.api.fields import Id, Money
 from shop.api.payments import PaymentSerializer
 from shop.orders import funds
 from shop.orders.models import Document, Event, Order, Parcel
-from shop.payments.models import Payment
+from shop.payments.models import Payment, Refund
 from shop.refunds import options, requests
 from shop.refunds.models import Return
 
@@ -25,14 +25,12 @@ class OrderDetail:
     """An order with all that belongs to it, read in a number of queries that does not grow."""
 
     def __init__(self, pk: int) -> None:
-        self.order = Order.objects.prefetch_related(
-            "lines",
-            "history",
-            "documents",
-            "parcels__lines__line",
-            "parcels__timeline",
-            *(f"returns__{rows}" for rows in RETURN_ROWS),
-        ).get(pk=pk)
+        self.order = Order.objects.prefetch_related("lines", "history", "documents").get(pk=pk)
+        later: list[Any] = ["parcels__lines__line", "parcels__timeline"]
+        later += [f"returns__{rows}" for rows in RETURN_ROWS]
+        if not any(line.shipped for line in self.order.lines.all()):
+            later = [_none("parcels", Parcel), _none("returns", Return)]
+        prefetch_related_objects([self.order], *later)
         self.currency = settings.SHOP_CURRENCY
 
     def __getattr__(self, name: str) -> Any:
@@ -56,8 +54,17 @@ class OrderDetail:
         return [{"code": code, "saves": saves} for code, saves in self.order.savings.items()]
 
     @property
-    def payments(self) -> QuerySet[Payment]:
-        return funds.payments_of(self.order).prefetch_related("refunds")
+    def payments(self) -> list[Payment]:
+        refunded = Exists(Refund.objects.filter(payment=OuterRef("pk")))
+        payments = list(funds.payments_of(self.order).annotate(refunded=refunded))
+        some = any(payment.refunded for payment in payments)
+        prefetch_related_objects(payments, "refunds" if some else _none("refunds", Refund))
+        return payments
+
+
+def _none(relation: str, model: type[Model]) -> Prefetch:
+    """Marks a relation as known to be empty, which saves its query."""
+    return Prefetch(relation, model._default_manager.none())
 
 
 class ItemSerializer(serializers.Serializer):

@@ -180,3 +180,9 @@ def test_money_has_the_currencys_own_precision(settings, api):
     assert client.post("/api/v1/orders/", PAY).json()["total"] == "80"
     top_up = client.post("/api/v1/deposit/top-ups/", {"amount": "0.5", "payment": "card"})
     assert fault(top_up) == (400, "invalid")
+
+
+@pytest.mark.parametrize("country", ["US", "us", "USA", "United States"])
+def test_a_country_is_taken_by_its_code_or_its_name(client, country):
+    saved = client.post("/api/v1/addresses/", make.ADDRESS | {"country": country})
+    assert saved.json()["country"] == "US"

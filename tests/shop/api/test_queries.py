@@ -21,7 +21,7 @@ def queries(send):
         ("get", "cart/", None, 6),
         ("post", "cart/items/", "variant", 10),
         ("post", "orders/quote/", {"payment": "deposit"}, 10),
-        ("post", "orders/", {"payment": "deposit"}, 45),
+        ("post", "orders/", {"payment": "deposit"}, 30),
         ("get", "orders/", None, 6),
     ],
 )
