@@ -49,7 +49,7 @@ class ProductPageSerializer(serializers.Serializer):
     next = serializers.URLField(allow_null=True)
     currency = serializers.CharField()
     note = serializers.CharField(
-        required=False, help_text="A corrected word, or that these are only near misses."
+        required=False, help_text="A corrected word, that these are near misses, or why none."
     )
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
 
-from django.db.models import Exists, Max, Min, OuterRef, Value
+from django.db.models import Exists, OuterRef, Value
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from shop.core.errors import Invalid, NotFound
 from shop.core.money import Money
-from shop.sales import options
+from shop.sales import hints, options
 from shop.sales.models import (
     Category,
     Picture,
@@ -24,15 +24,13 @@ from shop.sales.models import (
 from shop.sales.search import counts, questions
 from shop.sales.search.entries import category_term
 from shop.sales.search.matching import Search
-from shop.sales.selection import Filters, Selection, Sort
+from shop.sales.selection import Facets, Filters, Selection, Sort
 
 __all__ = ["Detail", "Facets", "Filters", "Listing", "Page", "Sort", "browse", "detail"]
 
 MAX_QUERY = 500
 MAX_CHOICES = 50
 MAX_OFFSET = 10**7
-#: Facets are drawn from this many products, so that they cost the same in any catalogue.
-FACET_SAMPLE = 500
 
 _SLUG = re.compile(r"[-\w]{1,255}")
 
@@ -56,40 +54,15 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Facets:
-    """What a list can be narrowed by, whichever options and prices are chosen now."""
-
-    options: dict[str, list[str]]
-    min_price: Money | None
-    max_price: Money | None
-
-
-@dataclass(frozen=True)
 class Page:
     rows: list[Listing]
     has_next: bool
-    #: What the buyer should know about the rows: a corrected word, or that they are near misses.
+    #: What the buyer should know about the rows: a corrected word, near misses, why none.
     note: str
     _selection: Selection | None = None
 
     def facets(self) -> Facets:
-        if not (chosen := self._selection):
-            return Facets({}, None, None)
-        wide = replace(
-            chosen,
-            filters=Filters(category=chosen.filters.category, ids=chosen.filters.ids),
-            counts=replace(chosen.counts, priced=counts.MANY),
-            sort=Sort.NEWEST,
-        )
-        offers = wide.offers.filter(product__in=wide.ids()[:FACET_SAMPLE])
-        rows = offers.values_list("variant__options").annotate(Min("price"), Max("price"))
-        # Sorted, so that every database shows the same spelling of "Blue" and "blue".
-        found = options.gather(sorted(pairs for pairs, _low, _high in rows))
-        return Facets(
-            {name: sorted(values, key=options.natural_order) for name, values in found.items()},
-            min((low for _pairs, low, _high in rows), default=None),
-            max((high for _pairs, _low, high in rows), default=None),
-        )
+        return self._selection.widened().facets() if self._selection else Facets({}, None, None)
 
 
 @dataclass(frozen=True)
@@ -125,9 +98,9 @@ def browse(filters: Filters, sort: Sort = Sort.RELEVANCE, offset: int = 0, limit
             return Page(rows[:limit], len(rows) > limit, selection.match.note, selection)
     if not selections:
         return Page([], False, search.note)
-    # With filters, or past the last page, the words may not be to blame.
-    blamed = not (offset or filters.needs or filters.narrows_variants)
-    return Page([], False, search.note if blamed else "", selections[-1])
+    # Past the last page, neither the words nor the filters are to blame.
+    note = "" if offset else hints.blame_filters(selections) or search.note
+    return Page([], False, note, selections[-1])
 
 
 def detail(*, pk: int | None = None, handle: str = "") -> Detail:

@@ -1,12 +1,12 @@
 """Which products a buyer asked for, and in what order, as queries."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 
 from django.db import models
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, Max, Min, OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext_lazy as _
 
 from shop.core.money import MAX_DIGITS, Money
@@ -16,6 +16,9 @@ from shop.sales.search.counts import MANY, Counts
 from shop.sales.search.entries import category_term
 from shop.sales.search.expressions import Has, Score, products_with
 from shop.sales.search.matching import Match, Need
+
+#: Facets are drawn from this many products, so that they cost the same in any catalogue.
+FACET_SAMPLE = 500
 
 
 class Sort(models.TextChoices):
@@ -69,6 +72,15 @@ class Filters:
 
 
 @dataclass(frozen=True)
+class Facets:
+    """What a list can be narrowed by, whichever options and prices are chosen now."""
+
+    options: dict[str, list[str]]
+    min_price: Money | None
+    max_price: Money | None
+
+
+@dataclass(frozen=True)
 class Selection:
     filters: Filters
     match: Match
@@ -111,6 +123,33 @@ class Selection:
         if self.sort == Sort.NAME:
             return ["summary__sort_name", "pk"]
         return [Score("pk", self.match).desc(), "-pk"] if self._ranked else ["-pk"]
+
+    def widened(self) -> "Selection":
+        """The same words and category, with no filter on variants."""
+        return replace(
+            self,
+            filters=Filters(category=self.filters.category, ids=self.filters.ids),
+            counts=Counts(self.counts.terms, self.counts.spellings),
+            sort=Sort.NEWEST,
+        )
+
+    def facets(self) -> Facets:
+        offers = self.offers.filter(product__in=self.ids()[:FACET_SAMPLE])
+        rows = offers.values_list("variant__options").annotate(Min("price"), Max("price"))
+        # Sorted, so that every database shows the same spelling of "Blue" and "blue".
+        found = options.gather(sorted(pairs for pairs, _low, _high in rows))
+        return Facets(
+            {name: sorted(values, key=options.natural_order) for name, values in found.items()},
+            min((low for _pairs, low, _high in rows), default=None),
+            max((high for _pairs, _low, high in rows), default=None),
+        )
+
+    def price_range(self) -> tuple[Money, Money] | None:
+        """Of all the products, where `facets` looks at a sample."""
+        offers = self.offers.filter(*self._conditions("product")).order_by("price")
+        prices = offers.values_list("price", flat=True)
+        low, high = prices.first(), prices.last()
+        return None if low is None or high is None else (low, high)
 
     @cached_property
     def offers(self) -> QuerySet[Offer]:
