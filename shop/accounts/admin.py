@@ -15,7 +15,7 @@ from shop.core.admin_actions import RowAction
 from shop.core.admin_base import ReadOnly, ShopAdmin
 from shop.core.badges import badge
 
-POWERS = ["is_staff", "groups", "is_superuser"]
+POWERS = ("is_staff", "groups", "is_superuser")
 
 
 class NewUserForm(forms.UserCreationForm):
@@ -105,7 +105,7 @@ def _revoke(token: ApiToken, values: dict[str, Any], by: User) -> list[str]:
 
 @admin.register(ApiToken)
 class ApiTokenAdmin(ReadOnly, ShopAdmin):
-    list_display = fields = ["name", "user", "created", "expires"]
+    list_display = fields = ["name", "user", "read_only", "created", "expires"]
     list_select_related = ["user"]
     search_fields = ["name", "user__email"]
     ordering = ["-pk"]

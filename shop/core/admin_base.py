@@ -48,10 +48,16 @@ class ShopAdmin(ModelAdmin):
         except OverflowError:  # a huge id, where the primary key is also a foreign key
             return None
 
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        try:
+            return super().get_changelist_instance(request)
+        except OverflowError:  # a huge id, in a filter on a foreign key
+            raise Http404 from None
+
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         """Django lets a list be filtered on any column, which would spell out a secret one."""
         offered = [getattr(each, "parameter_name", each) for each in self.list_filter]
-        known = lookup.split("__")[0] in (*offered, *self.linked_by, self.date_hierarchy)
+        known = lookup.split("__")[0] in (*offered, *self.linked_by)
         return known and bool(super().lookup_allowed(lookup, value, request))
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
@@ -95,7 +101,7 @@ class ReadOnly:
 
 
 def money_column(
-    attribute: str, *, title: object = None, sortable: bool = True
+    attribute: str, *, title: Any = None, sortable: bool = True
 ) -> Callable[[Any, Any], str]:
     """A column that shows an amount as money: `total_ = money_column("total")`."""
 

@@ -139,7 +139,7 @@ def revenue(period: Period, step: Step) -> list[Revenue]:
     invoices = Q(kind=Document.Kind.INVOICE)
     earlier = Document.objects.filter(order=OuterRef("order"), pk__lt=OuterRef("pk"))
     documents = _by_step(Document.objects.all(), "created", period, step).annotate(
-        orders=Count("pk", filter=invoices & ~Exists(earlier)),
+        orders=Count("pk", filter=invoices & Q(~Exists(earlier))),
         invoiced=Sum("total", filter=invoices, default=0),
         credited=-Sum("total", filter=~invoices, default=0),
         tax=Sum("tax"),
@@ -173,9 +173,9 @@ def best_sellers(period: Period, limit: int = 10) -> list[Seller]:
     """By units sold."""
     lines = DocumentLine.objects.filter(period.holds("document__created"), product__isnull=False)
     sums = lines.values_list("product", "product__name").annotate(
-        units=Sum("quantity"), net=Sum(F("total") - F("tax"))
+        units=Sum("quantity"), earned=Sum(F("total") - F("tax"))
     )
-    ranked = sums.filter(units__gt=0).order_by("-units", "-net", "product")
+    ranked = sums.filter(units__gt=0).order_by("-units", "-earned", "product")
     return [Seller(*row) for row in ranked[:limit]]
 
 

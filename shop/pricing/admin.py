@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
+from django_countries import countries
 from unfold.admin import StackedInline
 from unfold.widgets import UnfoldAdminSelect2MultipleWidget
 
@@ -34,7 +35,7 @@ class ShippingZoneAdmin(ShopAdmin):
 
     @admin.display(description=_("countries"))
     def where(self, zone: ShippingZone) -> object:
-        names = ", ".join(str(country.name) for country in zone.countries)
+        names = ", ".join(str(countries.name(code)) for code in zone.countries)
         return Truncator(names).chars(80) or _("Everywhere else")
 
     @admin.display(description=_("methods"))

@@ -13,6 +13,7 @@ from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
@@ -42,6 +43,7 @@ AREAS = {
         ("payments.payment", _("Payments"), "payments"),
         ("payments.refund", _("Refunds"), "undo"),
         ("deposits.deposit", _("Deposits"), "account_balance_wallet"),
+        ("deposits.entry", _("Deposit ledger"), "list_alt"),
         ("orders.document", _("Invoices"), "receipt_long"),
     ],
     _("Settings"): [
@@ -58,10 +60,16 @@ AREAS = {
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
-    """The pages that this member of staff may see."""
+    """The pages that this member of staff may see. Those of no area come last."""
     home = {"title": _("Dashboard"), "icon": "dashboard", "link": reverse("admin:index")}
     areas: list[dict[str, Any]] = [{"items": [home]}]
-    for area, pages in AREAS.items():
+    placed = {model for pages in AREAS.values() for model, *_rest in pages}
+    others = [
+        (meta.label_lower, capfirst(meta.verbose_name_plural), "table")
+        for meta in (model._meta for model in admin.site._registry)
+        if meta.label_lower not in placed
+    ]
+    for area, pages in (*AREAS.items(), (_("More"), others)):
         items = [
             {"title": title, "icon": icon, "link": list_url(model)}
             for model, title, icon in pages
@@ -138,7 +146,7 @@ class RoleAdmin(ShopAdmin):
 
 admin.site.unregister(Group)
 admin.site.register(Group, RoleAdmin)
-admin.site.login = sign_in  # type: ignore[method-assign]
+admin.site.login = sign_in  # type: ignore[method-assign, assignment]
 admin.site.password_change = change_password  # type: ignore[method-assign]
 admin.site.index_title = _("Dashboard")
 # Whoever can add an email address to an account can reset its password.

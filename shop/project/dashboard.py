@@ -74,7 +74,8 @@ class PeriodForm(forms.Form):
 def context(request: HttpRequest, given: dict[str, Any]) -> dict[str, Any]:
     """Each part shows only to those who may see the rows behind it."""
     form = PeriodForm(request.GET)
-    chosen = form.cleaned_data if form.is_valid() else {"period": Period.of(), "step": Step.DAY}
+    usual: dict[str, Any] = {"period": Period.of(), "step": Step.DAY}
+    chosen = form.cleaned_data if form.is_valid() else usual
     period, step = chosen["period"], chosen["step"]
     found = given | chosen | {"chores": chores(request), "faults": form.errors}
     if may_see(request, "orders.document"):

@@ -47,17 +47,20 @@ class FiguresSerializer(serializers.Serializer):
     refunded = Money(help_text="Money given back. Do not take it off the total again.")
 
 
-class RevenueRowSerializer(FiguresSerializer):
+class StepSerializer(serializers.Serializer):
     start = serializers.DateField()
+
+
+class RevenueRowSerializer(StepSerializer, FiguresSerializer):
+    pass
 
 
 class RevenueReportSerializer(ReportSerializer):
     overall = FiguresSerializer()
-    results = RevenueRowSerializer(many=True)
+    steps = RevenueRowSerializer(many=True)
 
 
-class TaxRowSerializer(serializers.Serializer):
-    start = serializers.DateField()
+class TaxRowSerializer(StepSerializer):
     rate = serializers.DecimalField(7, 4, normalize_output=True, help_text="Percent.")
     net = Money()
     tax = Money()
@@ -115,7 +118,7 @@ class Revenue(Report):
         """Orders, revenue and refunds in a period, overall and for each step that had any."""
         rows = reports.revenue(self.period, self.step)
         busy = [row for row in rows if row != reports.Revenue(row.start)]
-        return self.report(overall=reports.overall(rows), results=busy)
+        return self.report(overall=reports.overall(rows), steps=busy)
 
 
 class Tax(Report):

@@ -1,6 +1,6 @@
 """The operations on a table that staff keep by hand, declared once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -78,14 +78,16 @@ class Table:
             path(f"{self.route}/<int:id>/", One.as_view()),
         ]
 
-    def _operation(self, verb: str, action: str, **options: Any) -> Any:
+    def _operation(
+        self, verb: str, action: str, **options: Any
+    ) -> Callable[[Any], Callable[..., Any]]:
         meta = self.rows.model._meta
         name = f"staff_{self.route.replace('-', '_')}"
         title, description, *examples = self.words[verb]
         choices = {} if verb in ("list", "create") else {"id": f"{name}_list"}
         if "body" in options:
             choices |= self.choices
-        hints = {"choices": choices, "examples": examples}
+        hints: dict[str, Any] = {"choices": choices, "examples": examples}
         return operation(
             f"{name}_{verb}",
             title,

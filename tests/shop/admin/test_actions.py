@@ -1,6 +1,5 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
 from uuid import uuid4
 
 import pytest
@@ -8,6 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from shop.core import due
 from shop.core.models import DueWork
 from shop.coupons.models import Coupon
 from shop.deposits import services as deposits
@@ -187,8 +187,8 @@ def test_an_action_leads_back_only_to_this_site(office, order):
 def test_a_retry_leaves_alone_a_task_that_may_be_running(office):
     now = timezone.now()
     waiting, running = (
-        DueWork.objects.create(task="a.b", arguments=[], attempts=9, due=now + timedelta(minutes=n))
-        for n in (50, 4)
+        DueWork.objects.create(task="a.b", arguments=[], attempts=9, due=now + wait)
+        for wait in (due.SLOWEST_RETRY, due.LEASE)
     )
     act(office, waiting, "retry"), act(office, running, "retry")
 
