@@ -1,0 +1,26 @@
+"""The child process of `manage.py evaluate`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib import import_module
+from pathlib import Path
+
+from agentcore.evaluation import Subject, command
+from shop.project.evaluation.throwaway import read_dotenv, throwaway_shop
+
+SHIPPED = [Path(__file__).with_name("cases") / name for name in ("requests.csv", "scenarios.yaml")]
+
+
+@contextmanager
+def demo_clerk(turn_seconds: float | None) -> Iterator[Subject]:
+    with (
+        throwaway_shop(turn_seconds),
+        closing(import_module("shop.project.evaluation.clerk").DemoClerk()) as clerk,
+    ):
+        yield clerk
+
+
+if __name__ == "__main__":
+    read_dotenv()
+    sys.exit(command.main(sys.argv[1:], demo_clerk, prog="manage.py evaluate", cases=SHIPPED))

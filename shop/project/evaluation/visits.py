@@ -1,0 +1,152 @@
+"""One person's conversation with the real chat, with no socket between."""
+
+import asyncio
+import math
+from collections import deque
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from typing import Self
+
+from django.test import Client
+
+from agentcore import (
+    AgentError,
+    ApprovalNeeded,
+    Event,
+    Host,
+    Model,
+    ModelError,
+    Replied,
+    Result,
+    Retrying,
+    Text,
+    Toolbox,
+    ToolResult,
+)
+from agentcore.drf import Caller, sender
+from agentcore.evaluation import Setup
+from agentcore.evaluation.subjects import Watcher
+from agentcore.jsontext import dumps
+from agentcore.models.wire import Prompt
+from agentcore.tool import Arguments
+from chat import frames, runtime, seat, turns, visitors
+from chat.conversations import Frame
+from chat.errors import Refusal
+from chat.models import Conversation
+from chat.visitors import Visitor
+from shop.accounts.models import User
+from shop.core import due
+
+#: For one message. Each approval starts the model's steps afresh, and nobody here ever declines.
+MAX_APPROVALS = 12
+
+
+class Visit:
+    """A `Session` whose tools, instructions, previews and approvals are all the chat's own."""
+
+    def __init__(
+        self,
+        caller: Caller,
+        visitor: Visitor,
+        conversation: Conversation,
+        toolbox: Toolbox,
+        setup: Setup,
+    ) -> None:
+        self.toolbox = toolbox
+        self._model = _Telling(setup.model)
+        self._frames: list[Frame] = []
+        self._seat = seat.Seat(
+            caller,
+            visitor,
+            conversation,
+            self._receive,
+            model=self._model,
+            instructions=setup.instructions,
+        )
+
+    @classmethod
+    def begin(cls, user: User | None, setup: Setup, *, for_staff: bool = False) -> Self:
+        """As the widget does, in a browser that is signed in as `user`."""
+        browser = Client()
+        if user:
+            browser.force_login(user)
+        cookies = {name: morsel.value for name, morsel in browser.cookies.items()}
+        caller = Caller({"host": "localhost"}, cookies, address="127.0.0.1")
+        visitor = seat.identify(caller, starting=True)
+        conversation = seat.enter(caller, visitor, "", for_staff)
+        toolbox = visitors.tools_for(caller, for_staff=for_staff)
+        return cls(caller, visitor, conversation, toolbox, setup)
+
+    @property
+    def is_with_staff(self) -> bool:
+        return self._seat.conversation.handler != Conversation.Handler.CLERK
+
+    async def say(self, text: str, watch: Watcher) -> None:
+        proposed: deque[ApprovalNeeded] = deque()
+
+        def note(event: Event) -> None:
+            if isinstance(event, ApprovalNeeded):
+                proposed.append(event)
+            watch(event)
+
+        self._seat.watch = note
+        cards = deque(_of(await self._take(type="message", text=text), "approval"))
+        for _count in range(MAX_APPROVALS):
+            if not cards or self.is_with_staff:
+                break
+            card, request = cards.popleft(), proposed.popleft()
+            answer = await self._take(type="approve", id=card["id"])
+            new_cards = _of(answer, "approval")
+            if results := _of(answer, "tool_result"):
+                # The chat runs an approved call itself, so the loop has no event for it.
+                result = Result(results[0]["ok"], results[0]["data"], results[0]["status"])
+                watch(ToolResult(request.id, request.tool, request.arguments, result, 0))
+                cards += new_cards
+            else:
+                # An earlier call changed what this card showed, so the chat asks again.
+                cards.extendleft(new_cards)
+                proposed.appendleft(request)
+        if cards and not self.is_with_staff:
+            raise AgentError(f"The model asked for more than {MAX_APPROVALS} approvals.")
+        await runtime.records.run(due.sweep)
+
+    async def call(self, tool: str, arguments: Arguments) -> Result:
+        send = sender(self._seat.caller, runtime.calls())
+        return await self.toolbox[tool].call(arguments, send=send)
+
+    async def _take(self, **fields: str) -> list[Frame]:
+        self._frames, self._model.failure = [], None
+        try:
+            await turns.take(self._seat, frames.parse(dumps(fields)), asyncio.Event())
+        except Refusal as refusal:
+            raise AgentError(str(refusal)) from None
+        for error in _of(self._frames, "error"):
+            raise self._model.failure or AgentError(error["message"])
+        return self._frames
+
+    async def _receive(self, frame: Frame) -> None:
+        self._frames.append(frame)
+
+
+class _Telling(Model):
+    """Keeps a model's failure, whose cause the chat does not show to a customer."""
+
+    def __init__(self, model: Model) -> None:
+        vars(self).update(vars(model))
+        self._real = model
+        self.failure: ModelError | None = None
+
+    async def stream(
+        self, prompt: Prompt, host: Host | None = None, deadline: float = math.inf
+    ) -> AsyncGenerator[Text | Retrying | Replied]:
+        try:
+            async with aclosing(self._real.stream(prompt, host, deadline)) as events:
+                async for event in events:
+                    yield event
+        except ModelError as error:
+            self.failure = error
+            raise
+
+
+def _of(received: list[Frame], kind: str) -> list[Frame]:
+    return [frame for frame in received if frame["type"] == kind]
