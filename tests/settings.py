@@ -12,7 +12,8 @@ atexit.register(shutil.rmtree, _data, ignore_errors=True)
 os.environ.update(
     dict.fromkeys(
         "OPENAI_API_KEY OPENAI_BASE_URL AGENT_MODEL AGENT_API REDIS_URL SECRET_KEY "
-        "STRIPE_SECRET_KEY STRIPE_WEBHOOK_SECRET".split(),
+        "STRIPE_SECRET_KEY STRIPE_WEBHOOK_SECRET STORAGE_BACKEND STORAGE_OPTIONS CLERK_LIMITS "
+        "FORWARDED_ALLOW_IPS LOG_FORMAT LOG_LEVEL EMAIL_FROM".split(),
         "",
     ),
     DATABASE_URL=os.environ.get("TEST_DATABASE_URL", ""),
@@ -24,6 +25,7 @@ os.environ.update(
     SHOP_DEMO="true",
     SHOP_URL="http://testserver",
     TIME_ZONE="UTC",
+    WEB_CONCURRENCY="1",
 )
 
 from shop.project.settings import *  # noqa: E402, F403

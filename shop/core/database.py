@@ -1,20 +1,30 @@
 """Getting the database ready for a command."""
 
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
 from django.conf import settings
 from django.core.management import CommandError, call_command
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
 
 from shop.core.models import Shop
 
 
 def prepare(*, upgrade: bool = False) -> Shop:
     """Create the tables of a new shop, and refuse to work on a database that does not fit."""
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        if executor.loader.applied_migrations and not upgrade:
-            raise CommandError("The database is from an earlier version. Run `migrate` first.")
-        call_command("migrate", verbosity=0, interactive=False)
+    reach()
+    if _is_behind():
+        # Servers that start together must not each migrate.
+        with _alone():
+            if _is_behind():
+                if not (upgrade or is_empty()):
+                    raise CommandError(
+                        "The database is from an earlier version. Run `migrate` first."
+                    )
+                call_command("migrate", verbosity=0, interactive=False)
     shop = Shop.current()
     if shop.currency != settings.SHOP_CURRENCY:
         raise CommandError(
@@ -22,3 +32,43 @@ def prepare(*, upgrade: bool = False) -> Shop:
             f"{settings.SHOP_CURRENCY}. Set it back, or start a new shop in another SHOP_DATA_DIR."
         )
     return shop
+
+
+def reach() -> None:
+    """Connect, or say why that cannot be done."""
+    try:
+        with connection.wrap_database_errors:
+            if connection.vendor == "postgresql":
+                _connect_apart().close()  # The pool would only say that it waited in vain.
+            connection.ensure_connection()
+    except DatabaseError as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise CommandError(
+            f"The database cannot be used ({reason}). Check DATABASE_URL and SHOP_DATA_DIR."
+        ) from None
+
+
+def is_empty() -> bool:
+    reach()
+    return not connection.introspection.table_names()
+
+
+def _is_behind() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def _connect_apart() -> Any:
+    driver = connection.Database  # type: ignore[attr-defined]
+    return driver.connect(**connection.get_connection_params(), autocommit=True)
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    if connection.vendor == "postgresql":
+        with closing(_connect_apart()) as holder:
+            holder.execute("SELECT pg_advisory_lock(hashtext('shop.core.database'))")
+            yield
+    else:
+        with FileLock(f"{connection.settings_dict['NAME']}.lock"):
+            yield

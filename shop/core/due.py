@@ -5,9 +5,9 @@ it returns, so after a crash it runs again: every task must be safe to run twice
 """
 
 import logging
+import threading
 from collections.abc import Callable
 from datetime import datetime, timedelta
-from functools import partial
 
 from django.db import transaction
 from django.utils import timezone
@@ -18,9 +18,14 @@ from shop.core.models import DueWork
 logger = logging.getLogger(__name__)
 
 #: How long a task may run before it is taken for dead. Longer than any gateway or mail time-out.
-LEASE = timedelta(minutes=5)
+LEASE = timedelta(minutes=2)
 FIRST_RETRY = timedelta(seconds=15)
 SLOWEST_RETRY = timedelta(hours=1)
+
+# A caller who waits holds a thread and a database connection. A gateway that hangs must not get all
+# of them, or it would stop the rest of the shop.
+_waiting_callers = threading.BoundedSemaphore(8)
+QUEUE_SECONDS = 1
 
 #: A task that has more to do returns the time at which to run it again.
 Task = Callable[..., datetime | None]
@@ -39,13 +44,23 @@ def run_on_commit(task: Task, *arguments: object) -> None:
     The sweep takes over if that run fails, or never happens.
     """
     work = schedule(task, *arguments, at=timezone.now() + FIRST_RETRY)
-    transaction.on_commit(partial(_run, work), robust=True)
+    transaction.on_commit(lambda: _run_for_caller(work), robust=True)
 
 
-def sweep(limit: int = 100) -> int:
+def sweep(limit: int = 100, *, late_by: timedelta = timedelta()) -> int:
     """Run what is due, and count it. Any number of sweeps may run at once."""
-    batch = DueWork.objects.filter(due__lte=timezone.now()).order_by("due", "pk")[:limit]
+    batch = DueWork.objects.filter(due__lte=timezone.now() - late_by).order_by("due", "pk")[:limit]
     return sum(_run(work) for work in list(batch))
+
+
+def _run_for_caller(work: DueWork) -> None:
+    if _waiting_callers.acquire(timeout=QUEUE_SECONDS):
+        try:
+            _run(work)
+        finally:
+            _waiting_callers.release()
+    else:
+        DueWork.objects.filter(pk=work.pk, due=work.due).update(due=timezone.now())
 
 
 def _run(work: DueWork) -> bool:

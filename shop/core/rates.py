@@ -22,17 +22,19 @@ class RateLimit:
     per: timedelta = timedelta(hours=1)
 
     def check(self, who: str) -> None:
-        if cache.get(self._key(who), 0) >= self.times:
-            raise TooOften("throttled", _("That was too many tries. Wait a while and try again."))
+        self._allow(cache.get(self._key(who), 0) + 1)
 
-    def count(self, who: str) -> None:
+    def count(self, who: str) -> int:
         key = self._key(who)
-        if not cache.add(key, 1, self.per.total_seconds()):
-            cache.incr(key)
+        return 1 if cache.add(key, 1, self.per.total_seconds()) else cache.incr(key)
 
     def spend(self, who: str) -> None:
-        self.check(who)
-        self.count(who)
+        """Counts first, so that tries which come at once, to any workers, cannot all pass."""
+        self._allow(self.count(who))
+
+    def _allow(self, tries: int) -> None:
+        if tries > self.times:
+            raise TooOften("throttled", _("That was too many tries. Wait a while and try again."))
 
     def _key(self, who: str) -> str:
         window = time.time() // self.per.total_seconds()

@@ -1,17 +1,23 @@
 """The whole site as one ASGI application: static files, pages, the API and the chat's socket."""
 
+import gc
 import os
 from importlib import import_module
 
+import django
+from channels.layers import get_channel_layer
 from channels.routing import ProtocolTypeRouter, URLRouter
 from django.conf import settings
 from django.contrib.staticfiles.finders import get_finders
-from django.core.asgi import get_asgi_application
 from servestatic import ServeStaticASGI
 
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.project.settings")
+from shop.project.serving.edge import Application, identified
+from shop.project.serving.handler import Handler
 
-http = ServeStaticASGI(get_asgi_application(), autorefresh=settings.DEBUG)
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.project.settings")
+django.setup(set_prefix=False)
+
+http = ServeStaticASGI(Handler(), autorefresh=settings.DEBUG)
 # Served from where the apps keep them, so that there is no `collectstatic` step.
 for finder in get_finders():
     for storage in reversed(getattr(finder, "storages", {}).values()):
@@ -20,4 +26,13 @@ for finder in get_finders():
 # The chat's models can be imported only now that Django is set up.
 websocket = URLRouter(import_module("chat.routing").websocket_urlpatterns)
 
-application = ProtocolTypeRouter({"http": http, "websocket": websocket})
+application = identified(ProtocolTypeRouter({"http": http, "websocket": websocket}))
+
+
+def warmed_up() -> Application:
+    """The application, with the work done that would otherwise fall on its first visitor."""
+    get_channel_layer()
+    import_module("chat.startup").warm_up()
+    # All that is loaded by now stays, so the collector need not walk it during requests.
+    gc.freeze()
+    return application

@@ -2,13 +2,45 @@
 
 import os
 import sys
+from importlib import import_module
+from importlib.util import find_spec
 
-from django.core.management import execute_from_command_line
+USAGE = """\
+Usage: shopclerk COMMAND
+
+  demo                   Serve the demo shop on this machine
+  serve                  Serve a real shop
+  createsuperuser        Make the owner's account
+  import_products FILE   Import a product CSV
+  token EMAIL            Print a new API token
+  audit                  Check that money, stock and coupons add up
+  evaluate [CASES]       Measure a model on a throwaway demo shop
+  backup FILE            Save the database and the uploads; `restore FILE` brings them back
+  worker, beat           With REDIS_URL: run Celery's worker, and its clock
+
+`COMMAND --help` describes one, and `help --commands` lists all, Django's too."""
+
+#: The settings load before any command does, and they choose the gateways.
+PLAY_MONEY = {"demo": "true", "serve": "false", "worker": "false", "beat": "false"}
+#: One package that only the `chat` extra brings, and some that only `shop` does.
+NEEDED = ("channels", "allauth", "celery", "environ", "servestatic", "unfold")
 
 
 def main() -> None:
+    if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
+        print(USAGE)
+        return
+    if not all(map(find_spec, NEEDED)):
+        sys.exit(
+            "The shop needs its extra, shopclerk[shop]: "
+            'install it from the checkout with `pip install ".[shop]"`.'
+        )
+    if sys.argv[1] == "evaluate":
+        # Without the live settings, which would make the data folder and its secret key.
+        import_module("shop.project.management.commands.evaluate").Command().handle(*sys.argv[2:])
+        return
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.project.settings")
-    if sys.argv[1:2] == ["demo"]:
-        # The settings load before any command does, and they choose the gateways.
-        os.environ["SHOP_DEMO"] = "true"
-    execute_from_command_line()
+    if sys.argv[1] in PLAY_MONEY:
+        os.environ["SHOP_DEMO"] = PLAY_MONEY[sys.argv[1]]
+    # Imported only now, since Django may have been missing.
+    import_module("shop.project.starting").execute(sys.argv)

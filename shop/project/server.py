@@ -1,7 +1,9 @@
-"""One process that serves the site and does its due work."""
+"""Serving the site, in one process or several, and seeing that its due work is done."""
 
-import os
+import errno
+import signal
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -9,33 +11,60 @@ import uvicorn
 from django.conf import settings
 from django.core.management import CommandError
 from django.db import connection
-from django.utils.module_loading import import_string
+from uvicorn.supervisors import Multiprocess
 
-from chat.startup import warm_up
-from shop.project.sweeper import sweeping
+from agentcore import fetch_embedding_model
+from shop.project import sweeper
+from shop.project.serving.protocol import Protocol
 
 MAX_FRAME_BYTES = 1024 * 1024
 
 
-def serve(host: str, announce: Callable[[], None]) -> None:
+def serve(host: str, announce: Callable[[], None], workers: int = 1) -> None:
     """Serve until interrupted. `announce` is called once connections are accepted."""
     config = uvicorn.Config(
-        import_string(settings.ASGI_APPLICATION),
+        "shop.project.asgi:warmed_up",
+        factory=True,
+        http=Protocol,
         lifespan="off",
         log_config=None,
-        # Guests' order links are secrets, and stay out of logs.
+        # It would write paths, and guests' order links are secrets.
         access_log=False,
+        server_header=False,
         # Anyone could claim any address, and so dodge a guest's limits, unless a proxy is named.
-        proxy_headers="FORWARDED_ALLOW_IPS" in os.environ,
+        proxy_headers=bool(settings.FORWARDED_ALLOW_IPS),
+        forwarded_allow_ips=settings.FORWARDED_ALLOW_IPS,
+        workers=workers,
         ws_max_size=MAX_FRAME_BYTES,
-        timeout_graceful_shutdown=10,
+        # Frames are small, and a compressor for each socket is not.
+        ws_per_message_deflate=False,
+        # Longer than proxies keep an idle connection, so that none is closed as it is reused.
+        timeout_keep_alive=130,
+        timeout_graceful_shutdown=20,
+        timeout_worker_healthcheck=60,
     )
-    warm_up()
-    connection.close()
-    try:
-        listener = socket.create_server((host, settings.PORT), backlog=config.backlog)
-    except OSError as error:
-        raise CommandError(f"Port {settings.PORT} cannot be used ({error}). Set PORT.") from None
-    with listener, sweeping(), suppress(KeyboardInterrupt):
+    # Uvicorn raises the signal again once it has stopped, and that must not skip the cleaning up.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    with _listen(host, config.backlog) as listener, suppress(KeyboardInterrupt):
+        fetch_embedding_model()
+        if workers == 1:
+            config.load()
         announce()
-        uvicorn.Server(config).run([listener])
+        connection.close()
+        by_celery = settings.REDIS_URL and not settings.SHOP_DEMO
+        with sweeper.sweeping(sweeper.stand_in if by_celery else sweeper.sweep):
+            if workers == 1:
+                uvicorn.Server(config).run([listener])
+            else:
+                Multiprocess(config, [listener]).run()
+
+
+def _listen(host: str, backlog: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, settings.PORT), family=family, backlog=backlog)
+    except OSError as error:
+        what = "Set PORT" if error.errno in (errno.EADDRINUSE, errno.EACCES) else "Check --host"
+        raise CommandError(f"Port {settings.PORT} cannot be used ({error}). {what}.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

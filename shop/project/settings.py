@@ -5,30 +5,33 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import environ
 from csp.constants import NONE, SELF
 
+from shop.project import environment as env
 from shop.project.secret_key import stored_secret_key
 
-env = environ.Env()
-if Path(".env").is_file():
-    env.read_env(".env", parse_comments=True)
+env.load(Path(".env"))
 
 PACKAGE_DIR = Path(__file__).resolve().parent.parent
-DATA_DIR = Path(env.str("SHOP_DATA_DIR", "") or "shop-data").expanduser().resolve()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+DATA_DIR = env.folder("SHOP_DATA_DIR", "shop-data")
+
+# The server
+
+PORT = env.number("PORT", 8000, most=65_535)
+WEB_CONCURRENCY = env.number("WEB_CONCURRENCY", 1, most=256)
+FORWARDED_ALLOW_IPS = env.networks("FORWARDED_ALLOW_IPS")
+REDIS_URL = env.redis_url("REDIS_URL")
 
 # The shop
 
-PORT = env.int("PORT", 8000)
-SHOP_DEMO = env.bool("SHOP_DEMO", False)
-SHOP_URL = env.str("SHOP_URL", f"http://127.0.0.1:{PORT}").rstrip("/")
-SHOP_CURRENCY = env.str("SHOP_CURRENCY", "USD").upper()
-SHOP_PAYMENT_WINDOW = timedelta(minutes=env.int("SHOP_PAYMENT_MINUTES", 60))
-SHOP_TRANSFER_WINDOW = timedelta(days=env.int("SHOP_TRANSFER_DAYS", 7))
+SHOP_DEMO = env.flag("SHOP_DEMO")
+SHOP_URL = env.site_url("SHOP_URL", f"http://127.0.0.1:{PORT}")
+SHOP_CURRENCY = env.currency("SHOP_CURRENCY", "USD")
+SHOP_PAYMENT_WINDOW = timedelta(minutes=env.number("SHOP_PAYMENT_MINUTES", 60, most=10_080))
+SHOP_TRANSFER_WINDOW = timedelta(days=env.number("SHOP_TRANSFER_DAYS", 7, most=365))
 
-STRIPE_SECRET_KEY = env.str("STRIPE_SECRET_KEY", "")
-STRIPE_WEBHOOK_SECRET = env.str("STRIPE_WEBHOOK_SECRET", "")
+STRIPE_SECRET_KEY = env.secret("STRIPE_SECRET_KEY", "sk_", "rk_")
+STRIPE_WEBHOOK_SECRET = env.secret("STRIPE_WEBHOOK_SECRET", "whsec_")
 STRIPE_API_BASE = "https://api.stripe.com"
 
 SHOP_GATEWAYS = [
@@ -42,16 +45,20 @@ elif SHOP_DEMO:
 
 # Django
 
-DEBUG = env.bool("DEBUG", False)
-SECRET_KEY = env.str("SECRET_KEY", "") or stored_secret_key(DATA_DIR)
+DEBUG = env.flag("DEBUG")
+SECRET_KEY_IS_STORED = not env.text("SECRET_KEY")
+SECRET_KEY = env.text("SECRET_KEY") or stored_secret_key(DATA_DIR)
 ALLOWED_HOSTS = [urlsplit(SHOP_URL).hostname, "127.0.0.1", "localhost", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [SHOP_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SHOP_URL.startswith("https://")
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SHOP_URL.startswith("https://")
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+# HSTS for subdomains, and in browsers' preload lists, binds sites that are not the shop's.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 ROOT_URLCONF = "shop.project.urls"
 ASGI_APPLICATION = "shop.project.asgi.application"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-LANGUAGE_CODE = env.str("LANGUAGE_CODE", "en-us")
-TIME_ZONE = env.str("TIME_ZONE", "UTC")
+LANGUAGE_CODE = env.language("LANGUAGE_CODE", "en-us")
+TIME_ZONE = env.time_zone("TIME_ZONE", "UTC")
 
 INSTALLED_APPS = [
     "unfold",
@@ -85,8 +92,10 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "shop.project.serving.middleware.Availability",
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
+    "shop.storefront.middleware.uncached_by_default",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -113,24 +122,55 @@ TEMPLATES = [
     },
 ]
 
-DATABASES: dict[str, dict[str, Any]]
-if env.str("DATABASE_URL", ""):
-    DATABASES = {"default": env.db_url("DATABASE_URL")}
-else:
-    DATABASES = {
-        "default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "shop.sqlite3"}
-    }
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    DATABASES["default"]["OPTIONS"] = {
+_database = env.database("DATABASE_URL") or {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": DATA_DIR / "shop.sqlite3",
+}
+ON_SQLITE = _database["ENGINE"].endswith("sqlite3")
+if ON_SQLITE:
+    # Opening the file costs more than most requests, so each thread keeps its connection.
+    _database["CONN_MAX_AGE"] = None
+    _database["OPTIONS"] = {
         # Taking the write lock at BEGIN makes writers queue, where they would otherwise fail.
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL",
     }
 else:
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 32}
+    _database |= {"ENGINE": "shop.project.backends.postgres", "CONN_MAX_AGE": 0}
+    _database["OPTIONS"] = {
+        "connect_timeout": 5,
+        # A server that vanishes without a word must not hold threads for a quarter of an hour.
+        "tcp_user_timeout": 20_000,
+        "keepalives_idle": 20,
+        **_database.get("OPTIONS", {}),
+        "pool": {
+            "min_size": 1,
+            "max_size": env.number("DATABASE_POOL_SIZE", 20, least=2, most=1000),
+            "timeout": 5,
+            # The pool's own retries grow minutes apart. Once it gives up, each request tries anew.
+            "reconnect_timeout": 2,
+        },
+    }
+DATABASES: dict[str, dict[str, Any]] = {"default": _database}
 
-CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
+CACHES = {
+    "default": {
+        "BACKEND": "shop.project.backends.cache.Cache"
+        if REDIS_URL
+        else "django.core.cache.backends.locmem.LocMemCache",
+        "LOCATION": REDIS_URL,
+        "KEY_PREFIX": "shop",
+        # With Django's 300, a burst of visitors would wipe out the counts of rate limits.
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
+CHANNEL_LAYERS = {
+    "default": {
+        "BACKEND": "shop.project.backends.layer.Layer",
+        "CONFIG": {"url": REDIS_URL, "after_gap": {"type": "look.again", "sender": ""}},
+    }
+}
 
 # The admin posts 14 fields for each of a product's variants.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 15_000
@@ -138,18 +178,35 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 15_000
 STATIC_URL = "/static/"
 MEDIA_URL = "/media/"
 MEDIA_ROOT = DATA_DIR / "media"
+STORAGES = {
+    "default": {
+        "BACKEND": env.text("STORAGE_BACKEND", "django.core.files.storage.FileSystemStorage"),
+        "OPTIONS": env.mapping("STORAGE_OPTIONS"),
+    },
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 
-globals().update(env.email_url("EMAIL_URL", "consolemail://"))
+_email = env.email("EMAIL_URL")
+EMAIL_DELIVERY = _email.pop("EMAIL_BACKEND")
+globals().update(_email)
+EMAIL_BACKEND = "shop.project.backends.outbox.Outbox"
 EMAIL_TIMEOUT = 30
-DEFAULT_FROM_EMAIL = SERVER_EMAIL = env.str("EMAIL_FROM", "shop@localhost")
+DEFAULT_FROM_EMAIL = SERVER_EMAIL = env.sender("EMAIL_FROM", "shop@localhost")
 
+_is_trial = not (REDIS_URL or SECURE_SSL_REDIRECT)
+_format = env.choice("LOG_FORMAT", ["json", "plain"], "plain" if _is_trial else "json")
+_level = env.choice("LOG_LEVEL", ["info", "warning"], "warning" if _is_trial else "info")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"lines": {"()": f"shop.project.logs.{_format.title()}"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "lines"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"level": "WARNING"}, "django.request": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "shop": {"level": _level.upper()},
+    },
 }
 
 CONTENT_SECURITY_POLICY = {
@@ -240,6 +297,7 @@ SPECTACULAR_SETTINGS = {
 CLERK: dict[str, Any] = {
     "PATHS": ["/api/v1/"],
     "STAFF_PATHS": ["/api/v1/staff/"],
+    "LIMITS": env.limits("CLERK_LIMITS"),
     "IS_CUSTOMER": "shop.orders.access.has_bought",
     "GREETING": "Hello! I can find things for you, check out, and help with your orders.",
     "INSTRUCTIONS": "This is an online shop. Look up its policies: never invent one.",

@@ -1,13 +1,14 @@
-"""The thread that does the shop's due work inside the server."""
+"""Doing the shop's due work: in threads of the server, or when Celery's beat says so."""
 
 import logging
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
+from django.core.cache import cache
 from django.core.management import call_command
-from django.db import connection
+from django.db import Error, close_old_connections, connection
 
 from chat.conversations import purge_expired
 from shop.carts.services import forget_old_guests
@@ -16,45 +17,65 @@ from shop.core.idempotency import forget_old_keys
 
 logger = logging.getLogger(__name__)
 
+#: More than one, so that mail still goes while a gateway hangs.
+THREADS = 4
 PAUSE_SECONDS = 0.5
 TIDY_SECONDS = 3600
+#: How long a server leaves due work to Celery.
+CELERY_GRACE = timedelta(seconds=30)
+
+
+def sweep() -> None:
+    """Run all that is due, and once an hour delete what has expired."""
+    while due.sweep():
+        pass
+    _tidy_hourly()
+
+
+def stand_in() -> None:
+    """Do what Celery has left undone, because it or Redis is down."""
+    if done := due.sweep(late_by=CELERY_GRACE):
+        logger.warning("The server did %s late tasks. Are `worker` and `beat` running?", done)
+        _tidy_hourly()
 
 
 def tidy() -> None:
-    """Delete what has expired."""
     forget_old_keys()
     forget_old_guests()
     purge_expired()
     call_command("clearsessions")
 
 
+def _tidy_hourly() -> None:
+    if cache.add("tidied", True, TIDY_SECONDS):
+        tidy()
+
+
 @contextmanager
-def sweeping() -> Iterator[None]:
-    stop = threading.Event()
-    thread = threading.Thread(target=_sweep_until, args=[stop], name="sweeper", daemon=True)
-    thread.start()
+def sweeping(work: Callable[[], None]) -> Iterator[None]:
+    stop, pausing = threading.Event(), threading.Lock()
+
+    def run() -> None:
+        while True:
+            # Idle threads queue here, so that together they look once in each pause.
+            with pausing:
+                if stop.wait(PAUSE_SECONDS):
+                    break
+            try:
+                work()
+            except Error as error:
+                logger.error("The sweep cannot use the database, and will go on: %s", error)
+            except Exception:
+                logger.exception("The sweep failed, and will go on")
+            close_old_connections()
+        connection.close()
+
+    threads = [threading.Thread(target=run, name="sweeper", daemon=True) for _ in range(THREADS)]
+    for thread in threads:
+        thread.start()
     try:
         yield
     finally:
         stop.set()
-        thread.join(timeout=10)
-
-
-def _sweep_until(stop: threading.Event) -> None:
-    tidy_at = 0.0
-    while not stop.is_set():
-        if time.monotonic() >= tidy_at:
-            tidy_at = time.monotonic() + TIDY_SECONDS
-            _survive(tidy)
-        if not _survive(due.sweep):
-            stop.wait(PAUSE_SECONDS)
-    connection.close()
-
-
-def _survive(work: Callable[[], object]) -> object:
-    try:
-        return work()
-    except Exception:
-        logger.exception("The sweep failed, and will go on")
-        connection.close()  # in case that is what broke
-        return None
+        for thread in threads:
+            thread.join(timeout=2)

@@ -6,7 +6,6 @@ from shop.project import views
 from shop.project.demo import sign_in
 
 urlpatterns = [
-    path("healthz", views.health),
     path("media/<path:path>", views.media),
     path("admin/", admin.site.urls),
     path("accounts/", include("allauth.urls")),

@@ -1,22 +1,45 @@
 """The server's own two addresses."""
 
-from django.conf import settings
-from django.db import connection
-from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from contextlib import suppress
+from datetime import datetime
+from pathlib import PurePosixPath
+
+from django.core.exceptions import SuspiciousFileOperation
+from django.core.files.storage import default_storage
+from django.db import Error, connection
+from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase, JsonResponse
 from django.views.decorators.cache import cache_control, never_cache
-from django.views.static import serve
+from django.views.decorators.http import last_modified, require_safe
+
+NO_FILE = (OSError, ValueError, SuspiciousFileOperation)
 
 
 @never_cache
 def health(request: HttpRequest) -> JsonResponse:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT 1")
+    """Only the database counts: the shop sells without Redis, Celery or a model."""
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except Error:
+        return JsonResponse({"status": "no database"}, status=503)
     return JsonResponse({"status": "ok"})
 
 
+def _changed(request: HttpRequest, path: str) -> datetime | None:
+    with suppress(*NO_FILE, NotImplementedError):
+        return default_storage.get_modified_time(path)
+    return None
+
+
+@require_safe
 @cache_control(public=True, max_age=3600)
+@last_modified(_changed)
 def media(request: HttpRequest, path: str) -> HttpResponseBase:
-    response = serve(request, path, document_root=settings.MEDIA_ROOT)
+    """Uploads in a storage that has no addresses of its own. All of them are public."""
+    try:
+        response = FileResponse(default_storage.open(path), filename=PurePosixPath(path).name)
+    except NO_FILE:
+        raise Http404 from None
     # An upload that is opened by itself must not run as a page of this site.
     response["Content-Security-Policy"] = "sandbox; default-src 'none'; style-src 'unsafe-inline'"
     return response

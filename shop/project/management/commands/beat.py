@@ -1,0 +1,16 @@
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from shop.project import opening
+from shop.project.celery import app
+
+
+class Command(BaseCommand):
+    help = "Run Celery's beat, which tells the workers to look for due work."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        opening.open_for_celery()
+        self.stdout.write("Keeping time for the workers")
+        self.stdout.flush()
+        app.start(["--quiet", "beat"])

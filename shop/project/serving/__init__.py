@@ -1,0 +1,1 @@
+"""How a request gets from the socket to Django, and the limits on its way."""

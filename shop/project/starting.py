@@ -1,0 +1,20 @@
+"""Starting a command, and refusing to with a sentence."""
+
+import sys
+from importlib import import_module
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import CommandError, execute_from_command_line
+
+
+def execute(argv: list[str]) -> None:
+    try:
+        # Left to Django, a fault in the settings would hide the shop's commands.
+        django.setup()
+        if argv[1] in ("createsuperuser", "migrate") and "--help" not in argv:
+            database = import_module("shop.core.database")
+            (database.reach if argv[1] == "migrate" else database.prepare)()
+        execute_from_command_line(argv)
+    except (ImproperlyConfigured, CommandError) as fault:
+        sys.exit(str(fault))
