@@ -82,14 +82,15 @@ def browse(filters: Filters, sort: Sort = Sort.RELEVANCE, offset: int = 0, limit
     filters = _with_spoken_prices(filters)
     search = Search(filters.q)
     terms = search.terms.union(*(need.terms for need in filters.needs))
-    counted = counts.count(terms, search.spellings, filters.prices)
+    now = timezone.now()
+    sales = now if filters.on_sale else None
+    counted = counts.count(terms, search.spellings, filters.prices, sales)
     if filters.category and category_term(filters.category) not in counted.terms:
         _require_category(filters.category)
 
     offset = min(max(offset, 0), MAX_OFFSET)
     selections = [
-        Selection(filters, match, counted, Sort(sort), timezone.now())
-        for match in search.matches(counted)
+        Selection(filters, match, counted, Sort(sort), now) for match in search.matches(counted)
     ]
     for selection in selections:
         rows = _listings(selection, offset, limit + 1)
@@ -158,14 +159,15 @@ def _listings(selection: Selection, offset: int, limit: int) -> list[Listing]:
     if selection.filters.narrows_variants:
         passes = Exists(selection.offers.filter(variant=OuterRef("variants")))
     rows = products.order_by(*selection.ordering()).values_list(
-        *("pk", "name", "handle", "brand", "summary__picture__file", "summary__picture__link"),
+        *("pk", "name", "handle", "brand"),
+        *("summary__picture__sized", "summary__picture__file", "summary__picture__link"),
         *("variants", passes, "variants__stock", "variants__regular_price"),
         *("variants__sale_price", "variants__sale_starts", "variants__sale_ends"),
     )
     listings = []
-    for product, group in groupby(rows, key=itemgetter(slice(6))):
-        pk, name, handle, brand, file, link = product
-        variants = [row[6:] for row in group]
+    for product, group in groupby(rows, key=itemgetter(slice(7))):
+        pk, name, handle, brand, *picture = product
+        variants = [row[7:] for row in group]
         offers = [
             (price_at(selection.now, regular, *sale), regular, stock != 0)
             for _id, passed, stock, regular, *sale in variants
@@ -180,7 +182,7 @@ def _listings(selection: Selection, offset: int, limit: int) -> list[Listing]:
                 name=name,
                 url=product_url(handle),
                 brand=brand,
-                picture=picture_url(file, link),
+                picture=picture_url(*picture),
                 price=price,
                 max_price=max(offers)[0],
                 regular_price=regular if regular > price else None,

@@ -11,8 +11,18 @@ from django.db import connection, models, transaction
 from shop.core import due
 from shop.sales import options
 from shop.sales.categories import Tree
-from shop.sales.models import Category, Offer, Picture, Posting, Product, Spelling, Summary, Variant
-from shop.sales.search import words
+from shop.sales.models import (
+    Category,
+    Label,
+    Offer,
+    Picture,
+    Posting,
+    Product,
+    Spelling,
+    Summary,
+    Variant,
+)
+from shop.sales.search import labels, words
 from shop.sales.search.entries import Entry
 
 BATCH = 500
@@ -41,18 +51,23 @@ def _refresh(ids: list[int]) -> None:
     locked = Product.objects.select_for_update(no_key=True).filter(pk__in=ids).order_by("pk")
     products = list(locked)
     variants: dict[int, list[Variant]] = defaultdict(list)
-    for variant in Variant.objects.filter(product__in=ids, is_active=True):
-        variants[variant.product_id].append(variant)
+    skus: dict[int, list[str]] = defaultdict(list)
+    for variant in Variant.objects.filter(product__in=ids):
+        skus[variant.product_id].append(variant.sku)
+        if variant.is_active:
+            variants[variant.product_id].append(variant)
     pictures = Picture.objects.filter(product__in=ids).reverse()
     first_pictures = dict(pictures.values_list("product", "pk"))
     categories = _categories(ids)
 
     postings: list[tuple[str, int, int]] = []
     spelt: set[str] = set()
-    summaries, offers = [], []
+    summaries, offers, labelled = [], [], []
     for product in products:
         pk = product.pk
         summaries.append((pk, words.fold(product.name).encode()[:200], first_pictures.get(pk)))
+        texts = [product.name, product.brand, product.handle, *skus[pk]]
+        labelled += [(pk, label) for label in labels.of(texts)]
         # A draft's words must not leak through spelling corrections.
         if product.status == Product.Status.ACTIVE and variants[pk]:
             terms, spellings = _entry(product, variants[pk], categories[pk]).read()
@@ -60,10 +75,11 @@ def _refresh(ids: list[int]) -> None:
             spelt |= spellings
             offers += [offer for variant in variants[pk] for offer in _offers(variant)]
 
-    for model in (Summary, Offer, Posting):
+    for model in (Summary, Offer, Posting, Label):
         model.objects.filter(product__in=ids).delete()
     _insert(Summary, "product_id, sort_name, picture_id", summaries)
-    _insert(Offer, "product_id, variant_id, price, starts, ends, choices", offers)
+    _insert(Offer, "product_id, variant_id, price, starts, ends, choices, reduced", offers)
+    _insert(Label, "product_id, text", labelled)
     _insert(Posting, "term, product_id, weight", sorted(postings))
     _insert(Spelling, "word, term", [(word, words.term(word)) for word in sorted(spelt)])
 
@@ -97,7 +113,8 @@ def _offers(variant: Variant) -> Iterator[tuple[object, ...]]:
     stored = connection.ops.adapt_datetimefield_value
     for starts, ends in pairwise([None, *changes, None]):
         price = variant.price_at(starts or _LONG_AGO)
-        yield variant.product_id, variant.pk, price, stored(starts), stored(ends), choices
+        span = stored(starts), stored(ends)
+        yield variant.product_id, variant.pk, price, *span, choices, price < variant.regular_price
 
 
 def _insert(model: type[models.Model], columns: str, rows: Sequence[Sequence[Any]]) -> None:

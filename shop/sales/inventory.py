@@ -1,4 +1,4 @@
-"""The catalogue as staff look through it: drafts included, and by literal text."""
+"""The catalogue as staff look through it: drafts included, and by the starts of words."""
 
 from typing import TypeVar
 
@@ -6,10 +6,8 @@ from django.db.models import Exists, ManyToManyRel, Model, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from shop.core.errors import NotFound
-from shop.sales.models import Category, Product, Variant
-from shop.sales.search import words
-
-MAX_WORDS = 10
+from shop.sales.models import Category, Label, Product, Variant
+from shop.sales.search import counts, labels
 
 Row = TypeVar("Row", Category, Product, Variant)
 
@@ -23,18 +21,20 @@ def find(model: type[Row], pk: int, *, lock: bool = False) -> Row:
 
 
 def search(products: QuerySet[Product], text: str) -> QuerySet[Product]:
-    """Those with every word, or its stem, in the name, brand or handle, or with the SKU."""
-    if not (text := text.strip()):
-        return products
-    every_word = Q()
-    for word in text.split()[:MAX_WORDS]:
-        anywhere = Q()
-        for form in {word, words.term(words.fold(word)) or word}:
-            anywhere |= Q(name__icontains=form) | Q(brand__icontains=form)
-            anywhere |= Q(handle__icontains=form)
-        every_word &= anywhere
-    with_sku = Variant.objects.filter(sku__icontains=text).values("product")
-    return products.filter(every_word | Q(pk__in=with_sku))
+    """Those in whose name, brand, handle or SKUs each word, or its stem, starts a word."""
+    if not (asked := labels.asked(text)):
+        return products.none() if text.strip() else products
+    counted = counts.labelled({span for spans in asked for span in spans})
+    rarest, *others = sorted(asked, key=lambda spans: max(map(counted.__getitem__, spans)))
+    return products.filter(
+        *(Exists(_labels(spans).filter(product=OuterRef("pk"))) for spans in others),
+        pk__in=_labels(rarest).values("product"),
+    )
+
+
+def _labels(spans: list[labels.Span]) -> QuerySet[Label]:
+    within = (Q(text__gte=first, text__lt=past) for first, past in spans)
+    return Label.objects.filter(Q(*within, _connector=Q.OR))
 
 
 def running_low(products: QuerySet[Product], level: int) -> QuerySet[Product]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 
 from django.db import models
-from django.db.models import Exists, F, Max, Min, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext_lazy as _
 
 from shop.core.money import MAX_DIGITS, Money
@@ -167,7 +167,7 @@ class Selection:
         if self.filters.in_stock:
             conditions.append(Q(variant__stock=None) | Q(variant__stock__gt=0))
         if self.filters.on_sale:
-            conditions.append(Q(price__lt=F("variant__regular_price")))
+            conditions.append(Q(reduced=True))
         return Offer.objects.filter(*conditions)
 
     @property
@@ -184,17 +184,17 @@ class Selection:
         conditions: list[Q | models.Expression] = []
         if self.filters.ids is not None:
             conditions.append(Q((among, list(self.filters.ids))))
+        elif self.counts.reduced is not None:
+            # With an id that no product has, since an empty list cannot be made into SQL.
+            conditions.append(Q((among, self.counts.reduced or [0])))
         elif self.counts.priced < rarest:
             priced = Offer.objects.filter(price__range=self.filters.prices)
             conditions.append(Q((among, priced.values("product"))))
         elif needs and (rarest < MANY or self._ranked):
             conditions.append(Q((among, products_with(needs.pop(0)))))
-        elif self.filters.on_sale:
-            conditions.append(Q((among, _REDUCED_VARIANTS.values("product"))))
         if self.match.unwanted:
             conditions.append(~Q(Has(product, Need(self.match.unwanted))))
         return conditions + [Has(product, need) for need in needs]
 
 
 _ACTIVE_VARIANTS = Variant.objects.filter(is_active=True)
-_REDUCED_VARIANTS = Variant.objects.filter(sale_price__isnull=False)

@@ -1,8 +1,9 @@
 """Every change of stock, each recorded as a move. A variant whose stock is None is not tracked."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils.translation import gettext as _
 
 from shop.core.errors import ShopError
@@ -64,5 +65,14 @@ def count(levels: Mapping[int, int | None], note: str = "") -> None:
 
 
 def _record(moves: list[StockMove]) -> None:
-    Variant.objects.bulk_update([each.variant for each in moves], ["stock"])
+    if moves:
+        # `bulk_update` writes the same, and takes longer to build it than the database to run it.
+        levels = {each.variant.pk: each.variant.stock for each in moves}
+        cases = " ".join(["WHEN %s THEN CAST(%s AS integer)"] * len(levels))
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"UPDATE {Variant._meta.db_table} SET stock = CASE id {cases} END "
+                f"WHERE id IN ({', '.join(['%s'] * len(levels))})",
+                [*chain.from_iterable(levels.items()), *levels],
+            )
     StockMove.objects.bulk_create(moves)

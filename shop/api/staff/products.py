@@ -116,7 +116,7 @@ class StaffProductRowSerializer(serializers.Serializer):
 
 
 class StaffProductQuery(PageQuery):
-    q = _text(500, label="Search", help_text="Part of a name, brand, handle or SKU.")
+    q = _text(500, label="Search", help_text="Words of a name or brand, or a SKU.")
     status = serializers.ChoiceField(Product.Status.values, required=False)
     max_stock = _count(required=False, help_text="Only products with a variant this low.")
 
@@ -147,6 +147,7 @@ class Products(Endpoint):
         query=StaffProductQuery,
         response=page_of(StaffProductRowSerializer),
         text="q",
+        pinned=True,
         examples=["how many blue shirts are left?", "which products are drafts?", "find SKU A-12"],
     )
     def get(self) -> dict[str, Any]:
@@ -232,7 +233,12 @@ class OneVariant(Endpoint):
         access="sales.change_variant",
         body=VariantFieldsSerializer,
         response=StaffVariantSerializer,
-        examples=["raise the price to 25", "put it on sale until Sunday", "stop selling size S"],
+        examples=[
+            "raise the price to 25",
+            "mark the lamp down by 20%",
+            "put it on sale until Sunday",
+            "stop selling size S",
+        ],
     )
     def patch(self, variant: int) -> Variant:
         """Change a variant's price, timed sale, options or SKU."""
@@ -249,7 +255,12 @@ class Stock(Endpoint):
         access="sales.change_variant",
         body=StockCountSerializer,
         response=StaffVariantSerializer,
-        examples=["we have 40 of those on the shelf", "restock the kettle", "mark it sold out"],
+        examples=[
+            "we have 40 of those on the shelf",
+            "restock the kettle",
+            "a delivery of 20 came from the supplier",
+            "mark it sold out",
+        ],
     )
     def put(self, variant: int) -> Variant:
         """Set a variant's stock to what was counted. The ledger records the difference."""

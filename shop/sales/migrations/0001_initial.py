@@ -1,6 +1,7 @@
 import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
+from django.conf import settings
 from django.db import migrations, models
 
 import shop.core.fields
@@ -9,9 +10,30 @@ import shop.core.fields
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = []
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
 
     operations = [
+        migrations.CreateModel(
+            name="Picture",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("file", models.ImageField(blank=True, upload_to="products/")),
+                ("sized", models.CharField(blank=True, editable=False, max_length=100)),
+                ("link", models.URLField(blank=True, max_length=2000)),
+                ("alt", models.CharField(blank=True, max_length=512, verbose_name="description")),
+                ("position", models.PositiveIntegerField(default=0)),
+            ],
+            options={
+                "ordering": ["position", "pk"],
+            },
+        ),
         migrations.CreateModel(
             name="Spelling",
             fields=[
@@ -47,6 +69,116 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name_plural": "categories",
                 "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
+            name="ImportJob",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=255, verbose_name="file")),
+                ("stored", models.CharField(blank=True, max_length=100)),
+                (
+                    "created",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, verbose_name="uploaded"
+                    ),
+                ),
+                ("language", models.CharField(max_length=20)),
+                ("choices", models.JSONField(default=dict)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("checking", "Being checked"),
+                            ("faulty", "Has faults"),
+                            ("ready", "Ready to import"),
+                            ("starting", "Starting"),
+                            ("writing", "Importing"),
+                            ("done", "Imported"),
+                            ("stopped", "Stopped"),
+                            ("failed", "Failed"),
+                        ],
+                        default="checking",
+                        max_length=10,
+                    ),
+                ),
+                ("report", models.JSONField(default=dict)),
+                ("message", models.TextField(blank=True)),
+                ("done", models.PositiveIntegerField(default=0)),
+                ("size", models.PositiveIntegerField(default=0)),
+                ("check_number", models.PositiveIntegerField(default=0)),
+                ("heard", models.DateTimeField(null=True)),
+                ("deaths", models.PositiveSmallIntegerField(default=0)),
+                ("has_turn", models.BooleanField(null=True, unique=True)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "import",
+                "verbose_name_plural": "imports",
+                "ordering": ["-pk"],
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="ImportBatch",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("check_number", models.PositiveIntegerField()),
+                ("listings", models.TextField()),
+                (
+                    "job",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="batches",
+                        to="sales.importjob",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="PictureChore",
+            fields=[
+                (
+                    "picture",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="chore",
+                        serialize=False,
+                        to="sales.picture",
+                    ),
+                ),
+                ("due", models.DateTimeField(db_index=True, null=True)),
+                ("tries", models.PositiveSmallIntegerField(default=0)),
+                ("failure", models.CharField(blank=True, max_length=255, verbose_name="reason")),
+            ],
+            options={
+                "verbose_name": "picture that was not copied",
+                "verbose_name_plural": "linked pictures",
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
@@ -125,31 +257,14 @@ class Migration(migrations.Migration):
                 "default_permissions": (),
             },
         ),
-        migrations.CreateModel(
-            name="Picture",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("file", models.ImageField(blank=True, upload_to="products/")),
-                ("link", models.URLField(blank=True, max_length=2000)),
-                ("alt", models.CharField(blank=True, max_length=512, verbose_name="description")),
-                ("position", models.PositiveIntegerField(default=0)),
-                (
-                    "product",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="pictures",
-                        to="sales.product",
-                    ),
-                ),
-            ],
-            options={
-                "ordering": ["position", "pk"],
-            },
+        migrations.AddField(
+            model_name="picture",
+            name="product",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="pictures",
+                to="sales.product",
+            ),
         ),
         migrations.CreateModel(
             name="Variant",
@@ -246,6 +361,7 @@ class Migration(migrations.Migration):
                 ("starts", models.DateTimeField(null=True)),
                 ("ends", models.DateTimeField(null=True)),
                 ("choices", models.TextField()),
+                ("reduced", models.BooleanField()),
                 (
                     "product",
                     models.ForeignKey(
@@ -295,13 +411,35 @@ class Migration(migrations.Migration):
                 "default_permissions": (),
             },
         ),
-        migrations.AddIndex(
-            model_name="variant",
-            index=models.Index(
-                condition=models.Q(("sale_price__isnull", False)),
-                fields=["product"],
-                name="reduced",
-            ),
+        migrations.CreateModel(
+            name="Label",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "product",
+                        "text",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("text", models.BinaryField()),
+                (
+                    "product",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="sales.product",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+                "indexes": [models.Index(fields=["text", "product"], name="label_by_text")],
+            },
         ),
         migrations.AddConstraint(
             model_name="variant",
@@ -319,6 +457,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="offer",
             index=models.Index(fields=["product", "price"], name="offer_by_product"),
+        ),
+        migrations.AddIndex(
+            model_name="offer",
+            index=models.Index(
+                condition=models.Q(("reduced", True)),
+                fields=["product", "ends"],
+                name="offer_reduced",
+            ),
         ),
         migrations.AddIndex(
             model_name="summary",

@@ -31,8 +31,8 @@ def price_at(
     return min(sale, regular)
 
 
-def picture_url(file: str | None, link: str | None) -> str:
-    return default_storage.url(file) if file else link or ""
+def picture_url(sized: str | None, file: str | None, link: str | None) -> str:
+    return default_storage.url(stored) if (stored := sized or file) else link or ""
 
 
 class Category(models.Model):
@@ -100,11 +100,6 @@ class Variant(models.Model):
 
     class Meta:
         ordering = ["position", "pk"]
-        indexes = [
-            models.Index(
-                fields=["product"], condition=models.Q(sale_price__isnull=False), name="reduced"
-            )
-        ]
         constraints = [
             models.CheckConstraint(
                 condition=models.Q(regular_price__gte=0) & ~models.Q(sale_price__lt=0),
@@ -139,10 +134,12 @@ class Variant(models.Model):
 
 
 class Picture(models.Model):
-    """An uploaded picture, or a link to one that lies elsewhere."""
+    """An uploaded picture, or a link to one that lies elsewhere. A copied one keeps its link."""
 
     product = models.ForeignKey(Product, models.CASCADE, related_name="pictures")
     file = models.ImageField(upload_to="products/", blank=True)
+    #: The largest of the file's sizes, which `pictures.sizes` makes. Its name tells the others.
+    sized = models.CharField(max_length=100, blank=True, editable=False)
     link = models.URLField(max_length=2000, blank=True)
     alt = models.CharField(_("description"), max_length=512, blank=True)
     position = models.PositiveIntegerField(default=0)
@@ -155,7 +152,7 @@ class Picture(models.Model):
 
     @property
     def url(self) -> str:
-        return picture_url(self.file.name, self.link)
+        return picture_url(self.sized, self.file.name, self.link)
 
 
 class StockMove(models.Model):
@@ -177,60 +174,3 @@ class StockMove(models.Model):
 
     def __str__(self) -> str:
         return f"{self.change:+}"
-
-
-# The rest is derived, and written only by `shop.sales.index`.
-
-
-class Summary(models.Model):
-    """What a list needs of a product that is not in the product's own row."""
-
-    product = models.OneToOneField(Product, models.CASCADE, primary_key=True)
-    #: Bytes, because databases disagree on the order of letters.
-    sort_name = models.BinaryField()
-    picture = models.ForeignKey(Picture, models.SET_NULL, null=True, related_name="+")
-
-    class Meta:
-        default_permissions = ()
-        indexes = [models.Index(fields=["sort_name", "product"], name="summary_by_name")]
-
-
-class Offer(models.Model):
-    """A variant's price over a span of time. Its spans cover all time, so none goes stale."""
-
-    product = models.ForeignKey(Product, models.CASCADE, related_name="+", db_index=False)
-    variant = models.ForeignKey(Variant, models.CASCADE, related_name="+")
-    price = MoneyField()
-    starts = models.DateTimeField(null=True)
-    ends = models.DateTimeField(null=True)
-    #: The variant's option keys, run together.
-    choices = models.TextField()
-
-    class Meta:
-        default_permissions = ()
-        indexes = [
-            models.Index(fields=["price", "product"], name="offer_by_price"),
-            models.Index(fields=["product", "price"], name="offer_by_product"),
-        ]
-
-
-class Posting(models.Model):
-    """A product has a term: a word's stem, a category or a choice of option."""
-
-    pk = models.CompositePrimaryKey("term", "product")
-    term = models.CharField(max_length=160)
-    product = models.ForeignKey(Product, models.CASCADE, related_name="+")
-    weight = models.IntegerField()
-
-    class Meta:
-        default_permissions = ()
-
-
-class Spelling(models.Model):
-    """A word that the catalogue has used, to which a typo may be corrected."""
-
-    word = models.CharField(max_length=40, primary_key=True)
-    term = models.CharField(max_length=40)
-
-    class Meta:
-        default_permissions = ()

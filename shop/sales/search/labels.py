@@ -1,0 +1,46 @@
+"""What staff find a product by: the start of any word of its name, brand, handle or SKUs.
+
+A label runs from where a word starts to the next space, without punctuation. "SK-150M" has the
+labels sk150m, 150m and m, so that it is found by "sk-15", "SK150" and "150".
+"""
+
+import re
+from collections.abc import Iterable
+from itertools import pairwise
+
+from shop.sales.search import words
+
+#: In characters. Further ones are not compared.
+LONGEST = 32
+MAX_WORDS = 10
+
+_UNSPACED = f"{words.HIRAGANA}{words.KATAKANA}{words.HAN_AND_HANGUL}"
+# Where a script has no spaces, a word may start at any character.
+_PIECE = re.compile(rf"[{_UNSPACED}]|\d+|[^\W\d_{_UNSPACED}]+")
+
+#: The labels from the first, up to but not including the second.
+Span = tuple[bytes, bytes]
+
+
+def of(texts: Iterable[str]) -> list[bytes]:
+    found = set()
+    for chunk in words.fold(" ".join(texts)).split():
+        label = ""
+        for piece in reversed(_PIECE.findall(chunk)):
+            label = (piece + label)[:LONGEST]
+            found.add(label)
+    # One that is the start of another would find nothing more.
+    ordered = pairwise([*sorted(found), ""])
+    return [label.encode() for label, after in ordered if not after.startswith(label)]
+
+
+def asked(text: str) -> list[list[Span]]:
+    """For each word, the spans in which a label matches it: "mugs" finds a mug too."""
+    typed = ("".join(_PIECE.findall(chunk))[:LONGEST] for chunk in words.fold(text).split())
+    return [_spans(word) for word in dict.fromkeys(typed) if word][:MAX_WORDS]
+
+
+def _spans(word: str) -> list[Span]:
+    stem = words.term(word) or word
+    starts = [stem] if word.startswith(stem) else [word, stem]
+    return [(start.encode(), start.encode() + b"\xff") for start in starts]
