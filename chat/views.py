@@ -63,7 +63,14 @@ class HandoffView(APIView):
                 "approve": "Ask for staff",
                 "card": "handoff",
                 "text": "summary",
-                "examples": ["speak to a human", "contact customer service", "get me a manager"],
+                "examples": [
+                    "speak to a human",
+                    "I want to make a complaint",
+                    "let me talk to a real person",
+                    "have the shop call or email me",
+                    "contact customer service",
+                    "get me a manager",
+                ],
             }
         },
     )

@@ -50,7 +50,7 @@ class Account(Endpoint):
         "Change my name",
         body=AccountSerializer,
         response=AccountSerializer,
-        examples=["my name is spelt wrong"],
+        examples=["my name is spelt wrong", "I got married and have a new surname"],
     )
     def patch(self) -> User:
         """Change the name on the account."""
@@ -78,7 +78,12 @@ class Addresses(Endpoint):
         body=AddressSerializer,
         response=AddressSerializer,
         status=201,
-        examples=["save my work address", "add another address"],
+        examples=[
+            "save my work address",
+            "remember this place for deliveries",
+            "store a second address: 5 High Street, Leeds",
+            "add another address",
+        ],
     )
     def post(self) -> Address:
         """Add an address to the address book."""
@@ -106,7 +111,7 @@ class OneAddress(Endpoint):
         "addresses_delete",
         "Delete address",
         choices={"id": "addresses_list"},
-        examples=["forget my old address"],
+        examples=["forget my old address", "remove an address that I no longer use"],
     )
     def delete(self, id: int) -> None:
         """Delete a saved address."""

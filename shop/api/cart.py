@@ -128,6 +128,7 @@ class Cart(Endpoint):
     @operation(
         "cart_retrieve",
         "Show cart",
+        pinned=True,
         examples=["what's in my basket?", "show my cart", "what have I picked so far"],
         **SHOWS_CART,
     )
@@ -160,7 +161,12 @@ class Item(Endpoint):
         "cart_set_quantity",
         "Change quantity",
         body=QuantitySerializer,
-        examples=["make that three instead", "I only want one", "change the amount in my basket"],
+        examples=[
+            "make that three instead",
+            "increase the quantity",
+            "I only want one",
+            "change the amount in my basket",
+        ],
         **EDITS_CART,
     )
     def put(self, variant: int) -> dict[str, Any]:
@@ -171,7 +177,12 @@ class Item(Endpoint):
     @operation(
         "cart_remove",
         "Remove from cart",
-        examples=["take that out of my basket", "empty my cart", "I don't want that one"],
+        examples=[
+            "take that out of my basket",
+            "remove the mug",
+            "empty my cart",
+            "I don't want that one",
+        ],
         **EDITS_CART,
     )
     def delete(self, variant: int) -> dict[str, Any]:

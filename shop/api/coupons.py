@@ -61,7 +61,13 @@ class Coupons(Endpoint):
         query=PageQuery,
         response=page_of(CouponSerializer),
         card="coupons",
-        examples=["do you have any discounts?", "what vouchers do I have", "any promotions on?"],
+        examples=[
+            "do you have any discounts?",
+            "coupons",
+            "is there an offer for new customers",
+            "what vouchers do I have",
+            "any promotions on?",
+        ],
     )
     def get(self) -> dict[str, Any]:
         """The shop's public coupons, and those claimed into the account."""

@@ -62,7 +62,14 @@ class Deposit(Endpoint):
         query=PageQuery,
         response=StatementSerializer,
         card="deposit",
-        examples=["what is my balance?", "how much store credit is left", "gift card balance"],
+        examples=[
+            "what is my balance?",
+            "how much money do I have",
+            "are there funds in my wallet",
+            "show my credit history",
+            "how much store credit is left",
+            "gift card balance",
+        ],
     )
     def get(self) -> dict[str, Any]:
         """The balance of the deposit (prepaid store credit), and its statement, newest first."""

@@ -114,7 +114,7 @@ class Favourite(Endpoint):
         "Remove from favourites",
         effect="reversible",
         choices={"product": "favourites_list"},
-        examples=["take it off my wishlist"],
+        examples=["take it off my wishlist", "unsave that one"],
     )
     def delete(self, product: int) -> None:
         """Remove a product from the favourites."""
@@ -180,7 +180,11 @@ class Questions(Endpoint):
         response=page_of(QuestionSerializer),
         card="questions",
         choices={"product": "products_list"},
-        examples=["has anyone asked if it is dishwasher safe?", "was my question answered"],
+        examples=[
+            "has anyone asked if it is dishwasher safe?",
+            "show the Q&A for this",
+            "was my question answered",
+        ],
     )
     def get(self, product: int) -> dict[str, Any]:
         """Questions about a product that staff have answered, and the customer's own."""

@@ -74,7 +74,13 @@ actions = OrderActions("orders", "orders", own_order, ids_from="orders_list")
     "Cancel order",
     CancelSerializer,
     approve="Cancel the order",
-    examples=["I ordered by mistake", "stop my order and give me my money back"],
+    examples=[
+        "I ordered by mistake",
+        "cancel it",
+        "I no longer want what I ordered",
+        "call the order off",
+        "stop my order and give me my money back",
+    ],
 )
 def cancel(change: Change, data: dict[str, Any]) -> None:
     """Cancel a whole order and refund it, before preparation starts."""
@@ -103,7 +109,11 @@ def change_address(change: Change, data: dict[str, Any]) -> None:
     "Swap size or colour",
     SwapSerializer,
     choices=SAVED_METHODS,
-    examples=["I ordered the wrong size", "make it the black one before it ships"],
+    examples=[
+        "I ordered the wrong size",
+        "change the colour in the order I just placed",
+        "make it the black one before it ships",
+    ],
 )
 def swap(change: Change, data: dict[str, Any]) -> None:
     """Swap an order's items for other variants, before preparation starts."""
@@ -118,7 +128,11 @@ def swap(change: Change, data: dict[str, Any]) -> None:
     PaySerializer,
     approve="Pay",
     choices=SAVED_METHODS,
-    examples=["my card was declined, try again", "pay what I still owe"],
+    examples=[
+        "my card was declined, try again",
+        "finish paying for my unpaid order",
+        "pay what I still owe",
+    ],
 )
 def pay(change: Change, data: dict[str, Any]) -> None:
     """Pay what is still due on an order."""

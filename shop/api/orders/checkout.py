@@ -93,7 +93,15 @@ class Orders(Endpoint):
         response=page_of(OrderSummarySerializer),
         card="orders",
         omit=["url"],
-        examples=["where is my order?", "what did I buy last time", "show my purchase history"],
+        examples=[
+            "where is my order?",
+            "where is my parcel",
+            "my parcel hasn't arrived",
+            "it has not arrived",
+            "when will my delivery come",
+            "what did I buy last time",
+            "show my purchase history",
+        ],
     )
     def get(self) -> dict[str, Any]:
         """The shopper's orders, newest first, with their status and lines."""

@@ -35,6 +35,7 @@ class OneOrder(Endpoint):
     @operation(
         "orders_retrieve",
         "Show order",
+        pinned=True,
         access=ANYONE,
         choices=ORDER_IDS,
         examples=["track order 12", "has my parcel shipped?", "I need the invoice"],

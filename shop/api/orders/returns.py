@@ -49,7 +49,12 @@ on_returns = OrderActions("returns", "returns", order_of_own_return, ids_from="r
     "Return items",
     ReturnItemsSerializer,
     approve="Request the return",
-    examples=["I want a refund for the mug", "it arrived broken", "send this back"],
+    examples=[
+        "I want a refund for the mug",
+        "it is faulty, I want my money back",
+        "it arrived broken",
+        "send this back",
+    ],
 )
 def request_return(change: Change, data: dict[str, Any]) -> None:
     """Return delivered items of an order. They are refunded once the shop has them back."""
@@ -71,7 +76,12 @@ def request_exchange(change: Change, data: dict[str, Any]) -> None:
     requests.request_exchange(change, swaps, data["reason"], source(change, data))
 
 
-@on_returns.add("returns_cancel", "cancel", "Cancel a return", examples=["I'll keep it after all"])
+@on_returns.add(
+    "returns_cancel",
+    "cancel",
+    "Cancel a return",
+    examples=["I'll keep it after all", "I no longer want to send it back"],
+)
 def cancel(change: Change, data: dict[str, Any]) -> None:
     """Call off a return, exchange or withdrawal that is still open."""
     decisions.cancel(change, data["id"])
@@ -87,7 +97,11 @@ class Returns(Endpoint):
         query=PageQuery,
         response=page_of(ReturnSerializer),
         card="returns",
-        examples=["where is my refund?", "was my return approved"],
+        examples=[
+            "where is my refund?",
+            "did you get the things I sent back",
+            "was my return approved",
+        ],
     )
     def get(self) -> dict[str, Any]:
         """The shopper's returns, exchanges and withdrawals, newest first."""

@@ -68,7 +68,11 @@ class Customers(Endpoint):
         access="accounts.view_user",
         query=CustomerQuery,
         response=page_of(CustomerRowSerializer),
-        examples=["find the customer called Sam", "who signed up lately?"],
+        examples=[
+            "find the customer called Sam",
+            "who signed up lately?",
+            "search accounts by email",
+        ],
     )
     def get(self) -> dict[str, Any]:
         """Accounts, newest first."""
@@ -99,7 +103,11 @@ class OneCustomer(Endpoint):
         body=CustomerChangeSerializer,
         response=CustomerSerializer,
         choices=CUSTOMER_IDS,
-        examples=["block this customer's account"],
+        examples=[
+            "block this customer's account",
+            "let them sign in again",
+            "correct the customer's name",
+        ],
     )
     def patch(self, id: int) -> User:
         """Correct a customer's name, or block or unblock their account."""

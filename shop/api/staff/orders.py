@@ -193,7 +193,7 @@ def track(change: Change, data: dict[str, Any]) -> None:
     changes.CancelSerializer,
     access="orders.refund_order",
     approve="Cancel the order",
-    examples=["cancel order 12, we cannot supply it"],
+    examples=["cancel order 12, we cannot supply it", "the buyer wants to back out of order 12"],
 )
 def cancel(change: Change, data: dict[str, Any]) -> None:
     """Cancel and refund any order of which nothing has shipped."""

@@ -112,7 +112,12 @@ class Revenue(Report):
         access=SALES,
         query=StepQuery,
         response=RevenueReportSerializer,
-        examples=["how much did we sell last month?", "today's takings", "sales this year"],
+        examples=[
+            "how much did we sell last month?",
+            "today's takings",
+            "how is business going?",
+            "sales this year",
+        ],
     )
     def get(self) -> dict[str, Any]:
         """Orders, revenue and refunds in a period, overall and for each step that had any."""

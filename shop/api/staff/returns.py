@@ -86,7 +86,11 @@ def reject(change: Change, data: dict[str, Any]) -> None:
     ReceiveSerializer,
     access=DECIDE,
     approve="Receive and settle",
-    examples=["the returned parcel has come in", "it is back, but damaged"],
+    examples=[
+        "the returned parcel has come in",
+        "book the return in and refund it",
+        "it is back, but damaged",
+    ],
 )
 def receive(change: Change, data: dict[str, Any]) -> None:
     """Record that the items are back. This refunds them, or adds their replacements to the

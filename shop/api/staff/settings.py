@@ -137,6 +137,7 @@ methods = Table(
             "Change shipping method",
             "Change a shipping method's name, prices or limits.",
             "make shipping free above 75",
+            "change what standard delivery costs",
         ],
         "delete": ["Delete shipping method", "Stop offering a shipping method."],
     },
@@ -160,7 +161,12 @@ tax_rates = Table(
             "Charge tax in a country or a region. A region's rate replaces its country's.",
             "add 7.25% sales tax for California",
         ],
-        "update": ["Change tax rate", "Change a tax rate, for new orders.", "VAT goes up to 21%"],
+        "update": [
+            "Change tax rate",
+            "Change a tax rate, for new orders.",
+            "VAT goes up to 21%",
+            "the state changed its sales tax",
+        ],
         "delete": ["Delete tax rate", "Stop charging a tax rate."],
     },
 )

@@ -109,7 +109,10 @@ class Questions(Endpoint):
         access="support.view_question",
         query=StaffQuestionQuery,
         response=page_of(StaffQuestionSerializer),
-        examples=["which questions are waiting for an answer?"],
+        examples=[
+            "which questions are waiting for an answer?",
+            "what have customers asked about our products?",
+        ],
     )
     def get(self) -> dict[str, Any]:
         """Questions about all products, newest first."""
@@ -130,7 +133,11 @@ class Answer(Endpoint):
         response=StaffQuestionSerializer,
         approve="Send the answer",
         choices={"id": "staff_questions_list"},
-        examples=["reply that it is machine washable"],
+        examples=[
+            "reply that it is machine washable",
+            "answer the shopper who asked about sizing",
+            "write back to their question and say no",
+        ],
     )
     def post(self, id: int) -> Question:
         """Email the asker an answer, and publish it with the question unless that is hidden."""
@@ -148,7 +155,7 @@ class HideQuestion(Endpoint):
         body=HideSerializer,
         response=StaffQuestionSerializer,
         choices={"id": "staff_questions_list"},
-        examples=["keep that question private"],
+        examples=["keep that question private", "that question is spam"],
     )
     def post(self, id: int) -> Question:
         """Keep a question and its answer from everyone but the asker."""
@@ -171,6 +178,7 @@ policies = Table(
             "Change policy page",
             "Change a policy page. `body` replaces the whole text.",
             "edit our returns policy",
+            "reword the terms page",
         ],
         "delete": ["Delete policy page", "Delete a policy page."],
     },

@@ -70,7 +70,11 @@ class Refunds(Endpoint):
         access="payments.view_refund",
         query=TransferQuery,
         response=page_of(TransferRefundSerializer),
-        examples=["whom do we owe money?", "which refunds must I pay out"],
+        examples=[
+            "whom do we owe money?",
+            "refunds still to be wired",
+            "which refunds must I pay out",
+        ],
     )
     def get(self) -> dict[str, Any]:
         """Refunds that staff must send by bank transfer, oldest first."""
