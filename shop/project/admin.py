@@ -22,7 +22,7 @@ from shop.core.models import Shop
 from shop.project import roles
 
 #: Each area's pages: the model, its title and its icon.
-AREAS = {
+AREAS: dict[object, list[tuple[str, object, str]]] = {
     _("Sales"): [
         ("orders.order", _("Orders"), "shopping_bag"),
         ("refunds.return", _("Returns"), "assignment_return"),
@@ -64,7 +64,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     home = {"title": _("Dashboard"), "icon": "dashboard", "link": reverse("admin:index")}
     areas: list[dict[str, Any]] = [{"items": [home]}]
     placed = {model for pages in AREAS.values() for model, *_rest in pages}
-    others = [
+    others: list[tuple[str, object, str]] = [
         (meta.label_lower, capfirst(meta.verbose_name_plural), "table")
         for meta in (model._meta for model in admin.site._registry)
         if meta.label_lower not in placed
@@ -146,8 +146,8 @@ class RoleAdmin(ShopAdmin):
 
 admin.site.unregister(Group)
 admin.site.register(Group, RoleAdmin)
-admin.site.login = sign_in  # type: ignore[method-assign, assignment]
-admin.site.password_change = change_password  # type: ignore[method-assign]
+admin.site.login = sign_in  # type: ignore[method-assign]
+admin.site.password_change = change_password  # type: ignore[method-assign, assignment]
 admin.site.index_title = _("Dashboard")
 # Whoever can add an email address to an account can reset its password.
 admin.site.unregister(EmailAddress)

@@ -77,7 +77,7 @@ def context(request: HttpRequest, given: dict[str, Any]) -> dict[str, Any]:
     usual: dict[str, Any] = {"period": Period.of(), "step": Step.DAY}
     chosen = form.cleaned_data if form.is_valid() else usual
     period, step = chosen["period"], chosen["step"]
-    found = given | chosen | {"chores": chores(request), "faults": form.errors}
+    found: dict[str, Any] = given | chosen | {"chores": chores(request), "faults": form.errors}
     if may_see(request, "orders.document"):
         found |= sales(period, step)
         if may_see(request, "chat.spend"):
