@@ -16,6 +16,8 @@ from shop.storefront.forms.base import Form
 
 #: Starts the name of a parameter that filters by an option, as in `option.Size=M`.
 OPTION = "option."
+#: A catalogue may have hundreds of options. A category or a search brings the others forward.
+MAX_GROUPS, MAX_VALUES = 12, 40
 
 
 class FilterForm(Form):
@@ -59,15 +61,15 @@ class FilterForm(Form):
     def option_groups(self, offered: dict[str, list[str]]) -> list[dict[str, Any]]:
         """A checkbox for each value on offer, and for each that is chosen, so it can be undone."""
         values: dict[str, dict[str, bool]] = defaultdict(dict)
-        for name, each in offered.items():
-            values[name] = dict.fromkeys(each, False)
+        useful = [(name, each) for name, each in offered.items() if len(each) > 1]
+        for name, each in useful[:MAX_GROUPS]:
+            values[name] = dict.fromkeys(each[:MAX_VALUES], False)
         for name, each in self.options.items():
             values[name] |= dict.fromkeys(each, True)
         return [
             {"name": name, "parameter": OPTION + name, "boxes": list(boxes.items())}
             | {"chosen": sum(boxes.values())}
             for name, boxes in values.items()
-            if len(boxes) > 1 or any(boxes.values())
         ]
 
 

@@ -21,7 +21,7 @@ def fill(user, count, words="Thing"):
     """Give a customer `count` of everything, with `words` wherever a person can type."""
     category = Category.objects.get_or_create(slug="things", name=words)[0]
     goods = [
-        factories.variant("1.00", name=words, categories=[category], options=[[words, words]])
+        factories.variant("1.00", 500, name=words, categories=[category], options=[[words, words]])
         for _each in range(count)
     ]
     first = goods[0]
@@ -40,7 +40,8 @@ def fill(user, count, words="Thing"):
         reviewer = factories.customer(name=words)
         factories.order(reviewer, {first: 1})
         reviews.write(reviewer, first.product_id, 5, words)
-        factories.order(user, {each: 1}, "bank_transfer")
+        factories.order(user, {each: 1})
+    factories.order(user, {first: 1}, "bank_transfer")
     index.refresh(each.product_id for each in goods)
     fresh, sent, back = (factories.order(user, dict.fromkeys(goods, 2)) for _each in range(3))
     with changing(sent.pk, Actor.staff(None)) as change:
