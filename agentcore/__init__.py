@@ -44,6 +44,7 @@ from agentcore.sources.scripts import from_scripts
 from agentcore.summary import summarise
 from agentcore.terminal import converse
 from agentcore.tool import Effect, Result, Tool
+from agentcore.tracing.trace import Span, Trace
 
 __all__ = [
     "Agent",
@@ -76,6 +77,7 @@ __all__ = [
     "Sender",
     "Skipped",
     "SourceError",
+    "Span",
     "Text",
     "Tool",
     "ToolCall",
@@ -83,6 +85,7 @@ __all__ = [
     "ToolResult",
     "Toolbox",
     "Tools",
+    "Trace",
     "UnknownModel",
     "Unreachable",
     "Usage",

@@ -17,6 +17,8 @@ from agentcore.models.wire import Prompt
 from agentcore.selection import offer
 from agentcore.selection.toolbox import Toolbox
 from agentcore.tool import Result
+from agentcore.tracing import telemetry
+from agentcore.tracing.trace import Trace
 from agentcore.window import window
 
 INSTRUCTIONS = files("agentcore").joinpath("instructions.md").read_text("utf-8").strip()
@@ -35,6 +37,8 @@ class Agent:
         approve: Asked after each `ApprovalNeeded`. True runs the call and False refuses it.
             With None, or with no `approve`, the turn ends and `resume` takes the verdict.
         raise_failures: Raise `InvalidCall` and `ToolFailed` instead of telling the model.
+        trace: Takes the spans, for you to keep and export. Without it, each turn has its own,
+            which goes to OpenTelemetry if that is set up.
     """
 
     def __init__(
@@ -48,21 +52,25 @@ class Agent:
         limits: Limits | None = None,
         approve: Approver | None = None,
         raise_failures: bool = False,
+        trace: Trace | None = None,
     ) -> None:
         self.model, self.toolbox, self.instructions = model, toolbox, instructions
         self.history, self.host = history or History(), host or Host()
         self.limits = _within(limits or Limits(), model.context, len(instructions))
-        self.approve, self.raise_failures = approve, raise_failures
+        self.approve, self.raise_failures, self.trace = approve, raise_failures, trace
 
     async def run(self, text: str, *, context: str = "") -> AsyncGenerator[Event]:
         """Answer a message. `context` holds what changes, such as the date or the current page.
 
         Calls that still wait for approval are withdrawn. Raises `ModelError` if the model fails.
         """
+        trace = self.trace or Trace()
+        trace.turn.content.update(prompt=text, context=context)
         choices = await offer.choose(self.toolbox, text, self.history, self.limits)
         await self.history.say(text, context=context, offer=offer.stored(choices))
-        yield Offered(offer.reasons(choices))
-        async with aclosing(self._turn({})) as events:
+        trace.note(offered := Offered(offer.reasons(choices)))
+        yield offered
+        async with aclosing(self._turn({}, trace)) as events:
             async for event in events:
                 yield event
 
@@ -78,9 +86,9 @@ class Agent:
                 raise TypeError("A verdict is True, False or a Result.")
             if call_id not in waiting:
                 raise AgentError(f"The call {call_id} is not waiting for approval.")
-        return self._turn(verdicts or {})
+        return self._turn(verdicts or {}, self.trace or Trace())
 
-    async def _turn(self, verdicts: Mapping[str, Verdict]) -> AsyncGenerator[Event]:
+    async def _turn(self, verdicts: Mapping[str, Verdict], trace: Trace) -> AsyncGenerator[Event]:
         now = asyncio.get_running_loop().time
         deadline = now() + self.limits.seconds
         calls = Calls(
@@ -91,17 +99,25 @@ class Agent:
             self.approve,
             self.raise_failures,
             deadline,
+            trace,
         )
         try:
             async with aclosing(self._loop(calls, verdicts)) as events:
                 async for event in events:
+                    trace.note(event)
                     yield event
-        except TimeoutError:
+        except BaseException as error:
             # Timers may fire a moment early. Any other time-out is the host's own.
-            if now() < calls.deadline - 0.05:
+            if not (isinstance(error, TimeoutError) and now() >= calls.deadline - 0.05):
+                trace.fail(error)
                 raise
             await self.history.withdraw("Not run: the turn ran out of time.")
-            yield Done("time")
+            trace.note(done := Done("time"))
+            yield done
+        finally:
+            trace.end()
+            if trace is not self.trace:
+                telemetry.export(trace)
 
     async def _loop(self, calls: Calls, verdicts: Mapping[str, Verdict]) -> AsyncGenerator[Event]:
         history, limits = self.history, self.limits
@@ -119,7 +135,7 @@ class Agent:
 
             steps, retries = steps + 1, retries + had_faults
             is_last = steps >= limits.steps or retries > limits.retries
-            async with aclosing(self._ask(calls.deadline, may_call=not is_last)) as events:
+            async with aclosing(self._ask(calls, may_call=not is_last)) as events:
                 async for event in events:
                     yield event
             reply = cast(Replied, event)
@@ -133,12 +149,12 @@ class Agent:
                 return
         yield Done("answered", said)
 
-    async def _ask(self, deadline: float, *, may_call: bool) -> AsyncGenerator[Event]:
+    async def _ask(self, calls: Calls, *, may_call: bool) -> AsyncGenerator[Event]:
         """Stream one reply into the history. Of an unfinished one, the words shown are kept."""
         shown: list[str] = []
         try:
             async with aclosing(
-                self.model.stream(self._prompt(may_call), self.host, deadline)
+                self.model.stream(self._prompt(may_call), self.host, calls.deadline, calls.trace)
             ) as events:
                 async for event in events:
                     if isinstance(event, Text):

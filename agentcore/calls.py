@@ -19,6 +19,7 @@ from agentcore.selection import offer
 from agentcore.selection.toolbox import Toolbox
 from agentcore.summary import summarise
 from agentcore.tool import Arguments, Effect, Result, Tool
+from agentcore.tracing.trace import Trace
 
 log = logging.getLogger("agentcore")
 
@@ -38,6 +39,7 @@ class Calls:
     raise_failures: bool
     deadline: float
     """On the loop's clock. The time that a person takes to approve is added to it."""
+    trace: Trace
 
     async def answer(self, verdicts: Mapping[str, Verdict]) -> AsyncGenerator[Event]:
         """Work through the open calls in order. Reads that stand together run together.
@@ -48,6 +50,8 @@ class Calls:
         waiting = {message["id"]: message for message in self.history.waiting}
         for position, call in enumerate(self.history.open_calls):
             verdict = verdicts.get(call["id"])
+            if verdict is not None:
+                self._note(call["id"], call["name"], waiting[call["id"]]["arguments"], verdict)
             if isinstance(verdict, Result):
                 await self._record(call["id"], self.toolbox.get(call["name"]), verdict)
             elif self.history.has_started(call["id"]):
@@ -124,7 +128,7 @@ class Calls:
     async def _propose(self, call: ToolCall) -> AsyncGenerator[Event]:
         preview = None
         if tool := self.toolbox.preview_of(call.tool):
-            preview = await self._run(tool, call.arguments, is_preview=True)
+            preview = await self._run(call, preview=tool)
             if not preview.ok:
                 fault = Fault(
                     "", f"It would fail: {summarise(preview, limit=self.limits.result_bytes)}"
@@ -142,6 +146,8 @@ class Calls:
         verdict = self.approve(request) if self.approve else None
         verdict = await verdict if inspect.isawaitable(verdict) else verdict
         self.deadline += time.monotonic() - asked
+        if verdict is not None:
+            self._note(call.id, call.tool.name, call.arguments, verdict)
         if verdict is True:
             async with aclosing(self._write(call)) as events:
                 async for event in events:
@@ -182,10 +188,19 @@ class Calls:
 
     async def _timed(self, call: ToolCall) -> ToolResult:
         began = time.perf_counter()
-        result = await self._run(call.tool, call.arguments)
+        result = await self._run(call)
         return ToolResult(call.id, call.tool, call.arguments, result, time.perf_counter() - began)
 
-    async def _run(self, tool: Tool, arguments: Arguments, *, is_preview: bool = False) -> Result:
+    def _note(self, call_id: str, name: str, arguments: Arguments, verdict: Verdict) -> None:
+        is_approved = verdict is True or isinstance(verdict, Result)
+        self.trace.approval(name, arguments, "approved" if is_approved else "rejected", call_id)
+
+    async def _run(self, call: ToolCall, preview: Tool | None = None) -> Result:
+        tool, arguments, is_preview = preview or call.tool, call.arguments, preview is not None
+        with self.trace.calling(tool, arguments, call_id=call.id, is_preview=is_preview) as span:
+            return span.answer(await self._try(tool, arguments, is_preview))
+
+    async def _try(self, tool: Tool, arguments: Arguments, is_preview: bool) -> Result:
         try:
             return await self.host.call(tool, tool.check(arguments) if is_preview else arguments)
         except AgentError as error:

@@ -5,7 +5,6 @@ import logging
 import math
 import os
 import random
-import time
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
 from typing import Any
@@ -15,10 +14,11 @@ from agentcore.errors import KeyRefused, ModelBusy, ModelError, NoModel, Unreach
 from agentcore.events import Replied, Retrying, Text, Usage
 from agentcore.history import AssistantMessage, Call
 from agentcore.host import Host
-from agentcore.jsontext import encode, size, tokens
+from agentcore.jsontext import encode, json_or_text, size, tokens
 from agentcore.models import chat, responses
 from agentcore.models.dialects import DIALECTS, dialect_for
 from agentcore.models.wire import Prompt, Reply, Wire
+from agentcore.tracing.trace import Span, Trace
 
 log = logging.getLogger("agentcore")
 
@@ -27,6 +27,8 @@ DEFAULT_MODEL = "gpt-5.4-mini"
 LONGEST_WAIT = 10.0
 
 _WIRES: dict[str, Wire] = {"chat": chat, "responses": responses}
+# OpenTelemetry's names. Any other server goes by the protocol that it speaks, which is OpenAI's.
+_PROVIDERS = {"claude": "anthropic", "gemini": "gcp.gemini", "deepseek": "deepseek"}
 
 
 class Model:
@@ -76,6 +78,13 @@ class Model:
             max_output_tokens, (self.context or 4 * max_output_tokens) // 4
         )
         self.fallback, self.retries, self.options = fallback, retries, dict(options or {})
+        address = urlsplit(self.base_url)
+        self._facts = {
+            "provider": _PROVIDERS.get(self.dialect.name, "openai"),
+            "host": host,
+            "port": address.port or (443 if address.scheme == "https" else 80),
+            "max_tokens": self.max_output_tokens,
+        }
         # Here, because the SDK takes half a second to import.
         from agentcore.models.connection import Connection
 
@@ -119,18 +128,22 @@ class Model:
         return cls(**settings)
 
     async def stream(
-        self, prompt: Prompt, host: Host | None = None, deadline: float = math.inf
+        self,
+        prompt: Prompt,
+        host: Host | None = None,
+        deadline: float = math.inf,
+        trace: Trace | None = None,
     ) -> AsyncGenerator[Text | Retrying | Replied]:
         """One reply, ending in `Replied`. Asking again is safe: no call runs before that event.
 
         Raises `ModelError`, or `TimeoutError` at `deadline`, which is on the loop's clock.
         """
-        host, now = host or Host(), asyncio.get_running_loop().time
+        host, trace, now = host or Host(), trace or Trace(), asyncio.get_running_loop().time
         for attempt in range(self.retries + 1):
             if now() >= deadline:
                 raise TimeoutError
             try:
-                async with aclosing(self._attempt(prompt, host, deadline)) as events:
+                async with aclosing(self._attempt(prompt, host, deadline, trace)) as events:
                     async for event in events:
                         yield event
                 return
@@ -153,12 +166,12 @@ class Model:
             raise failure
         log.warning("%s takes over from %s. %s", self.fallback.name, self.name, failure)
         yield Retrying(str(failure))
-        async with aclosing(self.fallback.stream(prompt, host, deadline)) as others:
+        async with aclosing(self.fallback.stream(prompt, host, deadline, trace)) as others:
             async for other in others:
                 yield other
 
     async def _attempt(
-        self, prompt: Prompt, host: Host, deadline: float
+        self, prompt: Prompt, host: Host, deadline: float, trace: Trace
     ) -> AsyncGenerator[Text | Replied]:
         wire = _WIRES[self.api]
         content = encode(
@@ -170,16 +183,19 @@ class Model:
                 self.context,
             )
         await host.before_request(tokens(len(content)))
-        reply, slots, began = Reply(), dict[Any, Call](), time.perf_counter()
-        is_billed = True
+        reply, slots, is_billed = Reply(), dict[Any, Call](), True
+        stream = self._connection.stream(wire.PATH, content, deadline)
         try:
-            async with aclosing(self._connection.stream(wire.PATH, content, deadline)) as chunks:
-                async for chunk in chunks:
-                    if text := _read(wire, chunk, reply, slots):
-                        reply.text.append(text)
-                        yield Text(text)
-            if not reply.finished:
-                raise ModelBusy("The model's reply was cut off.")
+            with trace.timing("request", self.name, **self._facts, bytes=len(content)) as span:
+                async with aclosing(stream) as chunks:
+                    async for chunk in chunks:
+                        if "first_chunk" not in span.facts:
+                            span.facts["first_chunk"] = round(trace.now() - span.start, 4)
+                        if text := _read(wire, chunk, reply, slots):
+                            reply.text.append(text)
+                            yield Text(text)
+                if not reply.finished:
+                    raise ModelBusy("The model's reply was cut off.")
         except ModelError:
             is_billed = reply != Reply()
             raise
@@ -187,6 +203,8 @@ class Model:
             written = tokens(size([*reply.text, reply.calls, reply.echo]) - 3 * len(reply.text))
             guess = Usage(tokens(len(content)), written, estimated=True) if is_billed else Usage()
             usage = reply.usage or guess
+            trace.count(span, usage)
+            _keep(reply, span)
             await host.after_request(usage)
         if reply.cut and reply.calls:
             reply.calls[-1]["cut"] = True
@@ -195,7 +213,17 @@ class Model:
             message["calls"] = reply.calls
         if reply.echo:
             message["echo"] = reply.echo
-        yield Replied(message, usage, len(content), time.perf_counter() - began, reply.cut)
+        yield Replied(message, usage, len(content), span.seconds, reply.cut)
+
+
+def _keep(reply: Reply, span: Span) -> None:
+    if reply.finished:
+        span.facts["finish"] = "length" if reply.cut else "tool_call" if reply.calls else "stop"
+    span.content["text"] = "".join(reply.text)
+    span.content["calls"] = [
+        {"id": call["id"], "name": call["name"], "arguments": json_or_text(call["arguments"])}
+        for call in reply.calls
+    ]
 
 
 def _read(wire: Wire, chunk: Any, reply: Reply, slots: dict[Any, Call]) -> str:

@@ -1,0 +1,1 @@
+"""A record of each turn's steps, and its way to OpenTelemetry."""
