@@ -125,14 +125,16 @@ def _reprice(
         )
     change.lines = _replace_lines(order, lines)
     change.steps += bill.refusals.values()
-    change.note(
-        _("The total is now %(new)s. It was %(old)s.")
-        % {"new": money.display(order.total), "old": money.display(total)}
-    )
     if order.status != Order.Status.UNPAID:
         documents.reverse(order, _("Replaced by a new invoice"))
         documents.invoice(order, change.lines)
-    if order.total != total:
+    if order.total == total:
+        change.note(_("The total stays %s.") % money.display(total))
+    else:
+        change.note(
+            _("The total is now %(new)s. It was %(old)s.")
+            % {"new": money.display(order.total), "old": money.display(total)}
+        )
         funds.settle_difference(change, source)
 
 

@@ -7,10 +7,12 @@ from django.core.management import BaseCommand, CommandError
 from shop.accounts import tokens
 from shop.accounts.models import User
 from shop.core import database
+from shop.core.errors import ShopError
 
 
 class Command(BaseCommand):
     help = "Print a new API token for a user, to send as `Authorization: Bearer TOKEN`."
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("email")
@@ -26,4 +28,8 @@ class Command(BaseCommand):
         if user is None:
             raise CommandError(f"No active user has the email {email}.")
         lifetime = timedelta(days=days)
-        self.stdout.write(tokens.issue(user, name[:100], lifetime, read_only=options["read_only"]))
+        try:
+            secret = tokens.issue(user, name[:100], lifetime, read_only=options["read_only"])
+        except ShopError as error:
+            raise CommandError(error.message) from None
+        self.stdout.write(secret)
