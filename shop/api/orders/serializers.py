@@ -58,7 +58,8 @@ class OrderDetail:
         refunded = Exists(Refund.objects.filter(payment=OuterRef("pk")))
         payments = list(funds.payments_of(self.order).annotate(refunded=refunded))
         some = any(payment.refunded for payment in payments)
-        prefetch_related_objects(payments, "refunds" if some else _none("refunds", Refund))
+        lookup: Any = "refunds" if some else _none("refunds", Refund)
+        prefetch_related_objects(payments, lookup)
         return payments
 
 
