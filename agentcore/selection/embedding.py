@@ -79,10 +79,19 @@ def fetch() -> bool:
         try:
             return bool(_folder(download=False))
         except OSError:
+            _check_reachable()
             return bool(_folder(download=True))
     except Exception as error:  # The hub's client raises its HTTP library's errors too.
         log.warning("The embedding model could not be fetched: %s", error)
         return False
+
+
+def _check_reachable() -> None:
+    """A download retries for half a minute, which an offline machine would pay at every start."""
+    if not os.environ.get(SETTING, "").strip():
+        from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+        get_hf_file_metadata(hf_hub_url(REPOSITORY, FILES[0]))
 
 
 def _folder(*, download: bool) -> Path | None:
