@@ -21,6 +21,8 @@ PORT = env.number("PORT", 8000, most=65_535)
 WEB_CONCURRENCY = env.number("WEB_CONCURRENCY", 1, most=256)
 FORWARDED_ALLOW_IPS = env.networks("FORWARDED_ALLOW_IPS")
 REDIS_URL = env.redis_url("REDIS_URL")
+# How long a server leaves due work to Celery before it steps in.
+SHOP_CELERY_GRACE = timedelta(seconds=30)
 
 # The shop
 
@@ -154,23 +156,20 @@ else:
     }
 DATABASES: dict[str, dict[str, Any]] = {"default": _database}
 
-CACHES = {
-    "default": {
-        "BACKEND": "shop.project.backends.cache.Cache"
-        if REDIS_URL
-        else "django.core.cache.backends.locmem.LocMemCache",
-        "LOCATION": REDIS_URL,
-        "KEY_PREFIX": "shop",
-        # With Django's 300, a burst of visitors would wipe out the counts of rate limits.
-        "OPTIONS": {"MAX_ENTRIES": 100_000},
-    }
-}
-CHANNEL_LAYERS = {
-    "default": {
-        "BACKEND": "shop.project.backends.layer.Layer",
+# With Django's 300 entries, a burst of visitors would wipe out the counts of rate limits.
+_cache: dict[str, Any] = {"KEY_PREFIX": "shop", "OPTIONS": {"MAX_ENTRIES": 100_000}}
+_layer: dict[str, Any]
+if REDIS_URL:
+    _cache |= {"BACKEND": "shop.project.backends.cache.Cache", "LOCATION": REDIS_URL}
+    _layer = {
+        "BACKEND": "shop.project.backends.relay.RelayedLayer",
         "CONFIG": {"url": REDIS_URL, "after_gap": {"type": "look.again", "sender": ""}},
     }
-}
+else:
+    _cache |= {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}
+    _layer = {"BACKEND": "shop.project.backends.layer.Layer"}
+CACHES = {"default": _cache}
+CHANNEL_LAYERS = {"default": _layer}
 
 # The admin posts 14 fields for each of a product's variants.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 15_000
@@ -299,6 +298,7 @@ CLERK: dict[str, Any] = {
     "STAFF_PATHS": ["/api/v1/staff/"],
     "LIMITS": env.limits("CLERK_LIMITS"),
     "IS_CUSTOMER": "shop.orders.access.has_bought",
+    "IS_READ_ONLY": "shop.api.authentication.is_read_only",
     "GREETING": "Hello! I can find things for you, check out, and help with your orders.",
     "INSTRUCTIONS": "This is an online shop. Look up its policies: never invent one.",
     "STARTERS": [

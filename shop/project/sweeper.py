@@ -4,8 +4,8 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 
+from django.conf import settings
 from django.core.cache import cache
 from django.core.management import call_command
 from django.db import Error, close_old_connections, connection
@@ -21,8 +21,6 @@ logger = logging.getLogger(__name__)
 THREADS = 4
 PAUSE_SECONDS = 0.5
 TIDY_SECONDS = 3600
-#: How long a server leaves due work to Celery.
-CELERY_GRACE = timedelta(seconds=30)
 
 
 def sweep() -> None:
@@ -34,7 +32,7 @@ def sweep() -> None:
 
 def stand_in() -> None:
     """Do what Celery has left undone, because it or Redis is down."""
-    if done := due.sweep(late_by=CELERY_GRACE):
+    if done := due.sweep(late_by=settings.SHOP_CELERY_GRACE):
         logger.warning("The server did %s late tasks. Are `worker` and `beat` running?", done)
         _tidy_hourly()
 

@@ -8,6 +8,7 @@ from shop.project import audit
 
 class Command(BaseCommand):
     help = "Check that money, stock and coupons add up. Safe to run on a live shop."
+    requires_system_checks = []
 
     def handle(self, *args: Any, **options: Any) -> None:
         database.prepare()

@@ -9,6 +9,7 @@ from shop.project import backup
 
 class Command(BaseCommand):
     help = "Write the database and the uploads to one zip file. Safe to run on a live shop."
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)

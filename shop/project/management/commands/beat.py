@@ -8,6 +8,7 @@ from shop.project.celery import app
 
 class Command(BaseCommand):
     help = "Run Celery's beat, which tells the workers to look for due work."
+    requires_system_checks = []
 
     def handle(self, *args: Any, **options: Any) -> None:
         opening.open_for_celery()

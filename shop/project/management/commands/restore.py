@@ -10,6 +10,7 @@ from shop.project import backup
 
 class Command(BaseCommand):
     help = "Fill an empty database and the uploads from a backup, and audit the result."
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)

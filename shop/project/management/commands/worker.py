@@ -8,6 +8,7 @@ from shop.project.celery import app
 
 class Command(BaseCommand):
     help = "Run a Celery worker, which sends mail and refunds, expires orders and tidies up."
+    requires_system_checks = []
 
     def handle(self, *args: Any, **options: Any) -> None:
         opening.open_for_celery()
