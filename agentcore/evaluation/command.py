@@ -2,7 +2,7 @@
 
 import argparse
 import asyncio
-import math
+import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -10,9 +10,9 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from agentcore.errors import AgentError, NoModel
+from agentcore.evaluation import console
 from agentcore.evaluation.cases import Case
 from agentcore.evaluation.files import read_cases
-from agentcore.evaluation.page import to_html
 from agentcore.evaluation.report import Report
 from agentcore.evaluation.setups import SPEC, Setup, parse_model
 from agentcore.evaluation.subjects import Subject
@@ -44,7 +44,7 @@ def main(
         listed = _chosen(options)
         setups = [] if options.selection_only else _setups(options)
         judge = _judge(options, setups, listed)
-        _check_report_path(options)
+        console.check_report_path(options.report)
         with open_subject(options.timeout) as subject:
             asyncio.run(_run(listed, subject, setups, options.repeat, judge, trials))
     except AgentError as error:
@@ -53,7 +53,7 @@ def main(
         return BAD_INPUT
     except KeyboardInterrupt:
         if trials:
-            _say("Interrupted. These are the trials that had finished.")
+            console.say("Interrupted. These are the trials that had finished.")
             _finish(options, trials, judge)
         return INTERRUPTED
     report = _finish(options, trials, judge)
@@ -61,22 +61,12 @@ def main(
     return UNDER_THRESHOLD if is_under else 0
 
 
-def positive(text: str) -> int:
-    if not (text.isdecimal() and int(text)):
-        raise argparse.ArgumentTypeError("give a whole number from 1 up")
-    return int(text)
-
-
-def percentage(text: str) -> float:
-    value = float(text.removesuffix("%"))
+def _percentage(text: str) -> float:
+    value = float(text.removesuffix("%")) if re.fullmatch(r"\d+(\.\d+)?%?", text) else -1
     # Read as a percentage, 0.9 would let nearly any run pass.
     if not 0 <= value <= 100 or (0 < value <= 1 and not text.endswith("%")):
         raise argparse.ArgumentTypeError("give a percentage from 0 to 100, such as 90")
     return value
-
-
-def model_options(timeout: float | None) -> dict[str, float]:
-    return {"timeout": timeout} if timeout else {}
 
 
 def _parser(prog: str, cases: Sequence[Path]) -> argparse.ArgumentParser:
@@ -91,15 +81,15 @@ def _parser(prog: str, cases: Sequence[Path]) -> argparse.ArgumentParser:
     add("--model", action="append", help="one to compare (default: the environment's)")
     add("--instructions", action="append", metavar="FILE",
         help=f"a set to compare, or `{OWN}` for those in use")  # fmt: skip
-    add("-k", "--repeat", type=positive, default=1, metavar="K", help="trials of each case")
-    add("--threshold", type=percentage, default=100, metavar="PERCENT",
+    add("-k", "--repeat", type=console.positive, default=1, metavar="K", help="trials of each case")
+    add("--threshold", type=_percentage, default=100, metavar="PERCENT",
         help="exit 1 if any model passes less (default: 100)")  # fmt: skip
     add("--selection-only", action="store_true", help="score the offered tools, with no model")
     add("--judge", metavar="MODEL", help="scores `response` (default: the first model)")
     add("--no-judge", action="store_true", help="leave `response` unscored")
     add("--topic", action="append", help="only the cases of this topic")
-    add("--sample", type=positive, metavar="N", help="only N cases, evenly spaced")
-    add("--timeout", type=positive, metavar="SECONDS", help="for a turn, with a slow model")
+    add("--sample", type=console.positive, metavar="N", help="only N cases, evenly spaced")
+    add("--timeout", type=console.positive, metavar="SECONDS", help="for a turn, with a slow model")
     add("--report", type=Path, default=Path("evaluation-report.html"), metavar="FILE",
         help="the JSON goes beside it (default: %(default)s)")  # fmt: skip
     return parser
@@ -116,15 +106,15 @@ def _chosen(options: argparse.Namespace) -> list[Case]:
         cases = [case for case in cases if case.topic in options.topic]
     if options.selection_only and not (cases := needing_tools(cases)):
         raise AgentError("No case needs a tool, so there is no selection to score.")
-    count = min(options.sample or math.inf, len(cases))
-    return [cases[index * len(cases) // int(count)] for index in range(int(count))]
+    count = min(options.sample or len(cases), len(cases))
+    return [cases[index * len(cases) // count] for index in range(count)]
 
 
 def _setups(options: argparse.Namespace) -> list[Setup]:
     sets = [(name, _instructions(name)) for name in options.instructions or [OWN]]
     setups: dict[str, Setup] = {}
     for spec in options.model or [""]:
-        model, price = parse_model(spec, **model_options(options.timeout))
+        model, price = parse_model(spec, timeout=options.timeout)
         for name, instructions in sets:
             label = f"{model.name} + {Path(name).stem}" if options.instructions else model.name
             label = unique(label, setups)
@@ -145,24 +135,8 @@ def _judge(options: argparse.Namespace, setups: list[Setup], cases: list[Case]) 
     if options.no_judge or not setups or not any(t.response for c in cases for t in c.turns):
         return None
     if options.judge:
-        return parse_model(options.judge, **model_options(options.timeout))[0]
+        return parse_model(options.judge, timeout=options.timeout)[0]
     return setups[0].model
-
-
-def _check_report_path(options: argparse.Namespace) -> None:
-    """Now, and not after a run that has been paid for."""
-    path = options.report
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise AgentError(f"The report is HTML, so its name must end in .html, not {path}.")
-    for each in (path, path.with_suffix(".json")):
-        try:
-            is_new = not each.exists()
-            each.parent.mkdir(parents=True, exist_ok=True)
-            each.open("a").close()
-            if is_new:
-                each.unlink()
-        except OSError as error:
-            raise AgentError(f"{each}: {error.strerror}. Choose another --report.") from None
 
 
 async def _run(
@@ -182,13 +156,7 @@ async def _run(
     )
     async for trial in running:
         trials.append(trial)
-        setup = f"{trial.setup.name}: " * (len(setups) > 1)
-        mark = "ok  " if trial.passed else "FAIL"
-        _say(
-            f"[{len(trials):{len(str(count))}}/{count}] {mark} {setup}{clip(trial.case.title, 80)}"
-        )
-        for fault in trial.faults:
-            _say(f"    {trial.case.source}: {clip(fault, 400)}")
+        console.show_trial(trial, len(trials), count, name_setup=len(setups) > 1)
     if judge:
         # After all the trials, so that a judge that fails or is rate-limited costs them nothing.
         await judge_answers(trials, judge, _show_judgements)
@@ -197,23 +165,11 @@ async def _run(
 def _show_judgements(trial: Trial) -> None:
     for each in trial.judgements:
         verdict = {True: "yes", False: "no", None: "no verdict"}[each.agrees]
-        _say(f"[judge] {verdict}: {clip(trial.case.title, 80)}")
+        console.say(f"[judge] {verdict}: {clip(trial.case.title, 80)}")
 
 
 def _finish(options: argparse.Namespace, trials: list[Trial], judge: Model | None) -> Report:
     title = ", ".join(path.name for path in options.files)
     report = Report(trials, title, judge.name if judge else "")
-    page, data = options.report, options.report.with_suffix(".json")
-    page.write_text(to_html(report), "utf-8", errors="replace")
-    data.write_text(report.to_json(), "utf-8")
-    table = report.table()
-    for column, figures in enumerate(report.figures):
-        _say(f"\n{figures.setup}")
-        for name, cells in table.items():
-            _say(f"  {name:28}{cells[column]}")
-    _say("\n".join(["", *report.notes, f"Wrote {page} and {data}", report.headline]))
+    console.publish(report, options.report)
     return report
-
-
-def _say(line: str) -> None:
-    print(printable(line), flush=True)

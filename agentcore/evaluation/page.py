@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from importlib.resources import files
+from itertools import chain, repeat
 
 from agentcore.evaluation.cases import Turn
 from agentcore.evaluation.figures import Figures
@@ -43,7 +44,7 @@ def to_html(report: Report) -> str:
         "main",
         tag("p.muted", f"{report.title} · {report.made:%Y-%m-%d %H:%M %Z}"),
         tag("h1", report.headline),
-        tag("div.chart", (_bars(each, report.is_selection_only) for each in report.figures)),
+        tag("div.chart", (_bars(each, report.checks_calls) for each in report.figures)),
         _section("Figures", [_table(names, report.table())]),
         (tag("p.muted", note) for note in report.notes),
         _section("Passed, by topic", [_table(names, by_topic)] if by_topic else []),
@@ -63,9 +64,9 @@ def _section(title: str, parts: Sequence[Html]) -> Html:
     return tag("section", tag("h2", title), parts) if parts else Html()
 
 
-def _bars(figures: Figures, is_selection_only: bool) -> Html:
+def _bars(figures: Figures, checks_calls: bool) -> Html:
     shares = {"Passed": figures.passed / figures.trials}
-    if not is_selection_only:
+    if checks_calls:
         shares["Right tool"] = figures.right_tool / figures.trials
         shares["Right arguments"] = figures.right_arguments / figures.trials
     if len(figures.pass_hat_k) > 1:
@@ -106,7 +107,8 @@ def _trial(trial: Trial) -> Html:
         (tag("span.fault", fault) for fault in trial.faults),
         (tag("span.doubt", doubt) for doubt in doubts),
     )
-    turns = zip(case.turns, trial.exchanges, strict=False)
+    # A simulated user says more than its case has turns.
+    turns = zip(chain(case.turns, repeat(case.turns[-1])), trial.exchanges, strict=False)
     return tag("details", summary, tag("dl", (row for each in turns for row in _turn(*each))))
 
 

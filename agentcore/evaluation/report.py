@@ -36,6 +36,11 @@ class Report:
         return all(isinstance(trial.setup.model, Silent) for trial in self.trials)
 
     @property
+    def checks_calls(self) -> bool:
+        turns = (turn for trial in self.trials for turn in trial.case.turns)
+        return not self.is_selection_only and any(turn.calls is not None for turn in turns)
+
+    @property
     def notes(self) -> list[str]:
         notes = []
         if labels := sorted({trial.case.labels for trial in self.trials} - {""}):
@@ -56,7 +61,8 @@ class Report:
         """A row for each measure, and in it a cell for each setup."""
         rows = {"Needed tools offered": _offered} if self.is_selection_only else _ROWS
         table = {name: [cell(each) for each in self.figures] for name, cell in rows.items()}
-        return {name: cells for name, cells in table.items() if any(cells)}
+        hidden = () if self.checks_calls else ("Right tool", "Right arguments", "Needless calls")
+        return {name: cells for name, cells in table.items() if any(cells) and name not in hidden}
 
     def to_json(self) -> str:
         report = {

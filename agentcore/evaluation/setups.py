@@ -10,7 +10,6 @@ from typing import Any
 from agentcore.errors import ModelError
 from agentcore.events import Replied, Usage
 from agentcore.history import AssistantMessage
-from agentcore.host import Host
 from agentcore.models.model import Model
 from agentcore.models.wire import Prompt, Said
 
@@ -53,14 +52,12 @@ class Silent(Model):
     def __repr__(self) -> str:
         return "<Silent>"
 
-    async def stream(
-        self, prompt: Prompt, host: Host | None = None, deadline: float = math.inf
-    ) -> AsyncGenerator[Replied]:
+    async def stream(self, *args: Any, **kwargs: Any) -> AsyncGenerator[Replied]:
         yield Replied(AssistantMessage(role="assistant", text=""), Usage(), 0, 0)
 
 
 def parse_model(
-    spec: str = "", environ: Mapping[str, str] = os.environ, **options: Any
+    spec: str = "", environ: Mapping[str, str] = os.environ, *, timeout: float | None = None
 ) -> tuple[Model, Price | None]:
     """The model that a `SPEC` names. What it leaves out comes from the environment.
 
@@ -81,6 +78,7 @@ def parse_model(
         if not environ.get(given["key"]):
             raise ModelError("After key= comes the name of a variable that is set, not the key.")
         settings["OPENAI_API_KEY"] = environ[given["key"]]
+    options = {"timeout": timeout} if timeout else {}
     return Model.from_env(settings, **options), _price(given["price"]) if "price" in given else None
 
 

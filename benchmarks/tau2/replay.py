@@ -2,30 +2,40 @@
 
 import pickle
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 from benchmarks.tau2.adapter import Adapter, Broken, Declined
 from benchmarks.tau2.rules import UNMATCHED, Refused, Rules, Unknown
 from benchmarks.tau2.stage import Stage
-from benchmarks.tau2.store import Store
+from benchmarks.tau2.store import Store, differences
 from benchmarks.tau2.tasks import Action, Task
+from shop.accounts import tokens
+from shop.core import due
+from shop.project import audit
+from shop.project.asgi import application
+from tests.chat.wire import Chat, Server
 
 
 def replay(store: Store, tasks: Sequence[Task]) -> Iterator[tuple[Task, list[str]]]:
     """Each task with its faults. One with none has passed."""
     frozen = pickle.dumps(store)  # thaws ten times as fast as `deepcopy` copies
-    with closing(Stage(store)) as stage:
+    with closing(Stage(store)) as stage, ExitStack() as stack:
+        server = Server(application)
+        stack.callback(server.stop)
         for task in tasks:
             expected = pickle.loads(frozen)
             rules = Rules(expected, task.customer)
-            with stage.visit(task.customer) as chat:
+            token = tokens.issue(stage.reset(task.customer), "tau2")
+            with closing(Chat(server.url, {"Authorization": f"Bearer {token}"})) as chat:
                 shop = Adapter(chat, store, stage.ids, task.customer)
                 faults = [
                     f"{action.name}: {fault}"
                     for action in task.actions
                     if action.name not in UNMATCHED and (fault := _play(action, rules, shop))
                 ]
-            yield task, faults + stage.faults(expected)
+            server.wait_until_idle()
+            due.sweep()
+            yield task, [*faults, *differences(expected, stage.observe()), *audit.faults()]
 
 
 def _play(action: Action, rules: Rules, shop: Adapter) -> str | None:

@@ -23,6 +23,8 @@ class Task:
     id: str
     customer: str
     actions: list[Action]
+    scenario: str = ""
+    """Who the customer is and what they want, for the model that plays them."""
 
 
 def read(path: Path, store: Store) -> list[Task]:
@@ -33,8 +35,16 @@ def read(path: Path, store: Store) -> list[Task]:
         listed = (row.get("evaluation_criteria") or {}).get("actions") or []
         actions = [Action(each["name"], each["arguments"]) for each in listed]
         story = json.dumps(row.get("user_scenario"), ensure_ascii=False).lower()
-        tasks.append(Task(row["id"], next(_customers(store, actions, story), STRANGER), actions))
+        customer = next(_customers(store, actions, story), STRANGER)
+        tasks.append(Task(str(row["id"]), customer, actions, _text(row.get("user_scenario"))))
     return tasks
+
+
+def _text(scenario: Any) -> str:
+    if not isinstance(scenario, dict):
+        return str(scenario or "")
+    parts = (_text(part) for key, part in scenario.items() if key != "domain")
+    return "\n".join(part for part in parts if part.strip(". "))
 
 
 def _customers(store: Store, actions: list[Action], story: str) -> Iterator[str]:

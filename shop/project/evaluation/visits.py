@@ -1,11 +1,10 @@
 """One person's conversation with the real chat, with no socket between."""
 
 import asyncio
-import math
 from collections import deque
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
-from typing import Self
+from typing import Any, Self
 
 from django.test import Client
 
@@ -13,7 +12,6 @@ from agentcore import (
     AgentError,
     ApprovalNeeded,
     Event,
-    Host,
     Model,
     ModelError,
     Replied,
@@ -27,7 +25,6 @@ from agentcore.drf import Caller, sender
 from agentcore.evaluation import Setup
 from agentcore.evaluation.subjects import Watcher
 from agentcore.jsontext import dumps
-from agentcore.models.wire import Prompt
 from agentcore.tool import Arguments
 from chat import frames, runtime, seat, turns, visitors
 from chat.conversations import Frame
@@ -37,7 +34,7 @@ from chat.visitors import Visitor
 from shop.accounts.models import User
 from shop.core import due
 
-#: For one message. Each approval starts the model's steps afresh, and nobody here ever declines.
+#: For one message. Each approval starts the model's steps afresh, so they alone set no end.
 MAX_APPROVALS = 12
 
 
@@ -54,7 +51,10 @@ class Visit:
     ) -> None:
         self.toolbox = toolbox
         self._model = _Telling(setup.model)
-        self._frames: list[Frame] = []
+        self.frames: list[Frame] = []
+        """All that the chat has sent."""
+        self.approves: Callable[[Frame], Awaitable[bool]] = _always
+        """Asked about each approval card. A no ends `say`, and the next message withdraws it."""
         self._seat = seat.Seat(
             caller,
             visitor,
@@ -91,9 +91,10 @@ class Visit:
 
         self._seat.watch = note
         cards = deque(_of(await self._take(type="message", text=text), "approval"))
-        for _count in range(MAX_APPROVALS):
-            if not cards or self.is_with_staff:
-                break
+        approved = 0
+        while cards and not self.is_with_staff and await self.approves(cards[0]):
+            if (approved := approved + 1) > MAX_APPROVALS:
+                raise AgentError(f"The model asked for more than {MAX_APPROVALS} approvals.")
             card, request = cards.popleft(), proposed.popleft()
             answer = await self._take(type="approve", id=card["id"])
             new_cards = _of(answer, "approval")
@@ -106,8 +107,6 @@ class Visit:
                 # An earlier call changed what this card showed, so the chat asks again.
                 cards.extendleft(new_cards)
                 proposed.appendleft(request)
-        if cards and not self.is_with_staff:
-            raise AgentError(f"The model asked for more than {MAX_APPROVALS} approvals.")
         await runtime.records.run(due.sweep)
 
     async def call(self, tool: str, arguments: Arguments) -> Result:
@@ -115,17 +114,17 @@ class Visit:
         return await self.toolbox[tool].call(arguments, send=send)
 
     async def _take(self, **fields: str) -> list[Frame]:
-        self._frames, self._model.failure = [], None
+        start, self._model.failure = len(self.frames), None
         try:
             await turns.take(self._seat, frames.parse(dumps(fields)), asyncio.Event())
         except Refusal as refusal:
             raise AgentError(str(refusal)) from None
-        for error in _of(self._frames, "error"):
+        for error in _of(self.frames[start:], "error"):
             raise self._model.failure or AgentError(error["message"])
-        return self._frames
+        return self.frames[start:]
 
     async def _receive(self, frame: Frame) -> None:
-        self._frames.append(frame)
+        self.frames.append(frame)
 
 
 class _Telling(Model):
@@ -136,16 +135,18 @@ class _Telling(Model):
         self._real = model
         self.failure: ModelError | None = None
 
-    async def stream(
-        self, prompt: Prompt, host: Host | None = None, deadline: float = math.inf
-    ) -> AsyncGenerator[Text | Retrying | Replied]:
+    async def stream(self, *args: Any, **kwargs: Any) -> AsyncGenerator[Text | Retrying | Replied]:
         try:
-            async with aclosing(self._real.stream(prompt, host, deadline)) as events:
+            async with aclosing(self._real.stream(*args, **kwargs)) as events:
                 async for event in events:
                     yield event
         except ModelError as error:
             self.failure = error
             raise
+
+
+async def _always(card: Frame) -> bool:
+    return True
 
 
 def _of(received: list[Frame], kind: str) -> list[Frame]:
