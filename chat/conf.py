@@ -39,7 +39,12 @@ class Limits:
     approval_seconds: float = 900
     lease_seconds: float = 15
     reconnect_seconds: float = 3
+    seen_seconds: float = 2
+
     keep_days: int = 90
+    trace_days: int = 30
+    transcript_bytes: int = 1_000_000
+    card_bytes: int = 100_000
 
 
 @dataclass(frozen=True)
@@ -55,10 +60,15 @@ class Config:
     staff_starters: Sequence[Mapping[str, Any]] = ()
     sign_in_url: str = ""
     staff_emails: Sequence[str] = ()
+    owner_emails: Sequence[str] = ()
+    currency: str = "USD"
     origins: Sequence[str] = ()
     token_scheme: str = "Bearer"
     model: str = ""
+    provider: str = ""
     is_customer: str = ""
+    is_read_only: str = ""
+    site_url: str = ""
     threads: int = 16
     limits: Limits = Limits()
 

@@ -14,10 +14,10 @@ from django.utils.translation import gettext as _
 
 from agentcore.drf import Caller, IdentityChanged, TurnedAway
 from agentcore.jsontext import dumps
-from chat import conversations, frames, limits, runtime, seat, turns, visitors
+from chat import conversations, frames, housekeeping, limits, runtime, seat, turns, visitors
 from chat.conf import config
 from chat.conversations import Frame
-from chat.errors import Busy, Refusal
+from chat.errors import Busy, Gone, Refusal
 from chat.seat import Seat, refusing
 from chat.visitors import Visitor
 
@@ -159,7 +159,14 @@ class ChatConsumer(AsyncWebsocketConsumer):
                 if not job.dropped:
                     await self.do(job)
             except IdentityChanged:
-                await self.expel()
+                message = _(
+                    "You have signed in or out since this chat opened. Please connect again."
+                )
+                await self.expel(
+                    {"type": "error", "code": "identity", "message": message}, "sign_in"
+                )
+            except Gone as gone:
+                await self.expel({**refusing(gone), "code": "gone"}, gone.code)
             except Refusal as refusal:
                 await self.say(refusing(refusal))
             except Exception:
@@ -181,17 +188,18 @@ class ChatConsumer(AsyncWebsocketConsumer):
                 if job.work is not PING:
                     await runtime.records.run(limits.count_action, self.seat.visitor)
                 await self.seat.catch_up()
+            case chore if isinstance(chore, frames.Chore):
+                await housekeeping.do(self.seat, chore)
             case frame:
                 await turns.take(self.seat, frame, job.stop)
 
-    async def expel(self) -> None:
-        message = _("You have signed in or out since this chat opened. Please connect again.")
-        await self.say({"type": "error", "code": "identity", "message": message})
+    async def expel(self, error: Frame, reason: str) -> None:
+        await self.say(error)
         for each in list(self.jobs):
             each.dropped = True
             if each.owed_done:
                 await self.say({"type": "done"})
-        await self.end(CLOSE_CODES["sign_in"])
+        await self.end(CLOSE_CODES[reason])
 
     async def say(self, frame: Frame) -> None:
         if self.open:

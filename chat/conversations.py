@@ -7,30 +7,41 @@ from typing import Any
 from django.contrib.auth.signals import user_logged_in
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Max, Q, QuerySet
+from django.db.models import F, Max, Q, QuerySet
 from django.dispatch import receiver
 from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from agentcore.drf import guest_mark
 from agentcore.history import Message
 from agentcore.host import Limits
+from agentcore.jsontext import size
+from chat import alerts
 from chat.conf import config
-from chat.errors import NotFound
-from chat.models import Conversation, Entry, Memory, Spend
+from chat.errors import Gone, NotFound
+from chat.models import Approval, Conversation, Entry, Memory, Spend
+from chat.traces import keeping
 from chat.visitors import Visitor
 
 Frame = dict[str, Any]
 
 TRANSCRIPT_ENTRIES = 200
+LEAST_ENTRY_BYTES = 500
+"""What an entry counts for at least, so that the limit on bytes also bounds the rows."""
 
 
 def owned_by(visitor: Visitor) -> QuerySet[Conversation]:
     if visitor.user:
-        return Conversation.objects.filter(user=visitor.user)
+        return Conversation.objects.filter(user=visitor.user, errand__isnull=not visitor.over_mcp)
     return Conversation.objects.filter(user=None, guest=visitor.guest).exclude(guest="")
+
+
+def earlier(visitor: Visitor, *, for_staff: bool) -> QuerySet[Conversation]:
+    spoken = owned_by(visitor).filter(for_staff=for_staff).exclude(title="")
+    return spoken.filter(updated__gt=_oldest_kept()).order_by("-updated")
 
 
 def start(visitor: Visitor, *, for_staff: bool = False) -> Conversation:
@@ -44,37 +55,87 @@ def find(visitor: Visitor, conversation_id: object) -> Conversation:
         raise NotFound(_("There is no such conversation.")) from None
 
 
+def reload(visitor: Visitor, conversation: Conversation) -> Conversation:
+    try:
+        return find(visitor, conversation.pk)
+    except NotFound as missing:
+        raise Gone(*missing.args) from None
+
+
+@transaction.atomic
+def delete(conversation: Conversation) -> bool:
+    """Delete it with all that hangs from it, unless a turn is running."""
+    if not hold(conversation, uuid.uuid4()):
+        return False
+    row(conversation).delete()
+    return True
+
+
 def reopen(visitor: Visitor, conversation_id: str) -> Conversation:
     conversation = find(visitor, conversation_id)
-    _row(conversation).update(opened=timezone.now())
+    row(conversation).update(opened=timezone.now())
     return conversation
 
 
 def reopened_since(conversation: Conversation, moment: datetime) -> bool:
-    return _row(conversation).filter(opened__gt=moment).exists()
+    return row(conversation).filter(opened__gt=moment).exists()
 
 
 @receiver(user_logged_in)
 def claim(request: HttpRequest | None, user: Any, **kwargs: Any) -> None:
     """Give a guest's conversations to the account that they sign in to."""
     if request and (mark := guest_mark(request)):
-        Conversation.objects.filter(user=None, guest=mark).update(user=user, guest="")
+        Conversation.objects.filter(user=None, guest=mark).update(user=user, guest="", email="")
 
 
 @transaction.atomic
 def record(conversation: Conversation, frame: Frame) -> Frame:
     """Add a frame to the transcript, and give it back with its place there as `seq`."""
-    changes: dict[str, Any] = {"updated": timezone.now()}
+    kept = _small_enough(frame)
+    weight = max(size(kept), LEAST_ENTRY_BYTES)
+    changes: dict[str, Any] = {"updated": timezone.now(), "size": F("size") + weight}
     if not conversation.title and (words := frame.get("text") or frame.get("title")):
         changes["title"] = conversation.title = Truncator(" ".join(words.split())).chars(80)[:80]
     # The update locks the row, so that entries commit in the order of their numbers.
-    if not _row(conversation).update(**changes):
-        raise NotFound(_("There is no such conversation."))
-    return {**frame, "seq": Entry.objects.create(conversation=conversation, frame=frame).pk}
+    if not row(conversation).update(**changes):
+        raise Gone(_("There is no such conversation."))
+    entry = Entry.objects.create(
+        conversation=conversation, frame=kept, turn=frame.get("turn"), size=weight
+    )
+    conversation.size += weight
+    if conversation.size > config().limits.transcript_bytes:
+        _forget_the_start(conversation)
+    return {**frame, "seq": entry.pk}
 
 
-def transcript(conversation: Conversation, after: int = 0) -> list[Frame]:
-    latest = conversation.entries.filter(pk__gt=after).order_by("-pk")[:TRANSCRIPT_ENTRIES]
+def _small_enough(frame: Frame) -> Frame:
+    if "html" not in frame or len(frame["html"].encode()) <= config().limits.card_bytes:
+        return frame
+    sentence = _("This was too large to keep. Ask again to see it.")
+    return {**frame, "html": format_html('<p class="clerk-notice">{}</p>', sentence)}
+
+
+def _forget_the_start(conversation: Conversation) -> None:
+    """Drop the oldest entries, leaving a quarter of the room free so that this is seldom done."""
+    room, total = config().limits.transcript_bytes * 3 // 4, 0
+    for pk, weight in list(conversation.entries.order_by("-pk").values_list("pk", "size")):
+        if total and total + weight > room:
+            conversation.entries.filter(pk__lte=pk).delete()
+            break
+        total += weight
+    conversation.size = total
+    row(conversation).update(size=total)
+    conversation.memories.filter(turn__lte=last_turn(conversation) - Limits().turns).delete()
+    still_open = [Approval.State.WAITING, Approval.State.RUNNING]
+    conversation.approvals.exclude(state__in=still_open).filter(
+        expires__lte=timezone.now()
+    ).delete()
+
+
+def transcript(
+    conversation: Conversation, after: int = 0, most: int = TRANSCRIPT_ENTRIES
+) -> list[Frame]:
+    latest = conversation.entries.filter(pk__gt=after).order_by("-pk")[:most]
     return [{**frame, "seq": pk} for pk, frame in latest.values_list("pk", "frame")][::-1]
 
 
@@ -95,13 +156,13 @@ def remember(conversation: Conversation, turn: int, message: Message) -> None:
 def hold(conversation: Conversation, lease: uuid.UUID) -> bool:
     """Take or renew the right to run a turn. It lapses, so a crash cannot keep it."""
     now = timezone.now()
-    free = _row(conversation).filter(Q(lease=None) | Q(lease=lease) | Q(lease_ends__lte=now))
+    free = row(conversation).filter(Q(lease=None) | Q(lease=lease) | Q(lease_ends__lte=now))
     ends = now + timedelta(seconds=config().limits.lease_seconds)
     return bool(free.update(lease=lease, lease_ends=ends))
 
 
 def release(conversation: Conversation, lease: uuid.UUID) -> None:
-    _row(conversation).filter(lease=lease).update(lease=None)
+    row(conversation).filter(lease=lease).update(lease=None)
 
 
 def purge_expired() -> int:
@@ -116,6 +177,8 @@ def purge_expired() -> int:
         Conversation.objects.filter(pk__in=batch).delete()
         deleted += len(batch)
     Spend.objects.filter(day__lt=_oldest_kept().date()).delete()
+    keeping.purge_expired()
+    alerts.tidy()
     return deleted
 
 
@@ -123,5 +186,5 @@ def _oldest_kept() -> datetime:
     return timezone.now() - timedelta(days=config().limits.keep_days)
 
 
-def _row(conversation: Conversation) -> QuerySet[Conversation]:
+def row(conversation: Conversation) -> QuerySet[Conversation]:
     return Conversation.objects.filter(pk=conversation.pk)

@@ -20,5 +20,9 @@ class NotFound(Refusal):
     code = "not_found"
 
 
+class Gone(NotFound):
+    """The socket's own conversation has been deleted, or has expired."""
+
+
 class Busy(Refusal):
     code = "busy"

@@ -1,6 +1,7 @@
 """The frames that a client may send. docs/websocket.md describes them."""
 
 import re
+import uuid
 from typing import Annotated, Any, Literal
 
 from django.utils.translation import gettext as _
@@ -29,6 +30,7 @@ class Call(_Frame):
     type: Literal["call", "form"]
     tool: Name
     arguments: dict[str, Any] | None = None
+    layout: Annotated[str, Field(pattern=r"^[a-z0-9_]{0,60}$")] = ""
     fields: list[tuple[Name, str]] | None = None
 
 
@@ -46,10 +48,40 @@ class Auth(_Frame):
     token: Annotated[str, Field(pattern=r"^[!-~]+$", repr=False)]
 
 
-Incoming = Message | Call | Verdict | Signal | Auth
+class Listing(_Frame):
+    type: Literal["list"]
+    offset: Annotated[int, Field(ge=0, le=1_000_000)] = 0
+
+
+class Delete(_Frame):
+    type: Literal["delete"]
+    id: Name
+
+
+class Rate(_Frame):
+    type: Literal["rate"]
+    turn: uuid.UUID
+    helpful: bool | None
+
+
+class Contact(_Frame):
+    type: Literal["contact"]
+    email: Annotated[str, Field(max_length=254)]
+
+
+class Seen(_Frame):
+    type: Literal["seen"]
+    seq: Annotated[int, Field(ge=0, lt=2**63)]
+
+
+Chore = Listing | Delete | Rate | Contact | Seen
+Incoming = Message | Call | Verdict | Signal | Auth | Chore
 _incoming: TypeAdapter[Incoming] = TypeAdapter(Annotated[Incoming, Field(discriminator="type")])
 
-ANSWERED = ("message", "call", "form", "approve", "reject", "edit", "take_back")
+ANSWERED = (
+    *("message", "call", "form", "approve", "reject", "edit", "take_back"),
+    *("list", "delete", "rate", "contact"),
+)
 _LOOKS_ANSWERED = re.compile(rf'"type"\s*:\s*"({"|".join(ANSWERED)})"')
 
 

@@ -12,10 +12,10 @@ from django.utils import timezone
 
 from agentcore import Event, Model
 from agentcore.drf import Caller, guest_mark, identity_of, look
-from agentcore.errors import ModelError
-from chat import approvals, conversations, limits, runtime, visitors
+from chat import approvals, conversations, disclosure, feedback, limits, runtime, visitors
 from chat.conversations import Frame
 from chat.errors import Refusal
+from chat.handoff import emails
 from chat.models import Approval, Conversation
 from chat.visitors import Visitor
 
@@ -39,13 +39,26 @@ class Seat:
     watch: Callable[[Event], None] = lambda _event: None
     """Called with each of the loop's events, before it is shown."""
     since: datetime = field(default_factory=timezone.now)
+    turn: str = ""
+    """The id of the turn that is running here, which marks the frames that it shows."""
+    shown: list[Frame] = field(default_factory=list)
+    """What the latest turn has added to the transcript."""
     _caught_up_to: int = 0
     _sent: set[int] = field(default_factory=set)
 
     async def show(self, frame: Frame, **unstored: Any) -> None:
         """Add a frame to the transcript and send it. Only this socket gets `unstored`."""
-        stored = await runtime.records.run(conversations.record, self.conversation, frame)
-        await self.deliver({**stored, **unstored})
+        await self.deliver({**await runtime.records.run(self.record, frame), **unstored})
+
+    def record(self, frame: Frame) -> Frame:
+        marked = {**frame, "turn": self.turn} if self.turn else frame
+        stored = conversations.record(self.conversation, marked)
+        self.shown.append(stored)
+        return stored
+
+    async def offer_staff(self) -> None:
+        if not self.visitor.read_only:
+            await self.deliver(await runtime.records.run(feedback.offer_staff, self.conversation))
 
     async def deliver(self, frame: Frame | None) -> None:
         """Send a frame that is already in the transcript, and tell the other tabs."""
@@ -58,13 +71,16 @@ class Seat:
     async def greet(self, after: int) -> bool:
         """Send `ready`, and say whether an approved call has been left with no result."""
         entries, unsettled = await runtime.records.run(self._so_far, after)
+        mode, told = await runtime.records.run(lambda: (disclosure.mode(), disclosure.text()))
         self._caught_up_to = entries[-1]["seq"] if entries else after
         await self.send(
             {
                 **self.state(),
                 "type": "ready",
                 "conversation": str(self.conversation.pk),
-                "mode": await runtime.records.run(_mode),
+                "mode": mode,
+                "disclosure": told,
+                "seen": self.conversation.seen,
                 "signed_in": self.visitor.user is not None,
                 "transcript": entries,
             }
@@ -79,12 +95,15 @@ class Seat:
         entries = conversations.transcript(self.conversation, after)
         return entries, approvals.unsettled(self.conversation)
 
+    def refresh(self) -> None:
+        visitors.recheck(self.caller, for_staff=self.conversation.for_staff)
+        self.conversation = conversations.reload(self.visitor, self.conversation)
+
     async def catch_up(self) -> None:
         """Send what other tabs and staff have added, if the visitor is still the same person."""
 
         def news() -> list[Frame]:
-            visitors.recheck(self.caller, for_staff=self.conversation.for_staff)
-            self.conversation = conversations.find(self.visitor, self.conversation.pk)
+            self.refresh()
             return conversations.transcript(self.conversation, self._caught_up_to)
 
         for frame in await runtime.records.run(news):
@@ -95,8 +114,13 @@ class Seat:
         await self.send(self.state())
 
     def state(self) -> Frame:
-        conversation = self.conversation
-        return {"type": "state", "handler": conversation.handler, "busy": conversation.busy}
+        conversation, user = self.conversation, self.visitor.user
+        return {
+            "type": "state",
+            "handler": conversation.handler,
+            "busy": conversation.busy,
+            "email": emails.address_of(user) if user else conversation.email,
+        }
 
 
 def identify(caller: Caller, *, starting: bool) -> Visitor:
@@ -144,12 +168,3 @@ async def look_again(conversation: Conversation, sender: str = "") -> None:
             await layer.group_send(group_of(conversation), {"type": "look.again", "sender": sender})
         except Exception:
             logger.warning("The channel layer is not taking messages.", exc_info=True)
-
-
-def _mode() -> str:
-    try:
-        runtime.model()
-    except ModelError as error:
-        # A model that is set up wrongly is not "no model": the first message names the fault.
-        return "guided" if error.fault == "unconfigured" else "model"
-    return "model"

@@ -1,21 +1,22 @@
 """The chat's two HTTP endpoints: a session for the widget, and the handoff operation."""
 
 from django.http import HttpRequest, HttpResponse
-from django.urls import NoReverseMatch, reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.authentication import SessionAuthentication
-from rest_framework.permissions import AllowAny
+from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from agentcore.drf import guest_mark
-from chat import conversations, handoff, limits
+from chat import conversations, limits, visitors
 from chat.errors import NotFound, TooFast
+from chat.handoff import requests
 from chat.models import Conversation
 from chat.seat import CONVERSATION_HEADER
 from chat.visitors import Visitor
@@ -43,10 +44,21 @@ class HandoffSerializer(serializers.Serializer):
         help_text="What staff should know.",
     )
     status = serializers.CharField(source="get_handler_display", read_only=True)
+    staff_online = serializers.SerializerMethodField()
+
+    def get_staff_online(self, conversation: Conversation) -> bool:
+        return requests.is_attended()
+
+
+class MayWrite(BasePermission):
+    message = gettext_lazy("These credentials are read-only.")
+
+    def has_permission(self, request: Request, view: APIView) -> bool:
+        return not visitors.is_read_only(request)
 
 
 class HandoffView(APIView):
-    permission_classes = [AllowAny]
+    permission_classes = [MayWrite]
 
     @extend_schema(
         operation_id="handoff_create",
@@ -88,7 +100,7 @@ class HandoffView(APIView):
             except TooFast as refusal:
                 raise exceptions.Throttled(detail=str(refusal)) from None
             summary = form.validated_data.get("summary", "")
-            handoff.ask_for_staff(conversation, summary, _admin_link(request, conversation))
+            requests.ask_for_staff(request, conversation, summary)
         return Response(HandoffSerializer(conversation).data)
 
 
@@ -99,11 +111,3 @@ def _current(visitor: Visitor, named: str | None) -> Conversation:
         return conversations.find(visitor, named or own.values_list("pk", flat=True).first())
     except NotFound:
         raise exceptions.NotFound(_("You have no chat to hand over. Start one first.")) from None
-
-
-def _admin_link(request: Request, conversation: Conversation) -> str:
-    try:
-        path = reverse("admin:chat_conversation_change", args=[conversation.pk])
-    except NoReverseMatch:
-        return ""
-    return request.build_absolute_uri(path)

@@ -34,6 +34,10 @@ class Visitor:
     """A keyed hash, so that no network address is stored."""
     host: str
     language: str
+    read_only: bool = False
+    """Their credentials may change nothing, so neither may the chat on their behalf."""
+    over_mcp: bool = False
+    """They have their assistant's errands in place of their chats, so no socket can approve one."""
 
     @classmethod
     def of(cls, request: Request) -> "Visitor":
@@ -45,6 +49,7 @@ class Visitor:
             address=address_of(request),
             host=request.get_host(),
             language=translation.get_language() or settings.LANGUAGE_CODE,
+            read_only=is_read_only(request),
         )
 
     @property
@@ -59,6 +64,10 @@ def address_of(request: HttpRequest) -> str:
         # One subscriber is given a whole /64, and can change address within it at will.
         address = str(ip.ipv4_mapped or ipaddress.IPv6Network((ip, 64), strict=False))
     return salted_hmac("chat.address", address).hexdigest()[:20]
+
+
+def is_read_only(request: Request) -> bool:
+    return bool(config().is_read_only and import_string(config().is_read_only)(request))
 
 
 def _standing(user: Any) -> Standing:
@@ -103,6 +112,11 @@ def sign_in(caller: Caller, request: HttpRequest) -> Request:
 def require_staff(visitor: Visitor) -> None:
     if not visitor.is_staff:
         raise Refusal(_("Only staff can have a staff conversation."))
+
+
+def require_write(visitor: Visitor) -> None:
+    if visitor.read_only:
+        raise Refusal(_("These credentials are read-only."))
 
 
 def _confirm(caller: Caller, request: HttpRequest, for_staff: bool) -> None:

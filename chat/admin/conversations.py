@@ -1,25 +1,27 @@
-"""Conversations for staff to read and answer."""
+"""Conversations for staff to read, and the live inbox in which they answer."""
 
 from typing import Any
 
-from asgiref.sync import async_to_sync
 from django.contrib import admin, messages
 from django.contrib.auth import get_user_model
 from django.core.exceptions import PermissionDenied
-from django.db.models import Case, QuerySet, When
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.db.models import F, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
+from django.template.loader import render_to_string
 from django.template.response import TemplateResponse
+from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from chat import conversations, handoff
+from chat import conversations
 from chat.admin.base import ModelAdmin
 from chat.conf import config
 from chat.errors import Refusal
+from chat.handoff import inbox
 from chat.models import Conversation
-from chat.seat import look_again
 
-Handler = Conversation.Handler
+TEMPLATES = "admin/chat/conversation"
+QUEUE_SHOWN = 50
 
 
 @admin.register(Conversation)
@@ -27,10 +29,8 @@ class ConversationAdmin(ModelAdmin):
     list_display = ["title", "person", "handler", "for_staff", "updated"]
     list_filter = ["handler", "for_staff"]
     list_select_related = ["user"]
-    search_fields = ["title", f"user__{get_user_model().USERNAME_FIELD}"]
-
-    def get_ordering(self, request: HttpRequest) -> list[Any]:
-        return [Case(When(handler=Handler.WAITING, then=0), default=1).asc(), "-updated"]
+    search_fields = ["title", "email", f"user__{get_user_model().USERNAME_FIELD}"]
+    ordering = [F("unanswered_since").asc(nulls_last=True), "-updated"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Conversation]:
         spoken: QuerySet[Conversation] = super().get_queryset(request).exclude(title="")
@@ -46,43 +46,91 @@ class ConversationAdmin(ModelAdmin):
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.change_view)
+        return [path("inbox/", view, name="chat_conversation_inbox"), *super().get_urls()]
+
     def change_view(
-        self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any
+        self, request: HttpRequest, object_id: str = "", *args: Any, **kwargs: Any
     ) -> HttpResponse:
+        """The inbox, with one conversation open if it is named. `?after=SEQ` asks for news."""
         if not self.has_view_or_change_permission(request):
             raise PermissionDenied
-        conversation = self.get_object(request, object_id)
-        if conversation is None:
+        conversation = self.get_object(request, object_id) if object_id else None
+        if object_id and conversation is None:
             raise Http404
-        can_answer = self.has_change_permission(request, conversation)
+        if self.has_change_permission(request):
+            inbox.attend()
+        outcome, refused = "", False
         if request.method == "POST":
-            if not can_answer:
+            if not (conversation and self.has_change_permission(request, conversation)):
                 raise PermissionDenied
             try:
-                self._answer(request, conversation)
-                return HttpResponseRedirect(request.path)
+                outcome = self._answer(request, conversation)
             except Refusal as refusal:
-                messages.error(request, str(refusal))
-        draft = request.POST.get("text", "")
+                outcome, refused = str(refusal), True
+        if "after" in request.GET:
+            if request.method == "POST":
+                return JsonResponse({"outcome": outcome, "refused": refused})
+            return self._news(request, conversation)
+        if outcome:
+            self.message_user(request, outcome, messages.ERROR if refused else messages.SUCCESS)
+            if not refused:
+                return HttpResponseRedirect(request.path)
         context = {
             **self.admin_site.each_context(request),
-            "title": str(conversation),
+            **self._context(request, conversation, after=0),
+            "title": str(conversation or _("Inbox")),
             "opts": self.opts,
-            "conversation": conversation,
-            "transcript": conversations.transcript(conversation),
-            "can_answer": can_answer and (draft or conversation.handler != Handler.CLERK),
-            "draft": draft,
+            "draft": request.POST.get("text", ""),
             "most": config().limits.message_characters,
         }
-        return TemplateResponse(request, "admin/chat/conversation/transcript.html", context)
+        return TemplateResponse(request, f"{TEMPLATES}/inbox.html", context)
 
-    def _answer(self, request: HttpRequest, conversation: Conversation) -> None:
+    def _context(
+        self, request: HttpRequest, conversation: Conversation | None, after: int
+    ) -> dict[str, Any]:
+        transcript = conversations.transcript(conversation, after) if conversation else []
+        held = conversation is not None and conversation.handler != Conversation.Handler.CLERK
+        return {
+            "queue": inbox.queue().select_related("user", "answered_by")[:QUEUE_SHOWN],
+            "unanswered": inbox.unanswered(),
+            "conversation": conversation,
+            "transcript": transcript,
+            "after": transcript[-1]["seq"] if transcript else after,
+            "can_answer": held and self.has_change_permission(request, conversation),
+            "reply_address": conversation and inbox.reply_address(conversation),
+        }
+
+    def _news(self, request: HttpRequest, conversation: Conversation | None) -> JsonResponse:
+        after = request.GET["after"]
+        known = int(after) if after.isdecimal() and len(after) < 19 else 0
+        context = self._context(request, conversation, known)
+        parts = ["queue", "entries", "facts"] if conversation else ["queue"]
+        return JsonResponse(
+            {key: context[key] for key in ("after", "unanswered", "can_answer")}
+            | {part: render_to_string(f"{TEMPLATES}/{part}.html", context) for part in parts}
+        )
+
+    def _answer(self, request: HttpRequest, conversation: Conversation) -> str:
         text = request.POST.get("text", "").strip()
         if not (text or "hand_back" in request.POST):
             raise Refusal(_("Write a reply first."))
+        sentences = []
         if text:
-            handoff.reply(conversation, text)
+            delivery = inbox.reply(request, conversation, text)
             self.log_change(request, conversation, "Replied.")
-        if "hand_back" in request.POST and handoff.hand_back(conversation):
-            self.log_change(request, conversation, "Handed back to the clerk.")
-        async_to_sync(look_again)(conversation)
+            sentences.append(
+                {
+                    "seen": _("They have seen your reply."),
+                    "emailed": _("They are not looking at the chat, so your reply was emailed."),
+                    "kept": _(
+                        "They are away, and no email went out. Your reply waits in the chat."
+                    ),
+                }[delivery]
+            )
+        if "hand_back" in request.POST:
+            if inbox.hand_back(conversation):
+                self.log_change(request, conversation, "Handed back to the clerk.")
+            sentences.append(_("The clerk has the conversation again."))
+        return " ".join(sentences)

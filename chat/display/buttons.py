@@ -16,13 +16,15 @@ def button(
     *,
     frame: Literal["call", "form"] = "call",
     primary: bool = False,
+    layout: str = "",
 ) -> SafeString:
     return format_html(
-        '<button type="button" class="clerk-button{}" data-clerk-{}="{}" data-arguments="{}">'
+        '<button type="button" class="clerk-button{}" data-clerk-{}="{}" data-arguments="{}"{}>'
         "{}</button>",
         " clerk-button--primary" if primary else "",
         frame,
         tool,
         dumps(arguments),
+        format_html(' data-layout="{}"', layout) if layout else "",
         label,
     )

@@ -31,7 +31,7 @@ def result(
 ) -> str:
     if not outcome.ok:
         return _failure(tool, arguments, outcome, visitor)
-    context: dict[str, Any] = {"body": _designed(tool, outcome.data)}
+    context: dict[str, Any] = {"body": _designed(tool, outcome.data, user=visitor.user)}
     if context["body"] is None:
         drawing = Drawing(
             visitor.host, row_action=partial(_row_actions, tool, arguments, tools=tools)
@@ -49,7 +49,7 @@ def approval(waiting: Approval, tool: Tool, preview: Result | None, host: str) -
     previewer = runtime.site().toolbox.preview_of(tool)
     shown = None
     if preview and previewer:
-        shown = _designed(previewer, preview.data)
+        shown = _designed(previewer, preview.data, approving=True)
         shown = shown or Drawing(host, whole=True).draw(preview.data, previewer.returns)
     arguments = Drawing(host, whole=True).draw(waiting.arguments, forms.schema_of(tool))
     return render_to_string(
@@ -65,6 +65,17 @@ def approval(waiting: Approval, tool: Tool, preview: Result | None, host: str) -
     )
 
 
+def form(layout: str, values: Arguments) -> str | None:
+    """A form of the site's own design, which a card leaves out until a button asks for it."""
+    try:
+        body = render_to_string(f"cards/forms/{layout}.html", {"data": values})
+    except Exception:
+        # The name and the values are the client's, so either may be wrong.
+        logger.info("The form %s could not be drawn.", layout, exc_info=True)
+        return None
+    return render_to_string("chat/result.html", {"body": mark_safe(body)})
+
+
 def suggestions(offers: Iterable[tuple[Tool, Arguments]]) -> str:
     buttons = [_offer(tool, arguments) for tool, arguments in offers]
     return render_to_string("chat/suggestions.html", {"buttons": buttons})
@@ -75,11 +86,11 @@ def _offer(tool: Tool, arguments: Arguments) -> SafeString:
     return button(tool.title, tool.name, arguments, frame="call" if ready else "form")
 
 
-def _designed(tool: Tool, data: Any) -> SafeString | None:
+def _designed(tool: Tool, data: Any, **about: Any) -> SafeString | None:
     if not tool.card:
         return None
     try:
-        return mark_safe(render_to_string(f"cards/{tool.card}.html", {"data": data}))
+        return mark_safe(render_to_string(f"cards/{tool.card}.html", {"data": data, **about}))
     except TemplateDoesNotExist as missing:
         logger.warning("%s has no template %s, so it is drawn from its schema.", tool.name, missing)
     except Exception:

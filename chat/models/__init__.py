@@ -1,13 +1,23 @@
 from chat.models.approval import Approval
+from chat.models.clerk import Alert, Clerk, Day
 from chat.models.conversation import Conversation, Entry, Memory
+from chat.models.errand import Errand
 from chat.models.fields import ExactJSONField
+from chat.models.rating import Rating
 from chat.models.spend import Spend
+from chat.models.trace import Trace
 
 __all__ = [
+    "Alert",
     "Approval",
+    "Clerk",
     "Conversation",
+    "Day",
     "Entry",
+    "Errand",
     "ExactJSONField",
     "Memory",
+    "Rating",
     "Spend",
+    "Trace",
 ]

@@ -22,8 +22,17 @@ class Conversation(models.Model):
     guest = models.CharField(max_length=32, blank=True, db_index=True)
     for_staff = models.BooleanField(_("staff conversation"), default=False)
     title = models.CharField(max_length=80, blank=True)
-    handler = models.CharField(_("status"), max_length=8, choices=Handler, default=Handler.CLERK)
+    size = models.PositiveIntegerField(default=0, help_text="The sum of its entries' sizes.")
+    handler = models.CharField(
+        _("status"), max_length=8, choices=Handler, default=Handler.CLERK, db_index=True
+    )
     handoff_summary = models.TextField(blank=True)
+    unanswered_since = models.DateTimeField(null=True)
+    answered_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+    email = models.EmailField(blank=True, help_text="Where a guest wants staff's reply.")
+    seen = models.BigIntegerField(default=0, help_text="The last entry known to have been read.")
     lease = models.UUIDField(null=True)
     lease_ends = models.DateTimeField(default=timezone.now)
     created = models.DateTimeField(default=timezone.now)
@@ -43,6 +52,8 @@ class Entry(models.Model):
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="entries")
     frame: Any = ExactJSONField()
+    turn = models.UUIDField(null=True)
+    size = models.PositiveIntegerField(default=0)
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:

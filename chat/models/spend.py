@@ -10,8 +10,8 @@ class Spend(models.Model):
     tokens = models.BigIntegerField(default=0)
 
     class Meta:
-        verbose_name = _("day's token use")
-        verbose_name_plural = _("token use")
+        verbose_name = _("daily allowance")
+        verbose_name_plural = _("daily allowances")
         constraints = [models.UniqueConstraint(fields=["day", "scope"], name="chat_one_spend")]
 
     def __str__(self) -> str:

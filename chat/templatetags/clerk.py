@@ -1,5 +1,6 @@
 """`{% clerk_widget %}` for pages, and buttons for cards."""
 
+from dataclasses import replace
 from typing import Any
 
 from django import template
@@ -8,6 +9,7 @@ from django.urls import get_script_prefix
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from chat import disclosure, persona
 from chat.conf import config
 from chat.display.buttons import button
 from chat.display.submissions import nest
@@ -20,8 +22,9 @@ def clerk_widget(staff: bool = False, page: str = "") -> dict[str, Any]:
     """The chat. `page` tells the model what the visitor is looking at, in place of the title."""
     clerk = config()
     return {
-        "clerk": clerk,
+        "clerk": replace(clerk, **persona.current()._asdict()),
         "staff": staff,
+        "disclosure": disclosure.text(),
         "page": page,
         "socket": f"{get_script_prefix()}ws/chat/",
         "starters": [_starter(**s) for s in (clerk.staff_starters if staff else clerk.starters)],
@@ -36,9 +39,9 @@ def clerk_button(_label: str, _tool: str, primary: bool = False, **arguments: An
 
 @register.simple_tag
 def clerk_form_button(
-    _label: str, _tool: str, primary: bool = False, **arguments: Any
+    _label: str, _tool: str, primary: bool = False, _layout: str = "", **arguments: Any
 ) -> SafeString:
-    return button(_label, _tool, _nested(arguments), frame="form", primary=primary)
+    return button(_label, _tool, _nested(arguments), frame="form", primary=primary, layout=_layout)
 
 
 @register.simple_tag

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from agentcore.errors import InvalidCall
+from agentcore.events import Feedback
 from agentcore.tool import Arguments, Effect, Tool
 from chat import frames, runtime
-from chat.display import failures, forms, submissions
+from chat.display import cards, failures, forms, submissions
 from chat.turns import choices
 from chat.turns.turn import Turn
 
@@ -17,6 +18,9 @@ async def press(turn: Turn, frame: frames.Call) -> None:
         **submissions.nest(frame.fields or [], forms.schema_of(tool)),
     }
     if frame.type == "form":
+        if frame.layout and (html := await runtime.records.run(cards.form, frame.layout, given)):
+            await _show_form(turn, tool, html)
+            return
         await open_form(turn, tool, given)
         return
     try:
@@ -25,6 +29,7 @@ async def press(turn: Turn, frame: frames.Call) -> None:
         faults = {failures.dotted(fault.path): fault.message for fault in invalid.faults}
         # What a button left out is a question for the form to ask, and not yet a mistake.
         asked = set() if frame.fields else set(tool.schema.get("required", ())) - set(given)
+        turn.trace.note(Feedback("", tool.name, invalid.faults))
         await turn.seat.send({"type": "error", "code": "arguments", "message": str(invalid)})
         await open_form(turn, tool, given, {k: v for k, v in faults.items() if k not in asked})
     else:
@@ -36,6 +41,7 @@ async def call(turn: Turn, tool: Tool, arguments: Arguments) -> None:
     if tool.effect is Effect.CONFIRM:
         result = await turn.preview(tool, arguments)
         if result is None or result.ok:
+            turn.trace.approval(tool.name, arguments, "waiting")
             await turn.propose(tool, arguments, result)
             return
     else:
@@ -50,4 +56,9 @@ async def open_form(
 ) -> None:
     options = await choices.for_tool(turn, tool)
     html = await runtime.records.run(forms.render, tool, values, faults or {}, options)
+    await _show_form(turn, tool, html)
+
+
+async def _show_form(turn: Turn, tool: Tool, html: str) -> None:
+    turn.trace.add("form", tool.name, effect=tool.effect.value)
     await turn.seat.show({"type": "form", "tool": tool.name, "title": tool.title, "html": html})

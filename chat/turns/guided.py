@@ -11,6 +11,7 @@ from agentcore.tool import Arguments, Effect, Tool
 from chat import runtime
 from chat.display import cards, forms, shapes
 from chat.errors import Refusal
+from chat.models import Trace
 from chat.seat import refusing
 from chat.turns import buttons, choices
 from chat.turns.turn import Turn
@@ -25,8 +26,12 @@ async def answer(turn: Turn, text: str) -> None:
     ranked = [tool for tool, score in scored if score >= CLOSE_ENOUGH]
     search = _site_search(turn, text)
     best = ranked[0] if ranked else search
+    reasons = {tool.name: "match" for tool in ranked} | ({search.name: "search"} if search else {})
+    turn.trace.add("offer", "guided", tools=reasons)
+    turn.trace.turn.facts["kind"] = Trace.Kind.GUIDED.value
     if best is None:
-        await turn.note(_("Nothing here matches that. Please try other words."))
+        message = _("Nothing here matches that. Please try other words.")
+        await turn.seat.show({"type": "notice", "code": "unanswered", "message": message})
         return
     others = [tool for tool in ranked if tool is not search]
     if search and search is not best and await _searched(turn, search, best, text):

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
 
-from agentcore import Toolbox
+from agentcore import Toolbox, Trace
 from agentcore.drf import sender
 from agentcore.errors import InvalidCall
 from agentcore.history import History, Message
@@ -37,12 +37,17 @@ class Turn:
     unsettled: list[Approval]
     """The approvals that were open when the turn began."""
     stop: asyncio.Event
+    trace: Trace = field(default_factory=Trace)
     acted: bool = False
     """Something has been called or proposed, so starting over would repeat it."""
     # One reply can ask for many reads at once, and must not take every thread from other chats.
     _threads: asyncio.Semaphore = field(
         default_factory=lambda: asyncio.Semaphore(max(1, config().threads // 2))
     )
+
+    @property
+    def id(self) -> uuid.UUID:
+        return uuid.UUID(self.seat.turn)
 
     def tool(self, name: str) -> Tool:
         if tool := self.tools.get(name):
@@ -55,7 +60,13 @@ class Turn:
     async def run(
         self, tool: Tool, arguments: Arguments, headers: Mapping[str, str] | None = None
     ) -> Result:
-        """Make a call as the visitor."""
+        """Make a call as the visitor, and trace it."""
+        with self.trace.calling(tool, arguments) as span:
+            return span.answer(await self.send(tool, arguments, headers))
+
+    async def send(
+        self, tool: Tool, arguments: Arguments, headers: Mapping[str, str] | None = None
+    ) -> Result:
         send = sender(self.seat.caller, runtime.calls())
         try:
             async with self._threads:
@@ -74,13 +85,10 @@ class Turn:
         def draw_and_record() -> Frame:
             html = cards.result(tool, arguments, result, self.seat.visitor, self.tools)
             frame = {"type": "tool_result", "tool": tool.name, "title": tool.title}
-            frame_with_card = {**frame, "ok": result.ok, "html": html}
-            return conversations.record(self.seat.conversation, frame_with_card)
+            return self.seat.record({**frame, "effect": tool.effect, "ok": result.ok, "html": html})
 
         frame = await runtime.records.run(draw_and_record)
-        await self.seat.deliver(
-            {**frame, "data": result.data, "status": result.status, "effect": tool.effect}
-        )
+        await self.seat.deliver({**frame, "data": result.data, "status": result.status})
 
     async def propose(
         self, tool: Tool, arguments: Arguments, preview: Result | None, call_id: str = ""
@@ -94,8 +102,10 @@ class Turn:
         )
 
     async def preview(self, tool: Tool, arguments: Arguments) -> Result | None:
-        preview = self.tools.preview_of(tool)
-        return await self.run(preview, arguments) if preview else None
+        if not (preview := self.tools.preview_of(tool)):
+            return None
+        with self.trace.calling(preview, arguments, is_preview=True) as span:
+            return span.answer(await self.send(preview, arguments))
 
     async def note(self, message: str) -> None:
         await self.seat.show({"type": "notice", "message": message})
@@ -113,7 +123,7 @@ async def leased(
         return visitors.tools_for(seat.caller, for_staff=conversation.for_staff)
 
     def load() -> tuple[list[Message], list[Approval]]:
-        seat.conversation = conversations.find(seat.visitor, conversation.pk)
+        seat.conversation = conversations.reload(seat.visitor, conversation)
         return conversations.recall(conversation), approvals.unsettled(seat.conversation)
 
     async def save(message: Message) -> None:
@@ -122,11 +132,13 @@ async def leased(
     tools = await runtime.records.run(check)
     await _wait_for_lease(seat, lease, stop)
     renewing = asyncio.create_task(_renew(seat, lease, stop, ended := asyncio.Event()))
+    seat.turn, seat.shown = str(lease), []
     try:
         messages, unsettled = await runtime.records.run(load)
         history = History(messages, save=save)
         yield Turn(seat, tools, history, unsettled, stop)
     finally:
+        seat.turn = ""
         ended.set()
         await renewing
         await runtime.records.run(conversations.release, conversation, lease)
@@ -144,7 +156,7 @@ async def _wait_for_lease(seat: Seat, lease: uuid.UUID, stop: asyncio.Event) -> 
     # Long enough to outlast the lease of a worker that has died.
     deadline = time.monotonic() + config().limits.lease_seconds + 1
     while not await runtime.records.run(conversations.hold, seat.conversation, lease):
-        await runtime.records.run(conversations.find, seat.visitor, seat.conversation.pk)
+        await runtime.records.run(conversations.reload, seat.visitor, seat.conversation)
         if time.monotonic() > deadline or await _is_set_within(stop, POLL_SECONDS):
             raise Busy(_("This conversation is still answering in another window."))
 

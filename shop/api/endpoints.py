@@ -28,8 +28,9 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
-from shop.accounts.models import ApiToken, User
+from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
+from shop.api.authentication import is_read_only
 from shop.api.errors import ErrorSerializer
 from shop.core import idempotency
 
@@ -58,7 +59,7 @@ class MayWrite(BasePermission):
     code = "read_only_token"
 
     def has_permission(self, request: Request, view: APIView) -> bool:
-        return not (isinstance(request.auth, ApiToken) and request.auth.read_only)
+        return not is_read_only(request)
 
 
 @dataclass(frozen=True)

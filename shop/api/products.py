@@ -191,6 +191,7 @@ class Categories(Endpoint):
         access=ANYONE,
         query=CategoryQuery,
         response=page_of(CategorySerializer),
+        card="categories",
         examples=["what kinds of things do you sell?", "which departments are there?"],
     )
     def get(self) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
+from chat.handoff import inbox
 from shop.core.admin_base import ShopAdmin
 from shop.core.models import Shop
 from shop.project import roles
@@ -32,6 +33,8 @@ AREAS: dict[object, list[tuple[str, object, str]]] = {
         ("sales.product", _("Products"), "inventory_2"),
         ("sales.category", _("Categories"), "category"),
         ("sales.stockmove", _("Stock moves"), "swap_vert"),
+        ("sales.importjob", _("Imports"), "upload_file"),
+        ("sales.picturechore", _("Linked pictures"), "image"),
     ],
     _("Customers"): [
         ("accounts.user", _("Accounts"), "group"),
@@ -46,6 +49,12 @@ AREAS: dict[object, list[tuple[str, object, str]]] = {
         ("deposits.entry", _("Deposit ledger"), "list_alt"),
         ("orders.document", _("Invoices"), "receipt_long"),
     ],
+    _("Clerk"): [
+        ("chat.trace", _("Traces"), "timeline"),
+        ("chat.day", _("Use and cost"), "data_usage"),
+        ("chat.spend", _("Daily allowances"), "speed"),
+        ("chat.clerk", _("Name and cap"), "smart_toy"),
+    ],
     _("Settings"): [
         ("core.shop", _("Shop"), "storefront"),
         ("pricing.shippingzone", _("Shipping"), "local_shipping"),
@@ -53,7 +62,6 @@ AREAS: dict[object, list[tuple[str, object, str]]] = {
         ("support.policy", _("Policies"), "gavel"),
         ("auth.group", _("Roles"), "badge"),
         ("accounts.apitoken", _("API tokens"), "key"),
-        ("chat.spend", _("Clerk's usage"), "data_usage"),
         ("core.duework", _("Failing work"), "sync_problem"),
     ],
 }
@@ -62,7 +70,7 @@ AREAS: dict[object, list[tuple[str, object, str]]] = {
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     """The pages that this member of staff may see. Those of no area come last."""
     home = {"title": _("Dashboard"), "icon": "dashboard", "link": reverse("admin:index")}
-    areas: list[dict[str, Any]] = [{"items": [home]}]
+    areas: list[dict[str, Any]] = [{"items": [home, *_inbox(request)]}]
     placed = {model for pages in AREAS.values() for model, *_rest in pages}
     others: list[tuple[str, object, str]] = [
         (meta.label_lower, capfirst(meta.verbose_name_plural), "table")
@@ -77,6 +85,13 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         ]
         areas.append({"title": area, "items": items})
     return areas
+
+
+def _inbox(request: HttpRequest) -> list[dict[str, Any]]:
+    if not may_see(request, "chat.conversation"):
+        return []
+    link = reverse("admin:chat_conversation_inbox")
+    return [{"title": _("Inbox"), "icon": "inbox", "link": link, "badge": inbox.unanswered()}]
 
 
 def may_see(request: HttpRequest, model: str) -> bool:

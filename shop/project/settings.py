@@ -297,6 +297,7 @@ CLERK: dict[str, Any] = {
     "PATHS": ["/api/v1/"],
     "STAFF_PATHS": ["/api/v1/staff/"],
     "LIMITS": env.limits("CLERK_LIMITS"),
+    "CURRENCY": SHOP_CURRENCY,
     "IS_CUSTOMER": "shop.orders.access.has_bought",
     "IS_READ_ONLY": "shop.api.authentication.is_read_only",
     "GREETING": "Hello! I can find things for you, check out, and help with your orders.",
@@ -307,5 +308,11 @@ CLERK: dict[str, Any] = {
         {"label": "My orders", "tool": "orders_list"},
         {"label": "My balance", "tool": "deposit_retrieve"},
         {"label": "Talk to a person", "tool": "handoff_create"},
+    ],
+    "STAFF_STARTERS": [
+        {"label": "To ship", "tool": "staff_orders_list", "arguments": {"status": "to_ship"}},
+        {"label": "Open returns", "tool": "staff_returns_list", "arguments": {"status": "open"}},
+        {"label": "Revenue", "tool": "staff_reports_revenue"},
+        {"label": "Low stock", "tool": "staff_reports_low_stock"},
     ],
 }

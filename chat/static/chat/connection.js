@@ -2,6 +2,7 @@
 
 const NO_SUCH_CONVERSATION = 4404;
 const IDENTITY_CHANGED = 4401;
+const UNANSWERED = ["cancel", "ping"];
 const LONGEST_WAIT_MS = 15000;
 
 /** Storage that a browser may refuse, as it does when cookies are blocked. */
@@ -50,12 +51,30 @@ export class Connection {
   /** A frame is sent once at most. Until the socket is ready, it waits here. */
   send(frame) {
     this.start();
-    if (this.#ready && this.#socket.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(frame));
-    else this.#unsent.push(frame);
+    if (!this.notify(frame)) this.#unsent.push(frame);
   }
 
+  /** Send a frame that is worth nothing later, and say whether it went. */
+  notify(frame) {
+    const open = this.#ready && this.#socket.readyState === WebSocket.OPEN;
+    if (open) this.#socket.send(JSON.stringify(frame));
+    return open;
+  }
+
+  /** The unsent frames, each of which will get a `done`. */
   get waiting() {
-    return this.#unsent.length;
+    return this.#unsent.filter(({ type }) => !UNANSWERED.includes(type));
+  }
+
+  get conversation() {
+    return this.#conversation;
+  }
+
+  resume(conversation) {
+    this.#forget();
+    this.#started = true;
+    this.#conversation = conversation;
+    this.#connect();
   }
 
   startOver() {
@@ -65,7 +84,7 @@ export class Connection {
 
   #forget() {
     // A press in the old conversation, perhaps another person's, must not act in the new one.
-    if (this.#seen) this.#unsent = this.#unsent.filter((frame) => frame.type === "message");
+    if (this.#seen) this.#unsent = this.#unsent.filter(({ type }) => type === "message" || type === "list");
     this.#conversation = null;
     this.#seen = 0;
     this.stored.set(null);
@@ -105,7 +124,7 @@ export class Connection {
       this.#conversation = frame.conversation;
       this.stored.set(frame.conversation);
     }
-    if (!this.#ready || frame.code === "identity") return;
+    if (!this.#ready || frame.code === "identity" || frame.code === "gone") return;
     for (const entry of frame.transcript ?? [frame]) this.#seen = Math.max(this.#seen, entry.seq ?? 0);
     this.listener.onFrame(frame);
     if (frame.type === "ready") this.#unsent.splice(0).forEach((each) => this.send(each));

@@ -1,6 +1,15 @@
 // Forms in the conversation, drawn from a schema or written in a card.
 
 export function prepareForms(node) {
+  for (const group of node.querySelectorAll("fieldset[data-when]")) {
+    const [name, wanted] = group.dataset.when.split("=");
+    const follow = () => {
+      const value = new FormData(group.form).get(name);
+      group.disabled = wanted ? value !== wanted : !value;
+    };
+    group.form.addEventListener("change", follow);
+    follow();
+  }
   for (const input of node.querySelectorAll("[data-instant]")) {
     const instant = new Date(input.dataset.instant);
     if (Number.isNaN(instant.getTime())) continue;

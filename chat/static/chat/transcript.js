@@ -1,5 +1,6 @@
 // The conversation on screen. Only `html` fields, which the server made safe, become markup.
 
+import { Feedback } from "./feedback.js";
 import { prepareForms } from "./forms.js";
 
 function element(tag, className, text = "") {
@@ -11,12 +12,12 @@ export class Transcript {
   #draft = null;
   #following = true;
   #anchor = null;
-  lastSaid = "";
 
   constructor(panel) {
     this.panel = panel;
     this.log = panel.querySelector(".clerk-log");
     this.scroller = panel.querySelector(".clerk-scroll");
+    this.feedback = new Feedback(this.log, panel.querySelector("template[data-feedback]"));
     for (const name of ["wheel", "touchmove", "keydown", "pointerdown"]) {
       this.scroller.addEventListener(name, () => (this.#following = false), { passive: true });
     }
@@ -28,14 +29,15 @@ export class Transcript {
     this.log.replaceChildren();
     this.#shown.clear();
     this.#draft = this.#anchor = null;
-    this.lastSaid = "";
+    this.feedback.clear();
   }
 
   /** Show earlier entries without a screen reader reading them all out. */
-  restore(entries) {
+  restore(entries, busy) {
     this.log.setAttribute("aria-live", "off");
     this.dropDraft();
     entries.forEach((entry) => this.add(entry));
+    if (!busy) this.feedback.finish();
     this.follow();
     setTimeout(() => this.log.removeAttribute("aria-live"), 100);
   }
@@ -61,9 +63,10 @@ export class Transcript {
     if (scrollTop + clientHeight > scrollHeight - 40) this.#following = true;
 
     if (frame.type === "settled") return this.#settle(frame);
+    if (frame.type === "rated") return this.feedback.mark(frame);
     const node = this.#draw(frame);
     if (!node) return;
-    this.log.querySelectorAll("[data-clerk-retry]").forEach((stale) => stale.remove());
+    this.feedback.follow(frame);
     if (frame.type === "reply") this.dropDraft();
     if (frame.type === "form") this.log.querySelector(`[data-sent="${CSS.escape(frame.tool)}"]`)?.parentNode.remove();
     this.log.append(node);
@@ -96,7 +99,6 @@ export class Transcript {
   #draw(frame) {
     switch (frame.type) {
       case "said":
-        this.lastSaid = frame.text;
         return this.#labelled("own", element("span", "clerk-unseen", `${this.log.dataset.you} `), frame);
       case "staff":
         return this.#labelled("staff", element("b", "", this.log.dataset.staff), frame);
@@ -124,8 +126,7 @@ export class Transcript {
   #notice({ type, code, message }) {
     const notice = element("div", `clerk-notice clerk-notice--${type}`);
     notice.append(element("p", "", message));
-    const offer = ["stopped", "model_busy", "model_address"].includes(code) && this.lastSaid ? "retry" : code;
-    const template = offer && this.panel.querySelector(`template[data-offer="${CSS.escape(offer)}"]`);
+    const template = code && this.panel.querySelector(`template[data-offer~="${CSS.escape(code)}"]`);
     if (template) notice.append(template.content.cloneNode(true));
     return notice;
   }

@@ -1,14 +1,27 @@
 // The panel: opening and closing it, the composer, and what its buttons send.
 
 import { Connection, remembered } from "./connection.js";
+import { Earlier } from "./earlier.js";
 import { addRow, fieldsOf } from "./forms.js";
+import { Handoff } from "./handoff.js";
 import { Transcript } from "./transcript.js";
 
 const phone = matchMedia("(max-width: 560px), (max-height: 480px)");
+const CHORES = ["list", "delete", "rate", "contact"];
+
+/** What the page says that it shows or, failing that, its path and title. */
+function pageNow(root) {
+  const told = [root.dataset.page, ...[...document.querySelectorAll("[data-clerk-page]")].map((node) => node.dataset.clerkPage)];
+  const words = told.filter(Boolean).join(". ") || `${location.pathname} (${document.title})`;
+  return [...words].slice(0, 400).join("");
+}
 
 class Widget {
-  #owed = 0;
+  /** The frames that have not had their `done`. */
+  #owed = [];
+  #linked = new URLSearchParams(location.search).get("chat");
   #busyElsewhere = false;
+  #resumed = false;
   #mode = "model";
   #handler = "clerk";
   #opener = null;
@@ -26,6 +39,8 @@ class Widget {
     this.input = find(".clerk-composer textarea");
     this.transcript = new Transcript(this.panel);
     this.connection = new Connection({ ...root.dataset, staff: "staff" in root.dataset }, this);
+    this.earlier = new Earlier(this.panel, this);
+    this.handoff = new Handoff(root, this);
     this.wasOpen = remembered("sessionStorage", "clerk.open");
 
     document.addEventListener("click", (event) => this.#clicked(event));
@@ -36,14 +51,17 @@ class Widget {
     visualViewport.addEventListener("resize", () => this.#fitScreen());
     visualViewport.addEventListener("scroll", () => this.#fitScreen());
     root.hidden = false;
+    if (this.#linked) this.connection.resume(this.#linked);
     // On a phone the panel would cover the page that the visitor has just asked for.
-    if (this.wasOpen.get() && !phone.matches) this.open({ focus: false });
+    if (this.#linked || (this.wasOpen.get() && !phone.matches)) this.open({ focus: false });
+    else if (this.handoff.awaited.get()) this.connection.start();
   }
 
   open({ focus = true } = {}) {
     if (this.panel.hidden) this.#opener = focus ? document.activeElement : null;
     this.#setOpen(true);
     this.connection.start();
+    this.handoff.read();
     if (focus) this.#focus();
   }
 
@@ -53,9 +71,23 @@ class Widget {
   }
 
   say(text) {
-    const page = `${location.pathname} (${this.root.dataset.page || document.title})`;
     this.#unheard.push(text);
-    this.#send({ type: "message", text, page: page.slice(0, 300).toWellFormed?.() ?? location.pathname });
+    this.#send({ type: "message", text, page: pageNow(this.root) });
+  }
+
+  /** Send a frame that starts no answer. */
+  ask(frame) {
+    this.#owed.push(frame);
+    this.connection.send(frame);
+  }
+
+  /** Go to an earlier conversation or, with none named, to a new one. */
+  resume(id) {
+    this.earlier.show(false);
+    if (!id) this.connection.startOver();
+    else if (id !== this.connection.conversation) this.connection.resume(id);
+    this.handoff.read();
+    this.#focus();
   }
 
   onStatus(name) {
@@ -66,28 +98,34 @@ class Widget {
 
   onReset() {
     this.transcript.clear();
+    this.handoff.clear();
+    this.#resumed = false;
     this.#settleUp(this.connection.waiting);
   }
 
   onFrame(frame) {
+    if (this.earlier.take(frame)) return;
     if (frame.type === "ready") {
       this.#mode = frame.mode;
       this.onStatus(frame.mode);
-      this.panel.querySelectorAll("[data-mode]").forEach((note) => (note.hidden = note.dataset.mode !== frame.mode));
-      this.transcript.restore(frame.transcript);
+      this.panel.querySelector(".clerk-disclosure").textContent = frame.disclosure;
+      this.transcript.restore(frame.transcript, frame.busy);
+      this.#followLink(frame);
       frame.transcript.forEach((entry) => this.#heard(entry));
       this.#settleUp(this.connection.waiting);
     }
     if (frame.type === "ready" || frame.type === "state") {
       this.#handler = frame.handler;
       this.#busyElsewhere = frame.busy;
+      if (!frame.busy) this.transcript.feedback.finish();
     } else if (frame.type === "text") {
       this.#mode = frame.guided ? "guided" : "model";
       if (!frame.guided) this.transcript.stream(frame);
     } else if (frame.type === "retract") {
       this.transcript.dropDraft();
     } else if (frame.type === "done") {
-      this.#settleUp(Math.max(0, this.#owed - 1));
+      this.transcript.feedback.finish();
+      this.#settleUp(this.#owed.slice(1));
     } else if (frame.type !== "tool_call") {
       this.#heard(frame);
       const node = this.transcript.add(frame);
@@ -95,11 +133,27 @@ class Widget {
         node?.querySelector("[aria-invalid], input, select, textarea")?.focus({ preventScroll: true });
       }
     }
-    if (frame.type === "tool_result" && !frame.replayed) {
-      const { tool, ok, data, effect } = frame;
+    // A change made in another tab, or while offline, shows on this page too.
+    const missed = this.#resumed ? (frame.transcript ?? []) : [];
+    this.#resumed ||= frame.type === "ready";
+    for (const result of [frame, ...missed].filter(({ type }) => type === "tool_result")) {
+      const { tool, ok, data, effect } = result;
       document.dispatchEvent(new CustomEvent("clerk:result", { detail: { tool, ok, data, effect } }));
     }
+    this.handoff.follow(frame);
     this.#refresh(frame);
+  }
+
+  /** An email's link names a conversation, which opens only for its own person. */
+  #followLink({ conversation, signed_in: signedIn }) {
+    if (this.#linked && this.#linked !== conversation) {
+      this.transcript.add({ type: "notice", code: signedIn ? "" : "sign_in", message: this.panel.dataset.notYours });
+    } else if (this.#linked) {
+      const url = new URL(location.href);
+      url.searchParams.delete("chat");
+      history.replaceState(history.state, "", url);
+    }
+    this.#linked = null;
   }
 
   #heard(frame) {
@@ -110,11 +164,11 @@ class Widget {
   /** When nothing more is owed, a message that never arrived goes back into the composer. */
   #settleUp(owed) {
     this.#owed = owed;
-    if (!owed) {
+    if (!owed.length) {
       this.panel.querySelectorAll("[data-clerk-verdict]").forEach((button) => (button.disabled = false));
       this.transcript.dropDraft();
     }
-    if (!owed && this.#unheard.length && this.status.dataset.state !== "offline") {
+    if (!owed.length && this.#unheard.length && this.status.dataset.state !== "offline") {
       this.input.value = [...this.#unheard.splice(0), this.input.value].join("\n").trim();
       this.#fitInput();
     }
@@ -124,18 +178,18 @@ class Widget {
   #refresh(frame) {
     if (frame) this.onStatus(this.#handler === "clerk" ? this.#mode : this.#handler);
     const streaming = frame?.type === "text" && !frame.guided;
-    this.step.hidden = !(this.#owed || this.#busyElsewhere) || streaming;
+    const working = this.#owed.some(({ type }) => !CHORES.includes(type));
+    this.step.hidden = !(working || this.#busyElsewhere) || streaming;
     this.step.lastElementChild.textContent = frame?.type === "tool_call" ? `${frame.title}…` : "";
     const stop = this.panel.querySelector("[data-clerk-stop]");
-    if (!this.#owed && document.activeElement === stop) this.#focus();
-    stop.hidden = !this.#owed || this.#mode === "guided";
-    this.panel.querySelector(".clerk-handed").hidden = this.#handler === "clerk";
+    if (!working && document.activeElement === stop) this.#focus();
+    stop.hidden = !working || this.#mode === "guided" || this.#handler !== "clerk";
     this.transcript.scroll();
   }
 
   #send(frame) {
-    this.#owed += 1;
-    this.connection.send(frame);
+    this.earlier.show(false);
+    this.ask(frame);
     this.transcript.follow();
     this.#refresh();
   }
@@ -155,7 +209,7 @@ class Widget {
       // The second click of a double click would add a thing to the cart twice.
       if (event.detail > 1) return;
       const type = "clerkCall" in data ? "call" : "form";
-      this.#send({ type, tool: data.clerkCall ?? data.clerkForm, arguments: JSON.parse(data.arguments) });
+      this.#send({ type, tool: data.clerkCall ?? data.clerkForm, arguments: JSON.parse(data.arguments), layout: data.layout });
     } else if ("clerkVerdict" in data) {
       const card = target.closest("[data-approval]");
       this.#focus();
@@ -167,14 +221,13 @@ class Widget {
       target.href = url;
     } else if ("clerkRetry" in data) {
       this.#focus();
-      this.say(this.transcript.lastSaid);
-    } else if ("clerkNew" in data) {
-      this.connection.startOver();
-      this.#focus();
+      this.say(this.transcript.feedback.lastSaid);
     } else if ("clerkTakeBack" in data) {
       this.#focus();
       this.#send({ type: "take_back" });
-    } else if ("clerkAddRow" in data) addRow(target);
+    } else if ("clerkNew" in data) this.resume(null);
+    else if ("clerkRate" in data) this.ask(this.transcript.feedback.press(target));
+    else if ("clerkAddRow" in data) addRow(target);
     else if ("clerkStop" in data) this.connection.send({ type: "cancel" });
     else if ("clerkClose" in data) this.close();
     else if (event.detail > 1 && target.form) event.preventDefault();
@@ -201,7 +254,7 @@ class Widget {
   #pressed(event) {
     // Safari ends the composition before it reports the Enter that confirmed it, as key 229.
     if (event.isComposing || event.keyCode === 229) return;
-    if (event.key === "Escape") this.close();
+    if (event.key === "Escape") this.earlier.shown ? this.resume(this.connection.conversation) : this.close();
     if (event.key === "Enter" && !event.shiftKey && event.target === this.input) {
       event.preventDefault();
       this.composer.requestSubmit();

@@ -17,13 +17,13 @@ from django.utils import formats, timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
-from shop.accounts.models import Address
+from shop.accounts.models import Address, User
 from shop.core import money
 from shop.deposits.models import Entry
 from shop.orders.models import Document, DocumentLine, Event, Order, Parcel
 from shop.payments import sources
 from shop.payments.gateways import Gateway
-from shop.payments.models import Status
+from shop.payments.models import SavedMethod, Status
 from shop.refunds.models import Return
 from shop.storefront import frame, variants
 from shop.storefront.forms.base import postal_fields
@@ -183,6 +183,11 @@ def public_gateways() -> list[Gateway]:
 
 
 @register.simple_tag
+def saved_methods(user: User | None) -> list[SavedMethod]:
+    return list(sources.saved_methods(user)) if user else []
+
+
+@register.simple_tag
 def address_form(initial: Mapping[str, str] | None) -> forms.Form:
     """The fields of a card's `new_address` argument."""
     form = forms.Form(auto_id=False)
@@ -208,6 +213,17 @@ def words(text: str) -> list[str]:
 @register.filter
 def having(rows: Sequence[Mapping[str, Any]], key: str) -> list[Mapping[str, Any]]:
     return [row for row in rows if row[key]]
+
+
+@register.filter
+def families(categories: Sequence[Mapping[str, Any]]) -> list[list[Mapping[str, Any]]]:
+    """Categories in the tree's order, split before each one that is at the top."""
+    split: list[list[Mapping[str, Any]]] = []
+    for category in categories:
+        if category["parent"] is None or not split:
+            split.append([])
+        split[-1].append(category)
+    return split
 
 
 @register.filter

@@ -15,6 +15,7 @@ function update() {
   part("stock").textContent = offer?.stock ?? form.dataset.unavailable;
   part("stock").dataset.level = offer?.level ?? "none";
   part("button").disabled = part("stock").dataset.level === "none";
+  form.dataset.clerkPage = offer?.label ? `Chosen: variant ${offer.id} (${offer.label})` : "";
   if (offer) {
     part("price").textContent = offer.price;
     part("price").parentElement.classList.toggle("price--sale", Boolean(offer.was));

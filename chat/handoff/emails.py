@@ -1,0 +1,66 @@
+"""The two emails of a handoff: to staff that someone waits, and to the person with the reply."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib.auth import get_user_model
+from django.core.mail import send_mail
+from django.http import HttpRequest
+from django.urls import NoReverseMatch, get_script_prefix, reverse
+from django.utils.translation import gettext as _
+
+from chat.conf import config
+from chat.models import Conversation
+
+logger = logging.getLogger(__name__)
+
+
+def tell_staff(request: HttpRequest, conversation: Conversation, words: str) -> None:
+    who = conversation.user.get_username() if conversation.user else _("A guest")
+    try:
+        link = _absolute(request, reverse("admin:chat_conversation_change", args=[conversation.pk]))
+    except NoReverseMatch:
+        link = ""
+    _send(
+        config().staff_emails or staff_who_may("chat.change_conversation"),
+        _("A chat is waiting for staff"),
+        _("%(who)s is waiting for a person in the chat.") % {"who": who},
+        link,
+        words and "\n".join([_("They wrote:"), *(f"> {line}" for line in words.splitlines())]),
+    )
+
+
+def send_reply(request: HttpRequest, conversation: Conversation, address: str, text: str) -> bool:
+    """Only staff's words go out: a guest's address is unproven, and may be someone else's."""
+    return _send(
+        [address],
+        _("Our staff have answered your chat"),
+        text,
+        _("To answer, open the chat:"),
+        _absolute(request, f"{get_script_prefix()}?chat={conversation.pk}"),
+    )
+
+
+def address_of(user: Any) -> str:
+    return getattr(user, user.get_email_field_name(), "") or ""
+
+
+def staff_who_may(permission: str) -> list[str]:
+    users: Any = get_user_model()
+    staff = users._default_manager.filter(is_staff=True)
+    return list(filter(None, (address_of(user) for user in staff if user.has_perm(permission))))
+
+
+def _absolute(request: HttpRequest, path: str) -> str:
+    site = config().site_url.rstrip("/")
+    return f"{site}{path}" if site else request.build_absolute_uri(path)
+
+
+def _send(to: Sequence[str], subject: str, *paragraphs: str) -> bool:
+    try:
+        return bool(send_mail(subject, "\n\n".join(filter(None, paragraphs)), None, list(to)))
+    except Exception:
+        # What it tells of is stored, and shows in the inbox and the chat all the same.
+        logger.exception("The email %r could not be sent.", subject)
+        return False

@@ -1,0 +1,88 @@
+"""Staff's side of a handoff: who waits, and answering them."""
+
+import time
+from typing import Any, Literal
+
+from asgiref.sync import async_to_sync
+from django.core.cache import cache
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+
+from chat import conversations
+from chat.conf import config
+from chat.conversations import Frame, row
+from chat.errors import Refusal
+from chat.handoff import emails, requests
+from chat.models import Conversation
+from chat.seat import look_again
+
+Handler = Conversation.Handler
+Delivery = Literal["seen", "emailed", "kept"]
+
+ATTENDED_SECONDS = 75
+"""A browser wakes a tab in the background as seldom as once a minute."""
+POLL_SECONDS = 0.1
+
+
+def attend() -> None:
+    cache.set(requests.ATTENDED, True, ATTENDED_SECONDS)
+
+
+def queue() -> QuerySet[Conversation]:
+    """The conversations that staff hold: first those that wait, the longest wait first."""
+    held = Conversation.objects.filter(handler__in=[Handler.WAITING, Handler.STAFF])
+    return held.order_by(F("unanswered_since").asc(nulls_last=True), "-updated")
+
+
+def unanswered() -> int:
+    return queue().exclude(unanswered_since=None).count()
+
+
+def reply(request: HttpRequest, conversation: Conversation, text: str) -> Delivery:
+    """Answer as staff, and email the answer unless it is soon seen in the chat."""
+    frame = _write(conversation, text, request.user)
+    async_to_sync(look_again)(conversation)
+    if _is_soon_seen(conversation, frame["seq"]):
+        return "seen"
+    address = reply_address(conversation)
+    sent = address and emails.send_reply(request, conversation, address, frame["text"])
+    return "emailed" if sent else "kept"
+
+
+def hand_back(conversation: Conversation) -> bool:
+    frame = requests.hand_back(conversation)
+    async_to_sync(look_again)(conversation)
+    return frame is not None
+
+
+def reply_address(conversation: Conversation) -> str:
+    return emails.address_of(conversation.user) if conversation.user else conversation.email
+
+
+@transaction.atomic
+def _write(conversation: Conversation, text: str, by: Any) -> Frame:
+    text, most = text.replace("\0", "").replace("\r\n", "\n"), config().limits.message_characters
+    if len(text) > most:
+        raise Refusal(_("That message is too long. Please keep it to %d characters.") % most)
+    held = row(conversation).exclude(handler=Handler.CLERK)
+    if not held.update(handler=Handler.STAFF, unanswered_since=None, answered_by=by):
+        raise Refusal(_("This conversation is with the clerk, so staff cannot write in it."))
+    # The model stays silent, and reads the answer if the chat comes back to it.
+    conversations.remember(
+        conversation,
+        conversations.last_turn(conversation),
+        {"role": "assistant", "text": f"(Written by a member of staff) {text}"},
+    )
+    return conversations.record(conversation, {"type": "staff", "text": text})
+
+
+def _is_soon_seen(conversation: Conversation, seq: int) -> bool:
+    # An open socket proves little: its tab may be hidden, or its network gone.
+    deadline = time.monotonic() + config().limits.seen_seconds
+    while not row(conversation).filter(seen__gte=seq).exists():
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(POLL_SECONDS)
+    return True

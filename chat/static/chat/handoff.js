@@ -1,0 +1,69 @@
+// While staff have the conversation: where their reply goes, and whether it has been read.
+
+import { remembered } from "./connection.js";
+
+export class Handoff {
+  #latest = 0;
+  #seen = 0;
+  #editing = false;
+  #state = { handler: "clerk" };
+
+  /** `widget` has ask(frame) and its connection. */
+  constructor(root, widget) {
+    const find = (selector) => root.querySelector(selector);
+    Object.assign(this, { widget, panel: find(".clerk-panel"), bar: find(".clerk-handed"), dot: find(".clerk-unread") });
+    this.form = find(".clerk-handed form");
+    this.field = find(".clerk-handed input");
+    this.promise = find(".clerk-handed__address");
+    this.change = find("[data-clerk-change-address]");
+    this.awaited = remembered("localStorage", "staff" in root.dataset ? "clerk.staff.awaited" : "clerk.awaited");
+    this.form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.#editing = false;
+      this.panel.focus();
+      widget.ask({ type: "contact", email: this.field.value });
+    });
+    this.change.addEventListener("click", () => {
+      this.#editing = true;
+      this.field.value = this.#state.email;
+      this.#draw();
+      this.field.focus();
+    });
+    document.addEventListener("visibilitychange", () => this.read());
+  }
+
+  clear() {
+    this.#latest = this.#seen = 0;
+    this.field.value = "";
+  }
+
+  follow(frame) {
+    if (frame.type === "ready") this.#seen = frame.seen;
+    if (frame.type === "ready" || frame.type === "state") {
+      this.#state = { ...this.#state, ...frame };
+      this.#draw();
+    }
+    const news = (frame.transcript ?? [frame]).findLast(({ type }) => type === "staff");
+    if (news) this.#latest = news.seq;
+    if (news || frame.type === "ready" || frame.type === "state") this.read();
+  }
+
+  /** Staff's reply is emailed unless the server soon hears that it has been on screen. */
+  read() {
+    const inView = !document.hidden && !this.panel.hidden && !this.panel.hasAttribute("data-earlier");
+    if (this.#latest > this.#seen && inView && this.widget.connection.notify({ type: "seen", seq: this.#latest })) {
+      this.#seen = this.#latest;
+    }
+    this.dot.hidden = this.#latest <= this.#seen;
+    this.awaited.set(this.#state.handler !== "clerk" || !this.dot.hidden ? "yes" : null);
+  }
+
+  #draw() {
+    const { handler, email, signed_in: signedIn } = this.#state;
+    this.bar.hidden = handler === "clerk";
+    this.form.hidden = signedIn || (Boolean(email) && !this.#editing);
+    this.promise.hidden = !email || !this.form.hidden;
+    this.promise.querySelector("b").textContent = email;
+    this.change.hidden = signedIn;
+  }
+}

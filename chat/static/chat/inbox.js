@@ -1,0 +1,71 @@
+// The staff inbox. It works as plain pages; this keeps it up to date, and sends without leaving.
+
+const PAUSE_MS = 1500;
+
+const root = document.querySelector(".clerk-inbox");
+const part = (name) => root.querySelector(`[data-part=${name}]`);
+const form = root.querySelector(".clerk-inbox__chat > form");
+const outcome = root.querySelector(".clerk-inbox__outcome");
+const trouble = root.querySelector(".clerk-inbox__trouble");
+const scroller = root.querySelector(".clerk-scroll");
+const title = document.title;
+const drawn = {};
+let after = root.dataset.after;
+
+async function request(options) {
+  // Not followed, because a redirect leads to the sign-in page.
+  const response = await fetch(`?after=${after}`, { redirect: "manual", signal: AbortSignal.timeout(60000), ...options });
+  if (!response.ok) throw Object.assign(new Error(response.statusText), { status: response.status });
+  return response.json();
+}
+
+function show(news) {
+  document.title = news.unanswered ? `(${news.unanswered}) ${title}` : title;
+  for (const name of ["queue", "facts"]) {
+    if (!(name in news) || news[name] === drawn[name]) continue;
+    const focused = part(name).querySelector("a:focus")?.getAttribute("href");
+    part(name).innerHTML = drawn[name] = news[name];
+    if (focused) part(name).querySelector(`a[href="${CSS.escape(focused)}"]`)?.focus();
+  }
+  if (!form) return;
+  const atEnd = scroller.scrollTop + scroller.clientHeight > scroller.scrollHeight - 60;
+  // A reply that is half written stays, so that it can be copied.
+  form.hidden = !news.can_answer && !form.elements.text.value;
+  part("entries").insertAdjacentHTML("beforeend", news.entries.trim());
+  after = news.after;
+  if (atEnd) scroller.scrollTop = scroller.scrollHeight;
+}
+
+async function keepLooking() {
+  try {
+    show(await request());
+    trouble.hidden = true;
+  } catch ({ status }) {
+    trouble.hidden = false;
+    trouble.textContent = status === 404 ? root.dataset.gone : root.dataset.offline;
+    if (status === 404) return;
+  }
+  setTimeout(keepLooking, PAUSE_MS);
+}
+
+async function send(event) {
+  event.preventDefault();
+  const body = new FormData(form, event.submitter);
+  const field = form.elements.text;
+  field.value = "";
+  outcome.textContent = root.dataset.sending;
+  const answer = await request({ method: "POST", body }).catch(() => ({ outcome: root.dataset.unsent, refused: true }));
+  outcome.textContent = answer.outcome;
+  if (!answer.refused) return;
+  field.value = `${body.get("text")}\n${field.value}`.trim();
+  form.hidden = false;
+}
+
+if (form) {
+  scroller.scrollTop = scroller.scrollHeight;
+  form.addEventListener("submit", send);
+  form.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.isComposing) form.requestSubmit();
+  });
+}
+keepLooking();
