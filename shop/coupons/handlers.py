@@ -1,0 +1,35 @@
+"""A coupon that names nothing covers everything, so a deletion must never widen one unseen."""
+
+from typing import Any
+
+from django.db.models.signals import pre_delete
+from django.dispatch import receiver
+from django.utils.translation import gettext as _
+
+from shop.accounts import staff
+from shop.coupons.models import Coupon
+from shop.sales.models import Category, Product
+
+
+@receiver(pre_delete, sender=Product)
+@receiver(pre_delete, sender=Category)
+def turn_off_widened(instance: Product | Category, **_kwargs: Any) -> None:
+    scope = "products" if isinstance(instance, Product) else "categories"
+    running = Coupon.objects.filter(is_active=True)
+    for coupon in running.filter(**{scope: instance}):
+        # At once, since rows that are deleted together are all announced before any is gone.
+        getattr(coupon, scope).remove(instance)
+        if not (coupon.products.exists() or coupon.categories.exists()):
+            _turn_off(coupon, instance)
+    if isinstance(instance, Category):
+        for coupon in running.filter(excluded_categories=instance):
+            _turn_off(coupon, instance)
+
+
+def _turn_off(coupon: Coupon, deleted: Product | Category) -> None:
+    Coupon.objects.filter(pk=coupon.pk).update(is_active=False)
+    staff.notify(
+        _("Coupon %s is turned off") % coupon,
+        _("With %s deleted, it would cover more. Set what it covers, then turn it on again.")
+        % deleted,
+    )
