@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -94,10 +94,9 @@ def withdrawal_obstacle(order: Order) -> ShopError | None:
     """Why the customer cannot withdraw. The period begins when the last parcel has come."""
     if order.is_closed:
         return ShopError("order_closed", _("This order is already closed."))
-    if order.status == Order.Status.DELIVERED:
-        last = max(parcel.delivered for parcel in order.parcels.all() if parcel.delivered)
-        if timezone.now() > last + timedelta(days=Shop.current().withdrawal_days):
-            return ShopError("window_closed", _("The withdrawal period is over. Ask for a return."))
+    arrived = _arrival(order)
+    if arrived and timezone.now() > arrived + timedelta(days=Shop.current().withdrawal_days):
+        return ShopError("window_closed", _("The withdrawal period is over. Ask for a return."))
     for each in order.returns.all():
         standing = each.is_open or each.status == Return.Status.RECEIVED
         if each.kind == Return.Kind.WITHDRAWAL and standing:
@@ -134,6 +133,24 @@ def withdraw(change: Change, reason: str = "", refund_to: Source | None = None) 
     )
     items = [ReturnItem(line=line, quantity=quantity) for line, quantity in units.items()]
     return _file(change, request, items, refund_to)
+
+
+def _arrival(order: Order) -> datetime | None:
+    """When the last of what was bought came, if it has. Replacements do not count."""
+    if not (parcels := list(order.parcels.all())):
+        return None
+    lines = list(order.lines.all())
+    # Each item of a received exchange added a line, after those that were bought.
+    replacements = sum(
+        each.items.count()
+        for each in order.returns.all()
+        if (each.kind, each.status) == (Return.Kind.EXCHANGE, Return.Status.RECEIVED)
+    )
+    bought = {line.pk: line.to_ship for line in lines[: len(lines) - replacements]}
+    if replacements:
+        parcels = [p for p in parcels if any(row.line_id in bought for row in p.lines.all())]
+    arrivals = [parcel.delivered for parcel in parcels if parcel.delivered]
+    return None if any(bought.values()) or len(arrivals) < len(parcels) else max(arrivals)
 
 
 def _check(change: Change, quantities: Mapping[int, int]) -> Units:

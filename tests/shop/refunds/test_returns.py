@@ -146,3 +146,16 @@ def test_the_withdrawal_period_ends(user, later):
     later(days=15)
     with refused("window_closed"):
         by_customer(order, withdraw)
+
+
+def test_a_replacement_does_not_open_the_withdrawal_period_again(user, later):
+    variant = make.variant()
+    order, line = delivered(user, variant, 3)
+    later(days=20)
+    request = by_customer(order, request_exchange, [Swap(line, variant.pk)])
+    by_staff(order, decisions.receive, request.pk, restock=False)
+    with refused("window_closed"):
+        by_customer(order, withdraw)
+    make.deliver(order)
+    with refused("window_closed"):
+        by_customer(order, withdraw)
