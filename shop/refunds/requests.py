@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -32,11 +32,11 @@ def returnable(order: Order, lines: Sequence[OrderLine]) -> dict[int, int]:
     delivered: Counter[int] = Counter()
     in_time: Counter[int] = Counter()
     if any(line.kept for line in lines):
-        opens = timezone.now() - timedelta(days=Shop.current().return_days)
+        now, days = timezone.now(), Shop.current().return_days
         arrived = ParcelLine.objects.filter(parcel__order=order, parcel__delivered__isnull=False)
         for pk, quantity, when in arrived.values_list("line", "quantity", "parcel__delivered"):
             delivered[pk] += quantity
-            in_time[pk] += quantity if when and when >= opens else 0
+            in_time[pk] += quantity if when and now < _end(when, days) else 0
     return {
         line.pk: max(0, min(in_time[line.pk], delivered[line.pk] - line.returning - line.returned))
         for line in lines
@@ -95,7 +95,7 @@ def withdrawal_obstacle(order: Order) -> ShopError | None:
     if order.is_closed:
         return ShopError("order_closed", _("This order is already closed."))
     arrived = _arrival(order)
-    if arrived and timezone.now() > arrived + timedelta(days=Shop.current().withdrawal_days):
+    if arrived and timezone.now() >= _end(arrived, Shop.current().withdrawal_days):
         return ShopError("window_closed", _("The withdrawal period is over. Ask for a return."))
     for each in order.returns.all():
         standing = each.is_open or each.status == Return.Status.RECEIVED
@@ -133,6 +133,13 @@ def withdraw(change: Change, reason: str = "", refund_to: Source | None = None) 
     )
     items = [ReturnItem(line=line, quantity=quantity) for line, quantity in units.items()]
     return _file(change, request, items, refund_to)
+
+
+def _end(delivered: datetime, days: int) -> datetime:
+    """A period begins on the day after delivery, and runs to the end of its last day."""
+    zone = timezone.get_default_timezone()
+    day_after = timezone.localdate(delivered, zone) + timedelta(days=days + 1)
+    return datetime.combine(day_after, time.min, zone)
 
 
 def _arrival(order: Order) -> datetime | None:

@@ -1,4 +1,7 @@
+from datetime import datetime
+
 import pytest
+from django.utils import timezone
 
 from shop.accounts.shopper import Shopper
 from shop.carts import coupons
@@ -159,3 +162,24 @@ def test_a_replacement_does_not_open_the_withdrawal_period_again(user, later):
     make.deliver(order)
     with refused("window_closed"):
         by_customer(order, withdraw)
+
+
+@pytest.mark.parametrize(("days", "code"), [(14, "window_closed"), (30, "not_returnable")])
+def test_a_period_ends_at_midnight_in_the_shops_time_zone(user, time_machine, settings, days, code):
+    settings.TIME_ZONE = "Asia/Tokyo"
+
+    def at(day, hour, minute):
+        time_machine.move_to(datetime(2030, 1, day, hour, minute, tzinfo=zone).timestamp())
+
+    def ask(order, line):
+        arguments = (withdraw,) if days == 14 else (request_return, {line: 1})
+        return by_customer(order, *arguments)
+
+    zone = timezone.get_default_timezone()
+    at(1, 8, 0)
+    in_time, late = (delivered(user, make.variant(), 1) for _ in range(2))
+    at(1 + days, 23, 59)
+    assert ask(*in_time).is_open
+    time_machine.shift(120)
+    with refused(code):
+        ask(*late)
