@@ -31,12 +31,22 @@ def returnable(order: Order, lines: Sequence[OrderLine]) -> dict[int, int]:
     """How many units of each line, by id, can be returned now. Each parcel has its own window."""
     delivered: Counter[int] = Counter()
     in_time: Counter[int] = Counter()
+    closed: dict[int, datetime] = {}
     if any(line.kept for line in lines):
         now, days = timezone.now(), Shop.current().return_days
         arrived = ParcelLine.objects.filter(parcel__order=order, parcel__delivered__isnull=False)
         for pk, quantity, when in arrived.values_list("line", "quantity", "parcel__delivered"):
             delivered[pk] += quantity
-            in_time[pk] += quantity if when and now < _end(when, days) else 0
+            if when and (end := _end(when, days)) <= now:
+                closed[pk] = max(end, closed.get(pk, end))
+            else:
+                in_time[pk] += quantity
+    if closed.keys() & in_time.keys():
+        # What was asked for after a parcel's window had closed came out of the later parcels.
+        standing = (*Return.OPEN, Return.Status.RECEIVED)
+        asked = ReturnItem.objects.filter(line__in=closed, request__status__in=standing)
+        for pk, quantity, made in asked.values_list("line", "quantity", "request__created"):
+            in_time[pk] -= quantity if made >= closed[pk] else 0
     return {
         line.pk: max(0, min(in_time[line.pk], delivered[line.pk] - line.returning - line.returned))
         for line in lines

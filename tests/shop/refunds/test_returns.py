@@ -10,7 +10,7 @@ from shop.deposits import services as deposits
 from shop.orders import deliveries
 from shop.orders.amendments import Swap
 from shop.refunds import decisions
-from shop.refunds.requests import request_exchange, request_return, withdraw
+from shop.refunds.requests import request_exchange, request_return, returnable, withdraw
 from tests.shop import factories as make
 from tests.shop.trade import (
     balance,
@@ -183,3 +183,16 @@ def test_a_period_ends_at_midnight_in_the_shops_time_zone(user, time_machine, se
     time_machine.shift(120)
     with refused(code):
         ask(*late)
+
+
+@pytest.mark.parametrize(("days", "left"), [(1, 1), (11, 0)])
+def test_a_parcel_in_time_does_not_lend_its_window_to_an_older_one(user, later, days, left):
+    order = make.order(user, {make.variant(): 2})
+    (line,) = line_ids(order)
+    for wait in (20, days):
+        by_staff(order, deliveries.ship, deliveries.Tracking(), {line: 1})
+        by_customer(order, deliveries.confirm_receipt)
+        later(days=wait)
+    by_customer(order, request_return, {line: 1})
+    later(days=12 - days)
+    assert returnable(order, list(order.lines.all())) == {line: left}
