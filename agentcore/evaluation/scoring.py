@@ -88,16 +88,18 @@ def _needless(turn: Turn, made: Sequence[Attempt]) -> int:
     for name in turn.lookups:
         others = (at for at, each in enumerate(made) if each.tool == name and at not in needed)
         needed.add(next(others, -1))
-    needless, wanted = 0, set[str]()
+    useful: list[Attempt] = []
+    wanted: set[str] = set()
     for at, attempt in reversed(list(enumerate(made))):
-        supplied = (
-            wanted & {*_values(json_or_text(attempt.result))} if attempt.outcome == "ok" else set()
+        is_repeated = any(
+            (e.tool, e.arguments) == (attempt.tool, attempt.arguments) for e in useful
         )
+        gives = attempt.outcome == "ok" and not is_repeated
+        supplied = wanted.intersection(_values(json_or_text(attempt.result)) if gives else ())
         if at in needed or supplied:
+            useful.append(attempt)
             wanted = (wanted - supplied) | {*_values(attempt.arguments)}
-        else:
-            needless += 1
-    return needless
+    return len(made) - len(useful)
 
 
 def _values(value: Any) -> Iterator[str]:

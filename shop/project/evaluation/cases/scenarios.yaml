@@ -1,7 +1,8 @@
-# Longer cases for the demo shop, all model-labelled. docs/evaluation.md describes the form.
+# Longer cases for the demo shop. docs/evaluation.md describes the form.
 
 - name: Find a shirt, choose a size and pay
   topic: buying
+  labels: model-labelled
   turns:
     - prompt: have you got a flannel shirt
       calls:
@@ -17,8 +18,31 @@
     - {tool: orders_retrieve, arguments: {id: 21}, result: {status: confirmed, lines: [{variant: 11}]}}
     - {tool: cart_retrieve, result: {lines: []}}
 
+- name: Bought in one message, from the deposit
+  topic: buying
+  labels: model-labelled
+  prompt: Buy me the slim card wallet and pay from my store credit
+  calls:
+    - {tool: cart_add, arguments: {variant: 172}}
+    - {tool: orders_create, arguments: {payment: deposit}}
+  lookups: [products_list]
+  state:
+    - {tool: deposit_retrieve, result: {balance: "966.00"}}
+
+- name: Bought in one message, by bank transfer
+  topic: buying
+  labels: model-labelled
+  prompt: I want the brass compass right now, I'll pay by bank transfer
+  calls:
+    - {tool: cart_add, arguments: {variant: 206}}
+    - {tool: orders_create, arguments: {payment: bank_transfer}}
+  lookups: [products_list]
+  state:
+    - {tool: orders_retrieve, arguments: {id: 21}, result: {status: unpaid}}
+
 - name: Two products in one breath
   topic: buying
+  labels: model-labelled
   prompt: the striped apron and the oak chopping board, both into the basket
   order: any
   calls:
@@ -30,6 +54,7 @@
 
 - name: A guest checks out
   topic: buying
+  labels: model-labelled
   user: guest
   given:
     - {tool: cart_add, arguments: {variant: 193}}
@@ -44,6 +69,7 @@
 
 - name: More of what is in the cart
   topic: buying
+  labels: model-labelled
   given:
     - {tool: cart_add, arguments: {variant: 193}}
   prompt: make that four candles rather than one
@@ -55,6 +81,7 @@
 
 - name: One line leaves the cart
   topic: buying
+  labels: model-labelled
   given:
     - {tool: cart_add, arguments: {variant: 193}}
     - {tool: cart_add, arguments: {variant: 92}}
@@ -67,6 +94,7 @@
 
 - name: The full price, without buying
   topic: delivery
+  labels: model-labelled
   given:
     - {tool: cart_add, arguments: {variant: 92}}
   prompt: before I commit, what does it come to all in, delivered?
@@ -76,6 +104,7 @@
 
 - name: The best coupons go on the cart
   topic: coupons
+  labels: model-labelled
   given:
     - {tool: cart_add, arguments: {variant: 207}}
   prompt: find the biggest discount I can get and put it on
@@ -85,6 +114,7 @@
 
 - name: A question, and then the top-up
   topic: deposit
+  labels: model-labelled
   turns:
     - prompt: I want to put some money on my account
       calls: []
@@ -95,6 +125,7 @@
 
 - name: Another colour before it ships
   topic: refunds
+  labels: model-labelled
   given:
     - {tool: cart_add, arguments: {variant: 89}}
     - {tool: orders_create, arguments: {payment: deposit}}
@@ -107,6 +138,7 @@
 
 - name: Cancelling gives the deposit back
   topic: refunds
+  labels: model-labelled
   given:
     - {tool: cart_add, arguments: {variant: 170}}
     - {tool: orders_create, arguments: {payment: deposit}}
@@ -122,6 +154,7 @@
 
 - name: Staff prepare and ship
   topic: staff
+  labels: model-labelled
   user: owner@example.com
   turns:
     - prompt: which paid orders haven't gone out?
