@@ -9,7 +9,7 @@ from typing import Any, Self
 from urllib.parse import unquote_to_bytes
 
 from django.core.handlers.wsgi import WSGIRequest
-from django.http import parse_cookie
+from django.http import HttpRequest, parse_cookie
 
 # These describe the handshake, or one request, and not the person.
 _NOT_CARRIED = (
@@ -60,6 +60,21 @@ class Caller:
         )
         if caller.has_token:
             caller.cookies.clear()
+        return caller
+
+    @classmethod
+    def from_session(cls, request: HttpRequest) -> Self:
+        """The caller of a page, by its cookies: any token is left behind. CSRF is up to you."""
+        headers = {name.lower(): value for name, value in request.headers.items()}
+        caller = cls(
+            headers={k: v for k, v in headers.items() if not k.startswith(_NOT_CARRIED)},
+            cookies=dict(request.COOKIES),
+            scheme=request.scheme or "http",
+            address=request.META.get("REMOTE_ADDR", ""),
+            root_path=request.META.get("SCRIPT_NAME", ""),
+        )
+        if caller.has_token:
+            del caller.headers["authorization"]
         return caller
 
     @property

@@ -1,4 +1,4 @@
-"""The whole site as one ASGI application: static files, pages, the API and the chat's socket."""
+"""The whole site as one ASGI application: static files, pages, the API, the chat and MCP."""
 
 import gc
 import os
@@ -6,11 +6,11 @@ from importlib import import_module
 
 import django
 from channels.layers import get_channel_layer
-from channels.routing import ProtocolTypeRouter, URLRouter
 from django.conf import settings
 from django.contrib.staticfiles.finders import get_finders
 from servestatic import ServeStaticASGI
 
+from chat.asgi import with_clerk
 from shop.project.serving.edge import Application, identified
 from shop.project.serving.handler import Handler
 
@@ -23,10 +23,7 @@ for finder in get_finders():
     for storage in reversed(getattr(finder, "storages", {}).values()):
         http.add_files(storage.location, settings.STATIC_URL)
 
-# The chat's models can be imported only now that Django is set up.
-websocket = URLRouter(import_module("chat.routing").websocket_urlpatterns)
-
-application = identified(ProtocolTypeRouter({"http": http, "websocket": websocket}))
+application = identified(with_clerk(http))
 
 
 def warmed_up() -> Application:

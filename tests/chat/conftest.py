@@ -1,10 +1,9 @@
 import pytest
-from channels.routing import ProtocolTypeRouter, URLRouter
 from django.contrib.staticfiles.handlers import ASGIStaticFilesHandler
 from django.core.handlers.asgi import ASGIHandler
 from django.test import Client
 
-from chat.routing import websocket_urlpatterns
+from chat.asgi import with_clerk
 from tests.chat.site.fixtures import person, theatre
 from tests.chat.wire import Chat, Server
 from tests.scripted_model import ScriptedModel
@@ -14,11 +13,7 @@ __all__ = ["person", "theatre"]
 
 @pytest.fixture(scope="package")
 def server():
-    routes = {
-        "http": ASGIStaticFilesHandler(ASGIHandler()),
-        "websocket": URLRouter(websocket_urlpatterns),
-    }
-    server = Server(ProtocolTypeRouter(routes))
+    server = Server(with_clerk(ASGIStaticFilesHandler(ASGIHandler())))
     yield server
     server.stop()
 

@@ -1,0 +1,1 @@
+"""A user's tools for their own assistant, over the Model Context Protocol."""

@@ -1,0 +1,52 @@
+"""Who is behind an MCP request, and the calls made for them."""
+
+import dataclasses
+from dataclasses import dataclass
+
+from django.urls import get_script_prefix, reverse
+from django.utils.translation import gettext as _
+
+from agentcore import Toolbox
+from agentcore.drf import Caller, sender
+from agentcore.tool import Arguments, Result, Tool
+from chat import runtime, seat, visitors
+from chat.conversations import Frame
+from chat.errors import SignInNeeded
+from chat.models import Conversation
+from chat.seat import Seat
+from chat.visitors import Visitor
+
+
+@dataclass(frozen=True)
+class Assistant:
+    """An outside program that acts for one user."""
+
+    caller: Caller
+    visitor: Visitor
+
+    def tools(self) -> Toolbox:
+        """A customer's tools, also for staff. Here there is no chat to hand over."""
+        own = visitors.tools_for(self.caller, for_staff=False)
+        return own.only(tool.name for tool in own if tool.name != "handoff_create")
+
+    async def call(self, tool: Tool, arguments: Arguments) -> Result:
+        return await tool.call(arguments, send=sender(self.caller, runtime.calls()))
+
+    def seat(self, errand: Conversation) -> Seat:
+        return Seat(self.caller, self.visitor, errand, _to_nobody)
+
+    def link(self, errand: Conversation) -> str:
+        path = reverse("chat:approval", args=[errand.pk]).removeprefix(get_script_prefix())
+        return f"{self.caller.scheme}://{self.visitor.host}{self.caller.root_path}/{path}"
+
+
+def identify(caller: Caller) -> Assistant:
+    """Count the request against its user's rate, and hold its calls to that user."""
+    visitor = seat.identify(caller, starting=False)
+    if visitor.user is None:
+        raise SignInNeeded(_("These credentials are not valid."))
+    return Assistant(caller, dataclasses.replace(visitor, over_mcp=True))
+
+
+async def _to_nobody(frame: Frame) -> None:
+    """No socket listens: the page and the assistant read what was stored."""
