@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+OSCAR := .venv-oscar
 
-.PHONY: demo test check requirements
+.PHONY: demo test oscar check requirements
 
 demo: $(READY)
 	$(BIN)/python -m agentcore fetch
@@ -11,6 +12,15 @@ demo: $(READY)
 test: $(READY)
 	$(BIN)/python -m agentcore fetch
 	$(BIN)/python -m pytest -n auto --dist worksteal
+
+# The environment of tests/other_sites/test_oscar.py, which skips without it.
+oscar: $(OSCAR)/.installed
+
+$(OSCAR)/.installed: requirements.txt tests/other_sites/oscar/requirements.txt
+	$(PYTHON) -m venv --clear $(OSCAR)
+	$(OSCAR)/bin/python -m pip install --quiet --no-compile -c requirements.txt '.[chat]' \
+		-r tests/other_sites/oscar/requirements.txt
+	touch $@
 
 # Everything that CI checks apart from the tests. The test settings leave no data folder behind.
 check: export DJANGO_SETTINGS_MODULE = tests.settings

@@ -18,11 +18,14 @@ _thread = threading.local()
 
 
 @receiver(connection_created)
-def _keep_sqlite_open(connection: Any, **kwargs: Any) -> None:
-    # Opening the file and reading its schema costs more than most jobs, and there is no server
-    # to run out of connections or to drop an idle one.
+def _suit_sqlite_to_the_pool(connection: Any, **kwargs: Any) -> None:
     if connection.vendor == "sqlite" and getattr(_thread, "in_pool", False):
+        # Opening the file and reading its schema costs more than most jobs, and there is no
+        # server to run out of connections or to drop an idle one.
         connection.close_at = None
+        # By Django's default, a transaction that reads and then writes fails at once if another
+        # thread is writing. Taking the lock at BEGIN makes it queue.
+        connection.transaction_mode = connection.transaction_mode or "IMMEDIATE"
 
 
 class Pool:

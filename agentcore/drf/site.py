@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest
 from django.urls import Resolver404, resolve
+from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.settings import patched_settings, spectacular_settings
 from rest_framework.exceptions import APIException
 from rest_framework.request import Request, clone_request
@@ -22,11 +23,17 @@ from agentcore.drf.identity import authenticated
 from agentcore.http import Request as ToolRequest
 from agentcore.http import Response, Sender
 from agentcore.openapi.operation import Operation
+from agentcore.sources import Skipped
 from agentcore.tool import Arguments, Result
 
 logger = logging.getLogger(__name__)
 
 _PASSWORD = re.compile(r"pass(word|phrase|wd|code)", re.IGNORECASE)
+_FORMAT_SUFFIX = re.compile(r"<drf_format_suffix\w*:format>|\\\.\(\?P<format>")
+_SIGN_IN_PATH = re.compile(
+    r"/((log|sign)[-_]?(in|on|out|off|outall)|tokens?|jwt|oauth2?|password[-\w]*)(/|$)",
+    re.IGNORECASE,
+)
 
 Views = dict[tuple[str, str], list[Callable[..., Any]]]
 """By method and path. Routes that differ only in their parameters share an entry."""
@@ -38,6 +45,8 @@ class Site:
 
     toolbox: Toolbox
     views: Views
+    skipped: Sequence[Skipped] = ()
+    """The operations that were opted in and are not tools, each with its reason."""
 
     @classmethod
     def build(
@@ -50,28 +59,39 @@ class Site:
     ) -> "Site":
         """Make tools of the operations under one of `paths`, or with one of `tags`.
 
-        An operation that takes a password is left out, unless it declares an effect.
+        An operation that takes a password, or whose path names signing in or out, is left out
+        unless it declares an effect.
         """
 
         def opted_in(operation: Operation) -> bool:
+            # `/login{format}` is `/login/` again, and would escape what was said of it.
+            if "{format}" in operation.path and _route(operation.method, operation.path) in twins:
+                return False
             return operation.path.startswith(tuple(paths)) or bool({*operation.tags} & {*tags})
 
         # These two settings rewrite the document's paths for a proxy that is not in our way.
-        with patched_settings({"SCHEMA_PATH_PREFIX_TRIM": False, "SCHEMA_PATH_PREFIX_INSERT": ""}):
+        whole_paths = {"SCHEMA_PATH_PREFIX_TRIM": False, "SCHEMA_PATH_PREFIX_INSERT": ""}
+        # The generator's warnings are for `manage.py spectacular`, not for every server's start.
+        with patched_settings(whole_paths), GENERATOR_STATS.silence():
             generator = spectacular_settings.DEFAULT_GENERATOR_CLASS()
             document = generator.get_schema(request=None, public=True)
-        tools = from_openapi(document, send=_nobody, include=opted_in, overrides=overrides)
         views: Views = {}
-        for path, _pattern, method, view in generator.endpoints:
+        twins = set()
+        for path, pattern, method, view in generator.endpoints:
             views.setdefault(_route(method, path), []).append(view)
-        return cls(
-            Toolbox(
-                adapt(_held_to_its_view(tool, views))
-                for tool in tools
-                if "effect" in tool.hints or not _takes_password(tool.schema)
-            ),
-            views,
-        )
+            if _FORMAT_SUFFIX.search(pattern):
+                twins.add(_route(method, path))
+        tools = from_openapi(document, send=_nobody, include=opted_in, overrides=overrides)
+        kept, skipped = [], list(tools.skipped)
+        for tool in tools:
+            if "effect" not in tool.hints and (reason := _about_credentials(tool)):
+                skipped.append(Skipped(str(tool.operation), reason))
+            else:
+                kept.append(adapt(_held_to_its_view(tool, views)))
+        return cls(Toolbox(kept), views, skipped)
+
+    def views_of(self, operation: Operation) -> list[Callable[..., Any]]:
+        return self.views.get(_route(operation.method, operation.path), [])
 
     def permitted(self, request: HttpRequest, tools: Iterable[Tool]) -> list[str]:
         """The names of those `tools` whose views' permissions let this request in.
@@ -81,7 +101,7 @@ class Site:
         signed_in: dict[tuple[type, ...], Request] = {}
 
         def permits(operation: Operation) -> bool:
-            callbacks = self.views.get(_route(operation.method, operation.path), [])
+            callbacks = self.views_of(operation)
             if len(callbacks) != 1:
                 return True
             view = _instance(callbacks[0], operation.method)
@@ -146,6 +166,15 @@ def _with_method(request: Request, method: str) -> Request:
     clone._request = copy.copy(request._request)
     clone._request.method = method
     return clone
+
+
+def _about_credentials(tool: Tool) -> str:
+    assert tool.operation
+    if _takes_password(tool.schema):
+        return "It takes a password."
+    if _SIGN_IN_PATH.search(tool.operation.path):
+        return "Its path names signing in or out."
+    return ""
 
 
 def _takes_password(schema: Any) -> bool:
