@@ -78,7 +78,7 @@ def request_exchange(
     for each in swaps:
         line = change.line(each.line)
         item = amendments.replacement(line, each, variants)
-        worth = line.worth(each.quantity, after=seen[line.pk])
+        worth = line.worth(each.quantity, after=line.returning + seen[line.pk])
         seen[line.pk] += each.quantity
         refund += worth - replacement_line(line, item, worth).total
         taken[variants[each.variant]] -= each.quantity
@@ -190,14 +190,15 @@ def _check(change: Change, quantities: Mapping[int, int]) -> Units:
 
 
 def _worth(units: Units) -> Money:
-    return sum(line.worth(quantity) for line, quantity in units.items())
+    return sum(line.worth(quantity, after=line.returning) for line, quantity in units.items())
 
 
 def _file(
     change: Change, request: Return, items: list[ReturnItem], source: Source | None
 ) -> Return:
     order = request.order = change.order
-    request.refund = min(request.refund, order.owed)
+    promised = sum(max(each.refund, 0) for each in order.returns.filter(status__in=Return.OPEN))
+    request.refund = min(request.refund, max(order.owed - promised, 0))
     if source:
         request.gateway, request.method = source.gateway.name, source.method
     cancellations.note_reason(change, request.reason)

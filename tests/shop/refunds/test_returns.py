@@ -9,7 +9,7 @@ from shop.carts import services as carts
 from shop.deposits import services as deposits
 from shop.orders import deliveries
 from shop.orders.amendments import Swap
-from shop.refunds import decisions
+from shop.refunds import cancellations, decisions
 from shop.refunds.requests import request_exchange, request_return, returnable, withdraw
 from tests.shop import factories as make
 from tests.shop.trade import (
@@ -196,3 +196,26 @@ def test_a_parcel_in_time_does_not_lend_its_window_to_an_older_one(user, later, 
     by_customer(order, request_return, {line: 1})
     later(days=12 - days)
     assert returnable(order, list(order.lines.all())) == {line: left}
+
+
+def promised_and_refunded(order, requests):
+    promised = [text(each.refund) for each in requests]
+    known = len(refunds_of(order))
+    for each in requests:
+        by_staff(order, decisions.receive, each.pk, restock=True)
+    return promised, [amount for amount, _to in refunds_of(order)[known:]]
+
+
+def test_open_requests_together_promise_no_more_than_goodwill_has_left(user):
+    order = make.deliver(make.order(user, {make.variant("60.00"): 1, make.variant("40.00"): 1}))
+    by_staff(order, cancellations.refund, cancellations.Credit(amount=1000))
+    first = by_customer(order, request_return, {line_ids(order)[0]: 1})
+    promised, refunded = promised_and_refunded(order, [first, by_customer(order, withdraw)])
+    assert promised == refunded == ["60.00", "30.00"]
+
+
+def test_open_returns_of_one_line_are_promised_their_own_cents(user):
+    order, line = delivered(user, make.variant("4.00"), 3, amount="2.00")
+    requests = [by_customer(order, request_return, {line: 1}) for _ in range(3)]
+    promised, refunded = promised_and_refunded(order, requests)
+    assert promised == refunded == ["3.33", "3.33", "3.34"]
