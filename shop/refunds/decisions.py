@@ -127,7 +127,11 @@ def _settle(change: Change, request: Return) -> None:
     steps = list(change.steps)
     try:
         with transaction.atomic():
-            funds.settle_difference(change, source)
+            if request.refund < 0:
+                funds.settle_difference(change, source)
+            elif request.refund:
+                charges.abandon(funds.payments_of(change.order))
+                funds.balance(change, source)
     except ShopError:
         change.steps = steps
         charges.abandon(funds.payments_of(change.order))

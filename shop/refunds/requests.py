@@ -216,15 +216,17 @@ def _file(
 def _promise(order: Order, refund: Money, source: Source | None) -> str:
     """Say what will happen to the money, and refuse now what could not be done then."""
     if refund < 0:
-        payer = source or funds.usual_source(order)
+        payer, amount = source or funds.usual_source(order), order.due - refund
         if payer and payer.gateway.kind == Kind.DEPOSIT and order.customer:
-            deposits.require(deposits.balance(order.customer), -refund)
+            deposits.require(deposits.balance(order.customer), amount)
         return _("Once we have it back, you pay %(amount)s: %(how)s.") % {
-            "amount": money.display(-refund),
+            "amount": money.display(amount),
             "how": payer.label if payer else _("as you choose"),
         }
     holdings = refunds.holdings(funds.payments_of(order))
     parts = refunds.split(holdings, max(0, refund - order.due), source)
+    if refund and not parts:
+        return _("Once we have it back, %s comes off what is still to pay.") % money.display(refund)
     if not parts:
         return _("No money will change hands.")
     return _("Once we have it back, we refund %s.") % ", ".join(

@@ -9,6 +9,7 @@ from shop.carts import services as carts
 from shop.deposits import services as deposits
 from shop.orders import deliveries
 from shop.orders.amendments import Swap
+from shop.payments import sandbox, sources
 from shop.refunds import cancellations, decisions
 from shop.refunds.requests import request_exchange, request_return, returnable, withdraw
 from tests.shop import factories as make
@@ -219,3 +220,33 @@ def test_open_returns_of_one_line_are_promised_their_own_cents(user):
     requests = [by_customer(order, request_return, {line: 1}) for _ in range(3)]
     promised, refunded = promised_and_refunded(order, requests)
     assert promised == refunded == ["3.33", "3.33", "3.34"]
+
+
+@pytest.fixture
+def owing(user, later):
+    """An order on which the 30.00 that an exchange costs was declined."""
+    old, cheap = make.variant("50.00"), make.variant("10.00")
+    order = make.deliver(make.order(user, {old: 1, cheap: 1}))
+    bad = sources.choose(user, "saved", sandbox.save_method(user, declines=True).pk)
+    dearer = Swap(line_ids(order)[0], make.variant("80.00", of=old).pk)
+    request = by_customer(order, request_exchange, [dearer], "", bad)
+    by_staff(order, decisions.receive, request.pk, restock=True)
+    later()
+    return order
+
+
+def test_receiving_a_return_never_charges(user, owing):
+    deposit = sources.choose(user, "deposit")
+    request = by_customer(owing, request_return, {line_ids(owing)[1]: 1}, "", deposit)
+    by_staff(owing, decisions.receive, request.pk, restock=True)
+    assert (balance(user), text(owing.due)) == ("940.00", "20.00")
+    assert owing.history.filter(text__contains="$10.00 comes off what is still to pay").exists()
+
+
+def test_an_exchange_names_all_that_its_receipt_will_charge(user, owing):
+    line = owing.lines.all()[1]
+    dearer = Swap(line.pk, make.variant("15.00", of=line.variant).pk)
+    request = by_customer(owing, request_exchange, [dearer])
+    assert owing.history.last().text == "Once we have it back, you pay $35.00: Deposit."
+    by_staff(owing, decisions.receive, request.pk, restock=True)
+    assert balance(user) == "905.00"
