@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Mapping
 
 from django.db.models import F, Subquery
+from django.utils.translation import gettext as _
 
 from shop.core import money
+from shop.core.errors import ShopError
 from shop.core.models import Shop
 from shop.core.money import Money
 from shop.orders.changes import Units
@@ -58,7 +60,12 @@ def credit(
     wanted = {line.pk: line.worth(quantity) for line, quantity in units.items()}
     if DELIVERY in left:
         wanted[DELIVERY] = min(delivery, left[DELIVERY].total)
-    amount = min(sum(wanted.values()) + goodwill, order.owed)
+    amount = min(sum(wanted.values()), order.owed)
+    if goodwill > (room := order.owed - amount):
+        raise ShopError(
+            "over_refund", _("Only %s more is left to refund. Choose less.") % money.display(room)
+        )
+    amount += goodwill
     amounts = _draw(amount, wanted, {part: row.total for part, row in left.items()})
     quantities = {line.pk: quantity for line, quantity in units.items()}
     rows = [_credit_of(row, quantities.get(part, 0), amounts[part]) for part, row in left.items()]

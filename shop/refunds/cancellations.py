@@ -59,10 +59,8 @@ def refund(change: Change, credit: Credit, refund_to: Source | None = None) -> N
     amount = documents.credit(
         order, credit.reason, units, delivery=delivery, goodwill=credit.amount
     )
-    if amount < credit.amount or not (amount or units):
-        raise ShopError(
-            "over_refund", _("Only %s of that is left to refund.") % money.display(amount)
-        )
+    if not (amount or units):
+        raise ShopError("over_refund", _("Nothing of the delivery is left to refund."))
     for line, quantity in units.items():
         unshipped = min(quantity, line.to_ship)
         line.cancelled += unshipped

@@ -92,3 +92,13 @@ def test_goodwill_does_not_shrink_what_a_unit_gives_back():
     for line in line_ids(order):
         by_staff(order, refund, Credit({line: 1}))
     assert [amount for amount, _ in refunds_of(order)] == ["10.00", "60.00", "30.00"]
+
+
+def test_an_amount_on_top_of_items_is_given_in_full_or_refused():
+    order = make.order(make.customer(), {make.variant("50.00"): 1, make.variant("5.00"): 1})
+    units = {line_ids(order)[0]: 1}
+    with refused("over_refund") as refusal:
+        by_staff(order, refund, Credit(units, amount=2000))
+    assert "$5.00" in refusal.value.message
+    by_staff(order, refund, Credit(units, amount=500))
+    assert refunds_of(order) == [("55.00", "Deposit")]
