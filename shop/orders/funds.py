@@ -48,7 +48,7 @@ def collect(change: Change, source: Source, amount: Money, *, replaces: bool = F
     if order.status == Order.Status.UNPAID:
         # Trying again buys time, but cannot hold the stock for ever.
         limit = order.created + settings.SHOP_TRANSFER_WINDOW + settings.SHOP_PAYMENT_WINDOW
-        order.expires = min(payment.expires, limit)
+        order.expires = min(max(payment.expires, order.expires or payment.expires), limit)
     return payment
 
 

@@ -153,3 +153,17 @@ def test_nobody_can_hold_stock_with_unpaid_orders_without_end():
         make.order(Shopper(guest=f"g{number}", client="192.0.2.1"), {variant: 1}, "card", **guest)
     with refused("throttled"):
         make.order(Shopper(guest="more", client="192.0.2.1"), {variant: 1}, "card", **guest)
+
+
+def test_trying_a_card_keeps_the_time_that_was_given_for_a_transfer(later):
+    Shop.objects.filter(pk=Shop.current().pk).update(bank_details="Bank")
+    user = make.customer()
+    order = make.order(user, {make.variant(): 1}, "bank_transfer")
+    deadline = order.expires
+    by_customer(order, funds.pay, sources.choose(user, "card"))
+    later(days=6)
+    order.refresh_from_db()
+    assert (order.status, order.expires) == ("unpaid", deadline)
+    later(days=1, minutes=1)
+    order.refresh_from_db()
+    assert order.status == "expired"
