@@ -124,8 +124,11 @@ def change_method(change: Change, source: Source) -> None:
 def absorb(change: Change, payment: Payment) -> None:
     """Take in a payment that has succeeded. If it was not needed, it is the first to go back."""
 
+    later = payments_of(change.order).filter(pk__gt=payment.pk, status=Status.SUCCEEDED)
+    replaces = payment.replaces and not later.filter(replaces=True).exists()
+
     def turn(each: Payment) -> tuple:
-        if not payment.replaces:
+        if not replaces:
             return (each != payment,)
         return each == payment, (each.gateway, each.method_id) == (
             payment.gateway,

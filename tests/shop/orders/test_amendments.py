@@ -142,3 +142,14 @@ def test_nothing_can_be_changed_once_preparation_has_started(user):
     ]:
         with refused("too_late"):
             by_customer(order, service, *arguments)
+
+
+def test_late_money_for_a_method_that_was_changed_again_is_what_goes_back(user, later):
+    sandbox.save_method(user, "Visa")
+    order = make.order(user, {make.variant("50.00"): 1}, "saved")
+    later()
+    by_customer(order, funds.change_method, sources.choose(user, "card"))
+    given_up = funds.payments_of(order).last()
+    by_customer(order, funds.change_method, sources.choose(user, "deposit"))
+    sandbox.pay(given_up)
+    assert (balance(user), given_up.refunds.get().amount) == ("950.00", 5000)
