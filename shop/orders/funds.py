@@ -136,8 +136,14 @@ def absorb(change: Change, payment: Payment) -> None:
         )
 
     balance(change, turn=turn)
-    if not change.order.due:
-        charges.abandon(payments_of(change.order).filter(replaces=False))
+    due, others = change.order.due, payments_of(change.order).filter(replaces=False)
+    bank = transfer.TransferGateway()
+    if not due:
+        charges.abandon(others)
+    elif too_much := others.filter(gateway=bank.name, status=Status.PENDING, amount__gt=due):
+        # Staff can record a transfer only for the amount that was asked.
+        charges.abandon(too_much)
+        collect(change, Source(bank), due)
 
 
 def note_paid(change: Change, payment: Payment) -> None:

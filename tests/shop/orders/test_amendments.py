@@ -4,9 +4,10 @@ from shop.accounts.models import Address
 from shop.accounts.shopper import Shopper
 from shop.carts import coupons
 from shop.carts import services as carts
+from shop.core.models import Shop
 from shop.orders import amendments, deliveries, funds
 from shop.orders.amendments import Swap
-from shop.payments import sandbox, sources
+from shop.payments import charges, sandbox, sources
 from shop.refunds import cancellations
 from shop.sales.models import Variant
 from tests.shop import factories as make
@@ -153,3 +154,18 @@ def test_late_money_for_a_method_that_was_changed_again_is_what_goes_back(user, 
     by_customer(order, funds.change_method, sources.choose(user, "deposit"))
     sandbox.pay(given_up)
     assert (balance(user), given_up.refunds.get().amount) == ("950.00", 5000)
+
+
+def test_a_transfer_sent_before_a_dearer_swap_leaves_only_the_rest_to_transfer(user):
+    Shop.objects.filter(pk=Shop.current().pk).update(bank_details="Bank")
+    old, owner = make.variant("100.00"), make.owner()
+    order = make.order(user, {old: 1}, "bank_transfer")
+    sent = funds.payments_of(order).get()
+    swap = Swap(line_ids(order)[0], make.variant("110.00", of=old).pk)
+    by_customer(order, amendments.swap, [swap])
+    charges.mark_received(sent, owner)
+    awaited = funds.payments_of(order).get(status="pending")
+    assert text(awaited.amount) == "10.00"
+    charges.mark_received(awaited, owner)
+    order.refresh_from_db()
+    assert (order.status, refunds_of(order)) == ("confirmed", [])
