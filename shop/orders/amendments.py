@@ -17,6 +17,7 @@ from shop.orders.models import Order, OrderLine
 from shop.payments.sources import Source
 from shop.pricing.destinations import destination
 from shop.pricing.lines import Charge, Item
+from shop.pricing.regions import region_code
 from shop.pricing.services import price
 from shop.sales import stock
 from shop.sales.models import Variant
@@ -35,7 +36,7 @@ def change_address(change: Change, address: Postal, source: Source | None = None
     """Deliver elsewhere. In another country or region, shipping and tax are worked out again."""
     order = change.order
     funds.require_open(order)
-    moved = (order.country, order.region.casefold()) != (address.country, address.region.casefold())
+    moved = _place(order) != _place(address)
     for name, value in address.postal().items():
         setattr(order, name, value)
     change.note(
@@ -96,6 +97,11 @@ def replacement(line: OrderLine, wanted: Swap, variants: dict[int, Variant]) -> 
     even = new.price == variants[line.variant_id].price
     unit_price: Money = line.unit_price if even else new.price
     return replace(Item.of(new, wanted.quantity), unit_price=unit_price, tax_class=line.tax_class)
+
+
+def _place(address: Postal) -> tuple[str, str]:
+    country = str(address.country)
+    return country, region_code(country, address.region) or address.region.casefold()
 
 
 def _reprice(

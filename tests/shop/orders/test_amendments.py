@@ -169,3 +169,10 @@ def test_a_transfer_sent_before_a_dearer_swap_leaves_only_the_rest_to_transfer(u
     charges.mark_received(awaited, owner)
     order.refresh_from_db()
     assert (order.status, refunds_of(order)) == ("confirmed", [])
+
+
+def test_another_spelling_of_the_region_is_not_a_move(user):
+    order = make.order(user, {make.variant("100.00"): 1})
+    make.tax("10")
+    by_customer(order, amendments.change_address, Address(**make.ADDRESS | {"region": "Oregon"}))
+    assert (order.region, balance(user)) == ("Oregon", "900.00")
