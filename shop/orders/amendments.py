@@ -120,6 +120,7 @@ def _reprice(
     for line, (pk, _item) in zip(lines, items, strict=True):
         line.pk = pk
     before, total, shipping = _terms(order, change.lines), order.total, order.shipping_name
+    lost = [code for code in bill.refusals if code in order.savings]
     billing.write_totals(order, bill)
     if order.shipping_name != shipping:
         change.note(_("It now ships by: %s.") % order.shipping_name)
@@ -130,7 +131,8 @@ def _reprice(
             "partly_refunded", _("Part of this order was refunded. Cancel it, and order again.")
         )
     change.lines = _replace_lines(order, lines)
-    change.steps += bill.refusals.values()
+    for code in lost:
+        change.note(_("%s no longer applies: the order is below its minimum spend.") % code)
     if order.status != Order.Status.UNPAID:
         documents.reverse(order, _("Replaced by a new invoice"))
         documents.invoice(order, change.lines)

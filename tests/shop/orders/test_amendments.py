@@ -176,3 +176,17 @@ def test_another_spelling_of_the_region_is_not_a_move(user):
     make.tax("10")
     by_customer(order, amendments.change_address, Address(**make.ADDRESS | {"region": "Oregon"}))
     assert (order.region, balance(user)) == ("Oregon", "900.00")
+
+
+def test_a_coupon_that_drops_out_is_named_once(user):
+    old = make.variant("100.00")
+    make.coupon("BIG", amount="25.00", minimum_spend="100.00")
+    carts.add(Shopper(user), old.pk)
+    coupons.apply(Shopper(user), ["BIG"])
+    order = make.order(user, {})
+    for price in ("30.00", "40.00"):
+        swap = Swap(line_ids(order)[0], make.variant(price, of=old).pk)
+        by_customer(order, amendments.swap, [swap])
+    assert [each.text for each in order.history.filter(text__contains="BIG")] == [
+        "BIG no longer applies: the order is below its minimum spend."
+    ]
