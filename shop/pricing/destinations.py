@@ -11,7 +11,7 @@ from shop.core.errors import Invalid, ShopError
 from shop.core.models import Shop
 from shop.core.money import Money
 from shop.pricing.lines import Rate
-from shop.pricing.models import ShippingMethod, TaxRate
+from shop.pricing.models import ShippingMethod, ShippingZone, TaxRate
 from shop.pricing.regions import region_code
 from shop.sales.models import STANDARD_TAX_CLASS
 
@@ -58,9 +58,11 @@ def _methods(country: str) -> list[ShippingMethod]:
     if not methods:
         # A shop that has not set up shipping can still sell.
         return [ShippingMethod(name=_("Standard delivery"))]
-    named = [method for method in methods if country in method.zone.countries]
-    if served := named or [method for method in methods if not method.zone.countries]:
-        return served
+    if named := [method for method in methods if country in method.zone.countries]:
+        return named
+    closed = any(country in zone.countries for zone in ShippingZone.objects.filter(methods=None))
+    if not closed and (rest := [method for method in methods if not method.zone.countries]):
+        return rest
     raise ShopError(
         "no_shipping", _("We do not ship to that country. Choose another address."), field="address"
     )

@@ -48,3 +48,11 @@ def test_a_country_in_no_zone_is_refused():
     make.shipping(countries=["US"])
     with refused("no_shipping"):
         destination("FR", "")
+
+
+def test_a_zone_with_no_method_is_not_served_as_the_rest_of_the_world():
+    make.shipping("20.00", "World", countries=())
+    make.shipping(countries=["AQ"]).delete()
+    with refused("no_shipping"):
+        destination("AQ", "")
+    assert [each.name for each in destination("FR", "").methods] == ["World"]
