@@ -11,6 +11,7 @@ from shop.accounts.models import User
 from shop.core import mail, money
 from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
+from shop.core.rates import RateLimit
 from shop.deposits.models import Deposit, Entry
 from shop.payments import charges
 from shop.payments.gateways import Kind
@@ -18,6 +19,8 @@ from shop.payments.models import Payment, Refund, Status
 from shop.payments.sources import Source
 
 TOP_UP = "top_up"
+#: Enough for any honest customer, and too few to try stolen cards with.
+TOP_UPS = RateLimit("top-ups", 30)
 
 
 def balance(user: User) -> Money:
@@ -73,6 +76,7 @@ def check_top_up(amount: Money, source: Source) -> None:
 def top_up(user: User, amount: Money, source: Source) -> Payment:
     """Start a top-up. The deposit grows when the payment succeeds."""
     check_top_up(amount, source)
+    TOP_UPS.spend(str(user.pk))
     lock(user.pk)
     description = _("Deposit %s") % user.pk
     claim = charges.Claim(TOP_UP, user.pk, user.pk, user.email, description, "/account/deposit/")

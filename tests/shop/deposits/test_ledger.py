@@ -56,3 +56,13 @@ def test_the_ledger_is_append_only(tamper):
     make.customer()
     with pytest.raises(TypeError, match="append-only"):
         tamper()
+
+
+def test_cards_cannot_be_tried_on_top_ups_without_end(time_machine):
+    time_machine.move_to("2030-01-01 10:00+00:00")
+    user = make.customer()
+    card = sources.choose(user, "card")
+    for _ in range(30):
+        services.top_up(user, 100, card)
+    with refused("throttled"):
+        services.top_up(user, 100, card)
