@@ -2,7 +2,7 @@
 
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils.translation import gettext as _
 
 from shop.accounts.models import Postal, User
@@ -32,9 +32,11 @@ def obstacle(user: User) -> ShopError | None:
             _("Your deposit holds %s. Spend it, or ask staff to pay it out.")
             % money.display(balance),
         )
+    # A parcel that was lost never arrives. Its order is done once every unit is refunded.
+    unfinished = user.orders.exclude(status__in=FINISHED)
     waiting = Q(status=Status.PENDING) | Q(refunds__status=Status.PENDING)
     if (
-        user.orders.exclude(status__in=FINISHED).exists()
+        unfinished.filter(lines__quantity__gt=F("lines__cancelled") + F("lines__returned")).exists()
         or Return.objects.filter(order__customer=user, status__in=Return.OPEN).exists()
         or user.payments.filter(waiting).exists()
     ):

@@ -68,3 +68,16 @@ def test_erasure_leaves_the_customer_only_on_the_invoices(api, user, later):
     assert marked == {"orders.Document", "deposits.Entry"}
     assert not Order.objects.filter(customer=user).exclude(name="").exists()
     assert make.customer(email=user.email), "The address is free to sign up again."
+
+
+def test_a_lost_parcel_that_was_refunded_does_not_keep_an_account_open(db):
+    buyer = make.customer("50.00")
+    order = make.order(buyer, {make.variant("50.00"): 1})
+    by_staff(order, deliveries.ship, deliveries.Tracking())
+    with refused("business_open"):
+        erasure.erase(buyer)
+    by_staff(order, cancellations.refund, cancellations.Credit({order.lines.get().pk: 1}))
+    deposits.adjust(buyer, -5000, "Paid out", by=None)
+    erasure.erase(buyer)
+    buyer.refresh_from_db()
+    assert not buyer.is_active
