@@ -72,6 +72,11 @@ class RefundForm(UnitsForm, CancelForm):
         ]
 
 
+def _refundable(order: Order) -> bool:
+    left = order.owed or any(line.to_ship for line in order.lines.all())
+    return bool(left) and order.status != Order.Status.UNPAID
+
+
 def _refund_to(change: Change, values: dict[str, Any]) -> Source | None:
     return sources.choose(change.order.customer, Kind.DEPOSIT) if values.get("to_deposit") else None
 
@@ -99,7 +104,7 @@ OrderAdmin.row_actions = [
         REFUND,
         on_order(_refund),
         RefundForm,
-        when=lambda order: order.held and order.status != Order.Status.UNPAID,
+        when=_refundable,
         preview=True,
     ),
     RowAction(

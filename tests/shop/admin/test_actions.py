@@ -211,3 +211,11 @@ def test_the_coupon_form_takes_decimals_and_keeps_the_models_rules(office):
 
     office.post("/admin/coupons/coupon/add/", form | {"amount": "5.50"})
     assert Coupon.objects.values_list("code", "amount").get() == ("FIVE", 550)
+
+
+def test_the_rest_of_an_order_that_cost_nothing_can_be_called_off(office):
+    order = make.order(make.customer(), {make.variant("0.00"): 2})
+    act(office, order, "ship", **units(order, 1))
+    assert "/do/refund/" in office.get(f"/admin/orders/order/{order.pk}/change/").text
+    act(office, order, "refund", restock="on", **units(order, 1))
+    assert order.status == "shipped"
