@@ -17,7 +17,7 @@ from shop.sales import stock
 
 def close(change: Change, status: Order.Status, refund_to: Source | None = None) -> None:
     order = change.order
-    units = {line: line.to_ship for line in change.lines}
+    units = {line: line.to_ship for line in change.lines if line.to_ship}
     for line, quantity in units.items():
         line.cancelled += quantity
     restock(change, units)

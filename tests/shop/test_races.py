@@ -1,7 +1,9 @@
 """Real threads, each with its own connection, start at the same moment."""
 
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import pytest
 from django.db import connection
@@ -152,3 +154,45 @@ def test_swaps_cancellations_and_checkouts_do_not_deadlock(api):
         buying(api(with_cart({large: 1, small: 1}))),
     )
     assert balance(user) == "966.00"
+
+
+@contextmanager
+def pausing_after(words, reached):
+    """Holds this thread's locks for a moment after its first statement with those words."""
+
+    def run(execute, sql, *rest):
+        result = execute(sql, *rest)
+        if words in sql and not reached.is_set():
+            reached.set()
+            time.sleep(0.3)
+        return result
+
+    with connection.execute_wrapper(run):
+        yield
+
+
+def overlapping(first, words, second):
+    """Starts `second` while `first` is in the middle of its transaction."""
+    reached = threading.Event()
+
+    def lead():
+        with pausing_after(words, reached):
+            return first()
+
+    def follow():
+        assert reached.wait(10)
+        return second()
+
+    return at_once(lead, follow)
+
+
+def test_a_refund_that_closes_an_order_does_not_deadlock_with_a_checkout():
+    variant = make.variant("50.00", 10)
+    order, buyer = make.order(make.customer(), {variant: 1}), with_cart({variant: 1})
+    credit = cancellations.Credit({line_ids(order)[0]: 1})
+    overlapping(
+        lambda: by_staff(order, cancellations.refund, credit),
+        'UPDATE "orders_numbering"',
+        lambda: make.order(buyer, {}),
+    )
+    assert (order.status, balance(buyer)) == ("cancelled", "950.00")
