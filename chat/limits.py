@@ -1,4 +1,4 @@
-"""Rates and daily token budgets.
+"""Rates, daily token budgets and the monthly cap in money.
 
 Each limit is a chain of scopes from the person out to the site. Guests together have one share
 of the site's allowance and new accounts another, so that whatever strangers do, with however many
@@ -15,9 +15,11 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from agentcore import Usage
+from chat import alerts, costs
 from chat.conf import config
 from chat.errors import BudgetSpent, TooFast
-from chat.models import Spend
+from chat.models import Alert, Spend
 from chat.visitors import Visitor
 
 
@@ -81,6 +83,10 @@ class Reservation:
     day: date
     scopes: tuple[str, ...]
     tokens: int
+    tariff: costs.Tariff
+    billed_on: date
+    """In the site's time zone, where `day` is UTC's."""
+    held: int
 
     def rows(self) -> QuerySet[Spend]:
         return Spend.objects.filter(day=self.day, scope__in=self.scopes)
@@ -91,9 +97,26 @@ class Reservation:
         return dict(rows.values_list("scope", "tokens"))
 
 
+def reserve(visitor: Visitor, most: Usage) -> Reservation:
+    """Set aside the most that a model request can use and cost, or raise `BudgetSpent`."""
+    try:
+        return _reserve(visitor, most)
+    except _NoRoom as full:
+        # Out here, because the refusal has rolled its transaction back.
+        if full.is_lasting:
+            alerts.cap_reached(Alert.Kind.SPENT, costs.today(), full.cap)
+        raise BudgetSpent(_("This month's allowance for the AI model is used up.")) from None
+
+
+@dataclass
+class _NoRoom(Exception):
+    cap: int
+    is_lasting: bool
+    """Not merely the doing of requests under way, which will give back most of what they hold."""
+
+
 @transaction.atomic
-def reserve(visitor: Visitor, tokens: int) -> Reservation:
-    """Set aside the most that a model request can use, or raise `BudgetSpent`."""
+def _reserve(visitor: Visitor, most: Usage) -> Reservation:
     limits = config().limits
     caps = _scopes(
         visitor,
@@ -101,18 +124,42 @@ def reserve(visitor: Visitor, tokens: int) -> Reservation:
         guest=limits.guest_tokens_per_day,
         site=limits.site_tokens_per_day,
     )
-    reservation = Reservation(timezone.now().date(), tuple(sorted(caps)), tokens)
+    tariff = costs.tariff(lock=True)
+    held = 0 if tariff.cap is None else tariff.price(most)
+    reservation = Reservation(
+        timezone.now().date(), tuple(sorted(caps)), most.total, tariff, costs.today(), held
+    )
+    if tariff.cap is not None:
+        month = costs.month_of(reservation.billed_on)
+        if month.cost + month.held + held > tariff.cap:
+            is_lasting = month.cost + held > tariff.cap or month.cost >= alerts.NEARLY * tariff.cap
+            raise _NoRoom(tariff.cap, is_lasting)
     Spend.objects.bulk_create(
         [Spend(day=reservation.day, scope=scope) for scope in reservation.scopes],
         ignore_conflicts=True,
     )
-    if any(used + tokens > caps[scope] for scope, used in reservation.lock().items()):
+    if any(used + most.total > caps[scope] for scope, used in reservation.lock().items()):
         raise BudgetSpent(_("Today's allowance for the AI model is used up."))
-    reservation.rows().update(tokens=F("tokens") + tokens)
+    reservation.rows().update(tokens=F("tokens") + most.total)
+    if held:
+        costs.count(reservation.billed_on, held=held)
     return reservation
 
 
-@transaction.atomic
-def settle(reservation: Reservation, used: int) -> None:
-    reservation.lock()
-    reservation.rows().update(tokens=F("tokens") + used - reservation.tokens)
+def settle(reservation: Reservation, used: Usage) -> None:
+    """Put what the request really used in the place of what was set aside."""
+    day, cap = reservation.billed_on, reservation.tariff.cap
+    with transaction.atomic():
+        reservation.lock()
+        reservation.rows().update(tokens=F("tokens") + used.total - reservation.tokens)
+        costs.count(
+            day,
+            requests=int(used.total > 0),
+            input_tokens=used.input_tokens,
+            cached_tokens=used.cached_tokens,
+            output_tokens=used.output_tokens,
+            cost=reservation.tariff.price(used),
+            held=-reservation.held,
+        )
+    if cap and (cost := costs.month_of(day).cost) >= alerts.NEARLY * cap:
+        alerts.cap_reached(Alert.Kind.SPENT if cost >= cap else Alert.Kind.NEARLY, day, cap)

@@ -20,6 +20,7 @@ os.environ.update(
     DEBUG="false",
     EMAIL_URL="consolemail://",
     LANGUAGE_CODE="en-us",
+    OTEL_TRACES_EXPORTER="none",
     SHOP_CURRENCY="USD",
     SHOP_DATA_DIR=_data,
     SHOP_DEMO="true",

@@ -15,7 +15,7 @@ from agentcore.tool import Arguments, Result, Tool
 MOST_SPANS = 100
 STOPPED = "stopped"
 
-Kind = Literal["offer", "request", "call", "preview", "fault", "approval", "note"]
+Kind = Literal["offer", "request", "call", "preview", "fault", "approval", "form", "turn"]
 
 
 @dataclass(slots=True)
@@ -63,7 +63,7 @@ class Trace:
     def __init__(self, *, agent: str = "", conversation: str = "") -> None:
         self.agent, self.conversation = agent, conversation
         self.began, self._zero = time.time(), time.perf_counter()
-        self.turn = Span("note", "turn", 0)
+        self.turn = Span("turn", "turn", 0)
         self.spans: list[Span] = []
         self.dropped = 0
         self.usage = Usage()

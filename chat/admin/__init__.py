@@ -1,3 +1,3 @@
-from chat.admin import conversations, spend
+from chat.admin import clerk, conversations, spend, traces
 
-__all__ = ["conversations", "spend"]
+__all__ = ["clerk", "conversations", "spend", "traces"]

@@ -22,7 +22,7 @@ def _amount(name: Any, places: int, help_text: Any = "") -> Any:
 class Clerk(models.Model):
     """What the owner has set in the admin. There is one row, or none."""
 
-    id = models.PositiveSmallIntegerField(primary_key=True, default=1, editable=False)
+    id = models.PositiveSmallIntegerField(primary_key=True, editable=False)
     name = models.CharField(_("name"), max_length=40, blank=True)
     greeting = models.CharField(_("greeting"), max_length=300, blank=True)
     instructions = models.TextField(
@@ -49,6 +49,10 @@ class Clerk(models.Model):
 
     def __str__(self) -> str:
         return str(_("Name, instructions and costs"))
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.pk = 1
+        super().save(*args, **kwargs)
 
     def clean(self) -> None:
         amounts = (self.input_price, self.cached_price, self.output_price, self.monthly_cap)

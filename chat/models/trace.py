@@ -11,11 +11,11 @@ class Trace(models.Model):
     """What happened in one turn. It is written once, when the turn ends."""
 
     class Kind(models.TextChoices):
-        MODEL = "model", _("Message to the model")
-        GUIDED = "guided", _("Message in guided mode")
-        STAFF = "staff", _("Message to staff")
-        BUTTON = "button", _("Button or form")
-        VERDICT = "verdict", _("Answer to an approval")
+        MODEL = "model", _("Model")
+        GUIDED = "guided", _("Guided")
+        STAFF = "staff", _("To staff")
+        BUTTON = "button", _("Button")
+        VERDICT = "verdict", _("Verdict")
 
     class Outcome(models.TextChoices):
         DONE = "done", _("Done")

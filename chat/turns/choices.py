@@ -5,7 +5,7 @@ from typing import Any
 
 import inflection
 
-from agentcore.tool import Effect, Tool
+from agentcore.tool import Effect, Result, Tool
 from chat.display import forms, shapes
 from chat.turns.turn import Turn
 
@@ -15,12 +15,17 @@ MOST = 200
 async def for_tool(turn: Turn, tool: Tool) -> dict[str, forms.Options]:
     """The choices for each argument that some list of the visitor's own can supply."""
     lists = sources(turn, tool)
-    results = await asyncio.gather(*(turn.run(source, {}) for source in lists.values()))
+    results = await asyncio.gather(*(_look_up(turn, source) for source in lists.values()))
     return {
         name: options
         for (name, source), result in zip(lists.items(), results, strict=True)
         if result.ok and (options := _options(name, source, result.data)).pairs
     }
+
+
+async def _look_up(turn: Turn, source: Tool) -> Result:
+    with turn.trace.timing("call", source.name, effect="read", for_form=True) as span:
+        return span.answer(await turn.send(source, {}))
 
 
 def sources(turn: Turn, tool: Tool) -> dict[str, Tool]:

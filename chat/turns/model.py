@@ -11,14 +11,15 @@ from django.shortcuts import resolve_url
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agentcore import Agent, Model, events
+from agentcore import Agent, Model, Usage, events
 from agentcore.errors import ModelError, NoModel
 from agentcore.host import Host, Limits
 from agentcore.tool import Arguments, Result, Tool
-from chat import frames, limits, runtime, visitors
+from chat import frames, limits, persona, runtime, visitors
 from chat.conf import config
 from chat.display import markdown
 from chat.errors import BudgetSpent
+from chat.models import Trace
 from chat.seat import refusing
 from chat.turns.turn import Turn
 
@@ -31,18 +32,23 @@ TOOL_BYTES = 7_000
 
 
 async def answer(turn: Turn, message: frames.Message) -> None:
-    await _relay(turn, _agent(turn).run(message.text, context=_context(turn, message.page)))
+    agent = await _agent(turn)
+    turn.trace.turn.facts["kind"] = Trace.Kind.MODEL.value
+    await _relay(turn, agent.run(message.text, context=_context(turn, message.page)))
 
 
 async def resume(turn: Turn) -> None:
-    await _relay(turn, _agent(turn).resume({}))
+    await _relay(turn, (await _agent(turn)).resume({}))
 
 
 async def report(turn: Turn, failure: ModelError | BudgetSpent) -> None:
     """Say why a model that is set up is not answering. Only staff get the provider's words."""
     if isinstance(failure, NoModel):
         return
+    whole = turn.trace.turn
+    whole.fail(failure)
     if isinstance(failure, BudgetSpent):
+        whole.error, whole.content["problem"] = failure.code, str(failure)
         await turn.seat.show(refusing(failure))
         return
     logger.error("The clerk's model failed (%s): %s", failure.fault, failure)
@@ -63,25 +69,26 @@ def _model(turn: Turn) -> Model:
     return turn.seat.model or runtime.model()
 
 
-def _agent(turn: Turn) -> Agent:
-    clerk = config()
+async def _agent(turn: Turn) -> Agent:
+    model, clerk, caps = _model(turn), await runtime.records.run(persona.current), config().limits
+    turn.trace.agent = clerk.name
     role = "a member of this site's staff" if turn.seat.conversation.for_staff else "a visitor"
     own = clerk.instructions if turn.seat.instructions is None else turn.seat.instructions
     return Agent(
-        _model(turn),
+        model,
         turn.tools,
         instructions=f"{PROMPT.format(name=clerk.name, role=role)}\n{own}".strip(),
         history=turn.history,
         host=_Metered(turn),
-        limits=Limits(
-            steps=clerk.limits.steps, seconds=clerk.limits.turn_seconds, tool_bytes=TOOL_BYTES
-        ),
+        limits=Limits(steps=caps.steps, seconds=caps.turn_seconds, tool_bytes=TOOL_BYTES),
+        trace=turn.trace,
     )
 
 
 def _context(turn: Turn, page: str) -> str:
     """What changes from turn to turn. It goes last, so that the provider's cache holds the rest."""
-    lines = [f"Today is {timezone.localdate():%A %Y-%m-%d}."]
+    # Without the offset, a model that is asked for "the weekend" writes its times in UTC.
+    lines = [f"Today is {timezone.localtime():%A %Y-%m-%d} (UTC{timezone.localtime():%z})."]
     if turn.seat.visitor.user is None:
         sign_in = resolve_url(config().sign_in_url)
         lines.append(f"The user is a guest, and has more tools after signing in at {sign_in}")
@@ -96,24 +103,30 @@ class _Metered(Host):
         self.turn = turn
 
     async def call(self, tool: Tool, arguments: Arguments) -> Result:
-        return await self.turn.run(tool, arguments)
+        return await self.turn.send(tool, arguments)
 
     async def before_request(self, tokens: int) -> None:
         seat = self.turn.seat
 
         def check_and_reserve() -> limits.Reservation:
             visitors.recheck(seat.caller, for_staff=seat.conversation.for_staff)
-            return limits.reserve(seat.visitor, tokens + _model(self.turn).max_output_tokens)
+            return limits.reserve(seat.visitor, Usage(tokens, _most_output(_model(self.turn))))
 
         reserving = asyncio.ensure_future(runtime.records.run(check_and_reserve))
         try:
             self.reservation = await asyncio.shield(reserving)
         except asyncio.CancelledError:
-            await runtime.records.run(limits.settle, await reserving, 0)
+            await runtime.records.run(limits.settle, await reserving, Usage())
             raise
 
-    async def after_request(self, usage: events.Usage) -> None:
-        await asyncio.shield(runtime.records.run(limits.settle, self.reservation, usage.total))
+    async def after_request(self, usage: Usage) -> None:
+        facts = self.turn.trace.turn.facts
+        facts["cost"] = facts.get("cost", 0) + self.reservation.tariff.price(usage)
+        await asyncio.shield(runtime.records.run(limits.settle, self.reservation, usage))
+
+
+def _most_output(model: Model) -> int:
+    return max(model.max_output_tokens, _most_output(model.fallback) if model.fallback else 0)
 
 
 async def _relay(turn: Turn, stream: AsyncGenerator[events.Event]) -> None:
@@ -139,6 +152,7 @@ async def _relay(turn: Turn, stream: AsyncGenerator[events.Event]) -> None:
         await asyncio.wait([loop])
     await reply.finish()
     if loop.cancelled():
+        turn.trace.fail(asyncio.CancelledError())
         await turn.seat.show({"type": "notice", "code": "stopped", "message": _("Stopped.")})
     else:
         loop.result()

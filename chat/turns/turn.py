@@ -18,7 +18,7 @@ from agentcore.tool import Arguments, Result, Tool
 from chat import approvals, conversations, runtime, visitors
 from chat.conf import config
 from chat.conversations import Frame
-from chat.display import cards
+from chat.display import cards, shapes
 from chat.errors import Busy, NotFound, SignInNeeded
 from chat.models import Approval
 from chat.seat import Seat, look_again
@@ -85,6 +85,8 @@ class Turn:
         def draw_and_record() -> Frame:
             html = cards.result(tool, arguments, result, self.seat.visitor, self.tools)
             frame = {"type": "tool_result", "tool": tool.name, "title": tool.title}
+            if tool.text in arguments and shapes.rows(result.data) == []:
+                frame["code"] = "nothing_found"
             return self.seat.record({**frame, "effect": tool.effect, "ok": result.ok, "html": html})
 
         frame = await runtime.records.run(draw_and_record)

@@ -37,6 +37,7 @@ async def give(turn: Turn, verdict: frames.Verdict) -> None:
         await _settle_quietly(turn, approval, EDITING)
         await buttons.open_form(turn, tool, approval.arguments)
     elif await runtime.records.run(approvals.claim, approval):
+        _trace(turn, approval, State.RUNNING)
         await _send(turn, approval, tool)
     elif await _close(turn, approval, State.EXPIRED):
         await _ask_again(turn, approval, tool, _("That had expired, so nothing was done."))
@@ -105,6 +106,7 @@ async def _ask_again(turn: Turn, approval: Approval, tool: Tool, reason: str) ->
     await turn.note(reason)
     preview = await turn.preview(tool, approval.arguments)
     if preview is None or preview.ok:
+        _trace(turn, approval, State.WAITING)
         await turn.propose(tool, approval.arguments, preview, approval.call_id)
     else:
         await turn.show_result(tool, approval.arguments, preview)
@@ -115,7 +117,15 @@ async def _ask_again(turn: Turn, approval: Approval, tool: Tool, reason: str) ->
 async def _close(turn: Turn, approval: Approval, state: Approval.State) -> bool:
     frame = await runtime.records.run(approvals.close, approval, state)
     await turn.seat.deliver(frame)
+    # The call's own span says how these two went.
+    if frame and state not in (State.DONE, State.FAILED):
+        _trace(turn, approval, state)
     return frame is not None
+
+
+def _trace(turn: Turn, approval: Approval, state: Approval.State) -> None:
+    name = "approved" if state == State.RUNNING else state.value
+    turn.trace.approval(approval.tool, approval.arguments, name, approval.call_id)
 
 
 def _model_waits(turn: Turn, approval: Approval) -> bool:

@@ -91,7 +91,9 @@ def _inbox(request: HttpRequest) -> list[dict[str, Any]]:
     if not may_see(request, "chat.conversation"):
         return []
     link = reverse("admin:chat_conversation_inbox")
-    return [{"title": _("Inbox"), "icon": "inbox", "link": link, "badge": inbox.unanswered()}]
+    # The inbox keeps its own count up to date, which a badge drawn once would contradict.
+    waiting = 0 if request.path.startswith(list_url("chat.conversation")) else inbox.unanswered()
+    return [{"title": _("Inbox"), "icon": "inbox", "link": link, "badge": waiting}]
 
 
 def may_see(request: HttpRequest, model: str) -> bool:

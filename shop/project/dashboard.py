@@ -14,7 +14,8 @@ from django.utils import formats
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from chat.models import Conversation, Spend
+from chat import alerts, costs
+from chat.models import Conversation, Day
 from shop.core import money
 from shop.core.errors import Invalid
 from shop.core.models import DueWork
@@ -80,8 +81,10 @@ def context(request: HttpRequest, given: dict[str, Any]) -> dict[str, Any]:
     found: dict[str, Any] = given | chosen | {"chores": chores(request), "faults": form.errors}
     if may_see(request, "orders.document"):
         found |= sales(period, step)
-        if may_see(request, "chat.spend"):
-            found["charts"].append(_tokens(period, step))
+    if may_see(request, "chat.day"):
+        found |= clerk(period, step)
+    if may_see(request, "chat.clerk"):
+        found["alerts"] = [(*alerts.wording(each), alerts.link(each)) for each in alerts.current()]
     if may_see(request, "sales.product"):
         found["low_stock"] = reports.low_stock()[:SHORT_LIST]
     return found
@@ -158,13 +161,29 @@ def _tax_step(step: Step) -> Step:
     return Step.MONTH if step in (Step.DAY, Step.WEEK) else step
 
 
-def _tokens(period: Period, step: Step) -> Chart:
+def clerk(period: Period, step: Step) -> dict[str, Any]:
     starts = period.steps(step)
-    used = [0] * len(starts)
-    days = Spend.objects.filter(scope="site", day__range=(period.start, period.end))
-    for day, tokens in days.values_list("day", "tokens"):
-        used[bisect_right(starts, day) - 1] += tokens
-    return chart(_("The clerk's tokens"), [label(day, step) for day in starts], used, _count)
+    turns, tokens, cost = ([0] * len(starts) for _each in range(3))
+    for day in Day.objects.filter(day__range=(period.start, period.end)):
+        at = bisect_right(starts, day.day) - 1
+        turns[at] += day.turns
+        tokens[at] += day.input_tokens + day.output_tokens
+        cost[at] += day.cost
+    labels, tariff = [label(day, step) for day in starts], costs.tariff()
+    spent = costs.month_of(costs.today()).cost
+    return {
+        "clerk_charts": [
+            chart(_("The clerk's turns"), labels, turns, _count),
+            chart(_("The clerk's tokens"), labels, tokens, _count),
+            chart(_("The clerk's cost"), labels, cost, costs.display),
+        ],
+        "clerk_month": {
+            "is_priced": tariff != costs.Tariff(),
+            "spent": costs.display(spent),
+            "cap": "" if tariff.cap is None else costs.display(tariff.cap),
+            "percent": min(100, 100 * spent // tariff.cap) if tariff.cap else 100,
+        },
+    }
 
 
 def _count(number: int) -> str:

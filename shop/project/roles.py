@@ -60,11 +60,14 @@ MANAGER = {
     *ACCOUNTANT,
     *_keep("sales.product", "sales.variant", "sales.picture", "sales.category"),
     *_keep("coupons.coupon", "pricing.shippingzone", "pricing.shippingmethod", "support.policy"),
-    *_view("chat.spend", "core.duework"),
+    *_view("chat.clerk", "chat.day", "chat.spend", "chat.trace", "core.duework"),
     "accounts.change_user",
+    "chat.change_clerk",
     "chat.delete_conversation",
     "core.change_duework",
     "core.change_shop",
+    "sales.import_products",
+    "sales.view_importjob",
 }
 ROLES = {"Manager": MANAGER, "Warehouse": WAREHOUSE, "Support": SUPPORT, "Accountant": ACCOUNTANT}
 

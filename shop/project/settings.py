@@ -298,6 +298,7 @@ CLERK: dict[str, Any] = {
     "STAFF_PATHS": ["/api/v1/staff/"],
     "LIMITS": env.limits("CLERK_LIMITS"),
     "CURRENCY": SHOP_CURRENCY,
+    "SITE_URL": SHOP_URL,
     "IS_CUSTOMER": "shop.orders.access.has_bought",
     "IS_READ_ONLY": "shop.api.authentication.is_read_only",
     "GREETING": "Hello! I can find things for you, check out, and help with your orders.",

@@ -8,6 +8,7 @@ from django.db import connections
 from django.test import RequestFactory
 from django.utils import timezone
 
+from agentcore import Usage
 from chat import limits as caps
 from chat.errors import BudgetSpent, TooFast
 from chat.models import Spend
@@ -29,7 +30,7 @@ def spend_all(who):
     spent = 0
     with contextlib.suppress(BudgetSpent):
         while True:
-            spent += caps.reserve(who, 50).tokens
+            spent += caps.reserve(who, Usage(50)).tokens
     return spent
 
 

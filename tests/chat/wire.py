@@ -23,7 +23,8 @@ class Server:
         listener = socket.create_server(("127.0.0.1", 0))
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        self.uvicorn = uvicorn.Server(uvicorn.Config(application, lifespan="off", log_config=None))
+        options = {"lifespan": "off", "log_config": None, "forwarded_allow_ips": "127.0.0.1"}
+        self.uvicorn = uvicorn.Server(uvicorn.Config(application, **options))
         self.thread = threading.Thread(target=self.uvicorn.run, args=([listener],), daemon=True)
         self.thread.start()
         eventually(lambda: self.uvicorn.started)

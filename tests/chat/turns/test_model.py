@@ -1,5 +1,8 @@
 import pytest
+from django.core.cache import cache
 
+from chat import persona
+from chat.models import Clerk
 from tests.scripted_model import call, fail, hang, say, together
 
 
@@ -14,6 +17,7 @@ def test_a_turn_streams_calls_cards_and_text(connect, model):
     assert frames.text == frames.one("reply")["text"] == "It costs 30."
     assert frames.all("tool_result")[1]["data"]["price"] == "30.00"
     assert "/about/" in model.requests[0].user
+    assert "(UTC+0000)" in model.requests[0].user
     assert "/about/" not in model.requests[0].instructions
 
 
@@ -113,3 +117,16 @@ def test_guided_mode_does_not_redo_what_the_model_began(connect, model):
     frames = connect().say("what is on")
     assert frames.one("tool_result")["tool"] == "wishes_create"
     assert frames.one("error")
+
+
+def test_the_model_gets_the_owners_name_and_instructions(connect, model):
+    model.always = say("Hello")
+    chat = connect()
+    chat.say("Hi")
+    persona.save(Clerk(name="Ada {x}", instructions="Speak in verse."))
+    chat.say("Hi")
+    cache.clear()
+    before, after = (seen.instructions for seen in model.requests)
+    assert "You are Clerk" in before
+    assert "You are Ada {x}" in after
+    assert after.endswith("Speak in verse.")
