@@ -11,8 +11,9 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminIntegerFieldWidget, UnfoldAdminTextInputWidget
 
 from shop.core.errors import ShopError
-from shop.sales import options, pictures, services, stock
+from shop.sales import options, services, stock
 from shop.sales.models import MAX_COUNT, Category, Picture, Product, Variant
+from shop.sales.pictures import checks
 
 
 @contextmanager
@@ -48,6 +49,9 @@ class ProductForm(forms.ModelForm):
         if handle := self.fields.get("handle"):
             handle.required = False
             handle.help_text = _("The end of the page's address. Empty: made from the name.")
+
+    def clean_handle(self) -> str:
+        return services.as_handle(self.cleaned_data["handle"])
 
     def clean(self) -> dict[str, Any] | None:
         if self.instance.pk:
@@ -155,7 +159,7 @@ class PictureForm(forms.ModelForm):
         file = self.cleaned_data["file"]
         if isinstance(file, UploadedFile):
             with _as_form_error():
-                pictures.check_upload(file)
+                checks.check_upload(file)
         return file
 
     def clean_link(self) -> Any:
@@ -166,6 +170,11 @@ class PictureForm(forms.ModelForm):
     def clean(self) -> dict[str, Any] | None:
         if not self.errors and not (self.cleaned_data["file"] or self.cleaned_data["link"]):
             raise forms.ValidationError(_("Upload a file or give a link."))
+        if "file" in self.changed_data:
+            self.instance.sized = ""
+        elif "link" in self.changed_data and self.instance.link and self.cleaned_data.get("link"):
+            # The file was copied from the old link, and would go on hiding the new one.
+            self.cleaned_data["file"], self.instance.sized = False, ""
         return super().clean()
 
 

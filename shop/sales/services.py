@@ -1,5 +1,6 @@
 """Changes to the catalogue. Each checks its rules and keeps the index in step."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any
@@ -81,8 +82,13 @@ def lock_product(pk: int) -> Product:
 def store_product(product: Product) -> None:
     """Save a product's own row. The caller refreshes the index, once all is written."""
     product.description = descriptions.sanitise(product.description)
-    product.handle = product.handle or _free_slug(Product, "handle", product.name)
+    product.handle = as_handle(product.handle) or _free_slug(Product, "handle", product.name)
     _save_unique(product, "handle")
+
+
+def as_handle(text: str) -> str:
+    """As an import reads it, so that an exported product is found again."""
+    return unicodedata.normalize("NFC", text).lower()
 
 
 def store_variant(variant: Variant) -> None:

@@ -15,7 +15,8 @@ from django.utils.translation import ngettext
 from shop.core.admin_base import ReadOnly, ShopAdmin, money_column
 from shop.core.badges import status_column
 from shop.core.errors import ShopError
-from shop.orders import funds, search
+from shop.core.exports import Exportable
+from shop.orders import export, funds, search
 from shop.orders.admin.actions import ADDRESS, CORRECT, FULFIL, PREPARE, SHIP, TRACK
 from shop.orders.models import Document, Order
 
@@ -32,13 +33,14 @@ class ToShipFilter(admin.SimpleListFilter):
 
 
 @admin.register(Order)
-class OrderAdmin(ReadOnly, ShopAdmin):
+class OrderAdmin(ReadOnly, Exportable, ShopAdmin):
     list_display = ["number", "created", "name", status_column, "sum", "delivery"]
     list_filter = [ToShipFilter, "status", "created"]
     linked_by = ["customer"]
     search_fields = ["email"]
     search_help_text = _("Number, email, name or tracking number")
-    actions = ["prepare_all"]
+    actions = ["prepare_all", "export_chosen"]
+    table = export.orders
     row_actions = [SHIP, PREPARE, TRACK, CORRECT, ADDRESS]
     page = "admin/orders/order.html"
     sum = money_column("total")
@@ -93,12 +95,14 @@ class OrderAdmin(ReadOnly, ShopAdmin):
 
 
 @admin.register(Document)
-class DocumentAdmin(ReadOnly, ShopAdmin):
+class DocumentAdmin(ReadOnly, Exportable, ShopAdmin):
     list_display = ["number", "kind", "created", "for_order", "of_tax", "sum"]
     list_filter = ["kind", "created"]
     search_fields = ["buyer"]
     search_help_text = _("Number, or the buyer's name or email")
     ordering = ["-pk"]
+    actions = ["export_chosen"]
+    table = export.documents
     of_tax = money_column("tax")
     sum = money_column("total")
 

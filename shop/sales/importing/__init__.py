@@ -6,6 +6,7 @@
 
 `sheet` reads rows, `flat` and `woocommerce` turn them into `listings`, `matching` finds the shop's
 product for each, `changes` compares the two, and `writing` alone changes the shop.
+`jobs` and `staging` do the same for a file that is uploaded in the admin.
 """
 
 from shop.sales.importing.checking import Plan, Settings, check

@@ -15,6 +15,15 @@ class Categories:
             (parent, name.casefold()): pk for pk, parent, name, _slug in rows
         }
         self._slugs = {slug for *_rest, slug in rows}
+        self._places: dict[int | None, tuple[int | None, str]] = {
+            pk: (parent, name) for pk, parent, name, _slug in rows
+        }
+
+    def path(self, pk: int | None) -> CategoryPath:
+        if pk not in self._places:
+            return ()
+        parent, name = self._places[pk]
+        return (*self.path(parent), name)
 
     def find(self, path: CategoryPath) -> int | None:
         pk = None
@@ -29,6 +38,7 @@ class Categories:
         if key not in self._ids:
             slug = self._free_slug(path)
             self._ids[key] = Category.objects.create(name=path[-1], slug=slug, parent_id=parent).pk
+            self._places[self._ids[key]] = parent, path[-1]
             self._slugs.add(slug)
         return self._ids[key]
 

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
+from urllib.parse import unquote
 
+from shop.sales.importing import rereading
 from shop.sales.importing.categories import Categories
 from shop.sales.importing.listings import Item, Link, Listing, choice
 from shop.sales.models import Picture, Product, Variant
@@ -64,7 +66,11 @@ def compare(listings: list[Listing], categories: Categories, *, update_stock: bo
         if listing.categories is not None:
             has = {row["category_id"] for row in members[old.get("id")]}
             wants = set(map(categories.find, listing.categories))
-            change.recategorised, change.leaves_categories = has != wants, bool(has - wants)
+            kept = map(categories.path, has)
+            if has != wants and rereading.categories(kept) != rereading.categories(
+                listing.categories
+            ):
+                change.recategorised, change.leaves_categories = True, bool(has - wants)
         changes.append(change)
     return changes
 
@@ -79,20 +85,27 @@ def _by_product(rows: Iterable[Any]) -> dict[int | None, list[Values]]:
 def _edit(old: Values, stated: Values) -> Edit:
     if not old:
         return Edit(old, stated)
-    return Edit(old, {name: value for name, value in stated.items() if old[name] != value})
+    return Edit(old, {k: v for k, v in stated.items() if not rereading.is_same(k, old[k], v)})
+
+
+def _in_order(rows: list[Values]) -> bool:
+    """Whether the shop has them all, and in this order. Their numbers may have gaps."""
+    places = [(row["position"], row["id"]) for row in rows if row]
+    return len(places) == len(rows) and places == sorted(places)
 
 
 def _compare_variants(change: Change, variants: list[Values], update_stock: bool) -> None:
     listing = change.listing
     pairs = _pair(listing, variants)
     end = max((each["position"] + 1 for each in variants), default=0)
+    in_order = _in_order([pairs.get(index, {}) for index in range(len(listing.items))])
     for index, item in enumerate(listing.items):
         old = pairs.get(index, {})
         stated = item.fields | _prices(item, old)
         if listing.whole or not old:
             stated["options"] = item.options or []
         if listing.whole:
-            stated = {"is_active": True, "position": index} | stated
+            stated = {"is_active": True} | ({} if in_order else {"position": index}) | stated
         elif not old:
             stated["position"] = end + index
             if not item.options and (variants or index):
@@ -112,7 +125,8 @@ def _pair(listing: Listing, variants: list[Values]) -> dict[int, Values]:
     """The variant that each item updates, by the item's place in the listing."""
     pairs: dict[int, Values] = {}
     unpaired = dict(enumerate(listing.items))
-    left = {each["id"]: each for each in variants}
+    # Of two with the same options, the one on sale is meant.
+    left = {each["id"]: each for each in sorted(variants, key=lambda each: not each["is_active"])}
     keys: list[Callable[[Any, str], Hashable]] = [
         lambda options, sku: None if options is None else choice(options),
         lambda options, sku: sku or None,  # its options were renamed
@@ -158,18 +172,31 @@ def _prices(item: Item, old: Values) -> Values:
 
 def _compare_pictures(change: Change, links: list[Link], pictures: list[Values]) -> None:
     """A row that names its product lists all its linked pictures. Uploaded ones always stay."""
-    by_link = {each["link"]: each for each in pictures}
     wanted: dict[str, Link] = {}
     for link in links:
         wanted.setdefault(link.url, link)
+    by_link = {_as_linked(each["link"]): each for each in reversed(pictures)}
+    olds = [by_link.get(url) or _stored_at(url, pictures) for url in wanted]
     replaces = bool(change.listing.name)
+    renumbers = replaces and not _in_order(olds)
     end = max((each["position"] + 1 for each in pictures), default=0)
-    for index, link in enumerate(wanted.values()):
-        old = by_link.get(link.url, {})
-        stated: Values = {"link": link.url} | ({} if link.alt is None else {"alt": link.alt})
-        if replaces or not old:
+    for index, (link, old) in enumerate(zip(wanted.values(), olds, strict=True)):
+        stated: Values = {} if old else {"link": link.url}
+        if link.alt is not None:
+            stated["alt"] = link.alt
+        if renumbers or not old:
             stated["position"] = index if replaces else end + index
         change.pictures.append(_edit(old, stated))
     if replaces:
-        stale = [each for each in pictures if not each["file"] and each["link"] not in wanted]
-        change.dropped_pictures = [each["id"] for each in stale]
+        linked = (each for each in pictures if not each["file"])
+        change.dropped_pictures = [p["id"] for p in linked if _as_linked(p["link"]) not in wanted]
+
+
+def _as_linked(link: str) -> str:
+    return link.replace(" ", "%20")
+
+
+def _stored_at(url: str, pictures: list[Values]) -> Values:
+    """An export names a stored picture by its address, whose host and signature can change."""
+    stored = (each for each in pictures if each["file"])
+    return next((p for p in stored if unquote(url.partition("?")[0]).endswith(f"/{p['file']}")), {})

@@ -27,6 +27,9 @@ from shop.sales.importing.sheet import Sheet
 #: Products, variants and pictures in one transaction. A product is never split.
 BATCH_ROWS = 400
 
+#: Hears now and then how many rows are done, and of how many: 0 while that is not known.
+Pulse = Callable[[int, int], object]
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -51,9 +54,9 @@ class Plan:
         return self.report.products.new + self.report.products.changed
 
     def write(self, progress: Callable[[int], object] = lambda done: None) -> None:
-        writing.write(self._batches(), update_stock=self.settings.update_stock, progress=progress)
+        writing.write(self.batches(), update_stock=self.settings.update_stock, progress=progress)
 
-    def _batches(self) -> Iterator[list[Listing]]:
+    def batches(self) -> Iterator[list[Listing]]:
         end = self._spool.seek(0, 2)
         self._spool.seek(0)
         while self._spool.tell() < end:
@@ -61,7 +64,9 @@ class Plan:
 
 
 @contextmanager
-def check(path: Path, settings: Settings | None = None) -> Iterator[Plan]:
+def check(
+    path: Path, settings: Settings | None = None, pulse: Pulse = lambda done, size: None
+) -> Iterator[Plan]:
     """Plan the import of a file, or raise `BadFile` with all its faults."""
     settings = settings or Settings()
     sheet = Sheet(path, settings.encoding)
@@ -70,7 +75,7 @@ def check(path: Path, settings: Settings | None = None) -> Iterator[Plan]:
         report.notes.add(_("The file is not UTF-8, and is read as Western European (cp1252)."))
     categories = Categories()
     with tempfile.TemporaryFile() as spool:
-        for batch in _read(sheet, settings, report):
+        for batch in _read(sheet, settings, report, pulse):
             changes = compare(batch, categories, update_stock=settings.update_stock)
             if due := [each.listing for each in changes if review(each, sheet.columns, report)]:
                 pickle.dump(due, spool)
@@ -79,7 +84,9 @@ def check(path: Path, settings: Settings | None = None) -> Iterator[Plan]:
         yield Plan(report, settings, spool)
 
 
-def _read(sheet: Sheet, settings: Settings, report: Report) -> Iterator[list[Listing]]:
+def _read(
+    sheet: Sheet, settings: Settings, report: Report, pulse: Pulse
+) -> Iterator[list[Listing]]:
     """The file's listings, each with its handle, in batches."""
     columns = sheet.columns
     reader = woocommerce if columns.format == Format.WOOCOMMERCE else flat
@@ -90,6 +97,7 @@ def _read(sheet: Sheet, settings: Settings, report: Report) -> Iterator[list[Lis
         for group in scratch.groups():
             found = islice(group, MAX_VARIANTS + MAX_PICTURES + 1)
             rows = [Row(number, cells, columns, notation, report) for number, cells in found]
+            pulse(rows[0].number, record.number if record else 0)
             if len(rows) > MAX_VARIANTS + MAX_PICTURES:
                 rows[0].fault("handle", too_large())
             else:
@@ -103,6 +111,7 @@ def _read(sheet: Sheet, settings: Settings, report: Report) -> Iterator[list[Lis
                 notation.learn(record.cells)
                 matcher.learn(record)
                 scratch.add(record)
+                pulse(record.number, 0)
         except BadFile as error:
             raise BadFile(*report.faults, *error.faults) from error
         if record is None and not report.faults:

@@ -170,9 +170,11 @@ def _options(row: Row, names: Mapping[str, str]) -> Options:
     options = []
     for key, name in names.items():
         if value := row[f"{key}.value"] and row.line(f"{key}.value"):
-            if value.casefold() == "default title":
+            name = row.line(f"{key}.name") or name
+            stands_in = row.columns.format == Format.SHOPIFY or name.casefold() in ("", "title")
+            if stands_in and value.casefold() == "default title":
                 continue
-            if not (name := name or row[f"{key}.name"]):
+            if not name:
                 row.fault(f"{key}.value", _("The option has a value but no name."))
             options.append([name, value])
     return options

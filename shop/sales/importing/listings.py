@@ -3,7 +3,9 @@
 What a file does not state is absent or None, and leaves the shop's own value alone.
 """
 
-from dataclasses import dataclass, field
+import json
+from dataclasses import dataclass, field, fields
+from datetime import datetime
 from typing import Any, NamedTuple, TypeAlias
 
 from shop.core.money import Money
@@ -69,6 +71,31 @@ class Listing:
     def skipped_as(self) -> str:
         name = self.name or next(iter(self.skus), "")
         return f"{name[:80]}: {self.excuse}" if name else self.excuse
+
+
+def dumps(listings: list[Listing]) -> str:
+    """As JSON, to wait in the database: nothing that is read from there is unpickled."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, datetime):
+            return value.isoformat()
+        return {each.name: getattr(value, each.name) for each in fields(value)}
+
+    return json.dumps(listings, default=plain)
+
+
+def loads(text: str) -> list[Listing]:
+    listings = [Listing(**each) for each in json.loads(text)]
+    for listing in listings:
+        raw: Any = listing
+        listing.categories = raw.categories and list(map(tuple, raw.categories))
+        listing.pictures = raw.pictures and [Link(*each) for each in raw.pictures]
+        listing.items = [Item(**each) for each in raw.items]
+        for item in listing.items:
+            for name in ("sale_starts", "sale_ends"):
+                if item.fields.get(name):
+                    item.fields[name] = datetime.fromisoformat(item.fields[name])
+    return listings
 
 
 def choice(options: Options) -> frozenset[tuple[str, str]]:

@@ -10,6 +10,8 @@ from shop.core.errors import Invalid
 #: Findings of one sort that a report spells out, and rows that it names for each.
 MAX_FINDINGS = 100
 MAX_ROWS_NAMED = 20
+#: New products that a report describes, and changed ones.
+MAX_EXAMPLES = 50
 
 
 @dataclass
@@ -21,16 +23,19 @@ class Finding:
     rows: list[int] = field(default_factory=list)
     count: int = 0
 
-    def __str__(self) -> str:
+    @property
+    def place(self) -> str:
         if not self.rows:
-            return self.message
+            return ""
         rows = ", ".join(map(str, sorted(set(self.rows))))
         place = (_("Rows %s") if "," in rows else _("Row %s")) % rows
         if self.count > len(self.rows):
             place += " " + _("and %d more") % (self.count - len(self.rows))
-        if self.column:
-            place += ", " + _('column "%s"') % self.column
-        return f"{place}: {self.message}"
+        return place
+
+    def __str__(self) -> str:
+        column = ", " + _('column "%s"') % self.column if self.column else ""
+        return f"{self.place}{column}: {self.message}" if self.rows else self.message
 
 
 class Findings:
@@ -68,12 +73,23 @@ class Totals:
 
 
 @dataclass
+class Example:
+    """A product, and what happens to it."""
+
+    row: int
+    name: str
+    details: list[str]
+
+
+@dataclass
 class Report:
     """What a file will do to the shop."""
 
     format: str = ""
     products: Totals = field(default_factory=Totals)
     variants: Totals = field(default_factory=Totals)
+    new: list[Example] = field(default_factory=list)
+    changed: list[Example] = field(default_factory=list)
     faults: Findings = field(default_factory=Findings)
     #: Rows that are left out, because the shop does not sell their kind.
     skipped: Findings = field(default_factory=Findings)

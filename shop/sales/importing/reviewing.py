@@ -7,8 +7,9 @@ from django.utils.translation import gettext as _
 
 from shop.sales.importing.changes import Change, Edit
 from shop.sales.importing.columns import Columns
+from shop.sales.importing.describing import describe
 from shop.sales.importing.listings import MAX_CATEGORIES, MAX_PICTURES, MAX_VARIANTS
-from shop.sales.importing.report import Report, Totals
+from shop.sales.importing.report import MAX_EXAMPLES, Report, Totals
 
 
 def review(change: Change, columns: Columns, report: Report) -> bool:
@@ -24,6 +25,9 @@ def review(change: Change, columns: Columns, report: Report) -> bool:
     for edit in (*change.variants, *change.retired):
         _count(report.variants, edit, changed=bool(edit.new))
     _count(report.products, change.product, changed=bool(change))
+    examples = report.changed if change.product.old else report.new
+    if change and len(examples) < MAX_EXAMPLES:
+        examples.append(describe(change))
     return bool(change)
 
 

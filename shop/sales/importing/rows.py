@@ -35,7 +35,7 @@ _GRAMS = {
     "kg": Decimal(1000),
     "oz": Decimal("28.349523125"),
 }
-_LIST_COMMA = re.compile(r"(?<!\\),")
+LIST_COMMA = re.compile(r"(?<!\\),")
 
 
 @dataclass(slots=True)
@@ -75,8 +75,8 @@ class Row:
 
     def items(self, key: str) -> list[str]:
         r"""The cell as a list, in which `\,` is a comma."""
-        parts = _LIST_COMMA.split(self[key])
-        return _distinct(self.fit(key, part.replace("\\,", ","), 2000) for part in parts)
+        parts = LIST_COMMA.split(self[key])
+        return distinct(self.fit(key, part.replace("\\,", ","), 2000) for part in parts)
 
     def keyword(self, key: str, meanings: Mapping[str, T], expected: str) -> T | None:
         if not (text := self[key]):
@@ -148,7 +148,7 @@ class Row:
             return None
 
 
-def _distinct(words: Iterable[str]) -> list[str]:
+def distinct(words: Iterable[str]) -> list[str]:
     found: dict[str, str] = {}
     for word in filter(None, words):
         found.setdefault(word.casefold(), word)

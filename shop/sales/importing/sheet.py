@@ -10,6 +10,7 @@ from pathlib import Path
 import charset_normalizer
 from django.utils.translation import gettext as _
 
+from shop.core import spreadsheets
 from shop.sales.importing.columns import Columns, Format, recognise
 from shop.sales.importing.report import BadFile, Finding, Report
 
@@ -25,8 +26,6 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _FENCE = "```"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff]")
-# An apostrophe keeps a spreadsheet from reading the cell as a formula or a number.
-_GUARD = re.compile(r"'(?=[-=+@\t\r]|[\d.,]+$)")
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
 
@@ -60,7 +59,7 @@ class Sheet:
                 continue
             short_rows += len(cells) < width
             filled |= unread & found.keys()
-            yield number, {keys[at]: _clean(text) for at, text in found.items() if at in keys}
+            yield number, {keys[at]: clean(text) for at, text in found.items() if at in keys}
         # Only the last row is short, and it has no end: an export or a download broke off.
         if short_rows == 1 and number > self.header_row + 1 and self._is_cut(cells, width):
             message = _("The file ends in the middle of this row. Export it again.")
@@ -135,9 +134,9 @@ def _encoding(path: Path) -> str:
     return min((match.encoding for match in matches), key=_ENCODINGS.index)
 
 
-def _clean(text: str) -> str:
-    if text[0] == "'" and _GUARD.match(text):
-        text = text[1:]
+def clean(text: str) -> str:
+    if text[0] == "'":
+        text = spreadsheets.unguard(text)
     if not text.isprintable():
         text = _CONTROLS.sub("", text).replace("\r\n", "\n").replace("\r", "\n").strip()
     return text if text.isascii() else unicodedata.normalize("NFC", text)

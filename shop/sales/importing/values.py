@@ -12,6 +12,7 @@ from shop.sales.importing.rows import YES_OR_NO, Row
 from shop.sales.models import STANDARD_TAX_CLASS
 
 UNTAXED = "exempt"
+STANDARD_NAMES = ("", "standard-rate", STANDARD_TAX_CLASS)
 MAX_CATEGORY_DEPTH = 10
 
 _BLOCK = re.compile(r"<(?:p|div|ul|ol|h\d|table|br|blockquote|pre)\b", re.IGNORECASE)
@@ -42,8 +43,11 @@ def category(row: Row, key: str, text: str) -> list[CategoryPath]:
     path = tuple(filter(None, (row.fit(key, name, 100) for name in text.split(">"))))
     if len(path) > MAX_CATEGORY_DEPTH:
         row.fault(key, _("Categories nest up to %d deep.") % MAX_CATEGORY_DEPTH)
-    placeholder = len(path) == 1 and path[0].casefold() in ("uncategorized", "uncategorised")
-    return [path] if path and not placeholder else []
+    return [path] if path and not is_placeholder(path) else []
+
+
+def is_placeholder(path: CategoryPath) -> bool:
+    return len(path) == 1 and path[0].casefold() in ("uncategorized", "uncategorised")
 
 
 def categories(row: Row, key: str) -> list[CategoryPath]:
@@ -69,7 +73,7 @@ def tax_class(row: Row, *, taxable: bool) -> str:
     if not taxable:
         return UNTAXED
     name = slugify(row.line("tax_class", 50))
-    if name in ("", "standard-rate", STANDARD_TAX_CLASS):
+    if name in STANDARD_NAMES:
         return STANDARD_TAX_CLASS
     if name != UNTAXED:
         row.note("tax_class", _('The class "%s" is taxed only where it has a tax rate.') % name)

@@ -2,11 +2,14 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.db import connection, models, transaction
+from django.utils.translation import gettext as _
 
+from shop.core.errors import ShopError
 from shop.sales import index, stock
 from shop.sales.importing.categories import Categories
 from shop.sales.importing.changes import Change, Edit, compare
@@ -22,17 +25,21 @@ def write(
 ) -> None:
     """Write listings that have handles. `progress` hears how many are done, after each batch."""
     categories = Categories()
-    done, resume = 0, 0.0
+    done = 0
     for listings in batches:
-        time.sleep(max(0, resume - time.monotonic()))
-        with transaction.atomic():
-            started = time.monotonic()
-            # The shop may have changed since the check, so it is compared again.
-            _apply(compare(listings, categories, update_stock=update_stock), categories)
-        now = time.monotonic()
-        resume = now + _pause(now - started)
+        with turn():
+            apply(listings, categories, update_stock=update_stock)
         done += len(listings)
         progress(done)
+
+
+@contextmanager
+def turn() -> Iterator[None]:
+    """One batch's transaction, and the rest after it."""
+    with transaction.atomic():
+        started = time.monotonic()
+        yield
+    time.sleep(_pause(time.monotonic() - started))
 
 
 def _pause(held: float) -> float:
@@ -46,8 +53,13 @@ def _pause(held: float) -> float:
     return 0.03 if held < 0.12 else 0.055 if held < 0.22 else 0.105
 
 
-def _apply(changes: list[Change], categories: Categories) -> None:
-    changes = list(filter(None, changes))
+def apply(listings: list[Listing], categories: Categories, *, update_stock: bool) -> None:
+    """Write one batch, in a `turn`."""
+    # The shop may have changed since the check, so it is compared again.
+    changes = list(filter(None, compare(listings, categories, update_stock=update_stock)))
+    if not all(map(_is_complete, changes)):
+        message = _("A product was deleted while the import ran. Import the file again to finish.")
+        raise ShopError("import_outdated", message)
     variants = [edit for each in changes for edit in (*each.variants, *each.retired) if edit.new]
     # Before any product, as a checkout does.
     stock.lock(edit.old["id"] for edit in variants if edit.old)
@@ -64,6 +76,12 @@ def _apply(changes: list[Change], categories: Categories) -> None:
     _save(Picture, [edit for each in changes for edit in each.pictures])
     _categorise([each for each in changes if each.recategorised], categories)
     index.refresh([_id(each.product) for each in changes])
+
+
+def _is_complete(change: Change) -> bool:
+    """What the check took for an update may have nothing left to update."""
+    priced = all(edit.old or "regular_price" in edit.new for edit in change.variants)
+    return priced and bool(change.product.old or change.listing.name)
 
 
 def _id(edit: Edit) -> int:

@@ -130,7 +130,10 @@ class Migration(migrations.Migration):
                 "verbose_name": "import",
                 "verbose_name_plural": "imports",
                 "ordering": ["-pk"],
-                "default_permissions": (),
+                "permissions": [
+                    ("import_products", "Can import products, and so change any of them")
+                ],
+                "default_permissions": ("view",),
             },
         ),
         migrations.CreateModel(

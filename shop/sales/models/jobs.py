@@ -48,7 +48,8 @@ class ImportJob(models.Model):
 
     class Meta:
         ordering = ["-pk"]
-        default_permissions = ()
+        default_permissions = ("view",)
+        permissions = [("import_products", _("Can import products, and so change any of them"))]
         verbose_name = _("import")
         verbose_name_plural = _("imports")
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db import connection
 
 from shop.core.money import Money
-from shop.sales.models import Label, Offer, Posting, Spelling
+from shop.sales.models import Label, Offer, Posting, Product, Spelling
 from shop.sales.search.labels import Span
 from shop.sales.search.questions import kind_term
 
@@ -93,6 +93,17 @@ def labelled(spans: Collection[Span]) -> dict[Span, int]:
         ends = [end for span in spans for end in span]
         cursor.execute(f"SELECT {', '.join([number] * len(spans))}", ends)
         return dict(zip(spans, cursor.fetchone(), strict=True))
+
+
+def members(category_ids: Collection[int]) -> dict[int, int]:
+    """How many products lie directly in each category, drafts too, up to `MANY`."""
+    if not category_ids:
+        return {}
+    links = Product.categories.through._meta.db_table
+    number = _up_to_many(f"{links} WHERE category_id = %s")
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {', '.join([number] * len(category_ids))}", list(category_ids))
+        return dict(zip(category_ids, cursor.fetchone(), strict=True))
 
 
 def _up_to_many(rows: str) -> str:

@@ -13,6 +13,7 @@ from shop.orders import deliveries
 from shop.orders.changes import Actor, changing
 from shop.refunds import requests
 from shop.refunds.cancellations import Credit, refund
+from shop.sales.models import ImportJob, PictureChore
 from shop.support import questions, reviews
 from shop.support.models import Policy
 from tests.shop import factories as make
@@ -42,6 +43,10 @@ def fill(text="Words"):
     reviews.write(user, thing.product_id, 3, text)
     questions.ask(user, thing.product_id, text)
     Policy.objects.create(title=text, slug=f"policy-{number}", body=text)
+    fault = {"message": text, "column": text, "rows": [2], "count": 1}
+    ImportJob.objects.create(name=text, by=user, status="faulty", report={"faults": [fault]})
+    picture = thing.product.pictures.create(link=f"https://pictures.example/{text}")
+    PictureChore.objects.create(picture=picture, failure=text)
     Group.objects.create(name=f"{text} {number}")
     DueWork.objects.create(
         task="a.task", arguments=["secret"], due=timezone.now(), attempts=3, last_error=text

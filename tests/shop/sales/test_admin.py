@@ -8,8 +8,8 @@ from django.contrib.auth.models import Permission
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
-from shop.sales import pictures
 from shop.sales.models import Category, Picture, Product, StockMove, Variant
+from shop.sales.pictures import checks
 from tests.shop import factories
 from tests.shop.sales.shelf import category, names, page, product
 
@@ -157,7 +157,7 @@ def test_only_a_picture_that_browsers_draw_is_kept(admin, bad):
 
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_PIXELS"])
 def test_an_oversized_picture_is_refused(admin, monkeypatch, limit):
-    monkeypatch.setattr(pictures, limit, 1000)
+    monkeypatch.setattr(checks, limit, 1000)
     fields = {"pictures-TOTAL_FORMS": "1", "pictures-0-file": picture(), "pictures-0-position": "0"}
     assert "at most 20 MB" in open_form(admin, product("Mug"))(fields).text
 

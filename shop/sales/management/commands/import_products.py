@@ -6,6 +6,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import DatabaseError
 
 from shop.core import database
+from shop.core.errors import ShopError
 from shop.sales.importing import BadFile, Plan, Report, Settings, check
 
 
@@ -49,7 +50,7 @@ class Command(BaseCommand):
 
         try:
             plan.write(progress)
-        except (DatabaseError, KeyboardInterrupt) as error:
+        except (DatabaseError, ShopError, KeyboardInterrupt) as error:
             raise CommandError(
                 f"Stopped after {written} of {plan.size} products ({error!r}). "
                 "Import the file again to finish."

@@ -1,8 +1,10 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Count, QuerySet, URLField
-from django.http import HttpRequest
+from django.db.models import QuerySet, URLField
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
@@ -13,8 +15,12 @@ from unfold.widgets import UnfoldAdminURLInputWidget
 
 from shop.core import money
 from shop.core.admin_base import ReadOnly, money_column
-from shop.sales import forms, index, inventory, options, services
-from shop.sales.models import Category, Picture, Product, StockMove, Variant
+from shop.core.exports import Exportable
+from shop.sales import export, forms, index, inventory, options, services
+from shop.sales.admin import pictures
+from shop.sales.models import Category, ImportJob, Picture, Product, StockMove, Variant
+from shop.sales.pictures import chores, sizes
+from shop.sales.search import counts
 
 
 class CatalogueAdmin(ModelAdmin):
@@ -92,7 +98,7 @@ class StockFilter(admin.SimpleListFilter):
 
 
 @admin.register(Product)
-class ProductAdmin(CatalogueAdmin):
+class ProductAdmin(Exportable, CatalogueAdmin):
     form = forms.ProductForm
     compressed_fields = False
     inlines = [VariantInline, PictureInline]
@@ -112,7 +118,18 @@ class ProductAdmin(CatalogueAdmin):
     search_help_text = _("Name, brand, handle or SKU")
     show_full_result_count = False
     ordering = ["-pk"]
-    actions = ["publish", "withdraw", "reindex"]
+    actions = ["publish", "withdraw", "export_chosen", "copy_pictures", "reindex"]
+    list_before_template = "admin/sales/product_tools.html"
+    table = export.products
+
+    def has_copy_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(pictures.PERMISSION)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        offered = {
+            "may_import": self.admin_site.get_model_admin(ImportJob).has_add_permission(request)
+        }
+        return super().changelist_view(request, offered | (extra_context or {}))
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Product]:
         return Product.objects.order_by("-pk").prefetch_related("variants", "pictures")
@@ -128,6 +145,7 @@ class ProductAdmin(CatalogueAdmin):
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
         index.refresh([form.instance.pk])
+        chores.size_soon(form.instance.pictures.all())
 
     @admin.display(description="")
     def picture(self, product: Product) -> str:
@@ -158,6 +176,11 @@ class ProductAdmin(CatalogueAdmin):
     def withdraw(self, request: HttpRequest, products: QuerySet[Product]) -> None:
         services.set_status(self._announce(request, products), Product.Status.DRAFT)
 
+    @admin.action(description=_("Copy linked pictures"), permissions=["copy"])
+    def copy_pictures(self, request: HttpRequest, products: QuerySet[Product]) -> HttpResponse:
+        pictures.copy(request, Picture.objects.filter(product__in=products.values("pk")))
+        return redirect("admin:sales_picturechore_changelist")
+
     @admin.action(description=_("Rebuild the search index"), permissions=["change"])
     def reindex(self, request: HttpRequest, products: QuerySet[Product]) -> None:
         index.refresh_soon(self._announce(request, products))
@@ -177,13 +200,22 @@ class CategoryAdmin(CatalogueAdmin):
     list_display = ["name", "parent", "slug", "product_count"]
     list_select_related = ["parent"]
     search_fields = ["name"]
+    ordering = ["name", "pk"]
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Category]:
-        return Category.objects.annotate(size=Count("products")).order_by("name")
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        listed = super().get_changelist_instance(request)
+        counted = counts.members([category.pk for category in listed.result_list])
+        for category in listed.result_list:
+            category.size = counted[category.pk]
+        return listed
 
-    @admin.display(description=_("products"), ordering="size")
-    def product_count(self, category: Any) -> Any:
-        return category.size
+    @admin.display(description=_("products"))
+    def product_count(self, category: Any) -> str:
+        url = reverse(
+            "admin:sales_product_changelist", query={"categories__id__exact": category.pk}
+        )
+        more = "+" if category.size >= counts.MANY else ""
+        return format_html('<a class="text-link" href="{}">{}{}</a>', url, category.size, more)
 
     def save_model(self, request: HttpRequest, obj: Category, form: Any, change: bool) -> None:
         services.save_category(obj)
@@ -200,9 +232,18 @@ class StockMoveAdmin(ReadOnly, ModelAdmin):
     list_display = ["created", "variant", "signed_change", "reason", "order", "note"]
     list_filter = ["reason"]
     list_select_related = ["variant__product"]
-    search_fields = ["variant__product__name", "variant__sku"]
+    search_fields = ["variant__product__name"]
+    search_help_text = _("A product's name, brand, handle or SKU")
     show_full_result_count = False
     ordering = ["-pk"]
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[StockMove], search_term: str
+    ) -> tuple[QuerySet[StockMove], bool]:
+        if search_term.strip():
+            products = inventory.search(Product.objects.all(), search_term)
+            queryset = queryset.filter(variant__product__in=products)
+        return queryset, False
 
     @admin.display(description=_("change"), ordering="change")
     def signed_change(self, move: StockMove) -> str:
@@ -215,5 +256,5 @@ def _thumbnail(picture: Picture | None) -> str:
     return format_html(
         '<img src="{}" alt="" loading="lazy" referrerpolicy="no-referrer" '
         'style="width:48px;min-width:48px;height:48px;object-fit:cover;border-radius:6px">',
-        picture.url,
+        next((url for _width, url in sizes.of(picture.url)), picture.url),
     )

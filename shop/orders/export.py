@@ -1,0 +1,101 @@
+"""Orders and their invoices as tables for an accountant."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from typing import Any
+
+from django.conf import settings
+from django.db.models import QuerySet, Sum
+
+from shop.core import spreadsheets
+from shop.core.money import to_decimal
+from shop.core.spreadsheets import Cell, Table
+from shop.orders import funds
+from shop.orders.models import Document, DocumentLine, Order
+from shop.payments import refunds
+from shop.payments.models import Payment, Refund, Status
+
+_BUYER = ["name", "email", "country", "region", "postcode"]
+_AS_PLACED = ["subtotal", "discount", "shipping", "tax", "total", "credited"]
+
+
+def orders(chosen: QuerySet[Order]) -> Table:
+    """A row for each order: as it was priced, as it is invoiced now, and as it was paid."""
+    yield [
+        *("order", "placed", "status", *_BUYER, "currency", "prices_include_tax", *_AS_PLACED),
+        *("invoiced_net", "invoiced_tax", "invoiced_total", "paid", "refunded", "due"),
+        *("invoices", "credit_notes", "paid_by", "payment_references", "coupons"),
+    ]
+    for ids in spreadsheets.id_batches(chosen):
+        yield from _orders(ids)
+
+
+def documents(chosen: QuerySet[Document]) -> Table:
+    """A row for each invoice or credit note and tax rate. Credits are below zero."""
+    yield [
+        *("number", "kind", "issued", "order", *_BUYER),
+        *("currency", "tax_rate", "net", "tax", "total", "reason"),
+    ]
+    buyer = [f"order__{name}" for name in _BUYER]
+    for ids in spreadsheets.id_batches(chosen):
+        lines = DocumentLine.objects.filter(document__in=ids).order_by("tax_rate")
+        rates = _by_first(
+            lines.values_list("document", "tax_rate").annotate(Sum("tax"), Sum("total"))
+        )
+        rows = Document.objects.filter(pk__in=ids).order_by("pk")
+        for pk, reason, sequence, kind, *rest in rows.values_list(
+            "pk", "reason", "sequence", "kind", "created", "order", *buyer
+        ):
+            head = [_number(kind, sequence), kind, *rest, settings.SHOP_CURRENCY]
+            for rate, tax, total in rates[pk]:
+                yield [*head, rate.normalize(), *_amounts(total - tax, tax, total), reason]
+
+
+def _orders(ids: list[int]) -> Iterator[list[Cell]]:
+    papers = Document.objects.filter(order__in=ids)
+    issued = _by_first(papers.values_list("order", "kind", "sequence", "tax", "total"))
+    taken = Payment.objects.filter(purpose=funds.PURPOSE, subject__in=ids)
+    taken_well = taken.filter(status=Status.SUCCEEDED)
+    payments = _by_first(taken_well.values_list("subject", "amount", "gateway", "reference"))
+    sent = Refund.objects.filter(payment__in=taken, status__in=refunds.STANDING)
+    given_back = _by_first(sent.values_list("payment__subject", "amount"))
+    fields = ["created", "status", *_BUYER, "includes_tax", *_AS_PLACED, "held", "savings"]
+    for order in Order.objects.filter(pk__in=ids).order_by("pk").values("pk", *fields):
+        pk = order["pk"]
+        tax, total = (sum(each[at] for each in issued[pk]) for at in (2, 3))
+        paid, refunded = (sum(each[0] for each in rows[pk]) for rows in (payments, given_back))
+        due = order["total"] - order["credited"] - order["held"]
+        yield [
+            *(order[name] for name in ("pk", "created", "status", *_BUYER)),
+            settings.SHOP_CURRENCY,
+            "yes" if order["includes_tax"] else "no",
+            *_amounts(*(order[name] for name in _AS_PLACED)),
+            *_amounts(total - tax, tax, total, paid, refunded, due),
+            *(
+                _listed(_number(kind, sequence) for of, sequence, *_ in issued[pk] if of == kind)
+                for kind in Document.Kind.values
+            ),
+            _listed(gateway for _amount, gateway, _reference in payments[pk]),
+            _listed(reference for _amount, _gateway, reference in payments[pk]),
+            _listed(sorted(order["savings"])),
+        ]
+
+
+def _by_first(rows: Iterable[Any]) -> dict[int, list[Any]]:
+    found = defaultdict(list)
+    for key, *values in rows:
+        found[key].append(values)
+    return found
+
+
+def _number(kind: str, sequence: int) -> str:
+    return Document(kind=kind, sequence=sequence).number
+
+
+def _amounts(*amounts: int) -> Iterator[Decimal]:
+    return map(to_decimal, amounts)
+
+
+def _listed(words: Iterable[str]) -> str:
+    return " ".join(dict.fromkeys(filter(None, words)))

@@ -1,0 +1,70 @@
+"""What a value of the shop becomes when it is exported and read again.
+
+Reading tidies: it joins spaces, lays out paragraphs and drops fractions of a second. A file that
+says no more than that tidied value has not changed it.
+"""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from django.utils.text import slugify
+
+from shop.core import spreadsheets
+from shop.sales.importing import dates, values
+from shop.sales.importing.listings import CategoryPath
+from shop.sales.importing.rows import LIST_COMMA, distinct
+from shop.sales.importing.sheet import clean
+from shop.sales.models import STANDARD_TAX_CLASS
+
+
+def is_same(field: str, kept: Any, read: Any) -> bool:
+    if kept == read:
+        return True
+    with suppress(ValueError):
+        return bool(kept and field in _READERS and _READERS[field](kept) == read)
+    return False
+
+
+def line(text: str) -> str:
+    return " ".join(_cell(text).split())
+
+
+def pairs(options: Iterable[Iterable[str]]) -> list[list[str]]:
+    return [list(map(line, pair)) for pair in options]
+
+
+def categories(paths: Iterable[CategoryPath]) -> set[CategoryPath]:
+    """Paths as they are compared. A name may hold the ">" that separates names."""
+    split = (">".join(path).split(">") for path in paths)
+    read = {tuple(filter(None, (line(name).casefold() for name in path))) for path in split}
+    return {path for path in read if path and not values.is_placeholder(path)}
+
+
+def _cell(text: str) -> str:
+    return clean(cell) if (cell := spreadsheets.guard(text).strip()) else ""
+
+
+def _tags(text: str) -> str:
+    parts = LIST_COMMA.split(_cell(text))
+    return ", ".join(distinct(" ".join(part.replace("\\,", ",").split()) for part in parts))
+
+
+def _tax_class(text: str) -> str:
+    return STANDARD_TAX_CLASS if slugify(text) in values.STANDARD_NAMES else slugify(text)
+
+
+def _moment(value: Any, end: bool = False) -> Any:
+    return dates.read(spreadsheets.moment(value), None, end=end)
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(["name", "brand", "sku"], line),
+    "description": lambda text: values.description(_cell(text)),
+    "options": pairs,
+    "sale_ends": partial(_moment, end=True),
+    "sale_starts": _moment,
+    "tags": _tags,
+    "tax_class": _tax_class,
+}

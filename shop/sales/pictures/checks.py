@@ -1,0 +1,61 @@
+"""What may be stored as a picture. The shop serves it from its own address."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import PurePath
+from typing import IO
+
+from django.core.files.uploadedfile import UploadedFile
+from django.utils.translation import gettext as _
+from PIL import Image
+
+from shop.core.errors import Invalid
+
+MAX_BYTES = 20 * 2**20
+MAX_PIXELS = 60_000_000
+#: What browsers draw, and cannot run: an SVG file may hold a script.
+SUFFIXES = {"AVIF": ".avif", "GIF": ".gif", "JPEG": ".jpg", "PNG": ".png", "WEBP": ".webp"}
+
+
+def too_large() -> Invalid:
+    return Invalid("picture_too_large", _("Use a picture of at most 20 MB and 60 megapixels."))
+
+
+def _unreadable() -> Invalid:
+    return Invalid("not_a_picture", _("Use an undamaged JPEG, PNG, WebP, AVIF or GIF file."))
+
+
+def check_upload(file: UploadedFile) -> None:
+    if (file.size or 0) > MAX_BYTES:
+        raise too_large()
+    # The name decides the type that the file is served as.
+    if Image.registered_extensions().get(PurePath(file.name or "").suffix.lower()) not in SUFFIXES:
+        raise _unreadable()
+    try:
+        with opened(file):
+            pass
+    finally:
+        file.seek(0)
+
+
+@contextmanager
+def opened(file: IO[bytes], *, enough: int | None = None) -> Iterator[Image.Image]:
+    """The decoded picture, judged by its bytes. A JPEG may shrink, to sides of `enough` or more."""
+    try:
+        image = Image.open(file, formats=list(SUFFIXES))
+        if image.width * image.height > MAX_PIXELS:
+            raise too_large()
+        if enough:
+            image.draft(None, (enough, enough))
+        image.load()
+    except Image.DecompressionBombError:
+        raise too_large() from None
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError):
+        raise _unreadable() from None
+    with image:
+        yield image
+
+
+def kind(image: Image.Image) -> str:
+    """One of `SUFFIXES`. Pillow calls a phone's JPEG with a second, hidden frame MPO."""
+    return "JPEG" if image.format == "MPO" else str(image.format)
