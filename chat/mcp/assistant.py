@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from agentcore import Toolbox
 from agentcore.drf import Caller, sender
-from agentcore.tool import Arguments, Result, Tool
+from agentcore.tool import Arguments, Effect, Result, Tool
 from chat import runtime, seat, visitors
 from chat.conversations import Frame
 from chat.errors import SignInNeeded
@@ -27,7 +27,9 @@ class Assistant:
     def tools(self) -> Toolbox:
         """A customer's tools, also for staff. Here there is no chat to hand over."""
         own = visitors.tools_for(self.caller, for_staff=False)
-        return own.only(tool.name for tool in own if tool.name != "handoff_create")
+        # An approved call is made with the user's session, so a token's own limit must hold here.
+        allowed = [tool for tool in own if tool.effect is Effect.READ or not self.visitor.read_only]
+        return own.only(tool.name for tool in allowed if tool.name != "handoff_create")
 
     async def call(self, tool: Tool, arguments: Arguments) -> Result:
         return await tool.call(arguments, send=sender(self.caller, runtime.calls()))

@@ -61,3 +61,20 @@ def test_a_fault_of_ours_is_not_described_to_the_client(assistant_of, ann, monke
     monkeypatch.setattr(asking, "ask", broken)
     with pytest.raises(MCPError, match="on our side"):
         assistant_of(ann, mode="legacy").attempt("donations_create", amount=1)
+
+
+def is_read_only(request):
+    return request.auth.startswith("read-")
+
+
+def test_a_read_only_token_gets_only_reads_where_a_view_would_allow_more(
+    assistant_of, ann, theatre, settings
+):
+    settings.CLERK = {**settings.CLERK, "IS_READ_ONLY": f"{__name__}.is_read_only"}
+    theatre.tokens["read-ann"], ann.token = ann.pk, "read-ann"
+    assert set(assistant_of(ann).tools()) == {
+        "shows_list",
+        "shows_retrieve",
+        "bookings_list",
+        "echo_list",
+    }

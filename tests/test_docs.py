@@ -1,0 +1,100 @@
+"""The guides' Python examples, run as written against the demo."""
+
+import re
+import subprocess
+import sys
+
+import httpx2
+import pytest
+from playwright.sync_api import expect
+
+from tests.chat import browser
+from tests.chat.mcp.client import connected
+from tests.conftest import ROOT
+from tests.shop.project.test_commands import Shop
+
+
+def examples(page):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return re.findall(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    shop = Shop(tmp_path_factory.mktemp("demo"))
+    with shop.serving("demo") as read_until:
+        shop.password = re.search(r"shopper@example.com\W+(\S+)", read_until("Serving"))[1]
+        shop.token = shop.run("token", "shopper@example.com")[1]
+        yield shop
+
+
+def start(demo, page):
+    [example] = examples(page)
+    env = demo.env | {"SHOP_URL": demo.url, "TOKEN": demo.token, "no_proxy": "127.0.0.1"}
+    return subprocess.Popen(
+        [sys.executable, "-c", example], env=env, stdout=subprocess.PIPE, text=True
+    )
+
+
+def output_of(example):
+    printed = example.communicate(timeout=60)[0]
+    assert example.returncode == 0
+    return printed
+
+
+def orders(demo):
+    headers = {"Authorization": f"Bearer {demo.token}"}
+    reply = httpx2.get(f"{demo.url}/api/v1/orders/?limit=100", headers=headers, trust_env=False)
+    return reply.json()["results"]
+
+
+def test_the_rest_example_buys(demo):
+    before = orders(demo)
+    printed = output_of(start(demo, "api.md"))
+    new, *rest = orders(demo)
+    assert rest == before and f"Order {new['id']} is confirmed: {new['total']}" in printed
+
+
+def test_the_websocket_example_searches(demo):
+    assert "tool_result products_list" in output_of(start(demo, "websocket.md"))
+
+
+def test_the_mcp_example_buys_once_its_user_approves_in_a_browser(demo, chromium):
+    before, example = orders(demo), start(demo, "mcp.md")
+    try:
+        total, link = re.fullmatch(r"Approve (\S+) at (\S+)\n", example.stdout.readline()).groups()
+        with browser.open_page(chromium, demo.url) as page:
+            page.goto(link)
+            page.locator("[name=login]").fill("shopper@example.com")
+            page.locator("[name=password]").fill(demo.password)
+            page.keyboard.press("Enter")
+            page.wait_for_url(link)
+            main = page.get_by_role("main")
+            expect(main).to_contain_text(total)
+            expect(main).to_contain_text("12 Alder Lane")
+            expect(main.get_by_role("button")).to_have_count(2)
+            assert orders(demo) == before
+            main.get_by_role("button").first.click()
+            expect(main.get_by_role("heading", level=1)).to_contain_text("Done", timeout=15_000)
+        assert output_of(example).startswith("done ")
+    finally:
+        example.kill()
+    with connected(demo.url, demo.token) as assistant:
+        again = assistant.call("orders_create", payment="deposit")
+    new, *rest = orders(demo)
+    assert (rest, new["total"], again["result"]["id"]) == (before, total, new["id"])
+
+
+def test_over_mcp_a_read_only_token_gets_only_reads_and_an_owner_no_staff_tools(demo):
+    def tools(*arguments):
+        with connected(demo.url, demo.run("token", *arguments)[1]) as assistant:
+            return assistant.tools()
+
+    owners, readers = tools("owner@example.com"), tools("friend@example.com", "--read-only")
+    assert "orders_create" in owners and not any("staff" in name for name in owners)
+    reads = {name for name, tool in owners.items() if tool.annotations.read_only_hint}
+    assert set(readers) == reads - {"approval_status"}
+
+
+def test_the_guides_correction_is_the_one_that_runs_on_oscar():
+    assert (ROOT / "tests/other_sites/oscar/corrections.py").read_text() in examples("any-site.md")
