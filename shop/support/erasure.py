@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from shop.accounts.models import Postal, User
 from shop.accounts.shopper import Shopper
 from shop.accounts.signals import erasing
+from shop.carts import services as carts
 from shop.carts.models import Cart
 from shop.core import mail, money
 from shop.core.errors import ShopError
@@ -49,6 +50,9 @@ def obstacle(user: User) -> ShopError | None:
 @transaction.atomic
 def erase(user: User) -> None:
     """Close an account for good. Its row stays, with no name, for the ledgers that point to it."""
+    # In the order that `shop.orders.changes` gives.
+    carts.lock(Shopper(user))
+    list(user.orders.select_for_update(no_key=True).values_list("pk"))
     deposits.lock(user.pk)
     if refusal := obstacle(user):
         raise refusal

@@ -18,6 +18,7 @@ from shop.orders.models import Document, Order
 from shop.payments import sandbox
 from shop.payments.models import Payment
 from shop.refunds import cancellations, decisions, requests
+from shop.support import erasure
 from tests.shop import factories as make
 from tests.shop.trade import balance, by_customer, by_staff, in_stock, line_ids
 
@@ -196,3 +197,17 @@ def test_a_refund_that_closes_an_order_does_not_deadlock_with_a_checkout():
         lambda: make.order(buyer, {}),
     )
     assert (order.status, balance(buyer)) == ("cancelled", "950.00")
+
+
+@pytest.mark.parametrize("rival", ["refund", "checkout"])
+def test_erasing_an_account_does_not_deadlock_with_its_trade(rival):
+    user, variant = make.customer("50.00"), make.variant("50.00")
+    order = make.deliver(make.order(user, {variant: 1}))
+    carts.add(Shopper(user), variant.pk)
+    rivals = {
+        "refund": lambda: by_staff(order, cancellations.refund, cancellations.Credit(amount=100)),
+        "checkout": lambda: make.order(user, {}),
+    }
+    overlapping(lambda: erasure.erase(user), 'FROM "deposits_deposit"', rivals[rival])
+    user.refresh_from_db()
+    assert not user.is_active
