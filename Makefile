@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+PEERS := .venv-peers
 OSCAR := .venv-oscar
 
-.PHONY: demo test oscar check requirements
+.PHONY: demo test bench oscar check requirements
 
 demo: $(READY)
 	$(BIN)/python -m agentcore fetch
@@ -21,6 +22,11 @@ $(OSCAR)/.installed: requirements.txt tests/other_sites/oscar/requirements.txt
 	$(OSCAR)/bin/python -m pip install --quiet --no-compile -c requirements.txt '.[chat]' \
 		-r tests/other_sites/oscar/requirements.txt
 	touch $@
+
+# One section, or several: make bench ONLY="oscar turn"
+bench: $(READY) $(PEERS)/.installed
+	$(BIN)/python -m agentcore fetch
+	$(BIN)/python -m benchmarks.speed --peers $(PEERS) $(ONLY)
 
 # Everything that CI checks apart from the tests. The test settings leave no data folder behind.
 check: export DJANGO_SETTINGS_MODULE = tests.settings
@@ -41,4 +47,9 @@ $(READY): requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --no-compile --no-deps -r requirements.txt
+	touch $@
+
+$(PEERS)/.installed: benchmarks/speed/peers/requirements.txt
+	$(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet --no-deps -r $<
 	touch $@

@@ -1,0 +1,34 @@
+"""A scripted model, as a driver. In each turn it calls one tool, and then says 100 words."""
+
+from typing import Any
+
+from benchmarks.speed.streamed_turn import ANSWER, WORDS
+from tests.scripted_model import ScriptedModel, call, say
+
+#: A message that holds this word is answered by a call of the tool of that name.
+BLOCKING = "block"
+#: A reply has this many chunks beside its words.
+_FRAMING = 4
+
+_server = ScriptedModel()
+
+
+def start(tool: str, seconds: float = 0) -> dict[str, str]:
+    """Gives the variables that point a client here. A whole turn takes `seconds`."""
+
+    def reply(seen: Any) -> Any:
+        if seen.messages[-1]["role"] == "tool":
+            return say(ANSWER, wait=seconds / 8, delay=seconds * 5 / 8 / (WORDS + _FRAMING))
+        if BLOCKING in seen.user.split():
+            return call(BLOCKING)
+        return call(tool, q="shirt").but(wait=seconds / 4)
+
+    _server.always = reply
+    return dict(_server.env)
+
+
+def heard() -> list[dict[str, int]]:
+    """The requests since it was last asked."""
+    assert not _server.problems, _server.problems
+    requests, _server.requests = _server.requests, []
+    return [{"bytes": seen.size, "tools": len(seen.tools)} for seen in requests]

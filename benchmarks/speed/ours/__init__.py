@@ -1,0 +1,1 @@
+"""Drivers of Shopclerk, each run by a `Worker`."""

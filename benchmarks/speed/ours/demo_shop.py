@@ -1,0 +1,47 @@
+"""The demo's catalogue, its visitors, and our sides of the `call` section."""
+
+import asyncio
+
+from django.db import transaction
+from django.http import parse_cookie
+
+from agentcore import Tool
+from agentcore.drf import Caller, Site, sender
+from agentcore.http import Sender
+from agentcore.openapi.credentials import Credentials
+from agentcore.openapi.sending import HttpSender
+from benchmarks.speed.ours import people
+from benchmarks.speed.worker import Work
+from chat import runtime
+from shop.accounts import tokens
+from shop.core import database
+from shop.project.demo import catalogue
+
+
+def load(customers: int) -> list[str]:
+    """Gives the Cookie header of each customer."""
+    database.prepare()
+    catalogue.load()
+    with transaction.atomic():
+        return [people.cookie(people.account(deposit=0)) for _ in range(customers)]
+
+
+def token() -> str:
+    return tokens.issue(people.account(), "Benchmark")
+
+
+def offer(host: str, calls: int) -> dict[str, Work]:
+    loop, cookie = asyncio.Runner(), people.cookie(user := people.account())
+    (tool,) = Site.build(paths=["/api/v1/empty/"]).toolbox
+    caller = Caller({"host": host}, parse_cookie(cookie), identity=f"user:{user.pk}")
+    in_process = sender(caller, runtime.calls())
+    over_http = HttpSender(f"http://{host}", Credentials({"Cookie": cookie}, {}), timeout=30)
+    return {
+        "in-process": Work(lambda _: loop.run(_repeat(tool, in_process, calls))),
+        "over HTTP": Work(lambda _: loop.run(_repeat(tool, over_http, calls))),
+    }
+
+
+async def _repeat(tool: Tool, send: Sender, calls: int) -> None:
+    for _ in range(calls):
+        assert (await tool.call(send=send)).ok

@@ -1,0 +1,84 @@
+"""What people read in a shop of the made-up catalogue, through each of its interfaces."""
+
+from collections.abc import Callable
+from datetime import date, timedelta
+from functools import partial
+
+from django.utils import timezone
+
+from benchmarks.speed.browser import Browser
+from benchmarks.speed.made_up_catalogue import RARE
+from benchmarks.speed.ours import past_orders, people
+from benchmarks.speed.worker import Work
+from shop.orders.models import Order
+from shop.sales.models import Category
+
+
+def load_orders(count: int) -> None:
+    past_orders.load(count)
+
+
+def offer() -> dict[str, Work]:
+    """Those whose name starts with a star have no target: their work grows with the shop."""
+    order = Order.objects.all()[Order.objects.count() // 2]
+    assert order.customer
+    guest, customer, staff = Browser(), Browser(order.customer), Browser(people.owner())
+    filled = people.Customer(range(1, 6))
+    lamps = Category.objects.get(name="Lamp").slug
+    api, office = "/api/v1", "/api/v1/staff"
+    year: date = timezone.localdate() - timedelta(days=364)
+    reads: dict[str, tuple[Browser, str]] = {
+        "Page: home": (guest, "/"),
+        "Page: all products": (guest, "/products/"),
+        "Page: a category, by price": (guest, f"/categories/{lamps}/?sort=price"),
+        "Page: a selective search": (guest, f"/products/?q={RARE}"),
+        "Page: a product": (customer, "/products/item-51/"),
+        "Page: the cart": (filled, "/cart/"),
+        "Page: the checkout": (filled, "/checkout/"),
+        "Page: my orders": (customer, "/orders/"),
+        "Page: an order": (customer, order.get_absolute_url()),
+        "API: products": (guest, f"{api}/products/"),
+        "API: products in stock, by price": (guest, f"{api}/products/?sort=price&in_stock=true"),
+        "API: products by name, page 20": (guest, f"{api}/products/?sort=name&page=20"),
+        "API: a category, size and price": (
+            guest,
+            f"{api}/products/?category={lamps}&options=Size: M&max_price=50",
+        ),
+        "API: a selective search": (guest, f"{api}/products/?q={RARE}"),
+        "API: the same, mistyped": (guest, f"{api}/products/?q=bras telescop"),
+        "API: a SKU": (guest, f"{api}/products/?q=SKU-51M"),
+        "API: a product": (guest, f"{api}/products/52/"),
+        "API: my orders": (customer, f"{api}/orders/"),
+        "API: an order": (customer, f"{api}/orders/{order.pk}/"),
+        "Staff API: orders": (staff, f"{office}/orders/"),
+        "Staff API: orders to ship": (staff, f"{office}/orders/?status=to_ship"),
+        "Staff API: an order by number": (staff, f"{office}/orders/?q={order.pk}"),
+        "Staff API: orders by email": (staff, f"{office}/orders/?q={order.email}"),
+        "Staff API: a customer by email": (staff, f"{office}/customers/?q={order.email}"),
+        "Staff API: a product search": (staff, f"{office}/products/?q={RARE}"),
+        "Staff API: low stock": (staff, f"{office}/reports/low-stock/"),
+        "Admin: orders": (staff, "/admin/orders/order/"),
+        "Admin: orders by email": (staff, f"/admin/orders/order/?q={order.email}"),
+        "Admin: an order": (staff, f"/admin/orders/order/{order.pk}/change/"),
+        "Admin: products": (staff, "/admin/sales/product/"),
+        "Admin: a product": (staff, "/admin/sales/product/52/change/"),
+        "Admin: customers": (staff, "/admin/accounts/user/"),
+        "Admin: payments": (staff, "/admin/payments/payment/"),
+        "*API: a search that a tenth of all match": (guest, f"{api}/products/?q=lamp"),
+        "*Admin: the dashboard, over 30 days": (staff, "/admin/"),
+        "*Staff API: a year's revenue": (staff, f"{office}/reports/revenue/?start={year}"),
+        "*Staff API: a year's best sellers": (
+            staff,
+            f"{office}/reports/best-sellers/?start={year}",
+        ),
+    }
+    assert RARE.title() in guest.page(reads["Page: a selective search"][1])
+    buyer: Callable[[], people.Customer] = partial(people.Customer, range(1, 6))
+    return {
+        **{name: Work(partial(_read, *read)) for name, read in reads.items()},
+        "API: check out 5 lines": Work(people.Customer.check_out, buyer),
+    }
+
+
+def _read(browser: Browser, path: str, _: None) -> None:
+    browser.page(path)

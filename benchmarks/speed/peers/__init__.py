@@ -1,0 +1,1 @@
+"""Drivers of the peers, each run by a `Worker` in the peers' own environment."""
