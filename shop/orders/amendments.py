@@ -15,10 +15,11 @@ from shop.orders import billing, documents, funds
 from shop.orders.changes import Change
 from shop.orders.models import Order, OrderLine
 from shop.payments.sources import Source
-from shop.pricing.destinations import destination
-from shop.pricing.lines import Charge, Item
+from shop.pricing.destinations import Destination, destination
+from shop.pricing.lines import Bill, Charge, Item
+from shop.pricing.models import ShippingMethod
 from shop.pricing.regions import region_code
-from shop.pricing.services import price
+from shop.pricing.services import charge, price
 from shop.sales import stock
 from shop.sales.models import Variant
 
@@ -43,7 +44,7 @@ def change_address(change: Change, address: Postal, source: Source | None = None
         _("Delivery address changed to: %s.") % ", ".join(order.postal_lines()), _("New address")
     )
     if moved:
-        _reprice(change, [(line.pk, line.item) for line in change.lines], source)
+        _reprice(change, [(line.pk, line.item) for line in change.lines], _today(order), source)
 
 
 def swap(change: Change, swaps: Sequence[Swap], source: Source | None = None) -> None:
@@ -78,7 +79,8 @@ def swap(change: Change, swaps: Sequence[Swap], source: Source | None = None) ->
         )
     stock.move(moves, change.order.pk)
     kept = [(line.pk, replace(line.item, quantity=left[line.pk])) for line in change.lines]
-    _reprice(change, [*(each for each in kept if each[1].quantity), *added], source)
+    items = [*(each for each in kept if each[1].quantity), *added]
+    _reprice(change, items, _as_sold(change, [item for _pk, item in items]), source)
 
 
 def lock_variants(change: Change, swaps: Sequence[Swap]) -> dict[int, Variant]:
@@ -104,17 +106,46 @@ def _place(address: Postal) -> tuple[str, str]:
     return country, region_code(country, address.region) or address.region.casefold()
 
 
-def _reprice(
-    change: Change, items: Sequence[tuple[int | None, Item]], source: Source | None
-) -> None:
-    """Price these items, each with the id of its line if it has one, on the order's own coupons."""
+def _today(order: Order) -> Destination:
+    return replace(destination(str(order.country), order.region), includes_tax=order.includes_tax)
+
+
+def _as_sold(change: Change, items: Sequence[Item]) -> Destination:
+    """The order's own tax rates, and its own shipping unless these items cost more or less to send."""
     order = change.order
-    to = replace(destination(str(order.country), order.region), includes_tax=order.includes_tax)
-    sold = [item for _pk, item in items]
+    to = replace(
+        _today(order),
+        tax_rates={line.tax_class: line.tax_rate for line in change.lines},
+        shipping_tax_rate=order.shipping_tax_rate,
+    )
+    before = _bill(order, [line.item for line in change.lines], to)
+    if _bill(order, items, to).rate != before.rate:
+        return to
+    # The cheapest way's price, from what a coupon paid of it and what was left to pay.
+    waived = order.discount - sum(line.discount for line in change.lines)
+    rest = charge(order.standard_shipping_total, 0, order.shipping_tax_rate, includes_tax=True)
+    cheapest = waived + rest.total - (0 if order.includes_tax else rest.tax)
+    chosen = ShippingMethod(
+        pk=order.shipping_method, name=order.shipping_name, price=order.shipping
+    )
+    return replace(to, methods=[chosen, ShippingMethod(price=cheapest)])
+
+
+def _bill(order: Order, items: Sequence[Item], to: Destination) -> Bill:
+    """On the order's own coupons, and by its own shipping method if that is still offered."""
     offers = [Offer.from_json(each) for each in order.offers]
-    bill = price(sold, offers, to)
+    bill = price(items, offers, to)
     if any(rate.id == order.shipping_method for rate in bill.rates):
-        bill = price(sold, offers, to, order.shipping_method)
+        return price(items, offers, to, order.shipping_method)
+    return bill
+
+
+def _reprice(
+    change: Change, items: Sequence[tuple[int | None, Item]], to: Destination, source: Source | None
+) -> None:
+    """Price these items, each with the id of its line if it has one, and settle the difference."""
+    order = change.order
+    bill = _bill(order, [item for _pk, item in items], to)
 
     lines = billing.lines_of(order, bill)
     for line, (pk, _item) in zip(lines, items, strict=True):

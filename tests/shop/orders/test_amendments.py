@@ -7,7 +7,9 @@ from shop.carts import services as carts
 from shop.core.models import Shop
 from shop.orders import amendments, deliveries, funds
 from shop.orders.amendments import Swap
+from shop.orders.models import Order
 from shop.payments import charges, sandbox, sources
+from shop.pricing.models import ShippingMethod, TaxRate
 from shop.refunds import cancellations
 from shop.sales.models import Variant
 from tests.shop import factories as make
@@ -190,3 +192,33 @@ def test_a_coupon_that_drops_out_is_named_once(user):
     assert [each.text for each in order.history.filter(text__contains="BIG")] == [
         "BIG no longer applies: the order is below its minimum spend."
     ]
+
+
+@pytest.mark.parametrize("includes_tax", [False, True])
+@pytest.mark.parametrize("codes", [[], ["SHIP"]])
+def test_an_even_swap_costs_nothing_whatever_became_of_the_rates(user, includes_tax, codes):
+    Shop.objects.filter(pk=Shop.current().pk).update(prices_include_tax=includes_tax)
+    make.tax("7.25")
+    make.coupon("SHIP")
+    make.shipping("4.99")
+    express, old = make.shipping("15.00", "Express"), make.variant("50.00", grams=200)
+    carts.add(Shopper(user), old.pk)
+    coupons.apply(Shopper(user), codes)
+    order = make.order(user, {}, shipping_method=express.pk)
+    sold = Order.objects.values().get()
+    express.delete()
+    ShippingMethod.objects.update(price=900)
+    TaxRate.objects.update(percent=20)
+    swap = Swap(line_ids(order)[0], make.variant("50.00", of=old, grams=220).pk)
+    by_customer(order, amendments.swap, [swap])
+    assert Order.objects.values().get() == sold
+
+
+def test_a_swap_that_loses_free_shipping_pays_for_it(user):
+    make.shipping("5.00", free_above="50.00")
+    old = make.variant("50.00")
+    order = make.order(user, {old: 1})
+    by_customer(
+        order, amendments.swap, [Swap(line_ids(order)[0], make.variant("40.00", of=old).pk)]
+    )
+    assert (text(order.shipping), text(order.total)) == ("5.00", "45.00")
