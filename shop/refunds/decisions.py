@@ -8,9 +8,11 @@ from django.utils.translation import gettext as _
 
 from shop.core import money
 from shop.core.errors import Invalid, NotFound, ShopError
+from shop.core.money import Money
+from shop.coupons.models import Coupon
 from shop.orders import closing, deliveries, documents, funds
 from shop.orders.changes import Change, Units, listing
-from shop.orders.models import OrderLine
+from shop.orders.models import Order, OrderLine
 from shop.payments import charges, sources
 from shop.pricing.lines import Item
 from shop.refunds.exchanges import replacement_line
@@ -113,12 +115,21 @@ def _add_replacements(change: Change, items: list[ReturnItem]) -> list[OrderLine
     if added:
         change.lines += OrderLine.objects.bulk_create(added)
         order.subtotal += sum(line.item.subtotal for line in added)
-        order.discount += sum(line.discount for line in added)
+        _carry_over(order, sum(line.discount for line in added))
         order.tax += sum(line.tax for line in added)
         order.total += sum(line.total for line in added)
         documents.invoice(order, added, delivery=False)
         change.note(_("We will send: %s.") % listing({line: line.quantity for line in added}))
     return added
+
+
+def _carry_over(order: Order, discount: Money) -> None:
+    """Count the replacements' discount under the coupons that it came from."""
+    on_goods = [each["code"] for each in order.offers if each["kind"] != Coupon.Kind.FREE_SHIPPING]
+    saved = {code: order.savings[code] for code in on_goods if code in order.savings}
+    for code, part in zip(saved, money.share(discount, list(saved.values())), strict=True):
+        order.savings[code] += part
+    order.discount += discount
 
 
 def _settle(change: Change, request: Return) -> None:

@@ -23,8 +23,8 @@ def replacement_line(line: OrderLine, item: Item, worth: Money) -> OrderLine:
         total = money.portion(worth, item.unit_price, line.unit_price)
     tax = charge(total, 0, line.tax_rate, includes_tax=True).tax
     if not order.includes_tax:
-        # A rounding unit that the price cannot hold is tax, never a negative discount.
-        tax = max(tax, total - item.subtotal)
+        # A rounding unit is tax, never a negative discount, nor one that no coupon gave.
+        tax = max(tax if line.discount else 0, total - item.subtotal)
     discount = item.subtotal - (total if order.includes_tax else total - tax)
     return OrderLine(
         order=order, **asdict(item), discount=discount, tax_rate=line.tax_rate, tax=tax, total=total

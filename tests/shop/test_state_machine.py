@@ -328,6 +328,7 @@ class Trade(RuleBasedStateMachine):
     @invariant()
     def every_order_adds_up(self):
         for order in Order.objects.all():
+            assert order.discount == sum(order.savings.values())
             added_tax = 0 if order.includes_tax else order.tax
             assert order.total == order.subtotal + order.shipping - order.discount + added_tax
         parts = DocumentLine.objects.order_by().values_list("document__order", "part")

@@ -1,4 +1,5 @@
 from datetime import datetime
+from decimal import Decimal
 
 import pytest
 from django.utils import timezone
@@ -250,3 +251,17 @@ def test_an_exchange_names_all_that_its_receipt_will_charge(user, owing):
     assert owing.history.last().text == "Once we have it back, you pay $35.00: Deposit."
     by_staff(owing, decisions.receive, request.pk, restock=True)
     assert balance(user) == "905.00"
+
+
+@pytest.mark.parametrize("coupon", [{}, {"percent": 10}])
+def test_the_sums_that_the_customer_sees_add_up_after_an_exchange(api, user, coupon):
+    make.tax("7.25")
+    old = make.variant("9.99")
+    order, line = delivered(user, old, 3, **coupon)
+    for price in ("9.99", "3.51", "14.26"):
+        swap = Swap(line, make.variant(price, of=old).pk)
+        request = by_customer(order, request_exchange, [swap])
+        by_staff(order, decisions.receive, request.pk, restock=True)
+        shown = api(user).get(f"/api/v1/orders/{order.pk}/").json()
+        parts = [shown["subtotal"], shown["tax"], *(f"-{c['saves']}" for c in shown["coupons"])]
+        assert sum(map(Decimal, parts)) == Decimal(shown["total"])
