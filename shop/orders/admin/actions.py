@@ -6,15 +6,18 @@ from typing import Any
 
 from django import forms
 from django.core.validators import ProhibitNullCharactersValidator
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from shop.accounts.models import Address, User
+from shop.core import money
 from shop.core.admin_actions import ActionForm, RowAction
 from shop.core.errors import Invalid
 from shop.orders import amendments, deliveries
 from shop.orders.changes import Actor, Change, changing
 from shop.orders.models import Order, OrderLine, Parcel, ParcelEvent
+from shop.sales.models import Variant
 
 FULFIL = "orders.fulfil_order"
 
@@ -107,6 +110,29 @@ class AddressForm(ActionForm):
         return [gettext("If shipping or tax differ there, it is settled as the order was paid.")]
 
 
+class SwapForm(ActionForm):
+    def prepare(self) -> None:
+        lines = [(each.pk, f"{each.to_ship} × {each}") for each in self.row.lines.all()]
+        others = [(each.pk, f"{each} · {money.display(each.price)}") for each in _others(self.row)]
+        self.fields |= {
+            "line": forms.TypedChoiceField(label=gettext("Item"), choices=lines, coerce=int),
+            "variant": forms.TypedChoiceField(
+                label=gettext("Replace with"), choices=others, coerce=int
+            ),
+            "quantity": forms.IntegerField(label=gettext("Quantity"), min_value=1, initial=1),
+        }
+
+    def explain(self) -> list[str]:
+        return [gettext("Any difference is settled as the order was paid.")]
+
+
+def _others(order: Order) -> QuerySet[Variant]:
+    """The variants on sale that are another choice for one of the order's lines."""
+    lines = order.lines.filter(product=OuterRef("product")).exclude(variant=OuterRef("pk"))
+    of_order = Variant.objects.filter(product__in=order.lines.values("product"))
+    return of_order.filter(Exists(lines), is_active=True).select_related("product")
+
+
 def _parcel_field(parcels: Iterable[Parcel]) -> forms.Field:
     choices = [(each.pk, f"{each}: {', '.join(map(str, each.lines.all()))}") for each in parcels]
     return forms.TypedChoiceField(label=gettext("Parcel"), choices=choices, coerce=int)
@@ -153,6 +179,11 @@ def _change_address(change: Change, values: dict[str, Any]) -> None:
     amendments.change_address(change, address)
 
 
+def _swap(change: Change, values: dict[str, Any]) -> None:
+    wanted = amendments.Swap(values["line"], values["variant"], values["quantity"])
+    amendments.swap(change, [wanted])
+
+
 def _ready(order: Order) -> bool:
     return not order.due and any(line.to_ship for line in order.lines.all())
 
@@ -179,6 +210,15 @@ TRACK = RowAction(
 )
 CORRECT = RowAction(
     "tracking", _("Correct tracking"), FULFIL, on_order(_correct), CorrectForm, _on_its_way
+)
+SWAP = RowAction(
+    "swap",
+    _("Swap size or colour"),
+    "orders.change_order",
+    on_order(_swap),
+    SwapForm,
+    when=lambda order: order.is_open_to_change and _others(order).exists(),
+    preview=True,
 )
 ADDRESS = RowAction(
     "address",

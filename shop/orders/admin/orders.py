@@ -17,7 +17,7 @@ from shop.core.badges import status_column
 from shop.core.errors import ShopError
 from shop.core.exports import Exportable
 from shop.orders import export, funds, search
-from shop.orders.admin.actions import ADDRESS, CORRECT, FULFIL, PREPARE, SHIP, TRACK
+from shop.orders.admin.actions import ADDRESS, CORRECT, FULFIL, PREPARE, SHIP, SWAP, TRACK
 from shop.orders.models import Document, Order
 
 
@@ -41,7 +41,7 @@ class OrderAdmin(ReadOnly, Exportable, ShopAdmin):
     search_help_text = _("Number, email, name or tracking number")
     actions = ["prepare_all", "export_chosen"]
     table = export.orders
-    row_actions = [SHIP, PREPARE, TRACK, CORRECT, ADDRESS]
+    row_actions = [SHIP, PREPARE, TRACK, CORRECT, ADDRESS, SWAP]
     page = "admin/orders/order.html"
     sum = money_column("total")
 

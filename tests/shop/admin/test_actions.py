@@ -219,3 +219,16 @@ def test_the_rest_of_an_order_that_cost_nothing_can_be_called_off(office):
     assert "/do/refund/" in office.get(f"/admin/orders/order/{order.pk}/change/").text
     act(office, order, "refund", restock="on", **units(order, 1))
     assert order.status == "shipped"
+
+
+def test_staff_swap_a_variant_and_the_difference_is_settled(office, order):
+    line = order.lines.get()
+    larger = make.variant("12.00", of=line.variant)
+    assert "/do/swap/" in office.get(f"/admin/orders/order/{order.pk}/change/").text
+    assert "$12.00" in office.get(f"/admin/orders/order/{order.pk}/do/swap/").text
+    act(office, order, "swap", line=line.pk, variant=larger.pk, quantity=2)
+    assert list(order.lines.values_list("variant", "quantity")) == [
+        (line.variant_id, 1),
+        (larger.pk, 2),
+    ]
+    assert (order.total, order.due) == (3400, 0)
