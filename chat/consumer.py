@@ -182,6 +182,8 @@ class ChatConsumer(AsyncWebsocketConsumer):
         match job.work:
             case frames.BadFrame():
                 raise job.work
+            case frames.Auth(token=token) if self.caller.has_token:
+                self.seat.visitor = await runtime.records.run(seat.renew, self.seat, token)
             case frames.Auth():
                 raise Refusal(_("This socket is already signed in."))
             case frames.Signal(type="ping"):

@@ -11,8 +11,9 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from agentcore import Event, Model
-from agentcore.drf import Caller, guest_mark, identity_of, look
+from agentcore.drf import Caller, guest_mark, identity_of, look, still_is
 from chat import approvals, conversations, disclosure, feedback, limits, runtime, visitors
+from chat.conf import config
 from chat.conversations import Frame
 from chat.errors import Refusal
 from chat.handoff import emails
@@ -137,6 +138,14 @@ def identify(caller: Caller, *, starting: bool) -> Visitor:
         return visitor
 
     return look(caller, in_request)
+
+
+def renew(seat: Seat, token: str) -> Visitor:
+    """Go on with a newer token, which must name the same person."""
+    caller = seat.caller
+    limits.count_action(seat.visitor)
+    caller.use_token(token, config().token_scheme)
+    return look(caller, lambda request: Visitor.of(still_is(request, caller.identity or "")))
 
 
 def enter(caller: Caller, visitor: Visitor, conversation_id: str, for_staff: bool) -> Conversation:

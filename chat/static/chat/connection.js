@@ -5,6 +5,9 @@ const IDENTITY_CHANGED = 4401;
 const UNANSWERED = ["cancel", "ping"];
 const LONGEST_WAIT_MS = 15000;
 
+/** A front end on another origin puts a socket here that carries its token. */
+export const transport = { Socket: WebSocket };
+
 /** Storage that a browser may refuse, as it does when cookies are blocked. */
 export function remembered(area, key) {
   const attempt = (action) => {
@@ -39,6 +42,8 @@ export class Connection {
     // Signing in or out in another tab changes who this is, and the server checks on a ping.
     document.addEventListener("visibilitychange", () => document.hidden || this.#wake());
     addEventListener("pageshow", (event) => event.persisted && this.#wake());
+    // A page that signs in or out without reloading says so.
+    document.addEventListener("clerk:identity", () => (this.#started ? this.startOver() : this.#forget()));
   }
 
   start() {
@@ -103,7 +108,7 @@ export class Connection {
     this.#ready = false;
     this.#socket?.close(1000);
     if (!this.#failures) this.listener.onStatus("connecting");
-    const reached = await fetch(this.session, { cache: "no-store" }).then(() => true, () => false);
+    const reached = !this.session || await fetch(this.session, { cache: "no-store" }).then(() => true, () => false);
     if (attempt !== this.#attempt) return;
     if (!reached) return this.#closed(1006);
 
@@ -112,7 +117,7 @@ export class Connection {
     if (this.staff) url.searchParams.set("staff", "1");
     if (this.#conversation) url.searchParams.set("conversation", this.#conversation);
     if (this.#seen) url.searchParams.set("after", this.#seen);
-    this.#socket = new WebSocket(url);
+    this.#socket = new transport.Socket(url);
     this.#socket.onmessage = (event) => attempt === this.#attempt && this.#received(JSON.parse(event.data));
     this.#socket.onclose = (event) => attempt === this.#attempt && this.#closed(event.code);
   }
