@@ -32,7 +32,7 @@ STATUSES = {
 MESSAGES = {
     "waiting": "Nothing has been done yet. Give the user the url, where they approve or decline. "
     "Then call approval_status.",
-    "done": "The user approved, and it was done.",
+    "done": "The user approved, and it was done. The result shows anything that is left to do.",
     "declined": "The user declined, so nothing was done.",
     "failed": "It did not go through.",
     "expired": "The user did not answer in time, so nothing was done. Call again to ask again.",

@@ -1,5 +1,6 @@
 """The widget as a script tag, on another origin than an API that knows only JWT."""
 
+import copy
 import sys
 import time
 
@@ -133,3 +134,15 @@ def test_mcp_takes_the_same_token_and_no_tool_handles_tokens(api):
         own = {name for name in assistant.tools() if not name.startswith("approval_")}
         assert own == {"notes_list", "notes_create"}
         assert assistant.call("notes_list") == []
+
+
+def test_any_process_can_answer_for_an_mcp_approval(api):
+    token = token_of(api, "bob")
+    with (
+        copy.copy(api).serving() as other,
+        connected(api.url, token) as here,
+        connected(other.url, token, mode="legacy") as there,
+    ):
+        asked = here.call("notes_create", text="Call Ann")
+        assert there.status(asked)["status"] == "waiting"
+        assert there.call("notes_create", text="Call Ann")["approval"] == asked["approval"]

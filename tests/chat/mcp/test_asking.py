@@ -33,6 +33,7 @@ def test_the_assistant_can_wait_for_the_answer(assistant, browser):
         assert waited.result(timeout=15)["status"] == "declined"
 
 
+@pytest.mark.postgres
 def test_the_same_call_many_times_at_once_makes_one_approval(assistant):
     def ask(n):
         arguments = {"show": 1, "seats": 2} if n % 2 else {"seats": "2", "show": 1}

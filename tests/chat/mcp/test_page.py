@@ -4,6 +4,7 @@ from datetime import timedelta
 import httpx2
 import pytest
 import time_machine
+from django.db import connections
 from django.utils import timezone
 
 from agentcore.drf import authenticated
@@ -73,6 +74,7 @@ def test_a_post_needs_the_pages_own_form(asked, browser, theatre):
     assert not theatre.bookings
 
 
+@pytest.mark.postgres
 def test_many_clicks_act_once(assistant, browser, theatre):
     url = assistant.call("donations_create", amount=5)["url"]
     form = browser.form(url)
@@ -111,3 +113,8 @@ def test_a_site_whose_api_takes_no_session_says_so(asked, browser, settings, the
     settings.REST_FRAMEWORK = {"DEFAULT_AUTHENTICATION_CLASSES": ["tests.chat.site.api.Token"]}
     page = browser.answer(asked["url"])
     assert page.status_code == 403 and "did not accept" in page.text and not theatre.bookings
+
+
+def test_the_page_works_under_atomic_requests(asked, browser, theatre, monkeypatch):
+    monkeypatch.setitem(connections.settings["default"], "ATOMIC_REQUESTS", True)
+    assert "Done" in browser.answer(asked["url"]).text and len(theatre.bookings) == 1
