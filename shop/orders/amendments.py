@@ -111,7 +111,7 @@ def _today(order: Order) -> Destination:
 
 
 def _as_sold(change: Change, items: Sequence[Item]) -> Destination:
-    """The order's own tax rates, and its own shipping unless these items cost more or less to send."""
+    """The order's own tax rates, and its own shipping unless these items change that price."""
     order = change.order
     to = replace(
         _today(order),
