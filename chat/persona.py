@@ -1,6 +1,6 @@
 """The clerk's name, greeting and instructions: the owner's, or else those in `CLERK`."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from django.core.cache import cache
 from django.db import transaction
@@ -24,8 +24,8 @@ def default() -> Persona:
 
 
 def current() -> Persona:
-    own = cache.get_or_set(_KEY, _stored, _SECONDS)
-    return Persona(*(mine or usual for mine, usual in zip(own or (), default(), strict=True)))
+    own = cast(Persona, cache.get_or_set(_KEY, _stored, _SECONDS))
+    return Persona(*(mine or usual for mine, usual in zip(own, default(), strict=True)))
 
 
 def save(clerk: Clerk) -> None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -47,6 +48,8 @@ class ClerkAdmin(ModelAdmin):
         return " · ".join([costs.display(costs.month_of(costs.today()).cost), *notices])
 
     def changelist_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
         return redirect(f"{self.admin_site.name}:chat_clerk_change", 1)
 
     def get_object(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Clerk:

@@ -81,6 +81,7 @@ def test_a_list_takes_the_same_queries_for_one_row_as_for_many(office):
         return found
 
     fill()
+    office.get("/admin/")  # The first page reads the clerk's name into the cache.
     few = counts()
     for _ in range(5):
         fill()
