@@ -21,6 +21,7 @@ UNMATCHED = 0.6
 SEARCH_BONUS, DETAIL_BONUS, QUESTION_BONUS = 0.2, 0.1, 0.2
 
 _PROPER_NAME = re.compile(r"(?<=[\w,] )(?:[A-Z][a-z][\w'’]*+:?(?: (?:of|the|and) (?=[A-Z]))? ?)++")
+_CODE = re.compile(r"\b(?:[A-Z]{3,}[0-9]+|[A-Z]{6,})\b")
 _QUESTION = re.compile(r"\W*(wh(at|ich|o|ere|en)|how (many|much)|is|are|do you|show|list)\b", re.I)
 
 
@@ -48,6 +49,9 @@ class Index:
         """The best `k` of `rows`, with their scores. A supplier has the score of its dependant."""
         if len(text) > MAX_QUERY:
             text = f"{text[: MAX_QUERY // 4]} {text[-MAX_QUERY * 3 // 4 :]}"
+        if not text.isupper():
+            # "SPRING10" means nothing to either index, but its shape does.
+            text = _CODE.sub(r"code \g<0>", text)
         scores = dict(zip(rows, self._scores(text, earlier, rows).tolist(), strict=True))
         chosen: dict[int, float] = {}
         for row in sorted(rows, key=scores.__getitem__, reverse=True):
@@ -99,13 +103,19 @@ class _Meanings:
         self._tools = NAME * vectors[0:end:3] + GIST * vectors[1:end:3] + RESULT * vectors[2:end:3]
         self._examples = vectors[end:]
         self._owners = np.repeat(np.arange(len(tools)), [len(tool.examples) for tool in tools])
+        # Each example names things by the way. In their mean, what is left is the task.
+        self._means = self._tools.copy()
+        np.add.at(self._means, self._owners, self._examples)
+        rows = np.unique(self._owners)
+        self._means[rows] /= np.linalg.norm(self._means[rows], axis=1, keepdims=True)
 
     def near(self, texts: list[tuple[str, float]]) -> Scores:
-        """The weighted sum of each text's similarity to each tool, or to its closest example."""
+        """The weighted sum of each text's similarity to each tool, with its examples."""
         texts = [(text, weight) for text, weight in texts if text] or [("", 1)]
         vectors = self._embed([text for text, _ in texts]).T
         near = self._tools @ vectors
         np.maximum.at(near, self._owners, self._examples @ vectors)
+        near = (near + self._means @ vectors) / 2
         summed: Scores = near @ np.array([weight for _, weight in texts], np.float32)
         return summed
 

@@ -1,6 +1,8 @@
 """Which tools a model is shown. Their order holds through a conversation, for prompt caches."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from agentcore.history import History, Offer
@@ -17,7 +19,14 @@ FOUND = 6
 # An offer may grow by half before tools from earlier turns leave it.
 _SLACK = 1.5
 _ALREADY_BRIEF = 500
+_FAR: dict[str, Callable[[int], bool]] = {
+    "minLength": lambda bound: bound <= 1,
+    "maxLength": lambda bound: bound >= 100,
+    "maximum": lambda bound: bound >= 100_000,
+}
+_DATA = ("const", "default", "enum", "examples")
 _briefs: WeakKeyDictionary[Tool, Tool] = WeakKeyDictionary()
+_fulls: WeakKeyDictionary[Tool, Tool] = WeakKeyDictionary()
 _sizes: WeakKeyDictionary[Tool, int] = WeakKeyDictionary()
 
 
@@ -98,14 +107,27 @@ def _size(tool: Tool) -> int:
 
 
 def _shown(tool: Tool, choice: Choice) -> Tool:
-    if not choice.is_brief:
-        return tool
-    if tool not in _briefs:
-        outline = outline_of(tool.schema)
-        _briefs[tool] = replace(
-            tool, description=clip(tool.description, 160), load_schema=lambda: outline
-        )
-    return _briefs[tool]
+    forms = _briefs if choice.is_brief else _fulls
+    if tool not in forms:
+        schema = _lean(outline_of(tool.schema) if choice.is_brief else tool.parameters)
+        description = clip(tool.description, 160) if choice.is_brief else tool.description
+        forms[tool] = replace(tool, description=description, load_schema=lambda: schema)
+        # It is folded already, and a second folding would cut the notes that the first one left.
+        vars(forms[tool])["parameters"] = schema
+    return forms[tool]
+
+
+def _lean(schema: Any) -> Any:
+    """Without the bounds that no sensible value comes near. Calls are still held to them."""
+    if isinstance(schema, list):
+        return [_lean(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: value if key in _DATA else _lean(value)
+        for key, value in schema.items()
+        if not (isinstance(value, int) and key in _FAR and _FAR[key](value))
+    }
 
 
 def _total(toolbox: Toolbox, choices: Choices) -> int:
@@ -131,10 +153,11 @@ def _is_small(toolbox: Toolbox, limits: Limits) -> bool:
 
 def _fitting(tools: list[Tool], room: int, reason: str) -> Choices:
     """The best tools in full, and the others in brief while there is room. The first always."""
-    reserve = 0 if sum(map(_size, tools)) <= room else room // 2
+    sizes = {tool: _size(_shown(tool, Choice(reason))) for tool in tools}
+    reserve = 0 if sum(sizes.values()) <= room else room // 2
     choices: Choices = {}
     for tool in tools:
-        is_full = not choices or _size(tool) <= max(room - reserve, _ALREADY_BRIEF)
+        is_full = not choices or sizes[tool] <= max(room - reserve, _ALREADY_BRIEF)
         choice = Choice(reason, is_brief=not is_full)
         if (needed := _size(_shown(tool, choice))) <= room or not choices:
             choices[tool.name] = choice

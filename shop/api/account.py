@@ -50,7 +50,12 @@ class Account(Endpoint):
         "Change my name",
         body=AccountSerializer,
         response=AccountSerializer,
-        examples=["my name is spelt wrong", "I got married and have a new surname"],
+        examples=[
+            "my name is spelt wrong",
+            "please address me as Sam Jones",
+            "update my profile",
+            "I got married and have a new surname",
+        ],
     )
     def patch(self) -> User:
         """Change the name on the account."""
@@ -83,6 +88,7 @@ class Addresses(Endpoint):
             "remember this place for deliveries",
             "store a second address: 5 High Street, Leeds",
             "add another address",
+            "put my sister's home in the address book, for another time",
         ],
     )
     def post(self) -> Address:
@@ -100,7 +106,12 @@ class OneAddress(Endpoint):
         body=AddressSerializer,
         response=AddressSerializer,
         choices={"id": "addresses_list"},
-        examples=["I have moved house", "update my default address", "fix my postcode"],
+        examples=[
+            "I have moved house",
+            "update my default address",
+            "fix my postcode",
+            "the flat number you have for me is wrong",
+        ],
     )
     def patch(self, id: int) -> Address:
         """Change a saved address, or make it the default. Orders already placed keep theirs."""

@@ -198,7 +198,13 @@ class Coupons(Endpoint):
         "cart_apply_coupons",
         "Apply coupon",
         body=CodesSerializer,
-        examples=["use the code SPRING10", "I have a promo code", "apply my voucher"],
+        examples=[
+            "use the code SPRING10",
+            "does code AUTUMN5 work?",
+            "redeem this",
+            "I have a promo code",
+            "apply my voucher",
+        ],
         **EDITS_CART,
     )
     def post(self) -> dict[str, Any]:
@@ -217,7 +223,7 @@ class Coupon(Endpoint):
     @operation(
         "cart_remove_coupon",
         "Remove coupon",
-        examples=["take the discount code off", "don't use my voucher"],
+        examples=["take the discount code off", "don't use my voucher", "remove code AUTUMN5"],
         **EDITS_CART,
     )
     def delete(self, code: str) -> dict[str, Any]:

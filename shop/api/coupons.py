@@ -80,7 +80,11 @@ class Coupons(Endpoint):
         body=CodeSerializer,
         response=CouponSerializer,
         effect="reversible",
-        examples=["save this code for later", "add the voucher to my account"],
+        examples=[
+            "save this code for later",
+            "keep code AUTUMN5 safe for another day",
+            "add the voucher to my account",
+        ],
     )
     def post(self) -> dict[str, Any]:
         """Keep a coupon in the account for later. This does not put it on the cart."""

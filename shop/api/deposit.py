@@ -98,7 +98,12 @@ class TopUps(TopUpTerms):
         preview="deposit_top_up_preview",
         approve="Pay",
         choices=SAVED_METHODS,
-        examples=["add 50 to my balance", "load more credit", "put money on my account"],
+        examples=[
+            "add 50 to my balance",
+            "load more credit",
+            "put money on my account",
+            "I'd like to pay some in ahead of time",
+        ],
     )
     def post(self) -> Payment:
         """Add money to the deposit."""

@@ -101,7 +101,11 @@ class Favourite(Endpoint):
         response=FavouriteSerializer,
         effect="reversible",
         choices={"product": "products_list"},
-        examples=["put this on my wishlist", "save it for later"],
+        examples=[
+            "put this on my wishlist",
+            "save it for later",
+            "I love that, remember it for me",
+        ],
     )
     def put(self, product: int) -> dict[str, Any]:
         """Keep a product among the favourites."""
@@ -151,7 +155,12 @@ class OwnReview(Endpoint):
         response=ReviewSerializer,
         approve="Publish the review",
         choices={"product": "products_list"},
-        examples=["give it five stars", "I want to leave feedback on the mug", "change my rating"],
+        examples=[
+            "give it five stars",
+            "I want to leave feedback on the mug",
+            "change my rating",
+            "publish my opinion: three out of five",
+        ],
     )
     def put(self, product: int) -> Review:
         """Publish the customer's review of a product that they bought, in place of any earlier
@@ -184,6 +193,7 @@ class Questions(Endpoint):
             "has anyone asked if it is dishwasher safe?",
             "show the Q&A for this",
             "was my question answered",
+            "what has the shop told others about this product",
         ],
     )
     def get(self, product: int) -> dict[str, Any]:
@@ -198,7 +208,11 @@ class Questions(Endpoint):
         status=201,
         approve="Send the question",
         choices={"product": "products_list"},
-        examples=["ask the shop whether it shrinks", "post a question about this item"],
+        examples=[
+            "ask the shop whether it shrinks",
+            "the page doesn't mention this, can you check with the maker?",
+            "post a question about this item",
+        ],
     )
     def post(self, product: int) -> Question:
         """Ask staff about a product. They answer by email, and publish the question with it."""
@@ -223,6 +237,8 @@ class PolicySearch(Endpoint):
             "how long does delivery take",
             "do you ship abroad?",
             "is there a warranty",
+            "am I allowed to return it?",
+            "what are the rules on exchanges",
             "what do you do with my data?",
         ],
     )

@@ -93,7 +93,11 @@ def cancel(change: Change, data: dict[str, Any]) -> None:
     "Change an order's address",
     ChangeAddressSerializer,
     choices=SAVED_METHODS | {"address": "addresses_list"},
-    examples=["send my order somewhere else", "I gave the wrong delivery address"],
+    examples=[
+        "send my order somewhere else",
+        "I gave the wrong delivery address",
+        "redirect the parcel to my work",
+    ],
 )
 def change_address(change: Change, data: dict[str, Any]) -> None:
     """Deliver an order to another address, before preparation starts."""
@@ -162,7 +166,12 @@ def change_payment(change: Change, data: dict[str, Any]) -> None:
     "receipt",
     "Confirm receipt",
     ReceiptSerializer,
-    examples=["my parcel has arrived", "I got it today"],
+    examples=[
+        "my parcel has arrived",
+        "the courier has been, everything is here",
+        "confirm that it was delivered",
+        "I got it today",
+    ],
 )
 def confirm_receipt(change: Change, data: dict[str, Any]) -> None:
     """Confirm that an order's parcels have arrived."""

@@ -53,7 +53,12 @@ class Reorder(Endpoint):
         "orders_reorder",
         "Order again",
         choices=ORDER_IDS,
-        examples=["the same as last time", "buy those again"],
+        examples=[
+            "the same as last time",
+            "buy those again",
+            "reorder what I had before",
+            "duplicate an old order",
+        ],
         **EDITS_CART,
     )
     def post(self, id: int) -> dict[str, Any]:

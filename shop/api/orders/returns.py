@@ -68,7 +68,11 @@ def request_return(change: Change, data: dict[str, Any]) -> None:
     ExchangeSerializer,
     approve="Request the exchange",
     choices=SAVED_METHODS,
-    examples=["it doesn't fit, send me a bigger one", "replace the faulty one I received"],
+    examples=[
+        "it doesn't fit, send me a bigger one",
+        "what came is too small, swap it for another size",
+        "replace the faulty one I received",
+    ],
 )
 def request_exchange(change: Change, data: dict[str, Any]) -> None:
     """Exchange delivered items of an order for variants of the same products."""

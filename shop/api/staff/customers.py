@@ -172,6 +172,10 @@ urlpatterns = [
         },
         approve="Adjust the deposit",
         choices=CUSTOMER_IDS,
-        examples=["give this customer 20 in store credit", "take back the credit I gave"],
+        examples=[
+            "give this customer 20 in store credit",
+            "take back the credit I gave",
+            "top up their wallet",
+        ],
     ),
 ]

@@ -139,7 +139,11 @@ actions = OrderActions(
     "prepare",
     "Start preparing",
     access="orders.fulfil_order",
-    examples=["start packing order 12", "I am picking this order now"],
+    examples=[
+        "start packing order 12",
+        "the warehouse is working on it",
+        "I am picking this order now",
+    ],
 )
 def prepare(change: Change, data: dict[str, Any]) -> None:
     """Mark a paid order as being prepared, after which its customer cannot change it."""
@@ -179,7 +183,11 @@ def correct_tracking(change: Change, data: dict[str, Any]) -> None:
     "Update a parcel",
     TrackSerializer,
     access="orders.fulfil_order",
-    examples=["mark the parcel as delivered", "the carrier says it is delayed"],
+    examples=[
+        "mark the parcel as delivered",
+        "it is out for delivery now",
+        "the carrier says it is delayed",
+    ],
 )
 def track(change: Change, data: dict[str, Any]) -> None:
     """Add news to the timeline of an order's parcel, and email the customer."""
@@ -207,7 +215,11 @@ def cancel(change: Change, data: dict[str, Any]) -> None:
     CreditSerializer,
     access="orders.refund_order",
     approve="Refund",
-    examples=["give them 10 back as goodwill", "refund the shipping on order 12"],
+    examples=[
+        "give them 10 back as goodwill",
+        "refund the shipping on order 12",
+        "reimburse them for the damaged item",
+    ],
 )
 def refund(change: Change, data: dict[str, Any]) -> None:
     """Refund an order's items, its shipping or an amount, with no return. Unshipped items that

@@ -166,7 +166,11 @@ class Products(Endpoint):
         body=NewProductSerializer,
         response=StaffProductSerializer,
         status=201,
-        examples=["add a new product to the shop", "start selling a mug at 12.00"],
+        examples=[
+            "add a new product to the shop",
+            "start selling a mug at 12.00",
+            "list a new item for sale, with its price",
+        ],
     )
     def post(self) -> Product:
         """Create a product with its variants. It is on sale at once, unless it is a draft."""
@@ -199,7 +203,13 @@ class OneProduct(Endpoint):
         access="sales.change_product",
         body=ProductFieldsSerializer,
         response=StaffProductSerializer,
-        examples=["rename this product", "publish the draft", "hide it from the shop"],
+        examples=[
+            "rename this product",
+            "publish the draft",
+            "hide it from the shop",
+            "unlist this item from the site",
+            "rewrite its description",
+        ],
     )
     def patch(self, id: int) -> Product:
         """Change a product's text, categories or status. Prices and stock are its variants'."""
@@ -238,6 +248,7 @@ class OneVariant(Endpoint):
             "mark the lamp down by 20%",
             "put it on sale until Sunday",
             "stop selling size S",
+            "change its SKU or weight",
         ],
     )
     def patch(self, variant: int) -> Variant:
@@ -260,6 +271,7 @@ class Stock(Endpoint):
             "restock the kettle",
             "a delivery of 20 came from the supplier",
             "mark it sold out",
+            "some were damaged, correct the count",
         ],
     )
     def put(self, variant: int) -> Variant:

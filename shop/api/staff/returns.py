@@ -58,7 +58,11 @@ actions = OrderActions(
     "Approve return",
     AnswerSerializer,
     access=DECIDE,
-    examples=["accept return 4", "tell them to send it back"],
+    examples=[
+        "accept return 4",
+        "authorise the return they asked for",
+        "tell them to send it back",
+    ],
 )
 def approve(change: Change, data: dict[str, Any]) -> None:
     """Ask the customer to send the items back. No money moves yet."""
@@ -72,7 +76,7 @@ def approve(change: Change, data: dict[str, Any]) -> None:
     RejectSerializer,
     access=DECIDE,
     approve="Reject the return",
-    examples=["turn down return 4, it was worn"],
+    examples=["turn down return 4, it was worn", "deny their request to send it back"],
 )
 def reject(change: Change, data: dict[str, Any]) -> None:
     """Refuse a return, with the reason."""

@@ -79,7 +79,12 @@ class Details(Endpoint):
         access="core.change_shop",
         body=ShopSerializer,
         response=ShopSerializer,
-        examples=["make the return window 60 days", "rename the shop", "we have a new bank"],
+        examples=[
+            "make the return window 60 days",
+            "rename the shop",
+            "update our company address or contact email",
+            "we have a new bank",
+        ],
     )
     def patch(self) -> Shop:
         """Change the seller's details or terms. Invoices already issued stay as they are."""
@@ -104,6 +109,7 @@ zones = Table(
             "Create shipping zone",
             "Create a group of countries. It needs a shipping method before it is served.",
             "start shipping to Europe",
+            "open a new delivery region",
         ],
         "update": [
             "Change shipping zone",
@@ -132,6 +138,7 @@ methods = Table(
             "Create shipping method",
             "Add a way to deliver to a zone: flat, by weight, or free above an amount.",
             "offer express delivery for 15",
+            "add a next-day option",
         ],
         "update": [
             "Change shipping method",

@@ -72,7 +72,7 @@ class Reviews(Endpoint):
         access="support.view_review",
         query=StaffReviewQuery,
         response=page_of(StaffReviewSerializer),
-        examples=["any bad reviews lately?"],
+        examples=["any bad reviews lately?", "show the ratings of this product"],
     )
     def get(self) -> dict[str, Any]:
         """Reviews of all products, hidden ones too, newest first."""
@@ -92,7 +92,11 @@ class HideReview(Endpoint):
         body=HideSerializer,
         response=StaffReviewSerializer,
         choices={"id": "staff_reviews_list"},
-        examples=["that review is spam", "unhide the review"],
+        examples=[
+            "that review is spam",
+            "take an offensive comment off the site",
+            "unhide the review",
+        ],
     )
     def post(self, id: int) -> Review:
         """Hide a review from the public and from the product's rating."""
@@ -173,7 +177,12 @@ policies = Table(
     words={
         "list": ["All policy pages", "Policy pages with their ids, unpublished ones too."],
         "retrieve": ["Show a policy's source", "A policy page's Markdown, to edit."],
-        "create": ["Create policy page", "Publish a policy page.", "write a warranty page"],
+        "create": [
+            "Create policy page",
+            "Publish a policy page.",
+            "write a warranty page",
+            "add an FAQ page",
+        ],
         "update": [
             "Change policy page",
             "Change a policy page. `body` replaces the whole text.",

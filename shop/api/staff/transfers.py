@@ -131,7 +131,11 @@ urlpatterns = [
         shared={"title": "Mark as paid", "access": "payments.receive_payment"},
         approve="Mark as paid",
         choices={"id": "staff_transfers_list"},
-        examples=["the money for order 12 is in the bank"],
+        examples=[
+            "the money for order 12 is in the bank",
+            "reconcile a payment on our bank statement",
+            "their wire has cleared",
+        ],
     ),
     *previewed(
         mark_sent,
