@@ -20,6 +20,7 @@ from django.db import connection
 from psycopg.conninfo import make_conninfo
 
 from shop.core import database
+from shop.project import moving
 
 DUMPS = {"sqlite": "database.sqlite3", "postgresql": "database.pgdump"}
 KEY, MEDIA = "secret_key", "media/"
@@ -60,7 +61,7 @@ def restore(source: Path) -> None:
         )
     try:
         with ZipFile(source) as archive, tempfile.TemporaryDirectory() as folder:
-            _check(archive)
+            dump = _checked_dump(archive)
             # The database comes last, so that a restore which fails can be run again.
             for member in archive.infolist():
                 if member.filename.startswith(MEDIA) and not member.is_dir():
@@ -69,19 +70,20 @@ def restore(source: Path) -> None:
             if KEY in archive.namelist():
                 (settings.DATA_DIR / KEY).touch(0o600)
                 (settings.DATA_DIR / KEY).write_bytes(archive.read(KEY))
-            _load(Path(archive.extract(DUMPS[connection.vendor], folder)))
+            _load(Path(archive.extract(dump, folder)))
     except (BadZipFile, ZlibError, sqlite3.DatabaseError, SuspiciousFileOperation) as error:
         raise CommandError(f"{source} is damaged, or is not a backup ({error}).") from None
 
 
-def _check(archive: ZipFile) -> None:
-    kinds = [vendor for vendor, name in DUMPS.items() if name in archive.namelist()]
-    if not kinds:
+def _checked_dump(archive: ZipFile) -> str:
+    dump = next((name for name in DUMPS.values() if name in archive.namelist()), None)
+    if not dump:
         raise BadZipFile("it holds no database")
-    if connection.vendor not in kinds:
-        raise CommandError(f"This is a backup of {kinds[0]}. Set DATABASE_URL to that kind.")
+    if dump == DUMPS["postgresql"] and connection.vendor != "postgresql":
+        raise CommandError("This is a backup of PostgreSQL. Set DATABASE_URL to an empty one.")
     if damaged := archive.testzip():
         raise BadZipFile(f"{damaged} fails its checksum")
+    return dump
 
 
 def _uploads(folder: str = "") -> Iterator[str]:
@@ -113,6 +115,8 @@ def _load(path: Path) -> None:
     if connection.vendor == "sqlite":
         with closing(sqlite3.connect(path)) as copy:
             copy.backup(connection.connection)
+    elif path.name == DUMPS["sqlite"]:
+        moving.from_sqlite(path)
     else:
         _run("pg_restore", "--single-transaction", "--no-owner", "--no-privileges", str(path))
 

@@ -28,7 +28,7 @@ app.conf.update(
     worker_pool="threads",
     worker_concurrency=4,
     worker_enable_remote_control=False,
-    worker_cancel_long_running_tasks_on_connection_loss=False,
+    worker_cancel_long_running_tasks_on_connection_loss=True,
     beat_scheduler="celery.beat:Scheduler",
     beat_schedule={
         "sweep": {"task": "shop.sweep", "schedule": SWEEP_SECONDS, "options": {"expires": 60}}

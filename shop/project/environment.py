@@ -113,7 +113,8 @@ def language(name: str, default: str) -> str:
     code = text(name, default).lower().replace("_", "-")
     try:
         Locale.parse(code, sep="-")
-        if {code, code.partition("-")[0]} & dict(LANGUAGES).keys():
+        known = {code, code.partition("-")[0]} & dict(LANGUAGES).keys()
+        if known and re.fullmatch(r"[a-z0-9-]+", code):
             return code
     except (ValueError, UnknownLocaleError):
         pass

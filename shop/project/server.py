@@ -22,7 +22,25 @@ MAX_FRAME_BYTES = 1024 * 1024
 
 def serve(host: str, announce: Callable[[], None], workers: int = 1) -> None:
     """Serve until interrupted. `announce` is called once connections are accepted."""
-    config = uvicorn.Config(
+    config = configuration(workers)
+    # Uvicorn raises the signal again once it has stopped, and that must not skip the cleaning up.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    with _listen(host, config.backlog) as listener, suppress(KeyboardInterrupt):
+        fetch_embedding_model()
+        if workers == 1:
+            config.load()
+        announce()
+        connection.close()
+        by_celery = settings.REDIS_URL and not settings.SHOP_DEMO
+        with sweeper.sweeping(sweeper.stand_in if by_celery else sweeper.sweep):
+            if workers == 1:
+                uvicorn.Server(config).run([listener])
+            else:
+                Multiprocess(config, [listener]).run()
+
+
+def configuration(workers: int) -> uvicorn.Config:
+    return uvicorn.Config(
         "shop.project.asgi:warmed_up",
         factory=True,
         http=Protocol,
@@ -43,20 +61,6 @@ def serve(host: str, announce: Callable[[], None], workers: int = 1) -> None:
         timeout_graceful_shutdown=20,
         timeout_worker_healthcheck=60,
     )
-    # Uvicorn raises the signal again once it has stopped, and that must not skip the cleaning up.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    with _listen(host, config.backlog) as listener, suppress(KeyboardInterrupt):
-        fetch_embedding_model()
-        if workers == 1:
-            config.load()
-        announce()
-        connection.close()
-        by_celery = settings.REDIS_URL and not settings.SHOP_DEMO
-        with sweeper.sweeping(sweeper.stand_in if by_celery else sweeper.sweep):
-            if workers == 1:
-                uvicorn.Server(config).run([listener])
-            else:
-                Multiprocess(config, [listener]).run()
 
 
 def _listen(host: str, backlog: int) -> socket.socket:

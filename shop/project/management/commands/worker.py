@@ -8,7 +8,6 @@ from shop.project.celery import app
 
 class Command(BaseCommand):
     help = "Run a Celery worker, which sends mail and refunds, expires orders and tidies up."
-    requires_system_checks = []
 
     def handle(self, *args: Any, **options: Any) -> None:
         opening.open_for_celery()

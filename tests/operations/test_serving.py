@@ -1,0 +1,188 @@
+"""The way from the socket to a view: its limits, its threads and its files."""
+
+import asyncio
+import json
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx2
+import pytest
+import uvicorn
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db.backends.signals import connection_created
+from django.http import JsonResponse, StreamingHttpResponse
+from django.urls import include, path
+from django.views.decorators.csrf import csrf_exempt
+from websockets.exceptions import ConnectionClosed
+
+from shop.accounts import tokens
+from shop.accounts.models import User
+from shop.project import server as serving
+from shop.project.asgi import application
+from shop.project.serving import bodies, handler
+from tests.chat.wire import Chat
+from tests.operations.processes import eventually
+from tests.shop import factories
+
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.urls(__name__)]
+LIMIT = 2_621_440
+meeting, left = threading.Barrier(handler.THREADS), threading.Event()
+
+
+@csrf_exempt
+def size(request):
+    return JsonResponse({"bytes": len(request.read())})
+
+
+def meet(request):
+    return JsonResponse({"place": meeting.wait(60)})
+
+
+def rows(request):
+    def lines():
+        for _ in range(3):
+            yield f"{User.objects.count()} on {threading.get_ident()}".ljust(50_000) + "\n"
+
+    return StreamingHttpResponse(lines(), headers={"X-Thread": threading.get_ident()})
+
+
+def events(request):
+    async def ticks():
+        try:
+            yield b"tick\n"
+            await asyncio.Event().wait()
+        finally:
+            left.set()
+
+    return StreamingHttpResponse(ticks())
+
+
+urlpatterns = [
+    *(path(f"{view.__name__}/", view) for view in (size, meet, rows, events)),
+    path("admin/size/", size),
+    path("", include("shop.project.urls")),
+]
+
+
+@pytest.fixture
+def http():
+    config = serving.configuration(1)
+    config.app, config.factory = application, False
+    server = uvicorn.Server(config)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+        thread.start()
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        with httpx2.Client(base_url=address, timeout=60, trust_env=False) as client:
+            yield client
+        server.should_exit = True
+        thread.join()
+
+
+def answer_to(http, data):
+    """What comes back while the client is still connected, and has sent only `data`."""
+    with socket.create_connection(("127.0.0.1", http.base_url.port), timeout=60) as raw:
+        raw.sendall(data)
+        return raw.recv(4096).decode()
+
+
+def test_a_body_that_is_too_large_is_refused_before_it_is_sent(http):
+    head = b"POST /size/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n" % 10**12
+    assert answer_to(http, head).startswith("HTTP/1.1 413")
+    assert http.post("/size/", content=b"x" * LIMIT).json() == {"bytes": LIMIT}
+    refusal = http.post("/api/v1/cart/items/", content=b"x" * (LIMIT + 1))
+    assert refusal.json()["errors"][0]["code"] == "too_large" and "2.5" in refusal.text
+
+
+def test_a_body_in_chunks_is_read_and_is_held_to_the_same_limit(http):
+    variant, token = factories.variant(), tokens.issue(factories.customer(), "test")
+    headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+    chunks = iter([b'{"quantity": 1, ', b'"variant": %d}' % variant.pk])
+    assert http.post("/api/v1/cart/items/", content=chunks, headers=headers).is_success
+    assert http.post("/size/", content=iter([b"x" * 2**20] * 3)).status_code == 413
+
+
+def test_only_staff_may_send_the_admin_a_large_upload(http, client):
+    large = b"x" * (LIMIT + 1)
+    assert http.post("/admin/size/", content=large).status_code == 413
+    for user, status in (factories.customer(), 413), (factories.owner(), 200):
+        client.force_login(user)
+        http.cookies["sessionid"] = client.cookies["sessionid"].value
+        assert http.post("/admin/size/", content=large).status_code == status
+    assert http.post("/size/", content=large).status_code == 413
+
+
+def test_a_body_that_stops_arriving_is_given_up(http, monkeypatch):
+    monkeypatch.setattr(bodies, "SILENCE_SECONDS", 0.05)
+    head = b"POST /size/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\nx"
+    assert answer_to(http, head).startswith("HTTP/1.1 408")
+
+
+def test_headers_without_end_are_refused(http):
+    assert http.get("/size/", headers={"X-Long": "x" * 60_000}).is_success
+    assert "at most 64 KB" in answer_to(http, b"GET / HTTP/1.1\r\nX-Long: " + b"x" * 65_520)
+
+
+def test_a_frame_over_the_servers_limit_closes_the_socket(http):
+    token = tokens.issue(factories.customer(), "test")
+    chat = Chat(str(http.base_url), {"Authorization": f"Bearer {token}"})
+    assert chat.say("x" * 5000).one("error")["code"] == "bad_frame"
+    with pytest.raises(ConnectionClosed):
+        chat.socket.send(json.dumps("x" * serving.MAX_FRAME_BYTES))
+        chat.receive()
+
+
+def test_requests_run_side_by_side(http):
+    with ThreadPoolExecutor(handler.THREADS) as pool:
+        answers = pool.map(http.get, ["/meet/"] * handler.THREADS)
+        assert {each.json()["place"] for each in answers} == set(range(handler.THREADS))
+
+
+def test_requests_reuse_their_database_connections(http):
+    opened = set()
+
+    def note(connection, **_):
+        opened.add(connection.connection)
+
+    connection_created.connect(note)
+    for _ in range(4 * handler.THREADS):
+        assert http.get("/healthz").is_success
+    assert len(opened) <= handler.THREADS
+
+
+def test_a_stream_that_reads_the_database_stays_on_the_thread_of_its_view(http):
+    response = http.get("/rows/")
+    expected = f"0 on {response.headers['X-Thread']}"
+    assert [line.strip() for line in response.text.splitlines()] == [expected] * 3
+
+
+def test_a_stream_without_end_stops_when_its_client_leaves(http):
+    with http.stream("GET", "/events/") as response:
+        assert next(response.iter_lines()) == "tick"
+    eventually(left.is_set)
+
+
+def test_a_proxys_request_id_is_kept_only_if_it_is_plain(http):
+    for given, is_kept in ("abc-123-def", True), ('abc-123 "def"', False):
+        answer = http.get("/healthz", headers={"X-Request-ID": given}).headers["X-Request-ID"]
+        assert (answer == given) is is_kept
+
+
+def test_uploads_are_served_from_a_storage_that_has_no_folder(http, settings):
+    memory = {"BACKEND": "django.core.files.storage.InMemoryStorage"}
+    settings.STORAGES = {**settings.STORAGES, "default": memory}
+    picture = bytes(range(256)) * 1000
+    address = default_storage.url(default_storage.save("products/a.png", ContentFile(picture)))
+    response = http.get(address)
+    assert (response.content, response.headers["Content-Type"]) == (picture, "image/png")
+    since = {"If-Modified-Since": response.headers["Last-Modified"]}
+    assert http.get(address, headers=since).status_code == 304
+    assert http.get("/media/products/b.png").status_code == 404
+
+
+@pytest.mark.parametrize("name", ["..%2Fsecret_key", "{data}/secret_key", "a%00b", "a" * 300, "."])
+def test_only_uploads_are_served_as_uploads(http, settings, name):
+    assert (settings.DATA_DIR / "secret_key").exists()
+    assert http.get(f"/media/{name.format(data=settings.DATA_DIR)}").status_code == 404
