@@ -46,6 +46,7 @@ def main(folder):
     from django.contrib.auth.models import User
     from django.test import Client
 
+    from chat.models import Trace
     from chat.routing import websocket_urlpatterns
     from chat.startup import warm_up
     from tests.chat.wire import Chat, Server
@@ -59,6 +60,9 @@ def main(folder):
     desk = Client()
     desk.force_login(User.objects.create_superuser("desk"))
     print(desk.get(f"/admin/chat/conversation/{chat.id}/change/").text)
+    trace = f"trace/{Trace.objects.get().pk}"
+    for page in ("trace", f"{trace}/change", f"{trace}/case", "clerk/1/change", "day"):
+        assert desk.get(f"/admin/chat/{page}/").status_code == 200, page
 
 
 if __name__ == "__main__":
