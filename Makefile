@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+
+# Packages are installed uncompiled, so Python must be free to keep what it compiles.
+unexport PYTHONDONTWRITEBYTECODE
 PEERS := .venv-peers
 OSCAR := .venv-oscar
 
