@@ -20,18 +20,19 @@ from django.urls import URLPattern, path
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext_lazy as _
+from unfold.admin import ModelAdmin
 
 from shop.core import database, spreadsheets
 
 
-class Exportable(admin.ModelAdmin):
+class Exportable(ModelAdmin):
     """A button above the list for all that it shows, and an `export_chosen` action."""
 
     table: ClassVar[Callable[[Any], spreadsheets.Table]]
     list_before_template = "admin/parts/export.html"
 
     def has_export_permission(self, request: HttpRequest) -> bool:
-        return self.has_view_permission(request)
+        return bool(self.has_view_permission(request))
 
     def get_urls(self) -> list[URLPattern]:
         name = f"{self.opts.app_label}_{self.opts.model_name}_export"

@@ -3,6 +3,7 @@
 import csv
 import re
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
@@ -67,6 +68,14 @@ def id_batches(rows: QuerySet[Any]) -> Iterable[list[int]]:
     """The rows' ids, oldest first. The filter runs once, and no cursor stays open."""
     ids = array("q", rows.order_by("pk").values_list("pk", flat=True).iterator(2000))
     return (ids[start : start + BATCH].tolist() for start in range(0, len(ids), BATCH))
+
+
+def grouped(rows: Iterable[Any]) -> dict[int, list[Any]]:
+    """The rest of each row, under the id in its first column."""
+    found = defaultdict(list)
+    for key, *values in rows:
+        found[key].append(values)
+    return found
 
 
 def _spell(cell: Cell, mark: str) -> str | int | None:

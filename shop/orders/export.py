@@ -1,16 +1,14 @@
 """Orders and their invoices as tables for an accountant."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from typing import Any
 
 from django.conf import settings
 from django.db.models import QuerySet, Sum
 
 from shop.core import spreadsheets
 from shop.core.money import to_decimal
-from shop.core.spreadsheets import Cell, Table
+from shop.core.spreadsheets import Cell, Table, grouped
 from shop.orders import funds
 from shop.orders.models import Document, DocumentLine, Order
 from shop.payments import refunds
@@ -40,7 +38,7 @@ def documents(chosen: QuerySet[Document]) -> Table:
     buyer = [f"order__{name}" for name in _BUYER]
     for ids in spreadsheets.id_batches(chosen):
         lines = DocumentLine.objects.filter(document__in=ids).order_by("tax_rate")
-        rates = _by_first(
+        rates = grouped(
             lines.values_list("document", "tax_rate").annotate(Sum("tax"), Sum("total"))
         )
         rows = Document.objects.filter(pk__in=ids).order_by("pk")
@@ -54,12 +52,12 @@ def documents(chosen: QuerySet[Document]) -> Table:
 
 def _orders(ids: list[int]) -> Iterator[list[Cell]]:
     papers = Document.objects.filter(order__in=ids)
-    issued = _by_first(papers.values_list("order", "kind", "sequence", "tax", "total"))
+    issued = grouped(papers.values_list("order", "kind", "sequence", "tax", "total"))
     taken = Payment.objects.filter(purpose=funds.PURPOSE, subject__in=ids)
     taken_well = taken.filter(status=Status.SUCCEEDED)
-    payments = _by_first(taken_well.values_list("subject", "amount", "gateway", "reference"))
+    payments = grouped(taken_well.values_list("subject", "amount", "gateway", "reference"))
     sent = Refund.objects.filter(payment__in=taken, status__in=refunds.STANDING)
-    given_back = _by_first(sent.values_list("payment__subject", "amount"))
+    given_back = grouped(sent.values_list("payment__subject", "amount"))
     fields = ["created", "status", *_BUYER, "includes_tax", *_AS_PLACED, "held", "savings"]
     for order in Order.objects.filter(pk__in=ids).order_by("pk").values("pk", *fields):
         pk = order["pk"]
@@ -80,13 +78,6 @@ def _orders(ids: list[int]) -> Iterator[list[Cell]]:
             _listed(reference for _amount, _gateway, reference in payments[pk]),
             _listed(sorted(order["savings"])),
         ]
-
-
-def _by_first(rows: Iterable[Any]) -> dict[int, list[Any]]:
-    found = defaultdict(list)
-    for key, *values in rows:
-        found[key].append(values)
-    return found
 
 
 def _number(kind: str, sequence: int) -> str:

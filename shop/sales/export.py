@@ -1,6 +1,5 @@
 """Products in the plain import format. Importing the file again changes nothing."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import chain
@@ -58,10 +57,7 @@ def _rows(ids: list[int], paths: dict[int, str], width: int) -> Iterator[list[Ce
 
 
 def _by_product(rows: QuerySet[Any], ids: list[int], *fields: str) -> dict[int, list[Any]]:
-    found = defaultdict(list)
-    for product, *values in rows.filter(product__in=ids).values_list("product", *fields):
-        found[product].append(values)
-    return found
+    return spreadsheets.grouped(rows.filter(product__in=ids).values_list("product", *fields))
 
 
 def _distinct(variants: list[Any]) -> Iterator[Any]:

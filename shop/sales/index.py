@@ -26,7 +26,7 @@ from shop.sales.search import labels, words
 from shop.sales.search.entries import Entry
 
 BATCH = 500
-#: Values in one statement: within the limits of SQLite and of PostgreSQL.
+#: Values in one statement: within the limit of PostgreSQL.
 _MAX_VALUES = 30_000
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
@@ -46,7 +46,8 @@ def refresh_soon(product_ids: Iterable[int]) -> None:
         due.schedule(refresh, ids[start : start + BATCH])
 
 
-@transaction.atomic
+# Under a savepoint, SQLite writes a spare copy of each page that it changes.
+@transaction.atomic(savepoint=False)
 def _refresh(ids: list[int]) -> None:
     locked = Product.objects.select_for_update(no_key=True).filter(pk__in=ids).order_by("pk")
     products = list(locked)
@@ -120,13 +121,16 @@ def _offers(variant: Variant) -> Iterator[tuple[object, ...]]:
 def _insert(model: type[models.Model], columns: str, rows: Sequence[Sequence[Any]]) -> None:
     """A product has scores of postings, and `bulk_create` would build an object for each."""
     width = columns.count(",") + 1
-    size = _MAX_VALUES // width
+    start, mark = (
+        f"INSERT INTO {model._meta.db_table} ({columns}) VALUES",
+        ", ".join(["%s"] * width),
+    )
     with connection.cursor() as cursor:
-        for start in range(0, len(rows), size):
-            batch = rows[start : start + size]
-            marks = ", ".join([f"({', '.join(['%s'] * width)})"] * len(batch))
-            cursor.execute(
-                f"INSERT INTO {model._meta.db_table} ({columns}) VALUES {marks} "
-                "ON CONFLICT DO NOTHING",
-                list(chain.from_iterable(batch)),
-            )
+        if connection.vendor == "sqlite":
+            # It has no round trips to save, and guards a long statement as it does a savepoint.
+            cursor.executemany(f"{start} ({mark}) ON CONFLICT DO NOTHING", rows)
+            return
+        size = _MAX_VALUES // width
+        for batch in (rows[at : at + size] for at in range(0, len(rows), size)):
+            marks = ", ".join([f"({mark})"] * len(batch))
+            cursor.execute(f"{start} {marks} ON CONFLICT DO NOTHING", list(chain(*batch)))

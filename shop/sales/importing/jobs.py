@@ -49,7 +49,7 @@ def upload(file: UploadedFile, settings: Settings, by: Any) -> ImportJob:
             name=file.name or "",
             stored=stored,
             by=by,
-            language=translation.get_language(),
+            language=translation.get_language() or "",
             choices=asdict(settings),
         )
         due.schedule(advance, job.pk, job.check_number)

@@ -23,7 +23,7 @@ class Counts:
     spellings: dict[str, int] = field(default_factory=dict)
     #: How many offers lie in the range of prices, up to `MANY`.
     priced: int = MANY
-    #: The products whose sale has not ended, unless there are `MANY` such offers.
+    #: The products that are at a sale price, unless there are `MANY` such offers.
     reduced: list[int] | None = None
 
     def of(self, terms: Collection[str]) -> int:
@@ -63,10 +63,11 @@ def count(
         # The ids themselves: given a subquery, PostgreSQL walks every product to fill the page.
         selects.append(
             f"SELECT NULL, 'reduced', product_id FROM (SELECT product_id FROM "
-            f"{Offer._meta.db_table} WHERE reduced AND (ends IS NULL OR ends > %s) "
+            f"{Offer._meta.db_table} WHERE reduced AND (starts IS NULL OR starts <= %s) "
+            "AND (ends IS NULL OR ends > %s) "
             f"LIMIT {MANY}) AS few"
         )
-        parameters.append(connection.ops.adapt_datetimefield_value(sales_at))
+        parameters += [connection.ops.adapt_datetimefield_value(sales_at)] * 2
 
     counts, reduced = Counts(), []
     if selects:

@@ -10,6 +10,7 @@ from shop.core.errors import Invalid, NotFound
 from shop.sales import browsing, selection, services, stock
 from shop.sales.browsing import Sort
 from shop.sales.models import Picture, Product, Variant
+from shop.sales.search import counts
 from tests.shop.sales.shelf import category, names, page, product
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgres]
@@ -62,6 +63,19 @@ def test_a_timed_sale_moves_price_filter_and_order_with_no_write(monkeypatch):
     assert shelf(NOW + DAY - timedelta(microseconds=1)) == regular
     assert shelf(NOW + DAY) == ([("Timed", 500, 3000), ("Steady", 2000, None)], ["Timed"])
     assert shelf(NOW + 2 * DAY) == regular
+
+
+@pytest.mark.parametrize("many", [1, 1000])
+def test_on_sale_finds_the_running_sales_whether_they_are_few_or_many(monkeypatch, many):
+    monkeypatch.setattr(counts, "MANY", many)
+    now, day = timezone.now(), timedelta(days=1)
+    product("Now", {"sale_price": 5, "sale_starts": now - day, "sale_ends": now + day})
+    product("Always", {"sale_price": 6})
+    product("Over", {"sale_price": 5, "sale_ends": now - day})
+    product("Soon", {"sale_price": 5, "sale_starts": now + day})
+    product("Never")
+    for sort in ("newest", "price", "name"):
+        assert sorted(names(on_sale=True, sort=sort)) == ["Always", "Now"]
 
 
 def test_price_options_and_stock_must_hold_for_one_variant():

@@ -157,6 +157,8 @@ def test_the_admin_exports_the_filtered_list_or_the_chosen_rows(client):
     chosen = {"action": "export_chosen", "_selected_action": [mug.pk]}
     assert names(client.post(url, chosen)) == ["Blue Mug"]
     assert client.get(f"{url}export/?nonsense=1").status_code == 400
+    for page in (url, f"{url}export/"):
+        assert client.get(f"{page}?categories__id__exact={10**30}").status_code < 500
 
     client.force_login(member("sales.view_category"))
     assert client.get(f"{url}export/").status_code == 403
