@@ -16,7 +16,7 @@ from shop.api.payments import (
     SettleWithSerializer,
     source_of,
 )
-from shop.core.errors import Invalid
+from shop.core.errors import Invalid, ShopError, SignInRequired
 from shop.orders import access, amendments, checkout, deliveries, funds
 from shop.orders.changes import Change
 from shop.payments.sources import Source
@@ -62,7 +62,12 @@ def own_order(view: Endpoint, pk: int) -> int:
 
 def source(change: Change, data: dict[str, Any]) -> Source | None:
     """Only the order's own customer has a deposit and saved methods that it can use."""
-    return source_of(change.order.customer, data)
+    try:
+        return source_of(change.order.customer, data)
+    except SignInRequired:
+        raise ShopError(
+            "guest_order", _("A guest's order has no deposit or saved method. Choose another way.")
+        ) from None
 
 
 actions = OrderActions("orders", "orders", own_order, ids_from="orders_list")

@@ -1,5 +1,6 @@
 import pytest
 
+from shop.accounts.shopper import Shopper
 from shop.core.models import Shop
 from shop.deposits import services as deposits
 from shop.orders.models import Parcel
@@ -165,3 +166,10 @@ def test_reports_give_money_as_decimal_strings(staff, mug):
     assert [(row["rate"], row["tax"]) for row in report("tax")["results"]] == [("10", "96.00")]
     assert report("best-sellers")["results"][0]["units"] == 96
     assert report("low-stock")["results"][0]["stock"] == 4
+
+
+def test_a_guests_order_is_not_refunded_to_a_deposit_and_staff_are_told_why(staff, unpaid, mug):
+    choices = {"new_address": make.ADDRESS, "email": "guest@example.com"}
+    order = make.order(Shopper(guest="guest"), {mug: 1}, "bank_transfer", **choices)
+    response = staff.post(f"{STAFF}/orders/{order.pk}/cancel/", {"refund_to": "deposit"})
+    assert (response.status_code, response.json()["errors"][0]["code"]) == (409, "guest_order")
