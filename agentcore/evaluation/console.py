@@ -1,6 +1,7 @@
 """What a command that runs trials prints and writes."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from agentcore.errors import AgentError
@@ -57,4 +58,5 @@ def publish(report: Report, path: Path) -> None:
 
 
 def say(line: str) -> None:
-    print(printable(line), flush=True)
+    encoding = sys.stdout.encoding or "utf-8"
+    print(printable(line).encode(encoding, "backslashreplace").decode(encoding), flush=True)

@@ -104,7 +104,9 @@ def _offered(each: Figures) -> str:
 
 
 def _pass_hat_k(each: Figures) -> str:
-    return ", ".join(f"k={k}: {percent(value)}" for k, value in enumerate(each.pass_hat_k, 1))
+    return "  ".join(
+        f"k={k}:\N{NO-BREAK SPACE}{percent(value)}" for k, value in enumerate(each.pass_hat_k, 1)
+    )
 
 
 def _tokens(each: Figures) -> str:

@@ -22,7 +22,7 @@ HEADER_ROWS = 30
 _CHECKS = COLUMNS[:5]
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\ufeff]")
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\ufeff]")
 # An apostrophe in front keeps a spreadsheet from running the cell as a formula.
 _FORMULA = re.compile(r"'*[-=+@]")
 _CURLY_QUOTES = str.maketrans("“”„", '"""')
@@ -74,7 +74,7 @@ def _decoded(content: bytes, file: str) -> str:
         raise CaseError(f"{file} is not a CSV file that can be read. Save it as CSV UTF-8.")
     # Not the library's best guess, which takes UTF-8 with many symbols for cp1252.
     text = str(min(matches, key=lambda match: _ENCODINGS.index(match.encoding)))
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text).replace("\xa0", " "))
 
 
 def _rows(

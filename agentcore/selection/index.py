@@ -49,7 +49,7 @@ class Index:
         """The best `k` of `rows`, with their scores. A supplier has the score of its dependant."""
         if len(text) > MAX_QUERY:
             text = f"{text[: MAX_QUERY // 4]} {text[-MAX_QUERY * 3 // 4 :]}"
-        if not text.isupper():
+        if not text.isupper() and "code" not in text.lower():
             # "SPRING10" means nothing to either index, but its shape does.
             text = _CODE.sub(r"code \g<0>", text)
         scores = dict(zip(rows, self._scores(text, earlier, rows).tolist(), strict=True))

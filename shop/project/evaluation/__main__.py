@@ -1,5 +1,6 @@
 """The child process of `manage.py evaluate`."""
 
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -21,6 +22,15 @@ def demo_clerk(turn_seconds: float | None) -> Iterator[Subject]:
         yield clerk
 
 
+def _stop_as_by_ctrl_c(*_signal: object) -> None:
+    # Once: a signal to the whole group arrives again from the parent.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    signal.raise_signal(signal.SIGINT)
+
+
 if __name__ == "__main__":
+    # A shell starts a background job with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, _stop_as_by_ctrl_c)
     read_dotenv()
     sys.exit(command.main(sys.argv[1:], demo_clerk, prog="manage.py evaluate", cases=SHIPPED))

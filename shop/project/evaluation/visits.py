@@ -90,23 +90,26 @@ class Visit:
             watch(event)
 
         self._seat.watch = note
-        cards = deque(_of(await self._take(type="message", text=text), "approval"))
-        approved = 0
-        while cards and not self.is_with_staff and await self.approves(cards[0]):
+        answer = await self._take(type="message", text=text)
+        cards, approved = deque(_of(answer, "approval")), 0
+        while cards and not self.is_with_staff and not _of(answer, "error"):
+            if not await self.approves(cards[0]):
+                break
             if (approved := approved + 1) > MAX_APPROVALS:
                 raise AgentError(f"The model asked for more than {MAX_APPROVALS} approvals.")
             card, request = cards.popleft(), proposed.popleft()
             answer = await self._take(type="approve", id=card["id"])
-            new_cards = _of(answer, "approval")
             if results := _of(answer, "tool_result"):
                 # The chat runs an approved call itself, so the loop has no event for it.
                 result = Result(results[0]["ok"], results[0]["data"], results[0]["status"])
                 watch(ToolResult(request.id, request.tool, request.arguments, result, 0))
-                cards += new_cards
+                cards += _of(answer, "approval")
             else:
                 # An earlier call changed what this card showed, so the chat asks again.
-                cards.extendleft(new_cards)
+                cards.extendleft(_of(answer, "approval"))
                 proposed.appendleft(request)
+        if errors := _of(answer, "error"):
+            raise self._model.failure or AgentError(errors[0]["message"])
         await runtime.records.run(due.sweep)
 
     async def call(self, tool: str, arguments: Arguments) -> Result:
@@ -119,8 +122,6 @@ class Visit:
             await turns.take(self._seat, frames.parse(dumps(fields)), asyncio.Event())
         except Refusal as refusal:
             raise AgentError(str(refusal)) from None
-        for error in _of(self.frames[start:], "error"):
-            raise self._model.failure or AgentError(error["message"])
         return self.frames[start:]
 
     async def _receive(self, frame: Frame) -> None:

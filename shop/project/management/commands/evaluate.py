@@ -33,9 +33,7 @@ class Command(BaseCommand):
         # Ctrl-C reaches the child by itself. It then reports on the trials so far, and tidies up.
         handlers = {
             signal.SIGINT: signal.signal(signal.SIGINT, signal.SIG_IGN),
-            signal.SIGTERM: signal.signal(
-                signal.SIGTERM, lambda *_: child.send_signal(signal.SIGINT)
-            ),
+            signal.SIGTERM: signal.signal(signal.SIGTERM, lambda *_: child.terminate()),
         }
         try:
             status = child.wait()

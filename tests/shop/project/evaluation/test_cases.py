@@ -19,6 +19,7 @@ from tests.shop.project.evaluation.test_evaluate import attempts, environment, e
 
 CASES = [case for path in SHIPPED for case in read_cases(path)]
 EVERY = CASES + read_cases(SHIPPED[0].with_name("held_out.csv"))
+TOPICS = "searching buying coupons deposit delivery refunds staff vague off-topic"
 #: What a model would add, where a case leaves a required argument to it.
 FREE = {
     "reason": "As asked",
@@ -30,7 +31,7 @@ FREE = {
 def test_there_are_120_or_more_on_every_topic_all_marked_as_model_labelled():
     topics = Counter(case.topic for case in CASES)
     assert topics.total() >= 120
-    for topic in "searching buying coupons deposit delivery refunds staff vague off-topic".split():
+    for topic in TOPICS.split():
         assert topics[topic] >= 8
     assert {case.labels for case in EVERY} == {"model-labelled"}
 
