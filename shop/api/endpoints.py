@@ -12,7 +12,7 @@ class CartItems(Endpoint):
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, wraps
+from functools import cache, cached_property, wraps
 from inspect import getdoc
 from typing import Any
 
@@ -92,7 +92,7 @@ def operation(
         @wraps(method)
         def handler(view: Endpoint, request: Request, **path: Any) -> Response:
             result = method(view, **path)
-            data = response(result, context={"request": request}).data if response else None
+            data = _shared(response).to_representation(result) if response else None
             return Response(data, code)
 
         handler.spec = Spec(access, body, query, writes)  # type: ignore[attr-defined]
@@ -150,14 +150,13 @@ class Endpoint(APIView):
     def data(self) -> dict[str, Any]:
         """The body, validated when first read. Read it inside `write`: a repeat needs no checks."""
         assert self.spec and self.spec.body
-        return _valid(
-            self.spec.body(data=self.request.data, partial=self.request.method == "PATCH")
-        )
+        body = _shared(self.spec.body, partial=self.request.method == "PATCH")
+        return dict(body.run_validation(self.request.data))
 
     @cached_property
     def query(self) -> dict[str, Any]:
         assert self.spec and self.spec.query
-        return _valid(self.spec.query(data=self.request.query_params))
+        return dict(_shared(self.spec.query).run_validation(self.request.query_params))
 
     @property
     def agreed(self) -> str | None:
@@ -188,6 +187,7 @@ class Endpoint(APIView):
             return run()
 
 
-def _valid(serializer: Serializer) -> dict[str, Any]:
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
+@cache
+def _shared(kind: type[Serializer], *, partial: bool = False) -> Serializer:
+    """One for all requests, since each new one would copy every field. So it must keep no state."""
+    return kind(partial=partial)

@@ -1,6 +1,6 @@
 """Who may use a coupon, and when. What it is worth is for `shop.pricing`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
@@ -27,7 +27,9 @@ def unknown(code: str) -> str:
     return _("There is no coupon %s. Check the code.") % code
 
 
-def with_codes(codes: Iterable[str], *, lock: bool = False) -> list[Coupon]:
+def with_codes(codes: Collection[str], *, lock: bool = False) -> list[Coupon]:
+    if not codes:
+        return []
     rows = Coupon.objects.filter(code__in=list(codes), is_active=True).order_by("pk")
     return list(rows.select_for_update(no_key=True) if lock else rows)
 
@@ -47,12 +49,7 @@ def obstacles(coupons: Sequence[Coupon], user: User | None, email: str = "") -> 
     A buyer is known by account and by email, so signing out does not renew a coupon.
     """
     limited = [each for each in coupons if (each.total_limit, each.customer_limit) != (None, None)]
-    mine = Q(user=user) | Q(email=user.email) if user else Q(email=email)
-    counts = Use.objects.filter(coupon__in=limited).values("coupon")
-    used = {
-        row["coupon"]: (row["total"], row["own"])
-        for row in counts.annotate(total=Count("pk"), own=Count("pk", filter=mine))
-    }
+    used = _uses(limited, user, email) if limited else {}
     reasons = {each.code: _obstacle(each, *used.get(each.pk, (0, 0))) for each in coupons}
     return {code: reason % code for code, reason in reasons.items() if reason}
 
@@ -76,6 +73,16 @@ def hold(coupons: Iterable[Coupon], order: int, user: User | None, email: str) -
 
 def release(order: int) -> None:
     Use.objects.filter(order=order).delete()
+
+
+def _uses(coupons: list[Coupon], user: User | None, email: str) -> dict[int, tuple[int, int]]:
+    """By coupon, its uses in all and this buyer's."""
+    mine = Q(user=user) | Q(email=user.email) if user else Q(email=email)
+    counts = Use.objects.filter(coupon__in=coupons).values("coupon")
+    return {
+        row["coupon"]: (row["total"], row["own"])
+        for row in counts.annotate(total=Count("pk"), own=Count("pk", filter=mine))
+    }
 
 
 def _obstacle(coupon: Coupon, total: int, own: int) -> str:

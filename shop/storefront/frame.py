@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 from functools import cache as memo
+from functools import lru_cache
 from typing import Any
+from uuid import uuid4
 
 from django.core.cache import cache
 from django.http import HttpRequest
@@ -38,10 +40,13 @@ class Frame:
 
 
 def current() -> Frame:
-    if (frame := cache.get(KEY)) is None:
-        frame = Frame(Shop.current(), Tree(), list(policies.published().defer("body")))
-        cache.set(KEY, frame, KEPT_SECONDS)
-    return frame  # type: ignore[no-any-return]
+    # The cache holds only a stamp: unpickling the categories took longer than a product's queries.
+    return _read(cache.get_or_set(KEY, uuid4, KEPT_SECONDS))
+
+
+@lru_cache(maxsize=1)
+def _read(_stamp: object) -> Frame:
+    return Frame(Shop.current(), Tree(), list(policies.published().defer("body")))
 
 
 def forget() -> None:

@@ -72,7 +72,7 @@ def page_number(request: HttpRequest, name: str = "page") -> int:
 
 
 def sheet(
-    request: HttpRequest, rows: QuerySet[Any], name: str = "page", size: int = PAGE_SIZE
+    request: HttpRequest, rows: QuerySet[Any] | list[Any], name: str = "page", size: int = PAGE_SIZE
 ) -> Sheet[Any]:
     number = page_number(request, name)
     found = list(rows[(number - 1) * size : number * size + 1])

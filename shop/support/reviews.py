@@ -42,8 +42,9 @@ def find(pk: int) -> Review:
 
 
 def own(user: User | None, product_id: int) -> Review | None:
-    mine = Review.objects.filter(product__in=products.with_id(product_id))
-    return mine.filter(user=user).first() if user else None
+    if user is None:
+        return None
+    return Review.objects.filter(user=user, product__in=products.with_id(product_id)).first()
 
 
 def has_bought(user: User | None, product_id: int) -> bool:

@@ -25,12 +25,16 @@ class OrderDetail:
     """An order with all that belongs to it, read in a number of queries that does not grow."""
 
     def __init__(self, pk: int) -> None:
-        self.order = Order.objects.prefetch_related("lines", "history", "documents").get(pk=pk)
-        later: list[Any] = ["parcels__lines__line", "parcels__timeline"]
-        later += [f"returns__{rows}" for rows in RETURN_ROWS]
-        if not any(line.shipped for line in self.order.lines.all()):
-            later = [_none("parcels", Parcel), _none("returns", Return)]
-        prefetch_related_objects([self.order], *later)
+        self.order = Order.objects.get(pk=pk)
+        self._lines = list(self.order.lines.all())
+        self.parcels: list[Parcel] = []
+        self.returns: list[Return] = []
+        if any(line.shipped for line in self._lines):
+            returns = [f"returns__{rows}" for rows in RETURN_ROWS]
+            parcels = ["parcels__lines__line", "parcels__timeline"]
+            prefetch_related_objects([self.order], *parcels, *returns)
+            self.parcels = list(self.order.parcels.all())
+            self.returns = list(self.order.returns.all())
         self.currency = settings.SHOP_CURRENCY
 
     def __getattr__(self, name: str) -> Any:
@@ -38,16 +42,15 @@ class OrderDetail:
 
     @cached_property
     def returnable(self) -> dict[int, int]:
-        return requests.returnable(self.order, list(self.order.lines.all()))
+        return requests.returnable(self.order, self._lines)
 
     @property
     def lines(self) -> list[dict[str, Any]]:
-        lines = self.order.lines.all()
-        return [vars(line) | {"returnable": self.returnable[line.pk]} for line in lines]
+        return [vars(line) | {"returnable": self.returnable[line.pk]} for line in self._lines]
 
     @property
     def can(self) -> list[str]:
-        return options.available(self.order, self.returnable)
+        return options.available(self.order, self.parcels, self.returnable)
 
     @property
     def coupons(self) -> list[dict[str, Any]]:

@@ -38,7 +38,7 @@ class ChangeForm(WhereToForm):
     def is_possible(self) -> bool:
         """Whether to show the form at all. The service decides again when it is sent."""
         limits = {line.pk: most for line, most in self.returnable().items()}
-        return self.needs in options.available(self.order, limits)
+        return self.needs in options.available(self.order, self.order.parcels.all(), limits)
 
     def build(self) -> None:
         raise NotImplementedError

@@ -78,9 +78,9 @@ def favourite(request: HttpRequest, user: User, handle: str) -> HttpResponse:
 def _show(request: HttpRequest, detail: Detail, **faulty: Any) -> HttpResponse:
     pk, user = detail.product.pk, Shopper.of(request).user
     form = faulty.get("form") or AddToCartForm(None, detail)
-    tree, rating, own = frame.current().tree, reviews.rating(pk), reviews.own(user, pk)
+    tree, rating = frame.current().tree, reviews.rating(pk)
     paths = [tree.path(each) for each in detail.product.categories.values_list("pk", flat=True)]
-    written = {"rating": own.rating, "text": own.text} if own else {}
+    written = reviews.public(pk) if rating.count else []
     context = {
         "product": detail.product,
         "pictures": detail.pictures,
@@ -93,16 +93,24 @@ def _show(request: HttpRequest, detail: Detail, **faulty: Any) -> HttpResponse:
         "sold_out": not any(each.in_stock for each in detail.variants),
         "prices_differ": len({each.price for each in detail.variants}) > 1,
         "structured_data": structured.product(detail, rating),
-        "is_favourite": favourites.has(user, pk),
         "rating": rating,
-        "reviews": sheet(request, reviews.public(pk), "reviews", VOICES_PER_PAGE),
-        "own_review": own,
+        "reviews": sheet(request, written, "reviews", VOICES_PER_PAGE),
+        "questions": sheet(request, questions.visible(pk, user), "questions", VOICES_PER_PAGE),
+    }
+    own = _for_customer(user, pk) if user else {}
+    return render(request, "storefront/product.html", context | own | faulty)
+
+
+def _for_customer(user: User, pk: int) -> dict[str, Any]:
+    review = reviews.own(user, pk)
+    written = {"rating": review.rating, "text": review.text} if review else {}
+    return {
+        "is_favourite": favourites.has(user, pk),
+        "own_review": review,
         "can_review": reviews.has_bought(user, pk),
         "review_form": ReviewForm(initial=written, prefix="review"),
-        "questions": sheet(request, questions.visible(pk, user), "questions", VOICES_PER_PAGE),
         "question_form": QuestionForm(prefix="question"),
     }
-    return render(request, "storefront/product.html", context | faulty)
 
 
 def _offer(variant: Variant) -> dict[str, Any]:
