@@ -35,8 +35,10 @@ def rate(conversation: Conversation, turn: uuid.UUID, helpful: bool | None) -> F
 
 def failed(shown: Sequence[Frame]) -> bool:
     """Whether a turn went wrong. A refused call that the model then put right does not count."""
-    results = [frame["ok"] for frame in shown if frame["type"] == "tool_result"]
-    return results[-1:] == [False] or any(
+    results = [frame for frame in shown if frame["type"] == "tool_result"]
+    if results and (not results[-1]["ok"] or results[-1].get("code") == "nothing_found"):
+        return True
+    return any(
         frame.get("code") == "unanswered"
         or (frame["type"] == "error" and frame["code"] != "sign_in")
         for frame in shown

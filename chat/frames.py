@@ -22,6 +22,8 @@ class Message(_Frame):
     type: Literal["message"]
     text: str
     page: Annotated[str, Field(max_length=500)] = ""
+    rows: Annotated[dict[Name, Name], Field(max_length=20)] = {}
+    """For guided mode: the id of what the page shows, by the name of the tool that lists such."""
 
 
 class Call(_Frame):
@@ -127,7 +129,7 @@ def _tidy(message: Message) -> Message:
     if len(text) > most:
         sentence = _("That message is too long. Please keep it to %d characters.") % most
         raise BadFrame(sentence, owed_done=True)
-    return Message(type="message", text=text, page=" ".join(message.page.split()))
+    return message.model_copy(update={"text": text, "page": " ".join(message.page.split())})
 
 
 def _explain(error: ValidationError) -> str:

@@ -116,10 +116,11 @@ class ConversationAdmin(ModelAdmin):
         text = request.POST.get("text", "").strip()
         if not (text or "hand_back" in request.POST):
             raise Refusal(_("Write a reply first."))
-        sentences = []
+        # The admin's log outlives a deleted conversation, so it does not get the title's words.
+        logged, sentences = Conversation(pk=conversation.pk), []
         if text:
             delivery = inbox.reply(request, conversation, text)
-            self.log_change(request, conversation, "Replied.")
+            self.log_change(request, logged, "Replied.")
             sentences.append(
                 {
                     "seen": _("They have seen your reply."),
@@ -131,6 +132,6 @@ class ConversationAdmin(ModelAdmin):
             )
         if "hand_back" in request.POST:
             if inbox.hand_back(conversation):
-                self.log_change(request, conversation, "Handed back to the clerk.")
+                self.log_change(request, logged, "Handed back to the clerk.")
             sentences.append(_("The clerk has the conversation again."))
         return " ".join(sentences)

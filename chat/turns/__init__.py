@@ -65,4 +65,4 @@ async def _answer(turn: Turn, message: frames.Message) -> None:
         if not turn.acted:
             notice = _("No AI model is answering, so here is the closest match to your words.")
             await turn.seat.send({"type": "text", "delta": notice, "guided": True})
-            await guided.answer(turn, message.text)
+            await guided.answer(turn, message.text, message.rows)

@@ -1,6 +1,7 @@
 """Guided mode: with no model, the search index picks the tool, and the person does the rest."""
 
 import asyncio
+from collections.abc import Mapping
 
 from django.utils.translation import gettext as _
 
@@ -21,7 +22,7 @@ CLOSE_ENOUGH = 0.6
 """The share of the best score below which a tool is not worth suggesting."""
 
 
-async def answer(turn: Turn, text: str) -> None:
+async def answer(turn: Turn, text: str, on_page: Mapping[str, str]) -> None:
     scored = await asyncio.to_thread(_reachable(turn).rank, text, SUGGESTIONS * 3)
     ranked = [tool for tool, score in scored if score >= CLOSE_ENOUGH]
     search = _site_search(turn, text)
@@ -37,7 +38,7 @@ async def answer(turn: Turn, text: str) -> None:
     if search and search is not best and await _searched(turn, search, best, text):
         others = [tool for tool in others if _shared_words(tool, text)[1]]
     else:
-        await _use(turn, best, text)
+        await _use(turn, best, text, on_page)
         others = [tool for tool in others if tool is not best]
         if search and search is not best:
             others.insert(SUGGESTIONS - 1, search)
@@ -92,19 +93,31 @@ def _shared_words(tool: Tool, text: str) -> tuple[set[str], set[str]]:
     return named, named | (asked & _words(" ".join([tool.description, *tool.examples])))
 
 
-async def _use(turn: Turn, best: Tool, text: str) -> None:
+async def _use(turn: Turn, best: Tool, text: str, on_page: Mapping[str, str]) -> None:
     try:
         tool = turn.tool(best.name)
     except Refusal as refusal:
         await turn.seat.show(refusing(refusal))
         return
-    if (arguments := _as_read(tool, text)) is not None:
+    shown = _from_page(turn, tool, on_page)
+    # A word that the tool does not know may name some other thing than the page's.
+    means_the_page = _shared_words(tool, text)[1] == _words(text)
+    if (arguments := _as_read(tool, text, shown if means_the_page else None)) is not None:
         await buttons.call(turn, tool, arguments)
     elif rows := _list_to_start_from(turn, tool):
         await turn.note(_("%s: first open the one that you mean.") % tool.title)
         await buttons.call(turn, rows, {})
     else:
-        await buttons.open_form(turn, tool, _words_for(tool, text))
+        await buttons.open_form(turn, tool, shown | _words_for(tool, text))
+
+
+def _from_page(turn: Turn, tool: Tool, on_page: Mapping[str, str]) -> Arguments:
+    """The ids that the tool needs and the page can supply."""
+    return {
+        name: on_page[source.name]
+        for name, source in choices.sources(turn, tool).items()
+        if source.name in on_page and name in tool.schema.get("required", ())
+    }
 
 
 def _list_to_start_from(turn: Turn, tool: Tool) -> Tool | None:
@@ -117,10 +130,11 @@ def _list_to_start_from(turn: Turn, tool: Tool) -> Tool | None:
     return next((lists[name] for name in required if name in lists and lists[name].card), None)
 
 
-def _as_read(tool: Tool, text: str) -> Arguments | None:
+def _as_read(tool: Tool, text: str, known: Arguments | None = None) -> Arguments | None:
     """The arguments, if the tool only reads and needs nothing more than these words."""
+    given = (known or {}) | _words_for(tool, text)
     try:
-        return tool.check(_words_for(tool, text)) if tool.effect is Effect.READ else None
+        return tool.check(given) if tool.effect is Effect.READ else None
     except InvalidCall:
         return None
 

@@ -5,6 +5,7 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.utils import timezone
 
+from agentcore.jsontext import size
 from chat import conversations
 from chat.conf import config
 from chat.models import Conversation
@@ -35,6 +36,26 @@ def test_a_frame_is_stored_exactly():
     conversation, frame = Conversation.objects.create(), {"z": "\0", "a": [1.0, 10**30]}
     conversations.record(conversation, frame)
     assert repr(conversation.entries.get().frame) == repr(frame)
+
+
+def test_a_transcript_keeps_its_end_within_its_bytes_and_the_history_follows(settings):
+    settings.CLERK = {"LIMITS": {"TRANSCRIPT_BYTES": 20_000}}
+    conversation = Conversation.objects.create()
+    for turn in range(1, 201):
+        conversations.remember(conversation, turn, {"role": "user", "text": "", "turn": turn})
+        conversations.record(conversation, {"type": "said", "text": "é" * 7 * turn, "n": turn})
+        assert sum(size(entry.frame) for entry in conversation.entries.all()) <= 20_000
+    kept = [frame["n"] for frame in conversations.transcript(conversation)]
+    assert kept == [*range(kept[0], 201)]
+    assert len(kept) >= 5
+    assert 20 <= conversation.memories.count() < 30
+
+
+def test_a_huge_card_is_shown_and_not_kept(settings):
+    settings.CLERK = {"LIMITS": {"CARD_BYTES": 1_000}}
+    conversation, frame = Conversation.objects.create(), {"type": "form", "html": "é" * 501}
+    assert conversations.record(conversation, frame)["html"] == frame["html"]
+    assert "too large to keep" in conversations.transcript(conversation)[0]["html"]
 
 
 def test_old_and_unused_conversations_are_purged():

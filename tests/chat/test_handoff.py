@@ -1,11 +1,19 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.contrib.auth.models import Permission
+from django.core.cache import cache
+from django.db import connection
 from django.test import Client
 
-from chat.models import Conversation
+from chat.models import Conversation, Entry
 from tests.scripted_model import call, say
+
+
+@pytest.fixture(autouse=True)
+def _no_wait_for_a_receipt(limits):
+    limits(SEEN_SECONDS=0)
 
 
 def staff_client(person, name, *codenames):
@@ -93,3 +101,91 @@ def test_a_colleagues_staff_chat_is_not_shown(connect, person):
     chat.call("staff_shows_create")
     desk = staff_client(person, "desk", "view_conversation")
     assert desk.get(f"/admin/chat/conversation/{chat.id}/change/").status_code == 404
+
+
+def page_of(chat):
+    return f"/admin/chat/conversation/{chat.id}/change/"
+
+
+def test_a_reply_is_emailed_unless_it_is_seen(connect, person, mailoutbox, limits):
+    chat = connect(person())
+    hand_off(chat)
+    desk = staff_client(person, "desk", "change_conversation")
+    assert "was emailed" in desk.post(page_of(chat), {"text": "One"}, follow=True).text
+    assert [(mail.to, mail.body[:3]) for mail in mailoutbox] == [(["ann@example.com"], "One")]
+    chat.until("staff")
+
+    def reply():
+        try:
+            return desk.post(page_of(chat), {"text": "Two"}, follow=True).text
+        finally:
+            connection.close()
+
+    limits(SEEN_SECONDS=30)
+    with ThreadPoolExecutor() as thread:
+        answer = thread.submit(reply)
+        chat.send("seen", seq=chat.until("staff")[-1]["seq"])
+        assert "have seen your reply" in answer.result()
+    assert len(mailoutbox) == 1
+
+
+def test_a_guests_address_gets_staffs_words_and_none_of_the_guests(connect, person, mailoutbox):
+    chat = connect()
+    chat.say("Cheap pills")
+    hand_off(chat)
+    desk = staff_client(person, "desk", "change_conversation")
+    for wrong in ("me", "a@example.com\nBcc: b@example.com", "a@example.com, b@example.com"):
+        assert chat.ask("contact", email=wrong).types == ["error", "done"]
+    assert chat.ask("contact", email=" a@example.com ").one("state")["email"] == "a@example.com"
+    desk.post(page_of(chat), {"text": "Hello"})
+    [mail] = mailoutbox
+    assert mail.to == ["a@example.com"]
+    assert "pills" not in mail.subject + mail.body
+
+    chat.ask("contact", email="")
+    assert "no email went out" in desk.post(page_of(chat), {"text": "Hi"}, follow=True).text
+    assert len(mailoutbox) == 1
+
+
+def test_staff_who_have_left_are_called_back_once(connect, person, mailoutbox):
+    desk, chat = staff_client(person, "desk", "change_conversation"), connect()
+    hand_off(chat)
+    for has_left, emails in [(False, 1), (True, 2)]:
+        desk.post(page_of(chat), {"text": "Yes?"})
+        if has_left:
+            cache.clear()
+        chat.say("Are you there?")
+        chat.say("Hello?")
+        assert len(mailoutbox) == emails
+
+
+def test_only_staff_who_may_answer_count_as_there(connect, person):
+    for name, there in [("view", False), ("change", True)]:
+        staff_client(person, name, f"{name}_conversation").get("/admin/chat/conversation/inbox/")
+        assert hand_off(connect()).one("tool_result")["data"]["staff_online"] is there
+
+
+def test_the_inbox_has_the_longest_wait_first_and_sends_each_entry_once(connect, person):
+    desk = staff_client(person, "desk", "change_conversation")
+    answered, early, late, unasked = chats = [connect() for _each in range(4)]
+    for chat in chats[:3]:
+        hand_off(chat)
+    desk.post(page_of(answered), {"text": "Hello"})
+    news = desk.get(page_of(late), {"after": 0}).json()
+    places = [news["queue"].find(chat.id) for chat in (unasked, early, late, answered)]
+    assert places == sorted(set(places))
+    assert (places[0], news["unanswered"]) == (-1, 2)
+
+    late.say("New words")
+    news = desk.get(page_of(late), {"after": news["after"]}).json()
+    assert news["entries"].count("<p") == news["entries"].count("New words") == 1
+    assert not desk.get(page_of(late), {"after": news["after"]}).json()["entries"].strip()
+
+
+def test_a_reply_to_a_chat_that_was_taken_back_is_refused_and_kept_in_the_form(connect, person):
+    desk, chat = staff_client(person, "desk", "change_conversation"), connect()
+    hand_off(chat)
+    chat.ask("take_back")
+    assert "Too late</textarea>" in desk.post(page_of(chat), {"text": "Too late"}).text
+    assert desk.post(f"{page_of(chat)}?after=0", {"text": "Too late"}).json()["refused"]
+    assert "staff" not in [entry.frame["type"] for entry in Entry.objects.all()]

@@ -6,8 +6,6 @@ from tests.chat.wire import eventually
 from tests.scripted_model import call, hang
 from tests.scripted_model import say as reply
 
-expect.set_options(timeout=15_000)
-
 
 @pytest.fixture
 def page(chromium, server, theatre, transactional_db):
@@ -79,9 +77,43 @@ def test_a_dropped_connection_comes_back_with_nothing_lost_or_repeated(page, mod
     server.drop_connections()
     expect(page.locator(".clerk-prose:not([aria-hidden])")).to_have_count(1)
     say(page, "More")
-    expect(page.locator(".clerk-log > *")).to_have_text(
+    expect(page.locator(".clerk-log > .clerk-bubble")).to_have_text(
         ["You: Count", "one two three four five", "You: More", "Again."]
     )
+
+
+def test_an_earlier_conversation_is_reopened_with_its_thumb(page, model):
+    model.script(reply("One."), reply("Two."))
+    log = page.get_by_role("log")
+    press(page, "Ask Clerk")
+    say(page, "First")
+    press(page, "Not helpful")
+    expect(log.get_by_role("button", name="Not helpful", pressed=True)).to_be_visible()
+    press(page, "New conversation")
+    say(page, "Second")
+    expect(log.locator(".clerk-bubble")).to_have_text(["You: Second", "Two."])
+
+    press(page, "Earlier conversations")
+    expect(page.locator(".clerk-earlier b")).to_have_text(["Second", "First"])
+    page.locator(".clerk-earlier b").last.click()
+    expect(log.locator(".clerk-bubble")).to_have_text(["You: First", "One."])
+    log.get_by_role("button", name="Not helpful", pressed=True).click()
+    expect(log.get_by_role("button", pressed=True)).to_have_count(0)
+
+
+def test_a_conversation_that_is_refused_for_a_moment_is_not_lost(page):
+    press(page, "Ask Clerk")
+    say(page, "hamlet")
+    expect(page.locator(".clerk-feedback")).to_be_visible()
+    cookies = page.context.cookies()
+    page.context.clear_cookies()
+    page.reload()
+    expect(page.get_by_text("No AI model is answering", exact=True)).to_be_visible()
+    expect(page.get_by_role("log")).to_be_empty()
+
+    page.context.add_cookies(cookies)
+    page.reload()
+    expect(page.get_by_role("log")).to_contain_text("You: hamlet")
 
 
 def test_it_works_by_keyboard_fills_a_phone_and_keeps_a_refused_message(page, limits):

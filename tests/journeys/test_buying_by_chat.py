@@ -1,57 +1,44 @@
-"""Buying an imported product by chat: a real server, socket, SDK and browser.
+"""Buying by chat: a real server, socket, SDK and browser.
 
 The model is scripted, so this shows that the parts work together, not how well a model shops.
 """
 
 import io
+import re
 from decimal import Decimal
 
 import httpx2
 import pytest
-from django.core.cache import cache
 from django.core.management import call_command
 from playwright.sync_api import expect
 
 from shop.accounts import tokens
 from shop.accounts.models import User
+from shop.deposits import services as deposits
 from shop.orders.models import Order
+from shop.payments import sandbox
+from shop.payments.models import Payment
 from shop.project import audit
-from shop.project.asgi import application
 from shop.project.demo import store
-from shop.sales.models import Variant
+from shop.sales import index
+from shop.sales.models import Picture, Product, Variant
 from tests.chat import browser
-from tests.chat.wire import Chat, Server
-from tests.scripted_model import ScriptedModel, call, say
+from tests.chat.wire import Chat
+from tests.journeys.steps import PHONE, approve, open_chat, press
+from tests.scripted_model import call, say
 
 SHIRT = "Ocean Blue Shirt"
 
 
 @pytest.fixture
-def server(transactional_db, shared, settings):
-    # Setting it again makes the chat read the environment's model afresh, now and afterwards.
-    settings.CLERK = {**settings.CLERK}
-    cache.clear()
-    passwords = store.load()
+def bearer(demo, shared):
     catalogue = shared / "data/catalogues/shopify-apparel.csv"
     call_command("import_products", str(catalogue), stdout=io.StringIO())
-    server = Server(application)
-    server.password = passwords[store.SHOPPER]
-    yield server
-    server.stop()
-
-
-@pytest.fixture
-def bearer(server):
+    # The file links its pictures on another host.
+    Picture.objects.exclude(link="").delete()
+    index.refresh(Product.objects.values_list("pk", flat=True))
     token = tokens.issue(User.objects.get(email=store.SHOPPER), "test")
     return {"Authorization": f"Bearer {token}"}
-
-
-@pytest.fixture
-def model(monkeypatch):
-    with ScriptedModel() as scripted:
-        for name, value in scripted.env.items():
-            monkeypatch.setenv(name, value)
-        yield scripted
 
 
 def stock():
@@ -110,27 +97,92 @@ def test_a_search_takes_two_model_requests_and_at_most_20000_bytes(server, beare
         assert model.bytes <= 20_000
 
 
-def test_with_no_model_a_shopper_buys_a_blue_shirt_in_the_widget(server, bearer, chromium):
+def test_with_no_model_a_shopper_buys_a_blue_shirt_in_the_widget(server, bearer, visit):
     before = stock()
-    with browser.open_page(chromium, server.url) as page:
-        page.goto("/accounts/login/")
-        page.locator("[name=login]").fill(store.SHOPPER)
-        page.locator("[name=password]").fill(server.password)
-        page.keyboard.press("Enter")
-        page.wait_for_url("/")
+    page = visit(store.SHOPPER)
+    widget = open_chat(page)
+    browser.say(page, "I need a blue shirt")
+    shirt = widget.get_by_role("listitem").filter(has_text=SHIRT)
+    shirt.get_by_role("button", name="Add to cart").click()
+    press(widget, "Check out")
+    expect(widget.locator("[data-clerk-verdict=approve]")).to_be_visible()
+    assert not Order.objects.exists()
+    approve(widget)
 
-        page.locator(".clerk-launcher").click()
-        widget = page.locator(".clerk-panel")
-        browser.say(page, "I need a blue shirt")
-        shirt = widget.get_by_role("listitem").filter(has_text=SHIRT)
-        shirt.get_by_role("button", name="Add to cart").click()
-        widget.get_by_role("button", name="Check out").last.click()
-        approve = widget.locator("[data-clerk-verdict=approve]")
-        approve.wait_for()
-        assert not Order.objects.exists()
-        approve.click()
-
-        expect(widget.locator("[data-approval-state]")).to_have_text("Done", timeout=15_000)
-        expect(widget).to_contain_text("no AI model is answering")
-        assert page.url == f"{server.url}/"
+    expect(widget).to_contain_text("no AI model is answering")
+    assert page.url == f"{server.url}/"
     assert_one_shirt_bought(server, bearer, before)
+
+
+def test_on_a_phone_a_shopper_buys_the_thing_on_the_page_with_a_coupon(visit, model):
+    def add_what_is_chosen(seen):
+        variant = re.search(r"Blue Oxford Shirt\. Chosen: variant (\d+) \(L\)", seen.user)[1]
+        return call("cart_add", variant=int(variant), quantity=1)
+
+    model.script(
+        add_what_is_chosen,
+        call("cart_apply_coupons", codes=["WELCOME10"]),
+        call("orders_create", payment="deposit"),
+        say("It is ordered."),
+    )
+    page = visit(store.SHOPPER, "/products/blue-oxford-shirt/", viewport=PHONE)
+    page.get_by_role("radio", name="L", exact=True).check()
+    widget = open_chat(page)
+    expect(widget).to_contain_text("You are chatting with an AI")
+    browser.say(page, "Buy this one with WELCOME10")
+
+    # 48.00 less 10%, and 5.00 for shipping to Oregon, which has no sales tax.
+    expect(widget.locator("[data-approval]")).to_contain_text(re.compile(r"Total\s*\$48\.20"))
+    expect(page.locator("[data-cart-count]")).to_have_text("1")
+    page.set_viewport_size({**PHONE, "height": 490})  # as the keyboard leaves it
+    expect(widget.locator("[data-clerk-verdict=approve]")).to_be_in_viewport(ratio=1)
+    expect(widget.get_by_role("textbox", name="Message")).to_be_in_viewport(ratio=1)
+    approve(widget)
+
+    expect(widget).to_contain_text("It is ordered.")
+    expect(page.locator("[data-cart-count]")).not_to_have_text("1")
+    order = Order.objects.get()
+    assert (order.total, order.lines.get().variant.label) == (4820, "L")
+    assert deposits.balance(order.customer) == 100000 - 4820
+
+
+def test_a_guest_orders_by_the_chats_own_form(visit):
+    page = visit()
+    widget = open_chat(page)
+    browser.say(page, "I need a compass")
+    press(widget, "Add to cart")
+    press(widget, "Order as a guest")
+    for label, value in {
+        "Email": "guest@example.com",
+        "Full name": "A Guest",
+        "Street address": "1 Main Street",
+        "City": "Portland",
+        "State or region": "Oregon",
+    }.items():
+        widget.get_by_label(label, exact=True).fill(value)
+    widget.get_by_label("Pay with").last.select_option("bank_transfer")
+    press(widget, "Review order")
+    approve(widget)
+    order = Order.objects.get()
+    assert (order.email, order.customer, order.total) == ("guest@example.com", None, 2900)
+
+
+def test_a_saved_card_is_chosen_by_its_name(visit):
+    shopper = User.objects.get(email=store.SHOPPER)
+    older, _newer = (sandbox.save_method(shopper, name) for name in ("Visa 4242", "Amex 0005"))
+    page = visit(store.SHOPPER)
+    widget = open_chat(page)
+    browser.say(page, "I need a compass")
+    press(widget, "Add to cart")
+    widget.get_by_label("Pay with").select_option("saved")
+    widget.locator("[name=saved_method]").select_option(label="Visa 4242")
+    press(widget, "Check out")
+    approve(widget)
+    assert Payment.objects.get().method == older
+
+
+def test_with_no_model_this_one_means_the_product_on_the_page(visit):
+    page = visit(path="/products/stovetop-kettle/")
+    widget = open_chat(page)
+    browser.say(page, "is this one in stock?")
+    expect(widget.locator(".clerk-card")).to_contain_text(re.compile("Kettle.*Sold out", re.S))

@@ -33,6 +33,8 @@ export class Connection {
   #unsent = [];
   #conversation = null;
   #seen = 0;
+  /** The stored conversation was refused, perhaps only because a sign-in was under way. */
+  #standingIn = false;
 
   /** `listener` has onFrame(frame), onStatus(name) and onReset(). */
   constructor({ socket, session, staff }, listener) {
@@ -76,7 +78,7 @@ export class Connection {
   }
 
   resume(conversation) {
-    this.#forget();
+    this.#leave();
     this.#started = true;
     this.#conversation = conversation;
     this.#connect();
@@ -88,11 +90,16 @@ export class Connection {
   }
 
   #forget() {
+    this.stored.set(null);
+    this.#standingIn = false;
+    this.#leave();
+  }
+
+  #leave() {
     // A press in the old conversation, perhaps another person's, must not act in the new one.
     if (this.#seen) this.#unsent = this.#unsent.filter(({ type }) => type === "message" || type === "list");
     this.#conversation = null;
     this.#seen = 0;
-    this.stored.set(null);
     this.listener.onReset();
   }
 
@@ -108,7 +115,8 @@ export class Connection {
     this.#ready = false;
     this.#socket?.close(1000);
     if (!this.#failures) this.listener.onStatus("connecting");
-    const reached = !this.session || await fetch(this.session, { cache: "no-store" }).then(() => true, () => false);
+    // Only a new conversation may need a session. Asking for one during a sign-in could undo it.
+    const reached = !this.session || this.#conversation || await fetch(this.session, { cache: "no-store" }).then(() => true, () => false);
     if (attempt !== this.#attempt) return;
     if (!reached) return this.#closed(1006);
 
@@ -127,10 +135,13 @@ export class Connection {
       this.#ready = true;
       this.#failures = 0;
       this.#conversation = frame.conversation;
-      this.stored.set(frame.conversation);
     }
     if (!this.#ready || frame.code === "identity" || frame.code === "gone") return;
     for (const entry of frame.transcript ?? [frame]) this.#seen = Math.max(this.#seen, entry.seq ?? 0);
+    if (this.#standingIn ? this.#seen : frame.type === "ready") {
+      this.#standingIn = false;
+      this.stored.set(this.#conversation);
+    }
     this.listener.onFrame(frame);
     if (frame.type === "ready") this.#unsent.splice(0).forEach((each) => this.send(each));
   }
@@ -138,7 +149,11 @@ export class Connection {
   #closed(code) {
     const wasReady = this.#ready;
     this.#ready = false;
-    if (code === NO_SUCH_CONVERSATION && this.#conversation) return this.startOver();
+    if (code === NO_SUCH_CONVERSATION && this.#conversation) {
+      this.#standingIn = true;
+      this.#leave();
+      return this.#connect();
+    }
     if (code === IDENTITY_CHANGED && wasReady) return this.#connect();
     const wait = Math.min(LONGEST_WAIT_MS, 400 * 2 ** this.#failures++) * (0.5 + Math.random() / 2);
     this.listener.onStatus(code >= 4000 ? "refused" : "offline");

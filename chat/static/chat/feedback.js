@@ -28,6 +28,7 @@ export class Feedback {
       this.lastSaid = frame.text;
       turn.asked = true;
     } else if (frame.turn || frame.type === "error") turn.answered = true;
+    turn.failed ||= frame.type === "error" || frame.code === "stopped";
     turn.replied ||= frame.type === "reply";
     turn.wrote ||= frame.type === "tool_result" && frame.effect !== "read";
     turn.waits ||= frame.type === "approval" || frame.type === "form";
@@ -39,8 +40,8 @@ export class Feedback {
     if (!turn || turn.waits || !(turn.replied || (turn.asked && turn.answered))) return;
     const row = this.#row(turn.id) ?? this.template.content.firstElementChild.cloneNode(true);
     row.dataset.turn = turn.id;
-    // The same words again would make the same change again.
-    if (!turn.asked || turn.wrote) row.querySelector("[data-clerk-retry]")?.remove();
+    // The same words again would repeat a change or, with no model, find the same match.
+    if (!turn.asked || turn.wrote || !(turn.replied || turn.failed)) row.querySelector("[data-clerk-retry]")?.remove();
     this.log.append(row);
   }
 

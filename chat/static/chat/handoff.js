@@ -12,8 +12,9 @@ export class Handoff {
   constructor(root, widget) {
     const find = (selector) => root.querySelector(selector);
     Object.assign(this, { widget, panel: find(".clerk-panel"), bar: find(".clerk-handed"), dot: find(".clerk-unread") });
-    this.form = find(".clerk-handed form");
-    this.field = find(".clerk-handed input");
+    // Out of the page until it is needed, where a browser would take it for the page's own form.
+    this.form = document.importNode(find(".clerk-handed template").content.firstElementChild, true);
+    this.field = this.form.querySelector("input");
     this.promise = find(".clerk-handed__address");
     this.change = find("[data-clerk-change-address]");
     this.awaited = remembered("localStorage", "staff" in root.dataset ? "clerk.staff.awaited" : "clerk.awaited");
@@ -61,8 +62,10 @@ export class Handoff {
   #draw() {
     const { handler, email, signed_in: signedIn } = this.#state;
     this.bar.hidden = handler === "clerk";
-    this.form.hidden = signedIn || (Boolean(email) && !this.#editing);
-    this.promise.hidden = !email || !this.form.hidden;
+    const asking = !this.bar.hidden && !signedIn && (!email || this.#editing);
+    if (!asking) this.form.remove();
+    else if (!this.form.isConnected) this.bar.prepend(this.form);
+    this.promise.hidden = !email || asking;
     this.promise.querySelector("b").textContent = email;
     this.change.hidden = signedIn;
   }

@@ -4,28 +4,21 @@ import { Connection, remembered } from "./connection.js";
 import { Earlier } from "./earlier.js";
 import { addRow, fieldsOf } from "./forms.js";
 import { Handoff } from "./handoff.js";
+import { aboutPage } from "./page.js";
+import { fitToScreen, phone } from "./screen.js";
 import { Transcript } from "./transcript.js";
 
-const phone = matchMedia("(max-width: 560px), (max-height: 480px)");
 const CHORES = ["list", "delete", "rate", "contact"];
-
-/** What the page says that it shows or, failing that, its path and title. */
-function pageNow(root) {
-  const told = [root.dataset.page, ...[...document.querySelectorAll("[data-clerk-page]")].map((node) => node.dataset.clerkPage)];
-  const words = told.filter(Boolean).join(". ") || `${location.pathname} (${document.title})`;
-  return [...words].slice(0, 400).join("");
-}
 
 class Widget {
   /** The frames that have not had their `done`. */
   #owed = [];
-  #linked = new URLSearchParams(location.search).get("chat");
+  #linked = location.search.match(/[?&]chat=([0-9a-f-]{36})(&|$)/)?.[1];
   #busyElsewhere = false;
   #resumed = false;
   #mode = "model";
   #handler = "clerk";
   #opener = null;
-  #madeInert = [];
   #unheard = [];
 
   constructor(root) {
@@ -47,9 +40,7 @@ class Widget {
     this.panel.addEventListener("submit", (event) => this.#submitted(event));
     this.panel.addEventListener("keydown", (event) => this.#pressed(event));
     this.input.addEventListener("input", () => this.#fitInput());
-    phone.addEventListener("change", () => this.#fitScreen());
-    visualViewport.addEventListener("resize", () => this.#fitScreen());
-    visualViewport.addEventListener("scroll", () => this.#fitScreen());
+    this.fitScreen = fitToScreen(root, this.panel);
     root.hidden = false;
     if (this.#linked) this.connection.resume(this.#linked);
     // On a phone the panel would cover the page that the visitor has just asked for.
@@ -66,13 +57,14 @@ class Widget {
   }
 
   close() {
+    this.earlier.show(false);
     this.#setOpen(false);
     (this.#opener?.matches("button, a") ? this.#opener : this.launcher).focus();
   }
 
   say(text) {
     this.#unheard.push(text);
-    this.#send({ type: "message", text, page: pageNow(this.root) });
+    this.#send({ type: "message", text, ...aboutPage(this.root) });
   }
 
   /** Send a frame that starts no answer. */
@@ -271,24 +263,12 @@ class Widget {
     this.launcher.hidden = open;
     this.launcher.setAttribute("aria-expanded", open);
     this.wasOpen.set(open ? "yes" : null);
-    this.#fitScreen();
+    this.fitScreen();
   }
 
   #fitInput() {
     this.input.style.height = "auto";
     this.input.style.height = `${this.input.scrollHeight}px`;
-  }
-
-  /** Full screen, the panel fits above the keyboard, and the page behind it is out of reach. */
-  #fitScreen() {
-    const covers = phone.matches && !this.panel.hidden;
-    this.root.style.setProperty("--clerk-screen", `${visualViewport.height}px`);
-    this.root.style.setProperty("--clerk-screen-top", `${visualViewport.offsetTop}px`);
-    this.panel.setAttribute("aria-modal", covers);
-    document.documentElement.classList.toggle("clerk-covered", covers);
-    this.#madeInert.forEach((node) => (node.inert = false));
-    this.#madeInert = covers ? [...document.body.children].filter((node) => !node.inert && !node.contains(this.root)) : [];
-    this.#madeInert.forEach((node) => (node.inert = true));
   }
 }
 

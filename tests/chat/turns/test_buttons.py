@@ -48,3 +48,10 @@ def test_a_result_with_no_card_is_a_table_whose_rows_open(connect):
 def test_a_missing_card_falls_back_to_the_schema(connect, settings):
     settings.CLERK = {**settings.CLERK, "OVERRIDES": {"shows_retrieve": {"card": "missing"}}}
     assert "<dl" in connect().call("shows_retrieve", id=1).one("tool_result")["html"]
+
+
+def test_a_layout_that_the_site_lacks_gives_the_form_from_the_schema(connect):
+    chat = connect()
+    form = chat.ask("form", tool="shows_list", layout="missing").one("form")
+    assert 'data-tool="shows_list"' in form["html"]
+    assert chat.ask("form", tool="shows_list", layout="../show").one("error")["code"] == "bad_frame"

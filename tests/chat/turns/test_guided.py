@@ -1,3 +1,6 @@
+from agentcore import Toolbox
+
+
 def test_with_no_model_the_chat_says_so_and_a_read_runs_on_the_users_words(connect):
     chat = connect()
     frames = chat.say("what is on like hamlet")
@@ -26,3 +29,10 @@ def test_words_that_name_no_task_go_to_the_sites_search(connect):
     chat = connect()
     for words in ("hamlet", "I wish I could see hamlet with my mother"):
         assert chat.say(words).one("tool_result")["data"][0]["name"] == "Hamlet"
+
+
+def test_the_pages_row_is_used_unless_the_words_may_name_another(connect, monkeypatch):
+    monkeypatch.setattr(Toolbox, "rank", lambda tools, *_: [(tools.get("shows_retrieve"), 1.0)])
+    chat, rows = connect(), {"shows_list": "2"}
+    assert chat.say("this show", rows=rows).one("tool_result")["data"]["id"] == 2
+    assert 'value="2" selected' in chat.say("show Macbeth", rows=rows).one("form")["html"]

@@ -7,6 +7,7 @@ import pytest
 from django.conf import settings
 from drf_spectacular.generators import SchemaGenerator
 
+from chat.models import Conversation
 from shop.accounts import tokens
 from shop.deposits import services as deposits
 from shop.orders import deliveries
@@ -15,6 +16,7 @@ from shop.orders.models import Order
 from shop.project import audit
 from shop.project.asgi import application
 from shop.refunds.models import Return
+from shop.sales.models import Category
 from shop.support.models import Policy
 from tests.chat.wire import Chat, Server
 from tests.shop import factories
@@ -28,7 +30,7 @@ class Widget:
     """Does with a card what the widget's script does."""
 
     def __init__(self, server, user):
-        self.user = user
+        self.user, self.url = user, server.url
         self.chat = Chat(server.url, {"Authorization": f"Bearer {tokens.issue(user, 'Tests')}"})
 
     def call(self, tool, **arguments):
@@ -38,6 +40,10 @@ class Widget:
         for tag, given in card.elements:
             if tag == "button" and "data-clerk-call" in given and words in given["text"]:
                 return self.call(given["data-clerk-call"], **json.loads(given["data-arguments"]))
+            if tag == "button" and "data-layout" in given and words in given["text"]:
+                asked = {"tool": given["data-clerk-form"], "layout": given["data-layout"]}
+                arguments = json.loads(given["data-arguments"])
+                return Page(self.chat.ask("form", **asked, arguments=arguments).one("form")["html"])
         form, _button = card.button(words)
         assert (typed or {}).keys() <= form.values.keys()
         fields = [[name, str(value)] for name, value in (form.values | (typed or {})).items()]
@@ -103,6 +109,7 @@ def test_buttons_alone_pay_change_cancel_and_repeat_an_order(widget, shirt):
     order = factories.order(widget.user, {shirt: 1}, "bank_transfer")
     card = widget.press(widget.call("orders_list"), "Show order")
     card = widget.approve(card, "Review the payment")
+    card = widget.press(card, "Change the address")
     card = widget.approve(card, "Review the change", {"new_address.line1": "2 New Road"})
     card = widget.approve(card, "Review the swap")
     assert "2 New Road" in card.text
@@ -128,6 +135,39 @@ def test_buttons_alone_confirm_receipt_exchange_return_and_withdraw(widget, shir
         ("return", "requested"),
         ("exchange", "cancelled"),
     ]
+
+
+def test_cards_leave_out_the_list_of_countries_and_a_guests_forms(widget, shirt):
+    order = factories.order(widget.user, {shirt: 1})
+    cards = [
+        widget.call("cart_add", variant=shirt.pk),
+        widget.call("orders_quote"),
+        widget.call("orders_create", payment="deposit"),
+        widget.call("orders_retrieve", id=order.pk),
+    ]
+    for card in cards:
+        assert "Zimbabwe" not in card.text
+        assert not any("email" in form.values for form in card.forms)
+        assert len(card.html) < 8_000
+
+
+def test_a_categorys_button_lists_its_products(widget):
+    hats = Category.objects.create(name="Hats", slug="hats")
+    factories.variant(name="Fedora", categories=[hats])
+    factories.variant(name="Kettle")
+    card = widget.press(widget.call("categories_list"), "Hats")
+    assert ("Fedora" in card.text, "Kettle" in card.text) == (True, False)
+
+
+def test_a_read_only_token_cannot_hand_over_or_delete_a_chat(widget, client):
+    headers = {"Authorization": f"Bearer {tokens.issue(widget.user, 'Look', read_only=True)}"}
+    chat = Chat(widget.url, headers, conversation=widget.chat.id)
+    assert chat.call("cart_retrieve").one("tool_result")["ok"]
+    assert chat.call("handoff_create").types == ["error", "done"]
+    assert chat.ask("delete", id=chat.id).types == ["error", "done"]
+    chat.close()
+    assert client.post("/chat/handoff/", headers=headers).status_code == 403
+    assert Conversation.objects.get().handler == "clerk"
 
 
 def test_the_deposit_is_topped_up_from_its_card(widget):

@@ -1,0 +1,82 @@
+"""One server and one browser for all the journeys, and a fresh demo shop for each."""
+
+import pytest
+from django.core.cache import cache
+from django.test import Client
+
+from shop.accounts.models import User
+from shop.project import audit
+from shop.project.asgi import application
+from shop.project.demo import store
+from tests.chat.browser import confined, launched
+from tests.chat.wire import Server
+from tests.scripted_model import ScriptedModel
+
+# A busy machine is not a visitor who has left.
+PATIENT = {"RECONNECT_SECONDS": 30, "SEEN_SECONDS": 30}
+
+
+@pytest.fixture(scope="package")
+def server():
+    server = Server(application)
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="package")
+def browser(chromium, django_db_setup):
+    with launched(chromium) as browser:
+        yield browser
+
+
+@pytest.fixture
+def demo(server, transactional_db, settings):
+    """Loads the demo shop, gives its passwords by email, and audits it at the end."""
+    settings.SHOP_URL = server.url
+    settings.CLERK = {**settings.CLERK, "SITE_URL": server.url, "LIMITS": PATIENT}
+    cache.clear()
+    yield store.load()
+    server.wait_until_idle()
+    assert audit.faults() == []
+
+
+@pytest.fixture
+def model(demo, monkeypatch):
+    with ScriptedModel() as scripted:
+        for name, value in scripted.env.items():
+            monkeypatch.setenv(name, value)
+        yield scripted
+
+
+@pytest.fixture
+def visit(browser, server, demo):
+    """Opens a page in a profile of its own, signed in by email or as a guest.
+
+    The test fails on a console error, or on a request or a socket to any other address.
+    """
+    contexts, faults = [], []
+    own = (f"{server.url}/", f"{server.url.replace('http', 'ws')}/")
+
+    def check(sent):
+        if not sent.url.startswith(own):
+            faults.append(sent.url)
+
+    def open_page(email=None, path="/", **options):
+        context = confined(browser, server.url, faults, reduced_motion="reduce", **options)
+        contexts.append(context)
+        context.on("console", lambda said: said.type == "error" and faults.append(said.text))
+        context.on("request", check)
+        context.on("page", lambda page: page.on("websocket", check))
+        if email:
+            client = Client()
+            client.force_login(User.objects.get(email=email))
+            cookies = client.cookies.values()
+            context.add_cookies([{"name": c.key, "value": c.value, "url": own[0]} for c in cookies])
+        page = context.new_page()
+        page.goto(path)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
