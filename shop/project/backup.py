@@ -6,7 +6,7 @@ import sqlite3
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 from zlib import error as ZlibError
@@ -43,6 +43,7 @@ def write(target: Path) -> None:
             # After the database, so that each file which it names has been uploaded by now.
             for name in _uploads():
                 with (
+                    suppress(FileNotFoundError),  # Staff have just deleted it.
                     default_storage.open(name) as upload,
                     archive.open(MEDIA + name, "w", force_zip64=True) as copy,
                 ):

@@ -59,7 +59,7 @@ class Plain(logging.Formatter):
 
     @cached_property
     def _secrets(self) -> list[str]:
-        found = {settings.SECRET_KEY, settings.STRIPE_SECRET_KEY}
+        found = {str(settings.SECRET_KEY), settings.STRIPE_SECRET_KEY}
         options = settings.STORAGES["default"].get("OPTIONS", {})
         for name, value in (os.environ | options).items():
             if SECRET_NAME.search(name.upper()):

@@ -1,9 +1,9 @@
 """The server's own two addresses."""
 
-from contextlib import suppress
 from datetime import datetime
 from pathlib import PurePosixPath
 
+from django.conf import settings
 from django.core.exceptions import SuspiciousFileOperation
 from django.core.files.storage import default_storage
 from django.db import Error, connection
@@ -26,9 +26,17 @@ def health(request: HttpRequest) -> JsonResponse:
 
 
 def _changed(request: HttpRequest, path: str) -> datetime | None:
-    with suppress(*NO_FILE, NotImplementedError):
-        return default_storage.get_modified_time(path)
-    return None
+    """Raises `Http404` unless the storage has this file, and gives it an address here."""
+    try:
+        if default_storage.url(path).startswith(settings.MEDIA_URL) and default_storage.exists(
+            path
+        ):
+            return default_storage.get_modified_time(path)
+    except NotImplementedError:
+        return None
+    except NO_FILE:
+        pass
+    raise Http404
 
 
 @require_safe

@@ -83,7 +83,7 @@ class Cluster(ExitStack):
             REDIS_URL=self.redis.url,
             EMAIL_URL=self.mail.url,
             FORWARDED_ALLOW_IPS="127.0.0.1",
-            CLERK_LIMITS='{"LEASE_SECONDS": 3}',
+            CLERK_LIMITS='{"LEASE_SECONDS": 5}',
             STRIPE_SECRET_KEY=stripe_server.SECRET_KEY,
             STRIPE_WEBHOOK_SECRET=stripe_server.WEBHOOK_SECRET,
             TEST_STRIPE_ORIGIN=self.stripe.origin,
@@ -145,7 +145,7 @@ class Cluster(ExitStack):
         for pk, attempts, due in self.sql(f"{query} AND task LIKE %s", f"%{task}"):
             # Hurried again while it runs, slow work would be started over and over.
             if time.monotonic() > self._hurried.get((pk, attempts), 0):
-                self._hurried[pk, attempts] = time.monotonic() + 10
+                self._hurried[pk, attempts] = time.monotonic() + 5
                 self.sql("UPDATE core_duework SET due = now() WHERE id = %s AND due = %s", pk, due)
 
     def finish_due_work(self):

@@ -1,13 +1,14 @@
 """Several processes that share PostgreSQL and Redis behave as one shop."""
 
 import os
+import random
 import signal
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import pytest
+import redis
 
 from tests.operations.processes import eventually
 from tests.operations.services import PASSWORD
@@ -29,8 +30,8 @@ def test_a_purchase_proposed_on_one_server_is_approved_on_the_other(cluster):
             assert second.receive()["id"] == approval["id"]
             frames = second.approve(approval)
         [order] = buyer.orders(cluster.a)
-        assert frames.text == f"Order {order['id']} is placed."
-        assert first.until("reply")[-1]["text"] == frames.text, "The first server hears of it."
+        assert (reply := frames.one("reply")["text"]) == f"Order {order['id']} is placed."
+        assert first.until("reply")[-1]["text"] == reply, "The first server hears of it."
         assert first.approve(approval).one("error")
     assert len(buyer.orders(cluster.b)) == 1
     eventually(lambda: cluster.mail.to(buyer.email, f"Order {order['id']}: Confirmed"))
@@ -47,22 +48,12 @@ def test_staff_on_one_server_answer_a_handoff_on_the_other(cluster):
 
 
 def test_a_conversation_runs_one_turn_at_a_time_across_servers(cluster):
-    asked, may_answer = threading.Event(), threading.Event()
-
-    def clerk(seen):
-        asked.set()
-        may_answer.wait(120)
-        return say("Done.")
-
-    cluster.model.always, buyer = clerk, cluster.new_buyer()
+    cluster.model.always, buyer = say("On and on. " * 400, delay=0.2), cluster.new_buyer()
     with buyer.chat(cluster.a) as first, buyer.chat(cluster.b, conversation=first.id) as second:
-        first.send("message", text="One")
-        eventually(asked.is_set)
-        try:
-            assert second.call("deposit_retrieve").one("error")["code"] == "busy"
-        finally:
-            may_answer.set()
-        first.until()
+        first.send("message", text="Tell me a story")
+        first.until("text")
+        assert second.call("deposit_retrieve").one("error")["code"] == "busy"
+        first.ask("cancel")
         assert second.call("deposit_retrieve").one("tool_result")["ok"]
 
 
@@ -85,6 +76,14 @@ def test_a_limit_holds_across_servers_whatever_a_guest_puts_in_x_forwarded_for(c
         body = {"number": 1, "email": "nobody@example.com"}
         return cluster.http.post(address, json=body, headers=headers)
 
+    def counts_in_redis(number):
+        """A server leaves Redis alone for a moment after an outage, such as another test's."""
+        with redis.Redis.from_url(cluster.redis.url) as counts:
+            before = set(counts.keys("*:rate:order-link-*"))
+            ask_for_link(number, f"192.0.2.{random.randrange(256)}")
+            return set(counts.keys("*:rate:order-link-*")) - before
+
+    eventually(lambda: counts_in_redis(0) and counts_in_redis(1))
     eventually(lambda: time.time() % 3600 < 3540)  # The count starts again on the hour.
     with ThreadPoolExecutor(8) as pool:
         answers = list(pool.map(lambda n: ask_for_link(n, f"2001:db8::{n}"), range(30)))

@@ -182,6 +182,14 @@ def test_uploads_are_served_from_a_storage_that_has_no_folder(http, settings):
     assert http.get("/media/products/b.png").status_code == 404
 
 
+def test_a_storage_with_addresses_of_its_own_is_not_opened_to_visitors(http, settings):
+    options = {"base_url": "https://files.example.com/"}
+    elsewhere = {"BACKEND": "django.core.files.storage.InMemoryStorage", "OPTIONS": options}
+    settings.STORAGES = {**settings.STORAGES, "default": elsewhere}
+    name = default_storage.save("private.txt", ContentFile(b"text"))
+    assert http.get(f"/media/{name}").status_code == 404
+
+
 @pytest.mark.parametrize("name", ["..%2Fsecret_key", "{data}/secret_key", "a%00b", "a" * 300, "."])
 def test_only_uploads_are_served_as_uploads(http, settings, name):
     assert (settings.DATA_DIR / "secret_key").exists()
