@@ -29,6 +29,7 @@ def tool_name(text: str) -> str:
     return name if TOOL_NAME.fullmatch(name) else _shorten(f"op_{name}")
 
 
+@lru_cache(maxsize=8192)
 def argument_name(text: str) -> str:
     return text if ARGUMENT_NAME.fullmatch(text) else _plain(text, r"[^A-Za-z0-9_.-]+")
 

@@ -16,6 +16,7 @@ MODEL_BYTES = 12_000
 READER_BYTES = 60_000
 FOLDED = "(Folded: a wrong value gets the schema.)"
 
+_ALWAYS_SHOWN = frozenset({"type", "description", "enum", "required"})
 _MACHINE_FORMATS = frozenset({"int32", "int64", "float", "double"})
 _MACHINE_BOUND = 2**31 - 1
 
@@ -141,9 +142,8 @@ class _Folder:
         out = {
             key: value
             for key, value in node.items()
-            if key not in HOLDERS
-            and key != "$defs"
-            and not (self.for_model and _is_noise(key, value))
+            if key in _ALWAYS_SHOWN
+            or not (key in HOLDERS or key == "$defs" or (self.for_model and _is_noise(key, value)))
         }
         words = self.detail.words if depth <= 1 else self.detail.deep_words
         text = out.pop("description", "")

@@ -23,6 +23,7 @@ _NOTES = frozenset(
     {*ANNOTATIONS, "nullable", "x-nullable", "readOnly", "writeOnly", "example", "examples"}
 )
 _WITHOUT_SHAPE = _LINKS | _NOTES
+_TEXT_ONLY = frozenset({str})
 _NESTING = HOLDERS - {"anyOf", "allOf"}
 
 
@@ -49,6 +50,7 @@ class Normaliser:
         self._members: dict[str, list[Schema]] = {}
         self._defs: dict[str, Schema] = {}
         self._uses: dict[str, list[str]] = {}
+        self._leaves: dict[tuple[tuple[str, str], ...], Schema] = {}
         self._open: set[str] = set()
         self._tags: dict[tuple[str, ...], Schema] = {}
 
@@ -83,7 +85,7 @@ class Normaliser:
         if not isinstance(node, dict):
             return {"not": {}} if node is False else {}
         if _LINKS.isdisjoint(node) and "discriminator" not in node:
-            return self._convert(node)
+            return self._unlinked(node)
         parts = self._flatten(node, [])
         members = [part for part in parts if not part.keys() <= _WITHOUT_SHAPE]
         key = tuple(map(id, members))
@@ -99,6 +101,14 @@ class Normaliser:
                 schema = {**schema, **keywords.clean(part)}
                 schema = keywords.or_null(schema) if _is_nullable(part) else schema
         return schema
+
+    def _unlinked(self, node: Schema) -> Schema:
+        # Most of a document is a few leaves over and over, such as {"type": "string"}.
+        if not _TEXT_ONLY.issuperset(map(type, node.values())):
+            return self._convert(node)
+        if (key := tuple(node.items())) not in self._leaves:
+            self._leaves[key] = self._convert(node)
+        return self._leaves[key]
 
     def _flatten(self, node: Any, parts: list[Schema]) -> list[Schema]:
         """`node` and all that it takes in by `$ref` and `allOf`, outermost first."""
@@ -222,16 +232,17 @@ class Normaliser:
 
     def _convert_fields(self, raw: Schema, out: Schema) -> None:
         fields = _mapped(raw.get("properties"))
-        shown = {
-            name: field
-            for name, field in fields.items()
-            if not any(part.get(self._hidden) is True for part in self._flatten(field, []))
-        }
+        shown = {name: field for name, field in fields.items() if not self._is_hidden(field)}
         if fields:
             out["properties"] = {name: self._plain(field) for name, field in shown.items()}
         required = [n for n in keywords.names(raw.get("required")) if n in shown or n not in fields]
         if required:
             out["required"] = required
+
+    def _is_hidden(self, field: Any) -> bool:
+        if isinstance(field, dict) and _LINKS.isdisjoint(field):
+            return field.get(self._hidden) is True
+        return any(part.get(self._hidden) is True for part in self._flatten(field, []))
 
     def _inner(self, raw: Schema) -> Iterator[tuple[str, Any]]:
         for key, value in raw.items():

@@ -23,6 +23,8 @@ def lookup(root: Mapping[str, Any], reference: str) -> Any:
 
 def follow(root: Mapping[str, Any], node: Any) -> dict[str, Any]:
     """The object that `node` is or refers to. Keys beside a `$ref` win."""
+    if isinstance(node, dict) and "$ref" not in node:
+        return node
     seen: set[str] = set()
     while isinstance(node, dict) and isinstance(reference := node.get("$ref"), str):
         if reference in seen:

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from agentcore import Agent, Effect, Limits, Model, Result, Text, Tool, Toolbox, from_openapi
+from agentcore import Agent, Effect, Limits, Model, Result, Text, Tool, Toolbox, from_openapi, names
 from benchmarks.speed import streamed_turn as turn
 from benchmarks.speed.worker import Work
 
@@ -30,7 +30,13 @@ def listed(path: str) -> list[tuple[str, Any]]:
 
 
 def _conversion(text: bytes) -> Work:
-    return Work(_convert, lambda: json.loads(text))
+    def parse_afresh() -> Any:
+        # What one conversion has remembered must not serve the next.
+        names.prose.cache_clear()
+        names.argument_name.cache_clear()
+        return json.loads(text)
+
+    return Work(_convert, parse_afresh)
 
 
 def _convert(document: dict[str, Any]) -> list[tuple[str, Any]]:
