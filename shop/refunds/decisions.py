@@ -37,6 +37,11 @@ def reject(change: Change, return_id: int, answer: str) -> None:
 
 def cancel(change: Change, return_id: int) -> None:
     """The customer keeps the items after all."""
+    # A withdrawal refunds delivery because everything goes back, these items too.
+    standing = (*Return.OPEN, Return.Status.RECEIVED)
+    withdrawals = change.order.returns.filter(kind=Return.Kind.WITHDRAWAL, status__in=standing)
+    if withdrawals.exclude(pk=return_id).exists():
+        raise ShopError("already_withdrawn", _("You have already withdrawn from this order."))
     _drop(change, return_id, Return.Status.CANCELLED)
 
 

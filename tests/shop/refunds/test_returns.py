@@ -265,3 +265,14 @@ def test_the_sums_that_the_customer_sees_add_up_after_an_exchange(api, user, cou
         shown = api(user).get(f"/api/v1/orders/{order.pk}/").json()
         parts = [shown["subtotal"], shown["tax"], *(f"-{c['saves']}" for c in shown["coupons"])]
         assert sum(map(Decimal, parts)) == Decimal(shown["total"])
+
+
+def test_a_return_cannot_be_called_off_behind_a_withdrawal(user):
+    order, line = delivered(user, make.variant(), 2)
+    request = by_customer(order, request_return, {line: 1})
+    withdrawal = by_customer(order, withdraw)
+    with refused("already_withdrawn"):
+        by_customer(order, decisions.cancel, request.pk)
+    by_customer(order, decisions.cancel, withdrawal.pk)
+    by_customer(order, decisions.cancel, request.pk)
+    assert order.lines.get().returning == 0
