@@ -90,9 +90,10 @@ def test_the_ids_in_the_cases_are_the_demo_shops(tmp_path):
             script |= {t.prompt: [*map(reply, t.calls)] for t in case.turns}
         except InvalidCall:
             continue
-        if any(turn.calls for turn in case.turns):
+        values = (v for turn in case.turns for each in turn.calls for v in each.arguments.values())
+        if case.state or any(type(value) is int for value in values):
             playable.append(case)
-    assert len(playable) > 120
+    assert len(playable) > 100
     (tmp_path / "cases.yaml").write_text(to_yaml(*playable))
     with ScriptedModel(always=by_prompt(script)) as model:
         result = evaluate(tmp_path, environment(model), "cases.yaml", "--no-judge")
