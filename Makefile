@@ -7,7 +7,7 @@ unexport PYTHONDONTWRITEBYTECODE
 PEERS := .venv-peers
 OSCAR := .venv-oscar
 
-.PHONY: demo test bench oscar check requirements
+.PHONY: demo test bench oscar check requirements translations
 
 demo: $(READY)
 	$(BIN)/python -m agentcore fetch
@@ -40,6 +40,11 @@ check: $(READY)
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run
 	$(BIN)/python manage.py spectacular --validate --fail-on-warn --file /dev/null
+
+# Finds new texts, and compiles the catalogues. To start a language: make translations NEW=de
+translations: export DJANGO_SETTINGS_MODULE = tests.settings
+translations: $(READY)
+	$(BIN)/python manage.py translations $(NEW)
 
 # Pins what pyproject.toml declares. Needs uv.
 requirements:

@@ -20,7 +20,9 @@ class Persona(NamedTuple):
 
 
 def default() -> Persona:
-    return Persona(config().name, config().greeting, config().instructions)
+    clerk = config()
+    # Each may be marked for translation.
+    return Persona(str(clerk.name), str(clerk.greeting), str(clerk.instructions))
 
 
 def current() -> Persona:

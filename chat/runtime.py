@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import threading
+from collections.abc import Callable
 from typing import Any
 
 from django.core.signals import setting_changed
@@ -14,6 +15,7 @@ from agentcore import Model
 from agentcore.drf import Pool, Site
 from agentcore.tool import Effect, Tool
 from chat.conf import config
+from chat.display import wording
 
 # The chat's own rows have threads of their own, so that slow tools cannot hold up a lease.
 records = Pool(4, "clerk-records")
@@ -33,13 +35,17 @@ def site() -> Site:
 
 @functools.cache
 def _site() -> Site:
+    return build_site(lambda tool: wording.in_site_language(_staff_writes_wait(tool)))
+
+
+def build_site(adapt: Callable[[Tool], Tool] = lambda tool: tool) -> Site:
     clerk = config()
     handoff = "/" + reverse("chat:handoff").removeprefix(get_script_prefix())
     return Site.build(
         paths=[*clerk.paths, *clerk.staff_paths, handoff],
         tags=clerk.tags,
         overrides=clerk.overrides,
-        adapt=_staff_writes_wait,
+        adapt=adapt,
     )
 
 

@@ -11,7 +11,7 @@ from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-from chat.display import shapes
+from chat.display import decimals, shapes
 from chat.display.markdown import local_link
 from chat.display.shapes import Schema
 
@@ -120,6 +120,8 @@ class Drawing:
             return escape(text)
         if schema.get("format") in ("date", "date-time"):
             return escape(_moment(text))
+        if schema.get("format") == "decimal" or isinstance(value, float):
+            return escape(decimals.shown(text[:CHARACTERS]))
         if "enum" in schema and text.islower():
             return escape(shapes.label(text))
         if link := local_link(text, self.host):

@@ -12,8 +12,9 @@ from django.utils.translation import gettext as _
 from agentcore.jsontext import dumps
 from agentcore.schemas.folding import for_reader
 from agentcore.tool import Arguments, Effect, Tool
-from chat.display import shapes
+from chat.display import decimals, shapes
 from chat.display.shapes import Schema
+from chat.display.wording import worded
 
 DEPTH = 4
 ROWS = 100
@@ -94,8 +95,7 @@ class _Builder:
         made = Field(
             name,
             shapes.label(key, schema),
-            # drf-spectacular lists an enum's values under its description, as the menu does.
-            help=str(schema.get("description", "")).partition("* `")[0].replace("`", "").strip(),
+            help=shapes.advice(schema),
             required=required,
             error=self.faults.pop(name, ""),
             value=_text(value),
@@ -139,7 +139,7 @@ def _fixed_options(schema: Schema) -> Options | None:
     values = [_text(value) for value in schema.get("enum", ()) if value not in (None, "")]
     # drf-spectacular writes each choice's name into the description: * `GB` - United Kingdom
     lines = (line.partition("` - ") for line in str(schema.get("description", "")).split("* `"))
-    names = {value: name.strip() for value, _dash, name in lines if name}
+    names = {value: worded(name.strip()) for value, _dash, name in lines if name}
     pairs = [(value, names.get(value, value)) for value in values]
     named = [(value, shapes.label(name) if name.islower() else name) for value, name in pairs]
     return Options(named) if named else None
@@ -152,13 +152,14 @@ def _make_input(made: Field, kind: str, schema: Schema) -> None:
     if kind in ("integer", "number"):
         made.attributes |= {"type": "number", "step": 1 if kind == "integer" else "any"}
     elif kind in ("object", "array"):
-        made.control, made.help = "textarea", f"{made.help} {_('Write it as JSON.')}".strip()
+        made.control, made.help = "textarea", " ".join([made.help, _("Write it as JSON.")]).strip()
     elif schema.get("maxLength", 0) > 300 and "format" not in schema:
         made.control = "textarea"
     else:
         made.attributes["type"] = _INPUT_TYPES.get(schema.get("format", ""), "text")
         if schema.get("format") == "decimal":
             made.attributes["inputmode"] = "decimal"
+            made.value = decimals.shown(made.value)
         if schema.get("format") == "date-time":
             # Only the browser knows the visitor's time zone, so it fills this field in.
             made.attributes["data-instant"], made.value = made.value, ""

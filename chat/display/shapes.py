@@ -7,6 +7,7 @@ import inflection
 from django.utils.text import Truncator
 
 from agentcore.tool import Tool
+from chat.display.wording import worded
 
 Schema = dict[str, Any]
 
@@ -49,11 +50,21 @@ def field(schema: Schema, name: str) -> Schema:
 
 def label(name: str, schema: Schema | None = None) -> str:
     if schema and isinstance(schema.get("title"), str):
-        return str(schema["title"])
+        return worded(schema["title"])
     words = inflection.underscore(name).replace("_", " ").split()
     words = [word.upper() if word in ("id", "url", "sku") else word for word in words]
     text = " ".join(words)
-    return text[:1].upper() + text[1:]
+    return worded(text[:1].upper() + text[1:])
+
+
+def advice(schema: Schema) -> str:
+    # drf-spectacular lists an enum's values under its description, as the menu does.
+    return worded(str(schema.get("description", "")).partition("* `")[0].replace("`", "").strip())
+
+
+def noun(path: str) -> str:
+    """What one row of the collection at this path is called."""
+    return label(inflection.singularize(path.rstrip("/").rpartition("/")[2]))
 
 
 def rows_key(data: Any) -> str | None:

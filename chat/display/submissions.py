@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from chat.display import shapes
+from chat.display import decimals, shapes
 from chat.display.shapes import Schema
 
 _VALUES = object()
@@ -28,6 +28,8 @@ def nest(fields: Iterable[tuple[str, Any]], schema: Schema | None = None) -> dic
 def _shape(node: dict[Any, Any], schema: Schema) -> Any:
     kind = shapes.kind(schema)
     if values := node.get(_VALUES):
+        if schema.get("format") == "decimal" and isinstance(values[-1], str):
+            return decimals.read(values[-1])
         written_as_json = str(values[0]).lstrip().startswith("[")
         return values if kind == "array" and not written_as_json else values[-1]
     if kind != "object" and all(key.isdecimal() for key in node):

@@ -57,9 +57,8 @@ def _options(name: str, source: Tool, data: Any) -> forms.Options:
         for row in shapes.rows(data) or ()
         if isinstance(row, dict) and (key := name if name in row else "id") in row
     ]
-    collection = (shapes.reads(source) or "").rpartition("/")[2]
     return forms.Options(
         pairs[:MOST],
         complete=len(pairs) <= MOST and not shapes.has_more(data),
-        noun=shapes.label(inflection.singularize(collection)),
+        noun=shapes.noun(shapes.reads(source) or ""),
     )

@@ -1,6 +1,17 @@
 """How the OpenAPI document is drawn from the endpoints."""
 
+from typing import Any
+
+from django.utils import translation
+from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.openapi import AutoSchema
+
+
+class Generator(SchemaGenerator):
+    def get_schema(self, request: Any = None, public: bool = False) -> Any:
+        """In English whatever the shop speaks: a field's help may come from a model's."""
+        with translation.override(None):
+            return super().get_schema(request, public)
 
 
 class Schema(AutoSchema):

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db.models import Model
+from django.db.models import DecimalField, Model
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
@@ -13,9 +13,11 @@ from unfold.admin import ModelAdmin
 
 from shop.core import admin_actions, money
 from shop.core.admin_actions import RowAction
+from shop.core.fields import DecimalInput
 
 
 class ShopAdmin(ModelAdmin):
+    formfield_overrides = {DecimalField: {"form_class": DecimalInput}}
     list_per_page = 50
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER

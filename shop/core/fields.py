@@ -1,8 +1,10 @@
 """Money in a column and in a form."""
 
+import re
 from decimal import Decimal
 from typing import Any
 
+from babel import numbers
 from django import forms
 from django.conf import settings
 from django.db import models
@@ -10,7 +12,41 @@ from django.db import models
 from shop.core import money
 
 
-class MoneyInput(forms.DecimalField):
+class DecimalInput(forms.DecimalField):
+    """Shows and takes a number as the shop's language writes it: 19.99, or 19,99."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        # A number box goes by the browser's language, and an English one makes 1999 of 19,99.
+        self.widget.input_type = "text"
+        for name in ("min", "max", "step"):
+            self.widget.attrs.pop(name, None)
+        # A phone's decimal keypad has no minus sign.
+        if self.min_value is not None:
+            self.widget.attrs["inputmode"] = "decimal"
+
+    def prepare_value(self, value: Any) -> Any:
+        if isinstance(value, Decimal):
+            return f"{value:f}".replace(".", numbers.get_decimal_symbol(money.locale()))
+        return value
+
+    def to_python(self, value: Any) -> Decimal | None:
+        if isinstance(value, str):
+            value = _plain(value.strip())
+        return super().to_python(value)
+
+
+def _plain(typed: str) -> str:
+    """Marks of thousands count only where they part thousands, so 19.99 is never 1999."""
+    point = numbers.get_decimal_symbol(money.locale())
+    group = rf"[\s{re.escape(numbers.get_group_symbol(money.locale()))}]"
+    whole, _point, fraction = typed.partition(point)
+    if re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}({group}\d{{3}})+", whole):
+        whole = re.sub(group, "", whole)
+    return f"{whole}.{fraction}" if fraction else whole
+
+
+class MoneyInput(DecimalInput):
     """Shows and takes 19.99, and cleans to 1999."""
 
     def __init__(self, *, min_value: int | None = 0, **kwargs: Any) -> None:
@@ -24,14 +60,18 @@ class MoneyInput(forms.DecimalField):
         )
 
     def prepare_value(self, value: Any) -> Any:
-        return money.to_decimal(value) if isinstance(value, int) else value
+        return super().prepare_value(_as_decimal(value))
 
     def has_changed(self, initial: Any, data: Any) -> bool:
-        return super().has_changed(self.prepare_value(initial), data)
+        return super().has_changed(_as_decimal(initial), data)
 
     def clean(self, value: Any) -> money.Money | None:
         amount: Decimal | None = super().clean(value)
         return None if amount is None else money.from_decimal(amount)
+
+
+def _as_decimal(value: Any) -> Any:
+    return money.to_decimal(value) if isinstance(value, int) else value
 
 
 class MoneyField(models.BigIntegerField):

@@ -13,6 +13,7 @@ from typing import TypeAlias
 from babel import Locale, numbers
 from django.conf import settings
 from django.utils import translation
+from django.utils.translation import gettext as _
 
 Money: TypeAlias = int
 
@@ -29,10 +30,11 @@ def from_decimal(amount: Decimal | str | int) -> Money:
     """19.99 becomes 1999. An amount that the currency cannot hold raises `ValueError`."""
     exact = Decimal(amount)
     if not exact.is_finite() or exact.copy_abs() >= to_decimal(10**MAX_DIGITS):
-        raise ValueError(f"{amount} is too large an amount.")
+        raise ValueError(_("%s is too large an amount.") % amount)
     units = int(exact.scaleb(precision()))
     if to_decimal(units) != exact:
-        raise ValueError(f"{settings.SHOP_CURRENCY} has {precision()} decimal places: {amount}")
+        facts = {"currency": settings.SHOP_CURRENCY, "places": precision(), "amount": amount}
+        raise ValueError(_("%(currency)s has %(places)d decimal places: %(amount)s") % facts)
     return units
 
 
@@ -43,8 +45,12 @@ def to_decimal(amount: Money) -> Decimal:
 
 def display(amount: Money) -> str:
     """1999 becomes "$19.99", in the reader's language."""
-    locale = _locale(translation.get_language() or settings.LANGUAGE_CODE)
-    return numbers.format_currency(to_decimal(amount), settings.SHOP_CURRENCY, locale=locale)
+    return numbers.format_currency(to_decimal(amount), settings.SHOP_CURRENCY, locale=locale())
+
+
+def locale() -> Locale:
+    """How the reader writes numbers."""
+    return _locale(translation.get_language() or settings.LANGUAGE_CODE)
 
 
 def portion(amount: Money, part: int | Decimal, whole: int | Decimal) -> Money:

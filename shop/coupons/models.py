@@ -6,7 +6,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
-from django.utils import timezone
+from django.utils import formats, timezone
 from django.utils.translation import gettext_lazy as _
 
 from shop.core import money
@@ -87,7 +87,7 @@ class Coupon(models.Model):
     def summary(self) -> str:
         """Such as "10% off, up to $20.00, when you spend $50.00"."""
         if self.percent:
-            parts = [_("%s%% off") % f"{Decimal(self.percent).normalize():f}"]
+            parts = [_("%s%% off") % formats.number_format(Decimal(self.percent).normalize())]
         elif self.amount:
             parts = [_("%s off") % money.display(self.amount)]
         else:

@@ -123,22 +123,40 @@ def change_password(request: HttpRequest, extra_context: object = None) -> HttpR
 
 class PermissionsField(forms.ModelMultipleChoiceField):
     widget = UnfoldAdminCheckboxSelectMultipleWidget
+    USUAL = {
+        "add": _("Can add %s"),
+        "change": _("Can change %s"),
+        "delete": _("Can delete %s"),
+        "view": _("Can view %s"),
+    }
 
     def label_from_instance(self, obj: Any) -> str:
-        return str(obj.name)
+        """From the model, since the name that the database holds is not translated."""
+        if (model := obj.content_type.model_class()) is None:
+            return str(obj.name)
+        meta = model._meta
+        names = {
+            f"{verb}_{meta.model_name}": text % meta.verbose_name
+            for verb, text in self.USUAL.items()
+        }
+        return str((names | dict(meta.permissions)).get(obj.codename, obj.name))
 
 
 class RoleForm(forms.ModelForm):
     """Offers the permissions that something checks: a manager's, and those the role has now."""
 
-    permissions = PermissionsField(Permission.objects.none(), required=False)
+    permissions = PermissionsField(
+        Permission.objects.none(), label=_("Permissions"), required=False
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         offered = [pk for name, pk in roles.permission_ids().items() if name in roles.MANAGER]
         offered += [each.pk for each in self.initial.get("permissions", ())]
         if isinstance(field := self.fields.get("permissions"), PermissionsField):
-            field.queryset = Permission.objects.filter(pk__in=offered)
+            field.queryset = Permission.objects.filter(pk__in=offered).select_related(
+                "content_type"
+            )
 
 
 class RoleAdmin(ShopAdmin):

@@ -4,11 +4,14 @@ from django.apps import AppConfig, apps
 from django.core import checks
 from django.db.models.signals import post_migrate
 
+from shop.project import naming
+
 
 class ProjectConfig(AppConfig):
     name = "shop.project"
 
     def ready(self) -> None:
+        naming.mark()
         # These import models, which cannot be done while this module loads.
         checks.register(import_module("shop.project.checks").deployment, deploy=True)
         roles = import_module("shop.project.roles")

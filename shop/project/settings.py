@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from csp.constants import NONE, SELF
+from django.utils.translation import gettext_lazy as _
 
 from shop.project import environment as env
 from shop.project.secret_key import stored_secret_key
@@ -60,6 +61,7 @@ ROOT_URLCONF = "shop.project.urls"
 ASGI_APPLICATION = "shop.project.asgi.application"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 LANGUAGE_CODE = env.language("LANGUAGE_CODE", "en-us")
+LOCALE_PATHS = [PACKAGE_DIR / "locale"]
 TIME_ZONE = env.time_zone("TIME_ZONE", "UTC")
 
 INSTALLED_APPS = [
@@ -278,6 +280,7 @@ REST_FRAMEWORK = {
 DRF_STANDARDIZED_ERRORS = {"EXCEPTION_HANDLER_CLASS": "shop.api.errors.Handler"}
 
 SPECTACULAR_SETTINGS = {
+    "DEFAULT_GENERATOR_CLASS": "shop.api.schema.Generator",
     # Choices stay on their field, where a reader or a model looks for them.
     "POSTPROCESSING_HOOKS": [],
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
@@ -301,19 +304,19 @@ CLERK: dict[str, Any] = {
     "SITE_URL": SHOP_URL,
     "IS_CUSTOMER": "shop.orders.access.has_bought",
     "IS_READ_ONLY": "shop.api.authentication.is_read_only",
-    "GREETING": "Hello! I can find things for you, check out, and help with your orders.",
+    "GREETING": _("Hello! I can find things for you, check out, and help with your orders."),
     "INSTRUCTIONS": "This is an online shop. Look up its policies: never invent one.",
     "STARTERS": [
-        {"label": "Browse products", "tool": "products_list"},
-        {"label": "My cart", "tool": "cart_retrieve"},
-        {"label": "My orders", "tool": "orders_list"},
-        {"label": "My balance", "tool": "deposit_retrieve"},
-        {"label": "Talk to a person", "tool": "handoff_create"},
+        {"label": _("Browse products"), "tool": "products_list"},
+        {"label": _("My cart"), "tool": "cart_retrieve"},
+        {"label": _("My orders"), "tool": "orders_list"},
+        {"label": _("My balance"), "tool": "deposit_retrieve"},
+        {"label": _("Talk to a person"), "tool": "handoff_create"},
     ],
     "STAFF_STARTERS": [
-        {"label": "To ship", "tool": "staff_orders_list", "arguments": {"status": "to_ship"}},
-        {"label": "Open returns", "tool": "staff_returns_list", "arguments": {"status": "open"}},
-        {"label": "Revenue", "tool": "staff_reports_revenue"},
-        {"label": "Low stock", "tool": "staff_reports_low_stock"},
+        {"label": _("To ship"), "tool": "staff_orders_list", "arguments": {"status": "to_ship"}},
+        {"label": _("Open returns"), "tool": "staff_returns_list", "arguments": {"status": "open"}},
+        {"label": _("Revenue"), "tool": "staff_reports_revenue"},
+        {"label": _("Low stock"), "tool": "staff_reports_low_stock"},
     ],
 }
