@@ -12,7 +12,7 @@ from django.http import QueryDict
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from agentcore.drf import Caller, IdentityChanged, TurnedAway
+from agentcore.drf import Caller, IdentityChanged, TurnedAway, keeping_its_place
 from agentcore.jsontext import dumps
 from chat import conversations, frames, housekeeping, limits, runtime, seat, turns, visitors
 from chat.conf import config
@@ -193,7 +193,8 @@ class ChatConsumer(AsyncWebsocketConsumer):
             case chore if isinstance(chore, frames.Chore):
                 await housekeeping.do(self.seat, chore)
             case frame:
-                await turns.take(self.seat, frame, job.stop)
+                with keeping_its_place():
+                    await turns.take(self.seat, frame, job.stop)
 
     async def expel(self, error: Frame, reason: str) -> None:
         await self.say(error)

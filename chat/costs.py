@@ -66,8 +66,8 @@ def month_of(day: date) -> Month:
 def count(day: date, **amounts: int) -> None:
     """Add to a day's figures."""
     row = Day.objects.filter(day=day)
-    changes = {name: F(name) + amount for name, amount in amounts.items()}
-    if not row.update(**changes):
+    changes = {name: F(name) + amount for name, amount in amounts.items() if amount}
+    if changes and not row.update(**changes):
         Day.objects.bulk_create([Day(day=day)], ignore_conflicts=True)
         row.update(**changes)
 

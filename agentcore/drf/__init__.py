@@ -3,7 +3,7 @@
 from agentcore.drf.caller import Caller
 from agentcore.drf.handler import TurnedAway, look, send, sender
 from agentcore.drf.identity import IdentityChanged, authenticated, guest_mark, identity_of, still_is
-from agentcore.drf.pool import Pool
+from agentcore.drf.pool import Pool, keeping_its_place
 from agentcore.drf.site import Site
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "authenticated",
     "guest_mark",
     "identity_of",
+    "keeping_its_place",
     "look",
     "send",
     "sender",

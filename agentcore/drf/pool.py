@@ -1,10 +1,14 @@
 """A bounded pool of threads for Django's synchronous code."""
 
 import asyncio
+import contextlib
 import contextvars
+import itertools
 import threading
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from queue import PriorityQueue
 from typing import Any, ParamSpec, TypeVar
 
 from django.db import close_old_connections
@@ -15,6 +19,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _thread = threading.local()
+_tickets = itertools.count()
+_place: contextvars.ContextVar[int] = contextvars.ContextVar("place")
 
 
 @receiver(connection_created)
@@ -28,6 +34,20 @@ def _suit_sqlite_to_the_pool(connection: Any, **kwargs: Any) -> None:
         connection.transaction_mode = connection.transaction_mode or "IMMEDIATE"
 
 
+@contextlib.contextmanager
+def keeping_its_place() -> Iterator[None]:
+    """The jobs of this block, in any pool, go before those of whatever began after it.
+
+    Otherwise each job of a long errand joins the back of the queue, and a crowd of errands moves in
+    step: all finish late, and all wait for the network at once, with the processor idle.
+    """
+    token = _place.set(next(_tickets))
+    try:
+        yield
+    finally:
+        _place.reset(token)
+
+
 class Pool:
     """Runs jobs side by side, where `database_sync_to_async` would queue them on one thread.
 
@@ -38,6 +58,7 @@ class Pool:
 
     def __init__(self, threads: int = 8, name: str = "agentcore") -> None:
         self._executor = ThreadPoolExecutor(threads, thread_name_prefix=name)
+        self._waiting = PriorityQueue[tuple[int, int, Future[Any], Callable[[], Any]]]()
 
     async def run(self, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         def as_a_request() -> T:
@@ -49,6 +70,16 @@ class Pool:
                 close_old_connections()
 
         # In a copy of the context, the language that one job activates cannot reach the next.
-        context = contextvars.copy_context()
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._executor, context.run, as_a_request)
+        work = partial(contextvars.copy_context().run, as_a_request)
+        ticket, outcome = next(_tickets), Future[T]()
+        self._waiting.put((_place.get(ticket), ticket, outcome, work))
+        self._executor.submit(self._run_the_first)
+        return await asyncio.wrap_future(outcome)
+
+    def _run_the_first(self) -> None:
+        *_, outcome, work = self._waiting.get()
+        if outcome.set_running_or_notify_cancel():
+            try:
+                outcome.set_result(work())
+            except BaseException as error:
+                outcome.set_exception(error)

@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import dataclasses
+import functools
 import logging
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -13,6 +14,7 @@ from urllib.parse import unquote
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest
 from django.urls import Resolver404, resolve
+from django.utils import translation
 from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.settings import patched_settings, spectacular_settings
 from rest_framework.exceptions import APIException
@@ -72,7 +74,8 @@ class Site:
         # These two settings rewrite the document's paths for a proxy that is not in our way.
         whole_paths = {"SCHEMA_PATH_PREFIX_TRIM": False, "SCHEMA_PATH_PREFIX_INSERT": ""}
         # The generator's warnings are for `manage.py spectacular`, not for every server's start.
-        with patched_settings(whole_paths), GENERATOR_STATS.silence():
+        # Untranslated, the tools do not depend on the language of whoever came first.
+        with patched_settings(whole_paths), GENERATOR_STATS.silence(), translation.override(None):
             generator = spectacular_settings.DEFAULT_GENERATOR_CLASS()
             document = generator.get_schema(request=None, public=True)
         views: Views = {}
@@ -100,6 +103,10 @@ class Site:
         """
         signed_in: dict[tuple[type, ...], Request] = {}
 
+        @functools.cache
+        def as_sent(kind: tuple[type, ...], method: str) -> Request:
+            return _with_method(signed_in[kind], method)
+
         def permits(operation: Operation) -> bool:
             callbacks = self.views_of(operation)
             if len(callbacks) != 1:
@@ -109,7 +116,7 @@ class Site:
             try:
                 if kind not in signed_in:
                     signed_in[kind] = authenticated(request, view.get_authenticators())
-                view.request = _with_method(signed_in[kind], operation.method)
+                view.request = as_sent(kind, operation.method)
                 view.check_permissions(view.request)
             except (APIException, Http404, PermissionDenied):
                 return False
@@ -148,6 +155,7 @@ def _held_to_its_view(tool: Tool, views: Views) -> Tool:
     return dataclasses.replace(tool, run=run)
 
 
+@functools.cache
 def _route(method: str, path: str) -> tuple[str, str]:
     # The schema renames path parameters: `{pk}` becomes `{id}`.
     return method, re.sub(r"\{[^}]*\}", "{}", path)
