@@ -120,12 +120,14 @@ def place(shopper: Shopper, choices: Choices, agreed: str | None = None) -> Orde
     stock.move({line.variant: -line.quantity for line in terms.cart.lines}, order.pk)
     coupons.hold(terms.cart.coupons, order.pk, shopper.user, order.email)
     carts.empty(cart)
+    payments = []
     if terms.from_deposit:
-        funds.collect(change, sources.choose(shopper.user, Kind.DEPOSIT), terms.from_deposit)
+        deposit = sources.choose(shopper.user, Kind.DEPOSIT)
+        payments.append(funds.collect(change, deposit, terms.from_deposit))
     if terms.source:
-        funds.collect(change, terms.source, terms.to_pay)
+        payments.append(funds.collect(change, terms.source, terms.to_pay))
         due.schedule(closing.expire, order.pk, at=order.expires)
-    funds.balance(change)
+    funds.balance_new(change, payments)
     change.finish()
     return order
 

@@ -70,6 +70,13 @@ def balance(
         _confirm(change)
 
 
+def balance_new(change: Change, payments: list[Payment]) -> None:
+    """`balance` for an order that is being placed: these are all its payments, with no excess."""
+    change.order.held = sum(each.amount for each in payments if each.status == Status.SUCCEEDED)
+    if not change.order.due:
+        _confirm(change)
+
+
 def settle_difference(change: Change, source: Source | None) -> None:
     """After a change of price, refund to `source` or charge it: by default, as was paid before."""
     order = change.order

@@ -11,8 +11,7 @@ from itertools import islice
 from typing import Any
 
 from django.db import models
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Sum
-from django.db.models.functions import Trunc
+from django.db.models import Count, Exists, F, Func, OuterRef, Q, QuerySet, Sum
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -67,9 +66,7 @@ class Period:
         return next((step for limit, step in steps if days < limit), Step.YEAR)
 
     def holds(self, field: str) -> Q:
-        zone = timezone.get_default_timezone()
-        since = datetime.combine(self.start, time.min, zone)
-        until = datetime.combine(self.end + timedelta(days=1), time.min, zone)
+        since, until = _midnight(self.start), _midnight(self.end + timedelta(days=1))
         return Q(**{f"{field}__gte": since, f"{field}__lt": until})
 
     def steps(self, step: Step) -> list[date]:
@@ -135,7 +132,7 @@ class Seller:
 
 def revenue(period: Period, step: Step) -> list[Revenue]:
     """A row for each step of the period, those without a sale too."""
-    found: dict[date, dict[str, int]] = {day: {} for day in period.steps(step)}
+    found: list[dict[str, Any]] = [{"start": day} for day in period.steps(step)]
     invoices = Q(kind=Document.Kind.INVOICE)
     earlier = Document.objects.filter(order=OuterRef("order"), pk__lt=OuterRef("pk"))
     documents = _by_step(Document.objects.all(), "created", period, step).annotate(
@@ -147,8 +144,8 @@ def revenue(period: Period, step: Step) -> list[Revenue]:
     paid_back = Refund.objects.filter(payment__purpose=funds.PURPOSE, status__in=refunds.STANDING)
     returned = _by_step(paid_back, "created", period, step).annotate(refunded=Sum("amount"))
     for row in (*documents, *returned):
-        found[row.pop("start")].update(row)
-    return [Revenue(day, **figures) for day, figures in found.items()]
+        found[row.pop("step")].update(row)
+    return [Revenue(**figures) for figures in found]
 
 
 def overall(rows: list[Revenue]) -> Revenue:
@@ -160,11 +157,11 @@ def overall(rows: list[Revenue]) -> Revenue:
 
 def tax(period: Period, step: Step) -> list[Tax]:
     """Sales and the tax on them, for each step and rate at which there were any."""
-    period.steps(step)
+    days = period.steps(step)
     rows = _by_step(DocumentLine.objects.all(), "document__created", period, step, "tax_rate")
-    sums = rows.annotate(gross=Sum("total"), charged=Sum("tax")).order_by("start", "tax_rate")
+    sums = rows.annotate(gross=Sum("total"), charged=Sum("tax")).order_by("step", "tax_rate")
     return [
-        Tax(row["start"], row["tax_rate"], row["gross"] - row["charged"], row["charged"])
+        Tax(days[row["step"]], row["tax_rate"], row["gross"] - row["charged"], row["charged"])
         for row in sums
     ]
 
@@ -188,9 +185,36 @@ def low_stock(level: int = LOW_STOCK) -> QuerySet[Variant]:
 def _by_step(
     rows: QuerySet[Any], field: str, period: Period, step: Step, *also: str
 ) -> QuerySet[Any, dict[str, Any]]:
-    zone = timezone.get_default_timezone()
-    start = Trunc(field, Step(step).value, output_field=models.DateField(), tzinfo=zone)
-    return rows.filter(period.holds(field)).order_by().values(*also, start=start)
+    number = _StepOf(field, period.steps(step))
+    return rows.filter(period.holds(field)).order_by().values(*also, step=number)
+
+
+class _StepOf(Func):
+    """The index of the step that a moment lies in. `Trunc` on SQLite calls Python for each row."""
+
+    output_field = models.IntegerField()
+
+    def __init__(self, field: str, days: list[date]) -> None:
+        super().__init__(field)
+        self.days = days
+
+    def as_sql(self, compiler: Any, connection: Any, *args: Any, **kwargs: Any) -> Any:
+        moment, _no_parameters = compiler.compile(self.source_expressions[0])
+        bounds = []
+
+        def halve(low: int, high: int) -> str:
+            if (middle := (low + high) // 2) == low:
+                return str(low)
+            bounds.append(connection.ops.adapt_datetimefield_value(_midnight(self.days[middle])))
+            before, after = halve(low, middle), halve(middle, high)
+            return f"CASE WHEN {moment} < %s THEN {before} ELSE {after} END"
+
+        # Cast, because a bare number in GROUP BY names a column.
+        return f"CAST({halve(0, len(self.days))} AS integer)", bounds
+
+
+def _midnight(day: date) -> datetime:
+    return datetime.combine(day, time.min, timezone.get_default_timezone())
 
 
 def _require_plausible(day: date, field: str) -> None:

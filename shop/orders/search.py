@@ -2,7 +2,9 @@
 
 import re
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
+from django.db.models.functions import Upper
+from django.db.models.lookups import Exact
 
 from shop.orders.models import Order, OrderLine, Parcel
 
@@ -11,10 +13,15 @@ _NUMBER = re.compile(r"(?:[^\W\d]+\s+)?#?([0-9]{1,18})")
 
 
 def matching(orders: QuerySet[Order], text: str) -> QuerySet[Order]:
-    """Those with this number or tracking number, or with this in their email or name."""
+    """Those with this email, number or tracking number, or else with this in their email or name.
+
+    Only the last has no index, and reads every order.
+    """
     if not (text := text.strip()):
         return orders
-    parcels = Parcel.objects.filter(tracking_number__iexact=text)
+    if "@" in text and Order.objects.filter(email=text.lower()).exists():
+        return orders.filter(email=text.lower())
+    parcels = Parcel.objects.filter(Exact(Upper("tracking_number"), Upper(Value(text)))).order_by()
     tracked = Q(pk__in=list(parcels.values_list("order", flat=True)[:100]))
     if number := _NUMBER.fullmatch(text):
         return orders.filter(tracked | Q(pk=int(number[1])))

@@ -54,6 +54,7 @@ def offer() -> dict[str, Work]:
         "Staff API: orders to ship": (staff, f"{office}/orders/?status=to_ship"),
         "Staff API: an order by number": (staff, f"{office}/orders/?q={order.pk}"),
         "Staff API: orders by email": (staff, f"{office}/orders/?q={order.email}"),
+        "Staff API: orders by part of an email": (staff, f"{office}/orders/?q={order.email[:12]}"),
         "Staff API: a customer by email": (staff, f"{office}/customers/?q={order.email}"),
         "Staff API: a product search": (staff, f"{office}/products/?q={RARE}"),
         "Staff API: low stock": (staff, f"{office}/reports/low-stock/"),
@@ -66,6 +67,7 @@ def offer() -> dict[str, Work]:
         "Admin: payments": (staff, "/admin/payments/payment/"),
         "*API: a search that a tenth of all match": (guest, f"{api}/products/?q=lamp"),
         "*Admin: the dashboard, over 30 days": (staff, "/admin/"),
+        "*Admin: the dashboard, over a year": (staff, f"/admin/?start={year}"),
         "*Staff API: a year's revenue": (staff, f"{office}/reports/revenue/?start={year}"),
         "*Staff API: a year's best sellers": (
             staff,

@@ -77,7 +77,10 @@ class Customers(Endpoint):
     def get(self) -> dict[str, Any]:
         """Accounts, newest first."""
         text = self.query.get("q", "")
-        found = User.objects.filter(Q(email__icontains=text) | Q(name__icontains=text))
+        # A whole email has an index, where a part of one means reading every account.
+        found = User.objects.filter(email=text.lower())
+        if not found.exists():
+            found = User.objects.filter(Q(email__icontains=text) | Q(name__icontains=text))
         return paginate(self, found.order_by("-pk"))
 
 

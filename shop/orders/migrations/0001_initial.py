@@ -3,6 +3,7 @@
 import django.core.validators
 import django.db.models.deletion
 import django.db.models.expressions
+import django.db.models.functions.text
 import django.utils.timezone
 import django_countries.fields
 from django.conf import settings
@@ -487,5 +488,15 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="pass",
             constraint=models.UniqueConstraint(fields=("holder", "order"), name="one_pass_each"),
+        ),
+        migrations.AddIndex(
+            model_name="order", index=models.Index(fields=["email", "id"], name="order_by_email")
+        ),
+        migrations.AddIndex(
+            model_name="parcel",
+            index=models.Index(
+                django.db.models.functions.text.Upper("tracking_number"),
+                name="parcel_by_tracking_number",
+            ),
         ),
     ]

@@ -61,7 +61,11 @@ class Order(Postal):
 
     class Meta:
         ordering = ["-pk"]
-        indexes = [models.Index(fields=["status", "id"]), models.Index(fields=["customer", "id"])]
+        indexes = [
+            models.Index(fields=["status", "id"]),
+            models.Index(fields=["customer", "id"]),
+            models.Index(fields=["email", "id"], name="order_by_email"),
+        ]
         constraints = [
             models.CheckConstraint(
                 condition=models.Q(held__gte=0, held__lte=models.F("total") - models.F("credited")),

@@ -1,5 +1,6 @@
 from django.core.validators import URLValidator
 from django.db import models
+from django.db.models.functions import Upper
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -25,6 +26,7 @@ class Parcel(models.Model):
 
     class Meta:
         ordering = ["pk"]
+        indexes = [models.Index(Upper("tracking_number"), name="parcel_by_tracking_number")]
 
     def __str__(self) -> str:
         return f"{self.carrier} {self.tracking_number}".strip() or str(_("Parcel"))

@@ -473,4 +473,8 @@ class Migration(migrations.Migration):
             model_name="summary",
             index=models.Index(fields=["sort_name", "product"], name="summary_by_name"),
         ),
+        migrations.AddIndex(
+            model_name="variant",
+            index=models.Index(fields=["stock", "id"], name="variant_by_stock"),
+        ),
     ]

@@ -100,6 +100,7 @@ class Variant(models.Model):
 
     class Meta:
         ordering = ["position", "pk"]
+        indexes = [models.Index(fields=["stock", "id"], name="variant_by_stock")]
         constraints = [
             models.CheckConstraint(
                 condition=models.Q(regular_price__gte=0) & ~models.Q(sale_price__lt=0),

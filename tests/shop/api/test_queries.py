@@ -8,36 +8,56 @@ from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
 from tests.shop import factories as make
 
+BUY = {"payment": "deposit"}
 
-def queries(send):
+
+def count_queries(client, path, body=None):
     with CaptureQueriesContext(connection) as captured:
-        assert send().status_code < 300
-    return [each["sql"] for each in captured if "SAVEPOINT" not in each["sql"]]
+        response = client.post(path, body, "application/json") if body else client.get(path)
+    assert response.status_code < 300
+    return sum("SAVEPOINT" not in each["sql"] for each in captured)
 
 
 @pytest.mark.parametrize(
-    ("method", "path", "body", "most"),
+    ("path", "body", "most"),
     [
-        ("get", "cart/", None, 6),
-        ("post", "cart/items/", "variant", 10),
-        ("post", "orders/quote/", {"payment": "deposit"}, 10),
-        ("post", "orders/", {"payment": "deposit"}, 30),
-        ("get", "orders/", None, 6),
+        ("/api/v1/cart/", None, 6),
+        ("/api/v1/cart/items/", "variant", 10),
+        ("/api/v1/orders/quote/", BUY, 10),
+        ("/api/v1/orders/", BUY | {"new_address": make.ADDRESS}, 30),
+        ("/api/v1/orders/", BUY, 30),
+        ("/api/v1/orders/", None, 6),
+        ("/cart/", None, 6),
+        ("/orders/", None, 6),
+        ("/checkout/", None, 20),
     ],
 )
-def test_one_line_and_fifty_take_the_same_queries(api, method, path, body, most):
-    variants = [make.variant("1.00") for _ in range(50)]
+def test_one_line_and_fifty_take_the_same_queries_in_a_session(db, client, path, body, most):
+    variants = [make.variant("1.00").pk for _ in range(50)]
+    body = {"variant": variants[0]} if body == "variant" else body
     counts = []
-    for size in (1, 50):
-        user = make.customer()
-        everything = dict.fromkeys([each.pk for each in variants[:size]], 1)
-        for _ in range(2 if size == 1 else 5):
+    for size, orders in ((1, 2), (50, 5)):
+        user, everything = make.customer(), dict.fromkeys(variants[:size], 1)
+        for _ in range(orders):
             carts.add_what_fits(Shopper(user), everything)
             make.order(user, {})
         carts.add_what_fits(Shopper(user), everything)
-        send, data = (
-            getattr(api(user), method),
-            {"variant": variants[0].pk} if body == "variant" else body,
-        )
-        counts.append(len(queries(lambda: send(f"/api/v1/{path}", data))))  # noqa: B023
+        client.force_login(user)
+        client.get("/")  # The shop's name and menus are read once for all visitors.
+        counts.append(count_queries(client, path, body))
+    assert counts[0] == counts[1] <= most
+
+
+@pytest.mark.parametrize(
+    ("path", "most"),
+    [("/api/v1/products/?limit=50", 4), ("/api/v1/products/?q=thing", 4), ("/products/", 6)],
+)
+def test_one_product_and_fifty_take_the_same_queries_in_a_session(db, client, path, most):
+    client.force_login(make.customer())
+    counts = []
+    for more in (1, 49):
+        for _ in range(more):
+            make.variant()
+        client.get(path)
+        counts.append(count_queries(client, path))
     assert counts[0] == counts[1] <= most

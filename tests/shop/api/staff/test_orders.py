@@ -53,6 +53,7 @@ def test_orders_are_found_by_number_email_tracking_or_status(staff, order, unpai
         ({"q": f"#{order.pk}"}, [order]),
         ({"q": f"Order {unpaid.pk}"}, [unpaid]),
         ({"q": order.email.upper()}, [order]),
+        ({"q": order.email[:-2]}, [order]),
         ({"q": "track1"}, [sent]),
         ({"q": "9" * 30}, []),
         ({"status": "to_ship"}, [order]),
