@@ -23,6 +23,7 @@ _COUNTS = frozenset(_LOWER[2:] + _UPPER[2:])
 _BOUNDS = frozenset(_LOWER[:2] + _UPPER[:2])
 _NUMERIC = _COUNTS | _BOUNDS | {"multipleOf"}
 _QUOTED_NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]+)?")
+_IN_SLASHES = re.compile(r"/(\^.*|.*(?<!\\)\$)/([gimsux]*)")
 _TYPE_ALIASES = {"file": "string", "int": "integer", "float": "number", "bool": "boolean"}
 
 
@@ -50,10 +51,11 @@ def clean(raw: Schema) -> Schema:
             out["enum"] = [_as_json(value)]
         elif key == "default":
             out[key] = _as_json(value)
-        elif (
-            (key == "multipleOf" and _is_number(value) and value > 0)
-            or (key == "pattern" and isinstance(value, str) and is_pattern(value))
-            or (key in ("uniqueItems", "deprecated") and value is True)
+        elif key == "pattern":
+            if isinstance(value, str) and (pattern := _unslashed(value)) and is_pattern(pattern):
+                out[key] = pattern
+        elif (key == "multipleOf" and _is_number(value) and value > 0) or (
+            key in ("uniqueItems", "deprecated") and value is True
         ):
             out[key] = value
         elif key == "dependentRequired" and isinstance(value, dict):
@@ -108,6 +110,18 @@ def or_null(schema: Schema) -> Schema:
     return out
 
 
+def are_scalars(values: Any) -> bool:
+    return isinstance(values, list) and not any(isinstance(value, list | dict) for value in values)
+
+
+def with_item_enum(array: Schema, options: list[Any]) -> Schema:
+    """Many documents put the choices for an array's items on the array itself."""
+    items = array.get("items", {})
+    if items.keys() & {"$ref", "anyOf", "enum"}:
+        return array
+    return {**array, "items": {**items, **clean({"type": items.get("type"), "enum": options})}}
+
+
 def union(branches: list[Schema]) -> Schema:
     """The shortest schema that allows whatever one of the plain `branches` allows."""
     flat: list[Schema] = []
@@ -139,6 +153,13 @@ def is_pattern(pattern: str) -> bool:
     return True
 
 
+def _unslashed(pattern: str) -> str:
+    """No text matches JavaScript's `/^a$/` as it stands, and JSON Schema cannot say its flags."""
+    if not (literal := _IN_SLASHES.fullmatch(pattern)):
+        return pattern
+    return "" if literal[2].strip("gu") else literal[1]
+
+
 def _one_enum(shapes: list[Schema]) -> Schema:
     out: Schema = {"enum": _distinct([value for shape in shapes for value in shape["enum"]])}
     _reconcile_enum(out)
@@ -153,8 +174,8 @@ def _one_enum(shapes: list[Schema]) -> Schema:
 def _reconcile_enum(schema: Schema) -> None:
     kinds, values = types_of(schema), schema["enum"]
     found = list(dict.fromkeys(map(type_of, values)))
-    if kinds == ["string"] and "string" not in found and "null" not in found:
-        schema["enum"] = [dumps(value) for value in values]
+    if kinds == ["string"] and ("string" in found or "null" not in found):
+        schema["enum"] = _distinct([v if isinstance(v, str | None) else dumps(v) for v in values])
     elif not set(found) & {*kinds, *(["integer"] if "number" in kinds else [])}:
         _set_types(schema, found)
 

@@ -219,6 +219,9 @@ class Normaliser:
         return heirs
 
     def _convert(self, raw: Schema) -> Schema:
+        if "enum" in raw and raw.get("type") == "array" and keywords.are_scalars(raw["enum"]):
+            rest = {key: value for key, value in raw.items() if key != "enum"}
+            return keywords.with_item_enum(self._convert(rest), raw["enum"])
         out = keywords.clean(raw)
         if "required" in raw or "properties" in raw:
             self._convert_fields(raw, out)

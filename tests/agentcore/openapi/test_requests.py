@@ -161,3 +161,23 @@ async def test_openapi_3_2_query_methods_and_whole_query_strings(api):
         ("COPY", "/t"),
     ]
     assert (query.effect, copy.effect) == ("read", "confirm")
+
+
+@pytest.mark.parametrize(
+    ("schema", "good", "sent", "bad"),
+    [
+        ({"type": "string", "enum": [24, 48, "all"]}, 24, "t=24", "12"),
+        ({**TEXTS, "enum": ["a", "b"]}, ["a", "b"], "t=a&t=b", ["c"]),
+        ({"type": "array", "enum": [1, 2]}, [2], "t=2", [3]),
+        ({"type": "string", "pattern": "/^[a-z]+$/"}, "abc", "t=abc", "123"),
+        ({"type": "string", "pattern": "/^[a-z]+$/i"}, "Abc", "t=Abc", ["a", "b"]),
+    ],
+)
+async def test_a_constraint_that_nothing_could_meet_is_read_as_it_was_meant(
+    api, schema, good, sent, bad
+):
+    tool = api.tool(parameters=[parameter("t", schema=schema)])
+    await tool.call({"t": good})
+    assert api.last.target == f"/things?{sent}"
+    with pytest.raises(InvalidCall):
+        await tool.call({"t": bad})
