@@ -19,6 +19,9 @@ _MARKUP = re.compile(
     r"\{@link (?:[^ }]+ )?([^}]*)\}|\[([^\[\]]*)\]\([^)]*\)|\*\*([^*\n]+)\*\*"
     r"|</?(?:p|br|code|a|b|em|strong|ul|li)(?: [^<>]*)?/?>|\n *(?:>|#+) "
 )
+# The sign is all that tells `DateSent<` from `DateSent>`.
+_COMPARISONS = {"<": "lt", "<=": "lte", ">": "gt", ">=": "gte", "!": "not", "!=": "not"}
+_COMPARISON = re.compile(r"[<>!]=?$")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 
 
@@ -31,7 +34,10 @@ def tool_name(text: str) -> str:
 
 @lru_cache(maxsize=8192)
 def argument_name(text: str) -> str:
-    return text if ARGUMENT_NAME.fullmatch(text) else _plain(text, r"[^A-Za-z0-9_.-]+")
+    if ARGUMENT_NAME.fullmatch(text):
+        return text
+    spelled = _COMPARISON.sub(lambda sign: f"_{_COMPARISONS[sign[0]]}", text)
+    return _plain(spelled, r"[^A-Za-z0-9_.-]+")
 
 
 def unique(name: str, taken: Container[str]) -> str:

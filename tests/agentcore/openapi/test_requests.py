@@ -181,3 +181,10 @@ async def test_a_constraint_that_nothing_could_meet_is_read_as_it_was_meant(
     assert api.last.target == f"/things?{sent}"
     with pytest.raises(InvalidCall):
         await tool.call({"t": bad})
+
+
+async def test_a_comparison_in_a_name_is_spelled_out_and_not_lost(api):
+    tool = api.tool(parameters=[parameter(f"Sent{sign}") for sign in ("<", ">=", "!", "")])
+    assert list(tool.parameters["properties"]) == ["Sent_lt", "Sent_gte", "Sent_not", "Sent"]
+    await tool.call({"Sent_lt": "2024"})
+    assert unquote(api.last.target) == "/things?Sent<=2024"
