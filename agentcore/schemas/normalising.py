@@ -62,11 +62,15 @@ class Normaliser:
     def opened(self, node: Any) -> Schema:
         """Like `plain`, but never a reference at the top."""
         with self._lock:
-            schema = self._plain(node)
-            if "$ref" not in schema:
-                return schema
-            notes = {key: value for key, value in schema.items() if key != "$ref"}
-            return {**self._define(schema["$ref"].removeprefix(DEFS)), **notes}
+            return self._opened(self._plain(node))
+
+    def _opened(self, schema: Schema) -> Schema:
+        match schema:
+            case {"$ref": reference, **notes}:
+                return {**self._define(reference.removeprefix(DEFS)), **notes}
+            case {"anyOf": [{"$ref": _} as shape, {"type": "null"}], **notes}:
+                return {**keywords.or_null(self._opened(shape)), **notes}
+        return schema
 
     def with_defs(self, schema: Schema) -> Schema:
         """A plain schema, with all the definitions that it reaches."""

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import pytest
 
 from agentcore import InvalidCall, from_openapi
-from tests.agentcore.recording_api import body, parameter, record
+from tests.agentcore.recording_api import body, parameter, record, ref, schemas
 
 FORM = "application/x-www-form-urlencoded"
 TEXTS = {"type": "array", "items": {"type": "string"}}
@@ -188,3 +188,13 @@ async def test_a_comparison_in_a_name_is_spelled_out_and_not_lost(api):
     assert list(tool.parameters["properties"]) == ["Sent_lt", "Sent_gte", "Sent_not", "Sent"]
     await tool.call({"Sent_lt": "2024"})
     assert unquote(api.last.target) == "/things?Sent<=2024"
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [{"nullable": True, "allOf": [ref("Pet")]}, {"anyOf": [ref("Pet"), {"type": "null"}]}],
+)
+async def test_a_body_that_may_be_null_is_flat_like_any_other(api, schema):
+    root = schemas(Pet=record(["name"], name="string"))
+    await api.tool("POST /things", root=root, requestBody=body(schema)).call({"name": "Rex"})
+    assert api.last.json == {"name": "Rex"}
