@@ -10,7 +10,7 @@ from agentcore.errors import SourceError
 from agentcore.redaction import redact, spellings
 
 _PUBLIC_HEADERS = ("accept", "accept-language", "content-type", "user-agent")
-_PUBLIC_WORDS = ("version", "lang", "locale", "region", "currency", "format")
+_PUBLIC_WORDS = ("version", "lang", "language", "locale", "region", "currency", "format")
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,9 +55,15 @@ class Credentials:
     def _spellings(self) -> list[bytes]:
         secrets = set()
         for name, value in (*self.headers.items(), *self.query.items()):
-            name = name.lower()
-            if name == "cookie":
+            if name.lower() == "cookie":
                 secrets |= {cookie.partition("=")[2] for cookie in value.split("; ")}
-            elif name not in _PUBLIC_HEADERS and not any(word in name for word in _PUBLIC_WORDS):
-                secrets.add(value.rpartition(" ")[2] if name == "authorization" else value)
+            elif name.lower() == "authorization":
+                secrets.add(value.rpartition(" ")[2])
+            elif not _is_public(name):
+                secrets.add(value)
         return spellings(secrets)
+
+
+def _is_public(name: str) -> bool:
+    # Only its end says what a name holds: `X-Region-Key` is a key.
+    return name.lower() in _PUBLIC_HEADERS or name.lower().endswith(_PUBLIC_WORDS)

@@ -178,3 +178,12 @@ async def test_a_lost_or_oversized_response_is_a_failure_and_is_not_sent_again(a
     monkeypatch.setattr(sending, "MAX_RESPONSE_BYTES", 10)
     api.routes["/things"] = (200, "x" * 20)
     assert "over 10 bytes" in (await api.tool().call()).data
+
+
+@pytest.mark.parametrize("name", ["X-Langfuse-Secret", "X-Conversions-Auth", "X-Region-Key"])
+async def test_a_secret_is_redacted_though_its_name_holds_a_harmless_word(api, name):
+    api.routes["/things"] = (401, {"error": "bad key s3cret-value for 2024-06-20"})
+    tool = api.tool(
+        options={"headers": {name: "s3cret-value", "X-GitHub-ApiVersion": "2024-06-20"}}
+    )
+    assert (await tool.call()).data == {"error": "bad key [redacted] for 2024-06-20"}
