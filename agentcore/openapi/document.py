@@ -1,5 +1,6 @@
 """Reads a Swagger 2.0 or OpenAPI 3 document, with the files that it refers to."""
 
+import contextlib
 import logging
 import os
 import re
@@ -58,7 +59,11 @@ class Document:
     def security_schemes(self) -> dict[str, dict[str, Any]]:
         schemes = as_map(self.root.get("components")).get("securitySchemes")
         schemes = as_map(schemes or self.root.get("securityDefinitions"))
-        return {name: as_map(scheme) for name, scheme in schemes.items()}
+        found = {}
+        for name, scheme in schemes.items():
+            with contextlib.suppress(SourceError):
+                found[name] = self.follow(scheme)
+        return found
 
     def server(self, servers: Any = None) -> str:
         """The address that the document gives, or an empty string."""

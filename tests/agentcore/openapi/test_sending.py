@@ -187,3 +187,15 @@ async def test_a_secret_is_redacted_though_its_name_holds_a_harmless_word(api, n
         options={"headers": {name: "s3cret-value", "X-GitHub-ApiVersion": "2024-06-20"}}
     )
     assert (await tool.call()).data == {"error": "bad key [redacted] for 2024-06-20"}
+
+
+async def test_a_security_scheme_may_be_a_reference(api):
+    root = {
+        "components": {"securitySchemes": {"main": {"$ref": "#/x-key"}}},
+        "x-key": {"type": "apiKey", "in": "header", "name": "X-Pass"},
+    }
+    options = {"credentials": {"main": "s3cret-value"}}
+    tool = api.tool(root=root, options=options, parameters=[parameter("X-Pass", "header")])
+    assert not tool.parameters.get("properties")
+    await tool.call()
+    assert (api.last.headers["X-Pass"], api.last.headers["Authorization"]) == ("s3cret-value", None)
