@@ -85,17 +85,25 @@ def read(chunk: dict[str, Any], reply: Reply, slots: dict[Any, Call]) -> str:
             _read_item(chunk["item"], chunk.get("output_index"), reply, slots)
         case "response.completed" | "response.incomplete":
             reply.finished, reply.cut = True, chunk["type"] == "response.incomplete"
-            for index, item in enumerate(chunk["response"].get("output") or ()):
+            output = chunk["response"].get("output") or ()
+            for index, item in enumerate(output):
                 if item.get("type") == "function_call":
                     _read_item(item, index, reply, slots)
-            if usage := chunk["response"].get("usage"):
+            if (usage := chunk["response"].get("usage")) and usage.get("input_tokens"):
                 cached = (usage.get("input_tokens_details") or {}).get("cached_tokens") or 0
-                reply.usage = Usage(usage["input_tokens"], usage["output_tokens"], cached)
+                reply.usage = Usage(usage["input_tokens"], usage.get("output_tokens") or 0, cached)
+            if not reply.text:
+                return "".join(_words(item) for item in output if item.get("type") == "message")
         case "response.failed":
             raise classify(None, chunk["response"].get("error"))
         case "error":
             raise classify(None, chunk)
     return ""
+
+
+def _words(message: dict[str, Any]) -> str:
+    parts = message.get("content") or ()
+    return "".join(part.get("text") or part.get("refusal") or "" for part in parts)
 
 
 def _read_item(item: dict[str, Any], index: Any, reply: Reply, slots: dict[Any, Call]) -> None:

@@ -214,3 +214,27 @@ async def test_the_check_tells_a_wrong_key_from_a_wrong_address():
                 Model("m", base_url=f"http://127.0.0.1:{unheard.getsockname()[1]}", retries=0)
             )
     assert (caught.value.fault, isinstance(caught.value, ModelBusy)) == ("address", False)
+
+
+def completed(*output, **response):
+    return {"type": "response.completed", "response": {"output": output, **response}}
+
+
+async def test_a_reply_that_comes_only_with_its_last_event_is_not_lost(server, notebook):
+    message = {"type": "message", "content": [{"type": "output_text", "text": "Hello."}]}
+    server.script(raw(completed(message)))
+    events = await collect(
+        agent_for(notebook, server, model=server.model(api="responses")).run("Hi")
+    )
+    assert (of(Text, events), events[-1]) == ([Text("Hello.")], Done("answered", "Hello."))
+
+
+@pytest.mark.parametrize("usage", [{"input_tokens": 0, "output_tokens": 0}, {"total_tokens": 9}])
+async def test_usage_that_counts_no_input_is_estimated(server, notebook, usage):
+    server.always = raw(completed(usage=usage))
+    events = await collect(
+        agent_for(notebook, server, model=server.model(api="responses")).run("Hi")
+    )
+    (reply,) = of(Replied, events)
+    assert reply.usage.estimated
+    assert reply.usage.input_tokens > 0
