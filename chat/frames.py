@@ -1,5 +1,6 @@
 """The frames that a client may send. docs/websocket.md describes them."""
 
+import json
 import re
 import uuid
 from typing import Annotated, Any, Literal
@@ -108,7 +109,8 @@ def parse(text: str | None) -> Incoming:
     except ValueError as error:
         if "recursion limit" in str(error):
             raise BadFrame(too_deep, owed_done=bool(_LOOKS_ANSWERED.search(text))) from None
-        raise BadFrame(_("A frame must be valid JSON.")) from None
+        owed_done = _lax_type(text) in ANSWERED
+        raise BadFrame(_("A frame must be valid JSON."), owed_done=owed_done) from None
     if not isinstance(data, dict) or not isinstance(data.get("type"), str):
         raise BadFrame(_('A frame must be a JSON object with a "type".'))
     owed_done = data["type"] in ANSWERED
@@ -119,6 +121,14 @@ def parse(text: str | None) -> Incoming:
     except ValidationError as error:
         raise BadFrame(_explain(error), owed_done=owed_done) from None
     return _tidy(frame) if isinstance(frame, Message) else frame
+
+
+def _lax_type(text: str) -> object:
+    """Clients' own encoders write NaN and half an emoji, and then they wait for their `done`."""
+    try:
+        return json.loads(text)["type"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return None
 
 
 def _tidy(message: Message) -> Message:

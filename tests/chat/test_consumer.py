@@ -71,6 +71,8 @@ def test_a_malformed_frame_gets_an_error_and_the_socket_lives(connect):
         '{"type":"call","tool":"echo_list","arguments":{"a":' + "[" * 9000 + "]" * 9000 + "}}",
         '{"type":"approve","id":"not an id"}',
         '{"type":"reject"}',
+        json.dumps({"type": "message", "text": "Half an emoji: \ud83d"}),
+        json.dumps({"type": "call", "tool": "echo_list", "arguments": {"wait": float("nan")}}),
     ]:
         chat.socket.send(raw)
         frames = chat.until()
