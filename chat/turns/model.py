@@ -72,7 +72,9 @@ def _model(turn: Turn) -> Model:
 async def _agent(turn: Turn) -> Agent:
     model, clerk, caps = _model(turn), await runtime.records.run(persona.current), config().limits
     turn.trace.agent = clerk.name
-    role = "a member of this site's staff" if turn.seat.conversation.for_staff else "a visitor"
+    role = "a signed-in user" if turn.seat.visitor.user else "a guest"
+    if turn.seat.conversation.for_staff:
+        role = "a member of this site's staff"
     own = clerk.instructions if turn.seat.instructions is None else turn.seat.instructions
     return Agent(
         model,
@@ -140,6 +142,9 @@ async def _relay(turn: Turn, stream: AsyncGenerator[events.Event]) -> None:
 
     loop = asyncio.create_task(run_loop())
     loop.add_done_callback(lambda _loop: queue.put_nowait(None))
+    if turn.stop.is_set():
+        # Its first step could start a write, before `stopping` has had a turn.
+        loop.cancel()
     stopping = asyncio.create_task(turn.stop.wait())
     stopping.add_done_callback(lambda _stopping: loop.cancel())
     reply = _Reply(turn)

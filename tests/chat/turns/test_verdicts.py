@@ -147,3 +147,15 @@ def test_after_a_crash_any_other_call_has_an_unknown_outcome(connect, ann, theat
     crash_while_sending()
     assert "unknown" in connect(ann, conversation=chat.id).until("notice")[-1]["message"]
     assert theatre.donations == []
+
+
+def test_a_cancel_during_an_approved_write_starts_no_call_behind_it(connect, ann, model, theatre):
+    theatre.write_seconds = 0.5
+    model.script(together(call("bookings_create", show=1), call("wishes_create", show=1)))
+    chat = connect(ann)
+    chat.send("approve", id=chat.say("Book it, and wish for it").one("approval")["id"])
+    assert theatre.write_started.wait(10)
+    frames = chat.ask("cancel")
+    assert [frame["tool"] for frame in frames.all("tool_result")] == ["bookings_create"]
+    assert frames.one("notice")["code"] == "stopped"
+    assert len(model.requests) == 1
