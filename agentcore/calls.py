@@ -122,6 +122,8 @@ class Calls:
         choices = await offer.find(self.toolbox, query, self.history, self.limits)
         found = ", ".join(name for name, choice in choices.items() if choice.reason == "found")
         content = f"You can now call: {found}." if found else "No tool matches. Try other words."
+        if found and choices.keys() <= set(self.history.offer["tools"]):
+            content = f"Nothing new: the closest are {found}. If none fits, it cannot be done."
         await self.history.settle(call.id, content, ok=True, offer=offer.stored(choices))
         yield Offered(offer.reasons(choices), query)
 

@@ -11,6 +11,7 @@ from agentcore.tool import Result
 
 RESULT_BYTES = 6_000
 MAX_DEPTH = 24
+_BLANK = (None, "")
 
 # (list items, object fields, characters of text, depth). Long texts go before rows do, because
 # the rows hold the ids that the next call needs.
@@ -31,7 +32,7 @@ _CUTS = (
 
 
 def summarise(result: Result, *, omit: Set[str] = frozenset(), limit: int = RESULT_BYTES) -> str:
-    """The text that a model gets for `result`: at most `limit` bytes, without nulls or `omit`."""
+    """The text that a model gets for `result`: at most `limit` bytes, without blanks or `omit`."""
     data = result.data
     if not result.ok:
         data, omit = {"error": data or "The call failed.", "status": result.status}, frozenset()
@@ -70,7 +71,7 @@ class _Cutter:
         if isinstance(value, dict) and value:
             if not depth:
                 return f"({len(value)} fields cut)"
-            wanted = ((k, v) for k, v in value.items() if v is not None and k not in self.omit)
+            wanted = ((k, v) for k, v in value.items() if v not in _BLANK and k not in self.omit)
             kept = {k: self.copy(v, depth - 1) for k, v in islice(wanted, self.fields)}
             rest = sum(1 for _ in wanted)
             return {**kept, "…": f"({rest} more fields cut)"} if rest else kept

@@ -61,7 +61,9 @@ def for_model(schema: Schema, limit: int = MODEL_BYTES) -> Schema:
 
 def outline_of(schema: Schema) -> Schema:
     """The names and types of the arguments, with whatever is nested folded."""
-    return _fit(schema, 600, for_model=True, details=_OUTLINES)
+    shown = _fit(schema, 600, for_model=True, details=_OUTLINES)
+    shown.pop("additionalProperties", None)  # it would forbid the fields that were folded
+    return shown
 
 
 def for_reader(schema: Schema) -> Schema:
@@ -131,7 +133,8 @@ class _Folder:
         fields, required = node["properties"], node.get("required", [])
         if len(fields) > self.detail.fields:
             kept = sorted(fields, key=lambda name: name not in required)[: self.detail.fields]
-            out["description"] = f"{len(fields) - len(kept)} more fields. {FOLDED}"
+            rest = [name for name in fields if name not in kept]
+            out["description"] = f"{len(rest)} more fields: {clip(', '.join(rest), 200)}. {FOLDED}"
             fields = {name: fields[name] for name in kept}
         names = shown_names(fields) if self.for_model else {name: name for name in fields}
         out["properties"] = {names[n]: self.show(f, depth + 1, inside) for n, f in fields.items()}

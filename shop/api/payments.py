@@ -19,9 +19,10 @@ from shop.payments.sources import Source
 
 class PayWithSerializer(serializers.Serializer):
     payment = serializers.ChoiceField(
-        sources.CHOICES, help_text="`deposit` is the prepaid balance. `card` gives a link to pay."
+        sources.CHOICES,
+        help_text="`deposit`: prepaid or gift balance. `card`: gives a link to pay.",
     )
-    saved_method = Id(required=False, help_text="With `saved`: an id from saved_methods_list.")
+    saved_method = Id(required=False, help_text="With `saved`: its id.")
 
 
 class SettleWithSerializer(PayWithSerializer):

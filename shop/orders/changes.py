@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from shop.accounts.models import User
@@ -86,9 +87,9 @@ class Change:
     def finish(self) -> None:
         order, actor = self.order, self.actor
         order.save()
-        Event.objects.bulk_create(
-            Event(order=order, text=step, role=actor.role, by=actor.user) for step in self.steps
-        )
+        # One time for all, by which a reader knows that they were one change.
+        stamp = {"role": actor.role, "by": actor.user, "created": timezone.now()}
+        Event.objects.bulk_create(Event(order=order, text=step, **stamp) for step in self.steps)
         if self.subject:
             body = "\n\n".join([*self.steps, _("Your order: %s") % access.link(order)])
             mail.send(order.email, f"{order}: {self.subject}", body)

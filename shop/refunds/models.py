@@ -51,6 +51,12 @@ class Return(models.Model):
     def is_open(self) -> bool:
         return self.status in self.OPEN
 
+    @property
+    def next_step(self) -> str:
+        if self.status == self.Status.REQUESTED:
+            return str(_("Staff will answer by email. No money moves until the items are back."))
+        return str(_("Send the items. No money moves until they are back.")) if self.is_open else ""
+
 
 class ReturnItem(models.Model):
     request = models.ForeignKey(Return, models.CASCADE, related_name="items")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from shop.orders.models import Order, Parcel
 from shop.refunds.requests import withdrawal_obstacle
 
-ACTIONS = ["pay", "change", "cancel", "confirm_receipt", "return", "withdraw"]
+ACTIONS = ["pay", "change", "cancel", "confirm_receipt", "return", "exchange", "withdraw"]
 
 
 def available(order: Order, parcels: Iterable[Parcel], returnable: Mapping[int, int]) -> list[str]:
@@ -16,6 +16,7 @@ def available(order: Order, parcels: Iterable[Parcel], returnable: Mapping[int, 
         "cancel": order.is_open_to_change,
         "confirm_receipt": any(not parcel.delivered for parcel in parcels),
         "return": any(returnable.values()),
+        "exchange": any(returnable.values()),
         # While an order can be cancelled, that is the same thing by its everyday name.
         "withdraw": not order.is_open_to_change and not withdrawal_obstacle(order),
     }

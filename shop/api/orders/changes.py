@@ -88,7 +88,8 @@ actions = OrderActions("orders", "orders", own_order, ids_from="orders_list")
     ],
 )
 def cancel(change: Change, data: dict[str, Any]) -> None:
-    """Cancel a whole order and refund it, before preparation starts."""
+    """Cancel a whole order and refund it, before preparation starts. Only staff can cancel
+    single items."""
     cancellations.cancel(change, data["reason"], source(change, data))
 
 

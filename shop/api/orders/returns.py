@@ -53,6 +53,7 @@ on_returns = OrderActions("returns", "returns", order_of_own_return, ids_from="r
         "I want a refund for the mug",
         "it is faulty, I want my money back",
         "it arrived broken",
+        "cancel something that I already received",
         "send this back",
     ],
 )

@@ -1,5 +1,6 @@
 """An order, as its customer sees it."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -48,6 +49,16 @@ class OrderDetail:
     def lines(self) -> list[dict[str, Any]]:
         return [vars(line) | {"returnable": self.returnable[line.pk]} for line in self._lines]
 
+    @cached_property
+    def history(self) -> list[Event]:
+        return list(self.order.history.all())
+
+    @property
+    def last_change(self) -> list[str]:
+        """The last thing that a person did, and what has come of it since."""
+        by_people = [each.created for each in self.history if each.role != Event.Role.SHOP]
+        return [each.text for each in self.history if by_people and each.created >= by_people[-1]]
+
     @property
     def can(self) -> list[str]:
         return options.available(self.order, self.parcels, self.returnable)
@@ -57,7 +68,7 @@ class OrderDetail:
         return [{"code": code, "saves": saves} for code, saves in self.order.savings.items()]
 
     @property
-    def payments(self) -> list[Payment]:
+    def payments(self) -> Sequence[Payment]:
         refunded = Exists(Refund.objects.filter(payment=OuterRef("pk")))
         payments = list(funds.payments_of(self.order).annotate(refunded=refunded))
         some = any(payment.refunded for payment in payments)
@@ -77,11 +88,11 @@ class ItemSerializer(serializers.Serializer):
     name = serializers.CharField()
     options = serializers.CharField()
     quantity = serializers.IntegerField()
+    variant = Id(source="variant_id")
+    unit_price = Money()
 
 
 class OrderLineSerializer(ItemSerializer):
-    variant = Id(source="variant_id")
-    unit_price = Money()
     total = Money(help_text="After its discount, with its tax.")
     cancelled = serializers.IntegerField()
     shipped = serializers.IntegerField()
@@ -126,6 +137,7 @@ class ReturnSerializer(serializers.Serializer):
     refund = Money(help_text="Once received. Below zero: to pay.")
     reason = serializers.CharField()
     answer = serializers.CharField(help_text="From staff.")
+    next_step = serializers.CharField()
 
 
 class DocumentSerializer(serializers.Serializer):
@@ -152,6 +164,7 @@ class OrderSummarySerializer(serializers.Serializer):
 
 
 class OrderSerializer(OrderSummarySerializer):
+    last_change = serializers.ListField(child=serializers.CharField())
     lines = OrderLineSerializer(many=True)
     email = serializers.CharField()
     address = PostalSerializer(source="order")

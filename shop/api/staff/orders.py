@@ -64,7 +64,7 @@ class StaffOrderSerializer(OrderSerializer):
 
     @extend_schema_field(StaffEventSerializer(many=True))
     def get_history(self, order: OrderDetail) -> Any:
-        events: QuerySet[Event] = order.history.select_related("by")
+        events: QuerySet[Event] = order.order.history.select_related("by")
         return StaffEventSerializer(events, many=True).data
 
 
@@ -119,6 +119,8 @@ class StaffSwapSerializer(serializers.Serializer):
 
 
 SHOWS_STAFF_ORDER: dict[str, Any] = {"response": StaffOrderSerializer}
+#: After a change, `last_change` says all that a model needs of the history.
+SHOWS_CHANGED_ORDER: dict[str, Any] = SHOWS_STAFF_ORDER | {"omit": ["history"]}
 
 
 def any_order(view: Endpoint, pk: int) -> int:
@@ -130,7 +132,7 @@ def _tracking(data: dict[str, Any]) -> deliveries.Tracking:
 
 
 actions = OrderActions(
-    "orders", "staff orders", any_order, ids_from="staff_orders_list", shows=SHOWS_STAFF_ORDER
+    "orders", "staff orders", any_order, ids_from="staff_orders_list", shows=SHOWS_CHANGED_ORDER
 )
 
 

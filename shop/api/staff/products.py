@@ -64,7 +64,7 @@ class ProductFieldsSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=255)
     description = _text(100_000, help_text="Text or simple HTML.")
     brand = _text(255)
-    tags = _text(5000, help_text="Words for search, separated by commas.")
+    tags = _text(5000, help_text="All its words for search, separated by commas.")
     status = serializers.ChoiceField(Product.Status.values, required=False)
     categories = serializers.ListField(child=Id(), max_length=100, required=False)
     handle = serializers.SlugField(

@@ -11,7 +11,7 @@ from shop.api.orders.actions import OrderActions
 from shop.api.orders.serializers import RETURN_ROWS, ReturnSerializer
 from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.staff import records
-from shop.api.staff.orders import SHOWS_STAFF_ORDER
+from shop.api.staff.orders import SHOWS_CHANGED_ORDER
 from shop.orders.changes import Change
 from shop.refunds import decisions
 from shop.refunds.models import Return
@@ -48,7 +48,7 @@ actions = OrderActions(
     "staff returns",
     order_of_return,
     ids_from="staff_returns_list",
-    shows=SHOWS_STAFF_ORDER,
+    shows=SHOWS_CHANGED_ORDER,
 )
 
 

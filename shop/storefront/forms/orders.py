@@ -120,7 +120,7 @@ class ReturnItems(ChangeForm):
 
 class ExchangeItems(ChangeForm):
     title, confirm = _("Exchange items"), _("Request the exchange")
-    needs = "return"
+    needs = "exchange"
     intro = _("We set the replacement aside now, and send it once we have the item back.")
 
     def build(self) -> None:

@@ -186,3 +186,14 @@ def test_money_has_the_currencys_own_precision(settings, api):
 def test_a_country_is_taken_by_its_code_or_its_name(client, country):
     saved = client.post("/api/v1/addresses/", make.ADDRESS | {"country": country})
     assert saved.json()["country"] == "US"
+
+
+def test_an_answer_says_what_was_just_done_and_what_comes_next(client, user):
+    order = make.deliver(make.order(user, {make.variant("50.00", name="Mug"): 1}))
+    items = [{"line": order.lines.get().pk}]
+    answer = client.post(f"/api/v1/orders/{order.pk}/return/", {"items": items}).json()
+    assert answer["last_change"] == [
+        "Return requested: 1 × Mug.",
+        "Once we have it back, we refund $50.00 to: Deposit.",
+    ]
+    assert "No money moves" in answer["returns"][0]["next_step"]
