@@ -45,7 +45,7 @@ def offer() -> dict[str, Work]:
             f"{api}/products/?category={lamps}&options=Size: M&max_price=50",
         ),
         "API: a selective search": (guest, f"{api}/products/?q={RARE}"),
-        "API: the same, mistyped": (guest, f"{api}/products/?q=bras telescop"),
+        "API: the same, mistyped": (guest, f"{api}/products/?q=brass telescpoe"),
         "API: a SKU": (guest, f"{api}/products/?q=SKU-51M"),
         "API: a product": (guest, f"{api}/products/52/"),
         "API: my orders": (customer, f"{api}/orders/"),
@@ -74,7 +74,9 @@ def offer() -> dict[str, Work]:
             f"{office}/reports/best-sellers/?start={year}",
         ),
     }
-    assert RARE.title() in guest.page(reads["Page: a selective search"][1])
+    for name, (browser, path) in reads.items():
+        if "API" in name and "q=" in path:
+            assert browser.get(path)["results"], f"{name} finds nothing."
     buyer: Callable[[], people.Customer] = partial(people.Customer, range(1, 6))
     return {
         **{name: Work(partial(_read, *read)) for name, read in reads.items()},

@@ -83,7 +83,7 @@ def _last_id(model: type[Model]) -> int:
 def _copy(model: type[Model], number: int, steps: dict[Any, int], moment: object) -> None:
     quote = connection.ops.quote_name
     values: dict[str, str] = {}
-    parameters: list[object] = []
+    parameters: list[Any] = []
     for field in model._meta.concrete_fields:
         column = quote(str(field.column))
         counted = model if field.primary_key else field.related_model or _LOOSE.get(field.name)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -21,6 +22,7 @@ from shop.storefront.forms.catalogue import AddToCartForm
 from shop.storefront.pages import for_customers, public, sheet
 from shop.storefront.submissions import once, posted, submit
 from shop.support import favourites, questions, reviews
+from shop.support.models import Review
 
 #: With this many left or fewer, the page says how many.
 FEW = 5
@@ -80,7 +82,7 @@ def _show(request: HttpRequest, detail: Detail, **faulty: Any) -> HttpResponse:
     form = faulty.get("form") or AddToCartForm(None, detail)
     tree, rating = frame.current().tree, reviews.rating(pk)
     paths = [tree.path(each) for each in detail.product.categories.values_list("pk", flat=True)]
-    written = reviews.public(pk) if rating.count else []
+    written: QuerySet[Review] | list[Review] = reviews.public(pk) if rating.count else []
     context = {
         "product": detail.product,
         "pictures": detail.pictures,
