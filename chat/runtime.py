@@ -68,6 +68,6 @@ def model() -> Model:
 
 @receiver(setting_changed)
 def _forget(setting: str, **kwargs: Any) -> None:
-    if setting in ("CLERK", "ROOT_URLCONF"):
+    if setting in ("CLERK", "ROOT_URLCONF", "LANGUAGE_CODE"):
         _site.cache_clear()
         model.cache_clear()

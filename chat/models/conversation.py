@@ -21,7 +21,7 @@ class Conversation(models.Model):
     )
     guest = models.CharField(max_length=32, blank=True, db_index=True)
     for_staff = models.BooleanField(_("staff conversation"), default=False)
-    title = models.CharField(max_length=80, blank=True)
+    title = models.CharField(_("title"), max_length=80, blank=True)
     size = models.PositiveIntegerField(default=0, help_text="The sum of its entries' sizes.")
     handler = models.CharField(
         _("status"), max_length=8, choices=Handler, default=Handler.CLERK, db_index=True
@@ -38,6 +38,10 @@ class Conversation(models.Model):
     created = models.DateTimeField(default=timezone.now)
     opened = models.DateTimeField(default=timezone.now)
     updated = models.DateTimeField(_("last activity"), default=timezone.now, db_index=True)
+
+    class Meta:
+        verbose_name = _("conversation")
+        verbose_name_plural = _("conversations")
 
     def __str__(self) -> str:
         return self.title or str(_("Conversation"))

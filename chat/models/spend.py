@@ -5,9 +5,9 @@ from django.utils.translation import gettext_lazy as _
 class Spend(models.Model):
     """The model tokens that a person, an address, a group or the site has used in a day."""
 
-    day = models.DateField()
-    scope = models.CharField(max_length=200)
-    tokens = models.BigIntegerField(default=0)
+    day = models.DateField(_("day"))
+    scope = models.CharField(_("scope"), max_length=200)
+    tokens = models.BigIntegerField(_("tokens"), default=0)
 
     class Meta:
         verbose_name = _("daily allowance")

@@ -9,6 +9,7 @@ from django.db.models import DecimalField, Model
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
+from django.utils.translation import pgettext_lazy
 from unfold.admin import ModelAdmin
 
 from shop.core import admin_actions, money
@@ -108,7 +109,8 @@ def money_column(
     """A column that shows an amount as money: `total_ = money_column("total")`."""
 
     @admin.display(
-        description=title or attribute.replace("_", " "), ordering=attribute if sortable else None
+        description=title or pgettext_lazy("name", attribute.replace("_", " ")),
+        ordering=attribute if sortable else None,
     )
     def column(_admin: Any, row: Any) -> str:
         amount = getattr(row, attribute)

@@ -30,7 +30,7 @@ class DecimalInput(forms.DecimalField):
             return f"{value:f}".replace(".", numbers.get_decimal_symbol(money.locale()))
         return value
 
-    def to_python(self, value: Any) -> Decimal | None:
+    def to_python(self, value: Any) -> Any:
         if isinstance(value, str):
             value = _plain(value.strip())
         return super().to_python(value)

@@ -1,21 +1,20 @@
 """The translation catalogues of the shop and the chat, made with Babel: no gettext is needed."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from babel.messages import Catalog, mofile, pofile
 from babel.messages.extract import DEFAULT_KEYWORDS, extract
 from django.conf import settings
-from django.contrib import admin
 from django.utils.translation import templatize
 
 from chat import runtime
 from chat.display import vocabulary, wording
 from shop.project import naming
 
-ROOT = settings.PACKAGE_DIR.parent
+ROOT: Path = settings.PACKAGE_DIR.parent
 _KEYWORDS = DEFAULT_KEYWORDS | {
     f"{name}_lazy": DEFAULT_KEYWORDS[name]
     for name in ("gettext", "ngettext", "pgettext", "npgettext")
@@ -45,9 +44,9 @@ class Package:
     def marked(self) -> Catalog:
         """All that the package can show, untranslated."""
         found = Catalog()
-        sources = (_in_files(self.folders), _in_api(self.name), _in_admin(self.name))
+        sources = (_in_files(self.folders), _in_api(self.name), _in_models(self.name))
         for context, text, place in (each for source in sources for each in source):
-            found.add(text, locations=[(place, None)], context=context)
+            found.add(text, locations=[(place, 0)], context=context)
         return found
 
     def refresh(self, language: str, marked: Catalog) -> Catalog:
@@ -76,8 +75,12 @@ def untranslated(catalogue: Catalog) -> list[str]:
     return [
         str(each.id)
         for each in catalogue
-        if each.id and (each.fuzzy or not all(each.string if each.pluralizable else [each.string]))
+        if each.id and (each.fuzzy or not _is_filled(each.string))
     ]
+
+
+def _is_filled(text: str | Sequence[str] | None) -> bool:
+    return bool(text) and all(text or ())
 
 
 def _in_files(folders: tuple[str, ...]) -> Iterator[Marked]:
@@ -103,8 +106,7 @@ def _in_api(package: str) -> Iterator[Marked]:
             yield from ((wording.CONTEXT, word, "API") for word in sorted(vocabulary.of(tool)))
 
 
-def _in_admin(package: str) -> Iterator[Marked]:
-    pages = [each for each in admin.site._registry.values() if each.__module__.startswith(package)]
-    models = [part.model for page in pages for part in (page, *page.inlines)]
-    for name in sorted({name for _owner, _attribute, name in naming.unmarked(models)}):
-        yield naming.CONTEXT, name, "admin"
+def _in_models(package: str) -> Iterator[Marked]:
+    if package == "shop":
+        for name in sorted({name for _owner, _attribute, name in naming.unmarked()}):
+            yield naming.CONTEXT, name, "models"

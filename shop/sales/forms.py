@@ -66,7 +66,9 @@ class ProductForm(forms.ModelForm):
 
 class VariantForm(forms.ModelForm):
     options = OptionsField(
-        required=False, help_text=_("Such as “Size: M; Colour: Blue”. Empty if there is no choice.")
+        label=_("Options"),
+        required=False,
+        help_text=_("Such as “Size: M; Colour: Blue”. Empty if there is no choice."),
     )
     # Not the model's field, so that saving the form can never write it.
     counted = forms.IntegerField(

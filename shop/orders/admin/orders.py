@@ -96,7 +96,7 @@ class OrderAdmin(ReadOnly, Exportable, ShopAdmin):
 
 @admin.register(Document)
 class DocumentAdmin(ReadOnly, Exportable, ShopAdmin):
-    list_display = ["number", "kind", "created", "for_order", "of_tax", "sum"]
+    list_display = ["numbered", "kind", "created", "for_order", "of_tax", "sum"]
     list_filter = ["kind", "created"]
     search_fields = ["buyer"]
     search_help_text = _("Number, or the buyer's name or email")
@@ -105,6 +105,10 @@ class DocumentAdmin(ReadOnly, Exportable, ShopAdmin):
     table = export.documents
     of_tax = money_column("tax")
     sum = money_column("total")
+
+    @admin.display(description=_("number"))
+    def numbered(self, document: Document) -> str:
+        return document.number
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Document], search_term: str

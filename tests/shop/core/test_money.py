@@ -53,5 +53,5 @@ def test_a_column_refuses_a_decimal_that_it_would_cut_short():
 def test_a_form_shows_and_takes_decimals():
     field = MoneyInput()
     assert field.clean("19.99") == 1999
-    assert field.prepare_value(1999) == Decimal("19.99")
+    assert field.prepare_value(1999) == "19.99"
     assert not field.has_changed(1999, "19.99")

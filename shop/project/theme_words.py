@@ -1,0 +1,36 @@
+"""The admin's theme ships no translations. Marking its words here puts them in the shop's."""
+
+from django.utils.translation import gettext_noop as _
+
+SHOWN = [
+    _("Add row"),
+    _("All applications"),
+    _("Apply Filters"),
+    _("Choose file to upload"),
+    _("Click to cancel"),
+    _("Click to download"),
+    _("Dark"),
+    _("Expand row"),
+    _("False"),
+    _("Image preview"),
+    _("Light"),
+    _("More actions"),
+    _("No data"),
+    _("No results found"),
+    _("Reset filters"),
+    _("Return to site"),
+    _("Run"),
+    _("Select action"),
+    _("Select action to run"),
+    _("Select all rows"),
+    _("Select record"),
+    _("Select value"),
+    _("Submit"),
+    _("System"),
+    _("This item will be deleted."),
+    _("This page yielded into no results. Create a new item or reset your filters."),
+    _("Toggle password visibility"),
+    _("True"),
+    _("Type to search"),
+    _("You have been successfully logged out from the administration"),
+]
