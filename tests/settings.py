@@ -11,9 +11,23 @@ atexit.register(shutil.rmtree, _data, ignore_errors=True)
 # A variable that is set, even to nothing, wins over `.env`.
 os.environ.update(
     dict.fromkeys(
-        "OPENAI_API_KEY OPENAI_BASE_URL AGENT_MODEL AGENT_API REDIS_URL SECRET_KEY "
-        "STRIPE_SECRET_KEY STRIPE_WEBHOOK_SECRET STORAGE_BACKEND STORAGE_OPTIONS CLERK_LIMITS "
-        "FORWARDED_ALLOW_IPS LOG_FORMAT LOG_LEVEL EMAIL_FROM".split(),
+        [
+            "OPENAI_API_KEY",
+            "OPENAI_BASE_URL",
+            "AGENT_MODEL",
+            "AGENT_API",
+            "REDIS_URL",
+            "SECRET_KEY",
+            "STRIPE_SECRET_KEY",
+            "STRIPE_WEBHOOK_SECRET",
+            "STORAGE_BACKEND",
+            "STORAGE_OPTIONS",
+            "CLERK_LIMITS",
+            "FORWARDED_ALLOW_IPS",
+            "LOG_FORMAT",
+            "LOG_LEVEL",
+            "EMAIL_FROM",
+        ],
         "",
     ),
     DATABASE_URL=os.environ.get("TEST_DATABASE_URL", ""),

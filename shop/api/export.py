@@ -50,6 +50,7 @@ class ExportSerializer(serializers.Serializer):
 def describe(user: User) -> dict[str, Any]:
     shopper = Shopper(user)
     orders = access.orders_of(shopper).values_list("pk", flat=True)
+    answers: list[Any] = exporting.send(User, user=user)
     written = ("product__name", "created", "text")
     return {
         "email": user.email,
@@ -66,11 +67,7 @@ def describe(user: User) -> dict[str, Any]:
         "reviews": Review.objects.filter(user=user).values(*written, "rating"),
         "questions": Question.objects.filter(user=user).values(*written, "answer"),
         "tokens": user.tokens.values("name", "created", "expires", "read_only"),
-        "more": {
-            name: part
-            for _, parts in exporting.send(User, user=user)
-            for name, part in parts.items()
-        },
+        "more": {name: part for _, parts in answers for name, part in parts.items()},
     }
 
 

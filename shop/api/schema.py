@@ -11,7 +11,7 @@ class Generator(SchemaGenerator):
     def get_schema(self, request: Any = None, public: bool = False) -> Any:
         """In English whatever the shop speaks: a field's help may come from a model's."""
         with translation.override(None):
-            return super().get_schema(request, public)
+            return super().get_schema(request, public)  # type: ignore[no-untyped-call]
 
 
 class Schema(AutoSchema):

@@ -18,7 +18,7 @@ from shop.core.fields import DecimalInput
 
 
 class ShopAdmin(ModelAdmin):
-    formfield_overrides = {DecimalField: {"form_class": DecimalInput}}
+    formfield_overrides: Any = {DecimalField: {"form_class": DecimalInput}}
     list_per_page = 50
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER

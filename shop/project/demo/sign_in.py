@@ -18,7 +18,7 @@ from shop.core import mail
 class OneUse(PasswordResetTokenGenerator):
     key_salt = "shop.project.demo.sign_in"
 
-    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
         # Signing in moves `last_login`, which spends the link.
         return f"{user.pk}{user.password}{user.last_login}{timestamp}"
 

@@ -64,7 +64,7 @@ def _verify(user: User) -> None:
 
 
 def _shipping_and_tax() -> None:
-    home = ShippingZone.objects.create(name="United States", countries=["US"])
+    home = ShippingZone.objects.create(name="United States", countries="US")
     home.methods.create(
         name="Standard, 3 to 5 days", price=from_decimal(5), free_above=from_decimal(75)
     )

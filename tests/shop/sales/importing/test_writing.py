@@ -5,9 +5,9 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
-from shop.sales.browsing import Filters, browse
 
 from shop.sales import stock
+from shop.sales.browsing import Filters, browse
 from shop.sales.importing import check, checking
 from shop.sales.models import Product
 from tests.shop.sales.importing.conftest import variants
