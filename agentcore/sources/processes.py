@@ -31,11 +31,15 @@ async def run(
     """`limit` is in bytes of output. Raises `OSError` if the program cannot be started."""
     output = _Output(limit)
     # In a session of its own, so that stopping it stops its children too.
-    process, _ = await asyncio.get_running_loop().subprocess_exec(
-        lambda: output, *words, cwd=folder, env=env, start_new_session=True
+    starting = asyncio.create_task(
+        asyncio.get_running_loop().subprocess_exec(
+            lambda: output, *words, cwd=folder, env=env, start_new_session=True
+        )
     )
     stopped = f"It passed its limit of {seconds:g} seconds."
     try:
+        # Cancelled while it starts, asyncio would kill the program and leave its children.
+        process, _ = await asyncio.shield(starting)
         pipe = cast(asyncio.WriteTransport, process.get_pipe_transport(0))
         if not pipe.is_closing():
             pipe.write(stdin)
@@ -44,6 +48,7 @@ async def run(
             await asyncio.wait_for(output.ended.wait(), seconds)
             stopped = f"It passed its limit of {limit:,} bytes of output." if output.is_full else ""
     finally:
+        process, _ = await starting
         if stopped:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.get_pid(), signal.SIGKILL)

@@ -99,6 +99,27 @@ async def test_a_stopped_script_takes_its_children_with_it(script, tmp_path, is_
     assert task.cancelled() if is_cancelled else "1 seconds" in task.result().data["stopped"]
 
 
+async def test_a_script_cancelled_as_it_starts_takes_its_children_with_it(
+    script, tmp_path, monkeypatch
+):
+    os.mkfifo(tmp_path / "alive")
+    loop = asyncio.get_running_loop()
+    connect, cancelled = loop.connect_write_pipe, asyncio.Event()
+
+    async def connect_late(*arguments):
+        await cancelled.wait()
+        return await connect(*arguments)
+
+    monkeypatch.setattr(loop, "connect_write_pipe", connect_late)
+    code = "import os, time; os.fork() or (open('alive', 'w'), time.sleep(30)); time.sleep(30)"
+    task = asyncio.create_task(script(code=code).call())
+    with await asyncio.to_thread(open, tmp_path / "alive") as pipe:
+        task.cancel()
+        cancelled.set()
+        assert await asyncio.wait_for(asyncio.to_thread(pipe.read), 10) == ""
+    await asyncio.wait([task])
+
+
 @pytest.mark.parametrize(
     ("entry", "problem"),
     [
