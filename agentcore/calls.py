@@ -123,7 +123,7 @@ class Calls:
         found = ", ".join(name for name, choice in choices.items() if choice.reason == "found")
         content = f"You can now call: {found}." if found else "No tool matches. Try other words."
         if found and choices.keys() <= set(self.history.offer["tools"]):
-            content = f"Nothing new: the closest are {found}. If none fits, it cannot be done."
+            content = f"Nothing new. The closest tools are: {found}."
         await self.history.settle(call.id, content, ok=True, offer=offer.stored(choices))
         yield Offered(offer.reasons(choices), query)
 

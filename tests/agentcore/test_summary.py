@@ -7,8 +7,8 @@ from agentcore import Result, summarise
 from tests.agentcore.test_arguments import VALUES
 
 
-def test_nulls_and_named_noise_are_left_out_at_any_depth():
-    data = {"rows": [{"id": 1, "image": "x.png", "note": None, "tags": [], "stock": 0}]}
+def test_blanks_and_named_noise_are_left_out_at_any_depth():
+    data = {"rows": [{"id": 1, "image": "x.png", "note": None, "sku": "", "tags": [], "stock": 0}]}
     assert (
         summarise(Result(True, data), omit={"image"}) == '{"rows":[{"id":1,"tags":[],"stock":0}]}'
     )

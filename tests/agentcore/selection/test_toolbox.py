@@ -254,6 +254,13 @@ async def test_a_request_in_another_language_reaches_its_tool_through_find_tools
     assert "user's language" in first.instructions
 
 
+async def test_find_tools_says_when_it_has_nothing_new(server):
+    server.script(*[call("find_tools", query="cancel an order")] * 2, "I cannot.")
+    await collect(Agent(server.model(), shop(), limits=SMALL).run("weather"))
+    assert server.requests[1].result.startswith("You can now call")
+    assert server.requests[2].result.startswith("Nothing new")
+
+
 async def test_a_tool_runs_though_it_was_not_offered_but_not_if_it_is_outside_the_toolbox(server):
     server.script(call("cart_add", variant=1), call("orders_cancel", id=5))
     toolbox = shop().only(set(names(shop())) - {"cart_add"})
