@@ -8,9 +8,10 @@ addresses and accounts, the rest is left for known customers.
 import time
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from django.core.cache import cache
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -88,12 +89,13 @@ class Reservation:
     """In the site's time zone, where `day` is UTC's."""
     held: int
 
+    @cached_property
     def rows(self) -> QuerySet[Spend]:
         return Spend.objects.filter(day=self.day, scope__in=self.scopes)
 
     def lock(self) -> dict[str, int]:
         """The tokens used so far. Every turn locks in the same order, so none can deadlock."""
-        rows = self.rows().select_for_update().order_by("scope")
+        rows = self.rows.select_for_update().order_by("scope")
         return dict(rows.values_list("scope", "tokens"))
 
 
@@ -140,7 +142,7 @@ def _reserve(visitor: Visitor, most: Usage) -> Reservation:
     )
     if any(used + most.total > caps[scope] for scope, used in reservation.lock().items()):
         raise BudgetSpent(_("Today's allowance for the AI model is used up."))
-    reservation.rows().update(tokens=F("tokens") + most.total)
+    reservation.rows.update(tokens=F("tokens") + most.total)
     if held:
         costs.count(reservation.billed_on, held=held)
     return reservation
@@ -150,8 +152,9 @@ def settle(reservation: Reservation, used: Usage) -> None:
     """Put what the request really used in the place of what was set aside."""
     day, cap = reservation.billed_on, reservation.tariff.cap
     with transaction.atomic():
-        reservation.lock()
-        reservation.rows().update(tokens=F("tokens") + used.total - reservation.tokens)
+        if connection.features.has_select_for_update:
+            reservation.lock()
+        reservation.rows.update(tokens=F("tokens") + used.total - reservation.tokens)
         costs.count(
             day,
             requests=int(used.total > 0),

@@ -37,6 +37,7 @@ class Document:
         self.paths = {
             path: item for path, item in as_map(root.get("paths")).items() if str(path)[:2] != "x-"
         }
+        self._followed: dict[str, dict[str, Any]] = {}
         self.inputs = Normaliser(root)
         self.outputs = Normaliser(root, reading=True)
 
@@ -53,6 +54,11 @@ class Document:
         return cls(root, url if is_url else "")
 
     def follow(self, node: Any) -> dict[str, Any]:
+        if isinstance(node, dict) and len(node) == 1 and isinstance(name := node.get("$ref"), str):
+            # Hundreds of operations may share one parameter.
+            if name not in self._followed:
+                self._followed[name] = follow(self.root, node)
+            return self._followed[name]
         return follow(self.root, node)
 
     @cached_property
@@ -107,7 +113,7 @@ def as_map(value: Any) -> dict[str, Any]:
 
 
 def as_list(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else []
+    return list(value) if value and isinstance(value, list | tuple) else []
 
 
 def _read(url: str, headers: Mapping[str, str]) -> bytes:

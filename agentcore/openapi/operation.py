@@ -212,7 +212,9 @@ class Operation:
         return place == "path" or not (name in self._secret or _CREDENTIAL.fullmatch(name))
 
     def _schema_of(self, parameter: Schema) -> Schema:
-        holder = next(map(as_map, as_map(parameter.get("content")).values()), parameter)
+        holder = parameter
+        if "content" in parameter:
+            holder = next(map(as_map, as_map(parameter["content"]).values()), parameter)
         # Swagger 2.0 has a schema's keywords on the parameter itself.
         schema = self._document.inputs.plain(holder.get("schema", holder))
         if description := parameter.get("description"):

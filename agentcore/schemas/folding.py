@@ -142,12 +142,14 @@ class _Folder:
             out["required"] = [names.get(name, name) for name in required]
 
     def own_keywords(self, node: Schema, depth: int) -> Schema:
-        out = {
-            key: value
-            for key, value in node.items()
-            if key in _ALWAYS_SHOWN
-            or not (key in HOLDERS or key == "$defs" or (self.for_model and _is_noise(key, value)))
-        }
+        out = dict(node)
+        if len(node) == 1 and "type" in node:
+            return out
+        for key in node:
+            if key not in _ALWAYS_SHOWN and (
+                key in HOLDERS or key == "$defs" or (self.for_model and _is_noise(key, node[key]))
+            ):
+                del out[key]
         words = self.detail.words if depth <= 1 else self.detail.deep_words
         text = out.pop("description", "")
         if text and words:

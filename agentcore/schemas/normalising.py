@@ -116,7 +116,7 @@ class Normaliser:
 
     def _flatten(self, node: Any, parts: list[Schema]) -> list[Schema]:
         """`node` and all that it takes in by `$ref` and `allOf`, outermost first."""
-        if isinstance(node, dict) and not any(node is part for part in parts):
+        if isinstance(node, dict) and id(node) not in map(id, parts):
             parts.append(node)
             if isinstance(node.get("$ref"), str):
                 self._flatten(self._target(node["$ref"]), parts)
@@ -289,7 +289,7 @@ def _is_nullable(raw: Schema) -> bool:
 
 
 def _listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else []
+    return list(value) if value and isinstance(value, list | tuple) else []
 
 
 def _mapped(value: Any) -> dict[str, Any]:

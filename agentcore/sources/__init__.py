@@ -57,4 +57,6 @@ def check_overrides(given: Iterable[str], known: Collection[str]) -> None:
 
 
 def _texts(value: Any) -> tuple[str, ...]:
-    return tuple(map(str, value if isinstance(value, list | tuple) else [value] if value else []))
+    if not value:
+        return ()
+    return tuple(map(str, value if isinstance(value, list | tuple) else [value]))

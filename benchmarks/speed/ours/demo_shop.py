@@ -30,10 +30,11 @@ def token() -> str:
     return tokens.issue(people.account(), "Benchmark")
 
 
-def offer(host: str, calls: int) -> dict[str, Work]:
-    loop, cookie = asyncio.Runner(), people.cookie(user := people.account())
+def offer(host: str, calls: int, signed_in: bool) -> dict[str, Work]:
+    loop, user = asyncio.Runner(), people.account()
+    cookie, identity = (people.cookie(user), f"user:{user.pk}") if signed_in else ("", "")
     (tool,) = Site.build(paths=["/api/v1/empty/"]).toolbox
-    caller = Caller({"host": host}, parse_cookie(cookie), identity=f"user:{user.pk}")
+    caller = Caller({"host": host}, parse_cookie(cookie), identity=identity)
     in_process = sender(caller, runtime.calls())
     over_http = HttpSender(f"http://{host}", Credentials({"Cookie": cookie}, {}), timeout=30)
     return {

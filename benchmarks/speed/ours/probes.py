@@ -6,7 +6,7 @@ import time
 from django.http import HttpRequest, JsonResponse
 from django.urls import path
 
-from shop.api.endpoints import Endpoint, operation
+from shop.api.endpoints import ANYONE, Endpoint, operation
 from shop.project import urls
 
 BLOCK_SECONDS = 2
@@ -15,7 +15,7 @@ BLOCK_SECONDS = 2
 class Empty(Endpoint):
     tag = "probes"
 
-    @operation("empty", "Empty")
+    @operation("empty", "Empty", access=ANYONE)
     def get(self) -> None:
         """Nothing."""
 

@@ -46,17 +46,18 @@ def serving(customers: int, turn_seconds: float = 0, **variables: str) -> Iterat
 
 
 def in_process_call(plan: Plan) -> Iterator[Row]:
-    """An empty view as a tool, for a signed-in user: in-process, against loopback HTTP."""
-    calls, inside, outside = plan.size(200, 2), [], []
+    """CPU for an empty view as a tool: in-process, against the client and the server of HTTP."""
+    calls = plan.size(200, 2)
     with serving(0) as site:
-        site.shop.ask("offer", site.host, calls)
-        for _ in range(plan.rounds):
-            inside.append(site.shop.ask("time", "in-process", 1)[0]["cpu"])
-            before = site.usage()["cpu"]
-            client = site.shop.ask("time", "over HTTP", 1)[0]["cpu"]
-            outside.append(client + site.usage()["cpu"] - before)
-    work = "CPU a call, against the client's and the server's"
-    yield Row(work, "ms", median(inside) / calls, median(outside) / calls, ratio=0.5)
+        for work, signed_in in (("With no session", False), ("Signed in by session", True)):
+            site.shop.ask("offer", site.host, calls, signed_in)
+            inside, outside = [], []
+            for _ in range(plan.rounds):
+                inside.append(site.shop.ask("time", "in-process", 1)[0]["cpu"])
+                before = site.usage()["cpu"]
+                client = site.shop.ask("time", "over HTTP", 1)[0]["cpu"]
+                outside.append(client + site.usage()["cpu"] - before)
+            yield Row(work, "ms", median(inside) / calls, median(outside) / calls, ratio=0.5)
 
 
 def crowd(plan: Plan) -> Iterator[Row]:
