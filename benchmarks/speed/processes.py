@@ -35,7 +35,6 @@ class Cost:
 
 @dataclass(frozen=True)
 class Usage:
-    cpu_seconds: float
     seconds: float
     megabytes: float
 
@@ -85,13 +84,13 @@ class Place:
 
     def command(self, *arguments: str) -> Usage:
         """Run one of the shop's commands to its end."""
-        began = time.perf_counter()
-        with self._running(str(ROOT / "manage.py"), *arguments) as process:
-            _, status, used = os.wait4(process.pid, 0)
-        if status:
+        metered = "-m", "benchmarks.speed.meter", str(ROOT / "manage.py"), *arguments
+        with self._running(*metered, stdout=subprocess.PIPE) as process:
+            figures, _ = process.communicate()
+        if process.returncode:
             raise RuntimeError(f"`manage.py {' '.join(arguments)}` failed.")
-        seconds = time.perf_counter() - began
-        return Usage(used.ru_utime + used.ru_stime, seconds, megabytes(used.ru_maxrss))
+        seconds, max_rss = figures.split()
+        return Usage(float(seconds), megabytes(int(max_rss)))
 
     @contextmanager
     def server(self, command: str = "serve") -> Iterator[str]:

@@ -84,10 +84,7 @@ class Payment(Transfer):
     expires = models.DateTimeField()
 
     class Meta(Transfer.Meta):
-        indexes = [
-            models.Index(fields=["purpose", "subject"]),
-            models.Index(fields=["status"], name="payment_by_status"),
-        ]
+        indexes = [models.Index(fields=["purpose", "subject"])]
         permissions = [("receive_payment", _("Can mark a bank transfer as paid"))]
 
     def __str__(self) -> str:

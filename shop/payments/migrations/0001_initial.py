@@ -219,7 +219,4 @@ class Migration(migrations.Migration):
                 condition=models.Q(("amount__gt", 0)), name="payment_is_positive"
             ),
         ),
-        migrations.AddIndex(
-            model_name="payment", index=models.Index(fields=["status"], name="payment_by_status")
-        ),
     ]
