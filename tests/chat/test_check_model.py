@@ -39,5 +39,5 @@ def test_a_wrong_address_is_named(model, monkeypatch):
 
 
 def test_no_key_is_told_from_a_wrong_one(theatre):
-    with pytest.raises(CommandError, match="No model is set up"):
+    with pytest.raises(CommandError, match="No model is configured"):
         call_command("check_model")

@@ -8,7 +8,7 @@ from agentcore.errors import ModelError
 from chat import runtime
 
 FAULTS = {
-    "unconfigured": "No model is set up",
+    "unconfigured": "Nothing to check",
     "key": "The key is the fault",
     "credit": "Credit is the fault",
     "address": "The address is the fault",
