@@ -5,9 +5,8 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.contrib.auth.signals import user_logged_in
-from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import F, Max, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.dispatch import receiver
 from django.http import HttpRequest
 from django.utils import timezone
@@ -15,6 +14,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
+import precompiled
 from agentcore.drf import guest_mark
 from agentcore.history import Message
 from agentcore.host import Limits
@@ -34,9 +34,19 @@ LEAST_ENTRY_BYTES = 500
 
 
 def owned_by(visitor: Visitor) -> QuerySet[Conversation]:
-    if visitor.user:
-        return Conversation.objects.filter(user=visitor.user, errand__isnull=not visitor.over_mcp)
-    return Conversation.objects.filter(user=None, guest=visitor.guest).exclude(guest="")
+    return _owned(*_owner(visitor))
+
+
+def _owner(visitor: Visitor) -> tuple[Any, str, bool]:
+    # A site's user may have a key of its own type, which only its field can make plain.
+    user = visitor.user and visitor.user._meta.pk.get_prep_value(visitor.user.pk)
+    return user, visitor.guest, visitor.over_mcp
+
+
+def _owned(user: Any, guest: str, over_mcp: bool) -> QuerySet[Conversation]:
+    if user is not None:
+        return Conversation.objects.filter(user=user, errand__isnull=not over_mcp)
+    return Conversation.objects.filter(user=None, guest=guest).exclude(guest="")
 
 
 def earlier(visitor: Visitor, *, for_staff: bool) -> QuerySet[Conversation]:
@@ -50,9 +60,17 @@ def start(visitor: Visitor, *, for_staff: bool = False) -> Conversation:
 
 def find(visitor: Visitor, conversation_id: object) -> Conversation:
     try:
-        return owned_by(visitor).get(pk=str(conversation_id), updated__gt=_oldest_kept())
-    except (Conversation.DoesNotExist, ValidationError):
+        (conversation,) = _kept(uuid.UUID(str(conversation_id)), _oldest_kept(), *_owner(visitor))
+    except ValueError:
         raise NotFound(_("There is no such conversation.")) from None
+    return conversation
+
+
+@precompiled.select
+def _kept(
+    pk: uuid.UUID, since: datetime, user: Any, guest: str, over_mcp: bool
+) -> QuerySet[Conversation]:
+    return _owned(user, guest, over_mcp).filter(pk=pk, updated__gt=since)
 
 
 def reload(visitor: Visitor, conversation: Conversation) -> Conversation:
@@ -93,11 +111,11 @@ def record(conversation: Conversation, frame: Frame) -> Frame:
     """Add a frame to the transcript, and give it back with its place there as `seq`."""
     kept = _small_enough(frame)
     weight = max(size(kept), LEAST_ENTRY_BYTES)
-    changes: dict[str, Any] = {"updated": timezone.now(), "size": F("size") + weight}
+    title = None
     if not conversation.title and (words := frame.get("text") or frame.get("title")):
-        changes["title"] = conversation.title = Truncator(" ".join(words.split())).chars(80)[:80]
+        title = conversation.title = Truncator(" ".join(words.split())).chars(80)[:80]
     # The update locks the row, so that entries commit in the order of their numbers.
-    if not row(conversation).update(**changes):
+    if not _grow(conversation.pk, weight, timezone.now(), title):
         raise Gone(_("There is no such conversation."))
     entry = Entry.objects.create(
         conversation=conversation, frame=kept, turn=frame.get("turn"), size=weight
@@ -106,6 +124,12 @@ def record(conversation: Conversation, frame: Frame) -> Frame:
     if conversation.size > config().limits.transcript_bytes:
         _forget_the_start(conversation)
     return {**frame, "seq": entry.pk}
+
+
+@precompiled.update
+def _grow(pk: uuid.UUID, weight: int, now: datetime, title: str | None) -> precompiled.Changes:
+    named = {} if title is None else {"title": title}
+    return Conversation.objects.filter(pk=pk), {"size": F("size") + weight, "updated": now, **named}
 
 
 def _small_enough(frame: Frame) -> Frame:
@@ -140,13 +164,24 @@ def transcript(
 
 
 def last_turn(conversation: Conversation) -> int:
-    return conversation.memories.aggregate(last=Max("turn"))["last"] or 0
+    return max(_latest_turn(conversation.pk), default=0)
+
+
+@precompiled.select
+def _latest_turn(pk: uuid.UUID) -> QuerySet[Memory, int]:
+    turns = Memory.objects.filter(conversation=pk).values_list("turn", flat=True)
+    return turns.order_by("-turn")[:1]
 
 
 def recall(conversation: Conversation) -> list[Message]:
     """The end of the model's history: all that it will be shown, however long the rest is."""
-    recent = conversation.memories.filter(turn__gt=last_turn(conversation) - Limits().turns)
-    return list(recent.order_by("turn", "pk").values_list("message", flat=True))
+    return _messages_after(conversation.pk, last_turn(conversation) - Limits().turns)
+
+
+@precompiled.select
+def _messages_after(pk: uuid.UUID, turn: int) -> QuerySet[Memory, Message]:
+    recent = Memory.objects.filter(conversation=pk, turn__gt=turn)
+    return recent.order_by("turn", "pk").values_list("message", flat=True)
 
 
 def remember(conversation: Conversation, turn: int, message: Message) -> None:
@@ -156,9 +191,14 @@ def remember(conversation: Conversation, turn: int, message: Message) -> None:
 def hold(conversation: Conversation, lease: uuid.UUID) -> bool:
     """Take or renew the right to run a turn. It lapses, so a crash cannot keep it."""
     now = timezone.now()
-    free = row(conversation).filter(Q(lease=None) | Q(lease=lease) | Q(lease_ends__lte=now))
     ends = now + timedelta(seconds=config().limits.lease_seconds)
-    return bool(free.update(lease=lease, lease_ends=ends))
+    return bool(_take(conversation.pk, lease, now, ends))
+
+
+@precompiled.update
+def _take(pk: uuid.UUID, lease: uuid.UUID, now: datetime, ends: datetime) -> precompiled.Changes:
+    free = Q(lease=None) | Q(lease=lease) | Q(lease_ends__lte=now)
+    return Conversation.objects.filter(free, pk=pk), {"lease": lease, "lease_ends": ends}
 
 
 def release(conversation: Conversation, lease: uuid.UUID) -> None:

@@ -1,19 +1,22 @@
 """What the model costs, by the owner's prices. Amounts are billionths of the currency."""
 
+from calendar import monthrange
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from math import ceil
 
-from django.db.models import F, Sum
+from django.db.models import F, QuerySet
 from django.utils import formats, timezone
 
+import precompiled
 from agentcore import Usage
 from chat.conf import config
 from chat.models import Clerk, Day
 
 UNIT = 10**9
 _PRICED_PER = 10**6
+_COUNTED = ("turns", "requests", "input_tokens", "cached_tokens", "output_tokens", "cost", "held")
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,7 @@ class Month:
 
 def tariff(*, lock: bool = False) -> Tariff:
     """With `lock`, whoever else reserves waits for this transaction, on any worker."""
-    clerks = Clerk.objects.select_for_update() if lock else Clerk.objects.all()
-    clerk = clerks.defer("instructions").first()
+    clerk = next(iter(_priced(lock)), None)
     if clerk is None or clerk.input_price is None:
         return Tariff()
     return Tariff(
@@ -53,23 +55,38 @@ def tariff(*, lock: bool = False) -> Tariff:
     )
 
 
+@precompiled.select
+def _priced(lock: bool) -> QuerySet[Clerk]:
+    clerks = Clerk.objects.select_for_update() if lock else Clerk.objects.all()
+    return clerks.defer("instructions")
+
+
 def today() -> date:
     return timezone.localdate(timezone=timezone.get_default_timezone())
 
 
 def month_of(day: date) -> Month:
-    days = Day.objects.filter(day__gte=day.replace(day=1), day__year=day.year, day__month=day.month)
-    totals = days.aggregate(spent=Sum("cost", default=0), waiting=Sum("held", default=0))
-    return Month(totals["spent"], totals["waiting"])
+    days = _amounts(day.replace(day=1), day.replace(day=monthrange(day.year, day.month)[1]))
+    return Month(sum(cost for cost, _held in days), sum(held for _cost, held in days))
+
+
+@precompiled.select
+def _amounts(first: date, last: date) -> QuerySet[Day, tuple[int, int]]:
+    return Day.objects.filter(day__gte=first, day__lte=last).values_list("cost", "held")
 
 
 def count(day: date, **amounts: int) -> None:
     """Add to a day's figures."""
-    row = Day.objects.filter(day=day)
-    changes = {name: F(name) + amount for name, amount in amounts.items() if amount}
-    if changes and not row.update(**changes):
+    added = tuple((dict.fromkeys(_COUNTED, 0) | amounts).values())
+    if any(added) and not _add(day, added):
         Day.objects.bulk_create([Day(day=day)], ignore_conflicts=True)
-        row.update(**changes)
+        _add(day, added)
+
+
+@precompiled.update
+def _add(day: date, amounts: tuple[int, ...]) -> precompiled.Changes:
+    sums = {name: F(name) + amount for name, amount in zip(_COUNTED, amounts, strict=True)}
+    return Day.objects.filter(day=day), sums
 
 
 def display(amount: int) -> str:

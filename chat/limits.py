@@ -8,7 +8,6 @@ addresses and accounts, the rest is left for known customers.
 import time
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 
 from django.core.cache import cache
 from django.db import connection, transaction
@@ -16,6 +15,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+import precompiled
 from agentcore import Usage
 from chat import alerts, costs
 from chat.conf import config
@@ -89,14 +89,26 @@ class Reservation:
     """In the site's time zone, where `day` is UTC's."""
     held: int
 
-    @cached_property
-    def rows(self) -> QuerySet[Spend]:
-        return Spend.objects.filter(day=self.day, scope__in=self.scopes)
-
     def lock(self) -> dict[str, int]:
         """The tokens used so far. Every turn locks in the same order, so none can deadlock."""
-        rows = self.rows.select_for_update().order_by("scope")
-        return dict(rows.values_list("scope", "tokens"))
+        return dict(_used(self.day, self.scopes, True))
+
+    def open(self) -> None:
+        """Make the rows of the scopes that have used nothing today."""
+        known = dict(_used(self.day, self.scopes, False))
+        missing = [Spend(day=self.day, scope=scope) for scope in self.scopes if scope not in known]
+        Spend.objects.bulk_create(missing, ignore_conflicts=True)
+
+
+@precompiled.select
+def _used(day: date, scopes: tuple[str, ...], lock: bool) -> QuerySet[Spend, tuple[str, int]]:
+    rows = Spend.objects.select_for_update() if lock else Spend.objects.all()
+    return rows.filter(day=day, scope__in=scopes).order_by("scope").values_list("scope", "tokens")
+
+
+@precompiled.update
+def _spend(day: date, scopes: tuple[str, ...], tokens: int) -> precompiled.Changes:
+    return Spend.objects.filter(day=day, scope__in=scopes), {"tokens": F("tokens") + tokens}
 
 
 def reserve(visitor: Visitor, most: Usage) -> Reservation:
@@ -136,13 +148,10 @@ def _reserve(visitor: Visitor, most: Usage) -> Reservation:
         if month.cost + month.held + held > tariff.cap:
             is_lasting = month.cost + held > tariff.cap or month.cost >= alerts.NEARLY * tariff.cap
             raise _NoRoom(tariff.cap, is_lasting)
-    Spend.objects.bulk_create(
-        [Spend(day=reservation.day, scope=scope) for scope in reservation.scopes],
-        ignore_conflicts=True,
-    )
+    reservation.open()
     if any(used + most.total > caps[scope] for scope, used in reservation.lock().items()):
         raise BudgetSpent(_("Today's allowance for the AI model is used up."))
-    reservation.rows.update(tokens=F("tokens") + most.total)
+    _spend(reservation.day, reservation.scopes, most.total)
     if held:
         costs.count(reservation.billed_on, held=held)
     return reservation
@@ -154,7 +163,7 @@ def settle(reservation: Reservation, used: Usage) -> None:
     with transaction.atomic():
         if connection.features.has_select_for_update:
             reservation.lock()
-        reservation.rows.update(tokens=F("tokens") + used.total - reservation.tokens)
+        _spend(reservation.day, reservation.scopes, used.total - reservation.tokens)
         costs.count(
             day,
             requests=int(used.total > 0),

@@ -105,7 +105,7 @@ class Caller:
         """A request from this caller. `target` is a percent-encoded path, with any query."""
         path, _, query = target.partition("?")
         own = {name.lower(): value for name, value in (headers or {}).items()}
-        sent = own | self.headers | {"accept": "application/json, */*;q=0.1"}
+        sent = own | self.headers | {"accept": "application/json, */*"}
         cookies = parse_cookie(own.get("cookie", "")) | self.cookies
         sent["cookie"] = "; ".join(f"{k}={_JAR.value_encode(v)[1]}" for k, v in cookies.items())
         request = WSGIRequest(

@@ -3,12 +3,13 @@
 import asyncio
 import contextlib
 import contextvars
+import heapq
 import itertools
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import partial
-from queue import PriorityQueue
 from typing import Any, ParamSpec, TypeVar
 
 from django.db import close_old_connections
@@ -57,29 +58,67 @@ class Pool:
     """
 
     def __init__(self, threads: int = 8, name: str = "agentcore") -> None:
-        self._executor = ThreadPoolExecutor(threads, thread_name_prefix=name)
-        self._waiting = PriorityQueue[tuple[int, int, Future[Any], Callable[[], Any]]]()
+        # A stack, so that a job goes to the thread that worked last, whose connection is warm.
+        # One executor of many threads would use them in rotation.
+        self._idle = [ThreadPoolExecutor(1, f"{name}-{number}") for number in range(threads)]
+        self._waiting: list[tuple[int, int, _Job]] = []
+        self._lock = threading.Lock()
 
     async def run(self, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        def as_a_request() -> T:
-            _thread.in_pool = True
-            close_old_connections()
-            try:
-                return job(*args, **kwargs)
-            finally:
-                close_old_connections()
-
+        outcome: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         # In a copy of the context, the language that one job activates cannot reach the next.
-        work = partial(contextvars.copy_context().run, as_a_request)
-        ticket, outcome = next(_tickets), Future[T]()
-        self._waiting.put((_place.get(ticket), ticket, outcome, work))
-        self._executor.submit(self._run_the_first)
-        return await asyncio.wrap_future(outcome)
+        own = _Job(contextvars.copy_context(), partial(job, *args, **kwargs), outcome)
+        with self._lock:
+            if self._idle:
+                self._idle[-1].submit(self._work, self._idle[-1], own)
+                self._idle.pop()
+            else:
+                ticket = next(_tickets)
+                heapq.heappush(self._waiting, (_place.get(ticket), ticket, own))
+        return await outcome
 
-    def _run_the_first(self) -> None:
-        *_, outcome, work = self._waiting.get()
-        if outcome.set_running_or_notify_cancel():
-            try:
-                outcome.set_result(work())
-            except BaseException as error:
-                outcome.set_exception(error)
+    def _work(self, thread: ThreadPoolExecutor, job: "_Job | None") -> None:
+        _thread.in_pool = True
+        while job:
+            report = job.run()
+            # Free before the caller hears, so that its next job finds this thread.
+            with self._lock:
+                job = heapq.heappop(self._waiting)[-1] if self._waiting else None
+                if job is None:
+                    self._idle.append(thread)
+            report()
+
+
+@dataclass(frozen=True, slots=True)
+class _Job:
+    context: contextvars.Context
+    work: Callable[[], Any]
+    outcome: asyncio.Future[Any]
+
+    def run(self) -> Callable[[], None]:
+        """Gives what tells the caller. A job whose caller has left is not started."""
+        if self.outcome.cancelled():
+            return lambda: None
+        try:
+            result = self.context.run(self._as_a_request)
+        except StopIteration as error:
+            # A future refuses to carry it, and its caller would wait for ever.
+            return partial(self._tell, self.outcome.set_exception, RuntimeError(repr(error)))
+        except BaseException as error:
+            return partial(self._tell, self.outcome.set_exception, error)
+        return partial(self._tell, self.outcome.set_result, result)
+
+    def _as_a_request(self) -> Any:
+        close_old_connections()
+        try:
+            return self.work()
+        finally:
+            close_old_connections()
+
+    def _tell(self, settle: Callable[[Any], None], value: object) -> None:
+        def unless_cancelled() -> None:
+            if not self.outcome.cancelled():
+                settle(value)
+
+        with contextlib.suppress(RuntimeError):  # The caller's loop has closed.
+            self.outcome.get_loop().call_soon_threadsafe(unless_cancelled)

@@ -1,12 +1,14 @@
 """API tokens."""
 
 import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
 from hashlib import sha256
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+import precompiled
 from shop.accounts.models import ApiToken, User
 from shop.core.errors import ShopError
 
@@ -27,8 +29,13 @@ def issue(user: User, name: str, lifetime: timedelta = LIFETIME, *, read_only: b
 
 def find(secret: str) -> ApiToken | None:
     """The token, with its user, if it is still good."""
-    good = ApiToken.objects.filter(expires__gt=timezone.now(), user__is_active=True)
-    return good.select_related("user").filter(digest=_digest(secret)).first()
+    return next(iter(_good(_digest(secret), timezone.now())), None)
+
+
+@precompiled.select
+def _good(digest: str, now: datetime) -> QuerySet[ApiToken]:
+    tokens = ApiToken.objects.filter(digest=digest, expires__gt=now, user__is_active=True)
+    return tokens.select_related("user")
 
 
 def _digest(secret: str) -> str:

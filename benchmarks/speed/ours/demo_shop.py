@@ -3,7 +3,6 @@
 import asyncio
 
 from django.db import transaction
-from django.http import parse_cookie
 
 from agentcore import Tool
 from agentcore.drf import Caller, Site, sender
@@ -30,13 +29,17 @@ def token() -> str:
     return tokens.issue(people.account(), "Benchmark")
 
 
-def offer(host: str, calls: int, signed_in: bool) -> dict[str, Work]:
+def offer(host: str, calls: int, credential: str) -> dict[str, Work]:
+    """`credential` names the header that signs the caller in, if one does."""
     loop, user = asyncio.Runner(), people.account()
-    cookie, identity = (people.cookie(user), f"user:{user.pk}") if signed_in else ("", "")
+    every = {"cookie": people.cookie(user), "authorization": f"Bearer {tokens.issue(user, 'Call')}"}
+    headers = {credential: every[credential]} if credential else {}
     (tool,) = Site.build(paths=["/api/v1/empty/"]).toolbox
-    caller = Caller({"host": host}, parse_cookie(cookie), identity=identity)
+    sent = [(name.encode(), value.encode()) for name, value in {"host": host, **headers}.items()]
+    caller = Caller.from_scope({"headers": sent})
+    caller.identity = f"user:{user.pk}" if credential else ""
     in_process = sender(caller, runtime.calls())
-    over_http = HttpSender(f"http://{host}", Credentials({"Cookie": cookie}, {}), timeout=30)
+    over_http = HttpSender(f"http://{host}", Credentials(headers, {}), timeout=30)
     return {
         "in-process": Work(lambda _: loop.run(_repeat(tool, in_process, calls))),
         "over HTTP": Work(lambda _: loop.run(_repeat(tool, over_http, calls))),

@@ -17,6 +17,11 @@ from benchmarks.speed.processes import Worker, megabytes, new_shop
 from benchmarks.speed.table import Plan, Row
 
 PATIENCE_SECONDS = 300
+_CREDENTIALS = {
+    "With no session": "",
+    "Signed in by session": "cookie",
+    "Signed in by token": "authorization",
+}
 
 
 @dataclass(frozen=True)
@@ -49,8 +54,8 @@ def in_process_call(plan: Plan) -> Iterator[Row]:
     """CPU for an empty view as a tool: in-process, against the client and the server of HTTP."""
     calls = plan.size(200, 2)
     with serving(0) as site:
-        for work, signed_in in (("With no session", False), ("Signed in by session", True)):
-            site.shop.ask("offer", site.host, calls, signed_in)
+        for work, credential in _CREDENTIALS.items():
+            site.shop.ask("offer", site.host, calls, credential)
             inside, outside = [], []
             for _ in range(plan.rounds):
                 inside.append(site.shop.ask("time", "in-process", 1)[0]["cpu"])

@@ -2,6 +2,7 @@ import asyncio
 import threading
 import time
 
+import pytest
 from django.contrib.auth.models import Group
 from django.db import connection, connections, transaction
 
@@ -56,3 +57,31 @@ async def test_a_job_that_is_cancelled_while_it_waits_never_runs():
     busy.set()
     await asyncio.gather(first, pool.run(done.append, "next"))
     assert done == ["next"]
+
+
+async def test_jobs_one_after_another_keep_to_one_thread():
+    pool = Pool(4)
+    assert len({await pool.run(threading.get_ident) for _ in range(50)}) == 1
+
+
+async def test_no_more_jobs_run_at_once_than_there_are_threads_and_all_are_answered():
+    pool, three = Pool(3), threading.Barrier(3, timeout=5)
+
+    def job(number):
+        three.wait()
+        return number, threading.get_ident()
+
+    answers = await asyncio.gather(*(pool.run(job, number) for number in range(30)))
+    assert [number for number, _ in answers] == list(range(30))
+    assert len({thread for _, thread in answers}) == 3
+
+
+@pytest.mark.parametrize(("raised", "seen"), [(KeyError, KeyError), (StopIteration, RuntimeError)])
+async def test_a_job_s_error_reaches_its_caller_and_frees_the_thread(raised, seen):
+    def fail():
+        raise raised
+
+    pool = Pool(1)
+    with pytest.raises(seen):
+        await asyncio.wait_for(pool.run(fail), 5)
+    assert await pool.run(int, "7") == 7
