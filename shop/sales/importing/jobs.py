@@ -171,8 +171,9 @@ def _write_slice(job: ImportJob) -> None:
     categories = Categories()
     until = time.monotonic() + SLICE_SECONDS
     try:
-        while _write_batch(job.pk, categories) and time.monotonic() < until:
-            pass
+        with writing.in_bulk():
+            while _write_batch(job.pk, categories) and time.monotonic() < until:
+                pass
     except ShopError as refusal:
         _fail(job.pk, refusal.message)
     except (IntegrityError, DataError):

@@ -16,6 +16,10 @@ from shop.sales.importing.changes import Change, Edit, compare
 from shop.sales.importing.listings import Listing
 from shop.sales.models import Picture, Product, Variant
 
+# In a large catalogue, a batch changes some 3,000 pages of the search index, and the next changes
+# many of them again. By default SQLite holds 500, and copies each from its log after each commit.
+_IN_BULK = {"cache_size": -16_000, "wal_autocheckpoint": 40_000}
+
 
 def write(
     batches: Iterable[list[Listing]],
@@ -26,11 +30,35 @@ def write(
     """Write listings that have handles. `progress` hears how many are done, after each batch."""
     categories = Categories()
     done = 0
-    for listings in batches:
-        with turn():
-            apply(listings, categories, update_stock=update_stock)
-        done += len(listings)
-        progress(done)
+    with in_bulk():
+        for listings in batches:
+            with turn():
+                apply(listings, categories, update_stock=update_stock)
+            done += len(listings)
+            progress(done)
+
+
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """Around a run of turns. Each commit is as durable as any other."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        yield
+        return
+    usual = {name: _pragma(name)[0] for name in _IN_BULK}
+    for name, value in _IN_BULK.items():
+        _pragma(f"{name} = {value}")
+    try:
+        yield
+    finally:
+        for name, value in usual.items():
+            _pragma(f"{name} = {value}")
+        # Or the next checkout would have to empty the log.
+        _pragma("wal_checkpoint(PASSIVE)")
+
+
+def _pragma(text: str) -> Any:
+    with connection.cursor() as cursor:
+        return cursor.execute(f"PRAGMA {text}").fetchone()
 
 
 @contextmanager
