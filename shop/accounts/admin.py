@@ -47,7 +47,7 @@ class UserAdmin(ShopAdmin, auth_admin.UserAdmin):
     filter_horizontal = ()
     list_display = ["email", "name", "standing", "date_joined"]
     list_filter = ["is_staff", "is_active", "groups"]
-    search_fields = ["email", "name"]
+    found_by = ["pk"]
     ordering = ["-pk"]
     change_form_outer_before_template = "admin/accounts/user_links.html"
     change_form_outer_after_template = "admin/accounts/user_details.html"

@@ -3,10 +3,11 @@
 from django.urls import include, path, re_path
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
-from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
+from drf_spectacular.views import SpectacularSwaggerView
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from shop.api.document import Document
 from shop.core.errors import NotFound
 
 AREAS = [
@@ -41,7 +42,7 @@ class Nowhere(APIView):
 
 
 urlpatterns = [
-    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("schema/", Document.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerView.as_view(url_name="schema")),
     *(path("v1/", include(f"shop.api.{area}")) for area in AREAS),
     *(path("v1/staff/", include(f"shop.api.staff.{area}")) for area in STAFF_AREAS),

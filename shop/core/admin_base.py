@@ -5,14 +5,14 @@ from typing import Any, ClassVar
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db.models import DecimalField, Model
+from django.db.models import DecimalField, Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils.translation import pgettext_lazy
 from unfold.admin import ModelAdmin
 
-from shop.core import admin_actions, money
+from shop.core import admin_actions, finding, money
 from shop.core.admin_actions import RowAction
 from shop.core.fields import DecimalInput
 
@@ -26,12 +26,25 @@ class ShopAdmin(ModelAdmin):
     row_actions: ClassVar[Sequence[RowAction]] = ()
     #: Filters that other pages link to, apart from `list_filter`.
     linked_by: Sequence[str] = ()
+    #: In place of `search_fields`: the paths to the rows whose text `shop.core.finding` searches.
+    found_by: Sequence[str] = ()
     #: A template that shows a row in place of a form.
     page = ""
     change_form_outer_before_template = "admin/parts/buttons_above.html"
 
     def page_context(self, request: HttpRequest, row: Any) -> dict[str, Any]:
         return {}
+
+    def get_search_fields(self, request: HttpRequest) -> Any:
+        return self.found_by or self.search_fields
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
+    ) -> Any:
+        if not self.found_by:
+            return super().get_search_results(request, queryset, search_term)
+        found = finding.having(search_term.split(), self.model, *self.found_by)
+        return queryset.filter(found), False
 
     def actions_for(self, request: HttpRequest, row: Model) -> list[RowAction]:
         allowed = (each for each in self.row_actions if request.user.has_perm(each.permission))

@@ -56,7 +56,7 @@ UserAdmin.row_actions = [*UserAdmin.row_actions, ADJUST]
 class DepositAdmin(ReadOnly, ShopAdmin):
     list_display = ["user", "holds"]
     list_select_related = ["user"]
-    search_fields = ["user__email", "user__name"]
+    found_by = ["user"]
     ordering = ["-balance", "pk"]
     page = "admin/deposits/deposit.html"
     row_actions = [replace(ADJUST, style="primary")]
@@ -72,6 +72,6 @@ class EntryAdmin(ReadOnly, ShopAdmin):
     list_select_related = ["deposit__user", "by"]
     list_filter = ["kind", "created"]
     linked_by = ["deposit"]
-    search_fields = ["deposit__user__email", "note"]
+    found_by = ["deposit__user", "pk"]
     sum = money_column("amount")
     holds = money_column("balance", title=_("balance after"))

@@ -54,6 +54,8 @@ class Entry(models.Model):
 
     objects = Ledger.as_manager()
 
+    FOUND_BY = ("note",)
+
     class Meta:
         ordering = ["-pk"]
         verbose_name_plural = _("entries")

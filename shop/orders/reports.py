@@ -1,26 +1,25 @@
-"""What the shop sold, from its invoices and credit notes. The database does the adding up.
+"""What the shop sold, from its invoices and credit notes.
 
 A document counts on the day it was issued, in the shop's time zone, so a past period never changes.
 """
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 from itertools import islice
-from typing import Any
 
 from django.db import models
-from django.db.models import Count, Exists, F, Func, OuterRef, Q, QuerySet, Sum
+from django.db.models import F, Q, QuerySet, Sum
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from shop.core.errors import Invalid
 from shop.core.money import Money
-from shop.orders import funds
-from shop.orders.models import Document, DocumentLine
-from shop.payments import refunds
-from shop.payments.models import Refund
+from shop.orders import takings
+from shop.orders.models import DocumentLine, Takings
 from shop.sales.models import Product, Variant
 
 MAX_STEPS = 1100
@@ -54,7 +53,7 @@ class Period:
     @classmethod
     def of(cls, start: date | None = None, end: date | None = None) -> "Period":
         """By default it ends today, and is 30 days long."""
-        end = end or timezone.localdate(timezone=timezone.get_default_timezone())
+        end = end or takings.day_of(timezone.now())
         _require_plausible(end, "end")
         return cls(start or end - timedelta(days=29), end)
 
@@ -66,7 +65,7 @@ class Period:
         return next((step for limit, step in steps if days < limit), Step.YEAR)
 
     def holds(self, field: str) -> Q:
-        since, until = _midnight(self.start), _midnight(self.end + timedelta(days=1))
+        since, until = takings.midnight(self.start), takings.midnight(self.end + timedelta(days=1))
         return Q(**{f"{field}__gte": since, f"{field}__lt": until})
 
     def steps(self, step: Step) -> list[date]:
@@ -132,20 +131,18 @@ class Seller:
 
 def revenue(period: Period, step: Step) -> list[Revenue]:
     """A row for each step of the period, those without a sale too."""
-    found: list[dict[str, Any]] = [{"start": day} for day in period.steps(step)]
-    invoices = Q(kind=Document.Kind.INVOICE)
-    earlier = Document.objects.filter(order=OuterRef("order"), pk__lt=OuterRef("pk"))
-    documents = _by_step(Document.objects.all(), "created", period, step).annotate(
-        orders=Count("pk", filter=invoices & Q(~Exists(earlier))),
-        invoiced=Sum("total", filter=invoices, default=0),
-        credited=-Sum("total", filter=~invoices, default=0),
-        tax=Sum("tax"),
-    )
-    paid_back = Refund.objects.filter(payment__purpose=funds.PURPOSE, status__in=refunds.STANDING)
-    returned = _by_step(paid_back, "created", period, step).annotate(refunded=Sum("amount"))
-    for row in (*documents, *returned):
-        found[row.pop("step")].update(row)
-    return [Revenue(**figures) for figures in found]
+    failed = takings.failed_refunds(period.start, period.end)
+    return [
+        Revenue(
+            start,
+            orders=sum(each.orders for each in days),
+            invoiced=sum(each.invoiced for each in days),
+            credited=sum(each.credited for each in days),
+            tax=sum(tax for each in days for _total, tax in each.by_rate.values()),
+            refunded=sum(each.refunds_begun - failed[each.day] for each in days),
+        )
+        for start, days in _by_step(period, step).items()
+    ]
 
 
 def overall(rows: list[Revenue]) -> Revenue:
@@ -157,23 +154,24 @@ def overall(rows: list[Revenue]) -> Revenue:
 
 def tax(period: Period, step: Step) -> list[Tax]:
     """Sales and the tax on them, for each step and rate at which there were any."""
-    days = period.steps(step)
-    rows = _by_step(DocumentLine.objects.all(), "document__created", period, step, "tax_rate")
-    sums = rows.annotate(gross=Sum("total"), charged=Sum("tax")).order_by("step", "tax_rate")
-    return [
-        Tax(days[row["step"]], row["tax_rate"], row["gross"] - row["charged"], row["charged"])
-        for row in sums
-    ]
+    sums: dict[tuple[date, Decimal], tuple[Money, Money]] = defaultdict(lambda: (0, 0))
+    for start, days in _by_step(period, step).items():
+        for rate, (total, charged) in (pair for each in days for pair in each.by_rate.items()):
+            net, earlier = sums[key := (start, Decimal(rate))]
+            sums[key] = net + total - charged, earlier + charged
+    return [Tax(*key, *amounts) for key, amounts in sorted(sums.items())]
 
 
 def best_sellers(period: Period, limit: int = 10) -> list[Seller]:
-    """By units sold."""
+    """By units sold. It reads every line of the period's documents."""
     lines = DocumentLine.objects.filter(period.holds("document__created"), product__isnull=False)
-    sums = lines.values_list("product", "product__name").annotate(
+    sums = lines.values_list("product").annotate(
         units=Sum("quantity"), earned=Sum(F("total") - F("tax"))
     )
-    ranked = sums.filter(units__gt=0).order_by("-units", "-earned", "product")
-    return [Seller(*row) for row in ranked[:limit]]
+    best = list(sums.filter(units__gt=0).order_by("-units", "-earned", "product_id")[:limit])
+    products = Product.objects.filter(pk__in=[pk for pk, *_sums in best])
+    names = dict(products.values_list("pk", "name"))
+    return [Seller(pk, names[pk], units, earned) for pk, units, earned in best]
 
 
 def low_stock(level: int = LOW_STOCK) -> QuerySet[Variant]:
@@ -182,39 +180,12 @@ def low_stock(level: int = LOW_STOCK) -> QuerySet[Variant]:
     return on_sale.filter(stock__lte=level).select_related("product").order_by("stock", "pk")
 
 
-def _by_step(
-    rows: QuerySet[Any], field: str, period: Period, step: Step, *also: str
-) -> QuerySet[Any, dict[str, Any]]:
-    number = _StepOf(field, period.steps(step))
-    return rows.filter(period.holds(field)).order_by().values(*also, step=number)
-
-
-class _StepOf(Func):
-    """The index of the step that a moment lies in. `Trunc` on SQLite calls Python for each row."""
-
-    output_field = models.IntegerField()
-
-    def __init__(self, field: str, days: list[date]) -> None:
-        super().__init__(field)
-        self.days = days
-
-    def as_sql(self, compiler: Any, connection: Any, *args: Any, **kwargs: Any) -> Any:
-        moment, _no_parameters = compiler.compile(self.source_expressions[0])
-        bounds = []
-
-        def halve(low: int, high: int) -> str:
-            if (middle := (low + high) // 2) == low:
-                return str(low)
-            bounds.append(connection.ops.adapt_datetimefield_value(_midnight(self.days[middle])))
-            before, after = halve(low, middle), halve(middle, high)
-            return f"CASE WHEN {moment} < %s THEN {before} ELSE {after} END"
-
-        # Cast, because a bare number in GROUP BY names a column.
-        return f"CAST({halve(0, len(self.days))} AS integer)", bounds
-
-
-def _midnight(day: date) -> datetime:
-    return datetime.combine(day, time.min, timezone.get_default_timezone())
+def _by_step(period: Period, step: Step) -> dict[date, list[Takings]]:
+    starts = period.steps(step)
+    days: dict[date, list[Takings]] = {start: [] for start in starts}
+    for each in takings.between(period.start, period.end):
+        days[starts[bisect_right(starts, each.day) - 1]].append(each)
+    return days
 
 
 def _require_plausible(day: date, field: str) -> None:

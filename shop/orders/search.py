@@ -6,6 +6,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Upper
 from django.db.models.lookups import Exact
 
+from shop.core import finding
 from shop.orders.models import Order, OrderLine, Parcel
 
 #: "1042", "#1042", or "Order 1042" as on a bank statement.
@@ -13,10 +14,7 @@ _NUMBER = re.compile(r"(?:[^\W\d]+\s+)?#?([0-9]{1,18})")
 
 
 def matching(orders: QuerySet[Order], text: str) -> QuerySet[Order]:
-    """Those with this email, number or tracking number, or else with this in their email or name.
-
-    Only the last has no index, and reads every order.
-    """
+    """Those with this email, number or tracking number, or else with this in email or name."""
     if not (text := text.strip()):
         return orders
     if "@" in text and Order.objects.filter(email=text.lower()).exists():
@@ -25,7 +23,7 @@ def matching(orders: QuerySet[Order], text: str) -> QuerySet[Order]:
     tracked = Q(pk__in=list(parcels.values_list("order", flat=True)[:100]))
     if number := _NUMBER.fullmatch(text):
         return orders.filter(tracked | Q(pk=int(number[1])))
-    return orders.filter(tracked | Q(email__icontains=text) | Q(name__icontains=text))
+    return orders.filter(tracked | finding.having(text.split(), Order))
 
 
 def to_ship(orders: QuerySet[Order]) -> QuerySet[Order]:

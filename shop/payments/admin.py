@@ -89,7 +89,7 @@ class TransferAdmin(ReadOnly, ShopAdmin):
 @admin.register(Payment)
 class PaymentAdmin(TransferAdmin):
     list_display = ["created", "paid_for", "email", "label", "sum", "state"]
-    search_fields = ["description", "email", "=reference"]
+    found_by = ["pk"]
     search_help_text = _("Reference or email")
     row_actions = [
         RowAction(
@@ -112,7 +112,7 @@ class PaymentAdmin(TransferAdmin):
 class RefundAdmin(TransferAdmin):
     list_display = ["created", "paid_for", "email", "sent_to", "sum", "state"]
     list_select_related = ["payment"]
-    search_fields = ["payment__description", "payment__email", "=reference"]
+    found_by = ["payment", "pk"]
     search_help_text = _("Reference or email")
     row_actions = [
         RowAction(

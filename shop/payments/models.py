@@ -36,6 +36,13 @@ class SavedMethod(models.Model):
         return self.label
 
 
+def _unsuccessful(name: str) -> models.Index:
+    """Of all statuses, SQLite would prefer it to better ones. It matches `OR`, and not `IN`."""
+    statuses = [("status", each) for each in Status.values if each != Status.SUCCEEDED]
+    condition = models.Q(*statuses, _connector=models.Q.OR)
+    return models.Index(fields=["status", "id"], condition=condition, name=f"unsuccessful_{name}")
+
+
 class Transfer(models.Model):
     """What money coming in and money going back have in common."""
 
@@ -54,7 +61,7 @@ class Transfer(models.Model):
     recorded_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
     )
-    created = models.DateTimeField(default=timezone.now)
+    created = models.DateTimeField(default=timezone.now, db_index=True)
 
     class Meta:
         abstract = True
@@ -83,8 +90,10 @@ class Payment(Transfer):
     action_url = models.URLField(max_length=2000, blank=True)
     expires = models.DateTimeField()
 
+    FOUND_BY = ("description", "email", "reference")
+
     class Meta(Transfer.Meta):
-        indexes = [models.Index(fields=["purpose", "subject"])]
+        indexes = [models.Index(fields=["purpose", "subject"]), _unsuccessful("payments")]
         permissions = [("receive_payment", _("Can mark a bank transfer as paid"))]
 
     def __str__(self) -> str:
@@ -101,7 +110,10 @@ class Refund(Transfer):
 
     payment = models.ForeignKey(Payment, models.PROTECT, related_name="refunds")
 
+    FOUND_BY = ("reference",)
+
     class Meta(Transfer.Meta):
+        indexes = [_unsuccessful("refunds")]
         permissions = [("send_refund", _("Can mark a refund as sent"))]
 
     def __str__(self) -> str:

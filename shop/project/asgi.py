@@ -11,6 +11,7 @@ from django.contrib.staticfiles.finders import get_finders
 from servestatic import ServeStaticASGI
 
 from chat.asgi import with_clerk
+from shop.project.serving import compression
 from shop.project.serving.edge import Application, identified
 from shop.project.serving.handler import Handler
 
@@ -23,7 +24,7 @@ for finder in get_finders():
     for storage in reversed(getattr(finder, "storages", {}).values()):
         http.add_files(storage.location, settings.STATIC_URL)
 
-application = identified(with_clerk(http))
+application = identified(with_clerk(compression.of_static_files(http)))
 
 
 def warmed_up() -> Application:

@@ -7,11 +7,12 @@ from typing import Any
 
 from django.db import connection
 from django.db.models import Count, F, Max, Q, QuerySet, Sum
+from django.forms import model_to_dict
 
 from shop.coupons.models import Coupon, Use
 from shop.deposits import services as deposits
 from shop.deposits.models import Deposit, Entry
-from shop.orders import funds
+from shop.orders import funds, takings
 from shop.orders.models import Document, DocumentLine, Order, OrderLine, ParcelLine
 from shop.payments.gateways import Kind
 from shop.payments.models import Payment, Refund, Status
@@ -24,7 +25,14 @@ CLOSED = (Order.Status.CANCELLED, Order.Status.EXPIRED)
 
 
 def faults() -> list[str]:
-    checks: list[Callable[[], Iterator[str]]] = [_money, _deposits, _totals, _units, _coupons]
+    checks: list[Callable[[], Iterator[str]]] = [
+        _money,
+        _deposits,
+        _totals,
+        _days,
+        _units,
+        _coupons,
+    ]
     with _snapshot():
         return [fault for check in checks for fault in check()]
 
@@ -67,6 +75,13 @@ def _totals() -> Iterator[str]:
     for kind, count, last in numbers:
         if count != last:
             yield f"The numbers of each {kind} have a gap: {count} were issued, up to {last}."
+
+
+def _days() -> Iterator[str]:
+    for kept in takings.kept():
+        sums = (model_to_dict(each, exclude=["id"]) for each in (kept, takings.add_up(kept.day)))
+        if next(sums) != next(sums):
+            yield f"{kept.day}: the reports' sums are not those of the day's documents and refunds."
 
 
 def _units() -> Iterator[str]:

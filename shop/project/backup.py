@@ -119,7 +119,9 @@ def _load(path: Path) -> None:
     elif path.name == DUMPS["sqlite"]:
         moving.from_sqlite(path)
     else:
-        _run("pg_restore", "--single-transaction", "--no-owner", "--no-privileges", str(path))
+        # Only its owner may comment on an extension, and that may be the server's administrator.
+        bare = "--no-owner", "--no-privileges", "--no-comments"
+        _run("pg_restore", "--single-transaction", *bare, str(path))
 
 
 def _run(program: str, *arguments: str) -> None:

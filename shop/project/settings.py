@@ -97,6 +97,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "shop.project.serving.middleware.Availability",
+    "shop.project.serving.compression.Pages",
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "shop.storefront.middleware.uncached_by_default",

@@ -93,7 +93,7 @@ def browse(filters: Filters, sort: Sort = Sort.RELEVANCE, offset: int = 0, limit
         Selection(filters, match, counted, Sort(sort), now) for match in search.matches(counted)
     ]
     for selection in selections:
-        rows = _listings(selection, offset, limit + 1)
+        rows = _rows(selection, offset, limit + 1)
         # An empty page may only lie past the end of this reading's results.
         if rows or (offset and selection is not selections[-1] and selection.ids().exists()):
             return Page(rows[:limit], len(rows) > limit, selection.match.note, selection)
@@ -148,6 +148,14 @@ def _with_spoken_prices(filters: Filters) -> Filters:
         min_price=low if filters.min_price is None else filters.min_price,
         max_price=high if filters.max_price is None else filters.max_price,
     )
+
+
+def _rows(selection: Selection, offset: int, limit: int) -> list[Listing]:
+    if shortlist := selection.shortlisted(offset + limit):
+        best, is_all = shortlist
+        if len(rows := _listings(best, offset, limit)) == limit or is_all:
+            return rows
+    return _listings(selection, offset, limit)
 
 
 def _listings(selection: Selection, offset: int, limit: int) -> list[Listing]:

@@ -39,8 +39,8 @@ def _labels(spans: list[labels.Span]) -> QuerySet[Label]:
 
 def running_low(products: QuerySet[Product], level: int) -> QuerySet[Product]:
     """Those with a variant on sale that has at most `level` left."""
-    low = Variant.objects.filter(product=OuterRef("pk"), is_active=True, stock__lte=level)
-    return products.filter(Exists(low))
+    low = Variant.objects.filter(is_active=True, stock__lte=level)
+    return products.filter(pk__in=low.values("product"))
 
 
 def named_by(model: type[Row], ids: list[int]) -> list[Model]:

@@ -14,11 +14,14 @@ from shop.sales import options
 from shop.sales.models import Offer, Product, Summary, Variant
 from shop.sales.search.counts import MANY, Counts
 from shop.sales.search.entries import category_term
-from shop.sales.search.expressions import Has, Score, products_with
+from shop.sales.search.expressions import Has, Score, best, products_with
 from shop.sales.search.matching import Match, Need
 
 #: Facets are drawn from this many products, so that they cost the same in any catalogue.
 FACET_SAMPLE = 500
+#: How many of the best matches are tried for each row that is wanted, if filters may drop some.
+SPARE = 20
+_LONGEST_SHORTLIST = 2500
 
 
 class Sort(models.TextChoices):
@@ -124,6 +127,23 @@ class Selection:
             return ["summary__sort_name", "pk"]
         return [Score("pk", self.match).desc(), "-pk"] if self._ranked else ["-pk"]
 
+    def shortlisted(self, rows: int) -> "tuple[Selection, bool] | None":
+        """A quicker way to the first rows, where a great many match. It says if it is all of them.
+
+        It keeps only the best matches, so it may give too few rows, but never other ones.
+        """
+        needs = [*self.match.needs, *self.filters.needs]
+        if not (self._ranked and self.match.needs) or self.filters.ids is not None:
+            return None
+        if self.counts.reduced is not None or min(self._rarest(needs), self.counts.priced) < MANY:
+            return None
+        is_filtered = self.filters.needs or self.filters.narrows_variants or self.match.unwanted
+        most = rows * SPARE if is_filtered else rows
+        if most > _LONGEST_SHORTLIST:
+            return None
+        ids = best(self.match, most + 1)
+        return replace(self, filters=replace(self.filters, ids=ids)), len(ids) <= most
+
     def widened(self) -> "Selection":
         """The same words and category, with no filter on variants."""
         return replace(
@@ -174,12 +194,15 @@ class Selection:
     def _ranked(self) -> bool:
         return self.sort == Sort.RELEVANCE and bool(self.match.worth)
 
+    def _rarest(self, needs: list[Need]) -> int:
+        return min([MANY, *(self.counts.of(need.terms) for need in needs)])
+
     def _conditions(self, product: str) -> list[Q | models.Expression]:
         """Start from the rarest condition. If none is rare, walk in order until a page is full."""
         needs = sorted(
             [*self.match.needs, *self.filters.needs], key=lambda need: self.counts.of(need.terms)
         )
-        rarest = min(self.counts.of(needs[0].terms), MANY) if needs else MANY
+        rarest = self._rarest(needs)
         among = f"{product}__in"
         conditions: list[Q | models.Expression] = []
         if self.filters.ids is not None:
@@ -190,7 +213,8 @@ class Selection:
         elif self.counts.priced < rarest:
             priced = Offer.objects.filter(price__range=self.filters.prices)
             conditions.append(Q((among, priced.values("product"))))
-        elif needs and (rarest < MANY or self._ranked):
+        # Common words may still be rare together.
+        elif needs and (rarest < MANY or self._ranked or len(self.match.needs) > 1):
             conditions.append(Q((among, products_with(needs.pop(0)))))
         if self.match.unwanted:
             conditions.append(~Q(Has(product, Need(self.match.unwanted))))

@@ -17,7 +17,7 @@ from tests.conftest import ROOT
 from tests.operations.processes import Shopclerk
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-OWN = {"agentcore", "chat", "shop"}
+OWN = {"agentcore", "chat", "precompiled", "shop"}
 
 
 def declared(*extras):
@@ -84,7 +84,8 @@ def test_without_its_extra_the_command_says_what_to_install(installed, tmp_path)
 
 
 @pytest.mark.parametrize(
-    ("package", "extras"), [("agentcore", []), ("chat", ["chat"]), ("shop", ["chat", "shop"])]
+    ("package", "extras"),
+    [("agentcore", []), ("precompiled", ["chat"]), ("chat", ["chat"]), ("shop", ["chat", "shop"])],
 )
 def test_each_package_declares_all_that_it_imports(package, extras):
     providers, missing = packages_distributions(), set()

@@ -194,3 +194,15 @@ def test_a_storage_with_addresses_of_its_own_is_not_opened_to_visitors(http, set
 def test_only_uploads_are_served_as_uploads(http, settings, name):
     assert (settings.DATA_DIR / "secret_key").exists()
     assert http.get(f"/media/{name.format(data=settings.DATA_DIR)}").status_code == 404
+
+
+@pytest.mark.parametrize("address", ["/", "/static/storefront/base.css"])
+def test_text_is_compressed_for_a_client_that_takes_it(http, address):
+    small, plain = (http.get(address, headers={"Accept-Encoding": x}) for x in ("gzip", "identity"))
+    assert (small.headers["content-encoding"], plain.headers.get("content-encoding")) == (
+        "gzip",
+        None,
+    )
+    assert small.num_bytes_downloaded < plain.num_bytes_downloaded / 2
+    assert small.content[:200] == plain.content[:200]
+    assert "accept-encoding" in plain.headers["vary"].lower()

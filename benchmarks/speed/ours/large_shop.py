@@ -25,6 +25,7 @@ def offer() -> dict[str, Work]:
     guest, customer, staff = Browser(), Browser(order.customer), Browser(people.owner())
     filled = people.Customer(range(1, 6))
     lamps = Category.objects.get(name="Lamp").slug
+    part = order.email[:12]
     api, office = "/api/v1", "/api/v1/staff"
     year: date = timezone.localdate() - timedelta(days=364)
     reads: dict[str, tuple[Browser, str]] = {
@@ -54,21 +55,26 @@ def offer() -> dict[str, Work]:
         "Staff API: orders to ship": (staff, f"{office}/orders/?status=to_ship"),
         "Staff API: an order by number": (staff, f"{office}/orders/?q={order.pk}"),
         "Staff API: orders by email": (staff, f"{office}/orders/?q={order.email}"),
-        "Staff API: orders by part of an email": (staff, f"{office}/orders/?q={order.email[:12]}"),
+        "Staff API: orders by part of an email": (staff, f"{office}/orders/?q={part}"),
         "Staff API: a customer by email": (staff, f"{office}/customers/?q={order.email}"),
+        "Staff API: customers by part of an email": (staff, f"{office}/customers/?q={part}"),
         "Staff API: a product search": (staff, f"{office}/products/?q={RARE}"),
         "Staff API: low stock": (staff, f"{office}/reports/low-stock/"),
         "Admin: orders": (staff, "/admin/orders/order/"),
         "Admin: orders by email": (staff, f"/admin/orders/order/?q={order.email}"),
+        "Admin: orders by part of an email": (staff, f"/admin/orders/order/?q={part}"),
         "Admin: an order": (staff, f"/admin/orders/order/{order.pk}/change/"),
         "Admin: products": (staff, "/admin/sales/product/"),
         "Admin: a product": (staff, "/admin/sales/product/52/change/"),
         "Admin: customers": (staff, "/admin/accounts/user/"),
         "Admin: payments": (staff, "/admin/payments/payment/"),
+        "Admin: payments by part of an email": (staff, f"/admin/payments/payment/?q={part}"),
+        "Admin: invoices by part of an email": (staff, f"/admin/orders/document/?q={part}"),
+        "Admin: the dashboard, over 30 days": (staff, "/admin/"),
+        "Staff API: a year's revenue": (staff, f"{office}/reports/revenue/?start={year}"),
+        "Staff API: a year's tax": (staff, f"{office}/reports/tax/?start={year}"),
         "*API: a search that a tenth of all match": (guest, f"{api}/products/?q=lamp"),
-        "*Admin: the dashboard, over 30 days": (staff, "/admin/"),
         "*Admin: the dashboard, over a year": (staff, f"/admin/?start={year}"),
-        "*Staff API: a year's revenue": (staff, f"{office}/reports/revenue/?start={year}"),
         "*Staff API: a year's best sellers": (
             staff,
             f"{office}/reports/best-sellers/?start={year}",

@@ -18,24 +18,26 @@ from shop.core.models import DueWork, Shop
 from shop.orders import checkout, deliveries, funds
 from shop.orders import models as orders
 from shop.orders.changes import Actor, changing
-from shop.payments import charges
-from shop.payments.models import Payment
+from shop.payments import charges, refunds
+from shop.payments.models import Payment, Refund
+from shop.refunds import cancellations
 from shop.sales.models import Product, StockMove, Variant
 
 ORIGINALS = 100
 #: The originals are bought from the first products, and each copy from the next so many.
 PRODUCTS = 100
+#: One order in so many gets some money back.
+REFUNDED = 10
 
 _COPIED: list[type[Model]] = [
     *(User, orders.Order, orders.OrderLine, orders.Event, orders.Document, orders.DocumentLine),
-    *(orders.Parcel, orders.ParcelLine, orders.ParcelEvent, Payment, StockMove),
+    *(orders.Parcel, orders.ParcelLine, orders.ParcelEvent, Payment, Refund, StockMove),
 ]
 #: Columns that hold an id, and are no foreign key.
 _LOOSE: dict[str, type[Model]] = {
     "subject": orders.Order,
     "order": orders.Order,
     "part": orders.OrderLine,
-    "sequence": orders.Document,
 }
 
 
@@ -72,6 +74,10 @@ def _place_originals() -> None:
         with changing(order.pk, Actor.staff(owner)) as change:
             parcel = deliveries.ship(change, deliveries.Tracking("Post", f"P{order.pk}"))
             deliveries.track(change, parcel.pk, parcel.Status.DELIVERED)
+            if order.pk % REFUNDED == 0:
+                cancellations.refund(change, cancellations.Credit(amount=50))
+    for refund in Refund.objects.all():
+        refunds.mark_sent(refund, owner)
     User.objects.update(is_staff=False, is_superuser=False)
     DueWork.objects.all().delete()
 
@@ -90,6 +96,12 @@ def _copy(model: type[Model], number: int, steps: dict[Any, int], moment: object
         values[column] = column
         if counted in steps:
             values[column] = f"{column} + {number * steps[counted]}"
+        elif field.name == "sequence":
+            last = orders.Numbering.objects.get()
+            of_its_kind = (
+                f"CASE kind WHEN 'invoice' THEN {last.invoice} ELSE {last.credit_note} END"
+            )
+            values[column] = f"{column} + {number} * {of_its_kind}"
         elif field.name == "created":
             values[column] = "%s"
             parameters.append(field.get_db_prep_value(moment, connection))
@@ -112,7 +124,8 @@ def _settle() -> None:
     """Bring what the copies do not hold into line with them, so that `audit` passes."""
     # Each variant is taken to have started with what it has now, and what has been sold of it.
     StockMove.objects.filter(reason=StockMove.Reason.COUNTED).delete()
-    orders.Numbering.objects.update(invoice=_last_id(orders.Document))
+    for kind in orders.Document.Kind.values:
+        orders.Numbering.objects.update(**{kind: orders.Document.objects.filter(kind=kind).count()})
     for statement in connection.ops.sequence_reset_sql(no_style(), _COPIED):
         connection.cursor().execute(statement)
     moves, variants = StockMove._meta.db_table, Variant._meta.db_table

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Sum
 from django.urls import path
 from django.utils.translation import gettext as _
 from rest_framework import serializers
@@ -17,7 +17,7 @@ from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.previews import Preview
 from shop.api.staff import records
 from shop.api.staff.previewed import previewed
-from shop.core import money
+from shop.core import finding, money
 from shop.deposits import services as deposits
 from shop.deposits.models import Entry
 
@@ -77,10 +77,10 @@ class Customers(Endpoint):
     def get(self) -> dict[str, Any]:
         """Accounts, newest first."""
         text = self.query.get("q", "")
-        # A whole email has an index, where a part of one means reading every account.
+        # A whole email names one account, though others may have it as a part.
         found = User.objects.filter(email=text.lower())
         if not found.exists():
-            found = User.objects.filter(Q(email__icontains=text) | Q(name__icontains=text))
+            found = User.objects.filter(finding.having(text.split(), User))
         return paginate(self, found.order_by("-pk"))
 
 

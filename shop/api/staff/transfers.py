@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db.models import Q
 from django.urls import path
 from django.utils.translation import gettext as _
 from rest_framework import serializers
@@ -13,7 +12,7 @@ from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.previews import Preview
 from shop.api.staff import records
 from shop.api.staff.previewed import previewed
-from shop.core import money
+from shop.core import finding, money
 from shop.orders import funds
 from shop.orders.models import Event
 from shop.payments import charges, refunds
@@ -56,9 +55,7 @@ class Transfers(Endpoint):
         marked as paid."""
         text = self.query.get("q", "")
         rows = Payment.objects.filter(gateway=TransferGateway.name, status=self.query["status"])
-        return paginate(
-            self, rows.filter(Q(description__icontains=text) | Q(email__icontains=text))
-        )
+        return paginate(self, rows.filter(finding.having([text], Payment)))
 
 
 class Refunds(Endpoint):
@@ -80,7 +77,7 @@ class Refunds(Endpoint):
         """Refunds that staff must send by bank transfer, oldest first."""
         text = self.query.get("q", "")
         rows = Refund.objects.filter(
-            Q(payment__description__icontains=text) | Q(payment__email__icontains=text),
+            finding.having([text], Refund, "payment"),
             gateway=TransferGateway.name,
             status=self.query["status"],
         )

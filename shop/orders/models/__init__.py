@@ -1,6 +1,7 @@
 from shop.orders.models.documents import Document, DocumentLine, Numbering
 from shop.orders.models.orders import Event, Order, OrderLine, Pass
 from shop.orders.models.parcels import Parcel, ParcelEvent, ParcelLine
+from shop.orders.models.takings import Takings
 
 __all__ = [
     "Document",
@@ -13,4 +14,5 @@ __all__ = [
     "ParcelEvent",
     "ParcelLine",
     "Pass",
+    "Takings",
 ]

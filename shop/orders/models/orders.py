@@ -59,6 +59,8 @@ class Order(Postal):
     #: Payments less refunds.
     held = MoneyField(default=0)
 
+    FOUND_BY = ("email", "name")
+
     class Meta:
         ordering = ["-pk"]
         indexes = [

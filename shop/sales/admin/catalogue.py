@@ -14,7 +14,7 @@ from unfold.decorators import display
 from unfold.widgets import UnfoldAdminURLInputWidget
 
 from shop.core import money
-from shop.core.admin_base import ReadOnly, money_column
+from shop.core.admin_base import ReadOnly, ShopAdmin, money_column
 from shop.core.exports import Exportable
 from shop.sales import export, forms, index, inventory, options, services
 from shop.sales.admin import pictures
@@ -24,6 +24,8 @@ from shop.sales.search import counts
 
 
 class CatalogueAdmin(ModelAdmin):
+    show_facets = admin.ShowFacets.NEVER
+
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Leave out the index's rows. The ledger of what was never sold goes with its product."""
         _all, counts, lacking, protected = super().get_deleted_objects(objs, request)
@@ -228,14 +230,14 @@ class CategoryAdmin(CatalogueAdmin):
 
 
 @admin.register(StockMove)
-class StockMoveAdmin(ReadOnly, ModelAdmin):
+class StockMoveAdmin(ReadOnly, ShopAdmin):
     list_display = ["created", "variant", "signed_change", "reason", "order", "note"]
     list_filter = ["reason"]
     list_select_related = ["variant__product"]
     search_fields = ["variant__product__name"]
     search_help_text = _("A product's name, brand, handle or SKU")
-    show_full_result_count = False
     ordering = ["-pk"]
+    sortable_by = ()
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[StockMove], search_term: str
@@ -245,7 +247,7 @@ class StockMoveAdmin(ReadOnly, ModelAdmin):
             queryset = queryset.filter(variant__product__in=products)
         return queryset, False
 
-    @admin.display(description=_("change"), ordering="change")
+    @admin.display(description=_("change"))
     def signed_change(self, move: StockMove) -> str:
         return str(move)
 

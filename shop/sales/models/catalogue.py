@@ -70,6 +70,10 @@ class Product(models.Model):
     source = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
     created = models.DateTimeField(default=timezone.now, editable=False)
 
+    class Meta:
+        # Not of every status: SQLite keeps no statistics, and would use it for the published too.
+        indexes = [models.Index(fields=["id"], condition=models.Q(status="draft"), name="drafts")]
+
     def __str__(self) -> str:
         return self.name
 

@@ -46,7 +46,8 @@ class Offer(models.Model):
 class Posting(models.Model):
     """A product has a term: a word's stem, a category or a choice of option."""
 
-    pk = models.CompositePrimaryKey("term", "product")
+    #: With the weight, so that ranking reads the key's index alone.
+    pk = models.CompositePrimaryKey("term", "product", "weight")
     term = models.CharField(max_length=160)
     product = models.ForeignKey(Product, models.CASCADE, related_name="+")
     weight = models.IntegerField()

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from django.db import models
+from django.db import connection, models
 from django.db.models.expressions import RawSQL
 
 from shop.sales.models import Posting
@@ -39,16 +39,34 @@ class Score(_OfProduct):
     output_field = models.BigIntegerField()
 
     def __init__(self, product: str, match: Match) -> None:
-        cases = " ".join(f"WHEN %s THEN {worth:d}" for worth in match.worth.values())
-        parts = [f"SUM(weight * CASE term {cases} ELSE 0 END)"]
-        parts += [f"MAX(CASE WHEN {_among(wish)} THEN {_WISH} ELSE 0 END)" for wish in match.wishes]
-        terms = list(match.worth)
-        super().__init__(
-            product,
-            f"(SELECT {' + '.join(parts)} FROM {_POSTINGS} "
-            f"WHERE product_id = {{}} AND {_among(terms)})",
-            [*terms, *(term for wish in match.wishes for term in wish), *terms],
+        score, parameters = _score(match)
+        rows = f"{_POSTINGS} WHERE product_id = {{}} AND {_among(match.worth)}"
+        sql = f"COALESCE((SELECT {score} FROM {rows}), 0)"
+        super().__init__(product, sql, [*parameters, *match.worth])
+
+
+def best(match: Match, most: int) -> list[int]:
+    """The products that meet the needs and have the highest `Score`, in one pass over the index."""
+    terms = set(match.worth).union(*(need.terms for need in match.needs))
+    meets = [_meets(need) for need in match.needs]
+    having = " AND ".join(f"MAX(CASE WHEN {sql} THEN 1 ELSE 0 END) = 1" for sql, _ in meets)
+    score, parameters = _score(match)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT product_id FROM {_POSTINGS} WHERE {_among(terms)} GROUP BY product_id "
+            f"HAVING {having} ORDER BY {score} DESC, product_id DESC LIMIT {most:d}",
+            [*terms, *(each for _, own in meets for each in own), *parameters],
         )
+        return [pk for (pk,) in cursor.fetchall()]
+
+
+def _score(match: Match) -> tuple[str, list[str | int]]:
+    """Over one product's postings. A term that has no worth adds nothing."""
+    cases = " ".join(f"WHEN %s THEN {worth:d}" for worth in match.worth.values())
+    wishes = [terms for wish in match.wishes if (terms := wish & match.worth.keys())]
+    parts = [f"SUM(weight * CASE term {cases} ELSE 0 END)"]
+    parts += [f"MAX(CASE WHEN {_among(wish)} THEN {_WISH} ELSE 0 END)" for wish in wishes]
+    return " + ".join(parts), [*match.worth, *(term for wish in wishes for term in wish)]
 
 
 def products_with(need: Need) -> RawSQL:

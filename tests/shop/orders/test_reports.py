@@ -6,9 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shop.core.errors import Invalid
-from shop.orders import amendments, reports
+from shop.orders import amendments, reports, takings
 from shop.orders.changes import Actor, changing
 from shop.orders.reports import Period, Revenue, Step, Tax
+from shop.payments.models import Refund, Status
+from shop.project import audit
 from shop.refunds import cancellations
 from tests.shop import factories as make
 
@@ -136,3 +138,52 @@ def test_a_period_that_cannot_be_reported_is_refused():
             Period.of(start, end)
     with pytest.raises(Invalid, match="too many rows"):
         Period(date(2000, 1, 1), date(2026, 1, 1)).steps(Step.DAY)
+
+
+def test_a_day_is_added_up_once_it_is_over_and_never_before(at, django_assert_max_num_queries):
+    user, thing = make.customer(), make.variant("10.00")
+
+    def sold():
+        return reports.overall(reports.revenue(SPRING, Step.MONTH)).net
+
+    at(2026, 3, 10, 23, 59)
+    make.order(user, {thing: 1})
+    at(2026, 3, 11, 0, 1)
+    assert sold() == 1000
+    # A checkout that began before midnight commits after it.
+    at(2026, 3, 10, 23, 59)
+    make.order(user, {thing: 2})
+    at(2026, 5, 20, 12)
+    assert sold() == 3000
+    make.order(user, {thing: 4})
+    with django_assert_max_num_queries(7):
+        assert sold() == 7000
+    assert takings.kept().count() == (date(2026, 5, 20) - date(2026, 3, 10)).days
+
+
+def test_a_refund_that_fails_after_its_day_is_over_stops_counting(at):
+    at(2026, 3, 10)
+    refund(make.order(make.customer(), {make.variant("10.00"): 1}), amount=300)
+    at(2026, 3, 20)
+    assert reports.revenue(SPRING, Step.MONTH)[0].refunded == 300
+    Refund.objects.update(status=Status.FAILED)
+    assert reports.revenue(SPRING, Step.MONTH)[0].refunded == 0
+
+
+def test_sums_made_in_another_time_zone_are_not_used(at, settings):
+    at(2026, 4, 1, 3)
+    make.order(make.customer(), {make.variant("10.00"): 1})
+    at(2026, 5, 1)
+    assert [row.net for row in reports.revenue(SPRING, Step.MONTH)] == [0, 1000, 0]
+    settings.TIME_ZONE = "America/Los_Angeles"
+    assert [row.net for row in reports.revenue(SPRING, Step.MONTH)] == [1000, 0, 0]
+
+
+def test_the_audit_finds_a_day_whose_sums_are_wrong(at):
+    at(2026, 3, 10)
+    make.order(make.customer(), {make.variant("10.00"): 1})
+    at(2026, 3, 12, 12)
+    reports.revenue(SPRING, Step.DAY)
+    assert audit.faults() == []
+    takings.kept().filter(day=date(2026, 3, 10)).update(invoiced=1)
+    assert [fault[:11] for fault in audit.faults()] == ["2026-03-10:"]

@@ -1,7 +1,8 @@
 from datetime import timedelta
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -234,3 +235,39 @@ def test_every_plan_pages_through_what_a_plain_loop_finds(
             assert [(row.id, row.name, row.price) for row in rows] == sorted(expected, key=key)
             assert first.has_next == (len(expected) > 3)
         transaction.set_rollback(True)
+
+
+WORDS = st.lists(st.sampled_from(["blue", "oak", "lamp", "mug"]), min_size=1, max_size=3).map(
+    " ".join
+)
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    catalogue=st.lists(st.tuples(WORDS, WORDS, st.integers(0, 1)), min_size=4, max_size=12),
+    q=WORDS | st.just("lamp not blue"),
+    in_stock=st.booleans(),
+    spare=st.sampled_from([1, 20]),
+)
+def test_a_shortlist_gives_the_pages_that_ranking_every_match_gives(
+    monkeypatch, catalogue, q, in_stock, spare
+):
+    def pages(many):
+        monkeypatch.setattr(selection, "MANY", many)
+        found = [page(q, "relevance", offset, 2, in_stock=in_stock) for offset in (0, 2, 4)]
+        return [(each.rows, each.has_next, each.note) for each in found]
+
+    monkeypatch.setattr(selection, "SPARE", spare)
+    with transaction.atomic():
+        for name, description, left in catalogue:
+            product(name, {"stock": left}, description=description)
+        assert pages(many=1) == pages(many=1000)
+        transaction.set_rollback(True)
+
+
+def test_a_word_that_many_products_have_ranks_only_a_shortlist(monkeypatch):
+    monkeypatch.setattr(selection, "MANY", 3)
+    made = [product("Lamp") for _ in range(8)]
+    with CaptureQueriesContext(connection) as queries:
+        assert [row.id for row in page("lamp", limit=2).rows] == [made[7].pk, made[6].pk]
+    assert len(queries) == 3 and f"IN ({made[7].pk}, " in queries[2]["sql"]

@@ -1,0 +1,101 @@
+"""Each day's sums. A day that is over is added up once, so a report costs the same in any shop.
+
+Days are those of the shop's time zone. A document never changes, and counts on its day of issue.
+"""
+
+from collections import Counter
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
+from django.utils import timezone
+
+import precompiled
+from shop.core.money import Money
+from shop.orders import funds
+from shop.orders.models import Document, DocumentLine, Order, Takings
+from shop.payments.models import Refund, Status
+from shop.payments.refunds import STANDING
+
+DAY = timedelta(days=1)
+#: By then, no transaction that began before midnight is still open.
+SETTLING = timedelta(hours=1)
+
+
+def between(first: date, last: date) -> list[Takings]:
+    """Of those days, each from the shop's first order to today."""
+    now = timezone.now()
+    first = max(first, day_of(min(_first_order(), default=now)))
+    count = (min(last, day_of(now)) - first).days + 1
+    known = list(kept().filter(day__range=(first, last)))
+    missing = {first + DAY * number for number in range(count)} - {each.day for each in known}
+    added = [add_up(day) for day in sorted(missing)]
+    over = [each for each in added if each.day < day_of(now - SETTLING)]
+    Takings.objects.bulk_create(over, ignore_conflicts=True)
+    return known + added
+
+
+def kept() -> QuerySet[Takings]:
+    return Takings.objects.filter(zone=timezone.get_default_timezone_name())
+
+
+def add_up(day: date) -> Takings:
+    span = midnight(day), midnight(day + DAY)
+    takings = Takings(zone=timezone.get_default_timezone_name(), day=day)
+    for kind, firsts, total in _by_kind(*span):
+        if kind == Document.Kind.INVOICE:
+            takings.orders, takings.invoiced = firsts, total
+        else:
+            takings.credited = -total
+    takings.by_rate = {f"{rate:.4f}": [total, tax] for rate, total, tax in _by_rate(*span)}
+    takings.refunds_begun = sum(_refund_amounts(*span))
+    return takings
+
+
+def failed_refunds(first: date, last: date) -> Counter[date]:
+    """By the day on which they began. A refund can fail long after that, so these are not kept."""
+    begun = _refunds(midnight(first), midnight(last + DAY)).values_list("created", "amount")
+    amounts: Counter[date] = Counter()
+    for status in set(Status.values) - set(STANDING):
+        for created, amount in begun.filter(status=status):
+            amounts[day_of(created)] += amount
+    return amounts
+
+
+def midnight(day: date) -> datetime:
+    return datetime.combine(day, time.min, timezone.get_default_timezone())
+
+
+def day_of(moment: datetime) -> date:
+    return timezone.localdate(moment, timezone.get_default_timezone())
+
+
+@precompiled.select
+def _first_order() -> QuerySet[Order, datetime]:
+    return Order.objects.order_by("created").values_list("created", flat=True)[:1]
+
+
+@precompiled.select
+def _by_kind(since: datetime, until: datetime) -> QuerySet[Document, tuple[str, int, Money]]:
+    earlier = Document.objects.filter(order=OuterRef("order"), pk__lt=OuterRef("pk"))
+    kinds = Document.objects.filter(created__gte=since, created__lt=until).values_list("kind")
+    firsts = Count("pk", filter=Q(~Exists(earlier)))
+    return kinds.annotate(firsts=firsts, amount=Sum("total")).order_by()
+
+
+@precompiled.select
+def _by_rate(
+    since: datetime, until: datetime
+) -> QuerySet[DocumentLine, tuple[Decimal, Money, Money]]:
+    lines = DocumentLine.objects.filter(document__created__gte=since, document__created__lt=until)
+    return lines.values_list("tax_rate").annotate(Sum("total"), Sum("tax")).order_by()
+
+
+@precompiled.select
+def _refund_amounts(since: datetime, until: datetime) -> QuerySet[Refund, Money]:
+    return _refunds(since, until).values_list("amount", flat=True)
+
+
+def _refunds(since: datetime, until: datetime) -> QuerySet[Refund]:
+    begun = Refund.objects.filter(created__gte=since, created__lt=until)
+    return begun.filter(payment__purpose=funds.PURPOSE).order_by()
