@@ -79,6 +79,14 @@ def test_a_customer_buys_with_totals_that_follow_each_choice_and_then_cancels(vi
     assert deposits.balance(shopper) == 100000
 
 
+def test_a_choice_counts_however_late_the_script_arrives(visit):
+    page = visit()
+    page.route("**/shop.js", lambda route: (page.wait_for_timeout(1000), route.continue_()))
+    page.goto("/categories/clothing/", wait_until="commit")
+    page.get_by_role("checkbox", name="Yellow").check()
+    expect(page.get_by_role("main").get_by_role("link", name="Blue Oxford Shirt")).to_have_count(0)
+
+
 def test_the_page_follows_what_is_done_in_the_chat(visit):
     page = visit()
     widget, count = page.locator(".clerk-panel"), page.locator("[data-cart-count]")
