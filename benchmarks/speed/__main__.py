@@ -22,6 +22,7 @@ SECTIONS = {
     "conversation": chat.long_conversation,
     "start": interfaces.starting,
     "interfaces": interfaces.chat_and_mcp,
+    "large": growth.large_things,
     "sqlite": growth.on_sqlite,
     "postgres": growth.on_postgres,
 }

@@ -22,6 +22,9 @@ class Browser:
     def post(self, path: str, **body: object) -> Any:
         return _checked(self._client.post(path, body, content_type="application/json")).json()
 
+    def patch(self, path: str, **body: object) -> Any:
+        return _checked(self._client.patch(path, body, content_type="application/json")).json()
+
 
 def _checked(response: Any) -> Any:
     if response.status_code >= 300:

@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.core.paginator import Paginator
 from django.core.validators import URLValidator
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminIntegerFieldWidget, UnfoldAdminTextInputWidget
@@ -117,6 +118,22 @@ class VariantForm(forms.ModelForm):
 
 
 class VariantFormSet(forms.BaseInlineFormSet):
+    """A page of the variants. What is saved is those that were posted, wherever they now lie."""
+
+    PAGE = 50
+
+    def __init__(self, *args: Any, page: str = "", **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        assert self.queryset is not None
+        self.page = Paginator(self.queryset, self.PAGE).get_page(page)
+        if not self.is_bound:
+            self._queryset = self.page.object_list
+
+    def page_starts(self) -> Iterator[tuple[int, Variant]]:
+        every: Any = self.page.paginator.object_list
+        firsts = list(every.values_list("options", flat=True))[:: self.PAGE]
+        return enumerate((Variant(options=each) for each in firsts), 1)
+
     def full_clean(self) -> None:
         if self.is_bound and self.instance.pk:
             # All at once and in checkout's order, and held until the admin has saved.

@@ -1,4 +1,4 @@
-"""A shop of 100,000 products and orders, against one of 10,000."""
+"""Large inputs, against those of a tenth the size."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -13,6 +13,20 @@ from tests.operations.services import Postgres
 #: Ten times the rows, with a fifth more for indexes that are a level deeper.
 LINEAR = 12
 FLAT = 1.25
+
+
+def large_things(plan: Plan) -> Iterator[Row]:
+    """2,000 variants or categories, 200 lines, 20,000 uses or reviews: each against a tenth."""
+    with (
+        new_shop() as one,
+        new_shop() as other,
+        one.worker("ours.large_things") as large,
+        other.worker("ours.large_things") as small,
+    ):
+        small.ask("offer", plan.size(20, 2))
+        for name in large.ask("offer", plan.size(200, 3)):
+            many, few = side_by_side(plan.size(2, 1), (large, name), (small, name))
+            yield Row(name, "ms", many.wall, few.wall, ratio=LINEAR)
 
 
 def on_sqlite(plan: Plan) -> Iterator[Row]:

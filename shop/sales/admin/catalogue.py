@@ -45,6 +45,7 @@ class VariantInline(StackedInline):
     formset = forms.VariantFormSet
     extra = 0
     min_num = 1
+    template_before = "admin/sales/variant_pages.html"
     fields = [
         ("options", "sku"),
         ("regular_price", "sale_price", "counted"),
@@ -103,6 +104,7 @@ class StockFilter(admin.SimpleListFilter):
 class ProductAdmin(Exportable, CatalogueAdmin):
     form = forms.ProductForm
     compressed_fields = False
+    warn_unsaved_form = True
     inlines = [VariantInline, PictureInline]
     fields = [
         ("name", "status"),
@@ -140,6 +142,11 @@ class ProductAdmin(Exportable, CatalogueAdmin):
         self, request: HttpRequest, queryset: QuerySet[Product], search_term: str
     ) -> tuple[QuerySet[Product], bool]:
         return inventory.search(queryset, search_term), False
+
+    def get_formset_kwargs(self, request: HttpRequest, obj: Any, inline: Any, prefix: str) -> Any:
+        # Not the theme's own pages, which drop unsaved edits, and break if a row has since gone.
+        page = {"page": request.GET.get(prefix, "")} if inline.model is Variant else {}
+        return super().get_formset_kwargs(request, obj, inline, prefix) | page
 
     def save_model(self, request: HttpRequest, obj: Product, form: Any, change: bool) -> None:
         services.store_product(obj)

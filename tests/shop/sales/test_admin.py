@@ -8,6 +8,7 @@ from django.contrib.auth.models import Permission
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
+from shop.sales.forms import VariantFormSet
 from shop.sales.models import Category, Picture, Product, StockMove, Variant
 from shop.sales.pictures import checks
 from tests.shop import factories
@@ -214,3 +215,20 @@ def test_staff_who_may_only_look_see_options_and_stock(client):
 
     shown = client.get(f"/admin/sales/product/{variant.product_id}/change/").text
     assert all(text in shown for text in ("4321", "Size: M", "$50.00"))
+
+
+def test_many_variants_are_edited_a_page_at_a_time(admin, monkeypatch):
+    monkeypatch.setattr(VariantFormSet, "PAGE", 2)
+    made = product("Shoe", *({"options": f"Size: {size}"} for size in range(36, 41)))
+    url = f"/admin/sales/product/{made.pk}/change/?variants=2"
+    drawn = admin.get(url)
+    values = Form(drawn).values
+    assert [values.get(f"variants-{n}-options") for n in range(3)] == ["Size: 38", "Size: 39", None]
+    assert "?variants=3#variants-group" in drawn.text and ">40 …<" in drawn.text
+
+    # Someone else deletes one from the first page, which moves the others up.
+    made.variants.first().delete()
+    assert admin.post(url, values | {"variants-0-options": "Size: 40"}).status_code == 200
+    assert admin.post(url, values | {"variants-0-regular_price": "7.00"}).status_code == 302
+    prices = {each.label: each.regular_price for each in made.variants.all()}
+    assert prices == {"37": 1000, "38": 700, "39": 1000, "40": 1000}
