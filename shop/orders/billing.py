@@ -11,7 +11,8 @@ def write_totals(order: Order, bill: Bill) -> None:
     assert bill.rate, "An order is priced with a destination."
     delivery = bill.delivery
     standard = charge(bill.rates[0].price, delivery.discount, delivery.tax_rate, bill.includes_tax)
-    order.savings, order.includes_tax = bill.savings, bill.includes_tax
+    order.savings = {code: saved for code, saved in bill.savings.items() if saved}
+    order.includes_tax = bill.includes_tax
     order.shipping_method, order.shipping_name = bill.rate.id, bill.rate.name
     order.shipping, order.shipping_total = bill.shipping, delivery.total
     order.shipping_tax_rate, order.shipping_tax = delivery.tax_rate, delivery.tax

@@ -60,6 +60,10 @@ class Quote:
     def to_pay(self) -> Money:
         return self.bill.total - self.from_deposit
 
+    def uses(self, code: str) -> bool:
+        """A coupon that saves nothing, such as free shipping where it is free anyway, is kept."""
+        return bool(self.bill.savings.get(code))
+
     @property
     def fingerprint(self) -> str:
         source = self.source and (self.source.label, self.source.save)
@@ -118,7 +122,8 @@ def place(shopper: Shopper, choices: Choices, agreed: str | None = None) -> Orde
     change = _open(shopper, terms)
     order = change.order
     stock.move({line.variant: -line.quantity for line in terms.cart.lines}, order.pk)
-    coupons.hold(terms.cart.coupons, order.pk, shopper.user, order.email)
+    used = [each for each in terms.cart.coupons if terms.uses(each.code)]
+    coupons.hold(used, order.pk, shopper.user, order.email)
     carts.empty(cart)
     payments = []
     if terms.from_deposit:
@@ -150,7 +155,7 @@ def _open(shopper: Shopper, terms: Quote) -> Change:
         customer=shopper.user,
         email=terms.email,
         link_key=None if shopper.user else access.new_link_key(),
-        offers=[offer.to_json() for offer in terms.cart.offers],
+        offers=[offer.to_json() for offer in terms.cart.offers if terms.uses(offer.code)],
         **terms.address.postal(),
     )
     billing.write_totals(order, terms.bill)

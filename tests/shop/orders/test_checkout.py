@@ -167,3 +167,17 @@ def test_trying_a_card_keeps_the_time_that_was_given_for_a_transfer(later):
     later(days=1, minutes=1)
     order.refresh_from_db()
     assert order.status == "expired"
+
+
+def test_a_coupon_that_saves_nothing_is_left_for_another_order():
+    make.shipping("5.00", free_above="100.00")
+    user, thing = make.customer(), make.variant("60.00")
+    coupon = make.coupon("SHIP", customer_limit=1)
+
+    def order_with_it(quantity):
+        carts.add(Shopper(user), thing.pk, quantity)
+        coupons.apply(Shopper(user), ["SHIP"])
+        return make.order(user, {})
+
+    assert (order_with_it(2).savings, coupon.uses.count()) == ({}, 0)
+    assert (order_with_it(1).savings, coupon.uses.count()) == ({"SHIP": 500}, 1)
