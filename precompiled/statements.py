@@ -56,7 +56,9 @@ class _Select:
     def run(self, arguments: tuple[object, ...]) -> list[Any]:
         # A site's routers choose the database anew for each call.
         connection = connections[alias := self.rows.db]
-        if alias not in self.compiled:
+        # Outside a transaction a lock is a mistake, which the compiler is left to refuse.
+        locks_in_vain = self.rows.query.select_for_update and connection.get_autocommit()
+        if alias not in self.compiled or locks_in_vain:
             compiler = self.rows.query.chain().get_compiler(alias)
             try:
                 sql, parameters = compiler.as_sql()

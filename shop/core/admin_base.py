@@ -43,7 +43,7 @@ class ShopAdmin(ModelAdmin):
     ) -> Any:
         if not self.found_by:
             return super().get_search_results(request, queryset, search_term)
-        found = finding.having(search_term.split(), self.model, *self.found_by)
+        found = finding.having(finding.words_of(search_term), self.model, *self.found_by)
         return queryset.filter(found), False
 
     def actions_for(self, request: HttpRequest, row: Model) -> list[RowAction]:

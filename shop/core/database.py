@@ -10,6 +10,7 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from shop.core import trigrams
 from shop.core.models import Shop
 
 
@@ -25,6 +26,8 @@ def prepare(*, upgrade: bool = False) -> Shop:
                         "The database is from an earlier version. Run `migrate` first."
                     )
                 call_command("migrate", verbosity=0, interactive=False)
+    if connection.vendor == "sqlite":
+        trigrams.build(connection.alias)  # A migration that failed has left them dropped.
     shop = Shop.current()
     if shop.currency != settings.SHOP_CURRENCY:
         raise CommandError(

@@ -4,6 +4,7 @@ A model names its columns in `FOUND_BY`. The index is of trigrams: FTS5 on SQLit
 PostgreSQL. The database keeps it up to date, so no write has to.
 """
 
+import re
 from collections.abc import Iterable
 
 from django.db import connection
@@ -17,15 +18,22 @@ MAX_WORDS = 10
 _FEW = 1000
 
 
+def words_of(text: str) -> list[str]:
+    """What is in double quotes stays together."""
+    return [phrase or word for phrase, word in re.findall(r'"([^"]+)"|(\S+)', text)]
+
+
 def having(words: Iterable[str], model: type[Model], *paths: str) -> Q:
-    """Rows of `model` with each of the words or phrases, in any case, in the row at one path.
+    """Rows of `model` with each of the words or phrases, in any case, in a row at one of `paths`.
 
     A path is "pk" for the row itself, which is the default, or leads through foreign keys.
     """
     if not (asked := [word.replace("\0", " ") for word in words if word][:MAX_WORDS]):
         return Q()
-    found = (_at(model, path.split(LOOKUP_SEP), asked) for path in paths or ["pk"])
-    return Q(*found, _connector=Q.OR)
+    routes = [path.split(LOOKUP_SEP) for path in paths or ["pk"]]
+    # In one row they are looked for together, since a rare word saves reading a common one.
+    groups = [asked] if len(routes) == 1 else [[word] for word in asked]
+    return Q(*(Q(*(_at(model, to, group) for to in routes), _connector=Q.OR) for group in groups))
 
 
 def columns(model: type[Model]) -> tuple[str, ...]:
@@ -59,6 +67,10 @@ def _ids(model: type[Model], words: list[str]) -> QuerySet[Model, tuple[int]]:
         )
         words = [word for word in words if word not in long]
     for word in words:
-        anywhere = ((f"{column}__icontains", word) for column in columns(model))
+        # SQLite's LIKE knows the cases of ASCII letters only.
+        cases = (
+            [word] if word.isascii() else sorted({word, word.lower(), word.title(), word.upper()})
+        )
+        anywhere = ((f"{column}__icontains", each) for column in columns(model) for each in cases)
         rows = rows.filter(Q(*anywhere, _connector=Q.OR))
     return rows.values_list("pk")

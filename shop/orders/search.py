@@ -23,7 +23,7 @@ def matching(orders: QuerySet[Order], text: str) -> QuerySet[Order]:
     tracked = Q(pk__in=list(parcels.values_list("order", flat=True)[:100]))
     if number := _NUMBER.fullmatch(text):
         return orders.filter(tracked | Q(pk=int(number[1])))
-    return orders.filter(tracked | finding.having(text.split(), Order))
+    return orders.filter(tracked | finding.having(finding.words_of(text), Order))
 
 
 def to_ship(orders: QuerySet[Order]) -> QuerySet[Order]:

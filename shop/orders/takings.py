@@ -4,6 +4,7 @@ Days are those of the shop's time zone. A document never changes, and counts on 
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
@@ -24,15 +25,17 @@ SETTLING = timedelta(hours=1)
 
 def between(first: date, last: date) -> list[Takings]:
     """Of those days, each from the shop's first order to today."""
-    now = timezone.now()
-    first = max(first, day_of(min(_first_order(), default=now)))
-    count = (min(last, day_of(now)) - first).days + 1
     known = list(kept().filter(day__range=(first, last)))
-    missing = {first + DAY * number for number in range(count)} - {each.day for each in known}
-    added = [add_up(day) for day in sorted(missing)]
-    over = [each for each in added if each.day < day_of(now - SETTLING)]
-    Takings.objects.bulk_create(over, ignore_conflicts=True)
-    return known + added
+    return known + [add_up(day) for day in _missing(first, last, [each.day for each in known])]
+
+
+def keep() -> None:
+    """Store the sums of the days that can no longer change. The sweep calls this each hour."""
+    last = day_of(timezone.now() - SETTLING) - DAY
+    # The amount of a pending refund is lowered if part of it is made at the gateway.
+    pending = Refund.objects.filter(status=Status.PENDING).values_list("created", flat=True)
+    days = _missing(date.min, last, [*kept().values_list("day", flat=True), *map(day_of, pending)])
+    Takings.objects.bulk_create(map(add_up, days), ignore_conflicts=True)
 
 
 def kept() -> QuerySet[Takings]:
@@ -68,6 +71,13 @@ def midnight(day: date) -> datetime:
 
 def day_of(moment: datetime) -> date:
     return timezone.localdate(moment, timezone.get_default_timezone())
+
+
+def _missing(first: date, last: date, known: Iterable[date]) -> list[date]:
+    now = timezone.now()
+    first = max(first, day_of(min(_first_order(), default=now)))
+    count = (min(last, day_of(now)) - first).days + 1
+    return sorted({first + DAY * number for number in range(count)}.difference(known))
 
 
 @precompiled.select

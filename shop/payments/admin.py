@@ -81,6 +81,14 @@ class TransferAdmin(ReadOnly, ShopAdmin):
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
         return [*self.list_display, "gateway", "reference", "failure", "recorded_by"]
 
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
+    ) -> Any:
+        """A gateway's reference counts only whole, since any order's number is part of some."""
+        if (text := search_term.strip()) and self.model.objects.filter(reference=text).exists():
+            return queryset.filter(reference=text), False
+        return super().get_search_results(request, queryset, search_term)
+
     @admin.display(description=_("status"), ordering="status")
     def state(self, row: Payment | Refund) -> str:
         return status_column(row)
@@ -112,7 +120,7 @@ class PaymentAdmin(TransferAdmin):
 class RefundAdmin(TransferAdmin):
     list_display = ["created", "paid_for", "email", "sent_to", "sum", "state"]
     list_select_related = ["payment"]
-    found_by = ["payment", "pk"]
+    found_by = ["payment"]
     search_help_text = _("Reference or email")
     row_actions = [
         RowAction(

@@ -90,7 +90,7 @@ class Payment(Transfer):
     action_url = models.URLField(max_length=2000, blank=True)
     expires = models.DateTimeField()
 
-    FOUND_BY = ("description", "email", "reference")
+    FOUND_BY = ("description", "email")
 
     class Meta(Transfer.Meta):
         indexes = [models.Index(fields=["purpose", "subject"]), _unsuccessful("payments")]
@@ -109,8 +109,6 @@ class Refund(Transfer):
     """Part of a payment going back, through the gateway that took it or through another."""
 
     payment = models.ForeignKey(Payment, models.PROTECT, related_name="refunds")
-
-    FOUND_BY = ("reference",)
 
     class Meta(Transfer.Meta):
         indexes = [_unsuccessful("refunds")]

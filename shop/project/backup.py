@@ -1,6 +1,7 @@
 """A shop in one zip file: its database, its uploads, and its secret key if that is kept on disk."""
 
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -19,7 +20,7 @@ from django.core.management import CommandError
 from django.db import connection
 from psycopg.conninfo import make_conninfo
 
-from shop.core import database
+from shop.core import database, trigrams
 from shop.project import moving
 
 DUMPS = {"sqlite": "database.sqlite3", "postgresql": "database.pgdump"}
@@ -119,12 +120,15 @@ def _load(path: Path) -> None:
     elif path.name == DUMPS["sqlite"]:
         moving.from_sqlite(path)
     else:
-        # Only its owner may comment on an extension, and that may be the server's administrator.
-        bare = "--no-owner", "--no-privileges", "--no-comments"
+        # This server may not allow `pg_trgm`, or may keep it elsewhere. Its indexes are made anew.
+        contents, wanted = _run("pg_restore", "--list", str(path)), path.with_suffix(".list")
+        wanted.write_text(re.sub(r"(?m)^.*(pg_trgm|_trigrams )", ";", contents), "utf-8")
+        bare = "--no-owner", "--no-privileges", f"--use-list={wanted}"
         _run("pg_restore", "--single-transaction", *bare, str(path))
+        trigrams.build(connection.alias)
 
 
-def _run(program: str, *arguments: str) -> None:
+def _run(program: str, *arguments: str) -> str:
     if not shutil.which(program):
         raise CommandError(f"Install {program}, of at least the server's version.")
     params = connection.get_connection_params()
@@ -140,3 +144,4 @@ def _run(program: str, *arguments: str) -> None:
     )
     if done.returncode:
         raise CommandError(f"{program} failed: {done.stderr.strip()}")
+    return done.stdout

@@ -14,6 +14,7 @@ from chat.conversations import purge_expired
 from shop.carts.services import forget_old_guests
 from shop.core import due
 from shop.core.idempotency import forget_old_keys
+from shop.orders import takings
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +25,7 @@ TIDY_SECONDS = 3600
 
 
 def sweep() -> None:
-    """Run all that is due, and once an hour delete what has expired."""
+    """Run all that is due, and once an hour tidy up."""
     while due.sweep():
         pass
     _tidy_hourly()
@@ -41,6 +42,7 @@ def tidy() -> None:
     forget_old_keys()
     forget_old_guests()
     purge_expired()
+    takings.keep()
     call_command("clearsessions")
 
 

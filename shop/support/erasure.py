@@ -10,7 +10,7 @@ from shop.accounts.shopper import Shopper
 from shop.accounts.signals import erasing
 from shop.carts import services as carts
 from shop.carts.models import Cart
-from shop.core import mail, money
+from shop.core import due, mail, money, trigrams
 from shop.core.errors import ShopError
 from shop.coupons.models import Claim, Use
 from shop.deposits import services as deposits
@@ -74,6 +74,7 @@ def erase(user: User) -> None:
     User.objects.filter(pk=user.pk).update(
         email=nobody, name="", password=make_password(None), is_active=False, last_login=None
     )
+    due.schedule(trigrams.purge)
 
 
 def _blank_the_books(user: User, nobody: str) -> None:

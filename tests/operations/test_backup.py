@@ -10,6 +10,7 @@ import pytest
 
 from tests.conftest import ROOT
 from tests.operations.processes import Shopclerk, program
+from tests.operations.services import PASSWORD
 
 FILL = """
 from django.core.files.base import ContentFile
@@ -94,3 +95,28 @@ def test_a_file_that_cannot_be_restored_is_refused_with_its_cause(shopclerk, mem
                 archive.writestr(name, content)
     assert words in shopclerk.refusal("restore", file)
     assert not (shopclerk.folder / "escaped").exists()
+
+
+@pytest.mark.parametrize("extension", ["forbidden", "in a schema of its own"])
+def test_a_shop_is_restored_by_a_role_that_cannot_add_extensions(
+    new_shop, postgres, tmp_path, extension
+):
+    (first := new_shop("postgresql")).do("shell", "-c", FILL)
+    first.do("backup", file := tmp_path / "shop.zip")
+    name = f"lowly_{uuid.uuid4().hex}"
+    url = postgres.new_database(name).replace("//shop:", f"//{name}:")
+    with postgres.connect(name) as admin:
+        admin.execute(f"CREATE ROLE {name} LOGIN PASSWORD '{PASSWORD}'")
+        admin.execute(f"GRANT ALL ON SCHEMA public TO {name}")
+        if extension != "forbidden":
+            admin.execute(f"CREATE SCHEMA extra; GRANT USAGE ON SCHEMA extra TO {name}")
+            admin.execute("CREATE EXTENSION pg_trgm SCHEMA extra")
+
+        path = program("pg_dump").removesuffix("/pg_dump")
+        assert "add up" in Shopclerk(tmp_path / name, DATABASE_URL=url, PATH=path).do(
+            "restore", file
+        )
+        indexes = admin.execute(
+            "SELECT 1 FROM pg_indexes WHERE indexname = 'orders_order_trigrams'"
+        )
+        assert bool(indexes.fetchall()) == (extension != "forbidden")

@@ -31,7 +31,7 @@ from shop.core.models import DueWork, Shop
 from shop.coupons.models import Coupon
 from shop.deposits import services as deposits
 from shop.deposits.models import Deposit
-from shop.orders import amendments, checkout, deliveries, funds
+from shop.orders import amendments, checkout, deliveries, funds, takings
 from shop.orders.changes import Actor, changing
 from shop.orders.models import DocumentLine, Order, OrderLine
 from shop.payments import charges, refunds, sandbox, sources
@@ -216,6 +216,7 @@ class Trade(RuleBasedStateMachine):
     @rule()
     def time_passes(self):
         self.clock.shift(timedelta(minutes=self.pick([1, 1, 1, 90, 12000])))
+        takings.keep()
         DueWork.objects.filter(task__endswith=".deliver").delete()  # the mail has its own tests
         while due.sweep():
             pass

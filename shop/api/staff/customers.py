@@ -80,7 +80,7 @@ class Customers(Endpoint):
         # A whole email names one account, though others may have it as a part.
         found = User.objects.filter(email=text.lower())
         if not found.exists():
-            found = User.objects.filter(finding.having(text.split(), User))
+            found = User.objects.filter(finding.having(finding.words_of(text), User))
         return paginate(self, found.order_by("-pk"))
 
 

@@ -98,7 +98,7 @@ class OrderAdmin(ReadOnly, Exportable, ShopAdmin):
 class DocumentAdmin(ReadOnly, Exportable, ShopAdmin):
     list_display = ["numbered", "kind", "created", "for_order", "of_tax", "sum"]
     list_filter = ["kind", "created"]
-    found_by = ["order"]
+    found_by = ["pk"]
     search_help_text = _("Number, or the buyer's name or email")
     ordering = ["-pk"]
     actions = ["export_chosen"]

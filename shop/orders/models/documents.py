@@ -26,6 +26,8 @@ class Document(models.Model):
     total = MoneyField()
     created = models.DateTimeField(default=timezone.now, db_index=True)
 
+    FOUND_BY = ("buyer",)
+
     class Meta:
         ordering = ["pk"]
         verbose_name = _("invoice or credit note")

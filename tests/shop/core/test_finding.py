@@ -1,19 +1,31 @@
 import pytest
+from django.apps import apps
 from django.core.management import call_command
+from django.core.management.sql import emit_pre_migrate_signal
 from django.db import connection, models, transaction
+from django.db.migrations import Migration
+from django.test.utils import CaptureQueriesContext
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from shop.accounts.models import User
-from shop.core import finding, trigrams
+from shop.core import database, due, finding, trigrams
 from shop.deposits.models import Entry
 from shop.orders.models import Order
+from shop.payments.models import Payment
+from shop.support import erasure
 from tests.shop import factories as make
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgres]
 
 # Each of these means something to FTS5 or to LIKE.
 TEXT = st.lists(st.sampled_from([*"abAB1 \"'%_\\*:^-(", "OR", "NEAR"]), max_size=7).map("".join)
+
+
+def begin_migrating():
+    emit_pre_migrate_signal(
+        0, False, "default", plan=[(Migration("new", "core"), False)], apps=apps
+    )
 
 
 def found(text):
@@ -68,7 +80,8 @@ def test_a_row_is_found_by_its_own_text_or_that_of_a_row_that_it_leads_to():
         return set(rows.values_list("deposit", flat=True))
 
     assert owners("hopper") == {buyer.pk}
-    assert owners(str(order)) == {other.pk}
+    assert owners(str(order)) == owners("lovelace", "order") == {other.pk}
+    assert owners("hopper", "order") == set()
 
 
 def test_the_search_reads_the_index_and_not_the_table():
@@ -85,7 +98,7 @@ def test_the_index_outlasts_a_migration_that_copies_the_table():
     extra.set_attributes_from_name("extra")
     extra.model = User
 
-    trigrams.drop("default", plan=["a migration"])
+    begin_migrating()
     with connection.schema_editor() as editor:
         editor.add_field(User, extra)
         editor.remove_field(User, extra)
@@ -93,3 +106,50 @@ def test_the_index_outlasts_a_migration_that_copies_the_table():
 
     User.objects.create(email="b@x.example", name="Ralph Lovelace")
     assert found("lovelace") == ["Ada Lovelace", "Ralph Lovelace"]
+
+
+def test_a_short_word_is_found_in_any_case_and_script():
+    User.objects.create(email="a@x.example", name="Ли Иванов")
+    assert found("ли иванов") == found("ЛИ") == ["Ли Иванов"]
+
+
+def test_a_command_rebuilds_what_a_failed_migration_dropped():
+    User.objects.create(email="a@x.example", name="Ada Lovelace")
+    begin_migrating()
+    database.prepare()
+    assert found("lovelace") == ["Ada Lovelace"]
+
+
+def test_with_nothing_to_build_no_table_is_locked():
+    with CaptureQueriesContext(connection) as queries:
+        trigrams.build("default")
+    assert [each["sql"].split()[0] for each in queries] == ["SELECT"]
+
+
+def listed(client, model, text):
+    return client.get(f"/admin/{model}/", {"q": text}).context["cl"].result_count
+
+
+def test_the_admin_takes_a_quoted_phrase_and_a_whole_reference(client):
+    first, second = (make.order(make.customer(), {make.variant(): 1}) for _ in range(2))
+    reference = f"pi_9c{first.pk:03}e7ab"
+    Payment.objects.filter(subject=second.pk).update(reference=reference)
+    client.force_login(make.owner())
+    assert listed(client, "payments/payment", f'"{first}"') == 1
+    assert listed(client, "payments/payment", reference) == 1
+    assert listed(client, "payments/payment", reference[3:-1]) == 0
+
+
+def test_an_erased_name_finds_its_invoices_and_is_in_no_other_index(client):
+    user = make.customer("50.00", name="Zyxwv Qjkqz")
+    user.addresses.update(name=user.name)
+    make.deliver(make.order(user, {make.variant("50.00"): 1}))
+    erasure.erase(user)
+    due.sweep()
+
+    client.force_login(make.owner())
+    assert listed(client, "orders/document", "qjkqz") == 1
+    assert listed(client, "orders/order", "qjkqz") == 0
+    for model in (User, Order) if connection.vendor == "sqlite" else ():
+        blocks = connection.cursor().execute(f"SELECT block FROM {finding.index_name(model)}_data")
+        assert b"zyx" not in b"".join(block for (block,) in blocks.fetchall())

@@ -6,11 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shop.core.errors import Invalid
-from shop.orders import amendments, reports, takings
+from shop.orders import amendments, funds, reports, takings
 from shop.orders.changes import Actor, changing
 from shop.orders.reports import Period, Revenue, Step, Tax
+from shop.payments import refunds
 from shop.payments.models import Refund, Status
-from shop.project import audit
+from shop.payments.sandbox import gateway
+from shop.project import audit, sweeper
 from shop.refunds import cancellations
 from tests.shop import factories as make
 
@@ -144,6 +146,7 @@ def test_a_day_is_added_up_once_it_is_over_and_never_before(at, django_assert_ma
     user, thing = make.customer(), make.variant("10.00")
 
     def sold():
+        takings.keep()
         return reports.overall(reports.revenue(SPRING, Step.MONTH)).net
 
     at(2026, 3, 10, 23, 59)
@@ -157,7 +160,7 @@ def test_a_day_is_added_up_once_it_is_over_and_never_before(at, django_assert_ma
     assert sold() == 3000
     make.order(user, {thing: 4})
     with django_assert_max_num_queries(7):
-        assert sold() == 7000
+        assert reports.overall(reports.revenue(SPRING, Step.MONTH)).net == 7000
     assert takings.kept().count() == (date(2026, 5, 20) - date(2026, 3, 10)).days
 
 
@@ -165,15 +168,29 @@ def test_a_refund_that_fails_after_its_day_is_over_stops_counting(at):
     at(2026, 3, 10)
     refund(make.order(make.customer(), {make.variant("10.00"): 1}), amount=300)
     at(2026, 3, 20)
+    takings.keep()
     assert reports.revenue(SPRING, Step.MONTH)[0].refunded == 300
     Refund.objects.update(status=Status.FAILED)
     assert reports.revenue(SPRING, Step.MONTH)[0].refunded == 0
+
+
+def test_a_day_is_not_kept_while_one_of_its_refunds_can_still_change(at):
+    at(2026, 3, 10)
+    order = make.order(make.customer(), {make.variant("10.00"): 1}, payment="card")
+    gateway.pay(funds.payments_of(order).get())
+    refund(order, amount=1000)
+    assert Refund.objects.get().status == Status.PENDING
+    at(2026, 3, 12, 12)
+    takings.keep()
+    refunds.record_outside(funds.payments_of(order).get(), "re_1", 400)
+    assert reports.overall(reports.revenue(SPRING, Step.MONTH)).refunded == 1000
 
 
 def test_sums_made_in_another_time_zone_are_not_used(at, settings):
     at(2026, 4, 1, 3)
     make.order(make.customer(), {make.variant("10.00"): 1})
     at(2026, 5, 1)
+    takings.keep()
     assert [row.net for row in reports.revenue(SPRING, Step.MONTH)] == [0, 1000, 0]
     settings.TIME_ZONE = "America/Los_Angeles"
     assert [row.net for row in reports.revenue(SPRING, Step.MONTH)] == [1000, 0, 0]
@@ -183,7 +200,7 @@ def test_the_audit_finds_a_day_whose_sums_are_wrong(at):
     at(2026, 3, 10)
     make.order(make.customer(), {make.variant("10.00"): 1})
     at(2026, 3, 12, 12)
-    reports.revenue(SPRING, Step.DAY)
+    sweeper.tidy()
     assert audit.faults() == []
     takings.kept().filter(day=date(2026, 3, 10)).update(invoiced=1)
     assert [fault[:11] for fault in audit.faults()] == ["2026-03-10:"]

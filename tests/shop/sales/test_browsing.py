@@ -1,4 +1,5 @@
 from datetime import timedelta
+from random import Random
 
 import pytest
 from django.db import connection, transaction
@@ -237,32 +238,24 @@ def test_every_plan_pages_through_what_a_plain_loop_finds(
         transaction.set_rollback(True)
 
 
-WORDS = st.lists(st.sampled_from(["blue", "oak", "lamp", "mug"]), min_size=1, max_size=3).map(
-    " ".join
-)
+@pytest.mark.parametrize("spare", [1, 20])
+def test_a_shortlist_gives_the_pages_that_ranking_every_match_gives(monkeypatch, spare):
+    random = Random(spare)
 
+    def words():
+        return " ".join(random.choices(["blue", "oak", "lamp", "mug"], k=random.randint(1, 3)))
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(
-    catalogue=st.lists(st.tuples(WORDS, WORDS, st.integers(0, 1)), min_size=4, max_size=12),
-    q=WORDS | st.just("lamp not blue"),
-    in_stock=st.booleans(),
-    spare=st.sampled_from([1, 20]),
-)
-def test_a_shortlist_gives_the_pages_that_ranking_every_match_gives(
-    monkeypatch, catalogue, q, in_stock, spare
-):
-    def pages(many):
+    def pages(many, q, in_stock):
         monkeypatch.setattr(selection, "MANY", many)
-        found = [page(q, "relevance", offset, 2, in_stock=in_stock) for offset in (0, 2, 4)]
+        found = [page(q, "relevance", offset, 2, in_stock=in_stock) for offset in (0, 2, 8, 50)]
         return [(each.rows, each.has_next, each.note) for each in found]
 
     monkeypatch.setattr(selection, "SPARE", spare)
-    with transaction.atomic():
-        for name, description, left in catalogue:
-            product(name, {"stock": left}, description=description)
-        assert pages(many=1) == pages(many=1000)
-        transaction.set_rollback(True)
+    for _ in range(40):
+        product(words(), {"stock": int(random.random() < 0.4)}, description=words())
+    for q in ["lamp", "blue lamp", "oak blue mug", "lamp not blue", "lamp or mug", "red lmap"]:
+        for in_stock in (False, True):
+            assert pages(1, q, in_stock) == pages(1000, q, in_stock)
 
 
 def test_a_word_that_many_products_have_ranks_only_a_shortlist(monkeypatch):

@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from shop.sales import stock
 from shop.sales.browsing import Filters, browse
-from shop.sales.importing import check, checking
+from shop.sales.importing import check, checking, writing
 from shop.sales.models import Product
 from tests.shop.sales.importing.conftest import variants
 
@@ -105,3 +105,15 @@ def test_the_command_fails_with_the_cause(db, file, tmp_path):
         run(file("name,price\nMug,x"))
     with pytest.raises(CommandError, match="No such file"):
         run(tmp_path / "missing.csv")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_connection_gets_its_own_settings_back_even_if_the_import_fails():
+    def cache():
+        return connection.cursor().execute("PRAGMA cache_size").fetchone()
+
+    usual = cache()
+    with pytest.raises(KeyboardInterrupt), writing.in_bulk():
+        assert cache() != usual
+        raise KeyboardInterrupt
+    assert cache() == usual
