@@ -8,9 +8,9 @@ Django takes about ten times as long to write a simple statement as SQLite takes
 
     _unexpired(key, timezone.now())  # a list, read from the database on every call
 
-The function runs once, with a placeholder for each argument. So whatever changes, such as the time
-or a setting, must be an argument. None, True and False reach it as they are, and it may branch on
-those alone. A tuple reaches it as a tuple of placeholders, for `__in`.
+The function runs once for each shape of arguments, with a placeholder for each value. So whatever
+changes, such as the time or a setting, must be an argument. None, booleans, enums and ranges are
+part of the shape, as are the lengths of tuples, named or not. It may branch only on those.
 """
 
 from precompiled.statements import Changes, select, update

@@ -1,46 +1,64 @@
 """The placeholders that stand for a statement's arguments while its SQL is written."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from decimal import Decimal
+from enum import Enum
 from typing import Any
+from uuid import UUID
 
+from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models import Expression, Field, Value
+
+_FIXED = (type(None), bool, Enum, range)
+_FIELDS: dict[type, type[models.Field]] = {
+    str: models.TextField,
+    int: models.BigIntegerField,
+    Decimal: models.DecimalField,
+    UUID: models.UUIDField,
+    datetime: models.DateTimeField,
+    date: models.DateField,
+}
 
 
-class Slot(Expression):
+class Slot(models.Expression):
     """It compiles to itself as a parameter, so that each call can put a value in its place."""
 
-    def __init__(self, place: tuple[int, ...], kind: Field) -> None:
-        super().__init__(kind)
-        self.place = place
+    def __init__(self, place: int, kind: type) -> None:
+        field = next((_FIELDS[base] for base in kind.__mro__ if base in _FIELDS), None)
+        if field is None:
+            raise TypeError(f"A precompiled statement cannot take a {kind.__name__}.")
+        super().__init__(field())
+        self.place, self.is_plain = place, kind in (str, int)
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         return "%s", [self]
 
-    def filled(self, arguments: Any, connection: BaseDatabaseWrapper) -> object:
-        for index in self.place:
-            arguments = arguments[index]
-        return self.output_field.get_db_prep_value(arguments, connection)
+    def filled(self, values: Sequence[object], connection: BaseDatabaseWrapper) -> object:
+        value = values[self.place]
+        return value if self.is_plain else self.output_field.get_db_prep_value(value, connection)
 
 
-def shape(value: object) -> Hashable:
-    """What the SQL depends on. Calls whose arguments have the same shape share a statement."""
-    if isinstance(value, tuple):
-        return tuple(map(shape, value))
-    return value if _is_fixed(value) else type(value)
+def shape(argument: object, values: list[object]) -> Any:
+    """What the SQL depends on. All else is added to `values`, and leaves only its type."""
+    if isinstance(argument, tuple):
+        return type(argument), *[shape(each, values) for each in argument]
+    if isinstance(argument, _FIXED):
+        return argument
+    values.append(argument)
+    return type(argument)
 
 
-def standing_for(value: object, place: tuple[int, ...] = ()) -> Any:
-    if isinstance(value, tuple):
-        return tuple(standing_for(each, (*place, n)) for n, each in enumerate(value))
-    return value if _is_fixed(value) else Slot(place, Value(value).output_field)
+def standing_for(outline: Any, places: Iterator[int]) -> Any:
+    """An argument of this shape, with a slot for each value."""
+    if isinstance(outline, tuple):
+        kind, *parts = outline
+        made = [standing_for(each, places) for each in parts]
+        return kind(*made) if hasattr(kind, "_fields") else kind(made)
+    return outline if isinstance(outline, _FIXED) else Slot(next(places), outline)
 
 
 def fill(
-    parameters: Sequence[object], arguments: tuple[object, ...], connection: BaseDatabaseWrapper
+    parameters: Sequence[object], values: Sequence[object], connection: BaseDatabaseWrapper
 ) -> list[Any]:
-    return [p.filled(arguments, connection) if isinstance(p, Slot) else p for p in parameters]
-
-
-def _is_fixed(value: object) -> bool:
-    return value is None or isinstance(value, bool)
+    return [p.filled(values, connection) if isinstance(p, Slot) else p for p in parameters]

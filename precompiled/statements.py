@@ -1,7 +1,8 @@
 """Compiling a statement, and running it. This is the one file that uses the ORM's insides."""
 
 from collections.abc import Callable, Hashable, Iterable
-from functools import wraps
+from functools import lru_cache, wraps
+from itertools import count
 from typing import Any, TypeVar, TypeVarTuple
 
 from django.core.exceptions import EmptyResultSet
@@ -20,6 +21,9 @@ from precompiled import slots
 Arguments = TypeVarTuple("Arguments")
 Row = TypeVar("Row")
 
+#: For each function. The shape that has gone unused for longest makes room.
+MAX_SHAPES = 256
+
 #: The rows to update, and the keywords that `QuerySet.update` would take.
 Changes = tuple[QuerySet[Any], dict[str, Any]]
 
@@ -37,13 +41,14 @@ def update(build: Callable[[*Arguments], Changes]) -> Callable[[*Arguments], int
 def _once_for_each_shape(
     build: Callable[[*Arguments], Any], kind: "type[_Select | _Update]"
 ) -> Callable[[*Arguments], Any]:
-    statements: dict[Hashable, _Select | _Update] = {}
+    @lru_cache(MAX_SHAPES)
+    def statement(shape: Hashable) -> _Select | _Update:
+        return kind(build(*slots.standing_for(shape, count())))
 
     @wraps(build)
     def run(*arguments: *Arguments) -> Any:
-        if (shape := slots.shape(arguments)) not in statements:
-            statements[shape] = kind(build(*slots.standing_for(arguments)))
-        return statements[shape].run(arguments)
+        values: list[object] = []
+        return statement(slots.shape(arguments, values)).run(values)
 
     return run
 
@@ -53,7 +58,7 @@ class _Select:
         self.rows = rows
         self.compiled: dict[str, tuple[str, Any, Callable[[Any], list[Any]]]] = {}
 
-    def run(self, arguments: tuple[object, ...]) -> list[Any]:
+    def run(self, values: list[object]) -> list[Any]:
         # A site's routers choose the database anew for each call.
         connection = connections[alias := self.rows.db]
         # Outside a transaction a lock is a mistake, which the compiler is left to refuse.
@@ -67,20 +72,20 @@ class _Select:
             self.compiled[alias] = sql, parameters, _reader(self.rows, compiler)
         sql, parameters, read = self.compiled[alias]
         with connection.cursor() as cursor:
-            cursor.execute(sql, slots.fill(parameters, arguments, connection))
+            cursor.execute(sql, slots.fill(parameters, values, connection))
             return read(cursor.fetchall())
 
 
 class _Update:
     def __init__(self, changes: Any) -> None:
-        rows, values = changes
+        rows, keywords = changes
         self.query: Any = rows.query.chain(UpdateQuery)
-        self.query.add_update_values(values)
+        self.query.add_update_values(keywords)
         if rows.query.is_sliced or self.query.related_updates or len(self.query.alias_map) > 1:
             raise TypeError("A precompiled update takes no slice, and reads one table.")
         self.compiled: dict[str, tuple[str, Any]] = {}
 
-    def run(self, arguments: tuple[object, ...]) -> int:
+    def run(self, values: list[object]) -> int:
         connection = connections[alias := router.db_for_write(self.query.model)]
         if alias not in self.compiled:
             try:
@@ -89,7 +94,7 @@ class _Update:
                 return 0
         sql, parameters = self.compiled[alias]
         with transaction.mark_for_rollback_on_error(alias), connection.cursor() as cursor:
-            cursor.execute(sql, slots.fill(parameters, arguments, connection))
+            cursor.execute(sql, slots.fill(parameters, values, connection))
             return int(cursor.rowcount)
 
 

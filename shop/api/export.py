@@ -12,7 +12,8 @@ from shop.api.account import AddressSerializer
 from shop.api.cart import CartSerializer, describe_cart
 from shop.api.deposit import EntrySerializer
 from shop.api.endpoints import Endpoint, operation
-from shop.api.orders.serializers import OrderDetail, OrderSerializer
+from shop.api.orders.detail import OrderDetail
+from shop.api.orders.serializers import OrderSerializer
 from shop.api.payments import PaymentSerializer, SavedMethodSerializer
 from shop.core.rates import RateLimit
 from shop.coupons.models import Claim

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from django.db.models import QuerySet
+
+import precompiled
 from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
 from shop.carts.models import CartLine
@@ -36,18 +39,21 @@ class Contents:
 
 def read(shopper: Shopper, email: str = "", *, lock: bool = False) -> Contents:
     """With `lock`, the variants and coupons stay as they were read until the transaction ends."""
-    rows = CartLine.objects.filter(cart__owner=shopper.key).select_related(
-        "cart", "variant__product"
-    )
-    if lock:
-        # In the order of `stock.lock`.
-        rows = rows.select_for_update(of=["variant"], no_key=True).order_by("variant_id")
-    lines = sorted(rows, key=lambda line: line.pk) if shopper.key else []
+    lines = sorted(_lines(shopper.key, lock), key=lambda line: line.pk) if shopper.key else []
     codes = lines[0].cart.coupon_codes if lines else []
     found = coupons.with_codes(codes, lock=lock)
     contents = with_coupons(lines, found, shopper.user, email)
     gone = {code: coupons.unknown(code) for code in set(codes) - {each.code for each in found}}
     return replace(contents, refusals=contents.refusals | gone)
+
+
+@precompiled.select
+def _lines(owner: str, lock: bool) -> QuerySet[CartLine]:
+    rows = CartLine.objects.filter(cart__owner=owner).select_related("cart", "variant__product")
+    if lock:
+        # In the order of `stock.lock`.
+        return rows.select_for_update(of=["variant"], no_key=True).order_by("variant_id")
+    return rows
 
 
 def with_coupons(

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Sum
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+import precompiled
 from shop.accounts.shopper import Shopper
 from shop.carts.models import Cart, CartLine
 from shop.core.errors import Invalid, NotFound, ShopError
@@ -28,8 +29,12 @@ def lock(shopper: Shopper) -> Cart:
 
 def count(shopper: Shopper) -> int:
     """How many units are in the cart."""
-    lines = CartLine.objects.filter(cart__owner=shopper.key)
-    return (lines.aggregate(units=Sum("quantity"))["units"] or 0) if shopper.key else 0
+    return sum(_quantities_of(shopper.key)) if shopper.key else 0
+
+
+@precompiled.select
+def _quantities_of(owner: str) -> QuerySet[CartLine, int]:
+    return CartLine.objects.filter(cart__owner=owner).values_list("quantity", flat=True)
 
 
 @transaction.atomic

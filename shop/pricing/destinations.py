@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from math import ceil
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+import precompiled
 from shop.core.errors import Invalid, ShopError
 from shop.core.models import Shop
 from shop.core.money import Money
@@ -54,7 +56,7 @@ def _price(method: ShippingMethod, grams: int, spend: Money) -> Money:
 
 
 def _methods(country: str) -> list[ShippingMethod]:
-    methods = list(ShippingMethod.objects.select_related("zone"))
+    methods = _all_methods()
     if not methods:
         # A shop that has not set up shipping can still sell.
         return [ShippingMethod(name=_("Standard delivery"))]
@@ -69,7 +71,7 @@ def _methods(country: str) -> list[ShippingMethod]:
 
 
 def _taxes(country: str, region: str) -> dict[str, TaxRate]:
-    rates = list(TaxRate.objects.filter(country=country).order_by("region"))
+    rates = _rates_in(country)
     code = ""
     if any(rate.region for rate in rates) and not (code := region_code(country, region) or ""):
         raise Invalid(
@@ -78,3 +80,13 @@ def _taxes(country: str, region: str) -> dict[str, TaxRate]:
             field="address",
         )
     return {rate.tax_class: rate for rate in rates if rate.region in ("", code)}
+
+
+@precompiled.select
+def _all_methods() -> QuerySet[ShippingMethod]:
+    return ShippingMethod.objects.select_related("zone")
+
+
+@precompiled.select
+def _rates_in(country: str) -> QuerySet[TaxRate]:
+    return TaxRate.objects.filter(country=country).order_by("region")

@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
 
-from django.db.models import Exists, OuterRef, Value
+from django.db import models
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+import precompiled
 from shop.core.errors import Invalid, NotFound
 from shop.core.money import Money
-from shop.sales import hints, options
+from shop.sales import hints, options, plans
 from shop.sales.models import (
     Category,
     Picture,
@@ -21,10 +23,11 @@ from shop.sales.models import (
     price_at,
     product_url,
 )
+from shop.sales.plans import Sort
 from shop.sales.search import counts, questions
 from shop.sales.search.entries import category_term
 from shop.sales.search.matching import Search
-from shop.sales.selection import Facets, Filters, Selection, Sort
+from shop.sales.selection import Facets, Filters, Selection
 
 __all__ = ["Detail", "Facets", "Filters", "Listing", "Page", "Sort", "browse", "detail"]
 
@@ -95,7 +98,7 @@ def browse(filters: Filters, sort: Sort = Sort.RELEVANCE, offset: int = 0, limit
     for selection in selections:
         rows = _rows(selection, offset, limit + 1)
         # An empty page may only lie past the end of this reading's results.
-        if rows or (offset and selection is not selections[-1] and selection.ids().exists()):
+        if rows or (offset and selection is not selections[-1] and selection.exists()):
             return Page(rows[:limit], len(rows) > limit, selection.match.note, selection)
     if not selections:
         return Page([], False, search.note)
@@ -106,14 +109,33 @@ def browse(filters: Filters, sort: Sort = Sort.RELEVANCE, offset: int = 0, limit
 
 def detail(*, pk: int | None = None, handle: str = "") -> Detail:
     """A product that is on sale, by its id or its handle."""
-    products = Product.objects.filter(status=Product.Status.ACTIVE)
-    if pk is not None:
-        product = products.filter(pk=pk).first()
-    else:
-        product = products.filter(handle=handle).first() if _SLUG.fullmatch(handle) else None
-    if not product or not (variants := list(product.variants.filter(is_active=True))):
+    can_exist = (
+        _SLUG.fullmatch(handle) if pk is None else 0 < pk <= models.BigIntegerField.MAX_BIGINT
+    )
+    product = next(iter(_published(pk, handle)), None) if can_exist else None
+    if not product or not (variants := _active_variants(product.pk)):
         raise NotFound(_("No such product is on sale. Search for it by name."))
-    return Detail(product, variants, list(product.pictures.all()))
+    pictures = _pictures(product.pk)
+    parts: list[Variant | Picture] = [*variants, *pictures]
+    for part in parts:
+        part.product = product
+    return Detail(product, variants, pictures)
+
+
+@precompiled.select
+def _published(pk: int | None, handle: str) -> QuerySet[Product]:
+    named = Q(handle=handle) if pk is None else Q(pk=pk)
+    return Product.objects.filter(named, status=Product.Status.ACTIVE)
+
+
+@precompiled.select
+def _active_variants(product: int) -> QuerySet[Variant]:
+    return Variant.objects.filter(product=product, is_active=True)
+
+
+@precompiled.select
+def _pictures(product: int) -> QuerySet[Picture]:
+    return Picture.objects.filter(product=product)
 
 
 def _check(filters: Filters) -> None:
@@ -159,19 +181,7 @@ def _rows(selection: Selection, offset: int, limit: int) -> list[Listing]:
 
 
 def _listings(selection: Selection, offset: int, limit: int) -> list[Listing]:
-    """In one query, with a row for each variant. Prices and stock are read as they are now."""
-    products = Product.objects.filter(
-        pk__in=selection.ids()[offset : offset + limit], variants__is_active=True
-    )
-    passes: Exists | Value = Value(True)
-    if selection.filters.narrows_variants:
-        passes = Exists(selection.offers.filter(variant=OuterRef("variants")))
-    rows = products.order_by(*selection.ordering()).values_list(
-        *("pk", "name", "handle", "brand"),
-        *("summary__picture__sized", "summary__picture__file", "summary__picture__link"),
-        *("variants", passes, "variants__stock", "variants__regular_price"),
-        *("variants__sale_price", "variants__sale_starts", "variants__sale_ends"),
-    )
+    rows = plans.variants(selection.plan, range(offset, offset + limit))
     listings = []
     for product, group in groupby(rows, key=itemgetter(slice(7))):
         pk, name, handle, brand, *picture = product

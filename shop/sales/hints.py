@@ -21,11 +21,11 @@ def blame_filters(readings: Sequence[Selection]) -> str:
     """Say what lies behind the filters of a request that found nothing. Empty if nothing does."""
     asked = readings[0].filters
     for reading in readings:
-        if asked.narrows_variants and (wide := reading.widened()).ids().exists():
+        if asked.narrows_variants and (wide := reading.widened()).exists():
             return " ".join(filter(None, [reading.match.note, *_what_exists(wide, asked)]))
         if asked.category:
             anywhere = replace(reading.widened(), filters=Filters(ids=asked.ids))
-            if reading.match.needs and anywhere.ids().exists():
+            if reading.match.needs and anywhere.exists():
                 elsewhere = _("This category has none, but others do. Search without a category.")
                 return f"{reading.match.note} {elsewhere}".strip()
     return ""

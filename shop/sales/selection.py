@@ -1,20 +1,16 @@
-"""Which products a buyer asked for, and in what order, as queries."""
+"""Which products a buyer asked for, and how best to look for them."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 
-from django.db import models
-from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet, Subquery
-from django.utils.translation import gettext_lazy as _
-
 from shop.core.money import MAX_DIGITS, Money
-from shop.sales import options
-from shop.sales.models import Offer, Product, Summary, Variant
+from shop.sales import options, plans
+from shop.sales.plans import Offers, Plan, Sort
 from shop.sales.search.counts import MANY, Counts
 from shop.sales.search.entries import category_term
-from shop.sales.search.expressions import Has, Score, best, products_with
+from shop.sales.search.expressions import Ranking, Wanted, best
 from shop.sales.search.matching import Match, Need
 
 #: Facets are drawn from this many products, so that they cost the same in any catalogue.
@@ -22,14 +18,6 @@ FACET_SAMPLE = 500
 #: How many of the best matches are tried for each row that is wanted, if filters may drop some.
 SPARE = 20
 _LONGEST_SHORTLIST = 2500
-
-
-class Sort(models.TextChoices):
-    RELEVANCE = "relevance", _("Best match")
-    NEWEST = "newest", _("Newest")
-    PRICE = "price", _("Lowest price")
-    PRICE_DESC = "-price", _("Highest price")
-    NAME = "name", _("Name")
 
 
 @dataclass(frozen=True)
@@ -91,41 +79,32 @@ class Selection:
     sort: Sort
     now: datetime
 
-    def ids(self) -> QuerySet:
-        """The ids of the products, in order."""
-        if self.sort in (Sort.PRICE, Sort.PRICE_DESC):
-            # Each product's cheapest offer stands for it, so the index on prices gives the order.
-            cheaper = Q(price__lt=OuterRef("price")) | Q(
-                price=OuterRef("price"), pk__lt=OuterRef("pk")
-            )
-            rivals = self.offers.filter(cheaper, product=OuterRef("product"))
-            cheapest = self.offers.filter(
-                ~Exists(rivals), *self._conditions("product"), product__status=Product.Status.ACTIVE
-            )
-            sign = "-" if self.sort == Sort.PRICE_DESC else ""
-            return cheapest.order_by(f"{sign}price", f"{sign}product").values("product")
-
-        buyable = self.offers if self.filters.narrows_variants else _ACTIVE_VARIANTS
-        buyable = buyable.filter(product=OuterRef("pk"))
-        if self.sort == Sort.NAME:
-            # Given a join to the products, SQLite reads them all and ignores the index on names.
-            on_sale = Exists(buyable.filter(product__status=Product.Status.ACTIVE))
-            summaries = Summary.objects.filter(*self._conditions("pk"), on_sale)
-            return summaries.order_by("sort_name", "pk").values("pk")
-        products = Product.objects.filter(
-            *self._conditions("pk"), Exists(buyable), status=Product.Status.ACTIVE
+    @cached_property
+    def plan(self) -> Plan:
+        """Start from the rarest condition, if one is rare."""
+        asked = self.filters
+        needs = sorted([*self.match.needs, *asked.needs], key=lambda x: self.counts.of(x.terms))
+        choices = tuple(tuple(need.terms) for need in asked.choices)
+        plan = Plan(
+            self.sort,
+            Ranking.of(self.match) if self._ranked else None,
+            Offers(self.now, asked.prices, choices, asked.in_stock, asked.on_sale),
+            tuple(map(Wanted.of, needs)),
+            tuple(self.match.unwanted),
         )
-        return products.order_by(*self.ordering()).values("pk")
+        if (ids := self.counts.reduced if asked.ids is None else asked.ids) is not None:
+            # Filled up to a power of two with an id that no product has, so that few shapes serve.
+            spare = 2 ** len(ids).bit_length() - len(ids)
+            return plan._replace(start_at_ids=(*ids, *[0] * spare))
+        if self.counts.priced < (rarest := self._rarest(needs)):
+            return plan._replace(start_at_prices=True)
+        # Common words may still be rare together.
+        if needs and (rarest < MANY or self._ranked or len(self.match.needs) > 1):
+            return plan._replace(start_at_need=plan.needs[0], needs=plan.needs[1:])
+        return plan
 
-    def ordering(self) -> list[str | models.Expression]:
-        """The same order, for a query on products."""
-        if self.sort in (Sort.PRICE, Sort.PRICE_DESC):
-            offers = self.offers.filter(product=OuterRef("pk")).order_by("price")
-            lowest = Subquery(offers.values("price")[:1])
-            return [lowest.asc(), "pk"] if self.sort == Sort.PRICE else [lowest.desc(), "-pk"]
-        if self.sort == Sort.NAME:
-            return ["summary__sort_name", "pk"]
-        return [Score("pk", self.match).desc(), "-pk"] if self._ranked else ["-pk"]
+    def exists(self) -> bool:
+        return self.plan.ids().exists()
 
     def shortlisted(self, rows: int) -> "tuple[Selection, bool] | None":
         """A quicker way to the first rows, where a great many match. It says if it is all of them.
@@ -154,8 +133,7 @@ class Selection:
         )
 
     def facets(self) -> Facets:
-        offers = self.offers.filter(product__in=self.ids()[:FACET_SAMPLE])
-        rows = offers.values_list("variant__options").annotate(Min("price"), Max("price"))
+        rows = plans.options(self.plan, range(FACET_SAMPLE))
         # Sorted, so that every database shows the same spelling of "Blue" and "blue".
         found = options.gather(sorted(pairs for pairs, _low, _high in rows))
         return Facets(
@@ -166,29 +144,10 @@ class Selection:
 
     def price_range(self) -> tuple[Money, Money] | None:
         """Of all the products, where `facets` looks at a sample."""
-        offers = self.offers.filter(*self._conditions("product")).order_by("price")
+        offers = self.plan.offers.rows().filter(*self.plan.conditions("product")).order_by("price")
         prices = offers.values_list("price", flat=True)
         low, high = prices.first(), prices.last()
         return None if low is None or high is None else (low, high)
-
-    @cached_property
-    def offers(self) -> QuerySet[Offer]:
-        """What can be had now, within the filters on variants."""
-        conditions = [
-            Q(starts=None) | Q(starts__lte=self.now),
-            Q(ends=None) | Q(ends__gt=self.now),
-            *(
-                Q(*[("choices__contains", key) for key in need.terms], _connector=Q.OR)
-                for need in self.filters.choices
-            ),
-        ]
-        if self.filters.prices:
-            conditions.append(Q(price__range=self.filters.prices))
-        if self.filters.in_stock:
-            conditions.append(Q(variant__stock=None) | Q(variant__stock__gt=0))
-        if self.filters.on_sale:
-            conditions.append(Q(reduced=True))
-        return Offer.objects.filter(*conditions)
 
     @property
     def _ranked(self) -> bool:
@@ -196,29 +155,3 @@ class Selection:
 
     def _rarest(self, needs: list[Need]) -> int:
         return min([MANY, *(self.counts.of(need.terms) for need in needs)])
-
-    def _conditions(self, product: str) -> list[Q | models.Expression]:
-        """Start from the rarest condition. If none is rare, walk in order until a page is full."""
-        needs = sorted(
-            [*self.match.needs, *self.filters.needs], key=lambda need: self.counts.of(need.terms)
-        )
-        rarest = self._rarest(needs)
-        among = f"{product}__in"
-        conditions: list[Q | models.Expression] = []
-        if self.filters.ids is not None:
-            conditions.append(Q((among, list(self.filters.ids))))
-        elif self.counts.reduced is not None:
-            # With an id that no product has, since an empty list cannot be made into SQL.
-            conditions.append(Q((among, self.counts.reduced or [0])))
-        elif self.counts.priced < rarest:
-            priced = Offer.objects.filter(price__range=self.filters.prices)
-            conditions.append(Q((among, priced.values("product"))))
-        # Common words may still be rare together.
-        elif needs and (rarest < MANY or self._ranked or len(self.match.needs) > 1):
-            conditions.append(Q((among, products_with(needs.pop(0)))))
-        if self.match.unwanted:
-            conditions.append(~Q(Has(product, Need(self.match.unwanted))))
-        return conditions + [Has(product, need) for need in needs]
-
-
-_ACTIVE_VARIANTS = Variant.objects.filter(is_active=True)

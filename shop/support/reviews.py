@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Count, F, QuerySet, Sum
 from django.utils.translation import gettext as _
 
+import precompiled
 from shop.accounts.models import User
 from shop.core import money
 from shop.core.errors import NotFound, ShopError
@@ -28,11 +29,15 @@ def public(product_id: int) -> QuerySet[Review]:
 
 
 def rating(product_id: int) -> Rating:
-    found = public(product_id).aggregate(count=Count("pk"), stars=Sum("rating"))
-    if not found["count"]:
+    if not (found := _count_and_stars(product_id)):
         return Rating(0, None)
-    tenths = money.portion(10, found["stars"], found["count"])
-    return Rating(found["count"], Decimal(tenths).scaleb(-1))
+    [(_product, count, stars)] = found
+    return Rating(count, Decimal(money.portion(10, stars, count)).scaleb(-1))
+
+
+@precompiled.select
+def _count_and_stars(product: int) -> QuerySet[Review, tuple[int, int, int]]:
+    return public(product).order_by().values_list("product").annotate(Count("pk"), Sum("rating"))
 
 
 def find(pk: int) -> Review:

@@ -10,7 +10,8 @@ from rest_framework import serializers
 
 from shop.api.endpoints import ANYONE, Endpoint, operation
 from shop.api.fields import Id
-from shop.api.orders.serializers import SHOWS_ORDER, OrderDetail
+from shop.api.orders.detail import OrderDetail
+from shop.api.orders.serializers import SHOWS_ORDER
 from shop.api.previews import Preview, PreviewSerializer
 from shop.carts.services import MAX_LINES, MAX_QUANTITY
 from shop.orders.changes import Actor, Change, changing

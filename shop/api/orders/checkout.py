@@ -10,7 +10,8 @@ from shop.api.account import PostalSerializer
 from shop.api.cart import CartLineSerializer, SavingSerializer, describe_coupons, describe_lines
 from shop.api.endpoints import ANYONE, Endpoint, operation
 from shop.api.fields import Id, Money
-from shop.api.orders.serializers import SHOWS_ORDER, OrderDetail, OrderSummarySerializer
+from shop.api.orders.detail import OrderDetail
+from shop.api.orders.serializers import SHOWS_ORDER, OrderSummarySerializer
 from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.payments import SAVED_METHODS, PayWithSerializer
 from shop.orders import access, checkout

@@ -9,7 +9,8 @@ from rest_framework import serializers
 from shop.api.cart import EDITS_CART, describe_cart
 from shop.api.endpoints import ANYONE, Endpoint, operation
 from shop.api.fields import Id
-from shop.api.orders.serializers import SHOWS_ORDER, OrderDetail
+from shop.api.orders.detail import OrderDetail
+from shop.api.orders.serializers import SHOWS_ORDER
 from shop.orders import access
 from shop.orders.reorder import reorder
 

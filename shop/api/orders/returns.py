@@ -14,7 +14,8 @@ from shop.api.orders.changes import (
     own_order,
     source,
 )
-from shop.api.orders.serializers import RETURN_ROWS, ReturnSerializer
+from shop.api.orders.detail import RETURN_ROWS
+from shop.api.orders.serializers import ReturnSerializer
 from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.payments import SAVED_METHODS
 from shop.core.errors import NotFound

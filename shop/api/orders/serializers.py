@@ -1,85 +1,16 @@
 """An order, as its customer sees it."""
 
-from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
-from django.conf import settings
-from django.db.models import Exists, Model, OuterRef, Prefetch, prefetch_related_objects
 from rest_framework import serializers
 
 from shop.api.account import PostalSerializer
 from shop.api.cart import SavingSerializer
 from shop.api.fields import Id, Money
 from shop.api.payments import PaymentSerializer
-from shop.orders import funds
 from shop.orders.models import Document, Event, Order, Parcel
-from shop.payments.models import Payment, Refund
-from shop.refunds import options, requests
+from shop.refunds import options
 from shop.refunds.models import Return
-
-#: What `ReturnSerializer` reads.
-RETURN_ROWS = ("items__line", "items__replacement")
-
-
-class OrderDetail:
-    """An order with all that belongs to it, read in a number of queries that does not grow."""
-
-    def __init__(self, pk: int) -> None:
-        self.order = Order.objects.get(pk=pk)
-        self._lines = list(self.order.lines.all())
-        self.parcels: list[Parcel] = []
-        self.returns: list[Return] = []
-        if any(line.shipped for line in self._lines):
-            returns = [f"returns__{rows}" for rows in RETURN_ROWS]
-            parcels = ["parcels__lines__line", "parcels__timeline"]
-            prefetch_related_objects([self.order], *parcels, *returns)
-            self.parcels = list(self.order.parcels.all())
-            self.returns = list(self.order.returns.all())
-        self.currency = settings.SHOP_CURRENCY
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.order, name)
-
-    @cached_property
-    def returnable(self) -> dict[int, int]:
-        return requests.returnable(self.order, self._lines)
-
-    @property
-    def lines(self) -> list[dict[str, Any]]:
-        return [vars(line) | {"returnable": self.returnable[line.pk]} for line in self._lines]
-
-    @cached_property
-    def history(self) -> list[Event]:
-        return list(self.order.history.all())
-
-    @property
-    def last_change(self) -> list[str]:
-        """The last thing that a person did, and what has come of it since."""
-        by_people = [each.created for each in self.history if each.role != Event.Role.SHOP]
-        return [each.text for each in self.history if by_people and each.created >= by_people[-1]]
-
-    @property
-    def can(self) -> list[str]:
-        return options.available(self.order, self.parcels, self.returnable)
-
-    @property
-    def coupons(self) -> list[dict[str, Any]]:
-        return [{"code": code, "saves": saves} for code, saves in self.order.savings.items()]
-
-    @property
-    def payments(self) -> Sequence[Payment]:
-        refunded = Exists(Refund.objects.filter(payment=OuterRef("pk")))
-        payments = list(funds.payments_of(self.order).annotate(refunded=refunded))
-        some = any(payment.refunded for payment in payments)
-        lookup: Any = "refunds" if some else _none("refunds", Refund)
-        prefetch_related_objects(payments, lookup)
-        return payments
-
-
-def _none(relation: str, model: type[Model]) -> Prefetch:
-    """Marks a relation as known to be empty, which saves its query."""
-    return Prefetch(relation, model._default_manager.none())
 
 
 class ItemSerializer(serializers.Serializer):

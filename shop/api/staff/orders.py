@@ -13,12 +13,8 @@ from shop.api.endpoints import Endpoint, operation
 from shop.api.fields import Id, Money
 from shop.api.orders import changes
 from shop.api.orders.actions import ChosenUnitsSerializer, OrderActions, items_of, quantities
-from shop.api.orders.serializers import (
-    DocumentSerializer,
-    EventSerializer,
-    OrderDetail,
-    OrderSerializer,
-)
+from shop.api.orders.detail import OrderDetail
+from shop.api.orders.serializers import DocumentSerializer, EventSerializer, OrderSerializer
 from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.staff import records
 from shop.orders import deliveries, search

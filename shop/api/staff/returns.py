@@ -8,7 +8,8 @@ from rest_framework import serializers
 from shop.api.endpoints import Endpoint, operation
 from shop.api.fields import Id
 from shop.api.orders.actions import OrderActions
-from shop.api.orders.serializers import RETURN_ROWS, ReturnSerializer
+from shop.api.orders.detail import RETURN_ROWS
+from shop.api.orders.serializers import ReturnSerializer
 from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.staff import records
 from shop.api.staff.orders import SHOWS_CHANGED_ORDER

@@ -1,7 +1,8 @@
-"""Postings as query expressions. As ORM subqueries, they took longer to compile than to run."""
+"""Postings as query expressions. Terms and weights are parameters, for precompiling."""
 
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, NamedTuple
 
 from django.db import connection, models
 from django.db.models.expressions import RawSQL
@@ -12,6 +13,33 @@ from shop.sales.search.matching import Match, Need
 _POSTINGS = Posting._meta.db_table
 #: More than any score.
 _WISH = 10**9
+
+Terms = tuple[str, ...]
+_SQL = tuple[str, list[str | int]]
+
+
+class Wanted(NamedTuple):
+    """A `Need`, as a query takes it."""
+
+    terms: Terms
+    weight: int | None = None
+
+    @classmethod
+    def of(cls, need: Need) -> "Wanted":
+        return cls(tuple(need.terms), need.weight or None)
+
+
+class Ranking(NamedTuple):
+    """A `Match`'s order, as a query takes it. A term that has no worth counts for no wish."""
+
+    terms: Terms
+    worth: tuple[int, ...]
+    wishes: tuple[Terms, ...]
+
+    @classmethod
+    def of(cls, match: Match) -> "Ranking":
+        wishes = (tuple(wish & match.worth.keys()) for wish in match.wishes)
+        return cls(tuple(match.worth), tuple(match.worth.values()), tuple(filter(None, wishes)))
 
 
 class _OfProduct(models.Func):
@@ -29,7 +57,7 @@ class _OfProduct(models.Func):
 class Has(_OfProduct):
     output_field = models.BooleanField()
 
-    def __init__(self, product: str, need: Need) -> None:
+    def __init__(self, product: str, need: Wanted) -> None:
         condition, parameters = _meets(need)
         sql = f"EXISTS (SELECT 1 FROM {_POSTINGS} WHERE product_id = {{}} AND {condition})"
         super().__init__(product, sql, parameters)
@@ -38,19 +66,24 @@ class Has(_OfProduct):
 class Score(_OfProduct):
     output_field = models.BigIntegerField()
 
-    def __init__(self, product: str, match: Match) -> None:
-        score, parameters = _score(match)
-        rows = f"{_POSTINGS} WHERE product_id = {{}} AND {_among(match.worth)}"
+    def __init__(self, product: str, ranking: Ranking) -> None:
+        score, parameters = _score(ranking)
+        rows = f"{_POSTINGS} WHERE product_id = {{}} AND {_among(ranking.terms)}"
         sql = f"COALESCE((SELECT {score} FROM {rows}), 0)"
-        super().__init__(product, sql, [*parameters, *match.worth])
+        super().__init__(product, sql, [*parameters, *ranking.terms])
+
+
+def products_with(need: Wanted) -> RawSQL:
+    condition, parameters = _meets(need)
+    return RawSQL(f"SELECT product_id FROM {_POSTINGS} WHERE {condition}", parameters)
 
 
 def best(match: Match, most: int) -> list[int]:
     """The products that meet the needs and have the highest `Score`, in one pass over the index."""
-    terms = set(match.worth).union(*(need.terms for need in match.needs))
-    meets = [_meets(need) for need in match.needs]
+    terms = list(set(match.worth).union(*(need.terms for need in match.needs)))
+    meets = [_meets(Wanted.of(need)) for need in match.needs]
     having = " AND ".join(f"MAX(CASE WHEN {sql} THEN 1 ELSE 0 END) = 1" for sql, _ in meets)
-    score, parameters = _score(match)
+    score, parameters = _score(Ranking.of(match))
     with connection.cursor() as cursor:
         cursor.execute(
             f"SELECT product_id FROM {_POSTINGS} WHERE {_among(terms)} GROUP BY product_id "
@@ -60,24 +93,20 @@ def best(match: Match, most: int) -> list[int]:
         return [pk for (pk,) in cursor.fetchall()]
 
 
-def _score(match: Match) -> tuple[str, list[str | int]]:
-    """Over one product's postings. A term that has no worth adds nothing."""
-    cases = " ".join(f"WHEN %s THEN {worth:d}" for worth in match.worth.values())
-    wishes = [terms for wish in match.wishes if (terms := wish & match.worth.keys())]
+def _score(ranking: Ranking) -> _SQL:
+    """Over one product's postings."""
+    cases = " ".join(["WHEN %s THEN %s"] * len(ranking.terms))
     parts = [f"SUM(weight * CASE term {cases} ELSE 0 END)"]
-    parts += [f"MAX(CASE WHEN {_among(wish)} THEN {_WISH} ELSE 0 END)" for wish in wishes]
-    return " + ".join(parts), [*match.worth, *(term for wish in wishes for term in wish)]
+    parts += [f"MAX(CASE WHEN {_among(wish)} THEN {_WISH} ELSE 0 END)" for wish in ranking.wishes]
+    pairs: Any = zip(ranking.terms, ranking.worth, strict=True)
+    return " + ".join(parts), list(chain(*pairs, *ranking.wishes))
 
 
-def products_with(need: Need) -> RawSQL:
-    condition, parameters = _meets(need)
-    return RawSQL(f"SELECT product_id FROM {_POSTINGS} WHERE {condition}", parameters)
+def _meets(need: Wanted) -> _SQL:
+    if need.weight is None:
+        return _among(need.terms), [*need.terms]
+    return f"{_among(need.terms)} AND weight >= %s", [*need.terms, need.weight]
 
 
-def _meets(need: Need) -> tuple[str, list[str | int]]:
-    enough = f" AND weight >= {need.weight:d}" if need.weight else ""
-    return _among(need.terms) + enough, list(need.terms)
-
-
-def _among(terms: Collection[str]) -> str:
+def _among(terms: Sequence[str]) -> str:
     return f"term IN ({', '.join(['%s'] * len(terms))})"

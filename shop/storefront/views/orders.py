@@ -9,13 +9,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from shop.accounts.shopper import Shopper
-from shop.api.orders.serializers import (
-    RETURN_ROWS,
-    OrderDetail,
-    OrderSerializer,
-    OrderSummarySerializer,
-    ReturnSerializer,
-)
+from shop.api.orders.detail import RETURN_ROWS, OrderDetail
+from shop.api.orders.serializers import OrderSerializer, OrderSummarySerializer, ReturnSerializer
 from shop.core.errors import NotFound
 from shop.orders import access, funds
 from shop.orders.changes import Actor, Change, changing
