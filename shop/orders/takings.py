@@ -15,7 +15,7 @@ import precompiled
 from shop.core.money import Money
 from shop.orders import funds
 from shop.orders.models import Document, DocumentLine, Order, Takings
-from shop.payments.models import Refund, Status
+from shop.payments.models import Payment, Refund, Status
 from shop.payments.refunds import STANDING
 
 DAY = timedelta(days=1)
@@ -107,5 +107,6 @@ def _refund_amounts(since: datetime, until: datetime) -> QuerySet[Refund, Money]
 
 
 def _refunds(since: datetime, until: datetime) -> QuerySet[Refund]:
-    begun = Refund.objects.filter(created__gte=since, created__lt=until)
-    return begun.filter(payment__purpose=funds.PURPOSE).order_by()
+    # Given a join, SQLite starts from every order's payment.
+    of_an_order = Exists(Payment.objects.filter(pk=OuterRef("payment"), purpose=funds.PURPOSE))
+    return Refund.objects.filter(of_an_order, created__gte=since, created__lt=until).order_by()

@@ -59,6 +59,8 @@ def offer() -> dict[str, Work]:
         "Staff API: a customer by email": (staff, f"{office}/customers/?q={order.email}"),
         "Staff API: customers by part of an email": (staff, f"{office}/customers/?q={part}"),
         "Staff API: a product search": (staff, f"{office}/products/?q={RARE}"),
+        "Staff API: drafts": (staff, f"{office}/products/?status=draft"),
+        "Staff API: transfers awaited": (staff, f"{office}/transfers/"),
         "Staff API: low stock": (staff, f"{office}/reports/low-stock/"),
         "Admin: orders": (staff, "/admin/orders/order/"),
         "Admin: orders by email": (staff, f"/admin/orders/order/?q={order.email}"),
@@ -74,6 +76,9 @@ def offer() -> dict[str, Work]:
         "Staff API: a year's revenue": (staff, f"{office}/reports/revenue/?start={year}"),
         "Staff API: a year's tax": (staff, f"{office}/reports/tax/?start={year}"),
         "*API: a search that a tenth of all match": (guest, f"{api}/products/?q=lamp"),
+        "*Page: a search for two such words": (guest, "/products/?q=blue lamp"),
+        "*Admin: orders sorted by name": (staff, "/admin/orders/order/?o=3"),
+        "*Staff API: 30 days' best sellers": (staff, f"{office}/reports/best-sellers/"),
         "*Admin: the dashboard, over a year": (staff, f"/admin/?start={year}"),
         "*Staff API: a year's best sellers": (
             staff,

@@ -2,6 +2,7 @@ from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
 import pytest
+from django.db import connection
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -204,3 +205,9 @@ def test_the_audit_finds_a_day_whose_sums_are_wrong(at):
     assert audit.faults() == []
     takings.kept().filter(day=date(2026, 3, 10)).update(invoiced=1)
     assert [fault[:11] for fault in audit.faults()] == ["2026-03-10:"]
+
+
+def test_sqlite_finds_a_day_s_refunds_by_their_date(db):
+    day = takings.midnight(SPRING.start), takings.midnight(SPRING.start + takings.DAY)
+    plan = takings._refunds(*day).explain()
+    assert "payments_refund_created" in plan or connection.vendor != "sqlite"
