@@ -1,13 +1,14 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from shop.core.admin_base import ShopAdmin
 from shop.core.badges import badge
+from shop.coupons import services
 from shop.coupons.models import Coupon
 
 SCOPES = ["products", "categories", "excluded_products", "excluded_categories"]
@@ -39,7 +40,7 @@ class CouponAdmin(ShopAdmin):
     search_fields = ["code"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Coupon]:
-        return Coupon.objects.annotate(used=Count("uses")).order_by("-pk")
+        return services.counted()
 
     @admin.display(description=_("gives"))
     def gives(self, coupon: Coupon) -> str:

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -32,6 +33,12 @@ def with_codes(codes: Collection[str], *, lock: bool = False) -> list[Coupon]:
         return []
     rows = Coupon.objects.filter(code__in=list(codes), is_active=True).order_by("pk")
     return list(rows.select_for_update(no_key=True) if lock else rows)
+
+
+def counted() -> QuerySet[Coupon]:
+    """All of them, newest first, each with how often it is `used`. Only those shown are counted."""
+    uses = Use.objects.filter(coupon=OuterRef("pk")).values("coupon").annotate(n=Count("pk"))
+    return Coupon.objects.annotate(used=Coalesce(Subquery(uses.values("n")), 0)).order_by("-pk")
 
 
 def within_reach(user: User | None) -> QuerySet[Coupon]:

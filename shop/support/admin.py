@@ -10,6 +10,8 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 from shop.accounts.models import User
 from shop.core.admin_base import ShopAdmin
 from shop.core.badges import badge
+from shop.sales import inventory
+from shop.sales.models import Product
 from shop.support import questions
 from shop.support.models import Policy, Question, Review
 
@@ -18,8 +20,18 @@ class CustomersTextAdmin(ShopAdmin):
     """Staff can hide what a customer wrote, but not write, reword or delete it."""
 
     list_select_related = ["product", "user"]
-    search_fields = ["product__name", "user__email", "text"]
+    found_by = ["pk", "user"]
     actions = ["hide", "show"]
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
+    ) -> Any:
+        """By their text, their customer or their product."""
+        found, _repeats = super().get_search_results(request, queryset, search_term)
+        if search_term.strip():
+            products = inventory.search(Product.objects.all(), search_term)
+            found |= queryset.filter(product__in=products)
+        return found, False
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

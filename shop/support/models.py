@@ -31,6 +31,8 @@ class Review(models.Model):
     is_hidden = models.BooleanField(_("hidden"), default=False)
     created = models.DateTimeField(default=timezone.now)
 
+    FOUND_BY = ("text",)
+
     class Meta:
         ordering = ["-pk"]
         default_permissions = ("view", "change")
@@ -65,6 +67,8 @@ class Question(models.Model):
     )
     is_hidden = models.BooleanField(_("hidden"), default=False)
     created = models.DateTimeField(default=timezone.now)
+
+    FOUND_BY = ("text",)
 
     class Meta:
         ordering = ["-pk"]

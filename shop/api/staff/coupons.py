@@ -1,11 +1,11 @@
 """The shop's coupons."""
 
-from django.db.models import Count
 from rest_framework import serializers
 
 from shop.api.fields import Id
 from shop.api.staff.records import Ids, RecordSerializer
 from shop.api.staff.tables import Table
+from shop.coupons import services
 from shop.coupons.models import Coupon
 
 SCOPES = ["products", "categories", "excluded_products", "excluded_categories"]
@@ -40,7 +40,7 @@ class StaffCouponSerializer(RecordSerializer):
 urlpatterns = Table(
     "coupons",
     tag="staff coupons",
-    rows=Coupon.objects.annotate(used=Count("uses")).order_by("-pk"),
+    rows=services.counted(),
     serializer=StaffCouponSerializer,
     row=StaffCouponRowSerializer,
     searched="code",

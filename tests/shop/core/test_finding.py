@@ -14,6 +14,7 @@ from shop.deposits.models import Entry
 from shop.orders.models import Order
 from shop.payments.models import Payment
 from shop.support import erasure
+from shop.support.models import Review
 from tests.shop import factories as make
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgres]
@@ -153,3 +154,12 @@ def test_an_erased_name_finds_its_invoices_and_is_in_no_other_index(client):
     for model in (User, Order) if connection.vendor == "sqlite" else ():
         blocks = connection.cursor().execute(f"SELECT block FROM {finding.index_name(model)}_data")
         assert b"zyx" not in b"".join(block for (block,) in blocks.fetchall())
+
+
+def test_a_review_is_found_by_its_text_its_customer_or_its_product(client):
+    for name, email, text in [("Teapot", "ada@x.example", "It drips"), ("Mug", None, "Fine")]:
+        product = make.variant(name=name).product
+        Review.objects.create(product=product, user=make.customer(email=email), rating=2, text=text)
+    client.force_login(make.owner())
+    counts = [listed(client, "support/review", q) for q in ("drip", "ada@", "teapot", "kettle", "")]
+    assert counts == [1, 1, 1, 0, 2]
