@@ -6,7 +6,7 @@ Integers add up exactly, in Python and in every database. Decimals appear only a
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from math import floor
 from typing import TypeAlias
 
@@ -45,12 +45,12 @@ def to_decimal(amount: Money) -> Decimal:
 
 def display(amount: Money) -> str:
     """1999 becomes "$19.99", in the reader's language."""
-    return numbers.format_currency(to_decimal(amount), settings.SHOP_CURRENCY, locale=locale())
+    return _display(amount, settings.SHOP_CURRENCY, _language())
 
 
 def locale() -> Locale:
     """How the reader writes numbers."""
-    return _locale(translation.get_language() or settings.LANGUAGE_CODE)
+    return _locale(_language())
 
 
 def portion(amount: Money, part: int | Decimal, whole: int | Decimal) -> Money:
@@ -80,3 +80,12 @@ _precision = cache(numbers.get_currency_precision)
 @cache
 def _locale(language: str) -> Locale:
     return Locale.parse(translation.to_locale(language))
+
+
+def _language() -> str:
+    return translation.get_language() or settings.LANGUAGE_CODE
+
+
+@lru_cache(maxsize=4096)
+def _display(amount: Money, currency: str, language: str) -> str:
+    return numbers.format_currency(to_decimal(amount), currency, locale=_locale(language))

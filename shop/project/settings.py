@@ -139,8 +139,7 @@ if ON_SQLITE:
         # Taking the write lock at BEGIN makes writers queue, where they would otherwise fail.
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        # An import makes the log large, and without a limit the file would never shrink.
-        "init_command": "PRAGMA journal_mode=WAL;PRAGMA journal_size_limit=16000000",
+        "init_command": "PRAGMA journal_mode=WAL",
     }
 else:
     _database |= {"ENGINE": "shop.project.backends.postgres", "CONN_MAX_AGE": 0}

@@ -1,5 +1,6 @@
 """Starting a command, and refusing to with a sentence."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -12,6 +13,8 @@ def execute(argv: list[str]) -> None:
     try:
         # Left to Django, a fault in the settings would hide the shop's commands.
         django.setup()
+        # All that is loaded by now stays. Walking it took a tenth of an import's time.
+        gc.freeze()
         if argv[1] in ("createsuperuser", "migrate") and "--help" not in argv:
             database = import_module("shop.core.database")
             (database.reach if argv[1] == "migrate" else database.prepare)()

@@ -19,7 +19,7 @@ def load_orders(count: int) -> None:
 
 
 def offer() -> dict[str, Work]:
-    """Those whose name starts with a star have no target: their work grows with the shop."""
+    """Those whose name starts with a star are not selective searches, so have no target."""
     order = Order.objects.all()[Order.objects.count() // 2]
     assert order.customer
     guest, customer, staff = Browser(), Browser(order.customer), Browser(people.owner())
@@ -77,10 +77,10 @@ def offer() -> dict[str, Work]:
         "Staff API: a year's tax": (staff, f"{office}/reports/tax/?start={year}"),
         "*API: a search that a tenth of all match": (guest, f"{api}/products/?q=lamp"),
         "*Page: a search for two such words": (guest, "/products/?q=blue lamp"),
-        "*Admin: orders sorted by name": (staff, "/admin/orders/order/?o=3"),
-        "*Staff API: 30 days' best sellers": (staff, f"{office}/reports/best-sellers/"),
-        "*Admin: the dashboard, over a year": (staff, f"/admin/?start={year}"),
-        "*Staff API: a year's best sellers": (
+        "Admin: orders sorted by name": (staff, "/admin/orders/order/?o=3"),
+        "Staff API: 30 days' best sellers": (staff, f"{office}/reports/best-sellers/"),
+        "Admin: the dashboard, over a year": (staff, f"/admin/?start={year}"),
+        "Staff API: a year's best sellers": (
             staff,
             f"{office}/reports/best-sellers/?start={year}",
         ),

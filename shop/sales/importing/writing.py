@@ -16,9 +16,9 @@ from shop.sales.importing.changes import Change, Edit, compare
 from shop.sales.importing.listings import Listing
 from shop.sales.models import Picture, Product, Variant
 
-# In a large catalogue, a batch changes some 3,000 pages of the search index, and the next changes
-# many of them again. By default SQLite holds 500, and copies each from its log after each commit.
-_IN_BULK = {"cache_size": -16_000, "wal_autocheckpoint": 40_000}
+# In a large catalogue a batch changes some 3,000 pages of the search index, and by default SQLite
+# holds 500. Copying them from its log needs no lock, so `turn` does that during the rest.
+_IN_BULK = {"cache_size": -16_000, "wal_autocheckpoint": 0}
 
 
 def write(
@@ -41,7 +41,7 @@ def write(
 @contextmanager
 def in_bulk() -> Iterator[None]:
     """Around a run of turns. Each commit is as durable as any other."""
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
+    if not _has_one_writer():
         yield
         return
     usual = {name: _pragma(name)[0] for name in _IN_BULK}
@@ -52,8 +52,11 @@ def in_bulk() -> Iterator[None]:
     finally:
         for name, value in usual.items():
             _pragma(f"{name} = {value}")
-        # Or the next checkout would have to empty the log.
-        _pragma("wal_checkpoint(PASSIVE)")
+
+
+def _has_one_writer() -> bool:
+    """Inside someone else's transaction, nothing can be done about that."""
+    return connection.vendor == "sqlite" and not connection.in_atomic_block
 
 
 def _pragma(text: str) -> Any:
@@ -67,7 +70,10 @@ def turn() -> Iterator[None]:
     with transaction.atomic():
         started = time.monotonic()
         yield
-    time.sleep(_pause(time.monotonic() - started))
+    if _has_one_writer():
+        ended = time.monotonic()
+        _pragma("wal_checkpoint(PASSIVE)")
+        time.sleep(max(0, ended + _pause(ended - started) - time.monotonic()))
 
 
 def _pause(held: float) -> float:
@@ -76,8 +82,6 @@ def _pause(held: float) -> float:
     SQLite keeps no queue. A waiting writer tries again every 25 ms in its first 128 ms, then every
     50 ms, and from 228 ms on every 100 ms. It would miss a shorter gap, time after time.
     """
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
-        return 0
     return 0.03 if held < 0.12 else 0.055 if held < 0.22 else 0.105
 
 
