@@ -1,4 +1,6 @@
 from datetime import UTC, datetime, timedelta
+from enum import Enum
+from typing import NamedTuple
 from uuid import uuid4
 
 import pytest
@@ -141,3 +143,26 @@ def test_a_failed_update_spoils_its_transaction_as_the_orm_s_does(rows):
 def test_what_it_would_get_wrong_is_refused(statement):
     with pytest.raises(TypeError, match="precompiled"):
         statement()
+
+
+class Order(Enum):
+    UP, DOWN = "size", "-size"
+
+
+class Asked(NamedTuple):
+    least: int
+    order: Order
+
+
+def test_enums_ranges_and_named_tuples_are_part_of_the_shape(rows):
+    @precompiled.select
+    def sizes(asked, places):
+        found = Conversation.objects.filter(size__gte=asked.least).order_by(asked.order.value)
+        return found.values_list("size", flat=True)[places.start : places.stop]
+
+    assert sizes(Asked(5, Order.UP), range(2)) == [5, 6]
+    assert sizes(Asked(9, Order.UP), range(2)) == [9, 10]
+    assert sizes(Asked(9, Order.UP), range(2, 3)) == [11]
+    assert sizes(Asked(9, Order.DOWN), range(2)) == [20, 19]
+    with pytest.raises(TypeError, match="cannot take a list"):
+        sizes(Asked([9], Order.UP), range(2))
