@@ -25,7 +25,6 @@ class Sort(models.TextChoices):
 class Offers(NamedTuple):
     """What must hold for one and the same variant."""
 
-    now: datetime
     prices: tuple[Money, Money] | None
     #: It has one key of each.
     choices: tuple[Terms, ...]
@@ -36,10 +35,10 @@ class Offers(NamedTuple):
     def narrow(self) -> bool:
         return bool(self.prices or self.choices or self.in_stock or self.on_sale)
 
-    def rows(self) -> QuerySet[Offer]:
+    def at(self, now: datetime) -> QuerySet[Offer]:
         conditions = [
-            Q(starts=None) | Q(starts__lte=self.now),
-            Q(ends=None) | Q(ends__gt=self.now),
+            Q(starts=None) | Q(starts__lte=now),
+            Q(ends=None) | Q(ends__gt=now),
             *(
                 Q(*[("choices__contains", key) for key in keys], _connector=Q.OR)
                 for keys in self.choices
@@ -60,6 +59,7 @@ class Plan(NamedTuple):
     sort: Sort
     ranking: Ranking | None
     offers: Offers
+    now: datetime
     needs: tuple[Wanted, ...]
     unwanted: Terms
     start_at_ids: tuple[int, ...] | None = None
@@ -68,7 +68,7 @@ class Plan(NamedTuple):
 
     def ids(self) -> QuerySet:
         """The ids of the products, in order."""
-        offers = self.offers.rows()
+        offers = self.offers.at(self.now)
         if self.sort in (Sort.PRICE, Sort.PRICE_DESC):
             # Each product's cheapest offer stands for it, so the index on prices gives the order.
             cheaper = Q(price__lt=OuterRef("price")) | Q(
@@ -96,7 +96,7 @@ class Plan(NamedTuple):
     def ordering(self) -> list[str | models.Expression]:
         """The same order, for a query on products."""
         if self.sort in (Sort.PRICE, Sort.PRICE_DESC):
-            offers = self.offers.rows().filter(product=OuterRef("pk")).order_by("price")
+            offers = self.offers.at(self.now).filter(product=OuterRef("pk")).order_by("price")
             lowest = Subquery(offers.values("price")[:1])
             return [lowest.asc(), "pk"] if self.sort == Sort.PRICE else [lowest.desc(), "-pk"]
         if self.sort == Sort.NAME:
@@ -127,7 +127,7 @@ def variants(plan: Plan, places: range) -> QuerySet[Product, Any]:
     )
     passes: Exists | Value = Value(True)
     if plan.offers.narrow:
-        passes = Exists(plan.offers.rows().filter(variant=OuterRef("variants")))
+        passes = Exists(plan.offers.at(plan.now).filter(variant=OuterRef("variants")))
     return products.order_by(*plan.ordering()).values_list(
         *("pk", "name", "handle", "brand"),
         *("summary__picture__sized", "summary__picture__file", "summary__picture__link"),
@@ -139,5 +139,5 @@ def variants(plan: Plan, places: range) -> QuerySet[Product, Any]:
 @precompiled.select
 def options(plan: Plan, places: range) -> QuerySet[Offer, tuple[Any, Money, Money]]:
     """Each set of options among the products at these places, with its lowest and highest price."""
-    offers = plan.offers.rows().filter(product__in=plan.ids()[places.start : places.stop])
+    offers = plan.offers.at(plan.now).filter(product__in=plan.ids()[places.start : places.stop])
     return offers.values_list("variant__options").annotate(Min("price"), Max("price"))

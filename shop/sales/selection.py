@@ -57,9 +57,14 @@ class Filters:
         within = [Need(frozenset([category_term(self.category)]))] if self.category else []
         return within + self.choices
 
+    @cached_property
+    def offers(self) -> Offers:
+        choices = tuple(tuple(need.terms) for need in self.choices)
+        return Offers(self.prices, choices, self.in_stock, self.on_sale)
+
     @property
     def narrows_variants(self) -> bool:
-        return bool(self.prices or self.choices or self.in_stock or self.on_sale)
+        return self.offers.narrow
 
 
 @dataclass(frozen=True)
@@ -84,11 +89,11 @@ class Selection:
         """Start from the rarest condition, if one is rare."""
         asked = self.filters
         needs = sorted([*self.match.needs, *asked.needs], key=lambda x: self.counts.of(x.terms))
-        choices = tuple(tuple(need.terms) for need in asked.choices)
         plan = Plan(
             self.sort,
             Ranking.of(self.match) if self._ranked else None,
-            Offers(self.now, asked.prices, choices, asked.in_stock, asked.on_sale),
+            asked.offers,
+            self.now,
             tuple(map(Wanted.of, needs)),
             tuple(self.match.unwanted),
         )
@@ -144,8 +149,8 @@ class Selection:
 
     def price_range(self) -> tuple[Money, Money] | None:
         """Of all the products, where `facets` looks at a sample."""
-        offers = self.plan.offers.rows().filter(*self.plan.conditions("product")).order_by("price")
-        prices = offers.values_list("price", flat=True)
+        offers = self.filters.offers.at(self.now).filter(*self.plan.conditions("product"))
+        prices = offers.order_by("price").values_list("price", flat=True)
         low, high = prices.first(), prices.last()
         return None if low is None or high is None else (low, high)
 
