@@ -10,6 +10,7 @@ from shop.project.asgi import application
 from shop.project.demo import store
 from tests.chat.browser import confined, launched
 from tests.chat.wire import Server
+from tests.journeys.steps import PHONE
 from tests.scripted_model import ScriptedModel
 
 # A busy machine is not a visitor who has left.
@@ -80,3 +81,20 @@ def visit(browser, server, demo):
     for context in contexts:
         context.close()
     assert faults == []
+
+
+@pytest.fixture
+def phone(visit):
+    """As `visit`, on a small touch screen with 150 ms of latency."""
+
+    def open_page(email=None, path="/", **options):
+        page = visit(email, path, viewport=PHONE, is_mobile=True, has_touch=True, **options)
+        network = page.context.new_cdp_session(page)
+        network.send("Network.enable")
+        network.send(
+            "Network.emulateNetworkConditions",
+            {"offline": False, "latency": 150, "downloadThroughput": -1, "uploadThroughput": -1},
+        )
+        return page
+
+    return open_page
