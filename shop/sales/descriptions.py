@@ -27,7 +27,7 @@ _BLOCKS_ONLY = nh3.Cleaner(tags=_BLOCKS | {"h1"}, attributes={"*": set()})
 
 def sanitise(html: str) -> str:
     """Keep text, structure, links and pictures. The result is safe to put in a page."""
-    return _SAFE.clean(html).strip()
+    return _SAFE.clean(html).replace("&nbsp;", "\N{NO-BREAK SPACE}").strip()
 
 
 def plain(html: str) -> str:

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminIntegerFieldWidget, UnfoldAdminTextInputWidget
 
 from shop.core.errors import ShopError
-from shop.sales import options, services, stock
+from shop.sales import nesting, options, services, stock
 from shop.sales.models import MAX_COUNT, Category, Picture, Product, Variant
 from shop.sales.pictures import checks
 
@@ -50,6 +50,11 @@ class ProductForm(forms.ModelForm):
         if handle := self.fields.get("handle"):
             handle.required = False
             handle.help_text = _("The end of the page's address. Empty: made from the name.")
+
+    def clean_description(self) -> Any:
+        with _as_form_error():
+            nesting.check(self.cleaned_data["description"])
+        return self.cleaned_data["description"]
 
     def clean_handle(self) -> str:
         return services.as_handle(self.cleaned_data["handle"])

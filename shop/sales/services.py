@@ -12,7 +12,7 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from shop.core.errors import Invalid, ShopError
-from shop.sales import descriptions, index, options, stock
+from shop.sales import descriptions, index, nesting, options, stock
 from shop.sales.categories import Tree
 from shop.sales.inventory import find
 from shop.sales.models import Category, Picture, Product, Variant
@@ -81,6 +81,7 @@ def lock_product(pk: int) -> Product:
 
 def store_product(product: Product) -> None:
     """Save a product's own row. The caller refreshes the index, once all is written."""
+    nesting.check(product.description)
     product.description = descriptions.sanitise(product.description)
     product.handle = as_handle(product.handle) or _free_slug(Product, "handle", product.name)
     _save_unique(product, "handle")

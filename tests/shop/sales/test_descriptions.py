@@ -11,6 +11,7 @@ from shop.sales.descriptions import plain, sanitise
         ("<img src='javascript:x()' onerror='x()'>", "<img>"),
         ("<ul><li><b>Wool</b>", "<ul><li><b>Wool</b></li></ul>"),
         ("3 < 4 & 5", "3 &lt; 4 &amp; 5"),
+        ("5&nbsp;kg, not &amp;nbsp;", "5\xa0kg, not &amp;nbsp;"),
     ],
 )
 def test_structure_stays_and_behaviour_goes(html, safe):
