@@ -14,11 +14,11 @@ from unfold.admin import ModelAdmin
 
 from shop.core import admin_actions, finding, money
 from shop.core.admin_actions import RowAction
-from shop.core.fields import DecimalInput
+from shop.core.fields import PercentInput
 
 
 class ShopAdmin(ModelAdmin):
-    formfield_overrides: Any = {DecimalField: {"form_class": DecimalInput}}
+    formfield_overrides: Any = {DecimalField: {"form_class": PercentInput}}
     list_per_page = 50
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER

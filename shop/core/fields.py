@@ -1,15 +1,16 @@
-"""Money in a column and in a form."""
+"""Money in a column, and amounts and percents in a form."""
 
-import re
 from decimal import Decimal
 from typing import Any
 
-from babel import numbers
+from babel.numbers import get_decimal_symbol
 from django import forms
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import models
+from django.utils.translation import gettext
 
-from shop.core import money
+from shop.core import money, numbers
 
 
 class DecimalInput(forms.DecimalField):
@@ -27,27 +28,37 @@ class DecimalInput(forms.DecimalField):
 
     def prepare_value(self, value: Any) -> Any:
         if isinstance(value, Decimal):
-            return f"{value:f}".replace(".", numbers.get_decimal_symbol(money.locale()))
+            return f"{value:f}".replace(".", get_decimal_symbol(money.locale()))
         return value
 
     def to_python(self, value: Any) -> Any:
-        if isinstance(value, str):
-            value = _plain(value.strip())
-        return super().to_python(value)
+        if not isinstance(value, str) or not (value := value.strip()):
+            return super().to_python(value)
+        try:
+            number, sign = numbers.read_typed(value)
+        except numbers.Unclear as doubt:
+            raise ValidationError(str(doubt), code="unclear") from None
+        except ValueError:
+            raise ValidationError(self.error_messages["invalid"], code="invalid") from None
+        if sign:
+            self.check_sign(sign, value)
+        return number
+
+    def check_sign(self, sign: str, typed: str) -> None:
+        """Refuse what stands beside the number, unless it is this field's unit."""
+        raise ValidationError(self.error_messages["invalid"], code="invalid")
 
 
-def _plain(typed: str) -> str:
-    """Marks of thousands count only where they part thousands, so 19.99 is never 1999."""
-    point = numbers.get_decimal_symbol(money.locale())
-    group = rf"[\s{re.escape(numbers.get_group_symbol(money.locale()))}]"
-    whole, _point, fraction = typed.partition(point)
-    if re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}({group}\d{{3}})+", whole):
-        whole = re.sub(group, "", whole)
-    return f"{whole}.{fraction}" if fraction else whole
+class PercentInput(DecimalInput):
+    """Takes 19 or 19%."""
+
+    def check_sign(self, sign: str, typed: str) -> None:
+        if sign not in ("%", "\N{ARABIC PERCENT SIGN}"):
+            raise ValidationError(gettext('"%s" is not a percent. Write it like 19%%.') % typed)
 
 
 class MoneyInput(DecimalInput):
-    """Shows and takes 19.99, and cleans to 1999."""
+    """Shows 19.99, takes that or $19.99, and cleans to 1999."""
 
     def __init__(self, *, min_value: int | None = 0, **kwargs: Any) -> None:
         kwargs.pop("max_value", None)
@@ -61,6 +72,11 @@ class MoneyInput(DecimalInput):
 
     def prepare_value(self, value: Any) -> Any:
         return super().prepare_value(_as_decimal(value))
+
+    def check_sign(self, sign: str, typed: str) -> None:
+        if not numbers.is_own_currency(sign):
+            names = {"text": typed, "currency": settings.SHOP_CURRENCY}
+            raise ValidationError(gettext('"%(text)s" is not an amount in %(currency)s.') % names)
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return super().has_changed(_as_decimal(initial), data)

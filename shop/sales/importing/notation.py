@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import cast
 
-from shop.sales.importing import dates, numbers
+from shop.core import numbers
+from shop.sales.importing import dates
 
 _NUMBERS = {
     "price": "money",

@@ -11,8 +11,8 @@ from typing import TypeVar
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from shop.core import money
-from shop.sales.importing import dates, numbers
+from shop.core import money, numbers
+from shop.sales.importing import dates
 from shop.sales.importing.columns import Columns, Format, squash
 from shop.sales.importing.notation import Notation
 from shop.sales.importing.report import Report
@@ -143,9 +143,11 @@ class Row:
             return None
         try:
             return numbers.read(text, self.notation.decimal_mark(key, text), whole=whole)
+        except numbers.Unclear as doubt:
+            self.fault(key, f"{doubt} " + _("Or give the decimal mark with --decimal."))
         except ValueError as error:
             self.fault(key, str(error))
-            return None
+        return None
 
 
 def distinct(words: Iterable[str]) -> list[str]:

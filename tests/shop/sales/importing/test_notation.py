@@ -6,7 +6,8 @@ from babel.numbers import format_decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shop.sales.importing import dates, numbers
+from shop.core import numbers
+from shop.sales.importing import dates
 from tests.shop.sales.importing.conftest import variants
 
 
