@@ -32,6 +32,10 @@ class Shop(models.Model):
     withdrawal_days = models.PositiveSmallIntegerField(
         default=14, help_text=_("Days after the last delivery in which an order can be withdrawn.")
     )
+    return_address = models.TextField(
+        blank=True,
+        help_text=_("Where customers send returns. Empty uses the name and address on invoices."),
+    )
     bank_details = models.TextField(
         blank=True, help_text=_("Shown to those who pay by bank transfer. Empty turns it off.")
     )
@@ -42,6 +46,12 @@ class Shop(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def returns_go_to(self) -> str:
+        """Empty if the shop has given no address at all."""
+        own = self.address and f"{self.legal_name or self.name}\n{self.address}"
+        return self.return_address or own
 
     @classmethod
     def current(cls) -> "Shop":

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from django.db import transaction
+from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -26,6 +27,8 @@ from shop.orders.models import Event, Order, OrderLine
 
 #: How many units of each line.
 Units = dict[OrderLine, int]
+#: Sent with each `change` just before its order is saved.
+finishing = Signal()
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,10 @@ class Actor:
     def is_staff(self) -> bool:
         return self.role == Event.Role.STAFF
 
+    def may(self, permission: str) -> bool:
+        """Staff with no account are the shop's own code, such as a command."""
+        return self.is_staff and (self.user is None or self.user.has_perm(permission))
+
 
 @dataclass
 class Change:
@@ -55,6 +62,8 @@ class Change:
     #: What happened, a sentence each. They are the history, the email and the preview, so they
     #: name every amount and no id of a new row.
     steps: list[str] = field(default_factory=list)
+    #: What is no concern of the customer's, such as stock. Only staff see these in the history.
+    staff_notes: list[str] = field(default_factory=list)
     #: The customer is emailed if there is a subject.
     subject: str = ""
 
@@ -63,8 +72,13 @@ class Change:
         return list(self.order.lines.all())
 
     @property
+    def summary(self) -> list[str]:
+        """What is shown to whoever makes the change."""
+        return [*self.steps, *self.staff_notes] if self.actor.is_staff else self.steps
+
+    @property
     def fingerprint(self) -> str:
-        return consent.fingerprint([self.order.pk, self.order.total, self.steps])
+        return consent.fingerprint([self.order.pk, self.order.total, self.summary])
 
     def note(self, step: str, subject: str = "") -> None:
         self.steps.append(step)
@@ -86,10 +100,15 @@ class Change:
 
     def finish(self) -> None:
         order, actor = self.order, self.actor
+        finishing.send(Change, change=self)
         order.save()
         # One time for all, by which a reader knows that they were one change.
         stamp = {"role": actor.role, "by": actor.user, "created": timezone.now()}
-        Event.objects.bulk_create(Event(order=order, text=step, **stamp) for step in self.steps)
+        Event.objects.bulk_create(
+            Event(order=order, text=text, staff_only=staff_only, **stamp)
+            for staff_only, texts in ((False, self.steps), (True, self.staff_notes))
+            for text in texts
+        )
         if self.subject:
             body = "\n\n".join([*self.steps, _("Your order: %s") % access.link(order)])
             mail.send(order.email, f"{order}: {self.subject}", body)

@@ -92,12 +92,13 @@ def context(request: HttpRequest, given: dict[str, Any]) -> dict[str, Any]:
 
 def chores(request: HttpRequest) -> list[Chore]:
     by_hand = {"gateway": TransferGateway.name, "status": Status.PENDING}
-    asked, approved = (Return.objects.filter(status=status) for status in Return.OPEN)
+    asked, approved, arrived = (Return.objects.filter(status=status) for status in Return.OPEN)
     waiting = Conversation.objects.filter(handler=Conversation.Handler.WAITING, for_staff=False)
     queues: list[tuple[object, QuerySet[Any], str]] = [
         (_("Orders to ship"), search.to_ship(Order.objects.all()), "waiting=ship"),
         (_("Returns to decide"), asked, "status__exact=requested"),
         (_("Returns on their way"), approved, "status__exact=approved"),
+        (_("Returns to pay out"), arrived, "status__exact=arrived"),
         (_("Transfers awaited"), Payment.objects.filter(**by_hand), "waiting=transfers"),
         (_("Refunds to send"), Refund.objects.filter(**by_hand), "waiting=transfers"),
         (_("Chats waiting"), waiting, "handler__exact=waiting"),

@@ -19,11 +19,13 @@ class Return(models.Model):
     class Status(models.TextChoices):
         REQUESTED = "requested", _("Requested")
         APPROVED = "approved", _("Approved")
+        #: Some or all of it is back, and waits for someone who may pay out.
+        ARRIVED = "arrived", _("Arrived, not yet settled")
         RECEIVED = "received", _("Received")
         REJECTED = "rejected", _("Rejected")
         CANCELLED = "cancelled", _("Cancelled")
 
-    OPEN = (Status.REQUESTED, Status.APPROVED)
+    OPEN = (Status.REQUESTED, Status.APPROVED, Status.ARRIVED)
 
     order = models.ForeignKey(Order, models.PROTECT, related_name="returns")
     kind = models.CharField(max_length=10, choices=Kind)
@@ -38,11 +40,16 @@ class Return(models.Model):
     method = models.ForeignKey(SavedMethod, models.PROTECT, null=True, related_name="+")
     #: What the customer gets back. Below zero, an exchange leaves that much to pay.
     refund = MoneyField()
+    #: The part of `refund` that has been settled.
+    refunded = MoneyField(default=0)
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-pk"]
-        permissions = [("decide_return", _("Can approve, reject and receive a return"))]
+        permissions = [
+            ("decide_return", _("Can approve, reject and receive a return")),
+            ("settle_return", _("Can pay out for a return or an exchange that has arrived")),
+        ]
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} {self.pk}"
@@ -62,6 +69,11 @@ class ReturnItem(models.Model):
     request = models.ForeignKey(Return, models.CASCADE, related_name="items")
     line = models.ForeignKey(OrderLine, models.PROTECT, related_name="+")
     quantity = models.PositiveIntegerField()
+    #: Of those, how many are back, and for how many of these the money has been settled.
+    received = models.PositiveIntegerField(default=0)
+    settled = models.PositiveIntegerField(default=0)
+    #: Of the unsettled units, how many are back in stock. A rejection takes them out again.
+    restocked = models.PositiveIntegerField(default=0)
     #: For an exchange. Its stock is held, and its price fixed, from the request on.
     replacement = models.ForeignKey(Variant, models.PROTECT, null=True, related_name="+")
     replacement_price = MoneyField(null=True)

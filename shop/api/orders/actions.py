@@ -104,7 +104,7 @@ class OrderActions:
                 def post(self, id: int) -> Preview:
                     change = self.run(id, rehearse=True)
                     self.offer(change.fingerprint)
-                    return Preview(change.steps, change.order.pk)
+                    return Preview(change.summary, change.order.pk)
 
             self.urlpatterns += [
                 path(f"{self.prefix}/<int:id>/{route}/", Perform.as_view()),

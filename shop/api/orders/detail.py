@@ -85,7 +85,7 @@ def _lines(order: int) -> QuerySet[OrderLine]:
 
 @precompiled.select
 def _history(order: int) -> QuerySet[Event]:
-    return Event.objects.filter(order=order)
+    return Event.objects.filter(order=order, staff_only=False)
 
 
 @precompiled.select

@@ -30,7 +30,7 @@ def on_order(apply: Callable[[Change, dict[str, Any]], object]) -> Callable[...,
             row.pk if isinstance(row, Order) else row.order_id, Actor.staff(by)
         ) as change:
             apply(change, values | {"id": row.pk})
-        return change.steps
+        return change.summary
 
     return perform
 

@@ -25,6 +25,12 @@ class Order(Postal):
         CANCELLED = "cancelled", _("Cancelled")
         EXPIRED = "expired", _("Expired")
 
+    class Outcome(models.TextChoices):
+        RETURNING = "returning", _("Being returned")
+        RETURNED = "returned", _("Returned")
+        REFUNDING = "refunding", _("Being refunded")
+        REFUNDED = "refunded", _("Refunded")
+
     customer = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="orders"
     )
@@ -32,6 +38,8 @@ class Order(Postal):
     #: The secret in a guest's link. An account's order has none, and is reached by signing in.
     link_key = models.CharField(max_length=32, null=True, unique=True, editable=False)
     status = models.CharField(max_length=15, choices=Status, default=Status.UNPAID)
+    #: Set once the whole sale is undone after shipping. People read it in place of the status.
+    outcome = models.CharField(max_length=10, choices=Outcome, blank=True)
     cancel_reason = models.CharField(max_length=500, blank=True)
     created = models.DateTimeField(default=timezone.now, db_index=True)
     expires = models.DateTimeField(null=True)
@@ -77,6 +85,7 @@ class Order(Postal):
         permissions = [
             ("fulfil_order", _("Can prepare and ship an order")),
             ("refund_order", _("Can cancel and refund an order")),
+            ("export_order", _("Can export orders and invoices")),
         ]
 
     def __str__(self) -> str:
@@ -136,7 +145,9 @@ class OrderLine(models.Model):
                 condition=models.Q(
                     quantity__gte=models.F("cancelled") + models.F("shipped"),
                     shipped__gte=models.F("returning") + models.F("returned"),
-                    restocked__lte=models.F("cancelled") + models.F("returned"),
+                    restocked__lte=models.F("cancelled")
+                    + models.F("returning")
+                    + models.F("returned"),
                 ),
                 name="each_unit_is_in_one_place",
             )
@@ -174,6 +185,7 @@ class Event(models.Model):
 
     order = models.ForeignKey(Order, models.CASCADE, related_name="history")
     text = models.TextField()
+    staff_only = models.BooleanField(default=False)
     role = models.CharField(max_length=10, choices=Role)
     by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     created = models.DateTimeField(default=timezone.now)

@@ -31,6 +31,17 @@ class Parcel(models.Model):
     def __str__(self) -> str:
         return f"{self.carrier} {self.tracking_number}".strip() or str(_("Parcel"))
 
+    @property
+    def description(self) -> str:
+        """With what is in it, by which people tell an order's parcels apart."""
+        return f"{self}: {', '.join(map(str, self.lines.all()))}"
+
+    @property
+    def is_awaited(self) -> bool:
+        """On its way, with something in it that has not been refunded."""
+        rows = self.lines.all()
+        return not self.delivered and any(row.line.shipped > row.line.returned for row in rows)
+
 
 class ParcelLine(models.Model):
     parcel = models.ForeignKey(Parcel, models.CASCADE, related_name="lines")
