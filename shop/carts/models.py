@@ -7,6 +7,8 @@ class Cart(models.Model):
     #: A shopper's key.
     owner = models.CharField(max_length=50, unique=True)
     coupon_codes = models.JSONField(default=list)
+    #: What has been entered on the checkout's page so far, by field.
+    draft = models.JSONField(default=dict)
     created = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -1,6 +1,6 @@
 """Filling a cart. A cart holds no stock, and keeps no prices."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import timedelta
 
 from django.db import transaction
@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 import precompiled
 from shop.accounts.shopper import Shopper
 from shop.carts.models import Cart, CartLine
-from shop.core.errors import Invalid, NotFound, ShopError
+from shop.core.errors import Invalid, NotFound, ShopError, Stale
 from shop.sales import stock
 from shop.sales.models import Variant
 
@@ -45,16 +45,24 @@ def add(shopper: Shopper, variant_id: int, quantity: int = 1) -> None:
 
 
 @transaction.atomic
-def set_quantity(shopper: Shopper, variant_id: int, quantity: int) -> None:
-    """Change a line. Zero removes it."""
+def set_quantity(
+    shopper: Shopper, variant_id: int, quantity: int, *, known: Collection[int] = ()
+) -> None:
+    """Change a line. Zero removes it. With `known`, it replaces only one of those quantities."""
     cart = lock(shopper)
     held = _quantities(cart)
     if variant_id not in held:
         raise NotFound(_("That is not in the cart. Add it first."), field="variant")
-    if quantity:
-        _put(cart, held, _variant(variant_id), quantity)
-    else:
+    if not quantity:
         cart.lines.filter(variant=variant_id).delete()
+        return
+    variant = _variant(variant_id)
+    if known and held[variant_id] not in {*known, quantity}:
+        words = _("%(item)s was changed to %(now)s elsewhere, so we have not made it %(wanted)s.")
+        raise Stale(
+            "changed", words % {"item": variant, "now": held[variant_id], "wanted": quantity}
+        )
+    _put(cart, held, variant, quantity)
 
 
 @transaction.atomic
@@ -88,8 +96,9 @@ def merge(guest: Shopper, customer: Shopper) -> list[str]:
     if theirs is None:
         return []
     notices = add_what_fits(customer, _quantities(theirs))
-    if theirs.coupon_codes:
+    if theirs.coupon_codes or theirs.draft:
         cart = lock(customer)
+        cart.draft = theirs.draft or cart.draft
         codes = dict.fromkeys(theirs.coupon_codes + cart.coupon_codes)
         cart.coupon_codes = list(codes)[:MAX_COUPONS]
         cart.save()
@@ -99,9 +108,26 @@ def merge(guest: Shopper, customer: Shopper) -> list[str]:
 
 def empty(cart: Cart) -> None:
     cart.lines.all().delete()
-    if cart.coupon_codes:
-        cart.coupon_codes = []
+    if cart.coupon_codes or cart.draft:
+        cart.coupon_codes, cart.draft = [], {}
         cart.save()
+
+
+def draft(shopper: Shopper) -> dict[str, str]:
+    return Cart.objects.filter(owner=shopper.key).values_list("draft", flat=True).first() or {}
+
+
+@transaction.atomic
+def keep_draft(shopper: Shopper, entered: Mapping[str, str]) -> None:
+    """An empty cart takes none, so a request that its order overtook leaves nothing behind."""
+    cart = Cart.objects.select_for_update(no_key=True).filter(owner=shopper.key).first()
+    if cart and cart.draft != entered and cart.lines.exists():
+        cart.draft = dict(entered)
+        cart.save(update_fields=["draft"])
+
+
+def forget_draft(shopper: Shopper) -> None:
+    Cart.objects.filter(owner=shopper.key).update(draft={})
 
 
 def forget_old_guests() -> None:
