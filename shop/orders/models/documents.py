@@ -18,15 +18,23 @@ class Document(models.Model):
     order = models.ForeignKey(Order, models.PROTECT, related_name="documents")
     kind = models.CharField(max_length=15, choices=Kind)
     sequence = models.PositiveIntegerField()
+    #: A credit note's invoice. None on an old note that spans invoices or names other parties.
+    corrects = models.ForeignKey("self", models.PROTECT, null=True, related_name="credit_notes")
+    #: The invoice numbers that it cites, separated by spaces.
+    refers_to = models.TextField(blank=True)
     seller = models.TextField()
     seller_tax_number = models.CharField(max_length=50, blank=True)
     buyer = models.TextField()
+    #: The `BILLED_TO` of the buyer, for a table's columns.
+    billed_to = models.JSONField(default=dict)
+    paid_by = models.TextField(blank=True)
     reason = models.CharField(max_length=600, blank=True)
     tax = MoneyField()
     total = MoneyField()
     created = models.DateTimeField(default=timezone.now, db_index=True)
 
     FOUND_BY = ("buyer",)
+    BILLED_TO = ("name", "email", "country", "region", "postcode")
 
     class Meta:
         ordering = ["pk"]
@@ -55,6 +63,9 @@ class DocumentLine(models.Model):
     product = models.ForeignKey(Product, models.PROTECT, null=True, related_name="+")
     description = models.TextField()
     quantity = models.IntegerField()
+    #: These two include tax if the order's prices do. An amount for no units has no unit price.
+    unit_price = MoneyField(null=True)
+    discount = MoneyField(default=0)
     tax_rate = models.DecimalField(max_digits=7, decimal_places=4)
     tax = MoneyField()
     total = MoneyField()

@@ -128,6 +128,13 @@ class OrderLine(models.Model):
     tax_rate = models.DecimalField(max_digits=7, decimal_places=4)
     tax = MoneyField()
     total = MoneyField()
+    #: The id of the line, perhaps gone, from which swaps split this one. They are priced as one.
+    split_from = models.BigIntegerField(null=True)
+    #: For a replacement: the line whose units were exchanged for it, and what those had cost.
+    replaces = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
+    trade_in = MoneyField(default=0)
+    #: Refunded for units that stayed with the customer. The next to come back give that much less.
+    allowance = MoneyField(default=0)
 
     # Where the units are. One is cancelled before it ships, or returned after.
     cancelled = models.PositiveIntegerField(default=0)
@@ -135,8 +142,18 @@ class OrderLine(models.Model):
     returning = models.PositiveIntegerField(default=0)
     returned = models.PositiveIntegerField(default=0)
     restocked = models.PositiveIntegerField(default=0)
+    #: Those of the returned that were replaced.
+    exchanged = models.PositiveIntegerField(default=0)
 
-    COUNTS = ("cancelled", "shipped", "returning", "returned", "restocked")
+    COUNTS = (
+        "cancelled",
+        "shipped",
+        "returning",
+        "returned",
+        "restocked",
+        "exchanged",
+        "allowance",
+    )
 
     class Meta:
         ordering = ["pk"]
