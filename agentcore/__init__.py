@@ -3,6 +3,8 @@
 from agentcore.agent import Agent
 from agentcore.errors import (
     AgentError,
+    ContentFiltered,
+    EmptyReply,
     Fault,
     InvalidCall,
     KeyRefused,
@@ -50,8 +52,10 @@ __all__ = [
     "Agent",
     "AgentError",
     "ApprovalNeeded",
+    "ContentFiltered",
     "Done",
     "Effect",
+    "EmptyReply",
     "Event",
     "Fault",
     "Feedback",

@@ -41,7 +41,16 @@ class ToolFailed(AgentError):
 
 
 ModelFault = Literal[
-    "unconfigured", "key", "credit", "address", "model", "tools", "busy", "request"
+    "unconfigured",
+    "key",
+    "credit",
+    "address",
+    "model",
+    "tools",
+    "busy",
+    "empty",
+    "filter",
+    "request",
 ]
 
 
@@ -93,3 +102,19 @@ class ModelBusy(ModelError):
     fault = "busy"
     retry_after: float | None = None
     """Seconds that the provider asked for."""
+
+
+class ModelSilent(ModelBusy):
+    """The provider took the request, and then said nothing for the whole time-out."""
+
+
+class EmptyReply(ModelError):
+    """The reply held neither words nor a call that could be used."""
+
+    fault = "empty"
+
+
+class ContentFiltered(ModelError):
+    """The provider's content filter stopped the request or its reply."""
+
+    fault = "filter"

@@ -60,7 +60,7 @@ class Replied:
     request_bytes: int
     seconds: float
     cut: bool = False
-    """It stopped at its length limit, or at a content filter."""
+    """It stopped at its length limit."""
 
     @property
     def model(self) -> str:

@@ -41,7 +41,9 @@ class Reply:
     """Chunks to send before the connection is dropped, or held open if `hangs`."""
     hangs: bool = False
     chunks: tuple | None = None
-    """Raw chunks to send instead."""
+    """Raw chunks to send instead. Bytes go as they are."""
+    forever: object = None
+    """A chunk that follows the others again and again, until the client leaves."""
     status: int = 200
     body: object = None
     headers: dict = field(default_factory=dict)
@@ -89,6 +91,10 @@ def drop():
 
 def raw(*chunks):
     return Reply(chunks=chunks)
+
+
+def endless(repeated, *first, delay=0):
+    return Reply(chunks=first, forever=repeated, delay=delay)
 
 
 @dataclass
@@ -231,12 +237,13 @@ class ScriptedModel(Loopback):
 
         calls = [(f"call_{next(self._ids)}", *pair) for pair in reply.calls]
         make = _response_events if seen.api == "responses" else _chat_chunks
-        chunks = reply.chunks or make(reply, calls, self.provider)
+        chunks = make(reply, calls, self.provider) if reply.chunks is None else reply.chunks
         pause(reply.wait)
         http.start(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
-        lines = [*map(json.dumps, chunks), *(["[DONE]"] if seen.api == "chat" else [])]
-        for line in lines[: reply.stop_after]:
-            data = f"data: {line}\n\n".encode()
+        end = [b"data: [DONE]\n\n"] if seen.api == "chat" else []
+        rest = end if reply.forever is None else itertools.repeat(reply.forever)
+        for each in itertools.islice(itertools.chain(chunks, rest), reply.stop_after):
+            data = each if isinstance(each, bytes) else f"data: {json.dumps(each)}\n\n".encode()
             http.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
             pause(reply.delay)
         if reply.stop_after is None:
@@ -296,8 +303,11 @@ def _response_events(reply, calls, provider):
         output.append({**item, "arguments": arguments})
         yield {"type": "response.output_item.done", **place, "item": output[-1]}
     usage = reply.usage and {"input_tokens": reply.usage[0], "output_tokens": reply.usage[1]}
-    kind = "response.incomplete" if reply.finish == "length" else "response.completed"
-    yield {"type": kind, "response": {"output": output, "usage": usage}}
+    response = {"output": output, "usage": usage}
+    reason = {"length": "max_output_tokens", "content_filter": "content_filter"}.get(reply.finish)
+    if reason:
+        response["incomplete_details"] = {"reason": reason}
+    yield {"type": "response.incomplete" if reason else "response.completed", "response": response}
 
 
 def _words(text):

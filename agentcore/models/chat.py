@@ -81,6 +81,7 @@ def read(chunk: dict[str, Any], reply: Reply, slots: dict[Any, Call]) -> str:
     delta = choice.get("delta") or {}
     for fragment in delta.get("tool_calls") or ():
         _read_call(fragment, reply, slots)
+    reply.length += _reasoning_length(delta)
     if isinstance(thought := delta.get("reasoning_content"), str):
         echo = reply.echo.setdefault("chat", {})
         echo["reasoning_content"] = echo.get("reasoning_content", "") + thought
@@ -90,9 +91,16 @@ def read(chunk: dict[str, Any], reply: Reply, slots: dict[Any, Call]) -> str:
         reply.echo.setdefault("chat", {})["extra_content"] = extra
     if reason := choice.get("finish_reason"):
         reply.finished = reason not in ("error", "insufficient_system_resource")
-        reply.cut = reason in ("length", "content_filter")
+        reply.cut, reply.reason = reason == "length", str(reason)
     text = delta.get("content") or delta.get("refusal")
     return text if isinstance(text, str) else ""
+
+
+def _reasoning_length(delta: dict[str, Any]) -> int:
+    # Servers differ in where they put it, and some send it in two places.
+    details = delta.get("reasoning_details") or ()
+    in_details = sum(len(each.get("text") or each.get("summary") or "") for each in details)
+    return len(delta.get("reasoning_content") or delta.get("reasoning") or "") or in_details
 
 
 def _read_call(fragment: dict[str, Any], reply: Reply, slots: dict[Any, Call]) -> None:
@@ -103,8 +111,11 @@ def _read_call(fragment: dict[str, Any], reply: Reply, slots: dict[Any, Call]) -
     if call is None or (name and call["name"] and (not call_id or call_id != call["id"])):
         call = slots[fragment.get("index")] = Call(id="", name="", arguments="")
         reply.calls.append(call)
+        reply.length += len(call_id) + len(name)
     call["id"], call["name"] = call["id"] or call_id, call["name"] or name
     if arguments := function.get("arguments"):
-        call["arguments"] += arguments if isinstance(arguments, str) else dumps(arguments)
+        written = arguments if isinstance(arguments, str) else dumps(arguments)
+        call["arguments"] += written
+        reply.length += len(written)
     if extra := fragment.get("extra_content"):
         call["echo"] = {"extra_content": extra}

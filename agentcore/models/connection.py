@@ -1,14 +1,14 @@
 """One streamed request through the `openai` SDK, with its errors as ours."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from functools import partial
 from typing import Any, cast
 
 import httpx2
 import openai
 
-from agentcore.errors import ModelBusy, ModelError, Unreachable
+from agentcore.errors import ModelBusy, ModelError, ModelSilent, Unreachable
 from agentcore.models.faults import classify
 from agentcore.openapi.sending import origin
 from agentcore.perloop import PerLoop
@@ -17,8 +17,12 @@ _CONNECT_SECONDS = 10
 
 
 class Connection:
-    def __init__(self, base_url: str, api_key: str | None, timeout: float) -> None:
-        self._origin, self._key, self._timeout = origin(base_url), api_key, timeout
+    def __init__(self, base_url: str, api_key: str | None, most_bytes: int) -> None:
+        self._origin, self._key = origin(base_url), api_key
+
+        async def bound(response: httpx2.Response) -> None:
+            response.stream = _Bounded(cast(httpx2.AsyncByteStream, response.stream), most_bytes)
+
         self._client = PerLoop(
             # With no key of its own, the SDK would send the environment's to this address.
             lambda: openai.AsyncOpenAI(
@@ -26,15 +30,17 @@ class Connection:
                 api_key=api_key or "none",
                 max_retries=0,
                 timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
+                http_client=openai.DefaultAsyncHttpxClient(event_hooks={"response": [bound]}),
             ),
             lambda client: client.close(),
         )
 
-    async def stream(self, path: str, content: bytes, deadline: float) -> AsyncGenerator[Any]:
-        """The decoded chunks. Raises `ModelBusy` after a silence, and at the loop's `deadline`."""
-        now = asyncio.get_running_loop().time
+    async def stream(
+        self, path: str, content: bytes, due: Callable[[], float]
+    ) -> AsyncGenerator[Any]:
+        """The decoded chunks. Raises `ModelSilent` if the next is not there when it is `due`."""
         try:
-            async with asyncio.timeout_at(min(deadline, now() + self._timeout)):
+            async with asyncio.timeout_at(due()):
                 stream = await self._open(path, content)
             async with stream:
                 if (
@@ -45,13 +51,13 @@ class Connection:
                         f"{self._origin} does not stream as a model API. Check OPENAI_BASE_URL."
                     )
                 while True:
-                    async with asyncio.timeout_at(min(deadline, now() + self._timeout)):
+                    async with asyncio.timeout_at(due()):
                         chunk = await anext(stream, self)
                     if chunk is self:
                         return
                     yield chunk
         except TimeoutError:
-            raise ModelBusy("The model did not answer in time.") from None
+            raise ModelSilent("The model did not answer in time.") from None
         except openai.APIConnectionError as error:
             if not _is_unheard(error):
                 raise ModelBusy("The connection to the model was cut.") from None
@@ -92,6 +98,23 @@ class Connection:
             wait = response.headers.get("retry-after", "")
             fault.retry_after = float(wait) if wait.replace(".", "", 1).isdecimal() else None
         return fault
+
+
+class _Bounded(httpx2.AsyncByteStream):
+    """The SDK holds a line or an error's body in memory until it ends, which it may never do."""
+
+    def __init__(self, body: httpx2.AsyncByteStream, most_bytes: int) -> None:
+        self._body, self._room = body, most_bytes
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async for part in self._body:
+            self._room -= len(part)
+            if self._room < 0:
+                raise ModelError("The provider's response had no end.")
+            yield part
+
+    async def aclose(self) -> None:
+        await self._body.aclose()
 
 
 def _is_unheard(error: openai.APIConnectionError) -> bool:

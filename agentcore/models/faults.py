@@ -3,6 +3,8 @@
 import re
 
 from agentcore.errors import (
+    ContentFiltered,
+    EmptyReply,
     KeyRefused,
     ModelBusy,
     ModelError,
@@ -12,6 +14,7 @@ from agentcore.errors import (
     Unreachable,
 )
 from agentcore.jsontext import dumps
+from agentcore.models.wire import Reply
 from agentcore.names import clip
 
 _CREDIT = re.compile(
@@ -29,6 +32,29 @@ _MODEL = re.compile(
     r"model_not_found|(unknown|invalid|no such|not a valid|access to) model|model: "
     r"|model.{0,100}(not found|not exist)|model is required"
 )
+_FILTER = re.compile(r"content_filter|content_policy|prohibited_content")
+# Gemini passes on its own reasons, and Claude's is `refusal`.
+_FILTER_REASON = re.compile(rf"{_FILTER.pattern}|safety|recitation|blocklist|spii|refusal")
+# Providers quote part of a key that they refuse.
+_PART_OF_A_KEY = re.compile(r"\S*\*{3}\S*|\b(sk-|gsk_|xai-|AIza)\S+")
+
+
+def check(reply: Reply) -> None:
+    """Raise the fault of a reply whose stream has ended, if it is no answer."""
+    reason = reply.reason.lower()
+    said = f" The provider said: {clip(reply.reason, 100)}" if reason else ""
+    if not reply.finished:
+        raise ModelBusy(f"The model's reply was cut off.{said}")
+    if _FILTER_REASON.search(reason):
+        raise ContentFiltered(f"The provider's content filter stopped the reply.{said}")
+    if reply.calls:
+        return
+    if "malformed" in reason:
+        raise EmptyReply(f"The model wrote a tool call that its provider could not read.{said}")
+    if not "".join(reply.text).strip():
+        if reply.cut:
+            raise EmptyReply("The model reached its reply's length limit without an answer.")
+        raise EmptyReply(f"The model's reply was empty.{said}")
 
 
 def classify(status: int | None, body: object) -> ModelError:
@@ -38,8 +64,9 @@ def classify(status: int | None, body: object) -> ModelError:
     if status == 402 or _CREDIT.search(words):
         return OutOfCredit(f"The account is out of credit. {said}")
     if status == 401 or _KEY.search(words):
-        # Not `said`: providers quote part of the key.
-        return KeyRefused("The provider refused the key. Check OPENAI_API_KEY.")
+        return KeyRefused(f"The provider refused the key. Check OPENAI_API_KEY. {said}")
+    if status in (None, 400) and _FILTER.search(words):
+        return ContentFiltered(f"The provider's content filter stopped the request. {said}")
     if _TOOLS.search(words):
         return NoToolSupport(
             "This model cannot call tools here. Choose another AGENT_MODEL, start its server with "
@@ -64,4 +91,5 @@ def _message(body: object) -> str:
         return _message(body[0])
     if isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
         return _message(inner)
-    return clip(body if isinstance(body, str) else dumps(body), 300)
+    words = body if isinstance(body, str) else dumps(body)
+    return clip(_PART_OF_A_KEY.sub("[key]", words[:1000]), 300)

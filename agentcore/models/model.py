@@ -10,13 +10,22 @@ from contextlib import aclosing
 from typing import Any
 from urllib.parse import urlsplit
 
-from agentcore.errors import KeyRefused, ModelBusy, ModelError, NoModel, Unreachable
+from agentcore.errors import (
+    EmptyReply,
+    KeyRefused,
+    ModelBusy,
+    ModelError,
+    ModelSilent,
+    NoModel,
+    Unreachable,
+)
 from agentcore.events import Replied, Retrying, Text, Usage
 from agentcore.history import AssistantMessage, Call
 from agentcore.host import Host
 from agentcore.jsontext import encode, json_or_text, size, tokens
-from agentcore.models import chat, responses
+from agentcore.models import chat, faults, responses
 from agentcore.models.dialects import DIALECTS, dialect_for
+from agentcore.models.patience import Patience
 from agentcore.models.wire import Prompt, Reply, Wire
 from agentcore.tracing.trace import Span, Trace
 
@@ -25,6 +34,12 @@ log = logging.getLogger("agentcore")
 OPENAI_URL = "https://api.openai.com/v1"
 DEFAULT_MODEL = "gpt-5.4-mini"
 LONGEST_WAIT = 10.0
+RETRY_SECONDS = 45
+"""No retry starts later than this after the first attempt: someone is waiting."""
+LAST_CHUNK_SECONDS = 3
+"""How long the count of tokens may lag behind a whole reply."""
+# For each token that a reply may have: twice what prose takes, and a wordy chunk to itself.
+_CHARACTERS_A_TOKEN, _WIRE_BYTES_A_TOKEN = 8, 1_500
 
 _WIRES: dict[str, Wire] = {"chat": chat, "responses": responses}
 # OpenTelemetry's names. Any other server goes by the protocol that it speaks, which is OpenAI's.
@@ -32,7 +47,7 @@ _PROVIDERS = {"claude": "anthropic", "gemini": "gcp.gemini", "deepseek": "deepse
 
 
 class Model:
-    """Share one between conversations: it holds the connections, and no other state.
+    """Share one between conversations: it holds the connections, and nothing that was said.
 
     Args:
         name: The provider's name for the model.
@@ -41,8 +56,8 @@ class Model:
         dialect: A key of `DIALECTS`. The default follows the address and the name.
         fallback: Takes over a request that this model fails.
         context: The server's context in tokens, if it is small.
-        timeout: Seconds of silence after which a request has failed.
-        retries: Further attempts after a rate limit, a time-out or a cut stream.
+        timeout: Seconds with nothing new from the model after which a request has failed.
+        retries: Further attempts after a rate limit, a server error, or a cut or empty reply.
         options: More fields for each request's body, such as `temperature`.
     """
 
@@ -88,7 +103,9 @@ class Model:
         # Here, because the SDK takes half a second to import.
         from agentcore.models.connection import Connection
 
-        self._connection = Connection(self.base_url, api_key, timeout)
+        most_bytes = 2**20 + self.max_output_tokens * _WIRE_BYTES_A_TOKEN
+        self._connection = Connection(self.base_url, api_key, most_bytes)
+        self._patience = Patience(timeout)
 
     def __repr__(self) -> str:
         return f"<Model {self.name} at {_host_of(self.base_url)} ({self.api}, {self.dialect.name})>"
@@ -108,6 +125,10 @@ class Model:
         context = get("AGENT_CONTEXT") or "0"
         if not context.isdecimal():
             raise ModelError("AGENT_CONTEXT must be a number of tokens, such as 16384.")
+        if timeout := get("AGENT_TIMEOUT"):
+            if not (timeout.isdecimal() and int(timeout)):
+                raise ModelError("AGENT_TIMEOUT must be a number of seconds, such as 120.")
+            options = {"timeout": int(timeout), **options}
         settings: dict[str, Any] = {
             "name": get("AGENT_MODEL") or DEFAULT_MODEL,
             "base_url": get("OPENAI_BASE_URL"),
@@ -139,11 +160,15 @@ class Model:
         Raises `ModelError`, or `TimeoutError` at `deadline`, which is on the loop's clock.
         """
         host, trace, now = host or Host(), trace or Trace(), asyncio.get_running_loop().time
+        patience, last_start = self._patience.for_first_words(), now() + RETRY_SECONDS
+        was_silent = patience < self._patience.seconds
         for attempt in range(self.retries + 1):
             if now() >= deadline:
                 raise TimeoutError
+            reply = Reply()
             try:
-                async with aclosing(self._attempt(prompt, host, deadline, trace)) as events:
+                attempting = self._attempt(prompt, reply, host, patience, deadline, trace)
+                async with aclosing(attempting) as events:
                     async for event in events:
                         yield event
                 return
@@ -153,15 +178,18 @@ class Model:
                 raise TimeoutError
             wait = getattr(failure, "retry_after", None)
             wait = 0.25 * 2**attempt * random.uniform(0.75, 1.25) if wait is None else wait
-            is_passing = isinstance(failure, ModelBusy | Unreachable)
+            is_passing = isinstance(failure, ModelBusy | Unreachable | EmptyReply) and not reply.cut
             if (
                 not is_passing
                 or attempt == self.retries
-                or wait > min(LONGEST_WAIT, deadline - now())
+                or wait > min(LONGEST_WAIT, min(deadline, last_start) - now())
+                or (was_silent and isinstance(failure, ModelSilent))
             ):
                 break
             yield Retrying(str(failure))
             await asyncio.sleep(wait)
+        if isinstance(failure, ModelSilent) and not was_silent:
+            self._patience.ran_out()
         if not self.fallback:
             raise failure
         log.warning("%s takes over from %s. %s", self.fallback.name, self.name, failure)
@@ -171,7 +199,13 @@ class Model:
                 yield other
 
     async def _attempt(
-        self, prompt: Prompt, host: Host, deadline: float, trace: Trace
+        self,
+        prompt: Prompt,
+        reply: Reply,
+        host: Host,
+        patience: float,
+        deadline: float,
+        trace: Trace,
     ) -> AsyncGenerator[Text | Replied]:
         wire = _WIRES[self.api]
         content = encode(
@@ -183,24 +217,23 @@ class Model:
                 self.context,
             )
         await host.before_request(tokens(len(content)))
-        reply, slots, is_billed = Reply(), dict[Any, Call](), True
-        stream = self._connection.stream(wire.PATH, content, deadline)
+        is_billed = True
         try:
             with trace.timing("request", self.name, **self._facts, bytes=len(content)) as span:
-                async with aclosing(stream) as chunks:
-                    async for chunk in chunks:
+                reading = self._read_into(reply, content, patience, deadline)
+                async with aclosing(reading) as texts:
+                    async for text in texts:
                         if "first_chunk" not in span.facts:
                             span.facts["first_chunk"] = round(trace.now() - span.start, 4)
-                        if text := _read(wire, chunk, reply, slots):
-                            reply.text.append(text)
+                        if text:
                             yield Text(text)
-                if not reply.finished:
-                    raise ModelBusy("The model's reply was cut off.")
+                faults.check(reply)
         except ModelError:
             is_billed = reply != Reply()
             raise
         finally:
             written = tokens(size([*reply.text, reply.calls, reply.echo]) - 3 * len(reply.text))
+            written = max(written, tokens(reply.length))
             guess = Usage(tokens(len(content)), written, estimated=True) if is_billed else Usage()
             usage = reply.usage or guess
             trace.count(span, usage)
@@ -214,6 +247,34 @@ class Model:
         if reply.echo:
             message["echo"] = reply.echo
         yield Replied(message, usage, len(content), span.seconds, reply.cut)
+
+    async def _read_into(
+        self, reply: Reply, content: bytes, patience: float, deadline: float
+    ) -> AsyncGenerator[str]:
+        """Each chunk's text, up to the length limit, which not every server holds itself to."""
+        wire, slots, now = _WIRES[self.api], dict[Any, Call](), asyncio.get_running_loop().time
+        most, due = self.max_output_tokens * _CHARACTERS_A_TOKEN, now() + patience
+        stream = self._connection.stream(wire.PATH, content, lambda: min(deadline, due))
+        try:
+            async with aclosing(stream) as chunks:
+                async for chunk in chunks:
+                    before = reply.length, reply.is_thinking, reply.finished
+                    if text := _read(wire, chunk, reply, slots)[: most + 1 - before[0]]:
+                        reply.text.append(text)
+                        reply.length += len(text)
+                    yield text
+                    if reply.length > most:
+                        # A model that has run away is in no state to be acted on.
+                        reply.finished, reply.cut, reply.calls, reply.echo = True, True, [], {}
+                        return
+                    # A keep-alive shows that a gateway is there, and nothing about the model.
+                    if (reply.length, reply.is_thinking, reply.finished) != before:
+                        self._patience.restore()
+                        allowed = self._patience.seconds * (2 if reply.is_thinking else 1)
+                        due = now() + (LAST_CHUNK_SECONDS if reply.finished else allowed)
+        except ModelSilent:
+            if not reply.finished:
+                raise
 
 
 def _keep(reply: Reply, span: Span) -> None:

@@ -70,9 +70,13 @@ def _assistant(
 
 
 def read(chunk: dict[str, Any], reply: Reply, slots: dict[Any, Call]) -> str:
+    if chunk.get("type") in ("response.output_item.added", "response.output_item.done"):
+        reply.is_thinking = chunk["item"].get("type") == "reasoning"
     match chunk.get("type"):
         case "response.output_text.delta" | "response.refusal.delta":
             return str(chunk.get("delta") or "")
+        case str(kind) if kind.endswith(".delta"):
+            reply.length += len(chunk.get("delta") or "")
         case "response.output_item.done" if thought := chunk["item"].get("encrypted_content"):
             # Without its id, which some servers would look up in a store that does not have it.
             item = {
@@ -85,6 +89,7 @@ def read(chunk: dict[str, Any], reply: Reply, slots: dict[Any, Call]) -> str:
             _read_item(chunk["item"], chunk.get("output_index"), reply, slots)
         case "response.completed" | "response.incomplete":
             reply.finished, reply.cut = True, chunk["type"] == "response.incomplete"
+            reply.reason = (chunk["response"].get("incomplete_details") or {}).get("reason") or ""
             output = chunk["response"].get("output") or ()
             for index, item in enumerate(output):
                 if item.get("type") == "function_call":

@@ -34,7 +34,13 @@ class Reply:
     usage: Usage | None = None
     finished: bool = False
     cut: bool = False
-    """It stopped at its length limit, or at a content filter."""
+    """It stopped at its length limit."""
+    reason: str = ""
+    """The provider's own word for why it ended."""
+    length: int = 0
+    """The characters that the model has written: words, reasoning and calls."""
+    is_thinking: bool = False
+    """The provider has said that the model is reasoning, which it may do out of sight."""
 
 
 class Wire(Protocol):
@@ -47,7 +53,10 @@ class Wire(Protocol):
     ) -> dict[str, Any]: ...
 
     def read(self, chunk: dict[str, Any], reply: Reply, slots: dict[Any, Call]) -> str:
-        """Add a streamed chunk to `reply`, and return its text. `slots` is scratch space."""
+        """Add a streamed chunk to `reply`, and return its text. `slots` is scratch space.
+
+        What the model wrote besides that text is added to `reply.length`.
+        """
 
 
 def sendable_arguments(call: Call) -> str:

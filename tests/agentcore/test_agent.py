@@ -244,8 +244,8 @@ async def test_call_ids_that_are_missing_or_repeat_are_replaced(server, notebook
     assert len({e.id for e in of(ToolResult, events)}) == 3
 
 
-async def test_an_empty_reply_or_half_an_emoji_does_not_spoil_the_next_turn(server, notebook):
-    server.script(say(""), "Hello.")
+async def test_half_an_emoji_does_not_spoil_the_next_turn(server, notebook):
+    server.script("Yes?", "Hello.")
     agent = agent_for(notebook, server)
-    assert (await collect(agent.run("Hi \ud83d")))[-1] == Done("answered", "")
+    assert (await collect(agent.run("Hi \ud83d")))[-1] == Done("answered", "Yes?")
     assert (await collect(agent.run("Hi?")))[-1] == Done("answered", "Hello.")

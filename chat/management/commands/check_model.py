@@ -15,6 +15,8 @@ FAULTS = {
     "model": "The model's name is the fault",
     "tools": "No tool support",
     "busy": "The provider is busy or down",
+    "empty": "The model gave no answer",
+    "filter": "The provider filtered the request",
     "request": "The provider refused the request",
 }
 

@@ -67,6 +67,7 @@ def test_api_and_dialect_follow_the_address_and_the_name(address, name, api, dia
         ("AGENT_API", "rest"),
         ("AGENT_DIALECT", "x"),
         ("AGENT_CONTEXT", "8k"),
+        ("AGENT_TIMEOUT", "0"),
         ("OPENAI_BASE_URL", "localhost:11434"),
         ("OPENAI_BASE_URL", "http://a:b/"),
         ("OPENAI_API_KEY", "sk-…"),
@@ -231,7 +232,9 @@ async def test_a_reply_that_comes_only_with_its_last_event_is_not_lost(server, n
 
 @pytest.mark.parametrize("usage", [{"input_tokens": 0, "output_tokens": 0}, {"total_tokens": 9}])
 async def test_usage_that_counts_no_input_is_estimated(server, notebook, usage):
-    server.always = raw(completed(usage=usage))
+    server.always = raw(
+        {"type": "response.output_text.delta", "delta": "Hi"}, completed(usage=usage)
+    )
     events = await collect(
         agent_for(notebook, server, model=server.model(api="responses")).run("Hi")
     )
