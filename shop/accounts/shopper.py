@@ -1,12 +1,15 @@
 """Whoever is shopping: a customer with an account, or a guest with a session."""
 
+import ipaddress
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.signals import user_logged_in
 from django.dispatch import Signal, receiver
 from django.http import HttpRequest
+from django.utils.crypto import salted_hmac
 
 from shop.accounts.models import User
 
@@ -20,17 +23,18 @@ guest_signed_in = Signal()
 class Shopper:
     user: User | None = None
     guest: str = ""
-    #: The network address of a guest.
+    #: The network address that the request came from.
     client: str = ""
 
     @classmethod
     def of(cls, request: HttpRequest, *, remember: bool = False) -> "Shopper":
         """The shopper behind a request. A guest gets a session only when asked to be remembered."""
+        client = request.META.get("REMOTE_ADDR", "")
         if isinstance(request.user, User):
-            return cls(request.user)
+            return cls(request.user, client=client)
         if remember and SESSION_KEY not in request.session:
             request.session[SESSION_KEY] = secrets.token_urlsafe(16)
-        return cls(None, request.session.get(SESSION_KEY, ""), request.META.get("REMOTE_ADDR", ""))
+        return cls(None, request.session.get(SESSION_KEY, ""), client)
 
     @property
     def key(self) -> str:
@@ -38,9 +42,19 @@ class Shopper:
         return f"user:{self.user.pk}" if self.user else self.guest and f"guest:{self.guest}"
 
     @property
+    def network(self) -> str:
+        """What a new session or account does not change. A keyed hash, so it can be stored."""
+        place = self.client
+        with suppress(ValueError):
+            # One subscriber is given a whole IPv6 /64.
+            ip = ipaddress.IPv6Address(place.partition("%")[0])
+            place = str(ip.ipv4_mapped or ipaddress.IPv6Network((ip, 64), strict=False))
+        return place and salted_hmac("shop.network", place).hexdigest()[:20]
+
+    @property
     def origin(self) -> str:
         """Whom rate limits count against. A guest can shed a session, but not an address."""
-        return self.key if self.user else f"client:{self.client}"
+        return self.key if self.user else f"client:{self.network}"
 
 
 @receiver(user_logged_in)

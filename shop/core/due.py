@@ -10,6 +10,7 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -29,6 +30,12 @@ QUEUE_SECONDS = 1
 
 #: A task that has more to do returns the time at which to run it again.
 Task = Callable[..., datetime | None]
+#: How long work that was given up waits for staff. It can hold a person's address.
+GIVEN_UP_KEPT = timedelta(days=30)
+
+
+class GiveUp(Exception):
+    """Raised by a task that would fail the same way again. Staff see its message, and can retry."""
 
 
 def schedule(task: Task, *arguments: object, at: datetime | None = None) -> DueWork:
@@ -53,6 +60,17 @@ def sweep(limit: int = 100, *, late_by: timedelta = timedelta()) -> int:
     return sum(_run(work) for work in list(batch))
 
 
+def retry(work: DueWork) -> None:
+    """Make failed work due now. A task that is running has a lease, and is left to finish."""
+    now = timezone.now()
+    idle = Q(due=None) | Q(due__gt=now + LEASE)
+    DueWork.objects.filter(idle, pk=work.pk).update(due=now, given_up=None)
+
+
+def forget_given_up() -> None:
+    DueWork.objects.filter(due=None, given_up__lt=timezone.now() - GIVEN_UP_KEPT).delete()
+
+
 def _run_for_caller(work: DueWork) -> None:
     if _waiting_callers.acquire(timeout=QUEUE_SECONDS):
         try:
@@ -69,6 +87,11 @@ def _run(work: DueWork) -> bool:
         return False
     try:
         again = import_string(work.task)(*work.arguments)
+    except GiveUp as reason:
+        logger.warning("%s was given up, and waits under Failing work in the admin", work.task)
+        row.update(
+            due=None, given_up=timezone.now(), attempts=work.attempts + 1, last_error=str(reason)
+        )
     except Exception as error:
         logger.exception("%s failed, and will be tried again", work.task)
         wait = min(FIRST_RETRY * 2 ** min(work.attempts, 10), SLOWEST_RETRY)

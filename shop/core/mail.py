@@ -1,14 +1,44 @@
-"""Plain-text email that is sent only if its cause commits, and is retried until it goes."""
+"""Plain-text email that is sent only if its cause commits, and is retried until it is answered."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from smtplib import SMTPDataError, SMTPRecipientsRefused
 
 from django.conf import settings
 from django.core.mail import EmailMessage
+from django.utils.encoding import force_str
 
 from shop.core import due
 from shop.core.models import Shop
+from shop.core.rates import RateLimit
+
+FROM_ONE_NETWORK = RateLimit("unproven-mail-by-network", 60)
+#: The 5xx replies that ask the shop to sign in. They say nothing about the message.
+_SIGN_IN_FIRST = (530, 534, 535, 538)
 
 
-def send(to: str, subject: str, body: str) -> None:
-    due.schedule(deliver, [to], subject, body)
+def send(to: str, subject: str, body: str, *, order: int | None = None) -> None:
+    """Mail that a stranger can cause must ask `allows` first."""
+    due.schedule(deliver, [to], subject, body, order)
+
+
+def allows(to: str, kind: str, *, network: str = "") -> bool:
+    """Count an email that anyone can have sent to anyone, and say whether it may go.
+
+    Each kind has its own allowance, so that a flood of one does not keep out another.
+    """
+    allowance = RateLimit(f"unproven-mail-{kind}", 5, timedelta(days=1))
+    return (not network or FROM_ONE_NETWORK.allows(network)) and allowance.allows(mailbox(to))
+
+
+def mailbox(address: str) -> str:
+    """One spelling for the addresses that reach one person, such as pat@ and Pat+2@."""
+    name, _at, domain = address.strip().lower().rpartition("@")
+    name = name.strip('"').partition("+")[0]
+    if domain in ("gmail.com", "googlemail.com"):
+        name, domain = name.replace(".", ""), "gmail.com"
+    return f"{name}@{domain}"
 
 
 def absolute(path: str) -> str:
@@ -16,11 +46,30 @@ def absolute(path: str) -> str:
     return f"{settings.SHOP_URL}{path}"
 
 
-def deliver(to: list[str], subject: str, body: str) -> None:
+def deliver(to: list[str], subject: str, body: str, order: int | None = None) -> None:
+    """`order` is stored for staff, who see it if the email fails."""
     shop = Shop.current()
-    EmailMessage(
-        subject=" ".join(f"{shop.name}: {subject}".split()),
-        body=f"{body.strip()}\n\n{shop.name}\n{settings.SHOP_URL}\n",
-        to=to,
-        reply_to=[shop.email] if shop.email else None,
-    ).send()
+    with giving_up_if_refused():
+        EmailMessage(
+            subject=" ".join(f"{shop.name}: {subject}".split()),
+            body=f"{body.strip()}\n\n{shop.name}\n{settings.SHOP_URL}\n",
+            to=to,
+            reply_to=[shop.email] if shop.email else None,
+        ).send()
+
+
+@contextmanager
+def giving_up_if_refused() -> Iterator[None]:
+    """A 5xx for the recipient or the message is final. The shop's own faults can be mended."""
+    try:
+        yield
+    except (SMTPRecipientsRefused, SMTPDataError) as error:
+        replies = (
+            [(error.smtp_code, error.smtp_error)]
+            if isinstance(error, SMTPDataError)
+            else list(error.recipients.values())
+        )
+        if any(code < 500 or code in _SIGN_IN_FIRST for code, _words in replies):
+            raise
+        code, words = replies[0]
+        raise due.GiveUp(f"{code} {force_str(words, errors='replace')}") from error

@@ -79,7 +79,9 @@ class DueWork(models.Model):
 
     task = models.CharField(max_length=200)
     arguments = models.JSONField()
-    due = models.DateTimeField(db_index=True)
+    #: None once it is given up.
+    due = models.DateTimeField(null=True, db_index=True)
+    given_up = models.DateTimeField(null=True)
     attempts = models.PositiveIntegerField(default=0)
     last_error = models.TextField(blank=True)
 
@@ -87,4 +89,4 @@ class DueWork(models.Model):
         verbose_name_plural = _("due work")
 
     def __str__(self) -> str:
-        return self.task
+        return _("Task %s") % self.pk

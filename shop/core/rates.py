@@ -32,6 +32,10 @@ class RateLimit:
         """Counts first, so that tries which come at once, to any workers, cannot all pass."""
         self._allow(self.count(who))
 
+    def allows(self, who: str) -> bool:
+        """As `spend`, for a caller who does not refuse."""
+        return self.count(who) <= self.times
+
     def _allow(self, tries: int) -> None:
         if tries > self.times:
             raise TooOften("throttled", _("That was too many tries. Wait a while and try again."))

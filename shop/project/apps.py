@@ -14,5 +14,6 @@ class ProjectConfig(AppConfig):
         naming.mark()
         # These import models, which cannot be done while this module loads.
         checks.register(import_module("shop.project.checks").deployment, deploy=True)
+        import_module("shop.project.failing_work")
         roles = import_module("shop.project.roles")
         post_migrate.connect(roles.create_for_new_shop, sender=apps.get_app_config("accounts"))

@@ -40,6 +40,7 @@ def stand_in() -> None:
 
 def tidy() -> None:
     forget_old_keys()
+    due.forget_given_up()
     forget_old_guests()
     purge_expired()
     takings.keep()

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.core.mail import EmailMessage, EmailMultiAlternatives, get_connection
 from django.core.mail.backends.base import BaseEmailBackend
 
-from shop.core import due
+from shop.core import due, mail
 from shop.project.logs import request_id
 
 
@@ -27,7 +27,8 @@ class Outbox(BaseEmailBackend):
 def deliver(fields: dict[str, Any], subtype: str) -> None:
     message = EmailMultiAlternatives(**fields)
     message.content_subtype = subtype
-    _send(message)
+    with mail.giving_up_if_refused():
+        _send(message)
 
 
 def _send(message: EmailMessage) -> None:
