@@ -105,7 +105,7 @@ def _describe_variant(variant: Variant) -> dict[str, Any]:
         "options": dict(variant.options),
         "price": price,
         "in_stock": variant.in_stock,
-    } | ({"regular_price": variant.regular_price} if price < variant.regular_price else {})
+    } | ({"regular_price": was} if (was := variant.struck_out(price)) else {})
 
 
 class Products(Endpoint):

@@ -6,7 +6,7 @@ from django_countries.fields import CountryField
 
 from shop.core.fields import MoneyField
 from shop.pricing.regions import region_code
-from shop.sales.models import STANDARD_TAX_CLASS
+from shop.sales.models import STANDARD_TAX_CLASS, Product, TaxClass, TaxClassField
 
 
 class ShippingZone(models.Model):
@@ -48,7 +48,7 @@ class TaxRate(models.Model):
     region = models.CharField(
         max_length=100, blank=True, help_text=_("Its name or ISO code. Empty: the whole country.")
     )
-    tax_class = models.SlugField(default=STANDARD_TAX_CLASS, help_text=_("As on the products."))
+    tax_class = TaxClassField(default=STANDARD_TAX_CLASS)
     percent = models.DecimalField(
         max_digits=7, decimal_places=4, validators=[MinValueValidator(0), MaxValueValidator(100)]
     )
@@ -71,3 +71,15 @@ class TaxRate(models.Model):
             if code is None:
                 raise ValidationError({"region": _("Give a region of that country, such as CA.")})
             self.region = code
+
+
+def counted_tax_classes() -> models.QuerySet[TaxClass]:
+    """The listed classes, each with how many `rates` and `products` it has."""
+
+    def count(rows: models.QuerySet[TaxRate] | models.QuerySet[Product]) -> models.Subquery:
+        own = rows.filter(tax_class=models.OuterRef("name")).order_by()
+        return models.Subquery(own.values(count=models.Func("pk", function="COUNT")))
+
+    return TaxClass.objects.annotate(
+        rates=count(TaxRate.objects.all()), products=count(Product.objects.all())
+    )

@@ -59,6 +59,7 @@ AREAS: dict[object, list[tuple[str, object, str]]] = {
         ("core.shop", _("Shop"), "storefront"),
         ("pricing.shippingzone", _("Shipping"), "local_shipping"),
         ("pricing.taxrate", _("Tax"), "percent"),
+        ("sales.taxclass", _("Tax classes"), "label"),
         ("support.policy", _("Policies"), "gavel"),
         ("auth.group", _("Roles"), "badge"),
         ("accounts.apitoken", _("API tokens"), "key"),

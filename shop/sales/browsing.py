@@ -22,6 +22,7 @@ from shop.sales.models import (
     picture_url,
     price_at,
     product_url,
+    struck_out,
 )
 from shop.sales.plans import Sort
 from shop.sales.search import counts, questions
@@ -187,13 +188,13 @@ def _listings(selection: Selection, offset: int, limit: int) -> list[Listing]:
         pk, name, handle, brand, *picture = product
         variants = [row[7:] for row in group]
         offers = [
-            (price_at(selection.now, regular, *sale), regular, stock != 0)
-            for _id, passed, stock, regular, *sale in variants
+            (price_at(selection.now, regular, *sale), regular, compare_at or 0, stock != 0)
+            for _id, passed, stock, regular, compare_at, *sale in variants
             if passed
         ]
         if not offers:
             continue
-        price, regular, _in_stock = min(offers)
+        price, regular, compare_at, _in_stock = min(offers)
         listings.append(
             Listing(
                 id=pk,
@@ -203,8 +204,8 @@ def _listings(selection: Selection, offset: int, limit: int) -> list[Listing]:
                 picture=picture_url(*picture),
                 price=price,
                 max_price=max(offers)[0],
-                regular_price=regular if regular > price else None,
-                in_stock=any(in_stock for _price, _regular, in_stock in offers),
+                regular_price=struck_out(price, regular, compare_at),
+                in_stock=any(in_stock for *_prices, in_stock in offers),
                 variant=variants[0][0] if len(variants) == 1 else None,
             )
         )

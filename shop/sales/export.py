@@ -16,7 +16,9 @@ from shop.sales.categories import Tree
 from shop.sales.models import Picture, Product, Variant, picture_url
 
 _OWN = ["name", "status", "brand", "tags", "tax_class", "description"]
-_OF_A_VARIANT = ["sku", "price", "sale_price", "sale_starts", "sale_ends", "stock", "grams"]
+_OF_A_VARIANT = [
+    *("sku", "price", "compare_at", "sale_price", "sale_starts", "sale_ends", "stock", "grams")
+]
 #: There is room for this many options even where none are used, as in a sheet to fill in.
 _LEAST_OPTIONS = 3
 
@@ -39,7 +41,14 @@ def products(chosen: QuerySet[Product]) -> Table:
 
 
 def _rows(ids: list[int], paths: dict[int, str], width: int) -> Iterator[list[Cell]]:
-    fields = ["options", "sku", "regular_price", *_OF_A_VARIANT[2:], "is_active"]
+    fields = [
+        "options",
+        "sku",
+        "regular_price",
+        "compare_at_price",
+        *_OF_A_VARIANT[3:],
+        "is_active",
+    ]
     variants = _by_product(Variant.objects.all(), ids, *fields)
     pictures = _by_product(Picture.objects.all(), ids, "file", "link")
     members = _by_product(Product.categories.through.objects.all(), ids, "category")
@@ -70,9 +79,10 @@ def _distinct(variants: list[Any]) -> Iterator[Any]:
 
 
 def _cells(variant: Any, width: int) -> list[Cell]:
-    pairs, sku, price, sale_price, *rest, is_active = variant
+    pairs, sku, price, compare_at, sale_price, *rest, is_active = variant
     choices = [*chain.from_iterable(pairs), *[None] * (2 * (width - len(pairs)))]
-    return [*choices, sku, _amount(price), _amount(sale_price), *rest, "yes" if is_active else "no"]
+    prices = map(_amount, (price, compare_at, sale_price))
+    return [*choices, sku, *prices, *rest, "yes" if is_active else "no"]
 
 
 def _amount(amount: int | None) -> Decimal | None:

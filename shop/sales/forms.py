@@ -106,9 +106,11 @@ class VariantForm(forms.ModelForm):
             return None
         if self.instance.pk and self.recounted:
             self._require_unmoved(stock.lock([self.instance.pk])[self.instance.pk].stock)
-        names = ("regular_price", "sale_price", "sale_starts", "sale_ends")
+        names = ("regular_price", "compare_at_price", "sale_price", "sale_starts", "sale_ends")
+        priced = Variant(**{name: self.cleaned_data[name] for name in names})
         with _as_form_error(by_field=True):
-            services.check_variant(Variant(**{name: self.cleaned_data[name] for name in names}))
+            services.check_variant(priced)
+            services.check_edit(priced, self.changed_data)
         return super().clean()
 
     def _require_unmoved(self, current: int | None) -> None:

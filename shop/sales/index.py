@@ -115,7 +115,7 @@ def _offers(variant: Variant) -> Iterator[tuple[object, ...]]:
     for starts, ends in pairwise([None, *changes, None]):
         price = variant.price_at(starts or _LONG_AGO)
         span = stored(starts), stored(ends)
-        yield variant.product_id, variant.pk, price, *span, choices, price < variant.regular_price
+        yield variant.product_id, variant.pk, price, *span, choices, bool(variant.struck_out(price))
 
 
 def _insert(model: type[models.Model], columns: str, rows: Sequence[Sequence[Any]]) -> None:

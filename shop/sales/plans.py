@@ -132,6 +132,7 @@ def variants(plan: Plan, places: range) -> QuerySet[Product, Any]:
         *("pk", "name", "handle", "brand"),
         *("summary__picture__sized", "summary__picture__file", "summary__picture__link"),
         *("variants", passes, "variants__stock", "variants__regular_price"),
+        "variants__compare_at_price",
         *("variants__sale_price", "variants__sale_starts", "variants__sale_ends"),
     )
 

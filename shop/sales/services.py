@@ -1,10 +1,11 @@
 """Changes to the catalogue. Each checks its rules and keeps the index in step."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.db.models import Max, Model
 from django.utils import timezone
@@ -15,7 +16,7 @@ from shop.core.errors import Invalid, ShopError
 from shop.sales import descriptions, index, nesting, options, stock
 from shop.sales.categories import Tree
 from shop.sales.inventory import find
-from shop.sales.models import Category, Picture, Product, Variant
+from shop.sales.models import Category, Picture, Product, TaxClass, Variant
 
 #: Values by the name of a model's field.
 Changes = Mapping[str, Any]
@@ -112,6 +113,18 @@ def check_variant(variant: Variant) -> None:
         raise Invalid("sale_ends_early", _("A sale must end after it starts."), field="sale_ends")
 
 
+def check_edit(variant: Variant, changed: Container[str]) -> None:
+    """Refuse a newly given price that would have no effect. One that has lapsed may stay."""
+    ends, compare_at = variant.sale_ends, variant.compare_at_price
+    over = ends and ends <= timezone.now()
+    if "sale_price" in changed and variant.sale_price is not None and over:
+        message = _("This end has passed, so the sale would never start. Move it, or clear it.")
+        raise Invalid("sale_over", message, field="sale_ends")
+    if "compare_at_price" in changed and compare_at and compare_at <= variant.regular_price:
+        message = _("A compare-at price must be above the regular price. Raise it, or clear it.")
+        raise Invalid("compare_at_not_higher", message, field="compare_at_price")
+
+
 def check_distinct(variants: Iterable[Variant]) -> None:
     """A buyer must be able to tell the variants on sale apart."""
     seen = set()
@@ -170,13 +183,24 @@ def _write_product(product: Product, changes: Changes) -> None:
     for name, value in changes.items():
         if name != "categories":
             setattr(product, name, value)
+    if "tax_class" in changes:
+        product.tax_class = _listed_tax_class(changes["tax_class"])
     store_product(product)
     if "categories" in changes:
         product.categories.set(changes["categories"])
 
 
+def _listed_tax_class(text: str) -> str:
+    try:
+        return TaxClass.resolve(text)
+    except ValidationError as unknown:
+        raise Invalid("unknown_tax_class", unknown.message, field="tax_class") from None
+
+
 def _write_variant(variant: Variant, changes: Changes) -> Variant:
+    changed = {name for name, value in changes.items() if getattr(variant, name) != value}
     check_variant(_assign(variant, changes))
+    check_edit(variant, changed)
     check_distinct([variant, *variant.product.variants.exclude(pk=variant.pk)])
     store_variant(variant)
     if "stock" in changes:

@@ -14,7 +14,7 @@ from shop.orders import checkout, deliveries
 from shop.orders.changes import Actor, changing
 from shop.pricing.models import ShippingMethod, ShippingZone, TaxRate
 from shop.sales import index, stock
-from shop.sales.models import Product
+from shop.sales.models import Product, TaxClass
 
 ADDRESS = {
     "name": "Sam Shopper",
@@ -50,7 +50,7 @@ def variant(price="50.00", in_stock=100, *, of=None, name=None, categories=(), *
         product = Product.objects.create(
             handle=f"thing-{number}",
             name=name or f"Thing {number}",
-            tax_class=fields.pop("tax_class", "standard"),
+            tax_class=_listed(fields.pop("tax_class", "standard")),
         )
         product.categories.set(categories)
     made = product.variants.create(regular_price=from_decimal(price), **fields)
@@ -85,8 +85,14 @@ def shipping(price="5.00", name="Standard", countries=("US",), **fields):
     return ShippingMethod.objects.create(zone=zone, name=name, price=from_decimal(price), **fields)
 
 
-def tax(percent, country="US", **fields):
-    return TaxRate.objects.create(country=country, percent=Decimal(percent), **fields)
+def tax(percent, country="US", tax_class="standard", **fields):
+    return TaxRate.objects.create(
+        country=country, percent=Decimal(percent), tax_class=_listed(tax_class), **fields
+    )
+
+
+def _listed(tax_class):
+    return TaxClass.objects.get_or_create(name=tax_class)[0].name
 
 
 def order(user, quantities, payment="deposit", **choices):

@@ -96,7 +96,7 @@ def test_the_admin_opens_in_spanish_and_takes_a_decimal_comma(db, client, spanis
     assert "Compra mínima" in client.get("/admin/coupons/coupon/add/").text
     assert "Puede ver pedido" in client.get("/admin/auth/group/add/").text
 
-    rate = {"country": "ES", "tax_class": "libros", "percent": "7,25"}
+    rate = {"country": "ES", "tax_class": "exempt", "percent": "7,25"}
     assert client.post("/admin/pricing/taxrate/add/", rate).status_code == 302
     assert str(TaxRate.objects.get(country="ES").percent) == "7.2500"
 

@@ -38,6 +38,7 @@ class VariantFieldsSerializer(serializers.Serializer):
     options = Options(required=False, allow_blank=True, help_text='Such as "Size: M; Colour: Red".')
     sku = _text(255, label="SKU")
     regular_price = Money()
+    compare_at_price = Money(required=False, allow_null=True, help_text="Only shown, struck out.")
     sale_price = Money(required=False, allow_null=True, help_text="Null ends the sale.")
     sale_starts = serializers.DateTimeField(required=False, allow_null=True)
     sale_ends = serializers.DateTimeField(required=False, allow_null=True)
@@ -70,7 +71,7 @@ class ProductFieldsSerializer(serializers.Serializer):
     handle = serializers.SlugField(
         max_length=255, allow_unicode=True, required=False, help_text="Ends the page's address."
     )
-    tax_class = serializers.SlugField(max_length=50, required=False)
+    tax_class = serializers.CharField(max_length=50, required=False, help_text="A listed class.")
 
     def validate_categories(self, ids: list[int]) -> list[int]:
         if Category.objects.filter(pk__in=ids).count() < len(set(ids)):

@@ -7,11 +7,14 @@ from rest_framework import serializers
 
 from shop.api.endpoints import Endpoint, operation
 from shop.api.fields import Country, Id
+from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.staff import records
 from shop.api.staff.records import RecordSerializer
 from shop.api.staff.tables import Table
 from shop.core.models import Shop
-from shop.pricing.models import ShippingMethod, ShippingZone, TaxRate
+from shop.pricing.models import ShippingMethod, ShippingZone, TaxRate, counted_tax_classes
+from shop.sales import tax_classes
+from shop.sales.models import TaxClass
 
 TAG = "shop settings"
 
@@ -53,10 +56,50 @@ class ShippingMethodSerializer(RecordSerializer):
 
 class TaxRateSerializer(RecordSerializer):
     country = Country()
+    tax_class = serializers.CharField(max_length=50, required=False, help_text="A listed class.")
 
     class Meta:
         model = TaxRate
         fields = ["id", "country", "region", "tax_class", "percent", "on_shipping"]
+
+
+class NewTaxClassSerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=50)
+
+
+class TaxClassSerializer(NewTaxClassSerializer):
+    rates = serializers.IntegerField(help_text="With none, it is not taxed.")
+    products = serializers.IntegerField()
+
+
+class TaxClasses(Endpoint):
+    tag = TAG
+
+    @operation(
+        "staff_tax_classes_list",
+        "Tax classes",
+        access="pricing.view_taxrate",
+        query=PageQuery,
+        response=page_of(TaxClassSerializer),
+        examples=["which tax classes have no rate?"],
+    )
+    def get(self) -> dict[str, Any]:
+        """The classes that products and tax rates can have, with how many of each."""
+        return paginate(self, counted_tax_classes())
+
+    @operation(
+        "staff_tax_classes_create",
+        "Create tax class",
+        access="pricing.add_taxrate",
+        body=NewTaxClassSerializer,
+        response=TaxClassSerializer,
+        status=201,
+        examples=["make a tax class for books"],
+    )
+    def post(self) -> TaxClass:
+        """Add a class for products that are taxed differently. It needs a tax rate next."""
+        made = self.write(lambda: tax_classes.add(self.data["name"]))
+        return records.find(counted_tax_classes(), made)
 
 
 class Details(Endpoint):
@@ -183,4 +226,5 @@ urlpatterns: list[Any] = [
     *zones.urlpatterns,
     *methods.urlpatterns,
     *tax_rates.urlpatterns,
+    path("tax-classes/", TaxClasses.as_view()),
 ]

@@ -48,7 +48,8 @@ class VariantInline(StackedInline):
     template_before = "admin/sales/variant_pages.html"
     fields = [
         ("options", "sku"),
-        ("regular_price", "sale_price", "counted"),
+        ("regular_price", "counted"),
+        ("compare_at_price", "sale_price"),
         ("sale_starts", "sale_ends"),
         ("grams", "position", "is_active"),
         "seen",

@@ -101,7 +101,7 @@ def _compare_variants(change: Change, variants: list[Values], update_stock: bool
     in_order = _in_order([pairs.get(index, {}) for index in range(len(listing.items))])
     for index, item in enumerate(listing.items):
         old = pairs.get(index, {})
-        stated = item.fields | _prices(item, old)
+        stated = dict(item.fields)
         if listing.whole or not old:
             stated["options"] = item.options or []
         if listing.whole:
@@ -150,24 +150,6 @@ def _pair(listing: Listing, variants: list[Values]) -> dict[int, Values]:
     if len(listing.items) == len(variants) == 1 and unpaired and unpaired[0].options is None:
         pairs[0] = variants[0]
     return pairs
-
-
-def _prices(item: Item, old: Values) -> Values:
-    """Shopify's price and compare-at price as a regular and a sale price. Each may be absent."""
-    if item.charged is None and (item.struck_out is None or not old):
-        return {}
-    # Shopify knows no timed sales, so one that was set here stays, unless the file has a sale.
-    timed = bool(old.get("sale_starts") or old.get("sale_ends"))
-    reduced = old.get("sale_price") is not None and not timed
-    charged, struck_out = item.charged, item.struck_out
-    if charged is None:
-        charged = old["sale_price" if reduced else "regular_price"]
-    if struck_out is None:
-        struck_out = old["regular_price"] if reduced else 0
-    if struck_out > charged:
-        untimed = {"sale_starts": None, "sale_ends": None}
-        return {"regular_price": struck_out, "sale_price": charged, **untimed}
-    return {"regular_price": charged} if timed else {"regular_price": charged, "sale_price": None}
 
 
 def _compare_pictures(change: Change, links: list[Link], pictures: list[Values]) -> None:

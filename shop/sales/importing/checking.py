@@ -23,6 +23,7 @@ from shop.sales.importing.reviewing import review, too_large
 from shop.sales.importing.rows import Row
 from shop.sales.importing.scratch import Scratch
 from shop.sales.importing.sheet import Sheet
+from shop.sales.models import TaxClass
 
 #: Products, variants and pictures in one transaction. A product is never split.
 BATCH_ROWS = 400
@@ -92,11 +93,12 @@ def _read(
     reader = woocommerce if columns.format == Format.WOOCOMMERCE else flat
     exported = columns.format != Format.PLAIN and sheet.delimiter == ","
     notation = Notation(settings.decimal, settings.date_order, exported=exported)
+    tax_classes = TaxClass.names()
 
     def listings() -> Iterator[Listing]:
         for group in scratch.groups():
             found = islice(group, MAX_VARIANTS + MAX_PICTURES + 1)
-            rows = [Row(number, cells, columns, notation, report) for number, cells in found]
+            rows = [Row(at, cells, columns, notation, report, tax_classes) for at, cells in found]
             pulse(rows[0].number, record.number if record else 0)
             if len(rows) > MAX_VARIANTS + MAX_PICTURES:
                 rows[0].fault("handle", too_large())

@@ -56,6 +56,7 @@ _FLAT = _SHOPIFY_ONLY | _by_header(
     tax_class="tax class",
     sku="sku",
     price="price, regular price",
+    compare_at="compare at",
     sale_price="sale price",
     sale_starts="sale starts",
     sale_ends="sale ends",
@@ -149,8 +150,6 @@ def _read(headers: list[str], known: dict[str, str], format: Format) -> Columns:
         if key in columns:
             columns.repeats.append((columns.header(key), header))
         columns.index.setdefault(key, index)
-    if "sale_price" in columns and "compare_at" in columns:
-        columns.repeats.append((columns.header("sale_price"), columns.header("compare_at")))
     # Numbered options go by their numbers, wherever their columns are.
     numbered = sorted((key for key in columns.options if " " not in key), key=lambda k: int(k[6:]))
     columns.options = dict.fromkeys(numbered, "") | columns.options

@@ -10,7 +10,7 @@ from shop.sales.importing.columns import Columns, Format
 from shop.sales.importing.listings import CategoryPath, Item, Link, Listing, Options, choice
 from shop.sales.importing.rows import YES_OR_NO, Row
 from shop.sales.importing.scratch import Record
-from shop.sales.models import Product
+from shop.sales.models import UNTAXED_CLASS, Product
 
 _STATUSES = YES_OR_NO | {
     **dict.fromkeys(["active", "published", "onsale"], True),
@@ -66,7 +66,7 @@ def read(rows: list[Row]) -> Iterator[Listing]:
     if taxed := {_tax_class(row) for row in physical if row["taxable"] or row["tax_class"]}:
         if len(taxed) > 1:
             head.note("taxable", _("Its variants are taxed differently. All get one tax class."))
-        listing.fields["tax_class"] = max(taxed, key=lambda name: (name != values.UNTAXED, name))
+        listing.fields["tax_class"] = max(taxed, key=lambda name: (name != UNTAXED_CLASS, name))
     elif head["tax_class"] or head["taxable"]:
         listing.fields["tax_class"] = _tax_class(head)
     if not any(row.faulty for row in rows):
@@ -184,16 +184,12 @@ def _read_prices(row: Row, item: Item) -> None:
     columns = row.columns
     if "price" in columns and not row["price"]:
         row.fault("price", _("The price is missing."))
-    price = row.money("price")
-    if "sale_price" in columns or columns.format == Format.PLAIN:
-        if price is not None:
-            item.fields["regular_price"] = price
-        if price is not None and (item.fields.get("sale_price") or 0) > price:
+    if (price := row.money("price")) is not None:
+        item.fields["regular_price"] = price
+        if (item.fields.get("sale_price") or 0) > price:
             row.note("sale_price", _("The sale price is above the price, so it has no effect."))
-    else:
-        item.charged = price
-        if "compare_at" in columns:
-            item.struck_out = row.money("compare_at") or 0
+    if "compare_at" in columns:
+        item.fields["compare_at_price"] = row.money("compare_at") or None
 
 
 def _note_tracking(row: Row, item: Item) -> None:

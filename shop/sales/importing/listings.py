@@ -8,8 +8,6 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any, NamedTuple, TypeAlias
 
-from shop.core.money import Money
-
 Options: TypeAlias = list[list[str]]
 CategoryPath: TypeAlias = tuple[str, ...]
 
@@ -31,9 +29,6 @@ class Item:
     options: Options | None = None
     #: Values for `Variant`, by field name.
     fields: dict[str, Any] = field(default_factory=dict)
-    #: Shopify's way to state prices: what a buyer pays, and the price struck out (0 for none).
-    charged: Money | None = None
-    struck_out: Money | None = None
 
     @property
     def sku(self) -> str:

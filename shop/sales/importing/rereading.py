@@ -9,14 +9,11 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from django.utils.text import slugify
-
 from shop.core import spreadsheets
 from shop.sales.importing import dates, values
 from shop.sales.importing.listings import CategoryPath
 from shop.sales.importing.rows import LIST_COMMA, distinct
 from shop.sales.importing.sheet import clean
-from shop.sales.models import STANDARD_TAX_CLASS
 
 
 def is_same(field: str, kept: Any, read: Any) -> bool:
@@ -51,10 +48,6 @@ def _tags(text: str) -> str:
     return ", ".join(distinct(" ".join(part.replace("\\,", ",").split()) for part in parts))
 
 
-def _tax_class(text: str) -> str:
-    return STANDARD_TAX_CLASS if slugify(text) in values.STANDARD_NAMES else slugify(text)
-
-
 def _moment(value: Any, end: bool = False) -> Any:
     return dates.read(spreadsheets.moment(value), None, end=end)
 
@@ -66,5 +59,4 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "sale_ends": partial(_moment, end=True),
     "sale_starts": _moment,
     "tags": _tags,
-    "tax_class": _tax_class,
 }

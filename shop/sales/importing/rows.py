@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import ROUND_HALF_UP, Decimal
@@ -45,6 +45,7 @@ class Row:
     columns: Columns
     notation: Notation
     report: Report
+    tax_classes: Sequence[str]
     faulty: bool = False
 
     def __getitem__(self, key: str) -> str:

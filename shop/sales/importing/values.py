@@ -3,16 +3,15 @@
 import re
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from shop.sales.descriptions import sanitise
 from shop.sales.importing.listings import CategoryPath, Link
 from shop.sales.importing.rows import YES_OR_NO, Row
-from shop.sales.models import STANDARD_TAX_CLASS
+from shop.sales.models import BUILT_IN_TAX_CLASSES, STANDARD_TAX_CLASS, UNTAXED_CLASS, TaxClass
 
-UNTAXED = "exempt"
-STANDARD_NAMES = ("", "standard-rate", STANDARD_TAX_CLASS)
 MAX_CATEGORY_DEPTH = 10
 
 _BLOCK = re.compile(r"<(?:p|div|ul|ol|h\d|table|br|blockquote|pre)\b", re.IGNORECASE)
@@ -71,11 +70,13 @@ def links(row: Row, key: str) -> list[Link]:
 
 def tax_class(row: Row, *, taxable: bool) -> str:
     if not taxable:
-        return UNTAXED
-    name = slugify(row.line("tax_class", 50))
-    if name in STANDARD_NAMES:
+        return UNTAXED_CLASS
+    try:
+        name = TaxClass.resolve(row["tax_class"] or STANDARD_TAX_CLASS, row.tax_classes)
+    except ValidationError as unknown:
+        row.fault("tax_class", unknown.message)
         return STANDARD_TAX_CLASS
-    if name != UNTAXED:
+    if name not in BUILT_IN_TAX_CLASSES:
         row.note("tax_class", _('The class "%s" is taxed only where it has a tax rate.') % name)
     return name
 

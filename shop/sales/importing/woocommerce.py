@@ -117,7 +117,8 @@ def _product_fields(row: Row) -> dict[str, Any]:
         fields["tags"] = ", ".join(row.items("tags"))
     if "tax_class" in row.columns or row["tax_status"]:
         taxable = row.keyword("tax_status", _TAXED, "taxable / shipping / none") is not False
-        if "tax_class" in row.columns or not taxable:
+        # "parent" is what a variation says, and names no class.
+        if not taxable or ("tax_class" in row.columns and row["tax_class"].casefold() != "parent"):
             fields["tax_class"] = values.tax_class(row, taxable=taxable)
     if published := _published(row):
         fields["status"] = (

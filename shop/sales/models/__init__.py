@@ -1,6 +1,5 @@
 from shop.sales.models.catalogue import (
     MAX_COUNT,
-    STANDARD_TAX_CLASS,
     Category,
     Picture,
     Product,
@@ -9,13 +8,23 @@ from shop.sales.models.catalogue import (
     picture_url,
     price_at,
     product_url,
+    struck_out,
 )
 from shop.sales.models.derived import Label, Offer, Posting, Spelling, Summary
 from shop.sales.models.jobs import ImportBatch, ImportJob, PictureChore
+from shop.sales.models.taxes import (
+    BUILT_IN_TAX_CLASSES,
+    STANDARD_TAX_CLASS,
+    UNTAXED_CLASS,
+    TaxClass,
+    TaxClassField,
+)
 
 __all__ = [
+    "BUILT_IN_TAX_CLASSES",
     "MAX_COUNT",
     "STANDARD_TAX_CLASS",
+    "UNTAXED_CLASS",
     "Category",
     "ImportBatch",
     "ImportJob",
@@ -28,8 +37,11 @@ __all__ = [
     "Spelling",
     "StockMove",
     "Summary",
+    "TaxClass",
+    "TaxClassField",
     "Variant",
     "picture_url",
     "price_at",
     "product_url",
+    "struck_out",
 ]

@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from shop.core.fields import MoneyField
 from shop.core.money import Money
+from shop.sales.models.taxes import STANDARD_TAX_CLASS, TaxClassField
 
-STANDARD_TAX_CLASS = "standard"
 #: The largest stock or weight. It leaves room in a 32-bit column for units that are put back.
 MAX_COUNT = 10**9
 
@@ -29,6 +29,11 @@ def price_at(
     if sale is None or (starts and moment < starts) or (ends and moment >= ends):
         return regular
     return min(sale, regular)
+
+
+def struck_out(price: Money, regular: Money, compare_at: Money | None) -> Money | None:
+    """The higher price to show beside `price`. In a sale, it is what was really charged before."""
+    return next((each for each in (regular, compare_at) if each and each > price), None)
 
 
 def picture_url(sized: str | None, file: str | None, link: str | None) -> str:
@@ -65,7 +70,7 @@ class Product(models.Model):
     tags = models.TextField(blank=True, help_text=_("Words for search, separated by commas."))
     categories = models.ManyToManyField(Category, blank=True, related_name="products")
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
-    tax_class = models.SlugField(default=STANDARD_TAX_CLASS)
+    tax_class = TaxClassField(default=STANDARD_TAX_CLASS)
     #: What an imported file without handles calls this product, so that a second import finds it.
     source = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
     created = models.DateTimeField(default=timezone.now, editable=False)
@@ -89,6 +94,12 @@ class Variant(models.Model):
     options = models.JSONField(default=list, blank=True)
     sku = models.CharField(_("SKU"), max_length=255, blank=True, db_index=True)
     regular_price = MoneyField()
+    compare_at_price = MoneyField(
+        _("compare-at price"),
+        null=True,
+        blank=True,
+        help_text=_("Shown struck out beside the regular price. Nobody pays it."),
+    )
     sale_price = MoneyField(null=True, blank=True)
     sale_starts = models.DateTimeField(null=True, blank=True)
     sale_ends = models.DateTimeField(null=True, blank=True)
@@ -136,6 +147,9 @@ class Variant(models.Model):
         return price_at(
             moment, self.regular_price, self.sale_price, self.sale_starts, self.sale_ends
         )
+
+    def struck_out(self, price: Money) -> Money | None:
+        return struck_out(price, self.regular_price, self.compare_at_price)
 
 
 class Picture(models.Model):

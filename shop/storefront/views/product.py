@@ -128,7 +128,7 @@ def _offer(variant: Variant) -> dict[str, Any]:
         "id": variant.pk,
         "label": variant.label,
         "price": money.display(price),
-        "was": money.display(variant.regular_price) if price < variant.regular_price else "",
+        "was": money.display(was) if (was := variant.struck_out(price)) else "",
         "level": level,
         "stock": stock,
     }

@@ -82,7 +82,7 @@ def test_what_only_the_admin_can_make_comes_back_unchanged(nothing_changes, sett
         handle="Odd-Thing",
         description="One line\r\nand another",
         tags="a,b , A",
-        tax_class="Reduced",
+        tax_class="Exempt",
         categories=[category(name) for name in names],
     )
     made.categories.remove(Category.objects.filter(name="Twin").earliest("pk"))

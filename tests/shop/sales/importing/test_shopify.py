@@ -1,6 +1,6 @@
 import pytest
 
-from shop.sales.models import Product
+from shop.sales.models import Product, Variant
 from tests.shop.sales.importing.conftest import said, shop, variants
 
 OLD = (
@@ -39,7 +39,7 @@ def test_both_sets_of_headers_give_the_same_product(load, header):
                 ("https://x.test/m.jpg", ""),
             ],
             "variants": [
-                [[["Size", "S"]], "007", 2000, 1500, None, None, 3, 454, True],
+                [[["Size", "S"]], "007", 1500, None, None, None, 3, 454, True],
                 [[["Size", "M"]], "T-M", 2000, None, None, None, None, 200, True],
             ],
         }
@@ -121,22 +121,22 @@ def test_the_rows_of_a_product_need_not_be_together(load):
 @pytest.mark.parametrize("compare_at", ["", "0.00", "5", "4"])
 def test_a_compare_at_price_that_is_not_higher_is_no_sale(load, compare_at):
     load(f"Handle,Title,Variant Price,Variant Compare At Price\na,A,5,{compare_at}")
-    assert variants("regular_price", "sale_price") == [(500, None)]
+    assert (variants("price"), Variant.objects.get().struck_out(500)) == ([500], None)
 
 
 @pytest.mark.parametrize(
     ("column", "value", "expected"),
     [
-        ("Variant Price", "12", (2000, 1200)),
-        ("Variant Price", "25", (2500, None)),
-        ("Variant Compare At Price", "30", (3000, 1500)),
+        ("Variant Price", "12", (1200, 2000)),
+        ("Variant Price", "25", (2500, 2000)),
+        ("Variant Compare At Price", "30", (1500, 3000)),
         ("Variant Compare At Price", "", (1500, None)),
     ],
 )
 def test_one_price_column_alone_keeps_the_other(load, column, value, expected):
     load("Handle,Title,Variant SKU,Variant Price,Variant Compare At Price\na,A,A1,15,20")
     load(f"Handle,Variant SKU,{column}\na,A1,{value}")
-    assert variants("regular_price", "sale_price") == [expected]
+    assert variants("price", "compare_at_price") == [expected]
 
 
 def test_a_sale_planned_here_outlives_an_export_that_has_none(load):
@@ -164,7 +164,7 @@ def test_a_real_export(load, shared):
     report = load((shared / "data/catalogues/shopify-home-and-garden.csv").read_bytes())
     assert (report.products.new, report.variants.new) == (20, 21)
     light = shop()["copper-light"]
-    assert light["variants"] == [[[], "", 7500, 5999, None, None, 2, 0, True]]
+    assert light["variants"] == [[[], "", 5999, None, None, None, 2, 0, True]]
     assert (light["categories"], light["tags"]) == (["Indoor"], "Copper, Bedroom")
 
 
