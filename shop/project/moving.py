@@ -1,8 +1,13 @@
 """Moving a shop that has outgrown SQLite into PostgreSQL."""
 
+import os
+import subprocess
+import sys
 from pathlib import Path
+from urllib.parse import quote
 
 from django.apps import apps
+from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import DatabaseError, connection, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
@@ -15,6 +20,7 @@ SOURCE = "moving"
 
 def from_sqlite(path: Path) -> None:
     """Fill the empty database with every row of the file or, if any does not fit, with nothing."""
+    _upgrade(path)
     given = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": path}}
     source = DatabaseWrapper(connections.configure_settings(given)["default"], SOURCE)
     connections[SOURCE] = source
@@ -22,15 +28,26 @@ def from_sqlite(path: Path) -> None:
         with transaction.atomic():
             call_command("migrate", verbosity=0, interactive=False)
             if _version(source) != _version(connection):
-                raise CommandError(
-                    "This backup is from another version. Upgrade the SQLite shop, start it "
-                    "once, and make a new backup."
-                )
+                raise CommandError("This backup is from a later version. Install that one.")
             _copy_all(source)
     except DatabaseError as error:
         raise CommandError(f"The shop could not be moved to PostgreSQL: {error}") from None
     finally:
         source.close()
+
+
+def _upgrade(path: Path) -> None:
+    """In a process of its own, since migrations and their signals work on the default database."""
+    env = {"DATABASE_URL": f"sqlite:///{quote(str(path))}", "PYTHONPATH": os.pathsep.join(sys.path)}
+    done = subprocess.run(
+        [sys.executable, "-m", "django", "migrate", f"--settings={settings.SETTINGS_MODULE}"],
+        env=os.environ | env,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if done.returncode:
+        raise CommandError(f"The backup could not be brought up to date: {done.stderr.strip()}")
 
 
 def _version(database: BaseDatabaseWrapper) -> set[tuple[str, str]]:

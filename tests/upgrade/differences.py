@@ -1,0 +1,16 @@
+"""What reads differently after an upgrade."""
+
+#: Each is a fault that a migration repairs, or an answer that was wrong. CHANGELOG.md has them.
+MEANT = []
+
+
+def between(old, new, path=""):
+    """Pairs of a path and its two values, for all that was lost or changed. More may be added."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key, value in old.items():
+            yield from between(value, new.get(key, "(gone)"), f"{path} {key}".strip())
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for number, pair in enumerate(zip(old, new, strict=True)):
+            yield from between(*pair, f"{path} {number}")
+    elif old != new:
+        yield path, (old, new)
