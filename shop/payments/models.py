@@ -4,10 +4,13 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from shop.core import mail
+from shop.core import mail, money
 from shop.core.fields import MoneyField
+
+BANK_TRANSFER = "bank_transfer"
 
 
 class Status(models.TextChoices):
@@ -89,6 +92,14 @@ class Payment(Transfer):
     #: Where the customer must go to finish paying.
     action_url = models.URLField(max_length=2000, blank=True)
     expires = models.DateTimeField()
+    #: Begun while the customer was away, as the difference of an exchange is.
+    off_session = models.BooleanField(default=False)
+    #: The gateway could not be read when it was last asked, so it may have been paid.
+    in_doubt = models.BooleanField(default=False)
+    #: The gateway turned it down as less than it can charge.
+    too_small = models.BooleanField(default=False)
+    #: The customer's bank account, for what goes back by transfer.
+    refund_account = models.CharField(_("customer's bank account"), max_length=200, blank=True)
 
     FOUND_BY = ("description", "email")
 
@@ -104,11 +115,17 @@ class Payment(Transfer):
         """Where a gateway sends the customer back to. It leads on to `return_path`."""
         return mail.absolute(reverse("payment_return", args=[self.key]))
 
+    @property
+    def admin_url(self) -> str:
+        return mail.absolute(reverse("admin:payments_payment_change", args=[self.pk]))
+
 
 class Refund(Transfer):
     """Part of a payment going back, through the gateway that took it or through another."""
 
     payment = models.ForeignKey(Payment, models.PROTECT, related_name="refunds")
+    #: Set if the customer's bank took the money back, at the end of that dispute.
+    dispute = models.ForeignKey("Dispute", models.PROTECT, null=True, related_name="refunds")
 
     class Meta(Transfer.Meta):
         indexes = [_unsuccessful("refunds")]
@@ -116,3 +133,62 @@ class Refund(Transfer):
 
     def __str__(self) -> str:
         return f"{self.payment.description}, {self.label}"
+
+    @property
+    def awaits_transfer(self) -> bool:
+        return self.gateway == BANK_TRANSFER and self.status == Status.PENDING
+
+    @property
+    def remark(self) -> str:
+        """For staff: where a transfer is to go, or that this was not of their doing."""
+        if self.dispute_id:
+            return gettext("Taken back by the bank, after a dispute.")
+        if not self.awaits_transfer:
+            return ""
+        if account := self.payment.refund_account:
+            return gettext("The customer's bank account: %s") % account
+        return gettext("The customer has given no bank account yet.")
+
+
+class Dispute(models.Model):
+    """A cardholder has asked their bank about a payment, or asked it for the money back."""
+
+    class Stage(models.TextChoices):
+        INQUIRY = "inquiry", _("Inquiry")
+        OPEN = "open", _("Disputed")
+        WON = "won", _("Dispute won")
+        LOST = "lost", _("Dispute lost")
+        DROPPED = "dropped", _("Inquiry closed")
+
+    UNDECIDED = (Stage.INQUIRY, Stage.OPEN)
+
+    payment = models.ForeignKey(Payment, models.PROTECT, related_name="disputes")
+    reference = models.CharField(max_length=255, unique=True)
+    status = models.CharField(max_length=10, choices=Stage)
+    amount = MoneyField()
+    reason = models.CharField(max_length=100, blank=True)
+    respond_by = models.DateTimeField(null=True)
+    #: What it took out of the deposit, or had credited for shipped goods. A win puts that back.
+    deducted = MoneyField(default=0)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.payment.description}, {self.get_status_display()}"
+
+    @property
+    def summary(self) -> str:
+        parts = [self.get_status_display(), money.display(self.amount), self.reason]
+        return ", ".join(filter(None, parts))
+
+    @property
+    def is_undecided(self) -> bool:
+        return self.status in self.UNDECIDED
+
+    @property
+    def is_over_in_favour(self) -> bool:
+        """Whether the shop keeps the money."""
+        return self.status in (self.Stage.WON, self.Stage.DROPPED)

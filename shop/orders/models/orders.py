@@ -42,7 +42,10 @@ class Order(Postal):
     outcome = models.CharField(max_length=10, choices=Outcome, blank=True)
     cancel_reason = models.CharField(max_length=500, blank=True)
     created = models.DateTimeField(default=timezone.now, db_index=True)
+    #: When an unpaid order expires, or the unpaid change to a confirmed one lapses.
     expires = models.DateTimeField(null=True)
+    #: The order as it was paid for, while a change to it is unpaid. See `shop.orders.lapsing`.
+    as_paid = models.JSONField(null=True, editable=False)
 
     offers = models.JSONField(default=list)
     #: What each coupon took off, by code.
@@ -64,6 +67,8 @@ class Order(Postal):
     total = MoneyField(default=0)
     #: The part of the total that is no longer owed: cancelled, returned or forgiven.
     credited = MoneyField(default=0)
+    #: The part of `credited` that was too little to charge.
+    waived = MoneyField(default=0)
     #: Payments less refunds.
     held = MoneyField(default=0)
 
