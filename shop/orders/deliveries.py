@@ -1,7 +1,9 @@
 """Preparing an order, and getting it to the customer in one parcel or several."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from urllib.parse import quote
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -10,6 +12,7 @@ from shop.core import money
 from shop.core.errors import NotFound, ShopError
 from shop.orders.changes import Change, listing
 from shop.orders.models import Order, Parcel, ParcelLine
+from shop.orders.models.parcels import MAX_LINK
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,10 @@ class Tracking:
     carrier: str = ""
     tracking_number: str = ""
     tracking_url: str = ""
+
+    @classmethod
+    def of(cls, parcel: Parcel) -> "Tracking":
+        return cls(parcel.carrier, parcel.tracking_number, parcel.tracking_url)
 
     def __str__(self) -> str:
         return " ".join(filter(None, asdict(self).values()))
@@ -52,17 +59,33 @@ def ship(change: Change, tracking: Tracking, quantities: Mapping[int, int] | Non
         ParcelLine(parcel=parcel, line=line, quantity=quantity) for line, quantity in units.items()
     )
     parcel.timeline.create(status=parcel.status)
-    change.note(_("Shipped %s.") % listing(units), _("On its way"))
+    rest = {line: line.to_ship for line in change.lines if line.to_ship}
+    subject = _("Part of it is on its way") if rest else _("On its way")
+    change.note(_("Shipped %s.") % listing(units), subject)
     if str(tracking):
         change.note(_("Tracking: %s") % tracking)
+    if rest:
+        change.note(_("Still to ship: %s.") % listing(rest))
     update_status(change)
     return parcel
 
 
-def correct_tracking(change: Change, parcel_id: int, tracking: Tracking) -> None:
+def correct_tracking(change: Change, parcel_id: int, **corrected: str) -> None:
+    """Change some of a parcel's `Tracking`. A link that holds the old number gets the new one."""
     parcel = _parcel(change, parcel_id)
-    change.order.parcels.filter(pk=parcel.pk).update(**asdict(tracking))
-    change.note(_("Tracking corrected to: %s") % tracking, _("New tracking details"))
+    old = Tracking.of(parcel)
+    new = replace(old, **corrected)
+    if old.tracking_number and new.tracking_number and new.tracking_url == old.tracking_url:
+        number = rf"(?<=[/=#]){re.escape(quote(old.tracking_number))}(?=$|[/?&#])"
+        link = re.sub(number, quote(new.tracking_number, safe=""), old.tracking_url)
+        new = replace(new, tracking_url=link if len(link) <= MAX_LINK else "")
+    if new == old:
+        change.staff_notes.append(_("The tracking details stay as they were."))
+        return
+    change.order.parcels.filter(pk=parcel.pk).update(**asdict(new))
+    names = {"items": parcel.contents, "tracking": str(new) or _("none")}
+    step = _("Tracking for the parcel with %(items)s corrected to: %(tracking)s")
+    change.note(step % names, _("New tracking details"))
 
 
 def track(change: Change, parcel_id: int, status: Parcel.Status, note: str = "") -> None:
@@ -75,14 +98,18 @@ def track(change: Change, parcel_id: int, status: Parcel.Status, note: str = "")
         parcel.delivered = timezone.now()
     parcel.save()
     parcel.timeline.create(status=status, note=note)
-    change.note(f"{parcel}: {status.label}. {note}".strip(), str(status.label))
     update_status(change)
+    change.note(f"{parcel.description}. {status.label}. {note}".strip())
+    is_all = change.order.status == Order.Status.DELIVERED or (
+        change.order.status == Order.Status.SHIPPED and change.order.parcels.count() == 1
+    )
+    change.subject = str(status.label) if is_all else _("One parcel: %s") % status.label
 
 
 def confirm_receipt(change: Change, parcel_id: int | None = None) -> None:
     """The customer says that a parcel has come: the one named, or all that are on their way."""
-    on_the_way = change.order.parcels.filter(delivered=None).values_list("pk", flat=True)
-    parcels = list(on_the_way) if parcel_id is None else [parcel_id]
+    on_the_way = [each.pk for each in _parcels(change.order) if each.is_awaited]
+    parcels = on_the_way if parcel_id is None else [parcel_id]
     if not parcels:
         raise ShopError("nothing_on_its_way", _("No parcel of this order is on its way."))
     for pk in parcels:
@@ -92,16 +119,22 @@ def confirm_receipt(change: Change, parcel_id: int | None = None) -> None:
 def update_status(change: Change) -> None:
     """Once there is a parcel, the order's status follows from its lines and parcels."""
     order = change.order
-    if not (arrivals := list(order.parcels.values_list("delivered", flat=True))):
+    if not (parcels := _parcels(order)):
         return
     if any(line.to_ship for line in change.lines):
         order.status = Order.Status.PARTLY_SHIPPED
+    elif any(each.delivered for each in parcels) and not any(each.is_awaited for each in parcels):
+        order.status = Order.Status.DELIVERED
     else:
-        order.status = Order.Status.DELIVERED if all(arrivals) else Order.Status.SHIPPED
+        order.status = Order.Status.SHIPPED
+
+
+def _parcels(order: Order) -> list[Parcel]:
+    return list(Parcel.objects.filter(order=order).prefetch_related("lines__line"))
 
 
 def _parcel(change: Change, pk: int) -> Parcel:
-    if parcel := change.order.parcels.filter(pk=pk).first():
+    if parcel := next((each for each in _parcels(change.order) if each.pk == pk), None):
         return parcel
     raise NotFound(_("This order has no such parcel. Use the id of one of its parcels."))
 

@@ -26,6 +26,13 @@ def matching(orders: QuerySet[Order], text: str) -> QuerySet[Order]:
     return orders.filter(tracked | finding.having(finding.words_of(text), Order))
 
 
+def reading_as(orders: QuerySet[Order], word: str) -> QuerySet[Order]:
+    """Those that people read as this status or outcome."""
+    if word in Order.Outcome.values:
+        return orders.filter(outcome=word)
+    return orders.filter(status=word, outcome="")
+
+
 def to_ship(orders: QuerySet[Order]) -> QuerySet[Order]:
     """Those that are paid in full, and have units still to send."""
     waiting = OrderLine.objects.filter(

@@ -90,15 +90,16 @@ def _units() -> Iterator[str]:
     yield from _agree("Variant {}: stock", _sums(Variant.objects.all(), "pk", "stock"), counted)
 
     coming_back = ReturnItem.objects.filter(request__status__in=Return.OPEN)
+    unsettled = F("quantity") - F("settled")
     out = _sums(lines, ("order", "variant"), F("quantity") - F("restocked"))
     exchanged = coming_back.exclude(replacement=None)
-    out.update(_sums(exchanged, ("request__order", "replacement"), "quantity"))
+    out.update(_sums(exchanged, ("request__order", "replacement"), unsettled))
     taken = _sums(moves.exclude(order=None), ("order", "variant"), -F("change"))
     yield from _agree("Order and variant {}: units out of stock", taken, out)
 
     in_parcels = _sums(ParcelLine.objects.all(), "line", "quantity")
     yield from _agree("Line {}: units shipped", _sums(lines, "pk", "shipped"), in_parcels)
-    requested = _sums(coming_back, "line", "quantity")
+    requested = _sums(coming_back, "line", unsettled)
     yield from _agree("Line {}: units coming back", _sums(lines, "pk", "returning"), requested)
 
 

@@ -42,6 +42,7 @@ SUPPORT = {
     "orders.change_order",
     "orders.refund_order",
     "refunds.decide_return",
+    "refunds.settle_return",
     "support.change_question",
     "support.change_review",
 }
@@ -51,6 +52,7 @@ ACCOUNTANT = {
     *_view("accounts.user", "core.shop", "coupons.coupon", "orders.document"),
     *_keep("pricing.taxrate"),
     "deposits.adjust_deposit",
+    "orders.export_order",
     "payments.receive_payment",
     "payments.send_refund",
 }

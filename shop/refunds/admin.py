@@ -1,5 +1,6 @@
 """Deciding on returns, and the buttons on an order that give money back."""
 
+from collections import Counter
 from typing import Any
 
 from django import forms
@@ -14,20 +15,23 @@ from shop.core import money
 from shop.core.admin_actions import ActionForm, RowAction
 from shop.core.admin_base import ReadOnly, ShopAdmin, money_column
 from shop.core.badges import status_column
+from shop.core.errors import Invalid
 from shop.core.fields import MoneyInput
 from shop.orders import search
 from shop.orders.admin.actions import UnitsForm, on_order
 from shop.orders.admin.orders import OrderAdmin, order_link
-from shop.orders.changes import Change
-from shop.orders.models import Order
+from shop.orders.changes import Change, listing
+from shop.orders.models import Order, OrderLine
 from shop.payments import sources
 from shop.payments.gateways import Kind
 from shop.payments.sources import Source
-from shop.refunds import cancellations, decisions
+from shop.refunds import cancellations, decisions, settlement
+from shop.refunds.decisions import Arrival
 from shop.refunds.models import Return
 
 REFUND, DECIDE = "orders.refund_order", "refunds.decide_return"
 EMAILED = _("Emailed to the customer.")
+SHIPPED, DAMAGED = "shipped", "damaged"
 
 
 class CancelForm(ActionForm):
@@ -48,15 +52,26 @@ class CancelForm(ActionForm):
 
 
 class RefundForm(UnitsForm, CancelForm):
-    restock = forms.BooleanField(label=_("Put these items back in stock"), required=False)
+    restock = forms.TypedChoiceField(
+        label=_("Put back in stock"),
+        choices=[
+            ("", _("The items that have not shipped")),
+            ("on", _("All of these items")),
+            ("off", _("None of them")),
+        ],
+        coerce=lambda value: value == "on",
+        empty_value=None,
+        required=False,
+    )
     delivery = forms.BooleanField(required=False)
     amount = MoneyInput(label=_("A further amount"), required=False)
 
     def prepare(self) -> None:
         for line in self.row.lines.all():
-            if most := line.to_ship + line.kept:
-                names = {"count": most, "worth": money.display(line.worth(most))}
-                self.ask_for(line, most, 0, gettext("Up to %(count)s, for %(worth)s") % names)
+            if line.to_ship:
+                self._ask(line, line.to_ship, gettext("%s, not shipped"))
+            if line.kept:
+                self._ask(line, line.kept, gettext("%s, shipped"), SHIPPED if line.to_ship else "")
         if shipping := self.row.shipping_total:
             self.fields["delivery"].label = gettext("Refund shipping (%s)") % money.display(
                 shipping
@@ -65,10 +80,22 @@ class RefundForm(UnitsForm, CancelForm):
             del self.fields["delivery"]
         super().prepare()
 
+    def _ask(self, line: OrderLine, most: int, label: str, part: str = "") -> None:
+        names = {"count": most, "worth": money.display(line.worth(most))}
+        hint = gettext("Up to %(count)s, for %(worth)s") % names
+        self.ask_for(line, most, 0, hint, label=label % line, part=part)
+
+    def clean(self) -> dict[str, Any]:
+        values = super().clean()
+        # A line that has units of both kinds has a second field, for the shipped ones.
+        shipped = self.chosen(SHIPPED)
+        lines = Counter(values["lines"]) + Counter(shipped)
+        return values | {"lines": lines, "shipped": shipped}
+
     def explain(self) -> list[str]:
         return [
             gettext("The shop holds %s for this order.") % money.display(self.row.held),
-            gettext("Units that have not shipped are refunded first, and will not ship."),
+            gettext("An item that is refunded before it ships will not ship."),
         ]
 
 
@@ -92,6 +119,7 @@ def _refund(change: Change, values: dict[str, Any]) -> None:
         amount=values["amount"] or 0,
         restock=values["restock"],
         reason=values["reason"],
+        shipped=values["shipped"],
     )
     cancellations.refund(change, credit, _refund_to(change, values))
 
@@ -132,16 +160,53 @@ class RejectForm(AnswerForm):
     answer = forms.CharField(label=_("Reason"), max_length=500, help_text=EMAILED)
 
 
-class ReceiveForm(AnswerForm):
+class ReceiveForm(UnitsForm, AnswerForm):
     restock = forms.BooleanField(
-        label=_("Put the items back in stock"), required=False, initial=True
+        label=_("Put the items back in stock, except the damaged ones"),
+        required=False,
+        initial=True,
     )
     field_order = ["restock"]
 
+    def prepare(self) -> None:
+        self.awaited = decisions.awaited(self.row.items.select_related("line"))
+        for line, most in self.awaited.items():
+            self.ask_for(line, most, most, gettext("How many have come, of %s") % most)
+            hint = gettext("Of those that have come. They stay out of stock.")
+            self.ask_for(line, most, 0, hint, label=gettext("%s, damaged") % line, part=DAMAGED)
+
+    def clean(self) -> dict[str, Any]:
+        # A line that the form did not send at all keeps the number that the form starts with.
+        unsent = {x.pk: most for x, most in self.awaited.items() if f"line_{x.pk}" not in self.data}
+        return self.cleaned_data | {"came": self.chosen() | unsent, "damaged": self.chosen(DAMAGED)}
+
     def explain(self) -> list[str]:
-        refund = self.row.refund
-        step = gettext("This refunds %s.") if refund >= 0 else gettext("This charges %s.")
-        return [*super().explain(), *([step % money.display(abs(refund))] if refund else [])]
+        sentences = super().explain()
+        if self.row.status == Return.Status.REQUESTED:
+            sentences.append(gettext("Nobody has approved this request."))
+        if left := self.row.refund - self.row.refunded:
+            step = (
+                gettext("All of it refunds %s.") if left > 0 else gettext("All of it charges %s.")
+            )
+            sentences.append(step % money.display(abs(left)))
+        pays = gettext(
+            "If your role may pay out, what has come is settled now. If not, it waits for a "
+            "colleague who may."
+        )
+        return [*sentences, pays]
+
+
+class SettleForm(AnswerForm):
+    def explain(self) -> list[str]:
+        units = settlement.arrived(list(self.row.items.select_related("line")))
+        arrived = [gettext("This settles what has arrived: %s.") % listing(units)] if units else []
+        return [*arrived, gettext("Preview shows the money that moves.")]
+
+
+class CloseForm(AnswerForm):
+    def explain(self) -> list[str]:
+        units = listing(decisions.awaited(self.row.items.select_related("line")))
+        return [gettext("The customer keeps, and is not refunded for: %s.") % units]
 
 
 def _approve(change: Change, values: dict[str, Any]) -> None:
@@ -153,7 +218,27 @@ def _reject(change: Change, values: dict[str, Any]) -> None:
 
 
 def _receive(change: Change, values: dict[str, Any]) -> None:
-    decisions.receive(change, values["id"], restock=values["restock"], answer=values["answer"])
+    arrivals = []
+    for line, came in values["came"].items():
+        damaged = values["damaged"].get(line, 0)
+        if damaged > came:
+            raise Invalid("quantity", gettext("More are marked as damaged than have come."))
+        arrivals += [Arrival(line, came - damaged), Arrival(line, damaged, restock=False)]
+    arrivals = [each for each in arrivals if each.quantity]
+    # To the service, no units means all of them.
+    if values["came"] and not arrivals:
+        raise Invalid("required", gettext("Say how many have come: at least one."))
+    decisions.receive(
+        change, values["id"], restock=values["restock"], answer=values["answer"], arrivals=arrivals
+    )
+
+
+def _settle(change: Change, values: dict[str, Any]) -> None:
+    decisions.settle(change, values["id"], values["answer"])
+
+
+def _close(change: Change, values: dict[str, Any]) -> None:
+    decisions.cancel(change, values["id"], values["answer"])
 
 
 @admin.register(Return)
@@ -180,7 +265,28 @@ class ReturnAdmin(ReadOnly, ShopAdmin):
             DECIDE,
             on_order(_receive),
             ReceiveForm,
-            when=lambda row: row.is_open,
+            when=lambda row: (
+                row.is_awaited or (row.is_open and row.status != Return.Status.ARRIVED)
+            ),
+            preview=True,
+        ),
+        RowAction(
+            "settle",
+            _("Pay out"),
+            settlement.PERMISSION,
+            on_order(_settle),
+            SettleForm,
+            when=lambda row: row.status == Return.Status.ARRIVED,
+            preview=True,
+            style="primary",
+        ),
+        RowAction(
+            "close",
+            _("Stop waiting"),
+            DECIDE,
+            on_order(_close),
+            CloseForm,
+            when=lambda row: row.is_awaited,
             preview=True,
         ),
         RowAction(

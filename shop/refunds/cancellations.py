@@ -1,5 +1,6 @@
 """Cancelling an order, or refunding part of it."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -10,9 +11,10 @@ from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
 from shop.orders import closing, deliveries, documents, funds
 from shop.orders.changes import Change, listing
-from shop.orders.models import Order
+from shop.orders.models import Order, OrderLine
 from shop.payments import charges
 from shop.payments.sources import Source
+from shop.refunds import notices
 
 
 @dataclass(frozen=True)
@@ -22,8 +24,11 @@ class Credit:
     lines: Mapping[int, int] = field(default_factory=dict)
     delivery: bool = False
     amount: Money = 0
-    restock: bool = False
+    #: None puts back the units that have not shipped, which never left the shelf.
+    restock: bool | None = None
     reason: str = ""
+    #: By line id, how many of the units in `lines` are shipped ones. Needed if that is in doubt.
+    shipped: Mapping[int, int] = field(default_factory=dict)
 
 
 def cancel(change: Change, reason: str = "", refund_to: Source | None = None) -> None:
@@ -34,27 +39,25 @@ def cancel(change: Change, reason: str = "", refund_to: Source | None = None) ->
     order.cancel_reason = reason
     items = listing({line: line.to_ship for line in change.lines if line.to_ship})
     change.note(_("Cancelled: %s.") % (items or order), _("Cancelled"))
-    note_reason(change, reason)
+    notices.note_reason(change, reason)
     closing.close(change, Order.Status.CANCELLED, refund_to)
 
 
 def refund(change: Change, credit: Credit, refund_to: Source | None = None) -> None:
-    """Refund without waiting for a return. Units that have not shipped go first, and never will."""
+    """Refund without waiting for a return. Refunded units that have not shipped never will."""
     order = change.order
     if order.is_closed or order.status == Order.Status.UNPAID:
         raise ShopError("not_refundable", _("Only a paid order that is not closed is refunded."))
     units = change.units(credit.lines)
     if credit.amount < 0 or not (units or credit.delivery or credit.amount):
         raise Invalid("required", _("Say what to refund: items, the delivery or an amount."))
-    for line, quantity in units.items():
-        if quantity > line.to_ship + line.kept:
-            raise ShopError(
-                "over_refund",
-                _("Only %(count)s of %(item)s left to refund.")
-                % {"count": line.to_ship + line.kept, "item": line},
-            )
-    if credit.restock:
-        closing.restock(change, units)
+    shipped = {
+        line: _shipped_among(line, quantity, credit.shipped.get(line.pk))
+        for line, quantity in units.items()
+    }
+    unshipped = +Counter({line: units[line] - shipped[line] for line in units})
+    shelved = unshipped if credit.restock is None else units if credit.restock else {}
+    closing.restock(change, shelved)
     delivery = order.shipping_total if credit.delivery else 0
     amount = documents.credit(
         order, credit.reason, units, delivery=delivery, goodwill=credit.amount
@@ -62,16 +65,16 @@ def refund(change: Change, credit: Credit, refund_to: Source | None = None) -> N
     if not (amount or units):
         raise ShopError("over_refund", _("Nothing of the delivery is left to refund."))
     for line, quantity in units.items():
-        unshipped = min(quantity, line.to_ship)
-        line.cancelled += unshipped
-        line.returned += quantity - unshipped
+        line.cancelled += quantity - shipped[line]
+        line.returned += shipped[line]
     change.save_counts()
     what = ", ".join(filter(None, [listing(units), order.shipping_name if credit.delivery else ""]))
     credited = _("Credited %s") % money.display(amount)
     change.note(f"{credited}: {what}." if what else f"{credited}.", _("Refund"))
-    if credit.restock and units:
-        change.note(_("The items go back into stock."))
-    note_reason(change, credit.reason)
+    if unshipped:
+        change.note(_("We will not send: %s.") % listing(unshipped))
+    notices.note_restocked(change, shelved)
+    notices.note_reason(change, credit.reason)
     if all(line.cancelled == line.quantity for line in change.lines):
         change.note(_("Nothing is left to ship, so the order is cancelled."))
         order.cancel_reason = credit.reason
@@ -82,6 +85,20 @@ def refund(change: Change, credit: Credit, refund_to: Source | None = None) -> N
     funds.balance(change, refund_to)
 
 
-def note_reason(change: Change, reason: str) -> None:
-    if reason:
-        change.note(_("Reason: %s") % reason)
+def _shipped_among(line: OrderLine, quantity: int, chosen: int | None) -> int:
+    """How many of the units to refund are shipped ones. It is never a guess."""
+    names = {"item": line, "shipped": line.kept, "unshipped": line.to_ship}
+    possible = range(max(quantity - line.to_ship, 0), min(quantity, line.kept) + 1)
+    if not possible:
+        left = names | {"count": line.to_ship + line.kept}
+        raise ShopError("over_refund", _("Only %(count)s of %(item)s left to refund.") % left)
+    if chosen is None and len(possible) == 1:
+        return possible[0]
+    has = (
+        _("%(item)s has %(shipped)s shipped and %(unshipped)s not shipped left to refund.") % names
+    )
+    if chosen is None:
+        raise Invalid("shipped_or_not", f"{has} {_('Say which you mean.')}", field="items")
+    if chosen not in possible:
+        raise ShopError("over_refund", has)
+    return chosen

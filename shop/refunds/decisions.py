@@ -1,70 +1,113 @@
 """What becomes of a request to send something back."""
 
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
-from django.db import transaction
 from django.utils.translation import gettext as _
 
-from shop.core import money
 from shop.core.errors import Invalid, NotFound, ShopError
-from shop.core.money import Money
-from shop.coupons.models import Coupon
-from shop.orders import closing, deliveries, documents, funds
+from shop.orders import closing
 from shop.orders.changes import Change, Units, listing
-from shop.orders.models import Order, OrderLine
-from shop.payments import charges, sources
-from shop.pricing.lines import Item
-from shop.refunds.exchanges import replacement_line
+from shop.orders.models import OrderLine
+from shop.refunds import notices, settlement
 from shop.refunds.models import Return, ReturnItem
 from shop.sales import stock
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """Units of a line that have come back."""
+
+    line: int
+    quantity: int
+    #: Whether they can be sold again. None: as the rest of the parcel.
+    restock: bool | None = None
 
 
 def approve(change: Change, return_id: int, answer: str = "") -> None:
     """Ask the customer to send the items. `answer` can say how."""
     request, items = _open(change, return_id)
-    if request.status == Return.Status.APPROVED:
+    if request.status != Return.Status.REQUESTED:
         raise ShopError("already_approved", _("It is already approved. Receive it when it comes."))
-    _decide(change, request, Return.Status.APPROVED, answer)
-    change.note(_("Please send back: %s.") % listing(_units(items)))
+    request.status = Return.Status.APPROVED
+    _announce(change, request, request.get_status_display(), answer)
+    notices.ask_to_send(change, awaited(items))
 
 
 def reject(change: Change, return_id: int, answer: str) -> None:
+    """Refuse all that is not yet settled, whether or not it has arrived."""
     if not answer.strip():
         raise Invalid("required", _("Tell the customer why."), field="answer")
-    _drop(change, return_id, Return.Status.REJECTED, answer)
+    request, items = _open(change, return_id)
+    _take_out_of_stock(change, items)
+    for item in items:
+        item.received = item.settled
+    _drop_awaited(change, request, items, Return.Status.REJECTED, answer)
 
 
-def cancel(change: Change, return_id: int) -> None:
-    """The customer keeps the items after all."""
+def cancel(change: Change, return_id: int, answer: str = "") -> None:
+    """The customer keeps what has not come back after all."""
+    request, items = _open(change, return_id)
     # A withdrawal refunds delivery because everything goes back, these items too.
     standing = (*Return.OPEN, Return.Status.RECEIVED)
     withdrawals = change.order.returns.filter(kind=Return.Kind.WITHDRAWAL, status__in=standing)
-    if withdrawals.exclude(pk=return_id).exists():
+    if not change.actor.is_staff and withdrawals.exclude(pk=return_id).exists():
         raise ShopError("already_withdrawn", _("You have already withdrawn from this order."))
-    _drop(change, return_id, Return.Status.CANCELLED)
+    if items and not awaited(items):
+        raise ShopError("already_arrived", _("All of it is already back with us."))
+    _drop_awaited(change, request, items, Return.Status.CANCELLED, answer)
 
 
-def receive(change: Change, return_id: int, *, restock: bool, answer: str = "") -> None:
-    """The items are back: credit them, add any replacements to the order, and settle."""
-    order = change.order
+def receive(
+    change: Change,
+    return_id: int,
+    *,
+    restock: bool,
+    answer: str = "",
+    arrivals: Sequence[Arrival] = (),
+) -> None:
+    """Book in these units, or else all that are awaited. Staff who may pay out settle them too."""
     request, items = _open(change, return_id)
-    units = _units(items)
-    _decide(change, request, Return.Status.RECEIVED, answer)
-    if restock and units:
-        closing.restock(change, units)
-        change.note(_("Back in stock: %s.") % listing(units))
-    added = _add_replacements(change, items)
-    delivery = order.standard_shipping_total if request.kind == Return.Kind.WITHDRAWAL else 0
-    credited = documents.credit(order, str(request), units, delivery=delivery)
-    request.refund = credited - sum(line.total for line in added)
-    request.save()
-    for line, quantity in units.items():
-        line.returning -= quantity
-        line.returned += quantity
+    to_come = awaited(items)
+    if request.status == Return.Status.ARRIVED and not to_come:
+        raise ShopError("already_arrived", _("All of it is already back with us."))
+    came: Counter[OrderLine] = Counter()
+    shelved: Counter[OrderLine] = Counter()
+    for each in arrivals or [Arrival(line.pk, quantity) for line, quantity in to_come.items()]:
+        ((line, quantity),) = change.units({each.line: each.quantity}).items()
+        came[line] += quantity
+        if came[line] > to_come.get(line, 0):
+            names = {"count": to_come.get(line, 0), "item": line}
+            raise ShopError("quantity", _("Only %(count)s of %(item)s still to come.") % names)
+        if restock if each.restock is None else each.restock:
+            shelved[line] += quantity
+    _book_in(items, came, shelved)
+    closing.restock(change, shelved)
     change.save_counts()
-    deliveries.update_status(change)
-    _settle(change, request)
+    request.status, rest = Return.Status.ARRIVED, awaited(items)
+    _announce(change, request, _("Partly received") if rest else _("Received"), answer)
+    if came:
+        change.note(_("We have back: %s.") % listing(came))
+    if rest:
+        change.note(_("Still to come: %s.") % listing(rest))
+    notices.note_restocked(change, shelved)
+    if change.actor.may(settlement.PERMISSION):
+        settlement.settle(change, request, items)
+    else:
+        change.note(_("No money has moved yet. We will write again once we have checked it."))
+        notices.tell_staff(change, _("%s has arrived, and waits to be paid out") % request)
+
+
+def settle(change: Change, return_id: int, answer: str = "") -> None:
+    """Pay out for what a colleague has received."""
+    request, items = _open(change, return_id)
+    if request.status != Return.Status.ARRIVED:
+        raise ShopError("not_arrived", _("Nothing of it waits to be paid out. Receive it first."))
+    _announce(change, request, _("Accepted"), answer)
+    if units := settlement.arrived(items):
+        change.note(_("We have checked: %s.") % listing(units))
+    settlement.settle(change, request, items)
 
 
 def _open(change: Change, return_id: int) -> tuple[Return, list[ReturnItem]]:
@@ -81,76 +124,87 @@ def _open(change: Change, return_id: int) -> tuple[Return, list[ReturnItem]]:
     return request, items
 
 
-def _units(items: list[ReturnItem]) -> Units:
+def awaited(items: Iterable[ReturnItem]) -> Units:
+    """The units that have yet to come."""
     units: Counter[OrderLine] = Counter()
     for item in items:
-        units[item.line] += item.quantity
-    return units
+        units[item.line] += item.awaited
+    return +units
 
 
-def _decide(change: Change, request: Return, status: Return.Status, answer: str) -> None:
-    request.status, request.answer = status, answer or request.answer
+def _announce(change: Change, request: Return, news: str, answer: str) -> None:
+    request.answer = answer or request.answer
     request.save()
-    headline = f"{request}: {status.label}"
+    headline = f"{request}: {news}"
     change.note(f"{headline}. {answer}".strip(), headline)
 
 
-def _drop(change: Change, return_id: int, status: Return.Status, answer: str = "") -> None:
-    request, items = _open(change, return_id)
-    _decide(change, request, status, answer)
+def _book_in(items: list[ReturnItem], came: Units, shelved: Units) -> None:
+    """An exchange has an item for each replacement of a line. The first ones are filled first."""
+    came, shelved = Counter(came), Counter(shelved)
+    for item in items:
+        units = min(item.awaited, came[item.line])
+        good = min(units, shelved[item.line])
+        item.received += units
+        item.restocked += good
+        came[item.line] -= units
+        shelved[item.line] -= good
+    ReturnItem.objects.bulk_update(items, ["received", "restocked"])
+
+
+def _take_out_of_stock(change: Change, items: list[ReturnItem]) -> None:
+    """Units that are refused after they were put on the shelf are the customer's again."""
+    units: Counter[OrderLine] = Counter()
+    for item in items:
+        units[item.line] += item.restocked
+        item.restocked = 0
+    if not (units := +units):
+        return
+    # All at once, since the replacements are freed next and variants lock in one order.
+    stock.lock(pk for item in items for pk in (item.line.variant_id, item.replacement_id) if pk)
+    try:
+        closing.restock(change, {line: -quantity for line, quantity in units.items()})
+    except ShopError:
+        raise ShopError(
+            "sold_again", _("What came back is no longer in stock to be sent back. Pay it out.")
+        ) from None
+    change.staff_notes.append(_("Taken out of stock again: %s.") % listing(units))
+
+
+def _drop_awaited(
+    change: Change, request: Return, items: list[ReturnItem], status: Return.Status, answer: str
+) -> None:
+    """Stop waiting for units. `status` is what the request becomes if none of it has come."""
+    dropped = awaited(items)
     held: Counter[int] = Counter()
     for item in items:
-        item.line.returning -= item.quantity
+        item.line.returning -= item.awaited
         if item.replacement_id:
-            held[item.replacement_id] += item.quantity
+            held[item.replacement_id] += item.awaited
     change.save_counts()
     stock.put_back(held, change.order.pk)
+    if not any(item.received for item in items):
+        request.status = status
+        _announce(change, request, str(status.label), answer)
+    else:
+        is_rejection = status == Return.Status.REJECTED
+        news = _("The rest is rejected") if is_rejection else _("The rest is cancelled")
+        _announce(change, request, news, answer)
+        change.note(_("This is no longer part of it: %s.") % listing(dropped))
+        items = _cut_to_what_came(change, request, items)
+    ReturnItem.objects.bulk_update(items, ["quantity", "received", "restocked"])
 
 
-def _add_replacements(change: Change, items: list[ReturnItem]) -> list[OrderLine]:
-    order, added = change.order, []
-    seen: Counter[OrderLine] = Counter()
-    for each in items:
-        if each.replacement is None or each.replacement_price is None:
-            continue
-        line = each.line
-        item = replace(Item.of(each.replacement, each.quantity), unit_price=each.replacement_price)
-        added.append(replacement_line(line, item, line.worth(each.quantity, after=seen[line])))
-        seen[line] += each.quantity
-    if added:
-        change.lines += OrderLine.objects.bulk_create(added)
-        order.subtotal += sum(line.item.subtotal for line in added)
-        _carry_over(order, sum(line.discount for line in added))
-        order.tax += sum(line.tax for line in added)
-        order.total += sum(line.total for line in added)
-        documents.invoice(order, added, delivery=False)
-        change.note(_("We will send: %s.") % listing({line: line.quantity for line in added}))
-    return added
-
-
-def _carry_over(order: Order, discount: Money) -> None:
-    """Count the replacements' discount under the coupons that it came from."""
-    on_goods = [each["code"] for each in order.offers if each["kind"] != Coupon.Kind.FREE_SHIPPING]
-    saved = {code: order.savings[code] for code in on_goods if code in order.savings}
-    for code, part in zip(saved, money.share(discount, list(saved.values())), strict=True):
-        order.savings[code] += part
-    order.discount += discount
-
-
-def _settle(change: Change, request: Return) -> None:
-    """Settle as the customer asked. If that can no longer be done, the goods are still received."""
-    source = sources.again(request.gateway, request.method)
-    steps = list(change.steps)
-    try:
-        with transaction.atomic():
-            if request.refund < 0:
-                funds.settle_difference(change, source)
-            elif request.refund:
-                charges.abandon(funds.payments_of(change.order))
-                funds.balance(change, source)
-    except ShopError:
-        change.steps = steps
-        charges.abandon(funds.payments_of(change.order))
-        funds.balance(change)
-    if due := change.order.due:
-        change.note(_("What is left ships once %s is paid.") % money.display(due))
+def _cut_to_what_came(change: Change, request: Return, items: list[ReturnItem]) -> list[ReturnItem]:
+    request.items.filter(pk__in=[item.pk for item in items if not item.received]).delete()
+    items = [item for item in items if item.received]
+    for item in items:
+        item.quantity = item.received
+    if request.kind == Return.Kind.WITHDRAWAL:
+        request.kind = Return.Kind.RETURN
+        change.note(_("Not everything came back, so this counts as a return, without delivery."))
+    is_settled = not settlement.arrived(items)
+    request.status = Return.Status.RECEIVED if is_settled else Return.Status.ARRIVED
+    request.refund = request.refunded + settlement.estimate(change.order, items)
+    request.save()
+    return items

@@ -1,15 +1,18 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.functional import cached_property
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from shop.core.fields import MoneyField
+from shop.core.models import Shop
 from shop.orders.models import Order, OrderLine
 from shop.payments.models import SavedMethod
 from shop.sales.models import Variant
 
 
 class Return(models.Model):
-    """Units on their way back. No money moves until staff have received them."""
+    """Units on their way back. No money moves until they have arrived and staff settle them."""
 
     class Kind(models.TextChoices):
         RETURN = "return", _("Return")
@@ -59,10 +62,30 @@ class Return(models.Model):
         return self.status in self.OPEN
 
     @property
+    def is_awaited(self) -> bool:
+        """Whether the customer has been asked to send something that has not come."""
+        asked = self.is_open and self.status != self.Status.REQUESTED
+        return asked and any(item.awaited for item in self.items.all())
+
+    @cached_property
+    def shop(self) -> Shop:
+        return Shop.current()
+
+    @property
+    def return_address(self) -> str:
+        return self.shop.returns_go_to if self.is_awaited else ""
+
+    @property
     def next_step(self) -> str:
         if self.status == self.Status.REQUESTED:
-            return str(_("Staff will answer by email. No money moves until the items are back."))
-        return str(_("Send the items. No money moves until they are back.")) if self.is_open else ""
+            return gettext("Staff will answer by email. No money moves until the items are back.")
+        if self.return_address:
+            return gettext("Send the items. No money moves until they are back.")
+        if self.is_awaited:
+            return ask_for_address(self.shop)
+        return (
+            gettext("We have it back, and will write once it is checked.") if self.is_open else ""
+        )
 
 
 class ReturnItem(models.Model):
@@ -83,3 +106,19 @@ class ReturnItem(models.Model):
 
     def __str__(self) -> str:
         return f"{self.quantity} × {self.line}"
+
+    @property
+    def awaited(self) -> int:
+        return self.quantity - self.received
+
+    @property
+    def unsettled(self) -> int:
+        """Units that are back, and wait to be paid out."""
+        return self.received - self.settled
+
+
+def ask_for_address(shop: Shop) -> str:
+    """What a customer reads in place of a return address, where the shop has none."""
+    if shop.email:
+        return gettext("Before you send anything, ask us for the address at %s.") % shop.email
+    return gettext("Before you send anything, ask us for the address.")

@@ -10,14 +10,18 @@ ACTIONS = ["pay", "change", "cancel", "confirm_receipt", "return", "exchange", "
 
 def available(order: Order, parcels: Iterable[Parcel], returnable: Mapping[int, int]) -> list[str]:
     """Some of `ACTIONS`. "change" covers the address, the variants and the way of paying."""
+    is_live = not order.outcome
+    # Once all is back, withdrawing still gives the delivery back.
+    can_gain = is_live or bool(order.owed and order.standard_shipping_total)
+    can_return = is_live and any(returnable.values())
     possible = {
         "pay": order.due > 0,
         "change": order.is_open_to_change,
         "cancel": order.is_open_to_change,
-        "confirm_receipt": any(not parcel.delivered for parcel in parcels),
-        "return": any(returnable.values()),
-        "exchange": any(returnable.values()),
+        "confirm_receipt": is_live and any(parcel.is_awaited for parcel in parcels),
+        "return": can_return,
+        "exchange": can_return,
         # While an order can be cancelled, that is the same thing by its everyday name.
-        "withdraw": not order.is_open_to_change and not withdrawal_obstacle(order),
+        "withdraw": can_gain and not order.is_open_to_change and not withdrawal_obstacle(order),
     }
     return [action for action in ACTIONS if possible[action]]

@@ -7,8 +7,7 @@ from datetime import datetime, time, timedelta
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from shop.accounts import staff
-from shop.core import mail, money
+from shop.core import money
 from shop.core.errors import Invalid, ShopError
 from shop.core.models import Shop
 from shop.core.money import Money
@@ -20,7 +19,7 @@ from shop.orders.models import Order, OrderLine, ParcelLine
 from shop.payments import refunds
 from shop.payments.gateways import Kind
 from shop.payments.sources import Source
-from shop.refunds import cancellations
+from shop.refunds import cancellations, notices, settlement
 from shop.refunds.exchanges import replacement_line
 from shop.refunds.models import Return, ReturnItem
 from shop.sales import stock
@@ -125,24 +124,51 @@ def withdraw(change: Change, reason: str = "", refund_to: Source | None = None) 
     change.note(_("We acknowledge your withdrawal from this order."), _("Withdrawal acknowledged"))
     if not any(line.shipped for line in change.lines):
         order.cancel_reason = reason or _("Withdrawn")
-        cancellations.note_reason(change, reason)
+        notices.note_reason(change, reason)
         closing.close(change, Order.Status.CANCELLED, refund_to)
-        _tell_staff(change, _("Order %s was withdrawn: do not ship it") % order.pk)
+        notices.tell_staff(change, _("Order %s was withdrawn: do not ship it") % order.pk)
         return None
     if unshipped := {line.pk: line.to_ship for line in change.lines if line.to_ship}:
-        credit = cancellations.Credit(unshipped, restock=True, reason=_("Withdrawn"))
+        none_shipped = dict.fromkeys(unshipped, 0)
+        credit = cancellations.Credit(unshipped, reason=_("Withdrawn"), shipped=none_shipped)
         cancellations.refund(change, credit, refund_to)
+    request = Return(order=order, status=Return.Status.APPROVED)
     units = {line: line.kept for line in change.lines if line.kept}
-    if units:
-        change.note(_("Please send back: %s.") % listing(units))
-    request = Return(
-        kind=Return.Kind.WITHDRAWAL,
-        status=Return.Status.APPROVED,
-        reason=reason,
-        refund=_worth(units) + order.standard_shipping_total,
-    )
+    if not units:
+        # With nothing more to send, the delivery waits only for what is already on its way back.
+        request = order.returns.filter(status__in=Return.OPEN).first() or request
+    if request.status == Return.Status.REQUESTED:
+        request.status = Return.Status.APPROVED
+    request.kind, request.reason = Return.Kind.WITHDRAWAL, reason or request.reason
+    if not (units or request.pk):
+        return _settle_at_once(change, request, refund_to)
+    if to_send := _still_to_send(change):
+        notices.ask_to_send(change, to_send)
+    request.refund = (request.refund or 0) + _worth(units) + order.standard_shipping_total
     items = [ReturnItem(line=line, quantity=quantity) for line, quantity in units.items()]
     return _file(change, request, items, refund_to)
+
+
+def _still_to_send(change: Change) -> Units:
+    """All that the customer still has, whether or not an earlier request covers it."""
+    units = Counter({line: line.kept for line in change.lines})
+    earlier = ReturnItem.objects.filter(
+        request__order=change.order, request__status__in=Return.OPEN
+    )
+    for item in earlier:
+        units[change.line(item.line_id)] += item.awaited
+    return +units
+
+
+def _settle_at_once(change: Change, request: Return, source: Source | None) -> Return:
+    """A withdrawal when everything is back already, which leaves only the delivery to refund."""
+    request.refund = 0
+    _save(change, request, source)
+    settlement.settle(change, request, [])
+    if not request.refund:
+        change.note(_("Nothing is left to refund."))
+    notices.tell_staff(change, f"{request}, {change.order}")
+    return request
 
 
 def _end(delivered: datetime, days: int) -> datetime:
@@ -197,20 +223,27 @@ def _file(
     change: Change, request: Return, items: list[ReturnItem], source: Source | None
 ) -> Return:
     order = request.order = change.order
-    promised = sum(max(each.refund, 0) for each in order.returns.filter(status__in=Return.OPEN))
-    request.refund = min(request.refund, max(order.owed - promised, 0))
-    if source:
-        request.gateway, request.method = source.gateway.name, source.method
-    cancellations.note_reason(change, request.reason)
-    change.note(_promise(order, request.refund, source))
-    request.save()
+    others = order.returns.filter(status__in=Return.OPEN).exclude(pk=request.pk)
+    promised = sum(max(each.refund - each.refunded, 0) for each in others)
+    request.refund = min(request.refund, request.refunded + max(order.owed - promised, 0))
+    _save(change, request, source)
+    if request.status == Return.Status.REQUESTED:
+        change.note(_("We will answer by email. Please wait for that before you send anything."))
+    change.note(_promise(order, request.refund - request.refunded, source))
     for item in items:
         item.request = request
         item.line.returning += item.quantity
     ReturnItem.objects.bulk_create(items)
     change.save_counts()
-    _tell_staff(change, f"{request}, {order}")
+    notices.tell_staff(change, f"{request}, {order}")
     return request
+
+
+def _save(change: Change, request: Return, source: Source | None) -> None:
+    if source:
+        request.gateway, request.method = source.gateway.name, source.method
+    notices.note_reason(change, request.reason)
+    request.save()
 
 
 def _promise(order: Order, refund: Money, source: Source | None) -> str:
@@ -234,8 +267,3 @@ def _promise(order: Order, refund: Money, source: Source | None) -> str:
     return _("Once we have it back, we refund %s.") % ", ".join(
         _("%(amount)s to: %(how)s") % funds.money_and_method(part) for part in parts
     )
-
-
-def _tell_staff(change: Change, subject: str) -> None:
-    page = mail.absolute(f"/admin/orders/order/{change.order.pk}/change/")
-    staff.notify(subject, "\n\n".join([*change.steps, page]))

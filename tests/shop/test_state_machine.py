@@ -315,7 +315,8 @@ class Trade(RuleBasedStateMachine):
         for pk, shelved in self.shelved.items():
             out = total(OrderLine.objects.filter(variant=pk), F("quantity") - F("restocked"))
             promised = ReturnItem.objects.filter(replacement=pk, request__status__in=Return.OPEN)
-            assert Variant.objects.get(pk=pk).stock == shelved - out - total(promised, "quantity")
+            held = total(promised, F("quantity") - F("settled"))
+            assert Variant.objects.get(pk=pk).stock == shelved - out - held
 
     @invariant()
     def no_coupon_is_over_its_limit(self):

@@ -1,7 +1,10 @@
 """What reads differently after an upgrade."""
 
 #: Each is a fault that a migration repairs, or an answer that was wrong. CHANGELOG.md has them.
-MEANT = []
+MEANT = [
+    # "Back in stock" is for staff only.
+    r"(pat|zoe) (account/export/ orders \d+|orders/\d+/) (history|last_change)",
+]
 
 
 def between(old, new, path=""):

@@ -52,9 +52,7 @@ class OrderDetail:
 
     @property
     def last_change(self) -> list[str]:
-        """The last thing that a person did, and what has come of it since."""
-        by_people = [each.created for each in self.history if each.role != Event.Role.SHOP]
-        return [each.text for each in self.history if by_people and each.created >= by_people[-1]]
+        return last_change(self.history)
 
     @property
     def can(self) -> list[str]:
@@ -71,6 +69,12 @@ class OrderDetail:
         lookup: Any = "refunds" if some else _none("refunds", Refund)
         prefetch_related_objects(payments, lookup)
         return payments
+
+
+def last_change(history: Sequence[Event]) -> list[str]:
+    """The last thing that a person did, and what has come of it since."""
+    by_people = [each.created for each in history if each.role != Event.Role.SHOP]
+    return [each.text for each in history if by_people and each.created >= by_people[-1]]
 
 
 @precompiled.select

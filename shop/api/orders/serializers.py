@@ -13,6 +13,12 @@ from shop.refunds import options
 from shop.refunds.models import Return
 
 
+def outcome_field() -> serializers.ChoiceField:
+    return serializers.ChoiceField(
+        Order.Outcome.values, allow_blank=True, help_text="If set, it says more than the status."
+    )
+
+
 class ItemSerializer(serializers.Serializer):
     id = Id()
     product = Id(source="product_id")
@@ -54,8 +60,19 @@ class ParcelSerializer(serializers.Serializer):
 
 
 class ReturnItemSerializer(UnitsSerializer):
+    received = serializers.IntegerField()
     replacement = Id(source="replacement_id", allow_null=True, help_text="A variant.")
     replacement_options = serializers.CharField(source="replacement.label", allow_null=True)
+
+
+class ReturnListSerializer(serializers.ListSerializer):
+    def to_representation(self, data: Any) -> Any:
+        """Reads the shop's address once for all the rows."""
+        rows = list(data)
+        open_rows = [row for row in rows if row.is_open]
+        for row in open_rows[1:]:
+            row.shop = open_rows[0].shop
+        return super().to_representation(rows)
 
 
 class ReturnSerializer(serializers.Serializer):
@@ -69,6 +86,10 @@ class ReturnSerializer(serializers.Serializer):
     reason = serializers.CharField()
     answer = serializers.CharField(help_text="From staff.")
     next_step = serializers.CharField()
+    return_address = serializers.CharField(help_text="Where to send the items.")
+
+    class Meta:
+        list_serializer_class = ReturnListSerializer
 
 
 class DocumentSerializer(serializers.Serializer):
@@ -88,6 +109,7 @@ class OrderSummarySerializer(serializers.Serializer):
     id = Id()
     url = serializers.CharField(source="get_absolute_url")
     status = serializers.ChoiceField(Order.Status.values)
+    outcome = outcome_field()
     created = serializers.DateTimeField()
     total = Money()
     due = Money(help_text="Still to pay.")

@@ -13,8 +13,13 @@ from shop.api.endpoints import Endpoint, operation
 from shop.api.fields import Id, Money
 from shop.api.orders import changes
 from shop.api.orders.actions import ChosenUnitsSerializer, OrderActions, items_of, quantities
-from shop.api.orders.detail import OrderDetail
-from shop.api.orders.serializers import DocumentSerializer, EventSerializer, OrderSerializer
+from shop.api.orders.detail import OrderDetail, last_change
+from shop.api.orders.serializers import (
+    DocumentSerializer,
+    EventSerializer,
+    OrderSerializer,
+    outcome_field,
+)
 from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.staff import records
 from shop.orders import deliveries, search
@@ -41,6 +46,7 @@ class StaffDocumentSerializer(DocumentSerializer):
 class StaffOrderRowSerializer(serializers.Serializer):
     id = Id()
     status = serializers.ChoiceField(Order.Status.values)
+    outcome = outcome_field()
     created = serializers.DateTimeField()
     name = serializers.CharField()
     email = serializers.CharField()
@@ -51,9 +57,13 @@ class StaffOrderRowSerializer(serializers.Serializer):
 class StaffOrderSerializer(OrderSerializer):
     url = serializers.SerializerMethodField()  # type: ignore[assignment]
     customer = Id(source="customer_id", allow_null=True, help_text="Null for a guest.")
+    last_change = serializers.SerializerMethodField()  # type: ignore[assignment]
     can = None  # type: ignore[assignment]
     documents = StaffDocumentSerializer(many=True)
     history = serializers.SerializerMethodField()  # type: ignore[assignment]
+
+    def get_last_change(self, order: OrderDetail) -> list[str]:
+        return last_change(list(order.order.history.all()))
 
     def get_url(self, order: OrderDetail) -> str:
         return reverse("admin:orders_order_change", args=[order.pk])
@@ -67,6 +77,7 @@ class StaffOrderSerializer(OrderSerializer):
 class StaffOrderQuery(PageQuery):
     q = records.text_filter("A number, email, name or tracking number.")
     status = serializers.ChoiceField([TO_SHIP, *Order.Status.values], required=False)
+    outcome = serializers.ChoiceField(Order.Outcome.values, required=False)
     customer = Id(required=False)
 
 
@@ -96,14 +107,30 @@ class CorrectTrackingSerializer(TrackingSerializer):
 class TrackSerializer(serializers.Serializer):
     parcel = Id(help_text="The id of one of the order's parcels.")
     status = serializers.ChoiceField(Parcel.Status.values)
-    note = serializers.CharField(max_length=255, allow_blank=True, default="")
+    note = serializers.CharField(
+        max_length=255, allow_blank=True, default="", help_text="Emailed to the customer."
+    )
 
 
-class CreditSerializer(changes.CancelSerializer):
-    items = items_of(ChosenUnitsSerializer, required=False)
+class StaffCancelSerializer(changes.CancelSerializer):
+    reason = serializers.CharField(
+        max_length=500, allow_blank=True, default="", help_text="Emailed to the customer."
+    )
+
+
+class RefundedUnitsSerializer(ChosenUnitsSerializer):
+    shipped = serializers.BooleanField(
+        required=False, help_text="Whether these units have shipped. Needed if only some have."
+    )
+
+
+class CreditSerializer(StaffCancelSerializer):
+    items = items_of(RefundedUnitsSerializer, required=False)
     delivery = serializers.BooleanField(default=False, help_text="Refund the shipping charge.")
     amount = Money(required=False, help_text="On top of any items and shipping.")
-    restock = serializers.BooleanField(default=False, help_text="Put the items back in stock.")
+    restock = serializers.BooleanField(
+        required=False, help_text="Put the items back in stock. Default: those not shipped."
+    )
 
 
 class StaffAddressSerializer(serializers.Serializer):
@@ -123,8 +150,8 @@ def any_order(view: Endpoint, pk: int) -> int:
     return pk
 
 
-def _tracking(data: dict[str, Any]) -> deliveries.Tracking:
-    return deliveries.Tracking(**{name: data[name] for name in TRACKING if name in data})
+def _tracking(data: dict[str, Any]) -> dict[str, str]:
+    return {name: data[name] for name in TRACKING if name in data}
 
 
 actions = OrderActions(
@@ -159,7 +186,9 @@ def prepare(change: Change, data: dict[str, Any]) -> None:
 )
 def ship(change: Change, data: dict[str, Any]) -> None:
     """Send a parcel with some or all of an order's items, and email the customer."""
-    deliveries.ship(change, _tracking(data), quantities(data.get("items", ())))
+    deliveries.ship(
+        change, deliveries.Tracking(**_tracking(data)), quantities(data.get("items", ()))
+    )
 
 
 @actions.add(
@@ -171,8 +200,8 @@ def ship(change: Change, data: dict[str, Any]) -> None:
     examples=["I mistyped the tracking number"],
 )
 def correct_tracking(change: Change, data: dict[str, Any]) -> None:
-    """Replace a parcel's carrier, tracking number and link. Give all that should stay."""
-    deliveries.correct_tracking(change, data["parcel"], _tracking(data))
+    """Correct a parcel's carrier, tracking number or link. What is left out stays."""
+    deliveries.correct_tracking(change, data["parcel"], **_tracking(data))
 
 
 @actions.add(
@@ -196,7 +225,7 @@ def track(change: Change, data: dict[str, Any]) -> None:
     "staff_orders_cancel",
     "cancel",
     "Cancel a customer's order",
-    changes.CancelSerializer,
+    StaffCancelSerializer,
     access="orders.refund_order",
     approve="Cancel the order",
     examples=["cancel order 12, we cannot supply it", "the buyer wants to back out of order 12"],
@@ -222,11 +251,15 @@ def cancel(change: Change, data: dict[str, Any]) -> None:
 def refund(change: Change, data: dict[str, Any]) -> None:
     """Refund an order's items, its shipping or an amount, with no return. Unshipped items that
     are refunded never ship."""
+    items = data.get("items", ())
+    shipped = quantities(item for item in items if item.get("shipped"))
+    unsaid = {item["line"] for item in items if "shipped" not in item}
     credit = cancellations.Credit(
-        lines=quantities(data.get("items", ())),
+        lines=quantities(items),
+        shipped={pk: shipped[pk] for pk in quantities(items).keys() - unsaid},
         delivery=data["delivery"],
         amount=data.get("amount", 0),
-        restock=data["restock"],
+        restock=data.get("restock"),
         reason=data["reason"],
     )
     cancellations.refund(change, credit, changes.source(change, data))
@@ -275,6 +308,8 @@ class Orders(Endpoint):
         orders = search.matching(Order.objects.all(), self.query.get("q", ""))
         if status := self.query.get("status"):
             orders = search.to_ship(orders) if status == TO_SHIP else orders.filter(status=status)
+        if outcome := self.query.get("outcome"):
+            orders = orders.filter(outcome=outcome)
         if customer := self.query.get("customer"):
             orders = orders.filter(customer=customer)
         return paginate(self, orders)

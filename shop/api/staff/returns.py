@@ -7,14 +7,14 @@ from rest_framework import serializers
 
 from shop.api.endpoints import Endpoint, operation
 from shop.api.fields import Id
-from shop.api.orders.actions import OrderActions
+from shop.api.orders.actions import ChosenUnitsSerializer, OrderActions, items_of
 from shop.api.orders.detail import RETURN_ROWS
 from shop.api.orders.serializers import ReturnSerializer
 from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.staff import records
 from shop.api.staff.orders import SHOWS_CHANGED_ORDER
 from shop.orders.changes import Change
-from shop.refunds import decisions
+from shop.refunds import decisions, settlement
 from shop.refunds.models import Return
 
 OPEN = "open"
@@ -36,7 +36,12 @@ class RejectSerializer(serializers.Serializer):
     answer = serializers.CharField(max_length=500, help_text="Why. Emailed to the customer.")
 
 
+class ArrivalSerializer(ChosenUnitsSerializer):
+    restock = serializers.BooleanField(required=False, help_text="If not as the others.")
+
+
 class ReceiveSerializer(AnswerSerializer):
+    items = items_of(ArrivalSerializer, required=False, help_text="What came. Default: all.")
     restock = serializers.BooleanField(help_text="Whether the items can be sold again.")
 
 
@@ -90,7 +95,7 @@ def reject(change: Change, data: dict[str, Any]) -> None:
     "Receive return",
     ReceiveSerializer,
     access=DECIDE,
-    approve="Receive and settle",
+    approve="Receive",
     examples=[
         "the returned parcel has come in",
         "book the return in and refund it",
@@ -98,9 +103,40 @@ def reject(change: Change, data: dict[str, Any]) -> None:
     ],
 )
 def receive(change: Change, data: dict[str, Any]) -> None:
-    """Record that the items are back. This refunds them, or adds their replacements to the
-    order."""
-    decisions.receive(change, data["id"], restock=data["restock"], answer=data["answer"])
+    """Record that some or all items are back. For staff who may pay out, this also refunds them
+    or adds their replacements to the order."""
+    arrivals = [decisions.Arrival(**item) for item in data.get("items", ())]
+    decisions.receive(
+        change, data["id"], restock=data["restock"], answer=data["answer"], arrivals=arrivals
+    )
+
+
+@actions.add(
+    "staff_returns_settle",
+    "settle",
+    "Pay out a return",
+    AnswerSerializer,
+    access=settlement.PERMISSION,
+    approve="Pay out",
+    examples=["pay out the return that the warehouse booked in", "settle return 4"],
+)
+def settle(change: Change, data: dict[str, Any]) -> None:
+    """Refund or replace the items of a return whose status is `arrived`."""
+    decisions.settle(change, data["id"], data["answer"])
+
+
+@actions.add(
+    "staff_returns_close",
+    "close",
+    "Stop waiting for a return",
+    AnswerSerializer,
+    access=DECIDE,
+    approve="Stop waiting",
+    examples=["the rest of return 4 is never coming"],
+)
+def close(change: Change, data: dict[str, Any]) -> None:
+    """Give up on the items of a return that have not come. They are not refunded."""
+    decisions.cancel(change, data["id"], data["answer"])
 
 
 class Returns(Endpoint):

@@ -1,7 +1,8 @@
 """The buttons that get an order to its customer."""
 
+import json
 from collections.abc import Callable, Iterable
-from dataclasses import fields
+from dataclasses import asdict, fields
 from typing import Any
 
 from django import forms
@@ -38,15 +39,28 @@ def on_order(apply: Callable[[Change, dict[str, Any]], object]) -> Callable[...,
 class UnitsForm(ActionForm):
     """Asks for a number of units of each line, and cleans them to `lines`, by line id."""
 
-    def ask_for(self, line: OrderLine, most: int, initial: int, hint: str) -> None:
-        self.fields[f"line_{line.pk}"] = forms.IntegerField(
-            label=str(line),
+    def ask_for(
+        self, line: OrderLine, most: int, initial: int, hint: str, label: str = "", part: str = ""
+    ) -> None:
+        """`part` names a second number for the same line."""
+        self.fields[f"line_{line.pk}_{part}".rstrip("_")] = forms.IntegerField(
+            label=label or str(line),
             min_value=0,
             max_value=most,
             initial=initial,
             required=False,
             help_text=hint,
         )
+
+    def chosen(self, part: str = "") -> dict[int, int]:
+        """The numbers given for `part`, by line id."""
+        asked = {field.name: field.name.removeprefix("line_") for field in self.unit_fields}
+        return {
+            int(pk): self.cleaned_data.get(name) or 0
+            for name, rest in asked.items()
+            for pk, _underscore, its_part in [rest.partition("_")]
+            if its_part == part
+        }
 
     @property
     def unit_fields(self) -> list[forms.BoundField]:
@@ -57,8 +71,7 @@ class UnitsForm(ActionForm):
         return [field for field in self if not field.name.startswith("line_")]
 
     def clean(self) -> dict[str, Any]:
-        chosen = {field.name: self.cleaned_data.get(field.name) for field in self.unit_fields}
-        lines = {int(name.removeprefix("line_")): count for name, count in chosen.items() if count}
+        lines = {pk: count for pk, count in self.chosen().items() if count}
         return self.cleaned_data | {"lines": lines}
 
 
@@ -79,7 +92,9 @@ class ShipForm(UnitsForm):
 
 class TrackForm(ActionForm):
     def prepare(self) -> None:
-        self.fields["parcel"] = _parcel_field(self.row.parcels.filter(delivered=None))
+        self.fields["parcel"] = _parcel_field(
+            each for each in _parcels(self.row) if each.is_awaited
+        )
         self.fields["status"] = forms.TypedChoiceField(
             label=gettext("Status"),
             choices=Parcel.Status.choices,
@@ -92,13 +107,29 @@ class TrackForm(ActionForm):
 
 
 class CorrectForm(ActionForm):
-    """Starts from the latest parcel's details."""
+    """Starts from the latest parcel's details. A script shows those of the parcel chosen."""
+
+    #: The parcel whose details the fields were filled with.
+    shown = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+    class Media:
+        js = ["backoffice/parcels.js"]
 
     def prepare(self) -> None:
-        parcels = list(self.row.parcels.reverse())
+        parcels = _parcels(self.row)[::-1]
+        self.details = {each.pk: asdict(deliveries.Tracking.of(each)) for each in parcels}
         self.fields["parcel"] = _parcel_field(parcels)
+        self.fields["shown"].widget.attrs["data-parcels"] = json.dumps(self.details)
         self.fields |= _tracking_fields()
-        self.initial = vars(parcels[0]) if parcels else {}
+        if parcels:
+            self.initial = self.details[parcels[0].pk] | {"shown": parcels[0].pk}
+
+    def clean(self) -> dict[str, Any]:
+        """Only what was typed is a correction: the rest may belong to another parcel."""
+        values = self.cleaned_data
+        shown = self.details.get(values.get("shown"), {})
+        typed = {name: values.get(name, "") for name in _tracking_fields()}
+        return values | {"typed": {k: text for k, text in typed.items() if text != shown.get(k)}}
 
 
 class AddressForm(ActionForm):
@@ -133,8 +164,12 @@ def _others(order: Order) -> QuerySet[Variant]:
     return of_order.filter(Exists(lines), is_active=True).select_related("product")
 
 
+def _parcels(order: Order) -> list[Parcel]:
+    return list(order.parcels.prefetch_related("lines__line"))
+
+
 def _parcel_field(parcels: Iterable[Parcel]) -> forms.Field:
-    choices = [(each.pk, f"{each}: {', '.join(map(str, each.lines.all()))}") for each in parcels]
+    choices = [(each.pk, each.description) for each in parcels]
     return forms.TypedChoiceField(label=gettext("Parcel"), choices=choices, coerce=int)
 
 
@@ -167,7 +202,7 @@ def _ship(change: Change, values: dict[str, Any]) -> None:
 
 
 def _correct(change: Change, values: dict[str, Any]) -> None:
-    deliveries.correct_tracking(change, values["parcel"], _tracking(values))
+    deliveries.correct_tracking(change, values["parcel"], **values["typed"])
 
 
 def _track(change: Change, values: dict[str, Any]) -> None:
@@ -189,7 +224,7 @@ def _ready(order: Order) -> bool:
 
 
 def _on_its_way(order: Order) -> bool:
-    return any(not parcel.delivered for parcel in order.parcels.all())
+    return any(parcel.is_awaited for parcel in order.parcels.all())
 
 
 PREPARE = RowAction(

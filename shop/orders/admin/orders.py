@@ -20,6 +20,8 @@ from shop.orders import export, funds, search
 from shop.orders.admin.actions import ADDRESS, CORRECT, FULFIL, PREPARE, SHIP, SWAP, TRACK
 from shop.orders.models import Document, Order
 
+EXPORT = "orders.export_order"
+
 
 class ToShipFilter(admin.SimpleListFilter):
     title = _("to do")
@@ -32,11 +34,32 @@ class ToShipFilter(admin.SimpleListFilter):
         return search.to_ship(queryset) if self.value() else queryset
 
 
+class StatusFilter(admin.SimpleListFilter):
+    """By what the list shows, which is the outcome where there is one."""
+
+    title = _("status")
+    parameter_name = "status__exact"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [*Order.Status.choices, *Order.Outcome.choices]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Order]) -> QuerySet[Order]:
+        word = self.value()
+        return search.reading_as(queryset, word) if word else queryset
+
+
+class BuyersExport(Exportable):
+    """A file of buyers' names and emails takes more than the right to look one up."""
+
+    def has_export_permission(self, request: HttpRequest) -> bool:
+        return super().has_export_permission(request) and request.user.has_perm(EXPORT)
+
+
 @admin.register(Order)
-class OrderAdmin(ReadOnly, Exportable, ShopAdmin):
+class OrderAdmin(ReadOnly, BuyersExport, ShopAdmin):
     list_display = ["number", "created", "name", status_column, "sum", "delivery"]
-    list_filter = [ToShipFilter, "status", "created"]
-    linked_by = ["customer"]
+    list_filter = [ToShipFilter, StatusFilter, "created"]
+    linked_by = ["customer", "status"]
     search_fields = ["email"]
     search_help_text = _("Number, email, name or tracking number")
     actions = ["prepare_all", "export_chosen"]
@@ -95,7 +118,7 @@ class OrderAdmin(ReadOnly, Exportable, ShopAdmin):
 
 
 @admin.register(Document)
-class DocumentAdmin(ReadOnly, Exportable, ShopAdmin):
+class DocumentAdmin(ReadOnly, BuyersExport, ShopAdmin):
     list_display = ["numbered", "kind", "created", "for_order", "of_tax", "sum"]
     list_filter = ["kind", "created"]
     found_by = ["pk"]

@@ -6,6 +6,8 @@ from django.utils.translation import gettext_lazy as _
 
 from shop.orders.models.orders import Order, OrderLine
 
+MAX_LINK = 500
+
 
 class Parcel(models.Model):
     class Status(models.TextChoices):
@@ -19,7 +21,7 @@ class Parcel(models.Model):
     carrier = models.CharField(max_length=100, blank=True)
     tracking_number = models.CharField(max_length=100, blank=True)
     tracking_url = models.URLField(
-        max_length=500, blank=True, validators=[URLValidator(["http", "https"])]
+        max_length=MAX_LINK, blank=True, validators=[URLValidator(["http", "https"])]
     )
     status = models.CharField(max_length=20, choices=Status, default=Status.SHIPPED)
     delivered = models.DateTimeField(null=True)
@@ -32,9 +34,13 @@ class Parcel(models.Model):
         return f"{self.carrier} {self.tracking_number}".strip() or str(_("Parcel"))
 
     @property
+    def contents(self) -> str:
+        return ", ".join(map(str, self.lines.all()))
+
+    @property
     def description(self) -> str:
         """With what is in it, by which people tell an order's parcels apart."""
-        return f"{self}: {', '.join(map(str, self.lines.all()))}"
+        return f"{self}: {self.contents}"
 
     @property
     def is_awaited(self) -> bool:

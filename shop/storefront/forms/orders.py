@@ -5,7 +5,6 @@ from django.utils.translation import gettext_lazy as _
 
 from shop.orders import amendments, checkout, deliveries, funds
 from shop.orders.changes import Change
-from shop.orders.models import Parcel
 from shop.refunds import cancellations, decisions, requests
 from shop.refunds.models import Return
 from shop.storefront import variants
@@ -95,8 +94,9 @@ class ConfirmReceipt(ChangeForm):
     needs = "confirm_receipt"
 
     def build(self) -> None:
-        parcels = Parcel.objects.filter(order=self.order, delivered=None)
-        self.ask_which("parcel", _("Which parcel has come?"), [(p.pk, str(p)) for p in parcels])
+        parcels = self.order.parcels.prefetch_related("lines__line")
+        choices = [(each.pk, each.description) for each in parcels if each.is_awaited]
+        self.ask_which("parcel", _("Which parcel has come?"), choices)
 
     def apply(self, change: Change) -> None:
         deliveries.confirm_receipt(change, self.cleaned_data["parcel"])

@@ -9,7 +9,6 @@ from typing import Any
 
 from django import forms, template
 from django.conf import settings
-from django.db.models import TextChoices
 from django.template.defaulttags import CsrfTokenNode
 from django.templatetags.static import static
 from django.urls import reverse
@@ -32,22 +31,22 @@ from shop.support.models import Policy
 
 register = template.Library()
 
-CHOICES: dict[str, type[TextChoices]] = {
-    "order": Order.Status,
-    "parcel": Parcel.Status,
-    "payment": Status,
-    "return": Return.Status,
-    "return_kind": Return.Kind,
-    "document": Document.Kind,
-    "entry": Entry.Kind,
-    "role": Event.Role,
+CHOICES: dict[str, list[tuple[str, Any]]] = {
+    "order": [*Order.Status.choices, *Order.Outcome.choices],
+    "parcel": Parcel.Status.choices,
+    "payment": Status.choices,
+    "return": Return.Status.choices,
+    "return_kind": Return.Kind.choices,
+    "document": Document.Kind.choices,
+    "entry": Entry.Kind.choices,
+    "role": Event.Role.choices,
 }
 STAGES = ["confirmed", "preparing", "shipped", "delivered"]
 TONES = {
     **dict.fromkeys(["delivered", "succeeded", "received"], "good"),
     **dict.fromkeys(["unpaid", "pending", "delayed", "requested"], "warn"),
     **dict.fromkeys(["failed", "rejected"], "bad"),
-    **dict.fromkeys(["cancelled", "expired"], "quiet"),
+    **dict.fromkeys(["cancelled", "expired", "returned", "refunded"], "quiet"),
 }
 
 
@@ -89,13 +88,19 @@ def percent(rate: Decimal) -> str:
 
 @register.filter
 def label(value: str, kind: str) -> str:
-    return str(CHOICES[kind](value).label)
+    return str(dict(CHOICES[kind])[value])
 
 
 @register.filter
 def badge(status: str, kind: str) -> str:
     tone = TONES.get(status, "info")
     return format_html('<span class="badge badge--{}">{}</span>', tone, label(status, kind))
+
+
+@register.filter
+def standing(order: Mapping[str, Any]) -> str:
+    """What an order reads as: its outcome, if it has one, or else its status."""
+    return str(order.get("outcome") or order["status"])
 
 
 @register.filter
@@ -111,6 +116,11 @@ def stages(status: str) -> list[tuple[str, bool, bool]]:
 @register.filter
 def is_open(request: Mapping[str, Any]) -> bool:
     return request["status"] in Return.OPEN
+
+
+@register.filter
+def can_be_cancelled(request: Mapping[str, Any]) -> bool:
+    return is_open(request) and request["status"] != Return.Status.ARRIVED
 
 
 @register.filter
@@ -212,7 +222,7 @@ def words(text: str) -> list[str]:
 
 @register.filter
 def having(rows: Sequence[Mapping[str, Any]], key: str) -> list[Mapping[str, Any]]:
-    return [row for row in rows if row[key]]
+    return [row for row in rows if row.get(key)]
 
 
 @register.filter

@@ -21,8 +21,14 @@ def test_an_order_follows_its_parcels_and_the_customer_hears_of_each_step(later,
     assert order.status == "delivered"
     assert [step.status for step in first.timeline.all()] == ["shipped", "delivered"]
     later()
-    subjects = [mail.subject.rpartition(": ")[2] for mail in mailoutbox if mail.to == [user.email]]
-    assert subjects == ["Confirmed", "On its way", "On its way", "Delivered", "Delivered"]
+    subjects = [mail.subject.split(": ", 2)[2] for mail in mailoutbox if mail.to == [user.email]]
+    assert subjects == [
+        "Confirmed",
+        "Part of it is on its way",
+        "On its way",
+        "One parcel: Delivered",
+        "Delivered",
+    ]
 
 
 def test_no_unit_ships_twice():
@@ -43,6 +49,6 @@ def test_an_unpaid_order_does_not_ship():
 def test_a_mistyped_tracking_number_can_be_corrected():
     order = make.order(make.customer(), {make.variant(): 1})
     parcel = by_staff(order, deliveries.ship, Tracking("Post", "AB1"))
-    by_staff(order, deliveries.correct_tracking, parcel.pk, Tracking("Post", "AB2"))
+    by_staff(order, deliveries.correct_tracking, parcel.pk, tracking_number="AB2")
     assert order.parcels.get().tracking_number == "AB2"
-    assert order.history.last().text == "Tracking corrected to: Post AB2"
+    assert order.history.last().text.endswith("corrected to: Post AB2")

@@ -97,12 +97,12 @@ def test_queries_do_not_grow_with_a_batch():
 
 def test_each_export_follows_the_lists_filter_and_its_permission(client):
     _paid, unpaid = trade()
-    client.force_login(member("orders.view_order"))
+    client.force_login(member("orders.view_order", "orders.export_order"))
     found = rows(client.get("/admin/orders/order/export/?status__exact=unpaid").streaming_content)
     assert [row["order"] for row in found] == [str(unpaid.pk)]
     assert client.get("/admin/orders/document/export/").status_code == 403
 
-    client.force_login(member("orders.view_document"))
+    client.force_login(member("orders.view_document", "orders.export_order"))
     assert len(rows(client.get("/admin/orders/document/export/").streaming_content)) == 4
     assert client.get("/admin/orders/order/export/").status_code == 403
 

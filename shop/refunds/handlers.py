@@ -1,0 +1,33 @@
+"""Keeps each order's outcome true, whatever changes the order."""
+
+from typing import Any
+
+from django.dispatch import receiver
+
+from shop.orders import funds
+from shop.orders.changes import Change, finishing
+from shop.orders.models import Order
+from shop.payments.models import Status
+from shop.refunds.models import Return
+
+
+@receiver(finishing)
+def update_outcome(change: Change, **_kwargs: Any) -> None:
+    change.order.outcome = _outcome(change)
+
+
+def _outcome(change: Change) -> str:
+    order, lines = change.order, change.lines
+    if order.is_closed or any(line.to_ship for line in lines):
+        return ""
+    has_goods = any(line.kept for line in lines)
+    if has_goods and (order.owed or not order.credited):
+        return ""
+    if any(line.returning for line in lines):
+        exchanges = order.returns.filter(kind=Return.Kind.EXCHANGE, status__in=Return.OPEN)
+        return "" if exchanges.exists() else Order.Outcome.RETURNING
+    sent_back = order.returns.exclude(kind=Return.Kind.EXCHANGE).filter(items__settled__gt=0)
+    if not has_goods and sent_back.exists():
+        return Order.Outcome.RETURNED
+    is_pending = funds.payments_of(order).filter(refunds__status=Status.PENDING).exists()
+    return Order.Outcome.REFUNDING if is_pending else Order.Outcome.REFUNDED
