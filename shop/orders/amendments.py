@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from contextlib import suppress
+from copy import copy
+from dataclasses import asdict, dataclass, fields, replace
 
 from django.utils.translation import gettext as _
 
@@ -34,39 +36,47 @@ class Swap:
 
 
 def change_address(change: Change, address: Postal, source: Source | None = None) -> None:
-    """Deliver elsewhere. In another country or region, shipping and tax are worked out again."""
+    """Deliver elsewhere. Tax follows the country and region, and shipping the zone."""
     order = change.order
     funds.require_open(order)
-    moved = _place(order) != _place(address)
+    to = _moved(order, address) if _place(order) != _place(address) else None
     for name, value in address.postal().items():
         setattr(order, name, value)
     change.note(
         _("Delivery address changed to: %s.") % ", ".join(order.postal_lines()), _("New address")
     )
-    if moved:
-        _reprice(change, [(line.pk, line.item) for line in change.lines], _today(order), source)
+    if to:
+        _reprice(change, [copy(line) for line in change.lines], to, source)
+    if documents.correct_buyer(order, change.lines):
+        change.note(_("A corrected invoice replaces the earlier one."))
 
 
 def swap(change: Change, swaps: Sequence[Swap], source: Source | None = None) -> None:
     """Swap units for other variants of the same products, and settle the difference."""
-    funds.require_open(change.order)
+    order = change.order
+    funds.require_open(order)
     if not swaps:
         raise Invalid("required", _("Say which items to swap."), field="items")
     variants = lock_variants(change, swaps)
-    left = {line.pk: line.to_ship for line in change.lines}
+    kept = {line: copy(line) for line in change.lines}
     moves: Counter[Variant] = Counter()
-    added: list[tuple[int | None, Item]] = []
+    added: list[OrderLine] = []
+    even = True
     for each in swaps:
         line = change.line(each.line)
         if each.variant == line.variant_id:
             raise Invalid("same_variant", _("Choose a variant other than the one ordered."))
-        if not 0 < each.quantity <= left[line.pk]:
+        if not 0 < each.quantity <= kept[line].to_ship:
             raise Invalid("quantity", _("The order does not have that many of %s.") % line)
         item = replacement(line, each, variants)
-        left[line.pk] -= each.quantity
+        even &= item.unit_price == line.unit_price
+        allowance = line.allowance_on(each.quantity, after=line.quantity - kept[line].quantity)
+        kept[line].quantity -= each.quantity
+        kept[line].allowance -= allowance
+        origin = line.split_from or line.pk
+        added.append(OrderLine(order=order, **asdict(item), split_from=origin, allowance=allowance))
         moves[variants[line.variant_id]] += each.quantity
         moves[variants[each.variant]] -= each.quantity
-        added.append((None, item))
         change.note(
             _("Swapped %(count)s × %(old)s for %(new)s, at %(price)s each.")
             % {
@@ -77,10 +87,9 @@ def swap(change: Change, swaps: Sequence[Swap], source: Source | None = None) ->
             },
             _("Items changed"),
         )
-    stock.move(moves, change.order.pk)
-    kept = [(line.pk, replace(line.item, quantity=left[line.pk])) for line in change.lines]
-    items = [*(each for each in kept if each[1].quantity), *added]
-    _reprice(change, items, _as_sold(change, [item for _pk, item in items]), source)
+    stock.move(moves, order.pk)
+    lines = [*(line for line in kept.values() if line.quantity), *added]
+    _reprice(change, lines, _as_sold(change) if even else _swapped(change, lines), source)
 
 
 def lock_variants(change: Change, swaps: Sequence[Swap]) -> dict[int, Variant]:
@@ -106,34 +115,49 @@ def _place(address: Postal) -> tuple[str, str]:
     return country, region_code(country, address.region) or address.region.casefold()
 
 
-def _today(order: Order) -> Destination:
-    return replace(destination(str(order.country), order.region), includes_tax=order.includes_tax)
+def _today(order: Order, address: Postal) -> Destination:
+    to = destination(str(address.country), address.region)
+    return replace(to, includes_tax=order.includes_tax)
 
 
-def _as_sold(change: Change, items: Sequence[Item]) -> Destination:
-    """The order's own tax rates, and its own shipping unless these items change that price."""
+def _moved(order: Order, address: Postal) -> Destination:
+    """Today's tax at that address, and the order's own shipping unless it is in another zone."""
+    to = _today(order, address)
+    same_zone = order.country == address.country
+    with suppress(ShopError):
+        same_zone = same_zone or _today(order, order).methods == to.methods
+    return replace(to, methods=_shipping_as_sold(order)) if same_zone else to
+
+
+def _as_sold(change: Change) -> Destination:
     order = change.order
-    to = replace(
-        _today(order),
-        tax_rates={line.tax_class: line.tax_rate for line in change.lines},
-        shipping_tax_rate=order.shipping_tax_rate,
-    )
-    before = _bill(order, [line.item for line in change.lines], to)
-    if _bill(order, items, to).rate != before.rate:
-        return to
+    rates = {line.tax_class: line.tax_rate for line in change.lines}
+    return Destination(_shipping_as_sold(order), rates, order.shipping_tax_rate, order.includes_tax)
+
+
+def _swapped(change: Change, lines: Sequence[OrderLine]) -> Destination:
+    """The order's own tax rates, and its own shipping unless these lines change that price."""
+    order, sold = change.order, _as_sold(change)
+    today = replace(sold, methods=_today(order, order).methods)
+    same = _bill(order, lines, today).rate == _bill(order, change.lines, today).rate
+    return sold if same else today
+
+
+def _shipping_as_sold(order: Order) -> list[ShippingMethod]:
     # The cheapest way's price, from what a coupon paid of it and what was left to pay.
-    waived = order.discount - sum(line.discount for line in change.lines)
+    added_tax = 0 if order.includes_tax else order.shipping_tax
+    waived = order.shipping + added_tax - order.shipping_total
     rest = charge(order.standard_shipping_total, 0, order.shipping_tax_rate, includes_tax=True)
     cheapest = waived + rest.total - (0 if order.includes_tax else rest.tax)
     chosen = ShippingMethod(
         pk=order.shipping_method, name=order.shipping_name, price=order.shipping
     )
-    return replace(to, methods=[chosen, ShippingMethod(price=cheapest)])
+    return [chosen, ShippingMethod(price=cheapest)]
 
 
-def _bill(order: Order, items: Sequence[Item], to: Destination) -> Bill:
+def _bill(order: Order, lines: Sequence[OrderLine], to: Destination) -> Bill:
     """On the order's own coupons, and by its own shipping method if that is still offered."""
-    offers = [Offer.from_json(each) for each in order.offers]
+    items, offers = billing.items_of(lines), [Offer.from_json(each) for each in order.offers]
     bill = price(items, offers, to)
     if any(rate.id == order.shipping_method for rate in bill.rates):
         return price(items, offers, to, order.shipping_method)
@@ -141,45 +165,48 @@ def _bill(order: Order, items: Sequence[Item], to: Destination) -> Bill:
 
 
 def _reprice(
-    change: Change, items: Sequence[tuple[int | None, Item]], to: Destination, source: Source | None
+    change: Change, lines: list[OrderLine], to: Destination, source: Source | None
 ) -> None:
-    """Price these items, each with the id of its line if it has one, and settle the difference."""
-    order = change.order
-    bill = _bill(order, [item for _pk, item in items], to)
-
-    lines = billing.lines_of(order, bill)
-    for line, (pk, _item) in zip(lines, items, strict=True):
-        line.pk = pk
-    before, total, shipping = _terms(order, change.lines), order.total, order.shipping_name
-    lost = [code for code in bill.refusals if code in order.savings]
+    """Price these lines, put them in place of the order's own, and settle the difference."""
+    order, was = change.order, copy(change.order)
+    bill = _bill(order, lines, to)
+    billing.write_lines(lines, bill)
     billing.write_totals(order, bill)
-    if order.shipping_name != shipping:
+    if order.shipping_name != was.shipping_name:
         change.note(_("It now ships by: %s.") % order.shipping_name)
-    if _terms(order, lines) == before:
+    if _terms(order, lines) == _terms(was, change.lines):
         return
-    if order.credited or any(line.cancelled for line in change.lines):
-        raise ShopError(
-            "partly_refunded", _("Part of this order was refunded. Cancel it, and order again.")
-        )
-    change.lines = _replace_lines(order, lines)
-    for code in lost:
+    for code in filter(was.savings.get, bill.refusals):
         change.note(_("%s no longer applies: the order is below its minimum spend.") % code)
+    cancelled, change.lines = _cancelled(change.lines), _replace_lines(order, lines)
     if order.status != Order.Status.UNPAID:
-        documents.reverse(order, _("Replaced by a new invoice"))
-        documents.invoice(order, change.lines)
-    if order.total == total:
-        change.note(_("The total stays %s.") % money.display(total))
-    else:
-        change.note(
-            _("The total is now %(new)s. It was %(old)s.")
-            % {"new": money.display(order.total), "old": money.display(total)}
-        )
-        funds.settle_difference(change, source)
+        # What was refunded stays refunded: cancelled units at their new price, and the delivery.
+        refunded = 0 if documents.delivery_left(order) else was.shipping_total
+        free = min(refunded, order.shipping_total)
+        if order.total != was.total:
+            rise = _cancelled(lines) - cancelled + free - refunded
+            order.credited = min(max(0, order.credited + rise), order.total)
+        documents.reissue(order, lines, free=free, payer=source)
+    if order.total == was.total:
+        change.note(_("The total stays %s.") % money.display(order.total))
+        return
+    change.note(
+        _("The total is now %(new)s. It was %(old)s.")
+        % {"new": money.display(order.total), "old": money.display(was.total)}
+    )
+    if order.credited:
+        change.note(_("Of that, %s is cancelled or refunded.") % money.display(order.credited))
+    funds.settle_difference(change, source)
+
+
+def _cancelled(lines: Sequence[OrderLine]) -> Money:
+    return sum(line.total - line.share(line.standing).total for line in lines)
 
 
 def _terms(order: Order, lines: Sequence[OrderLine]) -> object:
     costs = [[getattr(line, each.name) for each in fields(Charge)] for line in lines]
-    return [line.item for line in lines], costs, order.shipping_total, order.shipping_tax
+    delivery = order.shipping, order.shipping_tax_rate, order.shipping_tax, order.shipping_total
+    return [line.item for line in lines], costs, delivery
 
 
 def _replace_lines(order: Order, lines: list[OrderLine]) -> list[OrderLine]:

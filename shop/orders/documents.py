@@ -1,6 +1,11 @@
-"""Invoices and credit notes. An order's documents add up to what is owed on it."""
+"""Invoices and credit notes. An order's documents add up to what is owed on it.
 
+A credit note corrects one invoice, and takes its parties, prices and rates from that invoice.
+"""
+
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from django.db.models import F, Subquery
 from django.utils.translation import gettext as _
@@ -11,66 +16,95 @@ from shop.core.models import Shop
 from shop.core.money import Money
 from shop.orders.changes import Units
 from shop.orders.models import Document, DocumentLine, Numbering, Order, OrderLine
+from shop.payments import charges, refunds
+from shop.payments.sources import Source
 
 DELIVERY = DocumentLine.DELIVERY
+#: By part of an order: its row on its latest invoice, less what has been credited of it.
+Left = dict[int, DocumentLine]
 
 
-def invoice(order: Order, lines: Iterable[OrderLine], *, delivery: bool = True) -> None:
-    rows = [
-        DocumentLine(
-            part=line.pk,
-            product_id=line.product_id,
-            description=str(line),
-            quantity=line.quantity,
-            tax_rate=line.tax_rate,
-            tax=line.tax,
-            total=line.total,
-        )
-        for line in lines
-    ]
-    if delivery and order.shipping_total:
-        rows.append(
-            DocumentLine(
-                part=DELIVERY,
-                description=order.shipping_name,
-                quantity=1,
-                tax_rate=order.shipping_tax_rate,
-                tax=order.shipping_tax,
-                total=order.shipping_total,
-            )
-        )
-    _issue(order, Document.Kind.INVOICE, rows)
+def invoice(
+    order: Order, lines: Iterable[OrderLine], *, delivery: bool = True, payer: Source | None = None
+) -> None:
+    """`payer` is what will pay anything that is still due."""
+    rows = [_goods(line) for line in lines]
+    _invoice(order, rows + _delivery(order) if delivery else rows, payer)
+
+
+def reissue(
+    order: Order, lines: Iterable[OrderLine], *, free: Money = 0, payer: Source | None = None
+) -> None:
+    """Replace the invoice by one for what is owed at the order's new prices.
+
+    What has been refunded comes off its rows. `free` is how much of that was for the delivery.
+    """
+    goods, delivery = [_goods(line) for line in lines if line.standing], _delivery(order)
+    weights = [row.total for row in goods] + [row.total - free for row in delivery]
+    shares = zip(goods + delivery, money.share(order.owed, weights), strict=True)
+    rows = [_part_of(order, row, row.quantity, amount) for row, amount in shares]
+    _replace(order, _left(order), rows, payer)
+
+
+def correct_buyer(order: Order, lines: Iterable[OrderLine]) -> bool:
+    """Replace an invoice that names someone other than the order does. Says whether one did."""
+    left = _left(order)
+    if all(row.document.buyer == _buyer(order) for row in left.values()):
+        return False
+    rows = [*map(_goods, lines), *_delivery(order)]
+    rows = [_part_of(order, row, was.quantity, was.total, was.tax) for row, was in _met(rows, left)]
+    _replace(order, left, rows)
+    return True
 
 
 def reverse(order: Order, reason: str) -> None:
     """Credit all that is still invoiced."""
-    rows = [_credit_of(left, left.quantity, left.total) for left in _left(order).values()]
-    _issue(order, Document.Kind.CREDIT_NOTE, rows, reason)
+    _reverse(order, _left(order), reason)
+
+
+def delivery_left(order: Order) -> Money:
+    """What is invoiced for the delivery, and not credited."""
+    return row.total if (row := _left(order).get(DELIVERY)) else 0
 
 
 def credit(
-    order: Order, reason: str, units: Units, *, delivery: Money = 0, goodwill: Money = 0
+    order: Order,
+    reason: str,
+    units: Units,
+    *,
+    delivery: Money = 0,
+    goodwill: Money = 0,
+    goodwill_for: OrderLine | None = None,
 ) -> Money:
-    """Credit what was paid for some units, some of the delivery, and any further amount.
+    """Credit what some units are worth, some of the delivery, and any further amount.
 
-    A unit gives back its full worth even after goodwill has eaten into its line, as long as
-    anything is left on the order. Call this before counting the units as cancelled or returned.
+    Goodwill for a line lessens what its units are worth. Other goodwill does not, as long as
+    anything is left on the order. Call this before counting the units as cancelled or returned,
+    and save the lines' counts afterwards.
     """
     left = _left(order)
     wanted = {line.pk: line.worth(quantity) for line, quantity in units.items()}
     if DELIVERY in left:
         wanted[DELIVERY] = min(delivery, left[DELIVERY].total)
     amount = min(sum(wanted.values()), order.owed)
-    if goodwill > (room := order.owed - amount):
+    room = order.owed - amount
+    if line := goodwill_for:
+        room = min(room, line.worth(line.standing) - wanted.get(line.pk, 0))
+        wanted[line.pk] = wanted.get(line.pk, 0) + goodwill
+    if goodwill > room:
         raise ShopError(
             "over_refund", _("Only %s more is left to refund. Choose less.") % money.display(room)
         )
     amount += goodwill
     amounts = _draw(amount, wanted, {part: row.total for part, row in left.items()})
-    quantities = {line.pk: quantity for line, quantity in units.items()}
-    rows = [_credit_of(row, quantities.get(part, 0), amounts[part]) for part, row in left.items()]
-    _issue(order, Document.Kind.CREDIT_NOTE, rows, reason)
+    going = {line.pk: _goods(line, quantity) for line, quantity in units.items()}
+    rows = [_credit_of(order, row, going.get(part), amounts[part]) for part, row in left.items()]
+    _credit_notes(order, left, rows, reason)
     order.credited += amount
+    for line, quantity in units.items():
+        line.allowance -= line.allowance_on(quantity)
+    if goodwill_for:
+        goodwill_for.allowance += goodwill
     return amount
 
 
@@ -83,34 +117,149 @@ def _draw(
     return {part: own[part] + extra for part, extra in zip(left, rest, strict=True)}
 
 
-def _left(order: Order) -> dict[int, DocumentLine]:
-    """For each part of the order, its latest description and what is invoiced and not credited."""
-    left: dict[int, DocumentLine] = {}
-    for row in DocumentLine.objects.filter(document__order=order):
-        if before := left.get(row.part):
-            row.quantity += before.quantity
-            row.tax += before.tax
-            row.total += before.total
-        left[row.part] = row
-    return left
+def _left(order: Order) -> Left:
+    left: Left = {}
+    for row in DocumentLine.objects.filter(document__order=order).select_related("document"):
+        if row.document.kind == Document.Kind.INVOICE:
+            left[row.part] = row
+        else:
+            invoiced = left[row.part]
+            invoiced.quantity += row.quantity
+            invoiced.tax += row.tax
+            invoiced.total += row.total
+    return {part: row for part, row in left.items() if row.quantity or row.total}
 
 
-def _credit_of(left: DocumentLine, quantity: int, amount: Money) -> DocumentLine:
+def _met(rows: list[DocumentLine], left: Left) -> list[tuple[DocumentLine, DocumentLine]]:
+    return [(row, left[row.part]) for row in rows if row.part in left]
+
+
+def _goods(line: OrderLine, units: int | None = None) -> DocumentLine:
+    """The row for a line's next units, or for all that stand, at what they are worth."""
+    units = line.standing if units is None else units
+    sold = line.share(units)
+    row = DocumentLine(
+        part=line.pk,
+        product_id=line.product_id,
+        description=str(line),
+        unit_price=line.unit_price,
+        tax_rate=line.tax_rate,
+        tax=sold.tax,
+        total=sold.total,
+    )
+    return _part_of(line.order, row, units, line.worth(units))
+
+
+def _delivery(order: Order) -> list[DocumentLine]:
+    row = DocumentLine(
+        part=DELIVERY,
+        description=order.shipping_name,
+        unit_price=order.shipping,
+        tax_rate=order.shipping_tax_rate,
+        tax=order.shipping_tax,
+        total=order.shipping_total,
+    )
+    return [_part_of(order, row, 1, row.total)] if order.shipping else []
+
+
+def _part_of(
+    order: Order, row: DocumentLine, quantity: int, total: Money, tax: Money | None = None
+) -> DocumentLine:
+    """A row like this one, for these units and this amount. By default its tax is in proportion."""
+    if tax is None:
+        tax = _tax_in(total, row)
+    unit_price = row.unit_price if quantity else None
+    charged = total if order.includes_tax else total - tax
     return DocumentLine(
-        part=left.part,
-        product_id=left.product_id,
-        description=left.description,
-        quantity=-quantity,
-        tax_rate=left.tax_rate,
-        tax=-money.portion(left.tax, amount, left.total) if amount else 0,
-        total=-amount,
+        part=row.part,
+        product_id=row.product_id,
+        description=row.description,
+        quantity=quantity,
+        unit_price=unit_price,
+        discount=max(0, (unit_price or 0) * quantity - charged),
+        tax_rate=row.tax_rate,
+        tax=tax,
+        total=total,
     )
 
 
-def _issue(order: Order, kind: Document.Kind, rows: list[DocumentLine], reason: str = "") -> None:
+def _tax_in(amount: Money, row: DocumentLine) -> Money:
+    return money.portion(row.tax, amount, row.total) if row.total else 0
+
+
+def _credit_of(
+    order: Order, left: DocumentLine, units: DocumentLine | None, amount: Money
+) -> DocumentLine:
+    """Units take their own tax with them, as far as that leaves a row that can be credited."""
+    tax = _tax_in(amount, units if units and amount <= units.total else left)
+    tax = min(max(tax, amount - left.net), left.tax)
+    row = _part_of(order, left, units.quantity if units else 0, amount, tax)
+    if units and amount > units.total:
+        row.unit_price, row.discount = None, 0
+    return row
+
+
+def _reverse(order: Order, left: Left, reason: str) -> None:
+    rows = [_part_of(order, row, row.quantity, row.total) for row in left.values()]
+    _credit_notes(order, left, rows, reason)
+
+
+def _replace(
+    order: Order, left: Left, rows: list[DocumentLine], payer: Source | None = None
+) -> None:
+    _reverse(order, left, _("Replaced by a new invoice"))
+    replaced = sorted({row.document.number for row in left.values()})
+    _invoice(order, rows, payer, refers_to=" ".join(replaced))
+
+
+def _credit_notes(order: Order, left: Left, rows: list[DocumentLine], reason: str) -> None:
+    """One for each invoice that these rows are on."""
+    by_invoice: dict[Document, list[DocumentLine]] = defaultdict(list)
+    for row, invoiced in _met(rows, left):
+        for name in ("quantity", "discount", "tax", "total"):
+            setattr(row, name, -getattr(row, name))
+        by_invoice[invoiced.document].append(row)
+    for original, its_rows in by_invoice.items():
+        _issue(
+            order,
+            Document.Kind.CREDIT_NOTE,
+            its_rows,
+            corrects=original,
+            refers_to=original.number,
+            reason=reason,
+            **{name: getattr(original, name) for name in Document.PARTIES},
+        )
+
+
+def _invoice(
+    order: Order, rows: list[DocumentLine], payer: Source | None, refers_to: str = ""
+) -> None:
+    shop = Shop.current()
+    ways = [
+        payment.label for payment, _held in refunds.holdings(charges.of(Order.PURPOSE, order.pk))
+    ]
+    if payer and order.due > 0:
+        ways.append(payer.label)
+    _issue(
+        order,
+        Document.Kind.INVOICE,
+        rows,
+        refers_to=refers_to,
+        seller="\n".join(filter(None, [shop.legal_name or shop.name, shop.address, shop.email])),
+        seller_tax_number=shop.tax_number,
+        buyer=_buyer(order),
+        billed_to={name: str(getattr(order, name)) for name in Document.BILLED_TO},
+        paid_by=", ".join(dict.fromkeys(map(str, ways))),
+    )
+
+
+def _buyer(order: Order) -> str:
+    return "\n".join([*order.postal_lines(), order.email])
+
+
+def _issue(order: Order, kind: Document.Kind, rows: list[DocumentLine], **heading: Any) -> None:
     if not (rows := [row for row in rows if row.quantity or row.total]):
         return
-    shop = Shop.current()
     # The update holds the row until the commit, so a number that is rolled back is given again.
     step = {kind.value: F(kind.value) + 1}
     if not Numbering.objects.update(**step):
@@ -119,12 +268,9 @@ def _issue(order: Order, kind: Document.Kind, rows: list[DocumentLine], reason: 
     document = order.documents.create(
         kind=kind,
         sequence=Subquery(Numbering.objects.values(kind.value)),
-        seller="\n".join(filter(None, [shop.legal_name or shop.name, shop.address, shop.email])),
-        seller_tax_number=shop.tax_number,
-        buyer="\n".join([*order.postal_lines(), order.email]),
-        reason=reason,
         tax=sum(row.tax for row in rows),
         total=sum(row.total for row in rows),
+        **heading,
     )
     for row in rows:
         row.document = document

@@ -14,7 +14,7 @@ from shop.orders.models import Document, DocumentLine, Order
 from shop.payments import refunds
 from shop.payments.models import Payment, Refund, Status
 
-_BUYER = ["name", "email", "country", "region", "postcode"]
+_BUYER = Document.BILLED_TO
 _AS_PLACED = ["subtotal", "discount", "shipping", "tax", "total", "credited"]
 
 
@@ -23,7 +23,7 @@ def orders(chosen: QuerySet[Order]) -> Table:
     yield [
         *("order", "placed", "status", *_BUYER, "currency", "prices_include_tax", *_AS_PLACED),
         *("invoiced_net", "invoiced_tax", "invoiced_total", "paid", "refunded", "due"),
-        *("invoices", "credit_notes", "paid_by", "payment_references", "coupons"),
+        *("invoices", "credit_notes", "paid_by", "payment_references", "coupons", "outcome"),
     ]
     for ids in spreadsheets.id_batches(chosen):
         yield from _orders(ids)
@@ -33,21 +33,23 @@ def documents(chosen: QuerySet[Document]) -> Table:
     """A row for each invoice or credit note and tax rate. Credits are below zero."""
     yield [
         *("number", "kind", "issued", "order", *_BUYER),
-        *("currency", "tax_rate", "net", "tax", "total", "reason"),
+        *("currency", "tax_rate", "net", "tax", "total", "reason", "refers_to"),
     ]
-    buyer = [f"order__{name}" for name in _BUYER]
     for ids in spreadsheets.id_batches(chosen):
         lines = DocumentLine.objects.filter(document__in=ids).order_by("tax_rate")
         rates = grouped(
             lines.values_list("document", "tax_rate").annotate(Sum("tax"), Sum("total"))
         )
-        rows = Document.objects.filter(pk__in=ids).order_by("pk")
-        for pk, reason, sequence, kind, *rest in rows.values_list(
-            "pk", "reason", "sequence", "kind", "created", "order", *buyer
-        ):
-            head = [_number(kind, sequence), kind, *rest, settings.SHOP_CURRENCY]
-            for rate, tax, total in rates[pk]:
-                yield [*head, rate.normalize(), *_amounts(total - tax, tax, total), reason]
+        for each in Document.objects.filter(pk__in=ids).order_by("pk"):
+            buyer = [each.billed_to.get(name, "") for name in _BUYER]
+            head = [each.number, each.kind, each.created, each.order_id, *buyer]
+            for rate, tax, total in rates[each.pk]:
+                sums = [
+                    settings.SHOP_CURRENCY,
+                    rate.normalize(),
+                    *_amounts(total - tax, tax, total),
+                ]
+                yield [*head, *sums, each.reason, each.refers_to]
 
 
 def _orders(ids: list[int]) -> Iterator[list[Cell]]:
@@ -58,7 +60,8 @@ def _orders(ids: list[int]) -> Iterator[list[Cell]]:
     payments = grouped(taken_well.values_list("subject", "amount", "gateway", "reference"))
     sent = Refund.objects.filter(payment__in=taken, status__in=refunds.STANDING)
     given_back = grouped(sent.values_list("payment__subject", "amount"))
-    fields = ["created", "status", *_BUYER, "includes_tax", *_AS_PLACED, "held", "savings"]
+    fields = ["created", "status", *_BUYER, "includes_tax", *_AS_PLACED]
+    fields += ["held", "savings", "outcome"]
     for order in Order.objects.filter(pk__in=ids).order_by("pk").values("pk", *fields):
         pk = order["pk"]
         tax, total = (sum(each[at] for each in issued[pk]) for at in (2, 3))
@@ -77,6 +80,7 @@ def _orders(ids: list[int]) -> Iterator[list[Cell]]:
             _listed(gateway for _amount, gateway, _reference in payments[pk]),
             _listed(reference for _amount, _gateway, reference in payments[pk]),
             _listed(sorted(order["savings"])),
+            order["outcome"],
         ]
 
 

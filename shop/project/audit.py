@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import connection
 from django.db.models import Count, F, Max, Q, QuerySet, Sum
+from django.db.models.functions import Coalesce
 from django.forms import model_to_dict
 
 from shop.coupons.models import Coupon, Use
@@ -29,6 +30,7 @@ def faults() -> list[str]:
         _money,
         _deposits,
         _totals,
+        _credit_notes,
         _days,
         _units,
         _coupons,
@@ -75,6 +77,27 @@ def _totals() -> Iterator[str]:
     for kind, count, last in numbers:
         if count != last:
             yield f"The numbers of each {kind} have a gap: {count} were issued, up to {last}."
+
+
+def _credit_notes() -> Iterator[str]:
+    """Each names its invoice's parties, and together they credit only what it has, at its rates."""
+    notes = Document.objects.exclude(corrects=None)
+    same = {name: F(f"corrects__{name}") for name in ("order", *Document.PARTIES)}
+    for note in notes.exclude(**same):
+        yield f"{note} does not name the order, buyer and seller of its invoice."
+    rows = DocumentLine.objects.filter(
+        Q(document__kind=Document.Kind.INVOICE) | Q(document__corrects__isnull=False)
+    )
+    left = (
+        rows.order_by()
+        .values("part", "tax_rate", invoice=Coalesce("document__corrects", "document"))
+        .annotate(units=Sum("quantity"), taxes=Sum("tax"), net=Sum(F("total") - F("tax")))
+    )
+    overdrawn = {
+        row["invoice"] for row in left.filter(Q(units__lt=0) | Q(taxes__lt=0) | Q(net__lt=0))
+    }
+    for invoice in Document.objects.filter(pk__in=overdrawn):
+        yield f"{invoice} is credited with more than it invoiced, or at another tax rate."
 
 
 def _days() -> Iterator[str]:

@@ -34,6 +34,7 @@ class Document(models.Model):
     created = models.DateTimeField(default=timezone.now, db_index=True)
 
     FOUND_BY = ("buyer",)
+    PARTIES = ("seller", "seller_tax_number", "buyer", "billed_to")
     BILLED_TO = ("name", "email", "country", "region", "postcode")
 
     class Meta:

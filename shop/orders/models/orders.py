@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from shop.accounts.models import Postal
 from shop.core.fields import MoneyField
 from shop.core.money import Money
-from shop.pricing.lines import Item
+from shop.pricing.lines import Charge, Item
 from shop.sales.models import Product, Variant
 
 
@@ -73,6 +73,8 @@ class Order(Postal):
     held = MoneyField(default=0)
 
     FOUND_BY = ("email", "name")
+    #: The `purpose` of its payments.
+    PURPOSE = "order"
 
     class Meta:
         ordering = ["-pk"]
@@ -191,10 +193,33 @@ class OrderLine(models.Model):
         """Units that have shipped, and are not on their way back."""
         return self.shipped - self.returning - self.returned
 
+    @property
+    def standing(self) -> int:
+        """Units that are neither cancelled nor returned."""
+        return self.quantity - self.cancelled - self.returned
+
+    def share(self, units: int, after: int = 0) -> Charge:
+        """What the next units to be given back were sold for. All the units add up to the line."""
+        total = self._part(self.total, units, after)
+        if self.order.includes_tax:
+            charged, tax = total, min(self._part(self.tax, units, after), total)
+        else:
+            charged = min(self._part(self.total - self.tax, units, after), total)
+            tax = total - charged
+        return Charge(self.unit_price * units - charged, self.tax_rate, tax, total)
+
+    def allowance_on(self, units: int, after: int = 0) -> Money:
+        """What has been refunded already for the next units to be given back."""
+        unused = max(0, self.allowance - self._part(self.total, after))
+        return min(unused, self._part(self.total, units, after))
+
     def worth(self, units: int, after: int = 0) -> Money:
-        """What was paid for the next units to be given back. All the units add up to the total."""
+        """What the next units give back."""
+        return self._part(self.total, units, after) - self.allowance_on(units, after)
+
+    def _part(self, amount: Money, units: int, after: int = 0) -> Money:
         gone = self.cancelled + self.returned + after
-        return self.total * (gone + units) // self.quantity - self.total * gone // self.quantity
+        return amount * (gone + units) // self.quantity - amount * gone // self.quantity
 
 
 class Event(models.Model):

@@ -43,7 +43,7 @@ def test_a_credit_note_counts_when_it_is_issued_and_leaves_the_past_alone(at):
     assert rows == [
         Revenue(date(2026, 3, 1), orders=1, invoiced=7196, tax=1199),
         Revenue(date(2026, 4, 1)),
-        Revenue(date(2026, 5, 1), credited=2398, tax=-400, refunded=2398),
+        Revenue(date(2026, 5, 1), credited=2398, tax=-399, refunded=2398),
     ]
     order.refresh_from_db()
     assert reports.overall(rows).total == order.held == 4798

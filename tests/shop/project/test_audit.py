@@ -55,3 +55,20 @@ def test_each_kind_of_damage_is_found(capsys, model, damage, found):
     with pytest.raises(CommandError):
         call_command("audit")
     assert found in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("model", "damage", "found"),
+    [
+        (Document, {"buyer": "Someone else"}, "CN-000001 does not name"),
+        (Document, {"seller_tax_number": "2"}, "CN-000001 does not name"),
+        (DocumentLine, {"tax_rate": 5}, "INV-000001 is credited with more"),
+        (DocumentLine, {"quantity": -3}, "INV-000001 is credited with more"),
+        (DocumentLine, {"tax": -1}, "INV-000001 is credited with more"),
+    ],
+)
+def test_a_credit_note_that_does_not_match_its_invoice_is_found(capsys, model, damage, found):
+    model.objects.filter(total__lt=0).update(**damage)
+    with pytest.raises(CommandError):
+        call_command("audit")
+    assert found in capsys.readouterr().out
