@@ -8,6 +8,7 @@ from unfold.widgets import UnfoldAdminColorInputWidget, UnfoldAdminTextareaWidge
 
 from shop.core.admin_base import ShopAdmin
 from shop.core.models import Shop
+from shop.core.pictures.forms import PictureInput
 
 
 @admin.register(Shop)
@@ -32,6 +33,8 @@ class SellerAdmin(ShopAdmin):
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "colour":
             kwargs["widget"] = UnfoldAdminColorInputWidget
+        elif db_field.name == "logo":
+            kwargs["form_class"] = PictureInput
         elif db_field.name in ("address", "bank_details"):
             kwargs["widget"] = UnfoldAdminTextareaWidget(attrs={"rows": 4})
         return super().formfield_for_dbfield(db_field, request, **kwargs)

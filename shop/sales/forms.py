@@ -5,16 +5,15 @@ from contextlib import contextmanager
 from typing import Any
 
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
 from django.core.paginator import Paginator
 from django.core.validators import URLValidator
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminIntegerFieldWidget, UnfoldAdminTextInputWidget
 
 from shop.core.errors import ShopError
+from shop.core.pictures.forms import PictureInput
 from shop.sales import nesting, options, services, stock
 from shop.sales.models import MAX_COUNT, Category, Picture, Product, Variant
-from shop.sales.pictures import checks
 
 
 @contextmanager
@@ -180,13 +179,7 @@ class PictureForm(forms.ModelForm):
     class Meta:
         model = Picture
         fields = ["file"]
-
-    def clean_file(self) -> Any:
-        file = self.cleaned_data["file"]
-        if isinstance(file, UploadedFile):
-            with _as_form_error():
-                checks.check_upload(file)
-        return file
+        field_classes = {"file": PictureInput}
 
     def clean_link(self) -> Any:
         if link := self.cleaned_data["link"]:

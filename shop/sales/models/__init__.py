@@ -11,7 +11,7 @@ from shop.sales.models.catalogue import (
     struck_out,
 )
 from shop.sales.models.derived import Label, Offer, Posting, Spelling, Summary
-from shop.sales.models.jobs import ImportBatch, ImportJob, PictureChore
+from shop.sales.models.jobs import DiscardedFile, ImportBatch, ImportJob, PictureChore
 from shop.sales.models.taxes import (
     BUILT_IN_TAX_CLASSES,
     STANDARD_TAX_CLASS,
@@ -26,6 +26,7 @@ __all__ = [
     "STANDARD_TAX_CLASS",
     "UNTAXED_CLASS",
     "Category",
+    "DiscardedFile",
     "ImportBatch",
     "ImportJob",
     "Label",

@@ -73,6 +73,8 @@ class Product(models.Model):
     tax_class = TaxClassField(default=STANDARD_TAX_CLASS)
     #: What an imported file without handles calls this product, so that a second import finds it.
     source = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
+    #: The SKU, in lower case, by which a WooCommerce file's variations name this product.
+    source_sku = models.CharField(max_length=255, blank=True, db_index=True, editable=False)
     created = models.DateTimeField(default=timezone.now, editable=False)
 
     class Meta:

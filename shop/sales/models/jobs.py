@@ -94,3 +94,15 @@ class PictureChore(models.Model):
 
     def __str__(self) -> str:
         return str(self.picture)
+
+
+class DiscardedFile(models.Model):
+    """A stored file that a row has let go of. It waits to be deleted."""
+
+    name = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.name

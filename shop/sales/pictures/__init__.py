@@ -1,5 +1,5 @@
 """Pictures in the shop's own storage.
 
-`checks` says what counts as one, `addresses` and `fetching` get one from a link, `sizes` scales it,
-and `chores` does those in the background.
+`addresses` and `fetching` get one from a link, `sizes` scales it, and `chores` does those in the
+background. `files` deletes what is no longer shown.
 """

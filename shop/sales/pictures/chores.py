@@ -12,7 +12,6 @@ from datetime import datetime, timedelta
 from io import BytesIO
 from itertools import islice
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
@@ -20,9 +19,10 @@ from django.utils.translation import gettext as _
 
 from shop.core import due
 from shop.core.errors import Invalid
+from shop.core.pictures import checks, metadata
 from shop.sales import aside
 from shop.sales.models import Picture, PictureChore
-from shop.sales.pictures import checks, fetching, sizes
+from shop.sales.pictures import fetching, files, sizes
 
 logger = logging.getLogger(__name__)
 
@@ -129,17 +129,14 @@ def _attempt(claimed: QuerySet[PictureChore], pk: int, tries: int) -> None:
 
 def _do(picture: Picture) -> None:
     original = picture.file.name or ""
-    if original:
-        with default_storage.open(original) as file:
-            data = file.read()
-    else:
-        data = fetching.fetch(picture.link)
-    with _decoding, checks.opened(BytesIO(data), enough=sizes.WIDTHS[-1]) as image:
-        suffix, scaled = checks.SUFFIXES[checks.kind(image)], sizes.scale(image)
+    fetched = b"" if original else fetching.fetch(picture.link)
+    with _decoding:
+        data, suffix = files.strip(original) if original else metadata.strip(fetched)
+        with checks.opened(BytesIO(data), enough=sizes.WIDTHS[-1]) as image:
+            scaled = sizes.scale(image)
     # Named by us and by what it holds, since the name decides the type that it is served as.
     copy = {} if original else {f"products/{secrets.token_hex(12)}{suffix}": data}
     sized, copied = sizes.store(scaled), sizes.store(copy)
     unchanged = Picture.objects.filter(pk=picture.pk, file=original, link=picture.link, sized="")
     if not unchanged.update(file=original or copied[0], sized=sized[0] if sized else ""):
-        for name in (*sized, *copied):
-            default_storage.delete(name)
+        files.discard(*sized[:1], *copied)

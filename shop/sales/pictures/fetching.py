@@ -15,7 +15,8 @@ import httpx2
 from django.utils.translation import gettext as _
 
 from shop.core.errors import Invalid, ShopError
-from shop.sales.pictures import addresses, checks
+from shop.core.pictures import checks
+from shop.sales.pictures import addresses
 
 #: For the whole download, with its redirects.
 SECONDS = 30.0

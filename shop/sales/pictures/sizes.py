@@ -13,7 +13,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from PIL import Image, ImageOps
 
-from shop.sales.pictures import checks
+from shop.core.pictures import checks
 
 WIDTHS = (200, 400, 800, 1600)
 TALLEST = 3200
@@ -24,7 +24,7 @@ _ADDRESS = re.compile(r"(products/sized/[0-9a-f]{24}-([0-9]{1,4})x[0-9]{1,4})/\2
 
 def scale(image: Image.Image) -> dict[str, bytes]:
     """Files by name, the largest first. None of an animation, which would stand still."""
-    if getattr(image, "is_animated", False) and checks.kind(image) != "JPEG":
+    if checks.is_animation(image):
         return {}
     # A profile for inks or greys would be wrong for the colours that they become.
     profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA", "P") else None

@@ -8,9 +8,9 @@ from django.contrib.auth.models import Permission
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
+from shop.core.pictures import checks
 from shop.sales.forms import VariantFormSet
 from shop.sales.models import Category, Picture, Product, StockMove, Variant
-from shop.sales.pictures import checks
 from tests.shop import factories
 from tests.shop.sales.shelf import category, names, page, product
 

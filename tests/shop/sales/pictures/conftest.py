@@ -3,16 +3,52 @@ import time
 from io import BytesIO
 
 import pytest
-from PIL import Image
+from django.conf import settings
+from PIL import ExifTags, Image
 
 from shop.sales.pictures import fetching
 from tests.loopback import Loopback
+from tests.shop import factories
+
+PLACE = "12 Home Street"
+XMP = f'<x:xmpmeta xmlns:x="adobe:ns:meta/">{PLACE}</x:xmpmeta>'.encode()
 
 
 def image(size=(64, 48), kind="PNG", mode="RGB", colour="teal", **options):
     data = BytesIO()
     Image.new(mode, size, colour).save(data, kind, **options)
     return data.getvalue()
+
+
+def photograph(kind="JPEG", **options):
+    """As a phone that is held upright takes it: on its side. Red belongs on top, and blue below."""
+    taken = Image.new("RGB", (120, 60), "blue")
+    taken.paste("red", (0, 0, 60, 60))
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    exif[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSMapDatum: PLACE}
+    taken.save(data := BytesIO(), kind, exif=exif.tobytes(), xmp=XMP, **options)
+    return data.getvalue()
+
+
+@pytest.fixture
+def own_storage(settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path / "media"
+
+
+def stored():
+    paths = (path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file())
+    return sorted(str(path.relative_to(settings.MEDIA_ROOT)) for path in paths)
+
+
+def served(client, name):
+    return b"".join(client.get(f"/media/{name}").streaming_content)
+
+
+@pytest.fixture
+def office(db, client):
+    client.force_login(factories.owner())
+    return client
 
 
 class OldShop(Loopback):

@@ -9,10 +9,10 @@ from django.utils import timezone
 
 from shop.core import due
 from shop.core.models import DueWork
+from shop.core.pictures import checks
 from shop.sales import services
 from shop.sales.models import Picture, PictureChore
-from shop.sales.pictures import checks, chores
-from tests.shop import factories
+from shop.sales.pictures import chores
 from tests.shop.sales.pictures.conftest import image
 from tests.shop.sales.shelf import page
 from tests.shop.sales.test_admin import open_form, picture
@@ -37,12 +37,6 @@ def linking(old_shop):
         return services.create_product({"name": name}, [{"regular_price": 100}], links)
 
     return make
-
-
-@pytest.fixture
-def office(client):
-    client.force_login(factories.owner())
-    return client
 
 
 def copy():

@@ -9,7 +9,8 @@ import httpx2
 import pytest
 
 from shop.core.errors import Invalid
-from shop.sales.pictures import checks, fetching
+from shop.core.pictures import checks
+from shop.sales.pictures import fetching
 from shop.sales.pictures.fetching import Unavailable, fetch
 from tests.shop.sales.pictures.conftest import OldShop, drip
 

@@ -8,9 +8,10 @@ from django.template.loader import render_to_string
 from django.test.utils import CaptureQueriesContext
 from PIL import Image
 
+from shop.core.pictures import checks
 from shop.sales import index
 from shop.sales.models import Picture
-from shop.sales.pictures import checks, chores, sizes
+from shop.sales.pictures import chores, sizes
 from tests.shop.sales.pictures.conftest import image
 from tests.shop.sales.shelf import product
 

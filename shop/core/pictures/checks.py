@@ -8,6 +8,7 @@ from typing import IO
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext as _
 from PIL import Image
+from pillow_heif import register_heif_opener
 
 from shop.core.errors import Invalid
 
@@ -15,6 +16,10 @@ MAX_BYTES = 20 * 2**20
 MAX_PIXELS = 60_000_000
 #: What browsers draw, and cannot run: an SVG file may hold a script.
 SUFFIXES = {"AVIF": ".avif", "GIF": ".gif", "JPEG": ".jpg", "PNG": ".png", "WEBP": ".webp"}
+#: Few browsers draw an iPhone's HEIC, so it is stored as one of the others.
+_TAKEN = [*SUFFIXES, "HEIF"]
+
+register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 
 def too_large() -> Invalid:
@@ -22,40 +27,47 @@ def too_large() -> Invalid:
 
 
 def _unreadable() -> Invalid:
-    return Invalid("not_a_picture", _("Use an undamaged JPEG, PNG, WebP, AVIF or GIF file."))
+    return Invalid("not_a_picture", _("Use an undamaged JPEG, PNG, WebP, AVIF, HEIC or GIF file."))
 
 
 def check_upload(file: UploadedFile) -> None:
+    """What can be told without reading it."""
     if (file.size or 0) > MAX_BYTES:
         raise too_large()
-    # The name decides the type that the file is served as.
-    if Image.registered_extensions().get(PurePath(file.name or "").suffix.lower()) not in SUFFIXES:
+    if Image.registered_extensions().get(PurePath(file.name or "").suffix.lower()) not in _TAKEN:
         raise _unreadable()
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Turns what Pillow raises for a bad file into refusals."""
     try:
-        with opened(file):
-            pass
-    finally:
-        file.seek(0)
+        yield
+    except Image.DecompressionBombError:
+        raise too_large() from None
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError):
+        raise _unreadable() from None
 
 
 @contextmanager
 def opened(file: IO[bytes], *, enough: int | None = None) -> Iterator[Image.Image]:
     """The decoded picture, judged by its bytes. A JPEG may shrink, to sides of `enough` or more."""
-    try:
-        image = Image.open(file, formats=list(SUFFIXES))
+    with decoding():
+        image = Image.open(file, formats=_TAKEN)
         if image.width * image.height > MAX_PIXELS:
             raise too_large()
         if enough:
             image.draft(None, (enough, enough))
         image.load()
-    except Image.DecompressionBombError:
-        raise too_large() from None
-    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError):
-        raise _unreadable() from None
     with image:
         yield image
 
 
 def kind(image: Image.Image) -> str:
-    """One of `SUFFIXES`. Pillow calls a phone's JPEG with a second, hidden frame MPO."""
+    """Its format. Pillow calls a phone's JPEG with a second, hidden frame MPO."""
     return "JPEG" if image.format == "MPO" else str(image.format)
+
+
+def is_animation(image: Image.Image) -> bool:
+    """The further frames of a photograph are previews, or the rest of a burst."""
+    return getattr(image, "is_animated", False) and kind(image) not in ("JPEG", "HEIF")
