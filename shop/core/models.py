@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 from django.conf import settings
 from django.core.validators import RegexValidator
 from django.db import models
@@ -72,6 +74,19 @@ class IdempotencyKey(models.Model):
     request = models.CharField(max_length=64)
     result = models.BigIntegerField(null=True)
     created = models.DateTimeField(default=timezone.now, db_index=True)
+
+
+class KeptUpload(models.Model):
+    """A file or a whole form that staff sent in vain. Not in the storage, which may be public."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    name = models.TextField()
+    content = models.BinaryField()
+    created = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        default_permissions = ()
 
 
 class DueWork(models.Model):
