@@ -3,13 +3,16 @@ from typing import Any, cast
 from django import forms as django_forms
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold import forms, widgets
 
-from shop.accounts import authority
+from shop.accounts import authority, emails
 from shop.accounts.models import ApiToken, User
 from shop.core.admin_actions import RowAction
 from shop.core.admin_base import ReadOnly, ShopAdmin
@@ -18,10 +21,29 @@ from shop.core.badges import badge
 POWERS = ("is_staff", "groups", "is_superuser")
 
 
-class NewUserForm(forms.UserCreationForm):
+class UserForm(django_forms.ModelForm):
+    def clean(self) -> dict[str, Any] | None:
+        """A new role makes its holder staff. An old one does not: that is how staff are let go."""
+        given = self.cleaned_data
+        new_roles = set(given.get("groups", ())) - set(self.initial.get("groups", ()))
+        if new_roles or (given.get("is_superuser") and "is_superuser" in self.changed_data):
+            given["is_staff"] = True
+        return super().clean()
+
+
+class NewUserForm(UserForm, forms.UserCreationForm):
     class Meta:
         model = User
         fields = ["email"]
+
+    def clean_email(self) -> str:
+        email: str = self.cleaned_data["email"].lower()
+        if account := User.objects.filter(email=email).first() or emails.owner(email):
+            page = reverse("admin:accounts_user_change", args=[account.pk])
+            link = format_html('<a class="text-link" href="{}">{}</a>', page, _("Open it"))
+            taken = _("An account with this email already exists.")
+            raise ValidationError(format_html("{} {}", taken, link))
+        return email
 
 
 def _superuser(request: HttpRequest) -> bool:
@@ -34,14 +56,17 @@ class UserAdmin(ShopAdmin, auth_admin.UserAdmin):
 
     add_form = NewUserForm
     add_form_template = None
-    form = django_forms.ModelForm
+    form = UserForm
     change_password_form = forms.AdminPasswordChangeForm
     add_fieldsets = [
         (None, {"fields": ["email", "name", "password1", "password2"]}),
         (_("Staff"), {"fields": POWERS}),
     ]
     fieldsets = [
-        (None, {"fields": ["email", "name", "is_active", "date_joined", "last_login"]}),
+        (
+            None,
+            {"fields": ["email", "confirmed", "name", "is_active", "date_joined", "last_login"]},
+        ),
         (_("Staff"), {"fields": POWERS}),
     ]
     filter_horizontal = ()
@@ -51,6 +76,9 @@ class UserAdmin(ShopAdmin, auth_admin.UserAdmin):
     ordering = ["-pk"]
     change_form_outer_before_template = "admin/accounts/user_links.html"
     change_form_outer_after_template = "admin/accounts/user_details.html"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        return User.objects.prefetch_related("groups").order_by("-pk")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return _superuser(request)
@@ -68,7 +96,7 @@ class UserAdmin(ShopAdmin, auth_admin.UserAdmin):
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         if obj is None:
             return []
-        fixed = ["email", "date_joined", "last_login"]
+        fixed = ["email", "confirmed", "date_joined", "last_login"]
         if obj == request.user:
             # The last superuser could otherwise lock everyone out.
             return [*fixed, *POWERS, "is_active"]
@@ -80,7 +108,7 @@ class UserAdmin(ShopAdmin, auth_admin.UserAdmin):
         return db_field.formfield(
             widget=widgets.UnfoldAdminCheckboxSelectMultipleWidget,
             label=_("Roles"),
-            help_text=_("What they may see and do, once “Is staff” is on."),
+            help_text=_("What they may see and do. Giving a role turns “Is staff” on."),
         )
 
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> Any:
@@ -88,10 +116,18 @@ class UserAdmin(ShopAdmin, auth_admin.UserAdmin):
             raise PermissionDenied
         return super().user_change_password(request, id, form_url)
 
+    @admin.display(description=_("email confirmed"))
+    def confirmed(self, user: User) -> str:
+        if user.email in emails.verified(user):
+            return str(_("Yes"))
+        return str(_("No. Anyone can sign up with an address, so check before you give a role."))
+
     @admin.display(description=_("kind"))
     def standing(self, user: User) -> str:
         if not user.is_active:
             return badge("blocked", _("Blocked"))
+        if not user.is_staff and (user.is_superuser or user.groups.all()):
+            return badge("pending", _("Has a role, but is not staff"))
         staff = _("Superuser") if user.is_superuser else _("Staff")
         return badge("staff", staff) if user.is_staff else badge("", _("Customer"))
 

@@ -1,5 +1,6 @@
 from typing import Any, ClassVar
 
+from django.contrib.auth import hashers
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.models import PermissionsMixin
 from django.db import models
@@ -43,6 +44,16 @@ class User(AbstractBaseUser, PermissionsMixin):
 
     def clean(self) -> None:
         self.email = self.email.strip().lower()
+
+    def check_password(self, raw_password: str) -> bool:
+        """As Django's, but a stronger hash is stored without `save`, which would end the tokens."""
+
+        def rehash(raw: str) -> None:
+            unchanged = User.objects.filter(pk=self.pk, password=self.password)
+            self.password = hashers.make_password(raw)
+            unchanged.update(password=self.password)
+
+        return hashers.check_password(raw_password, self.password, rehash)
 
 
 class Postal(models.Model):

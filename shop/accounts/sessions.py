@@ -4,14 +4,17 @@ Neither read is cached, so signing out or closing an account holds from the next
 """
 
 from datetime import datetime
+from typing import Any
 
 from allauth.account.auth_backends import AuthenticationBackend
 from django.contrib.sessions.backends import db
 from django.contrib.sessions.models import Session
 from django.db.models import QuerySet
+from django.http import HttpRequest
 from django.utils import timezone
 
 import precompiled
+from shop.accounts import emails
 from shop.accounts.models import User
 
 
@@ -24,6 +27,12 @@ class SessionStore(db.SessionStore):
 
 
 class Backend(AuthenticationBackend):
+    def authenticate(self, request: HttpRequest | None, **credentials: Any) -> User | None:
+        """allauth would also take an extra address that was never verified."""
+        user: User | None = super().authenticate(request, **credentials)
+        typed = credentials.get("email") or credentials.get("username", "")
+        return user if user and emails.belongs_to(user, typed) else None
+
     def get_user(self, user_id: int) -> User | None:
         return next(filter(self.user_can_authenticate, _users(user_id)), None)
 

@@ -59,7 +59,8 @@ class Shopper:
 
 @receiver(user_logged_in)
 def hand_over(request: HttpRequest, user: User, **_: Any) -> None:
-    if guest := request.session.pop(SESSION_KEY, None):
+    # The key stays, unused, for whoever else asks at sign-in what the guest had.
+    if guest := request.session.get(SESSION_KEY):
         guest_signed_in.send(
             Shopper, guest=Shopper(guest=guest), customer=Shopper(user), request=request
         )

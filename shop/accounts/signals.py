@@ -1,4 +1,4 @@
-"""Lets apps outside the shop, such as the chat, take part in a customer's export and erasure."""
+"""Lets other apps, such as the chat, take part in what happens to an account."""
 
 from django.dispatch import Signal
 
@@ -7,3 +7,7 @@ exporting = Signal()
 
 #: Sent with `user`, in the transaction that erases the account.
 erasing = Signal()
+
+#: Sent with `user`, when the password is reset through an address that was never verified. Whoever
+#: did that may not be who made the account.
+claimed = Signal()

@@ -23,12 +23,12 @@ def send(to: str, subject: str, body: str, *, order: int | None = None) -> None:
     due.schedule(deliver, [to], subject, body, order)
 
 
-def allows(to: str, kind: str, *, network: str = "") -> bool:
+def allows(to: str, kind: str, *, network: str = "", a_day: int = 5) -> bool:
     """Count an email that anyone can have sent to anyone, and say whether it may go.
 
     Each kind has its own allowance, so that a flood of one does not keep out another.
     """
-    allowance = RateLimit(f"unproven-mail-{kind}", 5, timedelta(days=1))
+    allowance = RateLimit(f"unproven-mail-{kind}", a_day, timedelta(days=1))
     return (not network or FROM_ONE_NETWORK.allows(network)) and allowance.allows(mailbox(to))
 
 

@@ -4,13 +4,15 @@ import secrets
 from urllib.parse import urlsplit
 
 from django.db.models import Q, QuerySet
+from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
+from shop.accounts import emails
 from shop.accounts.models import User
-from shop.accounts.shopper import Shopper
+from shop.accounts.shopper import SESSION_KEY, Shopper
 from shop.core import mail
 from shop.core.errors import NotFound
-from shop.core.rates import RateLimit, TooOften
+from shop.core.rates import RateLimit
 from shop.orders.models import Order, Pass
 
 REQUESTS = RateLimit("order-link-requests", 20)
@@ -18,9 +20,23 @@ EMAILS = RateLimit("order-link-emails", 3)
 
 
 def orders_of(shopper: Shopper) -> QuerySet[Order]:
+    """A guest's are those that they placed or opened.
+
+    An account's include the guest orders of its verified addresses, and those of its main address
+    whose link it opened. Any other link lets it reach an order, but does not make that its own.
+    """
+    passes = Pass.objects.filter(holder=shopper.key)
+    if not (user := shopper.user):
+        return Order.objects.filter(pk__in=list(passes.values_list("order", flat=True)))
+    opened = passes.filter(order__email=user.email).values_list("order", flat=True)
     # Listed first: PostgreSQL would scan every order for an OR with a subquery.
-    passes = Q(pk__in=list(Pass.objects.filter(holder=shopper.key).values_list("order", flat=True)))
-    return Order.objects.filter(passes | Q(customer=shopper.user) if shopper.user else passes)
+    as_guest = opened.union(_proven(user).order_by().values_list("pk"))
+    return Order.objects.filter(Q(customer=user) | Q(pk__in=list(as_guest)))
+
+
+def within_reach(shopper: Shopper) -> QuerySet[Order]:
+    opened = Pass.objects.filter(holder=shopper.key).values_list("order", flat=True)
+    return orders_of(shopper) | Order.objects.filter(pk__in=list(opened))
 
 
 def find(shopper: Shopper, pk: int) -> Order:
@@ -29,7 +45,20 @@ def find(shopper: Shopper, pk: int) -> Order:
         return order
     if order and Pass.objects.filter(holder=shopper.key, order=order).exists():
         return order
+    if order and shopper.user and _proven(shopper.user).filter(pk=pk).exists():
+        return order
     raise NotFound(_("You have no such order. Sign in, or open the link in the order's email."))
+
+
+def _proven(user: User) -> QuerySet[Order]:
+    # By `link_key`, since SQLite would rather read every guest's order by the index of `customer`.
+    return Order.objects.filter(email__in=emails.verified(user)).exclude(link_key=None)
+
+
+def is_same_person(request: HttpRequest, user: User) -> bool:
+    """Whether the guest in this browser had no orders but under the addresses of `user`."""
+    held = orders_of(Shopper(guest=request.session.get(SESSION_KEY, "")))
+    return not held.exclude(email=user.email).exclude(email__in=emails.verified(user)).exists()
 
 
 def has_bought(user: User) -> bool:
@@ -62,13 +91,18 @@ def open_link(shopper: Shopper, link_or_key: str) -> Order:
 
 def send_link(shopper: Shopper, number: int, email: str) -> None:
     """Email an order's link to its buyer. The asker never learns whether the order exists."""
-    REQUESTS.spend(shopper.origin)
-    if order := Order.objects.filter(pk=number, email=email.strip().lower()).first():
-        try:
-            EMAILS.spend(str(order.pk))
-        except TooOften:
-            return
-        mail.send(order.email, str(order), _("Here is the link to your order:\n%s") % link(order))
+    REQUESTS.spend(shopper.network or shopper.key)
+    order = Order.objects.filter(pk=number, email=email.strip().lower()).first()
+    if not (order and EMAILS.allows(str(order.pk))):
+        return
+    # Counted apart, so that orders which a stranger placed cannot use up those of a paid one.
+    if mail.allows(order.email, f"link-{order.pk}" if was_paid(order) else "link"):
+        body = _("Here is the link to your order:\n%s") % link(order)
+        mail.send(order.email, str(order), body, order=order.pk)
+
+
+def was_paid(order: Order) -> bool:
+    return order.held > 0 or order.documents.filter(total__gt=0).exists()
 
 
 def hand_over(guest: Shopper, customer: Shopper) -> None:

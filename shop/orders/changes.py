@@ -4,12 +4,13 @@
         cancellations.cancel(change, "Ordered by mistake")
 
 Rows are always locked in this order, which rules out deadlocks: the cart or the order, the
-customer's deposit, variants, coupons, the numbering of documents.
+customer's deposit, variants, coupons, the numbering of documents, the shop's own row.
 """
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import cached_property
 
 from django.db import transaction
@@ -17,13 +18,19 @@ from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from shop.accounts import emails
 from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
 from shop.core import consent, mail
 from shop.core.errors import Invalid, NotFound
+from shop.core.rates import TooOften
 from shop.deposits import services as deposits
-from shop.orders import access
+from shop.orders import access, holds
 from shop.orders.models import Event, Order, OrderLine
+
+CHANGES_A_DAY = 50
+#: For an order that is a guest's, or unpaid.
+UNPROVEN_CHANGES_A_DAY = 10
 
 #: How many units of each line.
 Units = dict[OrderLine, int]
@@ -37,10 +44,12 @@ class Actor:
 
     role: Event.Role = Event.Role.SHOP
     user: User | None = None
+    #: `Shopper.network`.
+    network: str = ""
 
     @classmethod
     def customer(cls, shopper: Shopper) -> "Actor":
-        return cls(Event.Role.CUSTOMER, shopper.user)
+        return cls(Event.Role.CUSTOMER, shopper.user, shopper.network)
 
     @classmethod
     def staff(cls, user: User | None) -> "Actor":
@@ -95,6 +104,22 @@ class Change:
             raise Invalid("quantity", _("Choose at least one unit of each line."))
         return {self.line(pk): quantity for pk, quantity in quantities.items()}
 
+    def limit_repeats(self) -> None:
+        """For what a customer can repeat without end, with an email each time.
+
+        Paying, cancelling and withdrawing are never refused for this.
+        """
+        order = self.order
+        if self.actor.role != Event.Role.CUSTOMER:
+            return
+        since = timezone.now() - timedelta(days=1)
+        made = order.history.filter(role=Event.Role.CUSTOMER, created__gt=since)
+        most = CHANGES_A_DAY if order.customer_id and order.held else UNPROVEN_CHANGES_A_DAY
+        if made.order_by().values("created").distinct().count() > most:
+            raise TooOften(
+                "throttled", _("That is a lot of changes for one day. Ask our staff to help.")
+            )
+
     def save_counts(self) -> None:
         OrderLine.objects.bulk_update(self.lines, OrderLine.COUNTS)
 
@@ -109,9 +134,19 @@ class Change:
             for staff_only, texts in ((False, self.steps), (True, self.staff_notes))
             for text in texts
         )
-        if self.subject:
+        if self.subject and self._may_mail():
             body = "\n\n".join([*self.steps, _("Your order: %s") % access.link(order)])
-            mail.send(order.email, f"{order}: {self.subject}", body)
+            mail.send(order.email, f"{order}: {self.subject}", body, order=order.pk)
+
+    def _may_mail(self) -> bool:
+        """Anyone can place an order under anyone's address, until it comes to paying."""
+        order = self.order
+        return (
+            self.actor.is_staff
+            or access.was_paid(order)
+            or bool(order.customer and order.email in emails.verified(order.customer))
+            or mail.allows(order.email, "order", network=self.actor.network, a_day=10)
+        )
 
 
 @contextmanager
@@ -125,7 +160,8 @@ def changing(
     """
     with transaction.atomic():
         change = Change(lock(order_id), actor)
-        yield change
+        with holds.watching(change.order) if actor.role == Event.Role.CUSTOMER else nullcontext():
+            yield change
         consent.require(agreed, change.fingerprint)
         if rehearse:
             transaction.set_rollback(True)

@@ -18,7 +18,7 @@ from shop.core.money import Money
 from shop.core.rates import RateLimit
 from shop.coupons import services as coupons
 from shop.deposits import services as deposits
-from shop.orders import access, billing, closing, funds
+from shop.orders import access, billing, closing, funds, holds
 from shop.orders.changes import Actor, Change, listing
 from shop.orders.models import Order, OrderLine, Pass
 from shop.payments import sources
@@ -116,8 +116,9 @@ def place(shopper: Shopper, choices: Choices, agreed: str | None = None) -> Orde
     cart = carts.lock(shopper)
     terms = quote(shopper, choices, lock=True)
     consent.require(agreed, terms.fingerprint)
+    unproven = terms.source and not holds.is_proven(shopper.user)
     if terms.source:
-        UNPAID_ORDERS.spend(shopper.origin)
+        UNPAID_ORDERS.spend(shopper.network if unproven and shopper.network else shopper.origin)
 
     change = _open(shopper, terms)
     order = change.order
@@ -133,6 +134,8 @@ def place(shopper: Shopper, choices: Choices, agreed: str | None = None) -> Orde
         payments.append(funds.collect(change, terms.source, terms.to_pay))
         due.schedule(closing.expire, order.pk, at=order.expires)
     funds.balance_new(change, payments)
+    if unproven:
+        holds.start(order, shopper.network)
     change.finish()
     return order
 

@@ -1,4 +1,5 @@
 from shop.orders.models.documents import Document, DocumentLine, Numbering
+from shop.orders.models.holds import Hold
 from shop.orders.models.orders import Event, Order, OrderLine, Pass
 from shop.orders.models.parcels import Parcel, ParcelEvent, ParcelLine
 from shop.orders.models.takings import Takings
@@ -7,6 +8,7 @@ __all__ = [
     "Document",
     "DocumentLine",
     "Event",
+    "Hold",
     "Numbering",
     "Order",
     "OrderLine",

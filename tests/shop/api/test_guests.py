@@ -55,11 +55,6 @@ def test_number_and_email_send_the_link_again_and_tell_the_asker_nothing(
     assert asker.get("/api/v1/orders/").json()["results"] == []
 
 
-def test_a_guest_who_signs_in_keeps_the_order(buyer):
-    buyer.force_login(make.customer())
-    assert len(buyer.get("/api/v1/orders/").json()["results"]) == 1
-
-
 def test_signing_up_with_a_guests_email_does_not_open_their_orders(api, buyer):
     namesake = api(make.customer(email="guest@example.com"))
     assert namesake.get("/api/v1/orders/").json()["results"] == []

@@ -1,0 +1,26 @@
+"""What a new password does."""
+
+from typing import Any
+
+from allauth.account.signals import password_reset
+from django.db.models.signals import pre_save
+from django.dispatch import receiver
+
+from shop.accounts import emails
+from shop.accounts.models import User
+from shop.accounts.signals import claimed
+
+
+@receiver(pre_save, sender=User)
+def end_tokens(instance: User, update_fields: frozenset[str] | None, **_: Any) -> None:
+    """Here, since the pages, the admin and `changepassword` have nothing else in common."""
+    if instance.pk and (update_fields is None or "password" in update_fields):
+        instance.tokens.exclude(user__password=instance.password).delete()
+
+
+@receiver(password_reset)
+def verify_by_reset(user: User, **_: Any) -> None:
+    """With no verified address, the link can only have gone to the main one."""
+    if not emails.verified(user).exists():
+        emails.verify_main(user)
+        claimed.send(User, user=user)
