@@ -1,3 +1,5 @@
+import hmac
+import secrets
 from collections import Counter
 from decimal import Decimal
 from typing import Any
@@ -9,13 +11,17 @@ from django.db import models
 from django.utils import formats, timezone
 from django.utils.translation import gettext_lazy as _
 
-from shop.core import money
+from shop.core import mail, money
 from shop.core.fields import MoneyField
 from shop.sales.models import Category, Product
 
 
 def tidy_code(code: str) -> str:
     return code.strip().upper()
+
+
+def new_salt() -> str:
+    return secrets.token_hex(16)
 
 
 class Coupon(models.Model):
@@ -53,6 +59,8 @@ class Coupon(models.Model):
     categories = models.ManyToManyField(Category, blank=True, related_name="+")
     excluded_products = models.ManyToManyField(Product, blank=True, related_name="+")
     excluded_categories = models.ManyToManyField(Category, blank=True, related_name="+")
+    #: Its own, since `SECRET_KEY` can change and its uses must still be recognised.
+    salt = models.CharField(max_length=32, default=new_salt, editable=False)
 
     class Meta:
         ordering = ["-pk"]
@@ -77,6 +85,10 @@ class Coupon(models.Model):
                 faults[field] = _("It cannot be lower than the uses so far: %s.") % used
         if faults:
             raise ValidationError(faults)
+
+    def digest(self, email: str) -> str:
+        """Tells whether two addresses reach one mailbox, and cannot be read back into either."""
+        return hmac.new(self.salt.encode(), mail.mailbox(email).encode(), "sha256").hexdigest()
 
     def _most_uses(self) -> dict[str, int]:
         buyers = list(self.uses.values_list("user", "email")) if self.pk else []
@@ -119,6 +131,8 @@ class Use(models.Model):
     order = models.BigIntegerField(db_index=True)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     email = models.EmailField()
+    #: `Coupon.digest` of the email. It stays when the email is erased.
+    mailbox = models.CharField(max_length=64, blank=True)
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:

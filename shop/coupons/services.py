@@ -7,6 +7,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from shop.accounts import emails
 from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
 from shop.core.errors import NotFound, ShopError
@@ -53,7 +54,7 @@ def within_reach(user: User | None) -> QuerySet[Coupon]:
 def obstacles(coupons: Sequence[Coupon], user: User | None, email: str = "") -> dict[str, str]:
     """For each of these codes that this buyer cannot use now, the reason.
 
-    A buyer is known by account and by email, so signing out does not renew a coupon.
+    A buyer is known by account and by mailbox, so signing out, or up again, renews nothing.
     """
     limited = [each for each in coupons if (each.total_limit, each.customer_limit) != (None, None)]
     used = _uses(limited, user, email) if limited else {}
@@ -74,7 +75,8 @@ def claim(user: User, code: str) -> Coupon:
 def hold(coupons: Iterable[Coupon], order: int, user: User | None, email: str) -> None:
     """Count one use of each. The caller has locked them, and found no obstacle."""
     Use.objects.bulk_create(
-        Use(coupon=each, order=order, user=user, email=email) for each in coupons
+        Use(coupon=each, order=order, user=user, email=email, mailbox=each.digest(email))
+        for each in coupons
     )
 
 
@@ -84,7 +86,10 @@ def release(order: int) -> None:
 
 def _uses(coupons: list[Coupon], user: User | None, email: str) -> dict[int, tuple[int, int]]:
     """By coupon, its uses in all and this buyer's."""
-    mine = Q(user=user) | Q(email=user.email) if user else Q(email=email)
+    addresses = {user.email, *emails.verified(user)} if user else {email}
+    mine = Q(mailbox__in=[each.digest(address) for each in coupons for address in addresses])
+    if user:
+        mine |= Q(user=user)
     counts = Use.objects.filter(coupon__in=coupons).values("coupon")
     return {
         row["coupon"]: (row["total"], row["own"])

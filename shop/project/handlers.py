@@ -1,22 +1,36 @@
-"""Brings the chat's and the sign-in package's rows into a customer's export and erasure."""
+"""Brings the rows of the chat, allauth and the admin into a customer's export and erasure."""
 
 from typing import Any
 
 from allauth.account.models import EmailAddress
+from django.contrib.admin.models import LogEntry
+from django.contrib.contenttypes.models import ContentType
 from django.dispatch import receiver
 
 from chat import personal_data
+from shop.accounts import emails
 from shop.accounts.models import User
 from shop.accounts.signals import erasing, exporting
+from shop.core.models import DueWork
+from shop.deposits.models import Deposit
+from shop.project.failing_work import email_in
 
 
 @receiver(exporting)
 def export(user: User, **_: Any) -> dict[str, Any]:
-    emails = EmailAddress.objects.filter(user=user).values("email", "verified")
-    return {"email_addresses": list(emails), "conversations": personal_data.export(user)}
+    rows = EmailAddress.objects.filter(user=user).values("email", "verified")
+    return {"email_addresses": list(rows), "conversations": personal_data.export(user)}
 
 
 @receiver(erasing)
 def erase(user: User, **_: Any) -> None:
+    addresses = {user.email, *emails.verified(user)}
+    for work in DueWork.objects.filter(attempts__gt=0):
+        if (email := email_in(work)) and addresses.intersection(email.to):
+            work.delete()
+    # The admin's history names these two by the address.
+    for model in (User, Deposit):
+        changed = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(model))
+        changed.filter(object_id=str(user.pk)).update(object_repr="")
     EmailAddress.objects.filter(user=user).delete()
     personal_data.erase(user)

@@ -2,7 +2,7 @@
 
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from shop.accounts.models import Postal, User
@@ -14,7 +14,8 @@ from shop.core import due, mail, money, trigrams
 from shop.core.errors import ShopError
 from shop.coupons.models import Claim, Use
 from shop.deposits import services as deposits
-from shop.orders.models import Event, Order, Parcel, ParcelEvent, Pass
+from shop.orders import access, funds
+from shop.orders.models import Event, Hold, Order, Parcel, ParcelEvent, Pass
 from shop.payments import sources
 from shop.payments.models import Payment, Status
 from shop.refunds.models import Return
@@ -33,13 +34,14 @@ def obstacle(user: User) -> ShopError | None:
             _("Your deposit holds %s. Spend it, or ask staff to pay it out.")
             % money.display(balance),
         )
+    orders = access.orders_of(Shopper(user))
     # A parcel that was lost never arrives. Its order is done once every unit is refunded.
-    unfinished = user.orders.exclude(status__in=FINISHED)
+    unfinished = orders.exclude(status__in=FINISHED)
     waiting = Q(status=Status.PENDING) | Q(refunds__status=Status.PENDING)
     if (
         unfinished.filter(lines__quantity__gt=F("lines__cancelled") + F("lines__returned")).exists()
-        or Return.objects.filter(order__customer=user, status__in=Return.OPEN).exists()
-        or user.payments.filter(waiting).exists()
+        or Return.objects.filter(order__in=orders, status__in=Return.OPEN).exists()
+        or _payments(user, orders).filter(waiting).exists()
     ):
         return ShopError(
             "business_open", _("An order, return or payment is still open. Wait until it is done.")
@@ -52,11 +54,15 @@ def erase(user: User) -> None:
     """Close an account for good. Its row stays, with no name, for the ledgers that point to it."""
     # In the order that `shop.orders.changes` gives.
     carts.lock(Shopper(user))
-    list(user.orders.select_for_update(no_key=True).values_list("pk"))
+    # By id, since which guest orders are theirs depends on the addresses that are about to go.
+    listed = access.orders_of(Shopper(user)).select_for_update(no_key=True)
+    orders = Order.objects.filter(pk__in=list(listed.values_list("pk", flat=True)))
     deposits.lock(user.pk)
     if refusal := obstacle(user):
         raise refusal
-    mail.send(user.email, _("Your account is deleted"), _("We keep only your invoices, by law."))
+    if mail.allows(user.email, "deletion", a_day=1):
+        kept = _("We keep only your invoices, by law.")
+        mail.send(user.email, _("Your account is deleted"), kept)
     erasing.send(User, user=user)
     for method in sources.saved_methods(user):
         sources.remove_saved_method(user, method.pk)
@@ -65,26 +71,32 @@ def erase(user: User) -> None:
         user.addresses.all(),
         user.tokens.all(),
         Cart.objects.filter(owner=key),
-        Pass.objects.filter(holder=key),
+        Pass.objects.filter(Q(holder=key) | Q(order__in=orders)),
+        Hold.objects.filter(order__in=orders),
         *(model.objects.filter(user=user) for model in (Claim, Favourite, Review, Question)),
     ):
         rows.delete()
     nobody = f"erased-{user.pk}@erased.invalid"
-    _blank_the_books(user, nobody)
+    _blank_the_books(user, orders, nobody)
     User.objects.filter(pk=user.pk).update(
         email=nobody, name="", password=make_password(None), is_active=False, last_login=None
     )
     due.schedule(trigrams.purge)
 
 
-def _blank_the_books(user: User, nobody: str) -> None:
+def _payments(user: User, orders: QuerySet[Order]) -> QuerySet[Payment]:
+    numbers = list(orders.values_list("pk", flat=True))
+    return Payment.objects.filter(Q(customer=user) | Q(purpose=funds.PURPOSE, subject__in=numbers))
+
+
+def _blank_the_books(user: User, orders: QuerySet[Order], nobody: str) -> None:
     # Country and region stay: the tax that was charged depends on them.
     personal = dict.fromkeys(set(Postal.FIELDS) - {"country", "region"}, "")
-    user.orders.update(email=nobody, cancel_reason="", **personal)
-    Event.objects.filter(order__customer=user).delete()
-    ParcelEvent.objects.filter(parcel__order__customer=user).update(note="")
-    Parcel.objects.filter(order__customer=user).update(tracking_number="", tracking_url="")
-    Return.objects.filter(order__customer=user).update(reason="", answer="")
-    Use.objects.filter(user=user).update(email=nobody)
-    Payment.objects.filter(customer=user).update(email=nobody)
+    orders.update(email=nobody, link_key=None, cancel_reason="", **personal)
+    Event.objects.filter(order__in=orders).delete()
+    ParcelEvent.objects.filter(parcel__order__in=orders).update(note="")
+    Parcel.objects.filter(order__in=orders).update(tracking_number="", tracking_url="")
+    Return.objects.filter(order__in=orders).update(reason="", answer="")
+    Use.objects.filter(order__in=orders.values("pk")).update(email="")
+    _payments(user, orders).update(email=nobody)
     user.saved_methods.update(label="")

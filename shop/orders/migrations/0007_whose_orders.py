@@ -21,7 +21,7 @@ def take_back_passes(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("orders", "0005_holds")]
+    dependencies = [("orders", "0006_holds")]
 
     operations = [
         migrations.RunPython(follow_accounts, migrations.RunPython.noop),

@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("orders", "0004_unpaid_differences"),
+        ("orders", "0005_link_credit_notes"),
     ]
 
     operations = [
