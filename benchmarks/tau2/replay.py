@@ -12,7 +12,7 @@ from benchmarks.tau2.tasks import Action, Task
 from shop.accounts import tokens
 from shop.core import due
 from shop.project import audit
-from shop.project.asgi import application
+from shop.project.asgi import site
 from tests.chat.wire import Chat, Server
 
 
@@ -20,7 +20,7 @@ def replay(store: Store, tasks: Sequence[Task]) -> Iterator[tuple[Task, list[str
     """Each task with its faults. One with none has passed."""
     frozen = pickle.dumps(store)  # thaws ten times as fast as `deepcopy` copies
     with closing(Stage(store)) as stage, ExitStack() as stack:
-        server = Server(application)
+        server = Server(site)
         stack.callback(server.stop)
         for task in tasks:
             expected = pickle.loads(frozen)

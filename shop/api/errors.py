@@ -3,11 +3,11 @@
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation, ValidationError
-from django.db import InterfaceError, OperationalError
 from django.utils.translation import gettext as _
 from drf_standardized_errors.handler import ExceptionHandler
 from rest_framework import exceptions, serializers
 
+from shop.core import outages
 from shop.core.errors import ShopError
 
 
@@ -34,7 +34,7 @@ class Handler(ExceptionHandler):
                 return _refusal(413, "too_large", _("The request is too large. Send less."))
             case SuspiciousOperation():
                 return _refusal(400, "bad_request", str(exc))
-            case OperationalError() | InterfaceError():
+            case _ if outages.behind(exc):
                 advice = _(
                     "The shop is unavailable just now. Try again in a moment. "
                     "If you were paying, look at your orders first."

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import DatabaseError, connection
@@ -11,6 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from shop.core import trigrams
+from shop.core.fields import MoneyField
 from shop.core.models import Shop
 
 
@@ -30,10 +32,14 @@ def prepare(*, upgrade: bool = False) -> Shop:
         trigrams.build(connection.alias)  # A migration that failed has left them dropped.
     shop = Shop.current()
     if shop.currency != settings.SHOP_CURRENCY:
-        raise CommandError(
-            f"This shop keeps its money in {shop.currency}, but SHOP_CURRENCY is "
-            f"{settings.SHOP_CURRENCY}. Set it back, or start a new shop in another SHOP_DATA_DIR."
-        )
+        if _holds_an_amount():
+            raise CommandError(
+                f"This shop keeps its money in {shop.currency}, but SHOP_CURRENCY is "
+                f"{settings.SHOP_CURRENCY}. Set it back, or start a new shop in another "
+                "SHOP_DATA_DIR."
+            )
+        shop.currency = settings.SHOP_CURRENCY
+        shop.save(update_fields=["currency"])
     return shop
 
 
@@ -56,6 +62,15 @@ def is_empty() -> bool:
     return not connection.introspection.table_names()
 
 
+def _holds_an_amount() -> bool:
+    return any(
+        model._default_manager.filter(**{f"{field.name}__gt": 0}).exists()
+        for model in apps.get_models()
+        for field in model._meta.fields
+        if isinstance(field, MoneyField)
+    )
+
+
 def _is_behind() -> bool:
     executor = MigrationExecutor(connection)
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
@@ -69,8 +84,10 @@ def _connect_apart() -> Any:
 @contextmanager
 def _alone() -> Iterator[None]:
     if connection.vendor == "postgresql":
-        with closing(_connect_apart()) as holder:
-            holder.execute("SELECT pg_advisory_lock(hashtext('shop.core.database'))")
+        # A session's lock would outlive its holder behind PgBouncer, which keeps the session.
+        with closing(_connect_apart()) as holder, holder.transaction():
+            holder.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+            holder.execute("SELECT pg_advisory_xact_lock(hashtext('shop.core.database'))")
             yield
     else:
         with FileLock(f"{connection.settings_dict['NAME']}.lock"):

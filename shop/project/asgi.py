@@ -2,6 +2,8 @@
 
 import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 
 import django
@@ -11,9 +13,10 @@ from django.contrib.staticfiles.finders import get_finders
 from servestatic import ServeStaticASGI
 
 from chat.asgi import with_clerk
-from shop.project.serving import compression
+from shop.project.serving import compression, process
 from shop.project.serving.edge import Application, identified
 from shop.project.serving.handler import Handler
+from shop.project.serving.lifespan import self_starting
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.project.settings")
 django.setup(set_prefix=False)
@@ -24,13 +27,28 @@ for finder in get_finders():
     for storage in reversed(getattr(finder, "storages", {}).values()):
         http.add_files(storage.location, settings.STATIC_URL)
 
-application = identified(with_clerk(compression.of_static_files(http)))
+#: Answers requests, and does nothing else.
+site = identified(with_clerk(compression.of_static_files(http)))
 
 
 def warmed_up() -> Application:
-    """The application, with the work done that would otherwise fall on its first visitor."""
+    """The site, in a process that is ready for it. No work is left for its first visitor."""
+    process.allow_many_sockets()
+    process.end_with_parent()
     get_channel_layer()
     import_module("chat.startup").warm_up()
     # All that is loaded by now stays, so the collector need not walk it during requests.
     gc.freeze()
-    return application
+    return site
+
+
+@contextmanager
+def _running() -> Iterator[None]:
+    import_module("shop.project.opening").open_for_another_server()
+    warmed_up()
+    with import_module("shop.project.sweeper").running():
+        yield
+
+
+#: For any ASGI server: it checks, migrates and does the due work, as `serve` does.
+application = self_starting(site, _running)

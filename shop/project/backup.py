@@ -20,7 +20,7 @@ from django.core.management import CommandError
 from django.db import connection
 from psycopg.conninfo import make_conninfo
 
-from shop.core import database, trigrams
+from shop.core import database, outages, trigrams
 from shop.project import moving
 
 DUMPS = {"sqlite": "database.sqlite3", "postgresql": "database.pgdump"}
@@ -74,6 +74,8 @@ def restore(source: Path) -> None:
                 (settings.DATA_DIR / KEY).write_bytes(archive.read(KEY))
             _load(Path(archive.extract(dump, folder)))
     except (BadZipFile, ZlibError, sqlite3.DatabaseError, SuspiciousFileOperation) as error:
+        if outages.behind(error):
+            raise
         raise CommandError(f"{source} is damaged, or is not a backup ({error}).") from None
 
 

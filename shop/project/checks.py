@@ -21,8 +21,11 @@ NEVER_SENT = tuple(f"django.core.mail.backends.{name}." for name in ("console", 
 
 def faults(host: str = "127.0.0.1", workers: int = 1) -> list[str]:
     """A sentence for each. A trial that only this machine can reach needs no setting at all."""
-    is_public = not (is_loopback(host) and is_loopback(urlsplit(settings.SHOP_URL).hostname or ""))
-    return [*_anywhere(workers), *(_in_public() if is_public else ())]
+    return [*_anywhere(workers), *(_in_public() if is_public(host) else ())]
+
+
+def is_public(host: str = "127.0.0.1") -> bool:
+    return not (is_loopback(host) and is_loopback(urlsplit(settings.SHOP_URL).hostname or ""))
 
 
 def is_loopback(host: str) -> bool:
@@ -34,8 +37,6 @@ def is_loopback(host: str) -> bool:
 
 def deployment(**_: Any) -> list[checks.Error]:
     found = [*_anywhere(settings.WEB_CONCURRENCY), *_in_public()]
-    if settings.SHOP_DEMO:
-        found.append("SHOP_DEMO must be off: it takes play money.")
     return [checks.Error(fault, id="shop.E001") for fault in found]
 
 
@@ -60,6 +61,8 @@ def _anywhere(workers: int) -> Iterator[str]:
 
 
 def _in_public() -> Iterator[str]:
+    if settings.SHOP_DEMO:
+        yield "SHOP_DEMO must be off: it takes play money."
     if settings.DEBUG:
         yield "DEBUG must be off: its error pages show the shop's code and settings."
     if not settings.SHOP_URL.startswith("https://"):

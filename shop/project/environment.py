@@ -46,7 +46,11 @@ def load(path: Path) -> None:
 
 
 def text(name: str, default: str = "") -> str:
-    return os.environ.get(name, "").strip() or default
+    value = os.environ.get(name, "").strip()
+    if re.fullmatch(r"""(["']).*\1""", value):
+        # Docker passes on the quotes in a file of variables.
+        raise ImproperlyConfigured(f"{name} has quotes in its value. Write it without them.")
+    return value or default
 
 
 def choice(name: str, choices: Collection[str], default: str) -> str:

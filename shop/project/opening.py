@@ -7,18 +7,19 @@ from django.core.management import CommandError
 from django.db import connection
 from redis import AuthenticationError, Redis, RedisError, ResponseError
 
+from agentcore import fetch_embedding_model
 from shop.core import database
 from shop.project import checks
 
 logger = logging.getLogger(__name__)
 
 
-def open_real_shop(host: str = "127.0.0.1", workers: int = 1) -> None:
+def open_shop(host: str = "127.0.0.1", workers: int = 1, *, may_be_demo: bool = False) -> None:
     """Raise `CommandError` unless the settings and the database are fit to take real money."""
     if found := checks.faults(host, workers):
         raise CommandError("\n".join(found))
     _greet_redis()
-    if database.prepare(upgrade=True).is_demo:
+    if database.prepare(upgrade=True).is_demo and not may_be_demo:
         raise CommandError(
             "This data is the demo's, with its users and its play money. "
             "Give the real shop its own SHOP_DATA_DIR, or DATABASE_URL."
@@ -40,8 +41,15 @@ def _greet_redis() -> None:
         logger.error("Nothing answers at REDIS_URL. The shop starts without it: %s", error)
 
 
+def open_for_another_server() -> None:
+    """Which may be a developer's, with the demo's data."""
+    open_shop(workers=settings.WEB_CONCURRENCY, may_be_demo=not checks.is_public())
+    connection.close()
+    fetch_embedding_model()
+
+
 def open_for_celery() -> None:
     if not settings.REDIS_URL:
         raise CommandError("Set REDIS_URL. Without it, `serve` does the due work by itself.")
-    open_real_shop()
+    open_shop()
     connection.close()

@@ -31,8 +31,7 @@ def serve(host: str, announce: Callable[[], None], workers: int = 1) -> None:
             config.load()
         announce()
         connection.close()
-        by_celery = settings.REDIS_URL and not settings.SHOP_DEMO
-        with sweeper.sweeping(sweeper.stand_in if by_celery else sweeper.sweep):
+        with sweeper.running():
             if workers == 1:
                 uvicorn.Server(config).run([listener])
             else:
@@ -49,9 +48,7 @@ def configuration(workers: int) -> uvicorn.Config:
         # It would write paths, and guests' order links are secrets.
         access_log=False,
         server_header=False,
-        # Anyone could claim any address, and so dodge a guest's limits, unless a proxy is named.
-        proxy_headers=bool(settings.FORWARDED_ALLOW_IPS),
-        forwarded_allow_ips=settings.FORWARDED_ALLOW_IPS,
+        proxy_headers=False,  # The site reads them itself, under any server.
         workers=workers,
         ws_max_size=MAX_FRAME_BYTES,
         # Frames are small, and a compressor for each socket is not.

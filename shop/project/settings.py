@@ -71,7 +71,6 @@ INSTALLED_APPS = [
     "django.contrib.contenttypes",
     "django.contrib.messages",
     "django.contrib.sessions",
-    "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
     "django_countries",
@@ -93,6 +92,7 @@ INSTALLED_APPS = [
     "shop.api",
     "shop.storefront",
     "shop.project",
+    "django.contrib.staticfiles",  # after the project, whose `runserver` also serves the chat
 ]
 
 MIDDLEWARE = [
@@ -134,7 +134,7 @@ _database = env.database("DATABASE_URL") or {
 ON_SQLITE = _database["ENGINE"].endswith("sqlite3")
 if ON_SQLITE:
     # Opening the file costs more than most requests, so each thread keeps its connection.
-    _database["CONN_MAX_AGE"] = None
+    _database |= {"ENGINE": "shop.project.backends.sqlite3", "CONN_MAX_AGE": None}
     _database["OPTIONS"] = {
         # Taking the write lock at BEGIN makes writers queue, where they would otherwise fail.
         "transaction_mode": "IMMEDIATE",
@@ -143,6 +143,8 @@ if ON_SQLITE:
     }
 else:
     _database |= {"ENGINE": "shop.project.backends.postgres", "CONN_MAX_AGE": 0}
+    # Behind PgBouncer, a cursor's next rows may be asked of another connection.
+    _database["DISABLE_SERVER_SIDE_CURSORS"] = True
     _database["OPTIONS"] = {
         "connect_timeout": 5,
         # A server that vanishes without a word must not hold threads for a quarter of an hour.

@@ -8,6 +8,8 @@ import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError, execute_from_command_line
 
+from shop.core import outages
+
 
 def execute(argv: list[str]) -> None:
     try:
@@ -21,3 +23,7 @@ def execute(argv: list[str]) -> None:
         execute_from_command_line(argv)
     except (ImproperlyConfigured, CommandError) as fault:
         sys.exit(str(fault))
+    except Exception as error:
+        if "--traceback" in argv or not (outage := outages.behind(error)):
+            raise
+        sys.exit(f"The command stopped, because the database or the disk failed: {outage}")

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
@@ -53,7 +53,9 @@ def _tidy_hourly() -> None:
 
 
 @contextmanager
-def sweeping(work: Callable[[], None]) -> Iterator[None]:
+def running() -> Iterator[None]:
+    """Sweep in threads of this process, or only stand in where Celery should."""
+    work = stand_in if settings.REDIS_URL and not settings.SHOP_DEMO else sweep
     stop, pausing = threading.Event(), threading.Lock()
 
     def run() -> None:

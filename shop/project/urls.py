@@ -15,6 +15,7 @@ urlpatterns = [
     path("sandbox/", include("shop.payments.sandbox.urls")),
     path("", include("shop.storefront.urls")),
 ]
+handler400, handler500 = views.bad_request, views.server_error
 
 if settings.SHOP_DEMO:
     urlpatterns += [path("demo/sign-in/<int:pk>/<str:token>/", sign_in.use_link, name="demo_link")]

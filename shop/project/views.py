@@ -1,5 +1,7 @@
-"""The server's own two addresses."""
+"""The server's own addresses, and its pages for a request that failed."""
 
+import shutil
+import sys
 from datetime import datetime
 from pathlib import PurePosixPath
 
@@ -7,22 +9,48 @@ from django.conf import settings
 from django.core.exceptions import SuspiciousFileOperation
 from django.core.files.storage import default_storage
 from django.db import Error, connection
-from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase, JsonResponse
+from django.http import (
+    FileResponse,
+    Http404,
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBase,
+    JsonResponse,
+)
+from django.template.loader import render_to_string
+from django.views import defaults
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.http import last_modified, require_safe
 
+from shop.core import outages
+
+LEAST_FREE_BYTES = 2**20
 NO_FILE = (OSError, ValueError, SuspiciousFileOperation)
 
 
 @never_cache
 def health(request: HttpRequest) -> JsonResponse:
-    """Only the database counts: the shop sells without Redis, Celery or a model."""
+    """Only the database and the disk count: the shop sells without Redis, Celery or a model."""
+    if shutil.disk_usage(settings.DATA_DIR).free < LEAST_FREE_BYTES:
+        return JsonResponse({"status": "disk full"}, status=503)
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")
     except Error:
         return JsonResponse({"status": "no database"}, status=503)
     return JsonResponse({"status": "ok"})
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    status = 503 if outages.behind(sys.exception()) else 500
+    return HttpResponse(render_to_string("500.html"), status=status)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """Django takes a session that it cannot save for one that was deleted meanwhile."""
+    if outages.behind(exception):
+        return server_error(request)
+    return defaults.bad_request(request, exception)
 
 
 def _changed(request: HttpRequest, path: str) -> datetime | None:

@@ -6,7 +6,7 @@ from django.test import Client
 
 from shop.accounts.models import User
 from shop.project import audit
-from shop.project.asgi import application
+from shop.project.asgi import site
 from shop.project.demo import store
 from tests.chat.browser import confined, launched
 from tests.chat.wire import Server
@@ -19,7 +19,7 @@ PATIENT = {"RECONNECT_SECONDS": 30, "SEEN_SECONDS": 30}
 
 @pytest.fixture(scope="package")
 def server():
-    server = Server(application)
+    server = Server(site)
     yield server
     server.stop()
 

@@ -15,7 +15,7 @@ def test_a_merchant_previews_an_import_follows_it_to_its_end_and_exports(visit):
     page.get_by_role("button", name="Upload and preview").click()
     expect(page.locator("#live")).to_contain_text("Checking the file")
 
-    with sweeper.sweeping(sweeper.sweep):
+    with sweeper.running():
         expect(page.get_by_role("row", name="=Stone Mug $12.50")).to_be_visible(timeout=60_000)
         page.get_by_role("button", name="Import 2 products").click()
         expect(page.locator("#live")).to_contain_text("whole file is imported", timeout=60_000)

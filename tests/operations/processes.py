@@ -42,7 +42,7 @@ def free_port():
 
 def program(name):
     debian = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True)
-    path = shutil.which(name, path=os.pathsep.join([*debian, os.environ["PATH"]]))
+    path = shutil.which(name, path=os.pathsep.join([*debian, os.environ["PATH"], "/usr/sbin"]))
     return path or pytest.skip(f"{name} is not installed.")
 
 

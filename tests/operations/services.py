@@ -58,6 +58,22 @@ class Postgres(Process):
         return self.url(name)
 
 
+class PgBouncer(Process):
+    """In transaction mode, where a client's next transaction may get another connection."""
+
+    def __init__(self, postgres):
+        port, folder = free_port(), postgres.folder
+        self.url = lambda name: postgres.url(name).replace(f":{postgres.port}/", f":{port}/")
+        (folder / "users").write_text(f'"shop" "{PASSWORD}"')
+        (folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n[pgbouncer]\n"
+            f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_file = users\npool_mode = transaction\nserver_round_robin = 1\n"
+        )
+        command = [program("pgbouncer"), "pgbouncer.ini"]
+        super().__init__(command, folder / "pgbouncer.log", "process up", **postgres.options)
+
+
 class Redis(Process):
     """It keeps nothing over a restart."""
 

@@ -20,7 +20,7 @@ from websockets.exceptions import ConnectionClosed
 from shop.accounts import tokens
 from shop.accounts.models import User
 from shop.project import server as serving
-from shop.project.asgi import application
+from shop.project.asgi import site
 from shop.project.serving import bodies, handler
 from tests.chat.wire import Chat
 from tests.operations.processes import eventually
@@ -69,7 +69,7 @@ urlpatterns = [
 @pytest.fixture
 def http():
     config = serving.configuration(1)
-    config.app, config.factory = application, False
+    config.app, config.factory = site, False
     server = uvicorn.Server(config)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)

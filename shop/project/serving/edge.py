@@ -4,7 +4,10 @@ import ipaddress
 import re
 import uuid
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import Any, cast
+
+from django.conf import settings
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from shop.project.logs import request_id
 
@@ -35,7 +38,8 @@ def identified(application: Application) -> Application:
         request_id.set(name.decode())
         await application(scope, receive, send_with_id)
 
-    return run
+    # Anyone could claim any address, and so dodge a guest's limits, unless a proxy is named.
+    return cast(Application, ProxyHeadersMiddleware(cast(Any, run), settings.FORWARDED_ALLOW_IPS))
 
 
 def subscriber(host: str) -> str:

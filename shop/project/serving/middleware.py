@@ -1,11 +1,8 @@
-"""The outermost middleware: the health check, and the page for when the database is away."""
+"""The outermost middleware: the health check, and when to try again."""
 
 from collections.abc import Callable
 
-from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.template.loader import render_to_string
-from django.utils.log import log_response
+from django.http import HttpRequest, HttpResponseBase
 
 from shop.project import views
 
@@ -21,11 +18,4 @@ class Availability:
         response = self.get_response(request)
         if response.status_code == 503:
             response.headers.setdefault("Retry-After", "5")
-        return response
-
-    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, OperationalError | InterfaceError):
-            return None
-        response = HttpResponse(render_to_string("500.html"), status=503)
-        log_response("The database failed", response=response, request=request, exception=error)
         return response

@@ -14,7 +14,7 @@ from shop.orders import deliveries
 from shop.orders.changes import Actor, changing
 from shop.orders.models import Order
 from shop.project import audit
-from shop.project.asgi import application
+from shop.project.asgi import site
 from shop.refunds.models import Return
 from shop.sales.models import Category
 from shop.support.models import Policy
@@ -65,7 +65,7 @@ class Widget:
 
 @pytest.fixture
 def widget(shop):
-    server = Server(application)
+    server = Server(site)
     made = Widget(server, factories.customer())
     yield made
     made.chat.close()

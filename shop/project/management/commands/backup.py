@@ -1,3 +1,4 @@
+import sqlite3
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,6 @@ class Command(BaseCommand):
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         try:
             backup.write(file)
-        except OSError as error:
+        except (OSError, sqlite3.OperationalError) as error:
             raise CommandError(f"{file} was not written: {error}") from None
         self.stdout.write(f"Wrote {file}. It holds customers' data: keep it as safe as the shop.")

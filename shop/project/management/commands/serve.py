@@ -22,7 +22,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, host: str, workers: int, **options: Any) -> None:
         if workers < 1:
             raise CommandError("--workers must be at least 1.")
-        opening.open_real_shop(host, workers)
+        opening.open_shop(host, workers)
         server.serve(host, self.announce, workers)
 
     def announce(self) -> None:

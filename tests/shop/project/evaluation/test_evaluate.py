@@ -14,7 +14,7 @@ import pytest
 
 from shop.accounts import tokens
 from shop.accounts.models import User
-from shop.project.asgi import application
+from shop.project.asgi import site
 from shop.project.demo import store
 from tests.agentcore.evaluation.pantry import by_prompt
 from tests.chat.wire import Chat, Server, eventually
@@ -145,7 +145,7 @@ def test_the_live_shop_and_its_services_are_left_alone(run):
 def test_the_model_is_sent_what_the_real_chat_sends(run, settings, monkeypatch):
     store.load()
     monkeypatch.setenv("AGENT_EMBEDDINGS", "off")
-    server = Server(application)
+    server = Server(site)
     with ScriptedModel(always=say("Hello.")) as model:
         for name, value in model.env.items():
             monkeypatch.setenv(name, value)

@@ -1,0 +1,80 @@
+"""Django's SQLite backend, with writers that take turns.
+
+SQLite keeps no queue for its write lock: a writer that finds it taken sleeps for up to 100 ms and
+tries again. On a busy server, whoever has waited longest is then the least likely to get it.
+"""
+
+import re
+import threading
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from django.db import OperationalError
+from django.db.backends.sqlite3 import base
+
+WRITE = re.compile(r"\s*(BEGIN IMMEDIATE|INSERT|UPDATE|DELETE)", re.IGNORECASE)
+
+
+class Turns:
+    """A lock that is given in the order of asking."""
+
+    def __init__(self) -> None:
+        self._guard = threading.Lock()
+        self._line: deque[threading.Event] = deque()
+
+    def take(self, seconds: float) -> threading.Event:
+        with self._guard:
+            self._line.append(turn := threading.Event())
+            self._line[0].set()
+        if not turn.wait(seconds):
+            self.leave(turn)
+            raise OperationalError("database is locked")
+        return turn
+
+    def leave(self, turn: threading.Event) -> None:
+        with self._guard:
+            self._line.remove(turn)
+            if self._line:
+                self._line[0].set()
+
+
+_writers = Turns()
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._turn: threading.Event | None = None
+        self.execute_wrappers.append(self._in_turn)
+
+    def commit(self) -> None:
+        try:
+            super().commit()
+        finally:
+            self._end_turn()
+
+    def rollback(self) -> None:
+        try:
+            super().rollback()
+        finally:
+            self._end_turn()
+
+    def close(self) -> None:
+        try:
+            super().close()
+        finally:
+            self._end_turn(closed=True)
+
+    def _in_turn(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
+        if not self._turn and WRITE.match(sql):
+            self._turn = _writers.take(self.settings_dict["OPTIONS"]["timeout"])
+        try:
+            return execute(sql, *rest)
+        finally:
+            self._end_turn()
+
+    def _end_turn(self, *, closed: bool = False) -> None:
+        if self._turn and (closed or not self.connection.in_transaction):
+            _writers.leave(self._turn)
+            self._turn = None

@@ -1,0 +1,41 @@
+"""Writers to SQLite are served in the order of asking."""
+
+import threading
+
+import pytest
+from django.db import IntegrityError, connection, transaction
+
+from shop.core.models import IdempotencyKey
+from shop.project.backends.sqlite3 import base
+from tests.operations.processes import eventually
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def write(number):
+    """Odd ones in a transaction, and even ones by themselves."""
+    save = IdempotencyKey(digest=str(number)).save
+    (transaction.atomic(save) if number % 2 else save)(force_insert=True)
+    connection.close()
+
+
+def test_the_writer_that_has_waited_longest_goes_next():
+    writers = [threading.Thread(target=write, args=[number]) for number in range(12)]
+    with transaction.atomic():
+        for place, writer in enumerate(writers, 2):
+            writer.start()
+            eventually(lambda place=place: len(base._writers._line) == place)
+    for writer in writers:
+        writer.join()
+    written = connection.cursor().execute("SELECT digest FROM core_idempotencykey ORDER BY rowid")
+    assert [int(digest) for (digest,) in written.fetchall()] == list(range(12))
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_write_that_fails_gives_up_its_turn(number):
+    write(number)
+    with pytest.raises(IntegrityError):
+        write(number)
+    (other := threading.Thread(target=write, args=[3])).start()
+    other.join()
+    assert IdempotencyKey.objects.count() == 2
