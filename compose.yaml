@@ -4,7 +4,9 @@ x-shop: &shop
   build: .
   restart: unless-stopped
   stop_grace_period: 30s
-  env_file: .env
+  env_file:
+    - path: .env
+      format: raw # Otherwise a $ in a password or a key is expanded.
   environment:
     DATABASE_URL: postgres://shop:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}@postgres/shop
     REDIS_URL: redis://redis/0
