@@ -10,6 +10,7 @@ from tests.stripe_params import Refusal
 
 MINIMUMS = {"usd": 50, "jpy": 50, "gbp": 30}
 STEPS = {"kwd": 10, "isk": 100, "ugx": 100}
+CHARGED_BACK = ("needs_response", "under_review", "lost")
 CANCELLABLE = ("requires_payment_method", "requires_confirmation", "requires_action")
 
 
@@ -20,6 +21,12 @@ class Account:
         self.banks = {}
         self.events = []
         self.refunds_start_as = "succeeded"
+        #: Whether Checkout Sessions use Managed Payments unless they say otherwise.
+        self.managed_payments = False
+        #: The currency in which the account is paid out can raise the least that it charges.
+        self.minimum = 1
+        #: Where Checkout's pages are.
+        self.pages = "https://checkout.stripe.test"
         self._serial = count(1)
 
     def all(self, kind):
@@ -65,11 +72,37 @@ class Account:
         else:
             self._fail(intent, code="payment_intent_authentication_failure")
 
-    def update_refund(self, refund, status):
+    def update_refund(self, refund, status, reason="expired_or_canceled_card"):
         refund["status"] = status
         if status == "failed":
-            refund["failure_reason"] = "expired_or_canceled_card"
+            refund["failure_reason"] = reason
         self._emit("refund.updated", refund)
+
+    def dispute(self, status="needs_response", amount=None, reason="fraudulent"):
+        """The bank questions the latest payment. A status of `warning_*` makes it an inquiry."""
+        intent = [each for each in self.all("payment_intent") if _is_paid(each)][-1]
+        dispute = self._new(
+            "dp",
+            "dispute",
+            amount=amount or intent["amount"],
+            currency=intent["currency"],
+            payment_intent=intent["id"],
+            reason=reason,
+            evidence_details={"due_by": int(self.clock()) + 10 * 86400},
+            metadata={},
+        )
+        self.update_dispute(dispute, status, "charge.dispute.created")
+        return dispute
+
+    def update_dispute(self, dispute, status, event=None):
+        withdrawn = status in CHARGED_BACK
+        dispute.update(status=status, is_charge_refundable=not withdrawn)
+        dispute["balance_transactions"] = [{"amount": -dispute["amount"]}] * withdrawn
+        for refund in self._refunds_of(dispute["payment_intent"]):
+            if withdrawn and refund["status"] == "pending":
+                self.update_refund(refund, "failed", "charge_for_pending_refund_disputed")
+        is_over = status in ("won", "lost", "warning_closed", "prevented")
+        self._emit(event or f"charge.dispute.{'closed' if is_over else 'updated'}", dispute)
 
     # The API
 
@@ -84,10 +117,14 @@ class Account:
         return found
 
     def create_session(self, params):
+        is_managed = params.get("managed_payments", {}).get("enabled", self.managed_payments)
+        if is_managed and "allowed_payment_method_types" in params:
+            param = "allowed_payment_method_types"
+            raise Refusal(f"Managed Payments does not take {param}.", param=param)
         (line,) = params["line_items"]
         price = line["price_data"]
         amount = price["unit_amount"] * line["quantity"]
-        _check_amount(amount, price["currency"])
+        _check_amount(amount, price["currency"], self.minimum)
         expires = params.get("expires_at", self.clock() + 86400)
         if not 1800 <= expires - self.clock() <= 86400:
             raise Refusal("Must be 30 minutes to 24 hours from now.", param="expires_at")
@@ -101,12 +138,13 @@ class Account:
             amount_total=amount,
             currency=price["currency"],
             success_url=params["success_url"],
+            cancel_url=params.get("cancel_url"),
             customer_creation=params.get("customer_creation", "if_required"),
             metadata=params.get("metadata", {}),
             _intent=params.get("payment_intent_data", {})
             | {"amount": amount, "currency": price["currency"]},
         )
-        session["url"] = f"https://checkout.stripe.test/{session['id']}"
+        session["url"] = f"{self.pages}/{session['id']}"
         return session
 
     def expire_session(self, id, _params):
@@ -117,7 +155,7 @@ class Account:
         return session
 
     def create_intent(self, params):
-        _check_amount(params["amount"], params["currency"])
+        _check_amount(params["amount"], params["currency"], self.minimum)
         assert not params.keys() & {"confirm", "off_session", "return_url"}, "Not served here."
         if card := params.get("payment_method"):
             self._check_card(card, params.get("customer"))
@@ -140,6 +178,7 @@ class Account:
         if not card:
             raise Refusal("It has no payment method.", code="payment_intent_unexpected_state")
         self._check_card(card, intent["customer"])
+        intent.setdefault("_off_session", []).append(params.get("off_session", False))
         if self.banks[card] == "3ds" and not params.get("off_session"):
             link = {"url": f"https://hooks.stripe.test/{id}", "return_url": params["return_url"]}
             action = {"type": "redirect_to_url", "redirect_to_url": link}
@@ -162,6 +201,8 @@ class Account:
         intent = self.find(params["payment_intent"], param="payment_intent")
         if not _is_paid(intent):
             raise Refusal("It has no successful charge to refund.")
+        if any(not each["is_charge_refundable"] for each in self._of("dispute", intent["id"])):
+            raise Refusal("It has been charged back.", code="charge_disputed")
         standing = (each for each in self._refunds_of(intent["id"]) if each["status"] != "failed")
         left = intent["amount"] - sum(each["amount"] for each in standing)
         amount = params.get("amount", left)
@@ -181,17 +222,23 @@ class Account:
         return refund
 
     def list_refunds(self, params):
+        return self._list("refund", params)
+
+    def list_disputes(self, params):
+        return self._list("dispute", params)
+
+    def _list(self, kind, params):
         if intent := params.get("payment_intent"):
             self.find(intent, param="payment_intent")
         since = params.get("created", {}).get("gte", 0)
-        rows = [each for each in reversed(self._refunds_of(intent)) if each["created"] >= since]
+        rows = [each for each in reversed(self._of(kind, intent)) if each["created"] >= since]
         if after := params.get("starting_after"):
             rows = rows[rows.index(self.find(after)) + 1 :]
         limit = params.get("limit", 10)
         if limit > 100:
             raise Refusal("At most 100.", param="limit")
         more = len(rows) > limit
-        return {"object": "list", "url": "/v1/refunds", "data": rows[:limit], "has_more": more}
+        return {"object": "list", "url": f"/v1/{kind}s", "data": rows[:limit], "has_more": more}
 
     def detach(self, id, _params):
         card = self.find(id)
@@ -251,15 +298,18 @@ class Account:
         self._emit("payment_intent.payment_failed", intent)
 
     def _refunds_of(self, intent):
-        return [each for each in self.all("refund") if intent in (None, each["payment_intent"])]
+        return self._of("refund", intent)
+
+    def _of(self, kind, intent):
+        return [each for each in self.all(kind) if intent in (None, each["payment_intent"])]
 
 
 def _is_paid(intent):
     return intent["status"] == "succeeded"
 
 
-def _check_amount(amount, currency):
-    if amount < MINIMUMS.get(currency, 1):
+def _check_amount(amount, currency, minimum):
+    if amount < max(MINIMUMS.get(currency, 1), minimum):
         raise Refusal("The amount is too small.", code="amount_too_small", param="amount")
     if amount > 99_999_999:
         raise Refusal("The amount is too large.", code="amount_too_large", param="amount")

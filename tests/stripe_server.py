@@ -13,7 +13,7 @@ import re
 import threading
 import time
 from collections import defaultdict
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, parse_qsl, urlsplit
 
 from stripe import params
 from stripe.params import checkout
@@ -35,7 +35,13 @@ ROUTES = {
     r"POST payment_methods/(pm_\w+)/detach": ("detach", params.PaymentMethodDetachParams),
     r"POST refunds": ("create_refund", params.RefundCreateParams),
     r"GET refunds": ("list_refunds", params.RefundListParams),
+    r"GET disputes": ("list_disputes", params.DisputeListParams),
 }
+PAGE = """<!doctype html><meta name="viewport" content="width=device-width">
+<link rel="icon" href="data:,"><title>Checkout</title><p role="alert">{error}</p>
+<form method="post"><button name="bank" value="ok">Pay</button>
+<button name="bank" value="generic_decline">Pay with a bad card</button></form>
+<a href="{cancel_url}">Back to the shop</a>"""
 #: How a request can go wrong. A `Refusal` is a fault too, and so is a function, which runs between
 #: the work and the reply.
 FAULTS = {
@@ -56,11 +62,14 @@ class StripeServer(Loopback):
         self.requests = []
         #: Called as each request comes, while its sender waits.
         self.on_request = lambda: None
+        #: What a restricted key may not read or write, such as "checkout" or "disputes".
+        self.forbidden = set()
         self._faults = defaultdict(list)
         self._replies = {}
         self._lock = threading.RLock()
         self._closing = threading.Event()
         super().__init__()
+        self.account.pages = f"{self.origin}/pay"
 
     def spoil(self, request, fault, times=1):
         assert not isinstance(fault, str) or fault in FAULTS
@@ -74,6 +83,12 @@ class StripeServer(Loopback):
         super().close()
 
     def handle(self, http, body):
+        if http.path.startswith("/pay/"):
+            self._serve_page(http, body)
+        else:
+            self._serve_api(http, body)
+
+    def _serve_api(self, http, body):
         self.on_request()
         url = urlsplit(http.path)
         name, published, ids = _route(f"{http.command} {url.path.removeprefix('/v1/')}")
@@ -83,6 +98,8 @@ class StripeServer(Loopback):
             try:
                 if http.headers["Authorization"] != f"Bearer {SECRET_KEY}":
                     raise Refusal("Invalid API Key provided.", 401)
+                if lacking := _resources(url) & self.forbidden:
+                    raise Refusal(f"This key lacks a permission for {min(lacking)}.", 403)
                 if fault == "busy":
                     raise Refusal("Too many requests.", 429, code="rate_limit")
                 request = (name, *ids, read(body.decode() or url.query, published))
@@ -98,6 +115,18 @@ class StripeServer(Loopback):
             http.close_connection = True
         else:
             http.answer(status, reply.encode(), {"Stripe-Should-Retry": "false"})
+
+    def _serve_page(self, http, body):
+        """Checkout's page. After a decline it stays open, for another card."""
+        with self._lock:
+            session = self.account.find(http.path.removeprefix("/pay/"))
+            if (bank := parse_qs(body.decode()).get("bank")) and session["status"] == "open":
+                self.account.pay(http.path, bank[0])
+        if session["status"] == "complete":
+            return http.answer(303, b"", {"Location": session["success_url"]})
+        error = "Expired." if session["status"] == "expired" else "Declined." if bank else ""
+        page = PAGE.format(error=error, cancel_url=session["cancel_url"])
+        return http.answer(200, page.encode(), {"Content-Type": "text/html"})
 
     def _once(self, key, request, fault):
         now = self.account.clock()
@@ -129,6 +158,12 @@ def signed(event, secret=WEBHOOK_SECRET, age=0):
     body, at = json.dumps(event), int(time.time()) - age
     digest = hmac.new(secret.encode(), f"{at}.{body}".encode(), "sha256").hexdigest()
     return body, f"t={at},v1={digest}"
+
+
+def _resources(url):
+    """A key needs a permission for the object that it asks for, and for each that it expands."""
+    expanded = [path for name, path in parse_qsl(url.query) if name.startswith("expand")]
+    return {url.path.split("/")[2], *(f"{part}s" for path in expanded for part in path.split("."))}
 
 
 def _route(request):

@@ -132,8 +132,26 @@ class TopUpPreview(TopUpTerms):
         return preview
 
 
+class CancelTopUp(Endpoint):
+    tag = "deposit"
+
+    @operation(
+        "deposit_cancel_top_up",
+        "Cancel a top-up",
+        response=StatementSerializer,
+        card="deposit",
+        approve="Cancel the top-up",
+        examples=["I will not pay that top-up after all"],
+    )
+    def post(self, id: int) -> dict[str, Any]:
+        """Call off one of the deposit's pending top-ups."""
+        self.write(lambda: services.cancel_top_up(self.user, id))
+        return statement(self, self.user)
+
+
 urlpatterns = [
     path("deposit/", Deposit.as_view()),
     path("deposit/top-ups/", TopUps.as_view()),
     path("deposit/top-ups/preview/", TopUpPreview.as_view()),
+    path("deposit/top-ups/<int:id>/cancel/", CancelTopUp.as_view()),
 ]

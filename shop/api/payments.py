@@ -35,6 +35,9 @@ class SettleWithSerializer(PayWithSerializer):
 
 class RefundToSerializer(serializers.Serializer):
     refund_to = serializers.ChoiceField(["original", Kind.DEPOSIT.value], default="original")
+    bank_account = serializers.CharField(
+        max_length=200, required=False, allow_blank=True, help_text="If it was paid by transfer."
+    )
 
 
 class RefundSerializer(serializers.Serializer):
@@ -53,10 +56,19 @@ class PaymentSerializer(serializers.Serializer):
     failure = serializers.CharField()
     pay_url = serializers.CharField(source="action_url", help_text="Where to finish paying.")
     instructions = serializers.SerializerMethodField(help_text="How to make a bank transfer.")
+    in_doubt = serializers.BooleanField(help_text="It may be paid. The shop is checking.")
     refunds = RefundSerializer(many=True)
+    refund_account = serializers.SerializerMethodField(
+        help_text="`needed` or `given`, while a refund by bank transfer waits."
+    )
 
     def get_instructions(self, payment: Payment) -> str:
         return transfer.instructions(payment)
+
+    def get_refund_account(self, payment: Payment) -> str:
+        if not any(refund.awaits_transfer for refund in payment.refunds.all()):
+            return ""
+        return "given" if payment.refund_account else "needed"
 
 
 class WayToPaySerializer(serializers.Serializer):

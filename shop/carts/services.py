@@ -99,11 +99,15 @@ def merge(guest: Shopper, customer: Shopper) -> list[str]:
     if theirs.coupon_codes or theirs.draft:
         cart = lock(customer)
         cart.draft = theirs.draft or cart.draft
-        codes = dict.fromkeys(theirs.coupon_codes + cart.coupon_codes)
-        cart.coupon_codes = list(codes)[:MAX_COUPONS]
-        cart.save()
+        add_codes(cart, theirs.coupon_codes)
     theirs.delete()
     return notices
+
+
+def add_codes(cart: Cart, codes: list[str]) -> None:
+    """Put coupons ahead of those in a locked cart. Any that does not apply then says why."""
+    cart.coupon_codes = list(dict.fromkeys(codes + cart.coupon_codes))[:MAX_COUPONS]
+    cart.save()
 
 
 def empty(cart: Cart) -> None:

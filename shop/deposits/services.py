@@ -9,13 +9,14 @@ from django.utils.translation import gettext as _
 from shop.accounts import staff
 from shop.accounts.models import User
 from shop.core import mail, money
-from shop.core.errors import Invalid, ShopError
+from shop.core.errors import Invalid, NotFound, ShopError
 from shop.core.money import Money
 from shop.core.rates import RateLimit
 from shop.deposits.models import Deposit, Entry
-from shop.payments import charges
+from shop.payments import charges, refunds, transfer
 from shop.payments.gateways import Kind
-from shop.payments.models import Payment, Refund, Status
+from shop.payments.models import Dispute, Payment, Refund, Status
+from shop.payments.purposes import Outlook
 from shop.payments.sources import Source
 
 TOP_UP = "top_up"
@@ -80,31 +81,88 @@ def top_up(user: User, amount: Money, source: Source) -> Payment:
     lock(user.pk)
     description = _("Deposit %s") % user.pk
     claim = charges.Claim(TOP_UP, user.pk, user.pk, user.email, description, "/account/deposit/")
-    return charges.start(claim, source, amount)
+    payment = charges.start(claim, source, amount)
+    if how := transfer.instructions(payment):
+        more = _("We add it to your deposit when it arrives. To cancel the top-up: %s")
+        page = mail.absolute(claim.return_path)
+        mail.send(user.email, _("How to pay your top-up"), f"{how}\n\n{more % page}")
+    return payment
+
+
+@transaction.atomic
+def cancel_top_up(user: User, pk: int) -> Payment:
+    """Stop waiting for a top-up. Money that comes all the same still reaches the deposit."""
+    lock(user.pk)
+    top_ups = charges.of(TOP_UP, user.pk).filter(pk=pk)
+    charges.abandon(top_ups)
+    if (payment := top_ups.first()) is None:
+        raise NotFound(_("You have no such top-up."))
+    if payment.status == Status.SUCCEEDED:
+        raise ShopError("already_paid", _("That top-up is already in your deposit."))
+    return payment
+
+
+def top_up_outlook(payment: Payment) -> Outlook:
+    if _has_owner(payment):
+        return Outlook()
+    return Outlook(_("The customer's account is closed, so the money goes back to them."))
 
 
 def top_up_settled(payment: Payment) -> None:
-    if payment.status == Status.SUCCEEDED:
-        entry = post(
-            payment.subject, payment.amount, Entry.Kind.TOP_UP, payment.label, payment=payment
-        )
+    if payment.status != Status.SUCCEEDED:
+        return
+    entry = post(payment.subject, payment.amount, Entry.Kind.TOP_UP, payment.label, payment=payment)
+    if _has_owner(payment):
         mail.send(
             payment.email,
             _("Your deposit is topped up"),
             _("We have added %(amount)s. Your deposit now holds %(balance)s.")
             % {"amount": money.display(entry.amount), "balance": money.display(entry.balance)},
         )
+    else:
+        (refund,) = refunds.split([(payment, payment.amount)], payment.amount)
+        refunds.start(refund, warning=top_up_outlook(payment).warning)
+        top_up_refunded(refund)
 
 
 def top_up_refunded(refund: Refund) -> None:
     """Take a refunded top-up out again, as far as it has not been spent."""
     payment = refund.payment
-    taken = min(refund.amount, lock(payment.subject).balance)
-    if taken:
-        post(payment.subject, -taken, Entry.Kind.ADJUSTMENT, _("Top-up refunded"))
-    if spent := refund.amount - taken:
+    if refund.dispute:
+        taken = _deduct(refund.dispute, refund.amount)
+    else:
+        taken = _take(payment, refund.amount, _("Top-up refunded"))
+    if (spent := refund.amount - taken) > 0:
         staff.notify(
             _("A refunded top-up was already spent"),
             _("%(email)s had spent %(amount)s of a top-up that was refunded at the gateway.")
             % {"email": payment.email, "amount": money.display(spent)},
         )
+
+
+def top_up_disputed(dispute: Dispute) -> None:
+    """Keep a disputed top-up from being spent, until the dispute is won."""
+    payment = dispute.payment
+    if dispute.status == Dispute.Stage.OPEN:
+        _deduct(dispute, min(dispute.amount, payment.amount))
+    elif dispute.is_over_in_favour and dispute.deducted:
+        post(payment.subject, dispute.deducted, Entry.Kind.ADJUSTMENT, _("Dispute over"))
+        dispute.deducted = 0
+        dispute.save()
+
+
+def _deduct(dispute: Dispute, amount: Money) -> Money:
+    """Bring what a dispute has taken out of the deposit as near to `amount` as can be."""
+    dispute.deducted += _take(dispute.payment, amount - dispute.deducted, _("Top-up disputed"))
+    dispute.save()
+    return dispute.deducted
+
+
+def _take(payment: Payment, amount: Money, note: str) -> Money:
+    if taken := max(min(amount, lock(payment.subject).balance), 0):
+        post(payment.subject, -taken, Entry.Kind.ADJUSTMENT, note)
+    return taken
+
+
+def _has_owner(payment: Payment) -> bool:
+    return User.objects.filter(pk=payment.subject, is_active=True).exists()

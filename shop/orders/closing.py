@@ -1,18 +1,23 @@
 """Ending an order before anything has shipped. Money, stock and coupons all come back, once."""
 
 from collections import Counter
-from datetime import datetime
+from collections.abc import Callable
+from datetime import datetime, timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from shop.coupons import services as coupons
-from shop.orders import documents, funds
-from shop.orders.changes import Actor, Change, Units, changing
-from shop.orders.models import Order
+from shop.orders import deliveries, documents, funds
+from shop.orders.changes import Actor, Change, Units, changing, listing
+from shop.orders.models import Order, OrderLine
 from shop.payments import charges
 from shop.payments.sources import Source
 from shop.sales import stock
+
+#: How soon an overdue order is looked at again, while its gateway cannot say whether it is paid.
+RECHECK = timedelta(minutes=15)
 
 
 def close(change: Change, status: Order.Status, refund_to: Source | None = None) -> None:
@@ -29,6 +34,25 @@ def close(change: Change, status: Order.Status, refund_to: Source | None = None)
     funds.balance(change, refund_to)
 
 
+def cancel_unshipped(change: Change, lines: list[OrderLine], reason: str) -> None:
+    """Credit what these lines have yet to ship, and shelve it. The caller then calls `balance`."""
+    order = change.order
+    if not (units := {line: line.to_ship for line in lines if line.to_ship}):
+        return
+    change.note(_("We will not send: %s.") % listing(units))
+    if all(line.cancelled + units.get(line, 0) == line.quantity for line in change.lines):
+        change.note(_("Nothing is left to ship, so the order is cancelled."))
+        order.cancel_reason = reason
+        close(change, Order.Status.CANCELLED)
+        return
+    documents.credit(order, reason, units)
+    restock(change, units)
+    for line, quantity in units.items():
+        line.cancelled += quantity
+    change.save_counts()
+    deliveries.update_status(change)
+
+
 def restock(change: Change, units: Units) -> None:
     by_variant: Counter[int] = Counter()
     for line, quantity in units.items():
@@ -39,9 +63,30 @@ def restock(change: Change, units: Units) -> None:
 
 def expire(order_id: int) -> datetime | None:
     """Close an order that was not paid in time."""
-    with changing(order_id, Actor()) as change:
-        expires = change.order.expires
-        if expires and expires <= timezone.now():
-            change.note(_("The order expired, as it was not paid in time."), _("Expired"))
-            close(change, Order.Status.EXPIRED)
+
+    def give_up(change: Change) -> None:
+        change.note(_("The order expired, as it was not paid in time."), _("Expired"))
+        close(change, Order.Status.EXPIRED)
+
+    return when_overdue(Order.objects.filter(pk=order_id, status=Order.Status.UNPAID), give_up)
+
+
+def when_overdue(orders: QuerySet[Order], give_up: Callable[[Change], None]) -> datetime | None:
+    """A task's body: give up on the order, if it is overdue and known not to have been paid."""
+    if not (order := orders.first()):
+        return None
+    # Listed before the deadline is read again, as a payment that begins meanwhile moves it.
+    payments = list(charges.unsettled(funds.payments_of(order)))
+    order.refresh_from_db()
+    if not _is_overdue(order):
+        return order.expires
+    if not charges.call_off(payments):
+        return timezone.now() + RECHECK
+    with changing(order.pk, Actor()) as change:
+        if _is_overdue(change.order):
+            give_up(change)
     return change.order.expires
+
+
+def _is_overdue(order: Order) -> bool:
+    return order.expires is not None and order.expires <= timezone.now()

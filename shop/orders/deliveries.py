@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from shop.core import money
 from shop.core.errors import NotFound, ShopError
+from shop.orders import funds
 from shop.orders.changes import Change, listing
 from shop.orders.models import Order, Parcel, ParcelLine
 from shop.orders.models.parcels import MAX_LINK
@@ -146,3 +147,4 @@ def _require_paid(order: Order) -> None:
         raise ShopError(
             "not_paid", _("%s is still to pay. Wait for the payment.") % money.display(order.due)
         )
+    funds.require_undisputed(order)

@@ -5,26 +5,30 @@ and `balance` gives the excess back.
 """
 
 from collections.abc import Callable
+from datetime import timedelta
 
 from django.conf import settings
 from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.timesince import timeuntil
 from django.utils.translation import gettext as _
 
 from shop.accounts import staff
 from shop.core import mail, money
-from shop.core.errors import ShopError
+from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
 from shop.orders import documents
 from shop.orders.changes import Change, listing
-from shop.orders.models import Order
-from shop.payments import charges, refunds, sources, transfer
+from shop.orders.models import Event, Order
+from shop.payments import charges, disputes, refunds, sources, transfer
 from shop.payments.gateways import Kind
-from shop.payments.models import Payment, Status, Transfer
+from shop.payments.models import Payment, Refund, Status, Transfer
 from shop.payments.sources import Source
 
-PURPOSE = "order"
+PURPOSE = Order.PURPOSE
 #: Enough for any honest customer, and too few to try stolen cards with.
 MAX_PAYMENTS = 20
+BANK = Source(transfer.TransferGateway())
 
 
 def payments_of(order: Order) -> QuerySet[Payment]:
@@ -34,8 +38,10 @@ def payments_of(order: Order) -> QuerySet[Payment]:
 def collect(change: Change, source: Source, amount: Money, *, replaces: bool = False) -> Payment:
     """Start a payment. The caller then calls `balance`."""
     order = change.order
+    is_present = change.actor.role == Event.Role.CUSTOMER
+    page = order.get_absolute_url()
     claim = charges.Claim(
-        PURPOSE, order.pk, order.customer_id, order.email, str(order), order.get_absolute_url()
+        PURPOSE, order.pk, order.customer_id, order.email, str(order), page, not is_present
     )
     payment = charges.start(claim, source, amount, replaces=replaces)
     if payment.status == Status.SUCCEEDED:
@@ -45,10 +51,13 @@ def collect(change: Change, source: Source, amount: Money, *, replaces: bool = F
         transfer.instructions(payment)
         or _("%(amount)s to pay: %(how)s.") % money_and_method(payment)
     )
-    if order.status == Order.Status.UNPAID:
-        # Trying again buys time, but cannot hold the stock for ever.
+    if order.expires or order.status == Order.Status.UNPAID:
+        # Trying again buys time, but a customer cannot hold the stock for ever.
         limit = order.created + settings.SHOP_TRANSFER_WINDOW + settings.SHOP_PAYMENT_WINDOW
-        order.expires = min(max(payment.expires, order.expires or payment.expires), limit)
+        wanted = min(payment.expires, limit) if is_present else payment.expires
+        order.expires = max(wanted, order.expires or wanted)
+    if order.status == Order.Status.UNPAID and BANK.made(payment) and _is_first(payment):
+        _announce(change, _("New order %(number)s: %(total)s, to be paid by bank transfer"))
     return payment
 
 
@@ -65,7 +74,12 @@ def balance(
     order.held = min(held, order.owed)
     for refund in refunds.split(holdings, held - order.held, to):
         refunds.start(refund)
-        change.note(_("Refund of %(amount)s to: %(how)s.") % money_and_method(refund), _("Refund"))
+        if refund.status == Status.SUCCEEDED:
+            step, subject = _("Refund of %(amount)s to: %(how)s."), _("Refund")
+        else:
+            step, subject = _("We will refund %(amount)s to: %(how)s."), _("Your refund")
+        change.note(step % money_and_method(refund), subject)
+        note_delay(change, refund)
     if order.status == Order.Status.UNPAID and not order.due:
         _confirm(change)
 
@@ -82,8 +96,47 @@ def settle_difference(change: Change, source: Source | None) -> None:
     order = change.order
     charges.abandon(payments_of(order))
     if order.due > 0 and (payer := source or usual_source(order)):
-        collect(change, payer, order.due)
+        _collect_due(change, payer)
     balance(change, source)
+    if order.due and not order.expires:
+        now = timezone.now()
+        time = timeuntil(now + time_to_pay(change), now)
+        change.note(_("Please pay within %s, or the change is undone.") % time)
+
+
+def time_to_pay(change: Change) -> timedelta:
+    """For a difference. A customer who is away when it arises has as long as for a transfer."""
+    awaited = payments_of(change.order).filter(status=Status.PENDING, off_session=False).last()
+    source = awaited and sources.again(awaited.gateway, None)
+    return (source or BANK).gateway.window
+
+
+def is_too_little(order: Order, source: Source, amount: Money) -> bool:
+    """Whether this is a difference that the shop absorbs, as it cannot be charged that way."""
+    return _has_paid(order) and amount < source.gateway.minimum
+
+
+def waive(change: Change) -> None:
+    """Do without what is still due. The invoice stands, and a credit note takes this off it."""
+    order, amount = change.order, change.order.due
+    change.note(
+        _("The remaining %s is too little to charge, so it is on us.") % money.display(amount)
+    )
+    if order.status == Order.Status.UNPAID:
+        _confirm(change)
+    documents.credit(order, _("Too little to charge"), {}, goodwill=amount)
+    order.waived += amount
+
+
+def note_failed(change: Change, payment: Payment) -> None:
+    order = change.order
+    # The gateway's own minimum can be above the published one, as the shop's account decides it.
+    if payment.too_small and _has_paid(order) and payment.amount == order.due:
+        waive(change)
+        change.subject = _("Nothing more to pay")
+    else:
+        failed = _("Payment of %(amount)s failed: %(how)s.") % money_and_method(payment)
+        change.note(f"{failed} {payment.failure}".strip(), _("Payment failed"))
 
 
 def usual_source(order: Order) -> Source | None:
@@ -101,7 +154,7 @@ def pay(change: Change, source: Source) -> None:
     if not order.due:
         raise ShopError("nothing_due", _("There is nothing to pay on this order."))
     _make_way(order)
-    collect(change, source, order.due)
+    _collect_due(change, source)
     balance(change)
 
 
@@ -119,7 +172,10 @@ def change_method(change: Change, source: Source) -> None:
     if not amount:
         raise ShopError("same_method", _("The order is already paid that way. Choose another."))
     _make_way(order)
-    change.note(_("Payment method changed to: %s.") % source.label, _("Payment method changed"))
+    if source.gateway.kind == Kind.DEPOSIT:
+        change.note(_("Payment method changed to: %s.") % source.label, _("Payment method changed"))
+    else:
+        change.note(_("You asked to pay another way: %s.") % source.label, _("Paying another way"))
     payment = collect(change, source, amount, replaces=True)
     if payment.status == Status.SUCCEEDED:
         absorb(change, payment)
@@ -144,13 +200,43 @@ def absorb(change: Change, payment: Payment) -> None:
 
     balance(change, turn=turn)
     due, others = change.order.due, payments_of(change.order).filter(replaces=False)
-    bank = transfer.TransferGateway()
     if not due:
         charges.abandon(others)
-    elif too_much := others.filter(gateway=bank.name, status=Status.PENDING, amount__gt=due):
-        # Staff can record a transfer only for the amount that was asked.
-        charges.abandon(too_much)
-        collect(change, Source(bank), due)
+        return
+    awaited = others.filter(status=Status.PENDING)
+    transfers = awaited.filter(gateway=BANK.gateway.name)
+    came_short = BANK.made(payment) and not awaited
+    if came_short or transfers.exclude(amount=due):
+        charges.abandon(transfers)
+        collect(change, BANK, due)
+
+
+def set_refund_account(change: Change, account: str) -> None:
+    """Say to which bank account the order's refunds by transfer are to go."""
+    account = " ".join(account.split())
+    if sum(map(str.isdigit, account)) < 5:
+        message = _("Give the holder's name, and the IBAN or the account's numbers.")
+        raise Invalid("invalid", message, field="bank_account")
+    refunds.set_account(payments_of(change.order), account)
+    ending = "".join(filter(str.isdigit, account))[-4:]
+    change.note(_("Refunds by bank transfer go to the account that ends in %s.") % ending)
+
+
+def may_refund_by_transfer(order: Order) -> bool:
+    return payments_of(order).filter(gateway=BANK.gateway.name, status=Status.SUCCEEDED).exists()
+
+
+def note_delay(change: Change, refund: Refund) -> None:
+    """Say what a refund waits for, if that is more than the bank's usual time."""
+    if refunds.is_held(refund):
+        change.note(_("It waits until your bank has decided the dispute about this payment."))
+    elif refund.gateway == BANK.gateway.name and not refund.payment.refund_account:
+        change.note(_("To send it we need your bank account. Please give it on the order's page."))
+
+
+def require_undisputed(order: Order) -> None:
+    if disputes.undecided_among(payments_of(order)).exists():
+        raise ShopError("disputed", _("The payment is disputed. Send nothing until it is decided."))
 
 
 def note_paid(change: Change, payment: Payment) -> None:
@@ -167,6 +253,22 @@ def require_open(order: Order) -> None:
         )
 
 
+def _collect_due(change: Change, source: Source) -> None:
+    if is_too_little(change.order, source, change.order.due):
+        waive(change)
+    else:
+        collect(change, source, change.order.due)
+
+
+def _has_paid(order: Order) -> bool:
+    return bool(order.held) or order.status != Order.Status.UNPAID
+
+
+def _is_first(payment: Payment) -> bool:
+    earlier = charges.of(PURPOSE, payment.subject).filter(pk__lt=payment.pk)
+    return not earlier.filter(gateway=payment.gateway).exists()
+
+
 def _make_way(order: Order) -> None:
     if payments_of(order).count() >= MAX_PAYMENTS:
         raise ShopError("too_many_payments", _("That was too many tries. Ask staff for help."))
@@ -179,9 +281,15 @@ def _confirm(change: Change) -> None:
     documents.invoice(order, change.lines)
     change.note(_("The order is confirmed."))
     change.subject = _("Confirmed")
+    # Staff who mark a transfer as paid heard of its order when it was placed.
+    if not change.actor.is_staff:
+        _announce(change, _("New order %(number)s: %(total)s"))
+
+
+def _announce(change: Change, subject: str) -> None:
+    order = change.order
     staff.notify(
-        _("New order %(number)s: %(total)s")
-        % {"number": order.pk, "total": money.display(order.total)},
+        subject % {"number": order.pk, "total": money.display(order.total)},
         "\n\n".join(
             [
                 listing({line: line.quantity for line in change.lines}),

@@ -6,10 +6,10 @@ from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
 from shop.accounts.shopper import Shopper, guest_signed_in
-from shop.orders import access, changes, documents, funds
-from shop.orders.changes import Actor, changing
-from shop.payments import purposes
-from shop.payments.models import Payment, Refund, Status, Transfer
+from shop.orders import access, changes, closing, documents, funds, lapsing, revival
+from shop.orders.changes import Actor, Change, changing
+from shop.payments import purposes, refunds
+from shop.payments.models import Dispute, Payment, Refund, Status, Transfer
 
 
 def payment_settled(payment: Payment) -> None:
@@ -21,18 +21,24 @@ def payment_settled(payment: Payment) -> None:
                 change.note(_("It came after the order was closed, so it goes back."))
             funds.absorb(change, payment)
         else:
-            failed = _("Payment of %(amount)s failed: %(how)s.") % funds.money_and_method(payment)
-            change.note(f"{failed} {payment.failure}".strip(), _("Payment failed"))
+            funds.note_failed(change, payment)
 
 
 def refund_settled(refund: Refund) -> None:
     with changing(refund.payment.subject, _actor(refund)) as change:
         names = funds.money_and_method(refund)
-        if refund.status != Status.SUCCEEDED:
+        if refund.dispute_id:
+            step = _(
+                "Your bank has given you back %(amount)s, which takes the place of our refund."
+            )
+            change.note(step % names, _("Your refund"))
+        elif refund.status != Status.SUCCEEDED:
             step = _(
                 "The refund of %(amount)s to %(how)s failed. We will send it by bank transfer."
             )
             change.note(step % names, _("Your refund"))
+            for instead in refunds.unsent_transfers(funds.payments_of(change.order)).reverse()[:1]:
+                funds.note_delay(change, instead)
         else:
             # One that a gateway sends goes at once, and the customer has just been told of it.
             subject = _("Refund sent") if refund.recorded_by else ""
@@ -40,12 +46,47 @@ def refund_settled(refund: Refund) -> None:
 
 
 def refunded_outside(refund: Refund) -> None:
-    with changing(refund.payment.subject, Actor.staff(None)) as change:
-        names = funds.money_and_method(refund)
-        change.note(_("Refund of %(amount)s to: %(how)s.") % names, _("Refund"))
-        if change.order.status != change.order.Status.UNPAID:
-            documents.credit(change.order, _("Refund"), {}, goodwill=refund.amount)
+    """Credit the order. Nothing more ships once a dispute is lost, or all the money has gone."""
+    with changing(
+        refund.payment.subject, Actor() if refund.dispute else Actor.staff(None)
+    ) as change:
+        order, names = change.order, funds.money_and_method(refund)
+        if refund.dispute:
+            reason = _("Dispute")
+            change.note(_("Your bank has given you back %(amount)s.") % names, _("Your dispute"))
+        else:
+            reason = _("Refund")
+            change.note(_("Refund of %(amount)s to: %(how)s.") % names, reason)
+        if order.status != order.Status.UNPAID:
+            owed = order.owed
+            if refund.dispute or refund.amount >= owed:
+                closing.cancel_unshipped(change, change.lines, reason)
+            if (rest := min(refund.amount - (owed - order.owed), order.owed)) > 0:
+                documents.credit(order, reason, {}, goodwill=rest)
+                Dispute.objects.filter(pk=refund.dispute_id).update(deducted=rest)
         funds.balance(change)
+
+
+def disputed(dispute: Dispute) -> None:
+    with changing(dispute.payment.subject, Actor()) as change:
+        order = change.order
+        if dispute.is_undecided:
+            change.note(
+                _("Your bank is looking into the payment. The order waits until it is done.")
+            )
+        elif dispute.is_over_in_favour:
+            change.note(_("Your bank has closed its case, and the payment stands."))
+            if dispute.deducted:
+                order.credited -= dispute.deducted
+                documents.reissue(order, change.lines)
+                dispute.deducted = 0
+                dispute.save()
+            funds.balance(change)
+
+
+@receiver(changes.finishing)
+def keep_deadline(change: Change, **_kwargs: Any) -> None:
+    lapsing.keep_deadline(change)
 
 
 @receiver(guest_signed_in)
@@ -58,5 +99,11 @@ def _actor(row: Transfer) -> Actor:
 
 
 purposes.registry[funds.PURPOSE] = purposes.Purpose(
-    changes.lock, payment_settled, refunded_outside, refund_settled
+    lock=changes.lock,
+    settled=payment_settled,
+    refunded_outside=refunded_outside,
+    refund_settled=refund_settled,
+    disputed=disputed,
+    outlook=revival.outlook,
+    revive=revival.revive,
 )

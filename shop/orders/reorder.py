@@ -1,12 +1,15 @@
-"""Buying the same again."""
+"""From an order back to a cart: to buy the same again, or in place of an unpaid order."""
 
 from collections import Counter
 
+from django.db import transaction
 from django.utils.translation import gettext as _
 
 from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
 from shop.core.errors import ShopError
+from shop.orders import closing, funds
+from shop.orders.changes import Actor, changing
 from shop.orders.models import Order
 
 
@@ -18,3 +21,25 @@ def reorder(shopper: Shopper, order: Order) -> list[str]:
     if not +quantities:
         raise ShopError("all_returned", _("All of it was returned. Choose from the catalogue."))
     return carts.add_what_fits(shopper, +quantities)
+
+
+@transaction.atomic
+def restore_cart(shopper: Shopper, order_id: int) -> list[str]:
+    """Cancel an unpaid order, put its items and coupons in the cart, and say what did not fit."""
+    cart = carts.lock(shopper)
+    with changing(order_id, Actor.customer(shopper)) as change:
+        order = change.order
+        if order.status not in (Order.Status.UNPAID, Order.Status.EXPIRED):
+            raise ShopError("not_unpaid", _("This order is not waiting to be paid. See its page."))
+        if funds.payments_of(order).filter(in_doubt=True).exists():
+            raise ShopError("in_doubt", _("We are still checking your payment. Try again later."))
+        if not order.is_closed:
+            change.note(_("Cancelled, and the items are back in your cart."), _("Cancelled"))
+            closing.close(change, Order.Status.CANCELLED)
+    # What the shopper has put in the cart again meanwhile is not meant twice.
+    missing: Counter[int] = Counter()
+    for line in change.lines:
+        missing[line.variant_id] += line.quantity
+    missing.subtract(dict(cart.lines.values_list("variant", "quantity")))
+    carts.add_codes(cart, [offer["code"] for offer in order.offers])
+    return carts.add_what_fits(shopper, +missing)

@@ -98,6 +98,8 @@ class Revenue:
     tax: Money = 0
     #: Money given back on orders.
     refunded: Money = 0
+    #: Money promised back, and not yet sent.
+    refunds_pending: Money = 0
 
     @property
     def total(self) -> Money:
@@ -131,7 +133,7 @@ class Seller:
 
 def revenue(period: Period, step: Step) -> list[Revenue]:
     """A row for each step of the period, those without a sale too."""
-    failed = takings.failed_refunds(period.start, period.end)
+    pending, failed = takings.unsent_refunds(period.start, period.end)
     return [
         Revenue(
             start,
@@ -139,7 +141,10 @@ def revenue(period: Period, step: Step) -> list[Revenue]:
             invoiced=sum(each.invoiced for each in days),
             credited=sum(each.credited for each in days),
             tax=sum(tax for each in days for _total, tax in each.by_rate.values()),
-            refunded=sum(each.refunds_begun - failed[each.day] for each in days),
+            refunded=sum(
+                each.refunds_begun - failed[each.day] - pending[each.day] for each in days
+            ),
+            refunds_pending=sum(pending[each.day] for each in days),
         )
         for start, days in _by_step(period, step).items()
     ]

@@ -7,7 +7,9 @@ from django.db.models.functions import Upper
 from django.db.models.lookups import Exact
 
 from shop.core import finding
+from shop.orders import funds
 from shop.orders.models import Order, OrderLine, Parcel
+from shop.payments import disputes
 
 #: "1042", "#1042", or "Order 1042" as on a bank statement.
 _NUMBER = re.compile(r"(?:[^\W\d]+\s+)?#?([0-9]{1,18})")
@@ -34,9 +36,13 @@ def reading_as(orders: QuerySet[Order], word: str) -> QuerySet[Order]:
 
 
 def to_ship(orders: QuerySet[Order]) -> QuerySet[Order]:
-    """Those that are paid in full, and have units still to send."""
+    """Those that are paid in full and not disputed, and have units still to send."""
     waiting = OrderLine.objects.filter(
         order=OuterRef("pk"), quantity__gt=F("cancelled") + F("shipped")
     )
     under_way = (Order.Status.CONFIRMED, Order.Status.PREPARING, Order.Status.PARTLY_SHIPPED)
-    return orders.filter(Exists(waiting), status__in=under_way, held=F("total") - F("credited"))
+    disputed = (
+        disputes.undecided().filter(payment__purpose=funds.PURPOSE).values("payment__subject")
+    )
+    paid = orders.filter(status__in=under_way, held=F("total") - F("credited"))
+    return paid.filter(Exists(waiting)).exclude(pk__in=disputed)

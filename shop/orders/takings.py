@@ -16,7 +16,6 @@ from shop.core.money import Money
 from shop.orders import funds
 from shop.orders.models import Document, DocumentLine, Order, Takings
 from shop.payments.models import Payment, Refund, Status
-from shop.payments.refunds import STANDING
 
 DAY = timedelta(days=1)
 #: By then, no transaction that began before midnight is still open.
@@ -55,14 +54,18 @@ def add_up(day: date) -> Takings:
     return takings
 
 
-def failed_refunds(first: date, last: date) -> Counter[date]:
-    """By the day on which they began. A refund can fail long after that, so these are not kept."""
-    begun = _refunds(midnight(first), midnight(last + DAY)).values_list("created", "amount")
-    amounts: Counter[date] = Counter()
-    for status in set(Status.values) - set(STANDING):
-        for created, amount in begun.filter(status=status):
-            amounts[day_of(created)] += amount
-    return amounts
+def unsent_refunds(first: date, last: date) -> tuple[Counter[date], Counter[date]]:
+    """Those that are pending, and those that have failed, by the day on which they began.
+
+    Either can change long after that day, so these are not kept.
+    """
+    begun = _refunds(midnight(first), midnight(last + DAY))
+    unsent = Q(status=Status.PENDING) | Q(status=Status.FAILED) | Q(status=Status.CANCELLED)
+    pending: Counter[date] = Counter()
+    failed: Counter[date] = Counter()
+    for created, amount, status in begun.filter(unsent).values_list("created", "amount", "status"):
+        (pending if status == Status.PENDING else failed)[day_of(created)] += amount
+    return pending, failed
 
 
 def midnight(day: date) -> datetime:

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -13,41 +14,65 @@ from shop.core import money
 from shop.core.admin_actions import ActionForm, RowAction
 from shop.core.admin_base import ReadOnly, ShopAdmin, money_column
 from shop.core.badges import status_column
-from shop.payments import charges, refunds
+from shop.core.fields import MoneyInput
+from shop.payments import charges, disputes, purposes, refunds
 from shop.payments.models import Payment, Refund, Status
 from shop.payments.transfer import TransferGateway
 
 
-def _names(payment: Payment, amount: money.Money) -> dict[str, str]:
-    return {"amount": money.display(amount), "email": payment.email, "what": payment.description}
-
-
 class PaidForm(ActionForm):
+    def prepare(self) -> None:
+        self.outlook = purposes.registry[self.row.purpose].outlook(self.row)
+        self.fields["amount"] = MoneyInput(
+            label=_("Amount that arrived"),
+            initial=self.row.amount,
+            required=False,
+            help_text=_(
+                "On an order, the customer is asked for any rest, and any excess goes back."
+            ),
+        )
+        if self.outlook.can_revive:
+            self.fields["revive"] = forms.BooleanField(
+                label=_("Revive the order"),
+                initial=True,
+                required=False,
+                help_text=_("Otherwise the money goes back, by a transfer that you send."),
+            )
+
+    def clean(self) -> None:
+        # The tick counts even if the last unit has been sold since, so that staff are told.
+        self.cleaned_data["revive"] = bool(self.data.get("revive"))
+
     def explain(self) -> list[str]:
         ask = gettext("Has %(amount)s arrived from %(email)s, with the reference “%(what)s”?")
-        return [ask % _names(self.row, self.row.amount), gettext("This cannot be undone.")]
+        asked = ask % charges.names(self.row, self.row.amount)
+        return [*filter(None, [asked, self.outlook.warning]), gettext("This cannot be undone.")]
 
 
 class SentForm(ActionForm):
     def explain(self) -> list[str]:
         ask = gettext("Have you sent %(amount)s to %(email)s, for “%(what)s”?")
         return [
-            ask % _names(self.row.payment, self.row.amount),
+            ask % charges.names(self.row.payment, self.row.amount),
+            self.row.remark,
             gettext("The shop moves no money here. It records the refund, and tells the customer."),
         ]
 
 
 def _mark_paid(payment: Payment, values: dict[str, Any], by: User) -> list[str]:
-    charges.mark_received(payment, by)
+    charges.mark_received(payment, by, values["amount"], revive=values["revive"])
+    done = gettext("%(amount)s for “%(what)s” is marked as paid.")
+    back = gettext("%s is to be sent back.")
     return [
-        gettext("%(amount)s for “%(what)s” is marked as paid.") % _names(payment, payment.amount)
+        done % charges.names(payment, payment.amount),
+        *(back % money.display(each.amount) for each in payment.refunds.all()),
     ]
 
 
 def _mark_sent(refund: Refund, values: dict[str, Any], by: User) -> list[str]:
     refunds.mark_sent(refund, by)
     done = gettext("%(amount)s for “%(what)s” is marked as sent.")
-    return [done % _names(refund.payment, refund.amount)]
+    return [done % charges.names(refund.payment, refund.amount)]
 
 
 def _by_hand(row: Payment | Refund) -> bool:
@@ -71,6 +96,19 @@ class WaitingFilter(admin.SimpleListFilter):
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
         waiting = queryset.filter(gateway=TransferGateway.name, status=Status.PENDING)
         return waiting if self.value() else queryset
+
+
+class PaymentWaitingFilter(WaitingFilter):
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        more = [("disputes", _("Open disputes")), ("doubt", _("Cannot be read"))]
+        return [*super().lookups(request, model_admin), *more]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        if self.value() == "disputes":
+            return disputes.undecided_among(queryset)
+        if self.value() == "doubt":
+            return queryset.filter(in_doubt=True)
+        return super().queryset(request, queryset)
 
 
 class TransferAdmin(ReadOnly, ShopAdmin):
@@ -97,6 +135,7 @@ class TransferAdmin(ReadOnly, ShopAdmin):
 @admin.register(Payment)
 class PaymentAdmin(TransferAdmin):
     list_display = ["created", "paid_for", "email", "label", "sum", "state"]
+    list_filter = [PaymentWaitingFilter, "status", "created"]
     found_by = ["pk"]
     search_help_text = _("Reference or email")
     row_actions = [
@@ -110,6 +149,13 @@ class PaymentAdmin(TransferAdmin):
             style="primary",
         )
     ]
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        return [*super().get_fields(request, obj), "dispute"]
+
+    @admin.display(description=_("dispute"))
+    def dispute(self, payment: Payment) -> str:
+        return "; ".join(each.summary for each in payment.disputes.all()) or "-"
 
     @admin.display(description=_("for"))
     def paid_for(self, payment: Payment) -> str:
@@ -144,4 +190,4 @@ class RefundAdmin(TransferAdmin):
 
     @admin.display(description=_("sent to"))
     def sent_to(self, refund: Refund) -> str:
-        return refund.label
+        return f"{refund.label}. {refund.remark}" if refund.remark else refund.label

@@ -1,24 +1,29 @@
 """Taking money. No remote gateway is called inside a transaction."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from shop.accounts import staff
 from shop.accounts.models import User
-from shop.core import due
-from shop.core.errors import ShopError
+from shop.core import due, money
+from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
 from shop.payments import gateways, purposes
-from shop.payments.gateways import Kind, Outcome
+from shop.payments.gateways import Denied, Kind, Outcome
 from shop.payments.models import Payment, SavedMethod, Status
 from shop.payments.sources import Source
 from shop.payments.transfer import TransferGateway
 
 FASTEST_POLL, SLOWEST_POLL = timedelta(minutes=1), timedelta(hours=1)
+#: Staff are not troubled with an outage that is shorter.
+OUTAGE = timedelta(minutes=15)
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,7 @@ class Claim:
     email: str
     description: str
     return_path: str
+    off_session: bool = False
 
 
 def start(claim: Claim, source: Source, amount: Money, *, replaces: bool = False) -> Payment:
@@ -73,25 +79,41 @@ def abandon(payments: QuerySet[Payment]) -> None:
         due.schedule(settle, payment.pk)
 
 
+def call_off(payments: list[Payment]) -> bool:
+    """Stop these payments at their gateways, and say whether the fate of each is now known."""
+    for payment in payments:
+        # Whatever a gateway raises leaves the payment in doubt, and its own task keeps asking.
+        with suppress(Exception), _asking(payment):
+            record(payment, gateways.named(payment.gateway).cancel(payment))
+    return not unsettled(Payment.objects.filter(pk__in=[each.pk for each in payments])).exists()
+
+
+def unsettled(payments: QuerySet[Payment]) -> QuerySet[Payment]:
+    """Those that can still be paid, or may have been."""
+    return payments.filter(Q(status=Status.PENDING) | Q(in_doubt=True))
+
+
 def settle(pk: int) -> datetime | None:
     """Ask the gateway where a payment stands, and record it. Repeats until that is final."""
     payment = Payment.objects.get(pk=pk)
     if payment.status == Status.SUCCEEDED:
         return None
-    gateway = gateways.named(payment.gateway)
-    if _is_wanted(payment) and not payment.reference:
-        record(payment, gateway.prepare(payment))
-        if payment.action_url:
-            return _next_poll(payment)
-    outcome = gateway.charge(payment) if _is_wanted(payment) else gateway.cancel(payment)
-    record(payment, outcome)
+    with _asking(payment):
+        gateway = gateways.named(payment.gateway)
+        if _is_wanted(payment) and not payment.reference:
+            record(payment, gateway.prepare(payment))
+            if payment.action_url:
+                return _next_poll(payment)
+        outcome = gateway.charge(payment) if _is_wanted(payment) else gateway.cancel(payment)
+        record(payment, outcome)
     return _next_poll(payment) if outcome.status == Status.PENDING else None
 
 
 def refresh(payment: Payment) -> None:
     """Record any news of a payment, without starting or stopping it."""
     if payment.status != Status.SUCCEEDED:
-        record(payment, gateways.named(payment.gateway).look(payment))
+        with _asking(payment):
+            record(payment, gateways.named(payment.gateway).look(payment))
 
 
 @transaction.atomic
@@ -107,7 +129,8 @@ def record(payment: Payment, outcome: Outcome, by: User | None = None) -> None:
         return
     if before == Status.PENDING or outcome.status == Status.SUCCEEDED:
         payment.status = outcome.status
-        payment.failure = outcome.failure[:255]
+        payment.failure, payment.too_small = outcome.failure[:255], outcome.too_small
+    payment.in_doubt = False
     payment.reference = outcome.reference or payment.reference
     payment.label = outcome.label or payment.label
     payment.recorded_by = by
@@ -125,11 +148,63 @@ def record(payment: Payment, outcome: Outcome, by: User | None = None) -> None:
         purpose.settled(payment)
 
 
-def mark_received(payment: Payment, by: User) -> None:
-    """Record that a bank transfer has arrived, in time or late."""
+@transaction.atomic
+def mark_received(
+    payment: Payment, by: User, amount: Money | None = None, *, revive: bool | None = None
+) -> None:
+    """Record that a bank transfer has arrived, in time or late, and by default in full.
+
+    An order that has expired is revived if it can be, unless `revive` says otherwise.
+    """
     if payment.gateway != TransferGateway.name:
         raise ShopError("not_a_transfer", _("Only a bank transfer is marked as paid by hand."))
+    if amount is not None and amount <= 0:
+        raise Invalid("invalid", _("Give an amount above zero."), field="amount")
+    purpose = purposes.registry[payment.purpose]
+    purpose.lock(payment.subject)
+    payment.refresh_from_db()
+    if payment.status == Status.SUCCEEDED:
+        if amount not in (None, payment.amount):
+            done = _("It is already marked as paid, with %s.") % money.display(payment.amount)
+            raise ShopError("already_paid", done)
+        return
+    payment.amount, payment.recorded_by = amount or payment.amount, by
+    payment.save()
+    outlook = purpose.outlook(payment)
+    if outlook.can_revive and revive is not False:
+        purpose.revive(payment)
+    elif revive and outlook.warning:
+        raise ShopError("cannot_revive", outlook.warning)
     record(payment, Outcome(Status.SUCCEEDED), by)
+
+
+def report_doubt(pk: int, why: str) -> None:
+    if payment := Payment.objects.filter(pk=pk, in_doubt=True).first():
+        notice = _(
+            "The shop cannot find out whether %(email)s has paid %(amount)s for %(what)s. It keeps "
+            "asking, and no order expires meanwhile. The gateway said:"
+        )
+        body = "\n\n".join([notice % names(payment, payment.amount), why, payment.admin_url])
+        staff.notify(_("A payment cannot be read"), body)
+
+
+def names(payment: Payment, amount: Money) -> dict[str, str]:
+    """For a sentence to staff."""
+    return {"amount": money.display(amount), "email": payment.email, "what": payment.description}
+
+
+@contextmanager
+def _asking(payment: Payment) -> Iterator[None]:
+    """Mark a payment whose gateway gives no answer. Until it has a reference, nobody can pay it."""
+    try:
+        yield
+    except Exception as error:
+        row = Payment.objects.filter(pk=payment.pk, status__in=(Status.PENDING, Status.CANCELLED))
+        with transaction.atomic():
+            if row.exclude(reference="").filter(in_doubt=False).update(in_doubt=True):
+                delay = timedelta() if isinstance(error, Denied) else OUTAGE
+                due.schedule(report_doubt, payment.pk, str(error), at=timezone.now() + delay)
+        raise
 
 
 def _is_wanted(payment: Payment) -> bool:

@@ -38,6 +38,12 @@ class Outcome:
     label: str = ""
     #: The gateway's reference for the method, if the customer asked to keep it.
     saved_reference: str = ""
+    #: It failed for being less than the gateway can charge.
+    too_small: bool = False
+
+
+class Denied(Exception):
+    """The gateway will not answer until staff mend the shop's key or account. They are told."""
 
 
 class Gateway(ABC):
@@ -61,6 +67,11 @@ class Gateway(ABC):
         """How long a customer has to pay."""
         window: timedelta = settings.SHOP_PAYMENT_WINDOW
         return window
+
+    @property
+    def minimum(self) -> Money:
+        """The least that it can charge. The shop absorbs a difference in price that is smaller."""
+        return 0
 
     def is_offered(self) -> bool:
         return True

@@ -104,7 +104,13 @@ class Payment(Transfer):
     FOUND_BY = ("description", "email")
 
     class Meta(Transfer.Meta):
-        indexes = [models.Index(fields=["purpose", "subject"]), _unsuccessful("payments")]
+        indexes = [
+            models.Index(fields=["purpose", "subject"]),
+            _unsuccessful("payments"),
+            models.Index(
+                fields=["id"], condition=models.Q(in_doubt=True), name="payments_in_doubt"
+            ),
+        ]
         permissions = [("receive_payment", _("Can mark a bank transfer as paid"))]
 
     def __str__(self) -> str:

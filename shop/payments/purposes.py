@@ -3,7 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from shop.payments.models import Payment, Refund
+from shop.payments.models import Dispute, Payment, Refund
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """What would become of a transfer if it were marked as paid now."""
+
+    #: For staff. Empty if it would simply pay what it was meant to.
+    warning: str = ""
+    can_revive: bool = False
 
 
 @dataclass(frozen=True)
@@ -14,10 +23,15 @@ class Purpose:
     lock: Callable[[int], object]
     #: A payment succeeded or failed. It can succeed after the shop gave up on it.
     settled: Callable[[Payment], None]
-    #: Staff made a refund at the gateway, not through the shop.
+    #: Money went back at the gateway, not through the shop: by staff, or by a lost dispute.
     refunded_outside: Callable[[Refund], None]
     #: A refund that was pending went through, or was turned down.
     refund_settled: Callable[[Refund], None] = lambda _refund: None
+    #: A dispute began, or reached another stage. The money of a lost one is booked afterwards.
+    disputed: Callable[[Dispute], None] = lambda _dispute: None
+    outlook: Callable[[Payment], Outlook] = lambda _payment: Outlook()
+    #: Opens an expired subject again, for a transfer that is about to be recorded.
+    revive: Callable[[Payment], None] = lambda _payment: None
 
 
 registry: dict[str, Purpose] = {}

@@ -11,12 +11,12 @@ from django.utils.translation import gettext as _
 
 from shop.accounts import staff
 from shop.accounts.models import User
-from shop.core import due, money
+from shop.core import due
 from shop.core.errors import ShopError
 from shop.core.money import Money
-from shop.payments import gateways, purposes
+from shop.payments import charges, gateways, purposes
 from shop.payments.gateways import Kind, Outcome
-from shop.payments.models import Payment, Refund, Status
+from shop.payments.models import Dispute, Payment, Refund, Status
 from shop.payments.sources import Source
 from shop.payments.transfer import TransferGateway
 
@@ -37,13 +37,15 @@ def holdings(payments: QuerySet[Payment]) -> list[Holding]:
 def split(held: Sequence[Holding], amount: Money, to: Source | None = None) -> list[Refund]:
     """The refunds, not yet saved, that give back `amount` from these payments in turn.
 
-    Each goes back the way it came, unless `to` names the deposit or a saved method.
+    Each goes back the way it came, unless `to` names the deposit or a saved method. A
+    disputed payment can only go back the way it came, or its bank could pay it out a second time.
     """
     refunds = []
     for payment, left in sorted(held, key=lambda each: not (to and to.made(each[0]))):
         if part := min(left, amount):
             amount -= part
-            refunds.append(_route(payment, part, to))
+            disputed = to and payment.disputes.filter(status__in=Dispute.UNDECIDED).exists()
+            refunds.append(_route(payment, part, None if disputed else to))
     if amount:
         raise ShopError("over_refund", _("That is more than is left to refund. Choose less."))
     return refunds
@@ -59,18 +61,42 @@ def start(refund: Refund, *, warning: str = "") -> None:
     refund.save()
     if instant:
         gateways.named(refund.gateway).refund(refund)
-    elif refund.gateway == TransferGateway.name:
-        task = _("Send %(amount)s to %(email)s for %(what)s, then mark the refund as sent.")
-        names = _names(refund.payment, refund.amount)
-        staff.notify(_("A refund is waiting to be sent"), f"{task % names}\n\n{warning}")
     else:
-        due.run_on_commit(settle, refund.pk)
+        _send(refund, warning)
+
+
+def is_held(refund: Refund) -> bool:
+    """Whether it waits for a dispute. During an inquiry the card itself can still be refunded."""
+    if refund.status != Status.PENDING or refund.reference:
+        return False
+    same_way = refund.gateway == refund.payment.gateway
+    stages = [Dispute.Stage.OPEN] if same_way else Dispute.UNDECIDED
+    return any(each.status in stages for each in refund.payment.disputes.all())
+
+
+def release(payment: Payment) -> None:
+    """Send the refunds that waited for a dispute."""
+    for refund in _unsent(payment):
+        _send(refund)
+
+
+def unsent_transfers(payments: QuerySet[Payment]) -> QuerySet[Refund]:
+    """The refunds of these payments that staff have yet to send."""
+    waiting = Refund.objects.filter(gateway=TransferGateway.name, status=Status.PENDING)
+    return waiting.filter(payment__in=payments).select_related("payment")
+
+
+def set_account(payments: QuerySet[Payment], account: str) -> None:
+    """Say where refunds by transfer are to go, holding the subject's lock."""
+    payments.update(refund_account=account)
+    for refund in unsent_transfers(payments):
+        _send(refund)
 
 
 def settle(pk: int) -> datetime | None:
     """Ask the gateway where a refund stands, and record it. Repeats until that is final."""
     refund = Refund.objects.select_related("payment").get(pk=pk)
-    if refund.status not in STANDING:
+    if refund.status not in STANDING or is_held(refund):
         return None
     record(refund, gateways.named(refund.gateway).refund(refund))
     return timezone.now() + POLL if refund.status == Status.PENDING else None
@@ -92,30 +118,35 @@ def record(refund: Refund, outcome: Outcome, by: User | None = None) -> None:
     refund.save()
     if refund.status not in STANDING:
         # The customer is still owed the money, so it falls to staff to send it.
-        warning = _(
-            "The refund to %(how)s failed. %(why)s First check at the gateway that the money has "
-            "not gone back in another way, such as a dispute."
-        ) % {"how": refund.label, "why": refund.failure}
+        warning = _("The refund to %(how)s failed. %(why)s") % {
+            "how": refund.label,
+            "why": refund.failure,
+        }
         start(_by_transfer(refund.payment, refund.amount), warning=warning)
     if news:
         purposes.registry[refund.payment.purpose].refund_settled(refund)
 
 
 @transaction.atomic
-def record_outside(payment: Payment, reference: str, amount: Money) -> None:
-    """Take note of a refund that staff made in the gateway's own dashboard.
+def record_outside(
+    payment: Payment, reference: str, amount: Money, dispute: Dispute | None = None
+) -> None:
+    """Take note of a refund that staff made in the gateway's own dashboard, or of a lost dispute.
 
-    What goes beyond the money that the shop still held takes the place of refunds that it has
-    promised and not yet sent.
+    Either can take the place of refunds that the shop has promised and not yet sent: a dispute
+    first of all, and staff's refund as far as it goes beyond the money that the shop still held.
     """
     _lock(payment)
     if payment.refunds.filter(reference=reference).exists():
         return
     held = sum(left for _payment, left in holdings(Payment.objects.filter(pk=payment.pk)))
-    twice = _stand_in(payment, reference, max(amount - held, 0))
-    if held:
-        refund = _route(payment, min(amount, held), None)
+    aside = 0 if dispute else min(amount, held)
+    rest = aside + _stand_in(payment, reference, amount - aside, dispute)
+    twice = max(rest - held, 0)
+    if taken := rest - twice:
+        refund = _route(payment, taken, None)
         refund.reference, refund.status = reference, Status.SUCCEEDED
+        refund.dispute = dispute
         refund.save()
         purposes.registry[payment.purpose].refunded_outside(refund)
     if twice:
@@ -124,7 +155,8 @@ def record_outside(payment: Payment, reference: str, amount: Money) -> None:
         spare.reference, spare.status = reference, Status.CANCELLED
         spare.failure = _("Refunded at the gateway, after the shop had given it back another way.")
         spare.save()
-        notice = _("%(email)s got %(amount)s too much for %(what)s.") % _names(payment, twice)
+        names = charges.names(payment, twice)
+        notice = _("%(email)s got %(amount)s too much for %(what)s.") % names
         staff.notify(_("A payment was refunded twice"), f"{notice} {spare.failure}")
 
 
@@ -132,19 +164,40 @@ def mark_sent(refund: Refund, by: User) -> None:
     """Record that staff have sent a refund by bank transfer."""
     if refund.gateway != TransferGateway.name:
         raise ShopError("not_a_transfer", _("Only a bank transfer is marked as sent by hand."))
+    if is_held(refund):
+        raise ShopError("disputed", _("The payment is disputed. Send nothing until it is decided."))
     record(refund, Outcome(Status.SUCCEEDED), by)
 
 
-def _stand_in(payment: Payment, reference: str, amount: Money) -> Money:
+def _send(refund: Refund, warning: str = "") -> None:
+    if is_held(refund):
+        return
+    if refund.gateway == TransferGateway.name:
+        task = _("Send %(amount)s to %(email)s for %(what)s, then mark the refund as sent.")
+        parts = [task % charges.names(refund.payment, refund.amount), refund.remark, warning]
+        staff.notify(_("A refund is waiting to be sent"), "\n\n".join(parts))
+    else:
+        due.run_on_commit(settle, refund.pk)
+
+
+def _unsent(payment: Payment) -> list[Refund]:
+    return list(payment.refunds.filter(status=Status.PENDING, reference=""))
+
+
+def _stand_in(payment: Payment, reference: str, amount: Money, dispute: Dispute | None) -> Money:
     """Count an outside refund towards those that are unsent, and return what is left of it."""
-    for promised in list(payment.refunds.filter(status=Status.PENDING, reference="")):
+    for promised in _unsent(payment):
         if not (part := min(amount, promised.amount)):
             break
         amount -= part
         if rest := promised.amount - part:
             start(_to(payment, rest, Source(gateways.named(promised.gateway), promised.method)))
         payment.refunds.filter(pk=promised.pk).update(
-            amount=part, gateway=payment.gateway, method=payment.method_id, label=payment.label
+            amount=part,
+            gateway=payment.gateway,
+            method=payment.method_id,
+            label=payment.label,
+            dispute=dispute,
         )
         record(promised, Outcome(Status.SUCCEEDED, reference))
     return amount
@@ -176,10 +229,6 @@ def _to(payment: Payment, amount: Money, to: Source) -> Refund:
 
 def _by_transfer(payment: Payment, amount: Money) -> Refund:
     return _to(payment, amount, Source(TransferGateway()))
-
-
-def _names(payment: Payment, amount: Money) -> dict[str, str]:
-    return {"amount": money.display(amount), "email": payment.email, "what": payment.description}
 
 
 def _lock(payment: Payment) -> None:

@@ -8,11 +8,11 @@ from django.utils.translation import gettext as _
 from shop.core import money
 from shop.core.models import Shop
 from shop.payments.gateways import Gateway, Kind, Outcome
-from shop.payments.models import Payment, Refund, Status
+from shop.payments.models import BANK_TRANSFER, Payment, Refund, Status
 
 
 class TransferGateway(Gateway):
-    name = "bank_transfer"
+    name = BANK_TRANSFER
     kind = Kind.BANK_TRANSFER
 
     @property

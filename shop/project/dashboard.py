@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from math import ceil
 from typing import Any
@@ -22,6 +22,7 @@ from shop.core.models import DueWork
 from shop.orders import reports, search
 from shop.orders.models import Order
 from shop.orders.reports import Period, Step
+from shop.payments import disputes
 from shop.payments.models import Payment, Refund, Status
 from shop.payments.transfer import TransferGateway
 from shop.project.admin import list_url, may_see
@@ -54,6 +55,7 @@ class Chart:
     total: str
     top: str
     bars: list[Bar]
+    remark: str = ""
 
 
 class PeriodForm(forms.Form):
@@ -92,6 +94,7 @@ def context(request: HttpRequest, given: dict[str, Any]) -> dict[str, Any]:
 
 def chores(request: HttpRequest) -> list[Chore]:
     by_hand = {"gateway": TransferGateway.name, "status": Status.PENDING}
+    payments = Payment.objects.all()
     asked, approved, arrived = (Return.objects.filter(status=status) for status in Return.OPEN)
     waiting = Conversation.objects.filter(handler=Conversation.Handler.WAITING, for_staff=False)
     queues: list[tuple[object, QuerySet[Any], str]] = [
@@ -99,8 +102,10 @@ def chores(request: HttpRequest) -> list[Chore]:
         (_("Returns to decide"), asked, "status__exact=requested"),
         (_("Returns on their way"), approved, "status__exact=approved"),
         (_("Returns to pay out"), arrived, "status__exact=arrived"),
-        (_("Transfers awaited"), Payment.objects.filter(**by_hand), "waiting=transfers"),
+        (_("Transfers awaited"), payments.filter(**by_hand), "waiting=transfers"),
         (_("Refunds to send"), Refund.objects.filter(**by_hand), "waiting=transfers"),
+        (_("Disputed payments"), disputes.undecided_among(payments), "waiting=disputes"),
+        (_("Payments that cannot be read"), payments.filter(in_doubt=True), "waiting=doubt"),
         (_("Chats waiting"), waiting, "handler__exact=waiting"),
         (_("Questions to answer"), questions.unanswered(), "waiting=answer"),
         (_("Work that is failing"), DueWork.objects.filter(attempts__gt=0), ""),
@@ -115,12 +120,17 @@ def chores(request: HttpRequest) -> list[Chore]:
 def sales(period: Period, step: Step) -> dict[str, Any]:
     rows = reports.revenue(period, step)
     labels = [label(row.start, step) for row in rows]
+    overall = reports.overall(rows)
+    refunded = chart(_("Refunded"), labels, [row.refunded for row in rows], money.display)
+    if pending := overall.refunds_pending:
+        remark = gettext("Not counted: %s of refunds that are pending.") % money.display(pending)
+        refunded = replace(refunded, remark=remark)
     return {
-        "overall": reports.overall(rows),
+        "overall": overall,
         "charts": [
             chart(_("Revenue, without tax"), labels, [row.net for row in rows], money.display),
             chart(_("Orders"), labels, [row.orders for row in rows], _count),
-            chart(_("Refunded"), labels, [row.refunded for row in rows], money.display),
+            refunded,
         ],
         "revenue": list(zip(labels, rows, strict=True)),
         "tax": [

@@ -250,8 +250,10 @@ def _promise(order: Order, refund: Money, source: Source | None) -> str:
     """Say what will happen to the money, and refuse now what could not be done then."""
     if refund < 0:
         payer, amount = source or funds.usual_source(order), order.due - refund
-        if payer:
-            payer.gateway.check(amount)
+        if payer and funds.is_too_little(order, payer, amount):
+            return _(
+                "The difference of %s is too little to charge, so it is on us."
+            ) % money.display(amount)
         if payer and payer.gateway.kind == Kind.DEPOSIT and order.customer:
             deposits.require(deposits.balance(order.customer), amount)
         return _("Once we have it back, you pay %(amount)s: %(how)s.") % {

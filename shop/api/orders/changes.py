@@ -52,6 +52,10 @@ class PaySerializer(PayWithSerializer):
     save_card = serializers.BooleanField(required=False)
 
 
+class BankAccountSerializer(serializers.Serializer):
+    bank_account = serializers.CharField(max_length=200, help_text="Holder, and IBAN or numbers.")
+
+
 class ReceiptSerializer(serializers.Serializer):
     parcel = Id(required=False, help_text="Default: all that are on their way.")
 
@@ -68,6 +72,13 @@ def source(change: Change, data: dict[str, Any]) -> Source | None:
         raise ShopError(
             "guest_order", _("A guest's order has no deposit or saved method. Choose another way.")
         ) from None
+
+
+def refund_to(change: Change, data: dict[str, Any]) -> Source | None:
+    """Where a refund is to go. A bank account that is given is kept for it."""
+    if data.get("bank_account"):
+        funds.set_refund_account(change, data["bank_account"])
+    return source(change, data)
 
 
 actions = OrderActions("orders", "orders", own_order, ids_from="orders_list")
@@ -90,7 +101,7 @@ actions = OrderActions("orders", "orders", own_order, ids_from="orders_list")
 def cancel(change: Change, data: dict[str, Any]) -> None:
     """Cancel a whole order and refund it, before preparation starts. Only staff can cancel
     single items."""
-    cancellations.cancel(change, data["reason"], source(change, data))
+    cancellations.cancel(change, data["reason"], refund_to(change, data))
 
 
 @actions.add(
@@ -168,6 +179,18 @@ def change_payment(change: Change, data: dict[str, Any]) -> None:
 
 
 @actions.add(
+    "orders_give_bank_account",
+    "bank-account",
+    "Give a bank account",
+    BankAccountSerializer,
+    examples=["here is my IBAN", "wire it to this account number"],
+)
+def give_bank_account(change: Change, data: dict[str, Any]) -> None:
+    """Give the bank account for an order's refund by transfer."""
+    funds.set_refund_account(change, data["bank_account"])
+
+
+@actions.add(
     "orders_confirm_receipt",
     "receipt",
     "Confirm receipt",
@@ -195,4 +218,4 @@ def confirm_receipt(change: Change, data: dict[str, Any]) -> None:
 def withdraw(change: Change, data: dict[str, Any]) -> None:
     """Withdraw from a whole order that is too far along to cancel. Standard delivery is
     refunded too."""
-    requests.withdraw(change, data["reason"], source(change, data))
+    requests.withdraw(change, data["reason"], refund_to(change, data))

@@ -6,13 +6,13 @@ from django.urls import path
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from shop.api.cart import EDITS_CART, describe_cart
+from shop.api.cart import EDITS_CART, SHOWS_CART, describe_cart
 from shop.api.endpoints import ANYONE, Endpoint, operation
 from shop.api.fields import Id
 from shop.api.orders.detail import OrderDetail
 from shop.api.orders.serializers import SHOWS_ORDER
 from shop.orders import access
-from shop.orders.reorder import reorder
+from shop.orders.reorder import reorder, restore_cart
 
 ORDER_IDS = {"id": "orders_list"}
 
@@ -69,6 +69,25 @@ class Reorder(Endpoint):
         return describe_cart(self.shopper) | {"notices": notices}
 
 
+class RestoreCart(Endpoint):
+    tag = "orders"
+
+    @operation(
+        "orders_restore_cart",
+        "Put order back in cart",
+        choices=ORDER_IDS,
+        approve="Cancel it and refill the cart",
+        examples=["I didn't pay, give me my basket back"],
+        **SHOWS_CART,
+    )
+    def post(self, id: int) -> dict[str, Any]:
+        """Cancel an unpaid order, and put its items and coupons back in the cart."""
+        notices: list[str] = []
+        order = access.find(self.shopper, id)
+        self.write(lambda: notices.extend(restore_cart(self.shopper, order.pk)))
+        return describe_cart(self.shopper) | {"notices": notices}
+
+
 class OpenLink(Endpoint):
     tag = "orders"
 
@@ -107,6 +126,7 @@ class SendLink(Endpoint):
 urlpatterns = [
     path("orders/<int:id>/", OneOrder.as_view()),
     path("orders/<int:id>/reorder/", Reorder.as_view()),
+    path("orders/<int:id>/restore-cart/", RestoreCart.as_view()),
     path("orders/open-link/", OpenLink.as_view()),
     path("orders/send-link/", SendLink.as_view()),
 ]

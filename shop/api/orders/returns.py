@@ -12,6 +12,7 @@ from shop.api.orders.changes import (
     ReasonSerializer,
     SwapSerializer,
     own_order,
+    refund_to,
     source,
 )
 from shop.api.orders.detail import RETURN_ROWS
@@ -60,7 +61,9 @@ on_returns = OrderActions("returns", "returns", order_of_own_return, ids_from="r
 )
 def request_return(change: Change, data: dict[str, Any]) -> None:
     """Return delivered items of an order. They are refunded once the shop has them back."""
-    requests.request_return(change, quantities(data["items"]), data["reason"], source(change, data))
+    requests.request_return(
+        change, quantities(data["items"]), data["reason"], refund_to(change, data)
+    )
 
 
 @on_orders.add(

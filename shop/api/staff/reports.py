@@ -45,6 +45,7 @@ class FiguresSerializer(serializers.Serializer):
     tax = Money()
     total = Money()
     refunded = Money(help_text="Money given back. Do not take it off the total again.")
+    refunds_pending = Money(help_text="Promised back, and not yet sent.")
 
 
 class StepSerializer(serializers.Serializer):

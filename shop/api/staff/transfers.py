@@ -15,7 +15,7 @@ from shop.api.staff.previewed import previewed
 from shop.core import finding, money
 from shop.orders import funds
 from shop.orders.models import Event
-from shop.payments import charges, refunds
+from shop.payments import charges, purposes, refunds
 from shop.payments.models import Payment, Refund, Status
 from shop.payments.transfer import TransferGateway
 
@@ -37,6 +37,20 @@ class TransferSerializer(serializers.Serializer):
 class TransferRefundSerializer(TransferSerializer):
     reference = serializers.CharField(source="payment.description")
     email = serializers.CharField(source="payment.email")
+    bank_account = serializers.CharField(source="payment.refund_account", help_text="If given.")
+    on_hold = serializers.SerializerMethodField(help_text="Disputed: do not send it yet.")
+
+    def get_on_hold(self, refund: Refund) -> bool:
+        return refunds.is_held(refund)
+
+
+class ArrivalSerializer(serializers.Serializer):
+    amount = Money(required=False, help_text="What came. Default: what was asked.")
+    revive = serializers.BooleanField(
+        required=False,
+        allow_null=True,
+        help_text="An expired order. Default: if its stock is there.",
+    )
 
 
 class Transfers(Endpoint):
@@ -81,7 +95,7 @@ class Refunds(Endpoint):
             gateway=TransferGateway.name,
             status=self.query["status"],
         )
-        return paginate(self, rows.select_related("payment"))
+        return paginate(self, rows.select_related("payment").prefetch_related("payment__disputes"))
 
 
 def mark_paid(view: Endpoint, pk: int) -> tuple[Payment, Preview]:
@@ -93,8 +107,11 @@ def mark_paid(view: Endpoint, pk: int) -> tuple[Payment, Preview]:
     step = _("%(amount)s has arrived from %(email)s, with the reference “%(reference)s”.")
     if payment.status == Status.SUCCEEDED:
         step = _("%(amount)s from %(email)s is already marked as paid. Nothing changes.")
-    charges.mark_received(payment, view.user)
-    return payment, Preview([step % _names(payment, payment.amount), *history[known:]], order)
+    outlook = purposes.registry[payment.purpose].outlook(payment)
+    warning = [outlook.warning] if outlook.warning and payment.status != Status.SUCCEEDED else []
+    charges.mark_received(payment, view.user, **view.data)
+    steps = [step % _names(payment, payment.amount), *warning, *history[known:]]
+    return payment, Preview(steps, order)
 
 
 def mark_sent(view: Endpoint, pk: int) -> tuple[Refund, Preview]:
@@ -125,7 +142,11 @@ urlpatterns = [
         group=Transfers.tag,
         rows=Payment.objects.all(),
         response=TransferSerializer,
-        shared={"title": "Mark as paid", "access": "payments.receive_payment"},
+        shared={
+            "title": "Mark as paid",
+            "access": "payments.receive_payment",
+            "body": ArrivalSerializer,
+        },
         approve="Mark as paid",
         choices={"id": "staff_transfers_list"},
         examples=[

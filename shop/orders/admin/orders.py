@@ -79,7 +79,10 @@ class OrderAdmin(ReadOnly, BuyersExport, ShopAdmin):
             *("lines", "documents", "history__by", "parcels__lines__line", "parcels__timeline"),
             *("returns__items__line", "returns__items__replacement"),
         )
-        return {"order": row, "payments": funds.payments_of(row).prefetch_related("refunds")}
+        return {
+            "order": row,
+            "payments": funds.payments_of(row).prefetch_related("refunds", "disputes"),
+        }
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.print_view)

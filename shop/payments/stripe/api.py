@@ -1,7 +1,9 @@
 """The SDK's client, and what its errors mean."""
 
 import logging
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
 from functools import cache
 
 import stripe
@@ -23,7 +25,10 @@ TIMEOUT = (3.0, 8.0)
 PAYMENT_KEY, REFUND_KEY = "shopclerk_payment", "shopclerk_refund"
 #: Stripe did not do what was asked, and would not on a retry. Any other error settles nothing.
 REFUSALS = (stripe.InvalidRequestError, stripe.CardError, stripe.PermissionError)
+#: The key is wrong, or lacks a permission.
+DENIALS = (stripe.AuthenticationError, stripe.PermissionError)
 NOTICES = RateLimit("stripe-refusals", 3)
+KEY_NOTICES = RateLimit("stripe-denials", 1, timedelta(days=1))
 
 stripe.enable_telemetry = False
 
@@ -46,7 +51,19 @@ def refused(payment: Payment, error: stripe.StripeError) -> Outcome:
         with suppress(TooOften):
             NOTICES.spend("")
             staff.notify(_("Stripe refused a payment"), f"{payment.description}: {error}")
-    return Outcome(Status.FAILED, failure=failure)
+    return Outcome(Status.FAILED, failure=failure, too_small=error.code == "amount_too_small")
+
+
+@contextmanager
+def reporting_denial(consequence: str) -> Iterator[None]:
+    """Tell staff, once a day, what the shop cannot do with its key."""
+    try:
+        yield
+    except DENIALS as error:
+        with suppress(TooOften):
+            KEY_NOTICES.spend(consequence)
+            staff.notify(_("Stripe refuses the shop's key"), f"{consequence}\n\n{error}")
+        raise
 
 
 @cache

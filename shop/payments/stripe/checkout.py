@@ -31,6 +31,8 @@ def create(payment: Payment) -> Outcome:
         ],
         # Bank debits take days to clear, which is longer than an order holds its stock.
         "allowed_payment_method_types": ["card"],
+        # Some accounts have it on by default. It makes Stripe the seller, and refuses the above.
+        "managed_payments": {"enabled": False},
         # The customer has agreed to an amount in the shop's currency.
         "adaptive_pricing": {"enabled": False},
         "customer_email": payment.email,
@@ -55,7 +57,7 @@ def look(payment: Payment) -> Outcome:
 
 def cancel(payment: Payment) -> Outcome:
     # Refused unless it is still open, and the look then says how it ended.
-    with suppress(stripe.InvalidRequestError):
+    with suppress(*api.REFUSALS):
         return _outcome(payment, api.v1().checkout.sessions.expire(payment.reference))
     return look(payment)
 

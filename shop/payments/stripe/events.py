@@ -10,7 +10,7 @@ from shop.core import due
 from shop.core.errors import Invalid
 from shop.payments import charges
 from shop.payments.models import Payment, Status
-from shop.payments.stripe import api, repayments
+from shop.payments.stripe import api, chargebacks, repayments
 
 
 def hear(body: bytes, signature: str) -> None:
@@ -23,7 +23,8 @@ def hear(body: bytes, signature: str) -> None:
             "bad_signature", _("That is not a snapshot event signed with STRIPE_WEBHOOK_SECRET.")
         ) from None
     if payment := _payment_of(event.data.object):
-        due.schedule(look_again, payment.pk)
+        about_dispute = event.type.startswith("charge.dispute.")
+        due.schedule(look_at_disputes if about_dispute else look_again, payment.pk)
 
 
 def look_again(pk: int) -> None:
@@ -31,6 +32,12 @@ def look_again(pk: int) -> None:
     charges.refresh(payment)
     if payment.status == Status.SUCCEEDED:
         repayments.reconcile(payment)
+
+
+def look_at_disputes(pk: int) -> None:
+    look_again(pk)
+    with api.reporting_denial(str(chargebacks.UNSEEN)):
+        chargebacks.reconcile(Payment.objects.get(pk=pk))
 
 
 def _payment_of(subject: object) -> Payment | None:

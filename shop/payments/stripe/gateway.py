@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from shop.core import money
 from shop.core.errors import ShopError
 from shop.core.money import Money
-from shop.payments.gateways import Gateway, Kind, Outcome
+from shop.payments.gateways import Denied, Gateway, Kind, Outcome
 from shop.payments.models import Payment, Refund, SavedMethod, Status
 from shop.payments.stripe import amounts, api, checkout, events, intents, repayments
 
@@ -25,12 +25,16 @@ class StripeGateway(Gateway):
     def window(self) -> timedelta:
         return min(super().window, checkout.LONGEST)
 
+    @property
+    def minimum(self) -> Money:
+        return amounts.minimum()
+
     def check(self, amount: Money) -> None:
-        if amount < amounts.minimum():
+        if amount < self.minimum:
             raise ShopError(
                 "amount_too_small",
                 _("A card payment must be at least %s. Pay another way.")
-                % money.display(amounts.minimum()),
+                % money.display(self.minimum),
                 field="payment",
             )
 
@@ -40,7 +44,7 @@ class StripeGateway(Gateway):
             if payment.method:
                 return intents.create(payment, payment.method)
             return checkout.create(payment)
-        except (*api.REFUSALS, stripe.AuthenticationError) as error:
+        except (*api.REFUSALS, *api.DENIALS) as error:
             return api.refused(payment, error)
 
     def charge(self, payment: Payment) -> Outcome:
@@ -59,7 +63,8 @@ class StripeGateway(Gateway):
         return _ask(intents.cancel if payment.method else checkout.cancel, payment)
 
     def refund(self, refund: Refund) -> Outcome:
-        return repayments.send(refund)
+        with api.reporting_denial(_("Refunds are not being sent.")):
+            return repayments.send(refund)
 
     def forget(self, method: SavedMethod) -> None:
         with suppress(stripe.InvalidRequestError):  # it is gone already
@@ -72,8 +77,11 @@ class StripeGateway(Gateway):
 def _ask(question: Callable[[Payment], Outcome], payment: Payment) -> Outcome:
     try:
         return question(payment)
+    except api.DENIALS as error:
+        raise Denied(str(error)) from error
     except stripe.InvalidRequestError as error:
         # The key is now another account's, or a live key has taken the place of a test key.
-        if error.code == "resource_missing":
-            return api.refused(payment, error)
-        raise
+        # That ends the asking only for a payment that nobody waits for any more.
+        if error.code == "resource_missing" and payment.status != Status.PENDING:
+            return Outcome(Status.CANCELLED)
+        raise Denied(str(error)) from error

@@ -28,11 +28,11 @@ def create(payment: Payment, method: SavedMethod) -> Outcome:
 
 
 def charge(payment: Payment, method: SavedMethod) -> Outcome:
-    """Charge without the customer or, if the bank wants to see them, get a link for that."""
+    """Charge the card or, if the bank wants to see the customer, get a link for that."""
     intent = _retrieve(payment)
     try:
         if intent.status == "requires_confirmation":
-            intent = _confirm(payment, {"off_session": True})
+            intent = _confirm(payment, {"off_session": True} if payment.off_session else {})
         if _needs_link(payment, intent):
             intent = _confirm(payment, {"payment_method": ids(method)[1]})
     except api.REFUSALS as error:
@@ -88,7 +88,8 @@ def _confirm(payment: Payment, how: PaymentIntentConfirmParams) -> stripe.Paymen
 
 def _needs_link(payment: Payment, intent: stripe.PaymentIntent) -> bool:
     return (
-        intent.status == "requires_payment_method"
+        payment.off_session
+        and intent.status == "requires_payment_method"
         and "authentication_required" in _codes(intent)
         and not payment.action_url
     )

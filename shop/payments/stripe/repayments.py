@@ -1,5 +1,6 @@
 """Refunds at Stripe: the shop's own, and those that staff make in Stripe's dashboard."""
 
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 import stripe
@@ -11,8 +12,8 @@ from shop.core import due
 from shop.core.models import DueWork
 from shop.payments import refunds
 from shop.payments.gateways import Outcome
-from shop.payments.models import Payment, Refund, Status
-from shop.payments.stripe import amounts, api
+from shop.payments.models import Dispute, Payment, Refund, Status
+from shop.payments.stripe import amounts, api, chargebacks
 
 STATUSES = {"succeeded": Status.SUCCEEDED, "failed": Status.FAILED, "canceled": Status.FAILED}
 #: A bank has 30 days in which to turn a refund down.
@@ -28,6 +29,13 @@ def send(refund: Refund) -> Outcome:
     try:
         return _known(refund) or _create(refund)
     except api.REFUSALS as error:
+        if error.code in chargebacks.REFUSAL_CODES:
+            chargebacks.reconcile(refund.payment)
+            # Unless the dispute is over, the bank may yet pay it. Staff must not pay it as well.
+            if refunds.is_held(refund):
+                return Outcome(Status.PENDING)
+            if not refund.payment.disputes.exists():
+                raise
         # Staff may have refunded in the dashboard this moment, which leaves nothing to refund.
         if error.code != "resource_missing" and (known := _known(refund)):
             return known
@@ -46,6 +54,8 @@ def reconcile(payment: Payment) -> None:
             for row in payment.refunds.all()
             if row.reference == made.id or (not row.reference and str(row.key) == _key(made))
         ]
+        if getattr(made, "failure_reason", None) == chargebacks.FAILURE_REASON:
+            chargebacks.reconcile(payment)
         for row in rows:
             refunds.record(row, outcome)
         if not rows and outcome.status in refunds.STANDING:
@@ -58,21 +68,32 @@ def keep_watch() -> None:
 
 
 def watch() -> datetime | None:
-    """Find news of refunds that no webhook has brought."""
+    """Find news of refunds and disputes that no webhook has brought."""
     if not settings.STRIPE_SECRET_KEY:
         return None
+    ours = Payment.objects.filter(gateway=api.NAME)
+    # A key that may read only one of the two must still bring the news of that one.
+    unseen = _("The shop cannot see refunds that fail, or that are made at Stripe.")
+    with suppress(*api.DENIALS), api.reporting_denial(unseen):
+        for payment in ours.filter(reference__in=_with_news()):
+            reconcile(payment)
+    with suppress(*api.DENIALS), api.reporting_denial(str(chargebacks.UNSEEN)):
+        for payment in ours.filter(reference__in=chargebacks.with_news()):
+            chargebacks.reconcile(payment)
+    return timezone.now() + WATCH_EVERY
+
+
+def _with_news() -> set[str]:
+    """The PaymentIntents whose refunds are not as the shop has them."""
     since = timezone.now() - WATCHED_FOR
     page = api.v1().refunds.list({"created": {"gte": int(since.timestamp())}, "limit": 100})
     recent = Refund.objects.filter(created__gte=since).exclude(reference="")
     ours = dict(recent.values_list("reference", "status"))
-    changed = {
-        made.payment_intent
+    return {
+        str(made.payment_intent)
         for made in page.auto_paging_iter()
         if (ours.get(made.id) in refunds.STANDING) != (_outcome(made).status in refunds.STANDING)
     }
-    for payment in Payment.objects.filter(gateway=api.NAME, reference__in=changed):
-        reconcile(payment)
-    return timezone.now() + WATCH_EVERY
 
 
 def _known(refund: Refund) -> Outcome | None:
@@ -84,13 +105,15 @@ def _known(refund: Refund) -> Outcome | None:
 def _create(refund: Refund) -> Outcome:
     if not (amount := amounts.to_stripe(refund.amount)):
         return Outcome(Status.SUCCEEDED)
+    # Under the same key, Stripe would repeat the refusal that it gave during a dispute.
+    decided = refund.payment.disputes.exclude(status__in=Dispute.UNDECIDED).count()
     made = api.v1().refunds.create(
         {
             "payment_intent": refund.payment.reference,
             "amount": amount,
             "metadata": {api.REFUND_KEY: str(refund.key)},
         },
-        {"idempotency_key": str(refund.key)},
+        {"idempotency_key": f"{refund.key}-{decided}" if decided else str(refund.key)},
     )
     return _outcome(made)
 

@@ -140,7 +140,7 @@ def test_a_bank_transfer_waits_for_staff_whose_name_goes_into_the_history(later,
     Shop.objects.update(bank_details="IBAN XX00 1234")
     order, owner = make.order(make.customer(), {make.variant(): 1}, "bank_transfer"), make.owner()
     later(days=6)
-    assert "IBAN XX00 1234" in mailoutbox[0].body
+    assert any("IBAN XX00 1234" in each.body for each in mailoutbox if order.email in each.to)
     charges.mark_received(funds.payments_of(order).get(), owner)
     order.refresh_from_db()
     assert (order.status, order.history.last().by) == ("confirmed", owner)

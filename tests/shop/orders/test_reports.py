@@ -184,7 +184,8 @@ def test_a_day_is_not_kept_while_one_of_its_refunds_can_still_change(at):
     at(2026, 3, 12, 12)
     takings.keep()
     refunds.record_outside(funds.payments_of(order).get(), "re_1", 400)
-    assert reports.overall(reports.revenue(SPRING, Step.MONTH)).refunded == 1000
+    overall = reports.overall(reports.revenue(SPRING, Step.MONTH))
+    assert (overall.refunded, overall.refunds_pending) == (400, 600)
 
 
 def test_sums_made_in_another_time_zone_are_not_used(at, settings):

@@ -2,12 +2,7 @@ import pytest
 
 from shop.core.errors import ShopError
 from shop.core.money import from_decimal
-from shop.orders.amendments import Swap
-from shop.payments import sources
-from shop.refunds.requests import request_exchange
-from tests.shop import factories as make
 from tests.shop.payments.trade import buy, cancel, fresh, refund
-from tests.shop.trade import by_customer, line_ids, refused
 
 
 @pytest.mark.parametrize(
@@ -69,12 +64,3 @@ def test_too_little_is_refused_before_an_order_is_made(
 
 def test_too_much_fails_with_a_sentence():
     assert "too much to pay by card" in buy(price="1000000.00")[1].failure
-
-
-def test_an_exchange_for_too_little_more_is_refused_before_anything_is_sent_back(server):
-    user, old = make.customer(), make.variant("10.00")
-    order = make.deliver(make.order(user, {old: 1}))
-    dearer = Swap(line_ids(order)[0], make.variant("10.30", of=old).pk)
-    with refused("amount_too_small"):
-        by_customer(order, request_exchange, [dearer], "", sources.choose(user, "card"))
-    assert not order.returns.exists()

@@ -88,17 +88,6 @@ def test_money_that_beats_the_closing_of_the_page_goes_back(account, wait, settl
     assert settled()
 
 
-def test_money_paid_during_an_outage_that_outlasts_the_order_goes_back(server, account, wait):
-    order, payment = buy()
-    server.spoil("find", "lose", times=1000)
-    account.pay(payment.action_url)
-    wait(hours=3)
-    assert fresh(order).status == "expired"
-    server.mend()
-    wait(hours=2)
-    assert account.charged == account.refunded == [5000]
-
-
 def test_a_late_top_up_still_reaches_the_deposit(server, account, wait):
     user = factories.customer(deposit="0")
     payment = fresh(deposits.top_up(user, 2000, sources.choose(user, "card")))
@@ -159,9 +148,7 @@ def test_a_wrong_key_fails_the_payment_and_tells_staff(settings, wait, mailoutbo
     assert settled()
 
 
-def test_a_page_from_another_account_is_not_asked_after_for_ever(account, wait, settled):
-    _order, payment = buy()
-    account.objects.clear()
-    wait(hours=2)
-    assert fresh(payment).status == "failed"
-    assert settled()
+def test_an_account_with_managed_payments_on_takes_cards(account, paid):
+    account.managed_payments = True
+    paid()
+    assert account.charged == [5000]

@@ -1,8 +1,10 @@
 import pytest
 
+from shop.orders import funds
 from shop.payments import sources
 from tests.shop import factories
 from tests.shop.payments.trade import buy, cancel, fresh
+from tests.shop.trade import by_staff
 from tests.stripe_params import Refusal
 
 FAULTS = ["lose", "drop", "busy", "err", "err_after"]
@@ -45,7 +47,7 @@ def test_a_decline_fails_the_payment_with_a_sentence(
 def test_a_bank_that_wants_authentication_gets_it_by_a_link(account, cardholder, client, deliver):
     order, payment = buy(cardholder("3ds"), "saved")
     link = payment.action_url
-    deliver()  # among them the decline that asked for authentication
+    deliver()
     assert (fresh(payment).status, payment.action_url) == ("pending", link)
     (intent,) = account.all("payment_intent")
     back = intent["next_action"]["redirect_to_url"]["return_url"]
@@ -55,14 +57,26 @@ def test_a_bank_that_wants_authentication_gets_it_by_a_link(account, cardholder,
     assert account.charged == [5000]
 
 
-def test_a_webhook_before_the_link_does_not_fail_the_payment(server, cardholder, deliver, wait):
+@pytest.mark.parametrize("bank", ["ok", "3ds"])
+def test_a_buyer_who_is_present_is_charged_on_session(account, cardholder, bank):
+    buy(cardholder(bank), "saved")
+    assert account.all("payment_intent")[0]["_off_session"] == [False]
+
+
+def test_a_buyer_who_is_away_is_charged_off_session_and_gets_a_link_if_the_bank_asks(
+    server, account, cardholder, deliver, wait
+):
+    user = cardholder("3ds")
+    order, _abandoned = buy(user)
     server.spoil("confirm_intent", lambda: None)
     server.spoil("confirm_intent", "busy")
-    _order, payment = buy(cardholder("3ds"), "saved")
-    deliver()
+    by_staff(order, funds.pay, sources.choose(user, "saved"))
+    payment = funds.payments_of(order).last()
+    deliver()  # among them the decline that asked for authentication
     assert (fresh(payment).status, payment.action_url) == ("pending", "")
     wait(minutes=1)
     assert fresh(payment).action_url
+    assert account.all("payment_intent")[0]["_off_session"] == [True, False]
 
 
 def test_failed_authentication_fails_the_payment(account, cardholder, wait):
@@ -99,7 +113,7 @@ def test_a_charge_is_found_after_stripe_has_forgotten_its_key(server, account, c
     server.mend()
     wait(hours=2)
     assert fresh(payment).status == "succeeded"
-    assert account.charged == account.refunded == [5000]
+    assert (account.charged, account.refunded) == ([5000], [])
 
 
 @pytest.mark.parametrize(

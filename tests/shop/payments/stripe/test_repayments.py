@@ -110,11 +110,11 @@ def test_a_refund_that_stripe_refuses_is_not_tried_for_ever(
     server, paid, wait, mailoutbox, settled
 ):
     order, _payment = paid()
-    server.spoil("create_refund", Refusal("It has been charged back.", code="charge_disputed"))
+    server.spoil("create_refund", Refusal("It is too old.", code="charge_not_refundable"))
     cancel(order)
     wait(hours=2)
     assert refund_rows() == [("stripe", 5000, "failed"), ("bank_transfer", 5000, "pending")]
-    assert any("charged back" in each.body for each in mailoutbox)
+    assert any("too old" in each.body for each in mailoutbox)
     assert settled()
 
 
@@ -201,3 +201,11 @@ def test_once_stripe_is_switched_off_its_refunds_fall_to_staff(settings, paid):
     settings.SHOP_GATEWAYS = settings.SHOP_GATEWAYS[:2]
     cancel(order)
     assert refund_rows() == [("bank_transfer", 5000, "pending")]
+
+
+def test_an_order_that_is_wholly_refunded_in_the_dashboard_is_not_shipped(account, paid, deliver):
+    order, _payment = paid()
+    in_dashboard(account, 5000)
+    deliver()
+    assert (fresh(order).status, order.lines.get().variant.stock) == ("cancelled", 100)
+    assert refund_rows() == [("stripe", 5000, "succeeded")]

@@ -1,0 +1,133 @@
+"""A change that costs more lapses unless the difference is paid in time.
+
+The order goes back to what was paid for. Where it cannot, as after an exchange or once the first
+choice has sold out, the newest items are cancelled and refunded so that the rest can ship.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any
+
+from django.core import serializers
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from shop.core import due, money
+from shop.core.errors import ShopError
+from shop.orders import closing, documents, funds
+from shop.orders.changes import Change, listing
+from shop.orders.models import Order, OrderLine
+from shop.payments import charges
+from shop.sales import stock
+
+#: What pricing an order again can alter.
+TERMS = (
+    *("savings", "includes_tax", "subtotal", "discount", "tax", "total", "credited", "waived"),
+    *("shipping_method", "shipping_name", "shipping", "shipping_tax_rate", "shipping_tax"),
+    *("shipping_total", "standard_shipping_total"),
+)
+
+
+@contextmanager
+def undoable(change: Change) -> Iterator[None]:
+    """Keep the order as it was paid for, across any number of changes that are unpaid."""
+    order = change.order
+    rows = _kept_rows(change)
+    if order.status != Order.Status.UNPAID and not order.due:
+        rows = _dump([order], fields=[*TERMS, *Order.FIELDS]) + _dump(change.lines)
+    yield
+    order.as_paid = {"rows": rows, "refunds": _refunds(change)} if rows else None
+
+
+def keep_deadline(change: Change) -> None:
+    """Have a deadline for as long as a confirmed order has something due."""
+    order = change.order
+    if order.status == Order.Status.UNPAID:
+        return
+    if not order.due:
+        order.expires = order.as_paid = None
+    elif not order.expires:
+        order.expires = timezone.now() + funds.time_to_pay(change)
+        due.schedule(lapse, order.pk, at=order.expires)
+
+
+def lapse(order_id: int) -> datetime | None:
+    orders = Order.objects.filter(pk=order_id).exclude(status=Order.Status.UNPAID)
+    return closing.when_overdue(orders, _give_up)
+
+
+def _give_up(change: Change) -> None:
+    order = change.order
+    unpaid = _("The difference of %s was not paid in time, so the change is undone.")
+    change.note(unpaid % money.display(order.due), _("Change undone"))
+    charges.abandon(funds.payments_of(order))
+    if rows := _kept_rows(change):
+        _restore(change, rows)
+    for line in reversed(change.lines):
+        if order.due > 0:
+            closing.cancel_unshipped(change, [line], _("The difference was not paid"))
+    funds.balance(change)
+    order.expires = None
+
+
+def _restore(change: Change, rows: list[dict[str, object]]) -> None:
+    """Changes nothing if the items that were paid for can no longer be had."""
+    order = change.order
+    paid, *lines = _load(rows)
+    moves = _taken(change.lines)
+    moves.subtract(_taken(lines))
+    variants = stock.lock(moves)
+    try:
+        if variants.keys() != moves.keys():
+            raise ShopError("not_for_sale", "")
+        with transaction.atomic():
+            stock.move({variants[pk]: count for pk, count in moves.items()}, order.pk)
+    except ShopError:
+        change.note(_("What you first chose is no longer in stock."))
+        return
+    # A street that was corrected since costs nothing, and stays corrected.
+    moved = (paid.country, paid.region) != (order.country, order.region)
+    for name in (*TERMS, *(Order.FIELDS if moved else ())):
+        setattr(order, name, getattr(paid, name))
+    order.lines.exclude(pk__in=[line.pk for line in lines]).delete()
+    for line in lines:
+        line.save()
+    change.lines = lines
+    documents.reissue(order, lines)
+    change.note(
+        _("We will send %(items)s to: %(address)s.")
+        % {
+            "items": listing({line: line.to_ship for line in lines if line.to_ship}),
+            "address": ", ".join(order.postal_lines()),
+        }
+    )
+
+
+def _dump(instances: list[Any], **options: Any) -> list[dict[str, object]]:
+    return list(json.loads(serializers.serialize("json", instances, **options)))
+
+
+def _load(rows: list[dict[str, object]]) -> list[Any]:
+    return [each.object for each in serializers.deserialize("python", rows, ignorenonexistent=True)]
+
+
+def _kept_rows(change: Change) -> list[dict[str, object]]:
+    """None are of use once staff have refunded something since, which going back would undo."""
+    kept = change.order.as_paid
+    return kept["rows"] if kept and kept["refunds"] == _refunds(change) else []
+
+
+def _refunds(change: Change) -> list[int]:
+    return [change.order.credited, sum(line.cancelled for line in change.lines)]
+
+
+def _taken(lines: list[OrderLine]) -> Counter[int]:
+    """The units that are out of stock for these lines, by variant."""
+    taken: Counter[int] = Counter()
+    for line in lines:
+        taken[line.variant_id] += line.quantity - line.restocked
+    return taken
