@@ -14,6 +14,7 @@ from unfold import forms, widgets
 
 from shop.accounts import authority, emails
 from shop.accounts.models import ApiToken, User
+from shop.accounts.permissions import RolesField
 from shop.core.admin_actions import RowAction
 from shop.core.admin_base import ReadOnly, ShopAdmin
 from shop.core.badges import badge
@@ -106,6 +107,7 @@ class UserAdmin(ShopAdmin, auth_admin.UserAdmin):
         if db_field.name != "groups":
             return super().formfield_for_dbfield(db_field, request, **kwargs)
         return db_field.formfield(
+            form_class=RolesField,
             widget=widgets.UnfoldAdminCheckboxSelectMultipleWidget,
             label=_("Roles"),
             help_text=_("What they may see and do. Giving a role turns “Is staff” on."),

@@ -17,7 +17,7 @@ class SellerAdmin(ShopAdmin):
         (_("Storefront"), {"fields": ["name", "logo", "colour", "email"]}),
         (_("On invoices"), {"fields": ["legal_name", "address", "tax_number"]}),
         (_("Money"), {"fields": ["currency", "prices_include_tax", "bank_details"]}),
-        (_("Returns"), {"fields": ["return_days", "withdrawal_days"]}),
+        (_("Returns"), {"fields": ["return_days", "withdrawal_days", "return_address"]}),
     ]
     readonly_fields = ["currency"]
 
@@ -35,6 +35,6 @@ class SellerAdmin(ShopAdmin):
             kwargs["widget"] = UnfoldAdminColorInputWidget
         elif db_field.name == "logo":
             kwargs["form_class"] = PictureInput
-        elif db_field.name in ("address", "bank_details"):
+        elif db_field.name in ("address", "return_address", "bank_details"):
             kwargs["widget"] = UnfoldAdminTextareaWidget(attrs={"rows": 4})
         return super().formfield_for_dbfield(db_field, request, **kwargs)

@@ -101,10 +101,17 @@ def track(change: Change, parcel_id: int, status: Parcel.Status, note: str = "")
     parcel.timeline.create(status=status, note=note)
     update_status(change)
     change.note(f"{parcel.description}. {status.label}. {note}".strip())
-    is_all = change.order.status == Order.Status.DELIVERED or (
-        change.order.status == Order.Status.SHIPPED and change.order.parcels.count() == 1
-    )
-    change.subject = str(status.label) if is_all else _("One parcel: %s") % status.label
+    change.subject = _news(change.order, status)
+
+
+def _news(order: Order, status: Parcel.Status) -> str:
+    """An email's subject. A bare status would be read as the whole order's."""
+    is_only_parcel = order.status == Order.Status.SHIPPED and order.parcels.count() == 1
+    if is_only_parcel or order.status == Order.Status.DELIVERED:
+        return str(status.label)
+    if status == Parcel.Status.DELIVERED:
+        return _("One parcel has arrived")
+    return _("One parcel: %s") % status.label
 
 
 def confirm_receipt(change: Change, parcel_id: int | None = None) -> None:

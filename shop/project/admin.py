@@ -18,6 +18,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
 from chat.handoff import inbox
+from shop.accounts import permissions
 from shop.core.admin_base import ShopAdmin
 from shop.core.models import Shop
 from shop.project import roles
@@ -124,23 +125,9 @@ def change_password(request: HttpRequest, extra_context: object = None) -> HttpR
 
 class PermissionsField(forms.ModelMultipleChoiceField):
     widget = UnfoldAdminCheckboxSelectMultipleWidget
-    USUAL = {
-        "add": _("Can add %s"),
-        "change": _("Can change %s"),
-        "delete": _("Can delete %s"),
-        "view": _("Can view %s"),
-    }
 
     def label_from_instance(self, obj: Any) -> str:
-        """From the model, since the name that the database holds is not translated."""
-        if (model := obj.content_type.model_class()) is None:
-            return str(obj.name)
-        meta = model._meta
-        names = {
-            f"{verb}_{meta.model_name}": text % meta.verbose_name
-            for verb, text in self.USUAL.items()
-        }
-        return str((names | dict(meta.permissions)).get(obj.codename, obj.name))
+        return permissions.label(obj)
 
 
 class RoleForm(forms.ModelForm):
@@ -164,8 +151,11 @@ class RoleAdmin(ShopAdmin):
     """Only for superusers: whoever edits a role can give their own every power."""
 
     form = RoleForm
-    fieldsets = [(None, {"fields": ["name", "permissions"], "classes": ["bo-permissions"]})]
-    list_display = ["name", "members"]
+    fieldsets = [
+        (None, {"fields": ["name", "allows", "permissions"], "classes": ["bo-permissions"]})
+    ]
+    list_display = ["name", "allows", "members"]
+    readonly_fields = ["allows"]
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return bool(getattr(request.user, "is_superuser", False))
@@ -173,7 +163,12 @@ class RoleAdmin(ShopAdmin):
     has_add_permission = has_change_permission = has_delete_permission = has_view_permission
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Group]:
-        return Group.objects.annotate(size=Count("user")).order_by("name")
+        rows = Group.objects.prefetch_related("permissions__content_type")
+        return rows.annotate(size=Count("user")).order_by("name")
+
+    @admin.display(description=_("allows"))
+    def allows(self, role: Group) -> str:
+        return " ".join(permissions.describe(role)) if role.pk else ""
 
     @admin.display(description=_("members"), ordering="size")
     def members(self, role: Any) -> Any:

@@ -29,6 +29,7 @@ class ShopSerializer(RecordSerializer):
         fields = [
             *("name", "legal_name", "address", "tax_number", "email", "currency"),
             *("prices_include_tax", "return_days", "withdrawal_days", "bank_details"),
+            "return_address",
         ]
 
 

@@ -26,7 +26,7 @@ def test_an_order_follows_its_parcels_and_the_customer_hears_of_each_step(later,
         "Confirmed",
         "Part of it is on its way",
         "On its way",
-        "One parcel: Delivered",
+        "One parcel has arrived",
         "Delivered",
     ]
 
