@@ -23,6 +23,11 @@ from shop.core.models import Shop
 
 
 class Adapter(DefaultAccountAdapter):
+    def clean_email(self, email: str) -> str:
+        if email.endswith(mail.NOWHERE):
+            raise ValidationError(_("Enter a valid email address."))
+        return email
+
     def format_email_subject(self, subject: str) -> str:
         return " ".join(f"{Shop.current().name}: {subject}".split())
 

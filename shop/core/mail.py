@@ -13,6 +13,8 @@ from shop.core import due
 from shop.core.models import Shop
 from shop.core.rates import RateLimit
 
+#: What an erased person's address ends in.
+NOWHERE = "@erased.invalid"
 FROM_ONE_NETWORK = RateLimit("unproven-mail-by-network", 60)
 #: The 5xx replies that ask the shop to sign in. They say nothing about the message.
 _SIGN_IN_FIRST = (530, 534, 535, 538)
@@ -20,7 +22,8 @@ _SIGN_IN_FIRST = (530, 534, 535, 538)
 
 def send(to: str, subject: str, body: str, *, order: int | None = None) -> None:
     """Mail that a stranger can cause must ask `allows` first."""
-    due.schedule(deliver, [to], subject, body, order)
+    if not to.endswith(NOWHERE):
+        due.schedule(deliver, [to], subject, body, order)
 
 
 def allows(to: str, kind: str, *, network: str = "", a_day: int = 5) -> bool:

@@ -39,6 +39,7 @@ def change_address(change: Change, address: Postal, source: Source | None = None
     """Deliver elsewhere. Tax follows the country and region, and shipping the zone."""
     order = change.order
     funds.require_open(order)
+    change.limit_repeats()
     to = _moved(order, address) if _place(order) != _place(address) else None
     for name, value in address.postal().items():
         setattr(order, name, value)
@@ -55,6 +56,7 @@ def swap(change: Change, swaps: Sequence[Swap], source: Source | None = None) ->
     """Swap units for other variants of the same products, and settle the difference."""
     order = change.order
     funds.require_open(order)
+    change.limit_repeats()
     if not swaps:
         raise Invalid("required", _("Say which items to swap."), field="items")
     variants = lock_variants(change, swaps)

@@ -76,7 +76,7 @@ def erase(user: User) -> None:
         *(model.objects.filter(user=user) for model in (Claim, Favourite, Review, Question)),
     ):
         rows.delete()
-    nobody = f"erased-{user.pk}@erased.invalid"
+    nobody = f"erased-{user.pk}{mail.NOWHERE}"
     _blank_the_books(user, orders, nobody)
     User.objects.filter(pk=user.pk).update(
         email=nobody, name="", password=make_password(None), is_active=False, last_login=None
