@@ -240,7 +240,12 @@ ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "optional"
-ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
+ACCOUNT_ADAPTER = "shop.accounts.adapter.Adapter"
+ACCOUNT_FORMS = {
+    "signup": "shop.accounts.adapter.SignupForm",
+    "reset_password": "shop.accounts.adapter.ResetPasswordForm",
+}
+ACCOUNT_MAX_EMAIL_ADDRESSES = 10
 ACCOUNT_SESSION_REMEMBER = True
 
 UNFOLD = {

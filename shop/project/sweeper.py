@@ -14,7 +14,7 @@ from chat.conversations import purge_expired
 from shop.carts.services import forget_old_guests
 from shop.core import due
 from shop.core.idempotency import forget_old_keys
-from shop.orders import takings
+from shop.orders import holds, takings
 
 logger = logging.getLogger(__name__)
 
@@ -43,6 +43,7 @@ def tidy() -> None:
     due.forget_given_up()
     forget_old_guests()
     purge_expired()
+    holds.forget_settled()
     takings.keep()
     call_command("clearsessions")
 

@@ -4,10 +4,12 @@ from django.urls import include, path
 
 from shop.project import views
 from shop.project.demo import sign_in
+from shop.storefront.views import emails
 
 urlpatterns = [
     path("media/<path:path>", views.media),
     path("admin/", admin.site.urls),
+    path("accounts/email/", emails.manage),
     path("accounts/", include("allauth.urls")),
     path("api/", include("shop.api.urls")),
     path("chat/", include("chat.urls")),
