@@ -103,10 +103,3 @@ def send_link(shopper: Shopper, number: int, email: str) -> None:
 
 def was_paid(order: Order) -> bool:
     return order.held > 0 or order.documents.filter(total__gt=0).exists()
-
-
-def hand_over(guest: Shopper, customer: Shopper) -> None:
-    theirs = Pass.objects.filter(holder=guest.key)
-    moved = [Pass(order_id=each.order_id, holder=customer.key) for each in theirs]
-    Pass.objects.bulk_create(moved, ignore_conflicts=True)
-    theirs.delete()

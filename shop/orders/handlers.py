@@ -1,13 +1,17 @@
-"""What an order does when news of its money comes in, or its guest signs in."""
+"""What an order does when news of its money comes in, or its customer's address changes."""
 
 from typing import Any
 
+from allauth.account.models import EmailAddress
+from allauth.account.signals import email_removed
+from django.db.models.signals import post_save
 from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
-from shop.accounts.shopper import Shopper, guest_signed_in
-from shop.orders import access, changes, closing, documents, funds, lapsing, revival
+from shop.accounts.models import User
+from shop.orders import changes, closing, documents, funds, lapsing, revival
 from shop.orders.changes import Actor, Change, changing
+from shop.orders.models import Order
 from shop.payments import purposes, refunds
 from shop.payments.models import Dispute, Payment, Refund, Status, Transfer
 
@@ -89,9 +93,18 @@ def keep_deadline(change: Change, **_kwargs: Any) -> None:
     lapsing.keep_deadline(change)
 
 
-@receiver(guest_signed_in)
-def keep_guest_orders(guest: Shopper, customer: Shopper, **_kwargs: Any) -> None:
-    access.hand_over(guest, customer)
+@receiver(post_save, sender=User)
+def follow_main_address(
+    instance: User, created: bool, update_fields: frozenset[str] | None, **_kwargs: Any
+) -> None:
+    if not created and (update_fields is None or "email" in update_fields):
+        instance.orders.exclude(email=instance.email).update(email=instance.email)
+
+
+@receiver(email_removed)
+def keep_guest_orders(user: User, email_address: EmailAddress, **_kwargs: Any) -> None:
+    if email_address.verified:
+        Order.objects.filter(email=email_address.email, customer=None).update(email=user.email)
 
 
 def _actor(row: Transfer) -> Actor:

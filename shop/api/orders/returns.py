@@ -36,7 +36,7 @@ class ExchangeSerializer(SwapSerializer, ReasonSerializer):
 
 
 def order_of_own_return(view: Endpoint, pk: int) -> int:
-    if found := Return.objects.filter(pk=pk, order__in=access.orders_of(view.shopper)).first():
+    if found := Return.objects.filter(pk=pk, order__in=access.within_reach(view.shopper)).first():
         return found.order_id
     raise NotFound(_("You have no such return. Check its id."))
 

@@ -4,7 +4,7 @@ from shop.accounts.shopper import Shopper
 from shop.carts import coupons
 from shop.carts import services as carts
 from shop.core.models import Shop
-from shop.orders import checkout, funds
+from shop.orders import checkout, closing, funds
 from shop.orders.checkout import Choices
 from shop.orders.models import Order
 from shop.payments import charges, sandbox, sources
@@ -150,7 +150,9 @@ def test_nobody_can_hold_stock_with_unpaid_orders_without_end():
     variant = make.variant()
     guest = {"new_address": make.ADDRESS, "email": "guest@example.com"}
     for number in range(30):
-        make.order(Shopper(guest=f"g{number}", client="192.0.2.1"), {variant: 1}, "card", **guest)
+        shopper = Shopper(guest=f"g{number}", client="192.0.2.1")
+        placed = make.order(shopper, {variant: 1}, "card", **guest)
+        by_customer(placed, closing.close, placed.Status.CANCELLED)
     with refused("throttled"):
         make.order(Shopper(guest="more", client="192.0.2.1"), {variant: 1}, "card", **guest)
 

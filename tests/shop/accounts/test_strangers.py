@@ -1,0 +1,158 @@
+"""What someone who has paid nothing can make the shop send or hold."""
+
+from itertools import count
+
+import pytest
+
+from shop.accounts.shopper import Shopper
+from shop.core.models import Shop
+from shop.orders import holds
+from shop.orders.models import Hold, Order
+from shop.payments import sandbox
+from shop.payments.models import Payment
+from shop.support import erasure
+from tests.shop import factories as make
+from tests.shop.accounts.conftest import Person, inbox, links
+from tests.shop.trade import in_stock
+
+pytestmark = [pytest.mark.usefixtures("books", "bank"), pytest.mark.postgres]
+PAT, TRANSFER = "pat@example.com", "bank_transfer"
+serial = count()
+
+
+@pytest.fixture
+def bank(db, time_machine):
+    time_machine.move_to("2030-01-01 09:00Z")  # far from the end of any limit's period
+    Shop.objects.filter(pk=Shop.current().pk).update(bank_details="Bank")
+
+
+def send(browser, path, **body):
+    return browser.post(f"/api/v1/{path}/", body, "application/json")
+
+
+def order(browser, variant, quantity=1, payment=TRANSFER, email=None, coupon=None):
+    send(browser, "cart/items", variant=variant.pk, quantity=quantity)
+    if coupon:
+        send(browser, "cart/coupons", codes=[coupon])
+    email = email or f"guest{next(serial)}@example.com"
+    return send(browser, "orders", payment=payment, email=email, new_address=make.ADDRESS)
+
+
+def move(browser, number, street):
+    return send(browser, f"orders/{number}/address", new_address=make.ADDRESS | {"line1": street})
+
+
+def code_of(response):
+    return response.json()["errors"][0]["code"]
+
+
+def test_changes_to_an_unpaid_order_and_their_emails_are_capped_but_not_cancelling():
+    number = order(guest := Person(), make.variant(), email=PAT).json()["id"]
+    answers = [move(guest, number, f"{n} Spam Street").status_code for n in range(15)]
+    assert answers == [200] * 10 + [429] * 5
+    assert send(guest, f"orders/{number}/cancel").status_code == 200
+    assert len(inbox(PAT)) == 10
+
+
+def test_a_flood_under_an_address_does_not_keep_out_the_mail_of_a_paid_order(mailoutbox):
+    variant = make.variant()
+    for n in range(12):
+        stranger, alias = Person(REMOTE_ADDR=f"192.0.2.{n}"), f"pat+{n}@example.com"
+        number = order(stranger, variant, email=alias).json()["id"]
+        send(stranger, "orders/send-link", number=number, email=alias)
+    inbox(PAT)
+    assert sum(each.to[0].startswith("pat+") for each in mailoutbox if each.to) == 10 + 5
+
+    number = order(pat := Person(), variant, payment="card", email=PAT).json()["id"]
+    sandbox.pay(Payment.objects.get(subject=number))
+    send(pat, "orders/send-link", number=number, email=PAT)
+    assert send(pat, f"orders/{number}/cancel").status_code == 200
+    assert len(inbox(PAT)) == 3
+
+
+def test_password_mail_is_capped_and_the_page_says_so(time_machine):
+    make.customer(email=PAT)
+    for _ in range(7):
+        time_machine.shift(60)
+        page = Person().ask_to_reset(PAT)
+    assert len(links(PAT, "reset/key")) == len(inbox(PAT)) == 5
+    assert "too many emails" in page.text
+
+
+def test_signing_up_and_leaving_again_and_again_is_capped(mailoutbox):
+    for n in range(8):
+        (stranger := Person()).sign_up(f"pat+{n}@example.com")
+        erasure.erase(stranger.user)
+    inbox(PAT)
+    assert len(mailoutbox) == 5 + 1
+
+
+def test_one_network_cannot_have_any_number_of_people_mailed(mailoutbox, time_machine):
+    for n in range(65):
+        time_machine.shift(5)
+        Person(REMOTE_ADDR=f"2001:db8::{n}").post(
+            "/accounts/password/reset/", {"email": f"person{n}@example.com"}
+        )
+    assert len(mailoutbox) == 60
+
+
+@pytest.mark.parametrize(("payment", "most"), [(TRANSFER, 100), ("card", 250)])
+def test_a_guest_holds_a_limited_number_of_units(payment, most):
+    variant = make.variant("1.00", in_stock=999)
+    refusal = order(Person(), variant, most + 1, payment)
+    assert f"up to {most} items" in refusal.text
+    assert order(Person(), variant, most, payment).status_code == 201
+    assert code_of(order(Person(), variant, 1, payment)) == "too_much_unpaid"
+    assert in_stock(variant) == 999 - most
+
+
+def test_new_sessions_emails_and_accounts_on_one_network_share_an_allowance(joined, later):
+    variant = make.variant()
+    browsers = [Person(REMOTE_ADDR=f"2001:db8::{n}") for n in range(4)]
+    browsers += [joined(f"free{n}@example.com", REMOTE_ADDR=f"2001:db8::f{n}") for n in range(2)]
+    assert [order(each, variant).status_code for each in browsers] == [201] * 5 + [409]
+
+    assert order(browsers[0], variant, payment="card").status_code == 201
+    assert order(Person(REMOTE_ADDR="192.0.2.1"), variant).status_code == 201
+    later(days=8)
+    holds.forget_settled()
+    assert not Hold.objects.exists()
+    assert order(browsers[0], variant).status_code == 201
+
+
+def test_an_account_has_one_allowance_on_every_network():
+    free, variant = make.customer("0.00"), make.variant(in_stock=999)
+    answers = []
+    for n in range(2):
+        (browser := Person(REMOTE_ADDR=f"192.0.2.{n}")).force_login(free)
+        answers.append(order(browser, variant, 60).status_code)
+    assert answers == [201, 409]
+
+
+def test_neither_a_customer_nor_untracked_stock_is_capped():
+    variant, customer = make.variant("1.00", in_stock=999), make.customer("1.00")
+    make.order(customer, {variant: 1})
+    assert make.order(Shopper(customer, client="192.0.2.1"), {variant: 500}, TRANSFER).pk
+    assert order(Person(), make.variant(in_stock=None), 500).status_code == 201
+
+
+def test_a_swap_or_another_way_to_pay_cannot_pass_the_cap():
+    endless = make.variant(in_stock=None)
+    counted = make.variant(in_stock=999, of=endless)
+    placed = order(guest := Person(), endless, 500).json()
+    items = [{"line": placed["lines"][0]["id"], "variant": counted.pk, "quantity": 500}]
+    assert code_of(send(guest, f"orders/{placed['id']}/swap", items=items)) == "too_much_unpaid"
+
+    number = order(guest, counted, 200, "card").json()["id"]
+    assert code_of(send(guest, f"orders/{number}/pay", payment=TRANSFER)) == "too_much_unpaid"
+    assert send(guest, f"orders/{number}/pay", payment="card").status_code == 200
+
+
+def test_unpaid_orders_cannot_use_up_a_coupon():
+    variant, coupon = make.variant(), make.coupon("FEW", percent=10, total_limit=5)
+    for payment in (TRANSFER, "card") * 3:
+        order(Person(), variant, payment=payment, coupon="FEW")
+    assert coupon.uses.count() == Order.objects.count() == 2
+    assert (
+        order(Person(REMOTE_ADDR="192.0.2.1"), variant, coupon="FEW").json()["discount"] == "5.00"
+    )
