@@ -4,7 +4,7 @@ A credit note corrects one invoice, and takes its parties, prices and rates from
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from django.db.models import F, Subquery
@@ -17,6 +17,7 @@ from shop.core.money import Money
 from shop.orders.changes import Units
 from shop.orders.models import Document, DocumentLine, Numbering, Order, OrderLine
 from shop.payments import charges, refunds
+from shop.payments.models import Payment
 from shop.payments.sources import Source
 
 DELIVERY = DocumentLine.DELIVERY
@@ -25,11 +26,16 @@ Left = dict[int, DocumentLine]
 
 
 def invoice(
-    order: Order, lines: Iterable[OrderLine], *, delivery: bool = True, payer: Source | None = None
+    order: Order,
+    lines: Iterable[OrderLine],
+    *,
+    delivery: bool = True,
+    paid: list[Payment] | None = None,
+    payer: Source | None = None,
 ) -> None:
-    """`payer` is what will pay anything that is still due."""
+    """`paid` saves looking up the order's payments. `payer` will pay anything still due."""
     rows = [_goods(line) for line in lines]
-    _invoice(order, rows + _delivery(order) if delivery else rows, payer)
+    _invoice(order, rows + _delivery(order) if delivery else rows, _paid_by(order, payer, paid))
 
 
 def reissue(
@@ -75,15 +81,17 @@ def credit(
     delivery: Money = 0,
     goodwill: Money = 0,
     goodwill_for: OrderLine | None = None,
+    unshipped: Collection[OrderLine] = (),
 ) -> Money:
     """Credit what some units are worth, some of the delivery, and any further amount.
 
     Goodwill for a line lessens what its units are worth. Other goodwill does not, as long as
-    anything is left on the order. Call this before counting the units as cancelled or returned,
-    and save the lines' counts afterwards.
+    anything is left on the order. `unshipped` has the lines none of whose `units` have shipped.
+    Call this before counting the units as cancelled or returned, and then save the counts.
     """
     left = _left(order)
-    wanted = {line.pk: line.worth(quantity) for line, quantity in units.items()}
+    going = {line.pk: _goods(line, count, line in unshipped) for line, count in units.items()}
+    wanted = {part: row.total for part, row in going.items()}
     if DELIVERY in left:
         wanted[DELIVERY] = min(delivery, left[DELIVERY].total)
     amount = min(sum(wanted.values()), order.owed)
@@ -97,12 +105,11 @@ def credit(
         )
     amount += goodwill
     amounts = _draw(amount, wanted, {part: row.total for part, row in left.items()})
-    going = {line.pk: _goods(line, quantity) for line, quantity in units.items()}
     rows = [_credit_of(order, row, going.get(part), amounts[part]) for part, row in left.items()]
     _credit_notes(order, left, rows, reason)
     order.credited += amount
     for line, quantity in units.items():
-        line.allowance -= line.allowance_on(quantity)
+        line.allowance -= line.allowance_on(quantity, unshipped=line in unshipped)
     if goodwill_for:
         goodwill_for.allowance += goodwill
     return amount
@@ -134,7 +141,7 @@ def _met(rows: list[DocumentLine], left: Left) -> list[tuple[DocumentLine, Docum
     return [(row, left[row.part]) for row in rows if row.part in left]
 
 
-def _goods(line: OrderLine, units: int | None = None) -> DocumentLine:
+def _goods(line: OrderLine, units: int | None = None, unshipped: bool = False) -> DocumentLine:
     """The row for a line's next units, or for all that stand, at what they are worth."""
     units = line.standing if units is None else units
     sold = line.share(units)
@@ -147,7 +154,7 @@ def _goods(line: OrderLine, units: int | None = None) -> DocumentLine:
         tax=sold.tax,
         total=sold.total,
     )
-    return _part_of(line.order, row, units, line.worth(units))
+    return _part_of(line.order, row, units, line.worth(units, unshipped=unshipped))
 
 
 def _delivery(order: Order) -> list[DocumentLine]:
@@ -209,7 +216,7 @@ def _replace(
 ) -> None:
     _reverse(order, left, _("Replaced by a new invoice"))
     replaced = sorted({row.document.number for row in left.values()})
-    _invoice(order, rows, payer, refers_to=" ".join(replaced))
+    _invoice(order, rows, _paid_by(order, payer), refers_to=" ".join(replaced))
 
 
 def _credit_notes(order: Order, left: Left, rows: list[DocumentLine], reason: str) -> None:
@@ -231,15 +238,15 @@ def _credit_notes(order: Order, left: Left, rows: list[DocumentLine], reason: st
         )
 
 
-def _invoice(
-    order: Order, rows: list[DocumentLine], payer: Source | None, refers_to: str = ""
-) -> None:
+def _paid_by(order: Order, payer: Source | None, paid: list[Payment] | None = None) -> str:
+    if paid is None:
+        paid = [payment for payment, _held in refunds.holdings(charges.of(Order.PURPOSE, order.pk))]
+    ways = [*paid, payer] if payer and order.due > 0 else paid
+    return ", ".join(dict.fromkeys(str(way.label) for way in ways))
+
+
+def _invoice(order: Order, rows: list[DocumentLine], paid_by: str, refers_to: str = "") -> None:
     shop = Shop.current()
-    ways = [
-        payment.label for payment, _held in refunds.holdings(charges.of(Order.PURPOSE, order.pk))
-    ]
-    if payer and order.due > 0:
-        ways.append(payer.label)
     _issue(
         order,
         Document.Kind.INVOICE,
@@ -249,7 +256,7 @@ def _invoice(
         seller_tax_number=shop.tax_number,
         buyer=_buyer(order),
         billed_to={name: str(getattr(order, name)) for name in Document.BILLED_TO},
-        paid_by=", ".join(dict.fromkeys(map(str, ways))),
+        paid_by=paid_by,
     )
 
 

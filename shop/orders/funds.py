@@ -86,9 +86,10 @@ def balance(
 
 def balance_new(change: Change, payments: list[Payment]) -> None:
     """`balance` for an order that is being placed: these are all its payments, with no excess."""
-    change.order.held = sum(each.amount for each in payments if each.status == Status.SUCCEEDED)
+    paid = [each for each in payments if each.status == Status.SUCCEEDED]
+    change.order.held = sum(each.amount for each in paid)
     if not change.order.due:
-        _confirm(change)
+        _confirm(change, paid)
 
 
 def settle_difference(change: Change, source: Source | None) -> None:
@@ -275,10 +276,10 @@ def _make_way(order: Order) -> None:
     charges.abandon(payments_of(order))
 
 
-def _confirm(change: Change) -> None:
+def _confirm(change: Change, paid: list[Payment] | None = None) -> None:
     order = change.order
     order.status, order.expires = Order.Status.CONFIRMED, None
-    documents.invoice(order, change.lines)
+    documents.invoice(order, change.lines, paid=paid)
     change.note(_("The order is confirmed."))
     change.subject = _("Confirmed")
     # Staff who mark a transfer as paid heard of its order when it was placed.

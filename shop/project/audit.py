@@ -69,7 +69,8 @@ def _deposits() -> Iterator[str]:
 def _totals() -> Iterator[str]:
     orders = Order.objects.all()
     goods = _sums(orders, "pk", F("total") - F("shipping_total"))
-    yield from _agree("Order {}: total", goods, _sums(OrderLine.objects.all(), "order", "total"))
+    lines = _sums(OrderLine.objects.all(), "order", F("total") - F("trade_in"))
+    yield from _agree("Order {}: total", goods, lines)
     owed = _sums(orders.exclude(status=Order.Status.UNPAID), "pk", F("total") - F("credited"))
     invoiced = _sums(DocumentLine.objects.all(), "document__order", "total")
     yield from _agree("Order {}: amount invoiced", invoiced, owed)

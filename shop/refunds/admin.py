@@ -25,7 +25,7 @@ from shop.orders.models import Order, OrderLine
 from shop.payments import sources
 from shop.payments.gateways import Kind
 from shop.payments.sources import Source
-from shop.refunds import cancellations, decisions, settlement
+from shop.refunds import cancellations, decisions, quotes, settlement
 from shop.refunds.decisions import Arrival
 from shop.refunds.models import Return
 
@@ -67,9 +67,18 @@ class RefundForm(UnitsForm, CancelForm):
     amount = MoneyInput(label=_("A further amount"), required=False)
 
     def prepare(self) -> None:
-        for line in self.row.lines.all():
+        lines = [line for line in self.row.lines.all() if line.standing]
+        self.fields["amount_for"] = forms.TypedChoiceField(
+            label=gettext("That amount is for"),
+            choices=[("", gettext("The order as a whole")), *((x.pk, str(x)) for x in lines)],
+            coerce=int,
+            empty_value=None,
+            required=False,
+            help_text=gettext("An item then gives back only the rest, if it is returned."),
+        )
+        for line in lines:
             if line.to_ship:
-                self._ask(line, line.to_ship, gettext("%s, not shipped"))
+                self._ask(line, line.to_ship, gettext("%s, not shipped"), unshipped=True)
             if line.kept:
                 self._ask(line, line.kept, gettext("%s, shipped"), SHIPPED if line.to_ship else "")
         if shipping := self.row.shipping_total:
@@ -80,8 +89,10 @@ class RefundForm(UnitsForm, CancelForm):
             del self.fields["delivery"]
         super().prepare()
 
-    def _ask(self, line: OrderLine, most: int, label: str, part: str = "") -> None:
-        names = {"count": most, "worth": money.display(line.worth(most))}
+    def _ask(
+        self, line: OrderLine, most: int, label: str, part: str = "", *, unshipped: bool = False
+    ) -> None:
+        names = {"count": most, "worth": money.display(line.worth(most, unshipped=unshipped))}
         hint = gettext("Up to %(count)s, for %(worth)s") % names
         self.ask_for(line, most, 0, hint, label=label % line, part=part)
 
@@ -95,6 +106,7 @@ class RefundForm(UnitsForm, CancelForm):
     def explain(self) -> list[str]:
         return [
             gettext("The shop holds %s for this order.") % money.display(self.row.held),
+            *quotes.already_refunded(self.row, self.row.lines.all()),
             gettext("An item that is refunded before it ships will not ship."),
         ]
 
@@ -120,6 +132,7 @@ def _refund(change: Change, values: dict[str, Any]) -> None:
         restock=values["restock"],
         reason=values["reason"],
         shipped=values["shipped"],
+        amount_for=values["amount_for"],
     )
     cancellations.refund(change, credit, _refund_to(change, values))
 
@@ -152,8 +165,10 @@ class AnswerForm(ActionForm):
     answer = forms.CharField(label=_("Message"), max_length=500, required=False, help_text=EMAILED)
 
     def explain(self) -> list[str]:
-        items = ", ".join(map(str, self.row.items.select_related("line")))
-        return [text for text in (items, self.row.reason and f"“{self.row.reason}”") if text]
+        items = list(self.row.items.select_related("line"))
+        asked = ", ".join(map(str, items)), self.row.reason and f"“{self.row.reason}”"
+        refunded = quotes.already_refunded(self.row.order, [item.line for item in items])
+        return [*filter(None, asked), *refunded]
 
 
 class RejectForm(AnswerForm):

@@ -29,6 +29,8 @@ class Credit:
     reason: str = ""
     #: By line id, how many of the units in `lines` are shipped ones. Needed if that is in doubt.
     shipped: Mapping[int, int] = field(default_factory=dict)
+    #: The id of the line that `amount` makes up for, which then gives back only the rest.
+    amount_for: int | None = None
 
 
 def cancel(change: Change, reason: str = "", refund_to: Source | None = None) -> None:
@@ -51,6 +53,9 @@ def refund(change: Change, credit: Credit, refund_to: Source | None = None) -> N
     units = change.units(credit.lines)
     if credit.amount < 0 or not (units or credit.delivery or credit.amount):
         raise Invalid("required", _("Say what to refund: items, the delivery or an amount."))
+    faulty = None if credit.amount_for is None else change.line(credit.amount_for)
+    if faulty and not credit.amount:
+        raise Invalid("required", _("Say how much to refund for %s.") % faulty, field="amount")
     shipped = {
         line: _shipped_among(line, quantity, credit.shipped.get(line.pk))
         for line, quantity in units.items()
@@ -60,7 +65,13 @@ def refund(change: Change, credit: Credit, refund_to: Source | None = None) -> N
     closing.restock(change, shelved)
     delivery = order.shipping_total if credit.delivery else 0
     amount = documents.credit(
-        order, credit.reason, units, delivery=delivery, goodwill=credit.amount
+        order,
+        credit.reason,
+        units,
+        delivery=delivery,
+        goodwill=credit.amount,
+        goodwill_for=faulty,
+        unshipped=[line for line in units if not shipped[line]],
     )
     if not (amount or units):
         raise ShopError("over_refund", _("Nothing of the delivery is left to refund."))
@@ -71,6 +82,11 @@ def refund(change: Change, credit: Credit, refund_to: Source | None = None) -> N
     what = ", ".join(filter(None, [listing(units), order.shipping_name if credit.delivery else ""]))
     credited = _("Credited %s") % money.display(amount)
     change.note(f"{credited}: {what}." if what else f"{credited}.", _("Refund"))
+    if faulty:
+        change.note(
+            _("%(amount)s of it is for %(item)s, and comes off any later refund of that item.")
+            % {"amount": money.display(credit.amount), "item": faulty}
+        )
     if unshipped:
         change.note(_("We will not send: %s.") % listing(unshipped))
     notices.note_restocked(change, shelved)

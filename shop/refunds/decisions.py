@@ -205,6 +205,6 @@ def _cut_to_what_came(change: Change, request: Return, items: list[ReturnItem]) 
         change.note(_("Not everything came back, so this counts as a return, without delivery."))
     is_settled = not settlement.arrived(items)
     request.status = Return.Status.RECEIVED if is_settled else Return.Status.ARRIVED
-    request.refund = request.refunded + settlement.estimate(change.order, items)
+    request.refund = request.refunded
     request.save()
     return items

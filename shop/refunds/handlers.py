@@ -1,4 +1,4 @@
-"""Keeps each order's outcome true, whatever changes the order."""
+"""Keeps each order's outcome and its open requests' refunds true, whatever changes the order."""
 
 from typing import Any
 
@@ -8,12 +8,19 @@ from shop.orders import funds
 from shop.orders.changes import Change, finishing
 from shop.orders.models import Order
 from shop.payments.models import Status
+from shop.refunds import quotes
 from shop.refunds.models import Return
 
 
 @receiver(finishing)
 def update_outcome(change: Change, **_kwargs: Any) -> None:
     change.order.outcome = _outcome(change)
+
+
+@receiver(finishing)
+def update_quotes(change: Change, **_kwargs: Any) -> None:
+    if any(line.returning for line in change.lines):
+        quotes.update(change)
 
 
 def _outcome(change: Change) -> str:

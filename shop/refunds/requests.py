@@ -19,8 +19,7 @@ from shop.orders.models import Order, OrderLine, ParcelLine
 from shop.payments import refunds
 from shop.payments.gateways import Kind
 from shop.payments.sources import Source
-from shop.refunds import cancellations, notices, settlement
-from shop.refunds.exchanges import replacement_line
+from shop.refunds import cancellations, notices, quotes, settlement
 from shop.refunds.models import Return, ReturnItem
 from shop.sales import stock
 from shop.sales.models import Variant
@@ -58,7 +57,7 @@ def request_return(
     units = _check(change, quantities)
     change.note(_("Return requested: %s.") % listing(units), _("Return requested"))
     items = [ReturnItem(line=line, quantity=quantity) for line, quantity in units.items()]
-    request = Return(kind=Return.Kind.RETURN, reason=reason, refund=_worth(units))
+    request = Return(kind=Return.Kind.RETURN, reason=reason)
     return _file(change, request, items, refund_to)
 
 
@@ -71,15 +70,11 @@ def request_exchange(
         quantities[each.line] += each.quantity
     _check(change, quantities)
     variants = amendments.lock_variants(change, swaps)
-    items, refund = [], 0
+    items = []
     taken: Counter[Variant] = Counter()
-    seen: Counter[int] = Counter()
     for each in swaps:
         line = change.line(each.line)
         item = amendments.replacement(line, each, variants)
-        worth = line.worth(each.quantity, after=line.returning + seen[line.pk])
-        seen[line.pk] += each.quantity
-        refund += worth - replacement_line(line, item, worth).total
         taken[variants[each.variant]] -= each.quantity
         items.append(
             ReturnItem(
@@ -95,7 +90,7 @@ def request_exchange(
             _("Exchange requested"),
         )
     stock.move(taken, change.order.pk)
-    request = Return(kind=Return.Kind.EXCHANGE, reason=reason, refund=refund)
+    request = Return(kind=Return.Kind.EXCHANGE, reason=reason)
     return _file(change, request, items, source)
 
 
@@ -144,7 +139,6 @@ def withdraw(change: Change, reason: str = "", refund_to: Source | None = None) 
         return _settle_at_once(change, request, refund_to)
     if to_send := _still_to_send(change):
         notices.ask_to_send(change, to_send)
-    request.refund = (request.refund or 0) + _worth(units) + order.standard_shipping_total
     items = [ReturnItem(line=line, quantity=quantity) for line, quantity in units.items()]
     return _file(change, request, items, refund_to)
 
@@ -162,7 +156,6 @@ def _still_to_send(change: Change) -> Units:
 
 def _settle_at_once(change: Change, request: Return, source: Source | None) -> Return:
     """A withdrawal when everything is back already, which leaves only the delivery to refund."""
-    request.refund = 0
     _save(change, request, source)
     settlement.settle(change, request, [])
     if not request.refund:
@@ -183,14 +176,8 @@ def _arrival(order: Order) -> datetime | None:
     if not (parcels := list(order.parcels.all())):
         return None
     lines = list(order.lines.all())
-    # Each item of a received exchange added a line, after those that were bought.
-    replacements = sum(
-        each.items.count()
-        for each in order.returns.all()
-        if (each.kind, each.status) == (Return.Kind.EXCHANGE, Return.Status.RECEIVED)
-    )
-    bought = {line.pk: line.to_ship for line in lines[: len(lines) - replacements]}
-    if replacements:
+    bought = {line.pk: line.to_ship for line in lines if not line.replaces_id}
+    if len(bought) < len(lines):
         parcels = [p for p in parcels if any(row.line_id in bought for row in p.lines.all())]
     arrivals = [parcel.delivered for parcel in parcels if parcel.delivered]
     return None if any(bought.values()) or len(arrivals) < len(parcels) else max(arrivals)
@@ -215,26 +202,21 @@ def _check(change: Change, quantities: Mapping[int, int]) -> Units:
     return units
 
 
-def _worth(units: Units) -> Money:
-    return sum(line.worth(quantity, after=line.returning) for line, quantity in units.items())
-
-
 def _file(
     change: Change, request: Return, items: list[ReturnItem], source: Source | None
 ) -> Return:
     order = request.order = change.order
-    others = order.returns.filter(status__in=Return.OPEN).exclude(pk=request.pk)
-    promised = sum(max(each.refund - each.refunded, 0) for each in others)
-    request.refund = min(request.refund, request.refunded + max(order.owed - promised, 0))
     _save(change, request, source)
-    if request.status == Return.Status.REQUESTED:
-        change.note(_("We will answer by email. Please wait for that before you send anything."))
-    change.note(_promise(order, request.refund - request.refunded, source))
     for item in items:
         item.request = request
         item.line.returning += item.quantity
     ReturnItem.objects.bulk_create(items)
     change.save_counts()
+    if request.status == Return.Status.REQUESTED:
+        change.note(_("We will answer by email. Please wait for that before you send anything."))
+    change.steps += quotes.already_refunded(order, [item.line for item in items])
+    request.refund = quotes.update(change)[request]
+    change.note(_promise(order, request.refund - request.refunded, source))
     notices.tell_staff(change, f"{request}, {order}")
     return request
 
@@ -243,6 +225,7 @@ def _save(change: Change, request: Return, source: Source | None) -> None:
     if source:
         request.gateway, request.method = source.gateway.name, source.method
     notices.note_reason(change, request.reason)
+    request.refund = request.refunded
     request.save()
 
 

@@ -1,7 +1,6 @@
 """Paying out for what has come back: its credit, its replacements, and the money."""
 
 from collections import Counter
-from dataclasses import replace
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -9,13 +8,13 @@ from django.utils.translation import gettext as _
 from shop.core import money
 from shop.core.errors import ShopError
 from shop.core.money import Money
-from shop.coupons.models import Coupon
 from shop.orders import deliveries, documents, funds
-from shop.orders.changes import Change, Units, listing
-from shop.orders.models import Order, OrderLine
+from shop.orders.changes import Change, Units
+from shop.orders.models import OrderLine
 from shop.payments import charges, sources
-from shop.pricing.lines import Item
-from shop.refunds.exchanges import replacement_line
+from shop.payments.sources import Source
+from shop.refunds import exchanges, quotes
+from shop.refunds.exchanges import Exchange
 from shop.refunds.models import Return, ReturnItem
 
 PERMISSION = "refunds.settle_return"
@@ -25,11 +24,13 @@ def settle(change: Change, request: Return, items: list[ReturnItem]) -> None:
     """Settle the units that have arrived. A withdrawal's delivery goes back with the last."""
     order, units = change.order, arrived(items)
     is_whole = not any(item.awaited for item in items)
-    added = _add_replacements(change, _replacements(items))
+    source, owed = sources.again(request.gateway, request.method), order.owed
+    change.steps += quotes.already_refunded(order, units)
+    exchanges.add_replacements(change, _exchanges(items), source)
     with_delivery = is_whole and request.kind == Return.Kind.WITHDRAWAL
     delivery = order.standard_shipping_total if with_delivery else 0
-    credited = documents.credit(order, str(request), units, delivery=delivery)
-    amount = credited - sum(line.total for line in added)
+    documents.credit(order, str(request), units, delivery=delivery)
+    amount = owed - order.owed
     request.refunded += amount
     request.status = Return.Status.RECEIVED if is_whole else Return.Status.APPROVED
     if is_whole:
@@ -42,7 +43,7 @@ def settle(change: Change, request: Return, items: list[ReturnItem]) -> None:
     ReturnItem.objects.bulk_update(items, ["settled", "restocked"])
     change.save_counts()
     deliveries.update_status(change)
-    _move_money(change, request, amount)
+    _move_money(change, source, amount)
 
 
 def arrived(items: list[ReturnItem]) -> Units:
@@ -53,50 +54,17 @@ def arrived(items: list[ReturnItem]) -> Units:
     return +units
 
 
-def estimate(order: Order, items: list[ReturnItem]) -> Money:
-    """What settling the units that have arrived would give back."""
-    worth = sum(line.worth(quantity) for line, quantity in arrived(items).items())
-    return min(worth - sum(line.total for line in _replacements(items)), order.owed)
+def _exchanges(items: list[ReturnItem]) -> list[Exchange]:
+    found = []
+    ahead: Counter[OrderLine] = Counter()
+    for item in items:
+        found.append(Exchange.of(item, item.unsettled, ahead[item.line]))
+        ahead[item.line] += item.unsettled
+    return [each for each in found if each]
 
 
-def _replacements(items: list[ReturnItem]) -> list[OrderLine]:
-    added = []
-    seen: Counter[OrderLine] = Counter()
-    for each in items:
-        if each.replacement is None or each.replacement_price is None or not each.unsettled:
-            continue
-        line, quantity = each.line, each.unsettled
-        item = replace(Item.of(each.replacement, quantity), unit_price=each.replacement_price)
-        added.append(replacement_line(line, item, line.worth(quantity, after=seen[line])))
-        seen[line] += quantity
-    return added
-
-
-def _add_replacements(change: Change, added: list[OrderLine]) -> list[OrderLine]:
-    order = change.order
-    if added:
-        change.lines += OrderLine.objects.bulk_create(added)
-        order.subtotal += sum(line.item.subtotal for line in added)
-        _carry_over(order, sum(line.discount for line in added))
-        order.tax += sum(line.tax for line in added)
-        order.total += sum(line.total for line in added)
-        documents.invoice(order, added, delivery=False)
-        change.note(_("We will send: %s.") % listing({line: line.quantity for line in added}))
-    return added
-
-
-def _carry_over(order: Order, discount: Money) -> None:
-    """Count the replacements' discount under the coupons that it came from."""
-    on_goods = [each["code"] for each in order.offers if each["kind"] != Coupon.Kind.FREE_SHIPPING]
-    saved = {code: order.savings[code] for code in on_goods if code in order.savings}
-    for code, part in zip(saved, money.share(discount, list(saved.values())), strict=True):
-        order.savings[code] += part
-    order.discount += discount
-
-
-def _move_money(change: Change, request: Return, refund: Money) -> None:
+def _move_money(change: Change, source: Source | None, refund: Money) -> None:
     """Settle as the customer asked. If that can no longer be done, the goods are still received."""
-    source = sources.again(request.gateway, request.method)
     steps = list(change.steps)
     try:
         with transaction.atomic():

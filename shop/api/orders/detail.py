@@ -44,7 +44,11 @@ class OrderDetail:
 
     @property
     def lines(self) -> list[dict[str, Any]]:
-        return [vars(line) | {"returnable": self.returnable[line.pk]} for line in self._lines]
+        prefetch_related_objects([line for line in self._lines if line.replaces_id], "replaces")
+        return [
+            vars(line) | {"subtotal": line.subtotal, "returnable": self.returnable[line.pk]}
+            for line in self._lines
+        ]
 
     @cached_property
     def history(self) -> list[Event]:

@@ -27,13 +27,17 @@ class ItemSerializer(serializers.Serializer):
     quantity = serializers.IntegerField()
     variant = Id(source="variant_id")
     unit_price = Money()
+    replaces = Id(source="replaces_id", allow_null=True, help_text="The line exchanged for this.")
 
 
 class OrderLineSerializer(ItemSerializer):
+    subtotal = Money(help_text="For a replacement, only the difference in price.")
     total = Money(help_text="After its discount, with its tax.")
     cancelled = serializers.IntegerField()
     shipped = serializers.IntegerField()
     returned = serializers.IntegerField()
+    exchanged = serializers.IntegerField(help_text="Of those returned.")
+    already_refunded = Money(source="allowance", help_text="Comes off its next return.")
     returnable = serializers.IntegerField()
 
 

@@ -128,6 +128,9 @@ class CreditSerializer(StaffCancelSerializer):
     items = items_of(RefundedUnitsSerializer, required=False)
     delivery = serializers.BooleanField(default=False, help_text="Refund the shipping charge.")
     amount = Money(required=False, help_text="On top of any items and shipping.")
+    amount_for = Id(
+        required=False, help_text="The line that the amount is for. Its return gives only the rest."
+    )
     restock = serializers.BooleanField(
         required=False, help_text="Put the items back in stock. Default: those not shipped."
     )
@@ -259,6 +262,7 @@ def refund(change: Change, data: dict[str, Any]) -> None:
         shipped={pk: shipped[pk] for pk in quantities(items).keys() - unsaid},
         delivery=data["delivery"],
         amount=data.get("amount", 0),
+        amount_for=data.get("amount_for"),
         restock=data.get("restock"),
         reason=data["reason"],
     )

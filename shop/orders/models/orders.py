@@ -65,7 +65,8 @@ class Order(Postal):
     discount = MoneyField(default=0)
     tax = MoneyField(default=0)
     total = MoneyField(default=0)
-    #: The part of the total that is no longer owed: cancelled, returned or forgiven.
+    #: The part of the total that is no longer owed: cancelled, returned or forgiven. Units that
+    #: were exchanged are in neither: their replacements stand in for them.
     credited = MoneyField(default=0)
     #: The part of `credited` that was too little to charge.
     waived = MoneyField(default=0)
@@ -185,6 +186,12 @@ class OrderLine(models.Model):
         return Item(**{field.name: getattr(self, field.name) for field in fields(Item)})
 
     @property
+    def subtotal(self) -> Money:
+        """What it adds to the order's subtotal: for a replacement, only the difference."""
+        replaced = self.replaces.unit_price if self.replaces else 0
+        return (self.unit_price - replaced) * self.quantity
+
+    @property
     def to_ship(self) -> int:
         return self.quantity - self.cancelled - self.shipped
 
@@ -192,6 +199,11 @@ class OrderLine(models.Model):
     def kept(self) -> int:
         """Units that have shipped, and are not on their way back."""
         return self.shipped - self.returning - self.returned
+
+    @property
+    def given_back(self) -> int:
+        """Units that were returned or refunded after shipping, and not replaced."""
+        return self.returned - self.exchanged
 
     @property
     def standing(self) -> int:
@@ -208,14 +220,16 @@ class OrderLine(models.Model):
             tax = total - charged
         return Charge(self.unit_price * units - charged, self.tax_rate, tax, total)
 
-    def allowance_on(self, units: int, after: int = 0) -> Money:
-        """What has been refunded already for the next units to be given back."""
-        unused = max(0, self.allowance - self._part(self.total, after))
+    def allowance_on(self, units: int, after: int = 0, *, unshipped: bool = False) -> Money:
+        """What has been refunded already for the next units. Shipped ones bear it first."""
+        ahead = after + (self.shipped - self.returned if unshipped else 0)
+        unused = max(0, self.allowance - self._part(self.total, ahead))
         return min(unused, self._part(self.total, units, after))
 
-    def worth(self, units: int, after: int = 0) -> Money:
+    def worth(self, units: int, after: int = 0, *, unshipped: bool = False) -> Money:
         """What the next units give back."""
-        return self._part(self.total, units, after) - self.allowance_on(units, after)
+        paid = self._part(self.total, units, after)
+        return paid - self.allowance_on(units, after, unshipped=unshipped)
 
     def _part(self, amount: Money, units: int, after: int = 0) -> Money:
         gone = self.cancelled + self.returned + after

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.db import OperationalError
-from django.db.backends.sqlite3 import base
+from django.db.backends.sqlite3 import base, features
 
 WRITE = re.compile(r"\s*(BEGIN IMMEDIATE|INSERT|UPDATE|DELETE)", re.IGNORECASE)
 
@@ -42,7 +42,15 @@ class Turns:
 _writers = Turns()
 
 
+class DatabaseFeatures(features.DatabaseFeatures):
+    #: Enough to insert the lines of the largest order at once. Django assumes 999, but SQLite has
+    #: taken 32,766 since 3.32.
+    max_query_params = 5000
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
+    features_class = DatabaseFeatures
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._turn: threading.Event | None = None

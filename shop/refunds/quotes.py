@@ -1,0 +1,48 @@
+"""What open requests will give back, which depends on what has gone back since they were made."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from django.utils.translation import gettext as _
+
+from shop.core import money
+from shop.core.money import Money
+from shop.orders.changes import Change
+from shop.orders.models import Order, OrderLine
+from shop.refunds.exchanges import Exchange
+from shop.refunds.models import Return
+
+
+def update(change: Change) -> dict[Return, Money]:
+    """Store and give each open request's `refund`, as if they were settled oldest first."""
+    order = change.order
+    requests = order.returns.filter(status__in=Return.OPEN).order_by("pk")
+    room, quoted = order.owed, {}
+    ahead: Counter[OrderLine] = Counter()
+    for request in requests.prefetch_related("items__replacement__product"):
+        amount = order.standard_shipping_total if request.kind == Return.Kind.WITHDRAWAL else 0
+        for item in request.items.all():
+            line = item.line = change.line(item.line_id)
+            units = item.quantity - item.settled
+            exchange = Exchange.of(item, units, ahead[line])
+            amount += line.worth(units, ahead[line]) - (exchange.worth if exchange else 0)
+            ahead[line] += units
+        amount = min(amount, room)
+        room -= max(amount, 0)
+        request.refund = request.refunded + amount
+        request.save(update_fields=["refund"])
+        quoted[request] = request.refund
+    return quoted
+
+
+def already_refunded(order: Order, lines: Iterable[OrderLine]) -> list[str]:
+    """Sentences on what has gone back: for these lines themselves, and on the whole order."""
+    tied = {line: line.allowance for line in lines if line.allowance}
+    sentences = [
+        _("Already refunded for %(item)s: %(amount)s.")
+        % {"item": line, "amount": money.display(amount)}
+        for line, amount in tied.items()
+    ]
+    if (in_all := order.credited - order.waived) > sum(tied.values()):
+        sentences.append(_("Already refunded on this order, in all: %s.") % money.display(in_all))
+    return sentences
