@@ -2,9 +2,11 @@
 
 import logging
 from collections.abc import Sequence
+from hashlib import sha256
 from typing import Any
 
 from django.contrib.auth import get_user_model
+from django.core.cache import cache
 from django.core.mail import send_mail
 from django.http import HttpRequest
 from django.urls import NoReverseMatch, get_script_prefix, reverse
@@ -14,6 +16,10 @@ from chat.conf import config
 from chat.models import Conversation
 
 logger = logging.getLogger(__name__)
+
+#: To an address that a guest left.
+REPLIES_A_DAY = 10
+DAY_SECONDS = 24 * 3600
 
 
 def tell_staff(request: HttpRequest, conversation: Conversation, words: str) -> None:
@@ -33,6 +39,8 @@ def tell_staff(request: HttpRequest, conversation: Conversation, words: str) -> 
 
 def send_reply(request: HttpRequest, conversation: Conversation, address: str, text: str) -> bool:
     """Only staff's words go out: a guest's address is unproven, and may be someone else's."""
+    if conversation.user_id is None and not _has_room(address):
+        return False
     return _send(
         [address],
         _("Our staff have answered your chat"),
@@ -50,6 +58,13 @@ def staff_who_may(permission: str) -> list[str]:
     users: Any = get_user_model()
     staff = users._default_manager.filter(is_staff=True)
     return list(filter(None, (address_of(user) for user in staff if user.has_perm(permission))))
+
+
+def _has_room(address: str) -> bool:
+    name, _at, domain = address.lower().rpartition("@")
+    mailbox = sha256(f"{name.partition('+')[0]}@{domain}".encode()).hexdigest()
+    key = f"clerk:replies:{mailbox}"
+    return (1 if cache.add(key, 1, DAY_SECONDS) else cache.incr(key)) <= REPLIES_A_DAY
 
 
 def _absolute(request: HttpRequest, path: str) -> str:

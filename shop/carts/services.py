@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 import precompiled
+from shop.accounts import emails
 from shop.accounts.shopper import Shopper
 from shop.carts.models import Cart, CartLine
 from shop.core.errors import Invalid, NotFound, ShopError, Stale
@@ -98,7 +99,10 @@ def merge(guest: Shopper, customer: Shopper) -> list[str]:
     notices = add_what_fits(customer, _quantities(theirs))
     if theirs.coupon_codes or theirs.draft:
         cart = lock(customer)
-        cart.draft = theirs.draft or cart.draft
+        # Details that were typed under another's email are not this customer's.
+        typed = theirs.draft.get("email", "").strip()
+        if not typed or (customer.user and emails.belongs_to(customer.user, typed)):
+            cart.draft = theirs.draft or cart.draft
         add_codes(cart, theirs.coupon_codes)
     theirs.delete()
     return notices

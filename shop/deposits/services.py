@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import F, Subquery
 from django.utils.translation import gettext as _
 
-from shop.accounts import staff
+from shop.accounts import emails, staff
 from shop.accounts.models import User
 from shop.core import mail, money
 from shop.core.errors import Invalid, NotFound, ShopError
@@ -82,7 +82,8 @@ def top_up(user: User, amount: Money, source: Source) -> Payment:
     description = _("Deposit %s") % user.pk
     claim = charges.Claim(TOP_UP, user.pk, user.pk, user.email, description, "/account/deposit/")
     payment = charges.start(claim, source, amount)
-    if how := transfer.instructions(payment):
+    how = transfer.instructions(payment)
+    if how and (user.email in emails.verified(user) or mail.allows(user.email, "top-up")):
         more = _("We add it to your deposit when it arrives. To cancel the top-up: %s")
         page = mail.absolute(claim.return_path)
         mail.send(user.email, _("How to pay your top-up"), f"{how}\n\n{more % page}")
@@ -114,7 +115,7 @@ def top_up_settled(payment: Payment) -> None:
     entry = post(payment.subject, payment.amount, Entry.Kind.TOP_UP, payment.label, payment=payment)
     if _has_owner(payment):
         mail.send(
-            payment.email,
+            User.objects.get(pk=payment.subject).email,
             _("Your deposit is topped up"),
             _("We have added %(amount)s. Your deposit now holds %(balance)s.")
             % {"amount": money.display(entry.amount), "balance": money.display(entry.balance)},

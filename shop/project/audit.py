@@ -130,8 +130,8 @@ def _units() -> Iterator[str]:
 def _coupons() -> Iterator[str]:
     for coupon in Coupon.objects.annotate(used=Count("uses")).filter(used__gt=F("total_limit")):
         yield f"Coupon {coupon}: {coupon.used} uses, with a limit of {coupon.total_limit}."
-    for buyer in ("user", "email"):
-        uses = Use.objects.filter(~Q(**{buyer: None})).values_list("coupon__code", buyer)
+    for buyer, unknown in (("user", None), ("email", "")):
+        uses = Use.objects.filter(~Q(**{buyer: unknown})).values_list("coupon__code", buyer)
         for code, who, used in uses.annotate(n=Count("pk")).filter(
             n__gt=F("coupon__customer_limit")
         ):

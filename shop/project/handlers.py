@@ -5,9 +5,11 @@ from typing import Any
 from allauth.account.models import EmailAddress
 from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
+from django.db.models.functions import Lower
 from django.dispatch import receiver
 
 from chat import personal_data
+from chat.models import Conversation
 from shop.accounts import emails
 from shop.accounts.models import User
 from shop.accounts.signals import erasing, exporting
@@ -33,4 +35,6 @@ def erase(user: User, **_: Any) -> None:
         changed = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(model))
         changed.filter(object_id=str(user.pk)).update(object_repr="")
     EmailAddress.objects.filter(user=user).delete()
+    left = Conversation.objects.annotate(address=Lower("email")).filter(address__in=addresses)
+    left.update(email="")
     personal_data.erase(user)

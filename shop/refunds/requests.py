@@ -54,6 +54,7 @@ def returnable(order: Order, lines: Sequence[OrderLine]) -> dict[int, int]:
 def request_return(
     change: Change, quantities: Mapping[int, int], reason: str = "", refund_to: Source | None = None
 ) -> Return:
+    change.limit_repeats()
     units = _check(change, quantities)
     change.note(_("Return requested: %s.") % listing(units), _("Return requested"))
     items = [ReturnItem(line=line, quantity=quantity) for line, quantity in units.items()]
@@ -65,6 +66,7 @@ def request_exchange(
     change: Change, swaps: Sequence[Swap], reason: str = "", source: Source | None = None
 ) -> Return:
     """Ask for other variants of the same products, or for the same again."""
+    change.limit_repeats()
     quantities: Counter[int] = Counter()
     for each in swaps:
         quantities[each.line] += each.quantity

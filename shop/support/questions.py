@@ -12,8 +12,9 @@ from shop.core.rates import RateLimit
 from shop.support import products
 from shop.support.models import Question
 
-#: Each question emails the staff.
 ASKED = RateLimit("product-questions", 10)
+#: For all askers together, since accounts are free. The dashboard counts every question.
+NOTICES = RateLimit("product-question-notices", 20)
 
 
 def visible(product_id: int, user: User | None = None) -> QuerySet[Question]:
@@ -39,8 +40,9 @@ def ask(user: User, product_id: int, text: str) -> Question:
     question.clean_fields(exclude=["user", "product", "answered_by"])
     ASKED.spend(str(user.pk))
     question.save()
-    link = mail.absolute(f"/admin/support/question/{question.pk}/change/")
-    staff.notify(_("A question about %s") % question.product, f"{question.text}\n\n{link}")
+    if NOTICES.allows("staff"):
+        link = mail.absolute(f"/admin/support/question/{question.pk}/change/")
+        staff.notify(_("A question about %s") % question.product, f"{question.text}\n\n{link}")
     return question
 
 

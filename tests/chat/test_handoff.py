@@ -147,6 +147,17 @@ def test_a_guests_address_gets_staffs_words_and_none_of_the_guests(connect, pers
     assert len(mailoutbox) == 1
 
 
+def test_a_guests_address_gets_a_limited_number_of_replies(connect, person, mailoutbox):
+    chat = connect()
+    hand_off(chat)
+    desk = staff_client(person, "desk", "change_conversation")
+    for number in range(11):
+        chat.ask("contact", email=f"many+{number}@example.com")
+        answer = desk.post(page_of(chat), {"text": "Hello"}, follow=True).text
+    assert len(mailoutbox) == 10
+    assert "no email went out" in answer
+
+
 def test_staff_who_have_left_are_called_back_once(connect, person, mailoutbox):
     desk, chat = staff_client(person, "desk", "change_conversation"), connect()
     hand_off(chat)

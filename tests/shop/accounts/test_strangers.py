@@ -6,11 +6,12 @@ import pytest
 
 from shop.accounts.shopper import Shopper
 from shop.core.models import Shop
+from shop.deposits import services as deposits
 from shop.orders import holds
 from shop.orders.models import Hold, Order
-from shop.payments import sandbox
+from shop.payments import sandbox, sources
 from shop.payments.models import Payment
-from shop.support import erasure
+from shop.support import erasure, questions
 from tests.shop import factories as make
 from tests.shop.accounts.conftest import Person, inbox, links
 from tests.shop.trade import in_stock
@@ -156,3 +157,28 @@ def test_unpaid_orders_cannot_use_up_a_coupon():
     assert (
         order(Person(REMOTE_ADDR="192.0.2.1"), variant, coupon="FEW").json()["discount"] == "5.00"
     )
+
+
+def test_top_ups_by_an_unverified_account_send_a_limited_number_of_emails():
+    user = make.customer("0.00", PAT)
+    for _ in range(7):
+        deposits.top_up(user, 1000, sources.choose(user, TRANSFER))
+    assert len(inbox(PAT)) == 5
+
+
+def test_free_accounts_cannot_flood_staff_with_questions():
+    product, owner = make.variant().product_id, make.owner()
+    for _ in range(25):
+        questions.ask(make.customer("0.00"), product, "Why?")
+    assert (len(inbox(owner.email)), questions.unanswered().count()) == (20, 25)
+
+
+def test_asking_for_a_return_and_taking_it_back_is_capped():
+    number = order(guest := Person(), make.variant(), payment="card").json()["id"]
+    sandbox.pay(Payment.objects.get())
+    items = [{"line": make.deliver(Order.objects.get()).lines.get().pk}]
+    for _ in range(5):
+        asked = send(guest, f"orders/{number}/return", items=items).json()
+        send(guest, f"returns/{asked['returns'][-1]['id']}/cancel")
+    assert send(guest, f"orders/{number}/return", items=items).status_code == 429
+    assert send(guest, f"orders/{number}/withdraw").status_code == 200
