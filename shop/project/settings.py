@@ -53,6 +53,7 @@ SECRET_KEY_IS_STORED = not env.text("SECRET_KEY")
 SECRET_KEY = env.text("SECRET_KEY") or stored_secret_key(DATA_DIR)
 ALLOWED_HOSTS = [urlsplit(SHOP_URL).hostname, "127.0.0.1", "localhost", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [SHOP_URL]
+CSRF_FAILURE_VIEW = "shop.storefront.unsent.csrf_failure"
 SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SHOP_URL.startswith("https://")
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
 # HSTS for subdomains, and in browsers' preload lists, binds sites that are not the shop's.
@@ -106,6 +107,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "shop.storefront.middleware.keep_unsent_forms",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
 ]

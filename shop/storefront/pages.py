@@ -6,6 +6,7 @@ from functools import wraps
 from typing import Any, Generic, TypeVar
 
 from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import redirect_to_login
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -14,6 +15,7 @@ from django.views.decorators.http import require_http_methods
 
 from shop.accounts.models import User
 from shop.core.errors import ShopError
+from shop.storefront import unsent
 
 View = Callable[..., HttpResponse]
 Row = TypeVar("Row")
@@ -29,7 +31,14 @@ def public(view: View) -> View:
 
 def personal(view: View) -> View:
     """A page about the shopper, who may be a guest. Nothing keeps it."""
-    return never_cache(_page(view))
+
+    @wraps(view)
+    def for_its_reader(request: HttpRequest, **path: Any) -> HttpResponse:
+        if unsent.has_lost_session(request):
+            return redirect_to_login(request.get_full_path())
+        return view(request, **path)
+
+    return never_cache(_page(for_its_reader))
 
 
 def for_customers(view: View) -> View:
@@ -50,6 +59,9 @@ def _page(view: View) -> View:
         try:
             return view(request, **path)
         except ShopError as error:
+            # A guest reaches an order again through its link, and finds the form filled in.
+            if error.status == 404 and unsent.SHOWN_AT in request.POST:
+                unsent.keep(request)
             template = "404.html" if error.status == 404 else "storefront/refused.html"
             return render(request, template, {"refusal": error}, status=error.status)
 

@@ -12,6 +12,7 @@ from django.http import HttpRequest, QueryDict
 from shop.accounts.shopper import Shopper
 from shop.core import idempotency
 from shop.core.errors import Invalid, ShopError
+from shop.storefront import unsent
 from shop.storefront.forms.base import Form
 
 Action = Callable[[Shopper], object]
@@ -31,13 +32,13 @@ class Done:
 
 
 def posted(request: HttpRequest) -> QueryDict | None:
-    """What to bind a form to."""
-    return request.POST if request.method == "POST" else None
+    """What to bind a form to: what was sent, or what was kept when it could not be taken."""
+    return request.POST if request.method == "POST" else unsent.take(request)
 
 
 def submit(request: HttpRequest, form: Form, action: Action) -> Done | None:
     """Run `action` for a valid form. None means that the form must be shown, with any faults."""
-    if not form.is_bound:
+    if request.method != "POST":
         return None
 
     # Checked inside the write, since a repeat would fail on what the first sending changed.
@@ -49,6 +50,13 @@ def submit(request: HttpRequest, form: Form, action: Action) -> Done | None:
     with refusals_on(form):
         return Done(once(request, checked))
     return None
+
+
+def attempt(request: HttpRequest, form: Form, action: Action) -> None:
+    """As `submit`, for one of several actions in a request. It must be harmless to repeat."""
+    if request.method == "POST" and form.is_valid():
+        with refusals_on(form), remembered(request) as shopper, transaction.atomic():
+            action(shopper)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 from django.urls import path, re_path
 
+from shop.storefront import unsent
 from shop.storefront.views import account, cart, catalogue, checkout, orders, privacy, product, site
 
 urlpatterns = [
@@ -39,6 +40,7 @@ urlpatterns = [
     path("account/tokens/<int:pk>/delete/", account.delete_token, name="delete_token"),
     path("account/data/", privacy.data, name="data"),
     path("account/data/delete/", privacy.delete_account, name="delete_account"),
+    path("resume/", unsent.resume, name="resume"),
     path("policies/", site.policy_list, name="policies"),
     path("policies/<str:slug>/", site.policy),
     path("robots.txt", site.robots),

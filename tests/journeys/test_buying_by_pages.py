@@ -24,7 +24,7 @@ def test_a_guest_with_no_javascript_finds_a_shirt_and_pays_by_card(visit):
     press(page, "Add to cart")
     page.get_by_label("Coupon code").fill("welcome10")
     press(page, "Apply")
-    press(page, "Check out", "link")
+    press(page, "Check out")
     for label, value in {
         "Email": "guest@example.com",
         "Full name": "A Guest",
@@ -65,7 +65,7 @@ def test_a_customer_buys_with_totals_that_follow_each_choice_and_then_cancels(vi
 
     press(page, "One more")
     expect(page.locator("[data-cart-count]")).to_have_text("2")
-    press(page, "Check out", "link")
+    press(page, "Check out")
     page.get_by_role("radio", name="Express").check()
     main.get_by_role("button", name="Place order and pay $251.00").dblclick()
     expect(main).to_contain_text("The order is confirmed.")

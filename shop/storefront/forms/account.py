@@ -5,10 +5,10 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from shop.storefront.forms.base import Form, Text, postal_fields
+from shop.storefront.forms.base import EditForm, Form, Text, postal_fields
 
 
-class NameForm(Form):
+class NameForm(EditForm):
     name = forms.CharField(
         label=_("Name"),
         max_length=150,
@@ -17,7 +17,7 @@ class NameForm(Form):
     )
 
 
-class AddressForm(Form):
+class AddressForm(EditForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields.update(postal_fields())
@@ -37,7 +37,7 @@ class DeleteAccountForm(Form):
     sure = forms.BooleanField(label=_("I understand that this cannot be undone"))
 
 
-class ReviewForm(Form):
+class ReviewForm(EditForm):
     rating = forms.TypedChoiceField(
         label=_("Your rating"),
         choices=[(stars, f"{stars} ★") for stars in range(1, 6)],

@@ -21,6 +21,8 @@ MAX_GROUPS, MAX_VALUES = 12, 40
 
 
 class FilterForm(Form):
+    choice_gone = _("We can’t sort that way, so these are in the usual order.")
+
     q = forms.CharField(required=False, max_length=MAX_QUERY)
     min_price = MoneyInput(label=_("From"), required=False)
     max_price = MoneyInput(label=_("To"), required=False)
@@ -47,6 +49,11 @@ class FilterForm(Form):
             for name, values in query.lists()
             if name.startswith(OPTION)
         }
+
+    def clean(self) -> None:
+        low, high = self.cleaned_data.get("min_price"), self.cleaned_data.get("max_price")
+        if low and high is not None and high < low:
+            self.add_error("max_price", _("This is below the lowest price that you gave."))
 
     def filters(self, category: str) -> Filters:
         """A field with a fault shows its message, and filters nothing."""
@@ -83,6 +90,7 @@ class AddToCartForm(Form):
 
     def __init__(self, data: QueryDict | None, product: Detail, wanted: str = "") -> None:
         super().__init__(data)
+        self.product = product.product
         groups, self.variants = _choices(product)
         self.names = [f"option{number}" for number in range(len(groups))]
         sent = tuple(data.get(name) for name in self.names) if data else None
@@ -106,8 +114,11 @@ class AddToCartForm(Form):
         chosen = tuple(self.cleaned_data.get(name) for name in self.names)
         if chosen in self.variants:
             self.cleaned_data["variant"] = self.variants[chosen].pk
-        elif all(chosen):
-            raise forms.ValidationError(_("That combination is not available. Choose another."))
+        elif sent := [value for name in self.names if (value := self.data.get(name))]:
+            names = {"product": self.product, "choice": " / ".join(sent)}
+            words = _("That combination is not available: %(product)s in %(choice)s.")
+            self.errors.clear()
+            self.add_error(None, words % names)
 
 
 def _choices(product: Detail) -> tuple[dict[str, list[str]], dict[tuple, Variant]]:

@@ -1,38 +1,30 @@
-"""The cart's and the checkout's forms."""
+"""The checkout's form."""
+
+from collections.abc import Mapping
+from typing import Any
 
 from django import forms
-from django.http import QueryDict
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
-from shop.accounts.models import User
-from shop.carts.services import MAX_QUANTITY
+from shop.accounts.models import Address, User
 from shop.core import money
-from shop.core.errors import ShopError
 from shop.core.fields import MoneyInput
 from shop.orders.checkout import Choices
 from shop.payments.gateways import Kind
 from shop.pricing.lines import Bill, Rate
-from shop.storefront.forms.base import Form, Id, email_field
-from shop.storefront.forms.paying import WhereToForm
+from shop.storefront.forms.base import Id, email_field
+from shop.storefront.forms.paying import NEW, WhereToForm
 
-
-class LineForm(Form):
-    variant = Id()
-    quantity = forms.IntegerField(min_value=0, max_value=MAX_QUANTITY)
-
-
-class CodeForm(Form):
-    code = forms.CharField(label=_("Coupon code"), max_length=40)
-
-    def field_for(self, error: ShopError) -> str:
-        return "code"
+#: Longer than any field allows.
+MAX_DRAFTED = 500
 
 
 class CheckoutForm(WhereToForm):
     #: Its choices come from the quote, which needs the rest of the form first.
     shipping_method = Id(label=_("Shipping method"), required=False, widget=forms.RadioSelect)
 
-    def __init__(self, data: QueryDict | None, user: User | None) -> None:
+    def __init__(self, data: Mapping[str, Any] | None, user: User | None) -> None:
         super().__init__(data, initial={"name": user.name} if user else {})
         self.offer_addresses(user)
         self.offer_payments(user, _("Pay with"))
@@ -47,17 +39,65 @@ class CheckoutForm(WhereToForm):
                 label=_("Pay a part from my deposit"), required=False
             )
 
+    @classmethod
+    def resumed(cls, draft: Mapping[str, str], user: User | None) -> "CheckoutForm":
+        """Filled in from a draft, which may be a guest's, and may name choices that have gone."""
+        form = cls({}, user)
+        data = {each.name: each.initial for each in form if each.initial is not None}
+        if draft.get("line1"):
+            data["address"] = NEW
+        for name, field in form.fields.items():
+            value = draft.get(name)
+            if isinstance(field, forms.ChoiceField):
+                is_usable = field.valid_value(value)
+            else:
+                is_usable = bool(value) or (value == "" and isinstance(field, forms.BooleanField))
+            if is_usable:
+                data[name] = value
+        form.data = data
+        return form
+
+    def draft(self) -> dict[str, str]:
+        entered = {name: str(self.data.get(name, "")) for name in self.fields}
+        return {name: value[:MAX_DRAFTED].replace("\0", "") for name, value in entered.items()}
+
+    def unasked(self) -> set[str]:
+        is_whole = self.data.get("payment") == Kind.DEPOSIT
+        return super().unasked() | ({"from_deposit"} if is_whole else set())
+
+    @property
+    def has_address(self) -> bool:
+        return self.errors.keys().isdisjoint(["address", *Address.FIELDS])
+
+    def excuse_blanks(self) -> list[str]:
+        """Takes back the faults of fields that have not been reached yet. Gives their labels."""
+        blank = [each for each in self if self.has_error(each.name, "required")]
+        for each in blank:
+            del self.errors[each.name]
+        return [capfirst(each.label) for each in blank]
+
+    def faults(self) -> list[str]:
+        """Each fault, in words that make sense away from its field."""
+        refusal = [self.refusal.message] if self.refusal else []
+        return refusal + [
+            f"{capfirst(each.label)}: {fault}"
+            for each in self
+            for fault in each.errors
+            if fault not in refusal
+        ]
+
     def choices(self) -> Choices:
+        """Those that are sound. It needs the address."""
         given = self.cleaned_data
         address, new_address = self.where_to()
         return Choices(
-            **self.paying(given["payment"]),
+            **self.paying(given.get("payment")),
             save_card=given.get("save_card", False),
             from_deposit=given.get("from_deposit") or 0,
             address=address,
             new_address=new_address,
             email=given.get("email", ""),
-            shipping_method=given["shipping_method"],
+            shipping_method=given.get("shipping_method"),
         )
 
     def offer_shipping(self, bill: Bill) -> None:

@@ -21,6 +21,9 @@ NEW = "new"
 class PayingForm(Form):
     """Adds a choice of the ways to pay. Its values are the kinds, and `saved-ID`."""
 
+    def unasked(self) -> set[str]:
+        return set() if self.data.get("payment") == Kind.CARD else {"save_card"}
+
     def field_for(self, error: ShopError) -> str | None:
         about_payment = error.code == "deposit_too_low" or error.field == "saved_method"
         return "payment" if about_payment else error.field
@@ -101,10 +104,8 @@ class WhereToForm(PayingForm):
         at = {"no_shipping": "country", "unknown_region": "region"}
         return (self.is_new_address and at.get(error.code)) or super().field_for(error)
 
-    def clean(self) -> None:
-        if not self.is_new_address:
-            for name in Address.FIELDS:
-                self.errors.pop(name, None)
+    def unasked(self) -> set[str]:
+        return super().unasked() | (set() if self.is_new_address else set(Address.FIELDS))
 
     def where_to(self) -> tuple[int | None, dict[str, str] | None]:
         """The id of a saved address, or the fields of a new one."""

@@ -13,7 +13,7 @@ from django.template.defaulttags import CsrfTokenNode
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import formats, timezone
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext as _
 
 from shop.accounts.models import Address, User
@@ -24,7 +24,7 @@ from shop.payments import sources
 from shop.payments.gateways import Gateway
 from shop.payments.models import SavedMethod, Status
 from shop.refunds.models import Return
-from shop.storefront import frame, variants
+from shop.storefront import frame, unsent, variants
 from shop.storefront.forms.base import postal_fields
 from shop.storefront.pages import Sheet
 from shop.support.models import Policy
@@ -138,12 +138,30 @@ def icon(name: str) -> str:
 
 @register.simple_tag(takes_context=True)
 def form_keys(context: template.Context) -> str:
-    """The CSRF token, and the key with which a form that is sent twice acts once."""
+    """The CSRF token, the form's origin, and the key with which a form sent twice acts once."""
     return format_html(
-        '{}<input type="hidden" name="once" value="{}">',
+        '{}{}<input type="hidden" name="once" value="{}">',
         CsrfTokenNode().render(context),
+        form_origin(context),
         secrets.token_urlsafe(12),
     )
+
+
+@register.simple_tag(takes_context=True)
+def form_origin(context: template.Context) -> str:
+    """To whom a form is shown, and where, for the way back to it if its session ends."""
+    request = context["request"]
+    origin = {unsent.SHOWN_TO: unsent.reader(request), unsent.SHOWN_AT: request.get_full_path()}
+    return format_html_join("", '<input type="hidden" name="{}" value="{}">', origin.items())
+
+
+@register.simple_tag(takes_context=True)
+def refill(context: template.Context, form: Any) -> str:
+    """Put what was kept into one of allauth's forms, whose views know nothing of it."""
+    if not form.is_bound and (kept := unsent.take(context["request"])):
+        form.initial |= kept.dict()
+        form.is_unsent = True
+    return ""
 
 
 @register.simple_tag(takes_context=True)

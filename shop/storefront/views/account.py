@@ -52,6 +52,11 @@ def addresses(request: HttpRequest, user: User) -> HttpResponse:
 
 @for_customers
 def address(request: HttpRequest, user: User, pk: int | None = None) -> HttpResponse:
+    if pk and request.method == "POST" and not user.addresses.filter(pk=pk).exists():
+        form = AddressForm(request.POST)
+        form.add_error(None, _("That address has been deleted. Save this as a new one."))
+        context = {"form": form, "is_new": True}
+        return render(request, "storefront/account/address.html", context, status=404)
     initial = {"name": user.name} if pk is None else model_to_dict(accounts.find_address(user, pk))
     form = AddressForm(posted(request), initial=initial)
     if submit(request, form, lambda _shopper: accounts.save_address(user, form.cleaned_data, pk)):

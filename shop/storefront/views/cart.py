@@ -1,9 +1,11 @@
 """The cart, and coupons."""
 
+from contextlib import nullcontext, suppress
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
@@ -12,35 +14,48 @@ from shop.api.cart import describe_cart
 from shop.api.coupons import describe
 from shop.carts import coupons as cart_coupons
 from shop.carts import services as carts
-from shop.core.errors import SignInRequired
+from shop.core.errors import NotFound, SignInRequired, Stale
 from shop.coupons import services as coupons
 from shop.storefront.forms.base import Form
-from shop.storefront.forms.checkout import CodeForm, LineForm
+from shop.storefront.forms.cart import CodeForm, LineForm
 from shop.storefront.pages import personal, sheet
-from shop.storefront.submissions import posted, submit
+from shop.storefront.seen import Seen
+from shop.storefront.submissions import attempt, posted, submit
+from shop.storefront.unsent import Unsent, is_background
 
 
 @personal
 def cart(request: HttpRequest) -> HttpResponse:
-    """Each of the page's forms says in `do` what it is for."""
-    data, do = posted(request), request.POST.get("do", "")
-    if data is None or do not in ("quantity", "apply", "remove-coupon", "best"):
-        return _show(request)
-    if do == "quantity":
-        return _set_quantity(request)
-    form = Form(data) if do == "best" else CodeForm(data)
+    """Whichever button is pressed, the quantities are saved and a typed code is applied."""
+    data, do = posted(request) or QueryDict(), request.POST.get("do", "")
+    lines, code_form = LineForm.changed_in(data), CodeForm(initial={"code": data.get("code")})
+    is_pressed = request.method == "POST" and not is_background(request)
+    for line in lines.values():
+        attempt(request, line, partial(_set_quantity, line))
+    if is_pressed:
+        code_form = _change_coupons(request, code_form)
+    code_form.is_unsent = isinstance(data, Unsent)
 
-    def change(shopper: Shopper) -> None:
-        if do == "apply":
-            cart_coupons.apply(shopper, [form.cleaned_data["code"]])
-        elif do == "remove-coupon":
-            cart_coupons.remove(shopper, form.cleaned_data["code"])
-        else:
-            _use_best(request, shopper)
-
-    if submit(request, form, change):
-        return redirect("cart")
-    return _show(request, **{"best_form" if do == "best" else "code_form": form})
+    contents = describe_cart(Shopper.of(request))
+    seen = _seen(request, contents, lines)
+    is_settled = not any(line.errors for line in lines.values())
+    if is_pressed and is_settled:
+        # A code that stays in its box once it has been refused does not bar the way again.
+        gives_up = do == "checkout" and data.get("code") == data.get("refused")
+        if gives_up or not code_form.errors:
+            for notice in [*seen.news, *code_form.errors.get("code", [])]:
+                messages.warning(request, str(notice))
+            return redirect("checkout" if do == "checkout" else "cart")
+    rows = [_row(request, each, lines.get(str(each["variant"]))) for each in contents["lines"]]
+    context = {
+        "cart": contents,
+        "cart_count": contents["count"],
+        "lines": rows,
+        "seen": seen,
+        "code_form": code_form,
+        "refused": data.get("code" if code_form.errors else "refused", ""),
+    }
+    return render(request, "storefront/cart.html", context)
 
 
 @personal
@@ -60,19 +75,24 @@ def coupon_list(request: HttpRequest) -> HttpResponse:
     return render(request, "storefront/account/coupons.html", context)
 
 
-def _set_quantity(request: HttpRequest) -> HttpResponse:
-    data = request.POST.copy()
-    if "remove" in data:
-        data["quantity"] = "0"
-    form = LineForm(data)
+def _set_quantity(line: LineForm, shopper: Shopper) -> None:
+    given = line.cleaned_data
+    # A line that is already gone is as good as removed.
+    with nullcontext() if given["quantity"] else suppress(NotFound):
+        carts.set_quantity(shopper, given["variant"], given["quantity"], known=given["known"])
 
-    def change(shopper: Shopper) -> None:
-        carts.set_quantity(shopper, form.cleaned_data["variant"], form.cleaned_data["quantity"])
 
-    if submit(request, form, change):
-        return redirect("cart")
-    faults = " ".join(str(fault) for field in form.errors.values() for fault in field)
-    return _show(request, line_fault=faults, faulty_variant=form.cleaned_data.get("variant"))
+def _change_coupons(request: HttpRequest, blank: CodeForm) -> CodeForm:
+    """Returns the code's form, with any refusal."""
+    form = CodeForm(request.POST) if request.POST.get("code", "").strip() else blank
+    if removed := request.POST.get("remove_coupon"):
+        attempt(request, Form({}), lambda shopper: cart_coupons.remove(shopper, removed))
+    attempt(request, form, lambda shopper: cart_coupons.apply(shopper, [form.cleaned_data["code"]]))
+    if request.POST.get("do") == "best":
+        attempt(request, best := Form({}), partial(_use_best, request))
+        if best.refusal:
+            messages.error(request, best.refusal.message)
+    return form
 
 
 def _use_best(request: HttpRequest, shopper: Shopper) -> None:
@@ -85,12 +105,24 @@ def _use_best(request: HttpRequest, shopper: Shopper) -> None:
     messages.info(request, " ".join([verdict, *list(bill.refusals.values())[:5]]))
 
 
-def _show(request: HttpRequest, **faults: Any) -> HttpResponse:
-    contents = describe_cart(Shopper.of(request))
-    context = {
-        "cart": contents,
-        "cart_count": contents["count"],
-        "variants": [line["variant"] for line in contents["lines"]],
-        "code_form": CodeForm(),
-    }
-    return render(request, "storefront/cart.html", context | faults)
+def _seen(request: HttpRequest, contents: dict[str, Any], lines: dict[str, LineForm]) -> Seen:
+    now = Seen.of(contents)
+    before = Seen.sent_with(request) or now
+    own = [pk for pk, line in lines.items() if not isinstance(line.refusal, NotFound)]
+    stale = [line.refusal.message for line in lines.values() if isinstance(line.refusal, Stale)]
+    # What was said while the page updated itself has been read by the time a button is pressed.
+    told = before.news if is_background(request) else []
+    return now.telling([*told, *stale, *before.line_changes(now, own)])
+
+
+def _row(request: HttpRequest, line: dict[str, Any], form: LineForm | None) -> dict[str, Any]:
+    """A line, with what was entered for it. That gives way only to a newer quantity."""
+    row = line | {"entered": line["quantity"], "known": line["quantity"]}
+    if form is None or isinstance(form.refusal, Stale):
+        return row
+    if isinstance(form.refusal, NotFound):
+        return row | {"fault": line.get("problem")}
+    if request.method != "POST":
+        row["known"] = form.data.get("known", "")
+    faults = (str(fault) for field in form.errors.values() for fault in field)
+    return row | {"entered": form.data["quantity"], "fault": " ".join(faults)}

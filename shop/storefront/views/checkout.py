@@ -9,12 +9,14 @@ from typing import Any, TypeVar
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from shop.accounts import services as accounts
 from shop.accounts.shopper import Shopper
 from shop.api.cart import describe_cart
 from shop.api.orders.checkout import QuoteSerializer, describe_quote
+from shop.carts import services as carts
 from shop.core.errors import Invalid, ShopError
 from shop.orders import checkout as service
 from shop.orders import funds
@@ -23,7 +25,9 @@ from shop.orders.models import Order
 from shop.storefront import gateway
 from shop.storefront.forms.checkout import CheckoutForm
 from shop.storefront.pages import personal
+from shop.storefront.seen import Seen
 from shop.storefront.submissions import posted, refusals_on, submit
+from shop.storefront.unsent import is_background
 
 Result = TypeVar("Result")
 
@@ -31,7 +35,15 @@ Result = TypeVar("Result")
 @personal
 def checkout(request: HttpRequest) -> HttpResponse:
     shopper = Shopper.of(request)
-    form = CheckoutForm(posted(request), shopper.user)
+    form = _form(request, shopper)
+    if request.method == "POST":
+        carts.keep_draft(shopper, form.draft())
+    ways_out = {
+        "cart": reverse("cart"),
+        "sign_in": f"{reverse('account_login')}?next={request.path}",
+    }
+    if way_out := ways_out.get(request.POST.get("leave", "")):
+        return redirect(way_out)
     # Only the button that says it pays carries the quote's fingerprint.
     agreed = request.POST.get("agreed")
     if agreed and (done := submit(request, form, lambda buyer: _place(buyer, form, agreed))):
@@ -40,21 +52,70 @@ def checkout(request: HttpRequest) -> HttpResponse:
         return gateway.onward(funds.payments_of(order), order.get_absolute_url())
 
     quote, payable = _checked_quote(shopper, form) if form.is_bound else _first_quote(shopper, form)
-    summary: dict[str, Any]
+    if not (form.is_bound or payable or form.is_new_address):
+        # The default choices are refused. Taking them as made shows why.
+        form = CheckoutForm.resumed({"payment": form.initial.get("payment", "")}, shopper.user)
+        quote, payable = _checked_quote(shopper, form)
+    summary = describe_quote(quote) if quote else describe_cart(shopper)
+    is_pressed = request.method == "POST" and not is_background(request)
+    if not summary["lines"]:
+        if is_pressed:
+            messages.warning(request, _("Your cart is empty, so there is nothing to check out."))
+        return redirect("cart")
+    seen = _seen(request, form, summary, quote)
+    if is_pressed and payable and not (form.errors or seen.news):
+        # The draft fills the page in, and Back can return to it without sending anything.
+        return redirect(f"{request.path}#summary")
     if quote:
         form.offer_shipping(quote.bill)
-        summary = QuoteSerializer(describe_quote(quote)).data
-    else:
-        summary = describe_cart(shopper)
-    if not summary["lines"]:
-        return redirect("cart")
     context = {
         "form": form,
-        "summary": summary,
+        "missing": [] if is_pressed else form.excuse_blanks(),
+        "faults": _faults(form, summary),
+        "seen": seen,
+        "ways_out": ways_out,
+        "summary": QuoteSerializer(summary).data if quote else summary,
         "is_quoted": quote is not None,
         "agreed": quote.fingerprint if quote and payable else "",
     }
     return render(request, "storefront/checkout.html", context)
+
+
+def _form(request: HttpRequest, shopper: Shopper) -> CheckoutForm:
+    data = posted(request)
+    if request.method == "POST":
+        return CheckoutForm(data, shopper.user)
+    if data:
+        carts.keep_draft(shopper, CheckoutForm(data, shopper.user).draft())
+    if not (draft := carts.draft(shopper)):
+        return CheckoutForm(None, shopper.user)
+    form = CheckoutForm.resumed(draft, shopper.user)
+    form.is_unsent = bool(data)
+    return form
+
+
+def _seen(
+    request: HttpRequest, form: CheckoutForm, summary: dict[str, Any], quote: Quote | None
+) -> Seen:
+    now = Seen.of(summary)
+    if quote and quote.bill.rate:
+        now = replace(
+            now,
+            place=f"{quote.address.country} {quote.address.region}",
+            rates={str(rate.id): (rate.name, rate.price) for rate in quote.bill.rates},
+            rate=str(quote.bill.rate.id),
+        )
+    if not (before := Seen.sent_with(request)):
+        return now
+    return now.telling(before.news + before.changes(now, form.data.get("shipping_method", "")))
+
+
+def _faults(form: CheckoutForm, summary: dict[str, Any]) -> list[str]:
+    """All that stands in the way. A quote is refused for the first thing only."""
+    said = form.faults()
+    problems = [line["problem"] for line in summary["lines"] if "problem" in line]
+    problems += [coupon["reason"] for coupon in summary["refused_coupons"]]
+    return said + [each for each in problems if not any(each in fault for fault in said)]
 
 
 def _place(shopper: Shopper, form: CheckoutForm, agreed: str) -> Order:
@@ -68,7 +129,7 @@ def _place(shopper: Shopper, form: CheckoutForm, agreed: str) -> Order:
 
 
 def _first_quote(shopper: Shopper, form: CheckoutForm) -> tuple[Quote | None, bool]:
-    """For the default address and the likeliest way to pay. A refusal waits until it is asked."""
+    """For the default address and the likeliest way to pay."""
     quote = None
     with suppress(ShopError):
         quote = service.quote(shopper, Choices())
@@ -79,13 +140,14 @@ def _first_quote(shopper: Shopper, form: CheckoutForm) -> tuple[Quote | None, bo
 
 def _checked_quote(shopper: Shopper, form: CheckoutForm) -> tuple[Quote | None, bool]:
     """The quote, and whether it can be paid. If the payment is refused, the sums still show."""
-    if not form.is_filled_in:
+    is_complete = form.is_filled_in
+    if not (is_complete or form.has_address):
         return None, False
     quote, choices = partial(service.quote, shopper), form.choices()
+    unpaid = replace(choices, payment=None, saved_method=None, from_deposit=0)
     with refusals_on(form):
-        return _with_shipping(quote, choices), True
+        return _with_shipping(quote, choices if is_complete else unpaid), is_complete
     with suppress(ShopError):
-        unpaid = replace(choices, payment=None, saved_method=None, from_deposit=0)
         return _with_shipping(quote, unpaid), False
     return None, False
 

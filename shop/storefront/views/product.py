@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -46,7 +46,8 @@ def product(request: HttpRequest, handle: str) -> HttpResponse:
 @for_customers
 def review(request: HttpRequest, user: User, handle: str) -> HttpResponse:
     detail = browsing.detail(handle=handle)
-    pk, form = detail.product.pk, ReviewForm(posted(request), prefix="review")
+    pk = detail.product.pk
+    form = _review_form(reviews.own(user, pk), posted(request))
     if "delete" in request.POST:
         once(request, lambda _shopper: reviews.delete(user, pk))
         messages.success(request, _("Your review is deleted."))
@@ -105,14 +106,18 @@ def _show(request: HttpRequest, detail: Detail, **faulty: Any) -> HttpResponse:
 
 def _for_customer(user: User, pk: int) -> dict[str, Any]:
     review = reviews.own(user, pk)
-    written = {"rating": review.rating, "text": review.text} if review else {}
     return {
         "is_favourite": favourites.has(user, pk),
         "own_review": review,
         "can_review": reviews.has_bought(user, pk),
-        "review_form": ReviewForm(initial=written, prefix="review"),
+        "review_form": _review_form(review),
         "question_form": QuestionForm(prefix="question"),
     }
+
+
+def _review_form(review: Review | None, data: QueryDict | None = None) -> ReviewForm:
+    written = {"rating": review.rating, "text": review.text} if review else {}
+    return ReviewForm(data, initial=written, prefix="review")
 
 
 def _offer(variant: Variant) -> dict[str, Any]:
