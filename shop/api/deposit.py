@@ -138,15 +138,14 @@ class CancelTopUp(Endpoint):
     @operation(
         "deposit_cancel_top_up",
         "Cancel a top-up",
-        response=StatementSerializer,
-        card="deposit",
+        response=PaymentSerializer,
+        card="payment",
         approve="Cancel the top-up",
         examples=["I will not pay that top-up after all"],
     )
-    def post(self, id: int) -> dict[str, Any]:
+    def post(self, id: int) -> Payment:
         """Call off one of the deposit's pending top-ups."""
-        self.write(lambda: services.cancel_top_up(self.user, id))
-        return statement(self, self.user)
+        return Payment.objects.get(pk=self.write(lambda: services.cancel_top_up(self.user, id)))
 
 
 urlpatterns = [

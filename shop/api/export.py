@@ -19,8 +19,9 @@ from shop.core.rates import RateLimit
 from shop.coupons.models import Claim
 from shop.deposits import services as deposits
 from shop.deposits.models import Entry
-from shop.orders import access
+from shop.orders import access, funds
 from shop.payments import charges
+from shop.payments.models import Payment
 from shop.support.models import Favourite, Question, Review
 
 EXPORTS = RateLimit("account-exports", 10)
@@ -40,6 +41,7 @@ class ExportSerializer(serializers.Serializer):
     deposit = EntrySerializer(many=True)
     top_ups = PaymentSerializer(many=True)
     saved_methods = SavedMethodSerializer(many=True)
+    bank_accounts = serializers.ListField(child=serializers.CharField())
     coupons = serializers.ListField(child=serializers.CharField())
     favourites = serializers.ListField(child=serializers.CharField())
     reviews = _rows()
@@ -52,6 +54,8 @@ def describe(user: User) -> dict[str, Any]:
     shopper = Shopper(user)
     orders = access.orders_of(shopper).values_list("pk", flat=True)
     answers: list[Any] = exporting.send(User, user=user)
+    paid = Payment.objects.filter(purpose=funds.PURPOSE, subject__in=list(orders))
+    accounts = paid.exclude(refund_account="")
     written = ("product__name", "created", "text")
     return {
         "email": user.email,
@@ -63,6 +67,7 @@ def describe(user: User) -> dict[str, Any]:
         "deposit": Entry.objects.filter(deposit=user.pk),
         "top_ups": charges.of(deposits.TOP_UP, user.pk).prefetch_related("refunds"),
         "saved_methods": user.saved_methods.all(),
+        "bank_accounts": sorted(set(accounts.values_list("refund_account", flat=True))),
         "coupons": Claim.objects.filter(user=user).values_list("coupon__code", flat=True),
         "favourites": Favourite.objects.filter(user=user).values_list("product__name", flat=True),
         "reviews": Review.objects.filter(user=user).values(*written, "rating"),

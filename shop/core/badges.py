@@ -9,11 +9,12 @@ from django.utils.translation import gettext_lazy as _
 #: Orange waits on someone, blue is under way, and green is done.
 _TONES = {
     **dict.fromkeys(["unpaid", "pending", "requested", "delayed", "unanswered"], "warning"),
+    **dict.fromkeys(["inquiry", "open"], "warning"),
     **dict.fromkeys(["arrived", "returning", "refunding"], "warning"),
     **dict.fromkeys(["confirmed", "preparing", "partly_shipped", "approved", "staff"], "info"),
     **dict.fromkeys(["shipped", "in_transit", "out_for_delivery"], "primary"),
     **dict.fromkeys(["delivered", "succeeded", "received", "running", "public"], "success"),
-    **dict.fromkeys(["failed", "rejected", "blocked"], "danger"),
+    **dict.fromkeys(["failed", "rejected", "blocked", "lost"], "danger"),
 }
 
 

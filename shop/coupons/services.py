@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
+from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -15,6 +16,8 @@ from shop.core.rates import RateLimit
 from shop.coupons.models import Claim, Coupon, Use, tidy_code
 
 WRONG_CODES = RateLimit("wrong-coupon-codes", 30)
+#: Asks for the numbers of the orders that are not paid yet. A receiver returns a queryset.
+listing_unpaid = Signal()
 
 
 def find(shopper: Shopper, code: str) -> Coupon:
@@ -57,8 +60,16 @@ def obstacles(coupons: Sequence[Coupon], user: User | None, email: str = "") -> 
     A buyer is known by account and by mailbox, so signing out, or up again, renews nothing.
     """
     limited = [each for each in coupons if (each.total_limit, each.customer_limit) != (None, None)]
-    used = _uses(limited, user, email) if limited else {}
+    used = _uses(Use.objects.all(), limited, user, email)
     reasons = {each.code: _obstacle(each, *used.get(each.pk, (0, 0))) for each in coupons}
+    if refused := [each for each in limited if reasons[each.code]]:
+        spent = Use.objects.all()
+        for _receiver, unpaid in listing_unpaid.send(Use):
+            spent = spent.exclude(order__in=unpaid)
+        used = _uses(spent, refused, user, email)
+        held = _("%s is on an order that is not paid yet. If it is yours, pay for it or cancel it.")
+        for each in refused:
+            reasons[each.code] = _obstacle(each, *used.get(each.pk, (0, 0))) or held
     return {code: reason % code for code, reason in reasons.items() if reason}
 
 
@@ -84,13 +95,17 @@ def release(order: int) -> None:
     Use.objects.filter(order=order).delete()
 
 
-def _uses(coupons: list[Coupon], user: User | None, email: str) -> dict[int, tuple[int, int]]:
+def _uses(
+    uses: QuerySet[Use], coupons: list[Coupon], user: User | None, email: str
+) -> dict[int, tuple[int, int]]:
     """By coupon, its uses in all and this buyer's."""
+    if not coupons:
+        return {}
     addresses = {user.email, *emails.verified(user)} if user else {email}
     mine = Q(mailbox__in=[each.digest(address) for each in coupons for address in addresses])
     if user:
         mine |= Q(user=user)
-    counts = Use.objects.filter(coupon__in=coupons).values("coupon")
+    counts = uses.filter(coupon__in=coupons).values("coupon")
     return {
         row["coupon"]: (row["total"], row["own"])
         for row in counts.annotate(total=Count("pk"), own=Count("pk", filter=mine))

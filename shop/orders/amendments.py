@@ -13,7 +13,7 @@ from shop.core import money
 from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
 from shop.coupons.offers import Offer
-from shop.orders import billing, documents, funds
+from shop.orders import billing, documents, funds, lapsing
 from shop.orders.changes import Change
 from shop.orders.models import Order, OrderLine
 from shop.payments.sources import Source
@@ -41,13 +41,13 @@ def change_address(change: Change, address: Postal, source: Source | None = None
     funds.require_open(order)
     change.limit_repeats()
     to = _moved(order, address) if _place(order) != _place(address) else None
-    for name, value in address.postal().items():
-        setattr(order, name, value)
-    change.note(
-        _("Delivery address changed to: %s.") % ", ".join(order.postal_lines()), _("New address")
-    )
-    if to:
-        _reprice(change, [copy(line) for line in change.lines], to, source)
+    with lapsing.undoable(change):
+        for name, value in address.postal().items():
+            setattr(order, name, value)
+        step = _("Delivery address changed to: %s.") % ", ".join(order.postal_lines())
+        change.note(step, _("New address"))
+        if to:
+            _reprice(change, [copy(line) for line in change.lines], to, source)
     if documents.correct_buyer(order, change.lines):
         change.note(_("A corrected invoice replaces the earlier one."))
 
@@ -91,7 +91,8 @@ def swap(change: Change, swaps: Sequence[Swap], source: Source | None = None) ->
         )
     stock.move(moves, order.pk)
     lines = [*(line for line in kept.values() if line.quantity), *added]
-    _reprice(change, lines, _as_sold(change) if even else _swapped(change, lines), source)
+    with lapsing.undoable(change):
+        _reprice(change, lines, _as_sold(change) if even else _swapped(change, lines), source)
 
 
 def lock_variants(change: Change, swaps: Sequence[Swap]) -> dict[int, Variant]:
@@ -187,7 +188,9 @@ def _reprice(
         free = min(refunded, order.shipping_total)
         if order.total != was.total:
             rise = _cancelled(lines) - cancelled + free - refunded
-            order.credited = min(max(0, order.credited + rise), order.total)
+            # What was too little to charge counts again, or small steps would add up to a gift.
+            order.credited = min(max(0, order.credited - order.waived + rise), order.total)
+            order.waived = 0
         documents.reissue(order, lines, free=free, payer=source)
     if order.total == was.total:
         change.note(_("The total stays %s.") % money.display(order.total))

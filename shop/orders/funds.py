@@ -218,7 +218,11 @@ def set_refund_account(change: Change, account: str) -> None:
     if sum(map(str.isdigit, account)) < 5:
         message = _("Give the holder's name, and the IBAN or the account's numbers.")
         raise Invalid("invalid", message, field="bank_account")
-    refunds.set_account(payments_of(change.order), account)
+    payments = payments_of(change.order)
+    if refunds.unsent_transfers(payments).exists():
+        change.limit_repeats()
+        change.subject = _("Bank account for your refund")
+    refunds.set_account(payments, account)
     ending = "".join(filter(str.isdigit, account))[-4:]
     change.note(_("Refunds by bank transfer go to the account that ends in %s.") % ending)
 

@@ -4,11 +4,13 @@ from typing import Any
 
 from allauth.account.models import EmailAddress
 from allauth.account.signals import email_removed
+from django.db.models import QuerySet
 from django.db.models.signals import post_save
 from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
 from shop.accounts.models import User
+from shop.coupons import services as coupons
 from shop.orders import changes, closing, documents, funds, lapsing, revival
 from shop.orders.changes import Actor, Change, changing
 from shop.orders.models import Order
@@ -86,6 +88,11 @@ def disputed(dispute: Dispute) -> None:
                 dispute.deducted = 0
                 dispute.save()
             funds.balance(change)
+
+
+@receiver(coupons.listing_unpaid)
+def list_unpaid(**_kwargs: Any) -> QuerySet[Order, int]:
+    return Order.objects.filter(status=Order.Status.UNPAID).values_list("pk", flat=True)
 
 
 @receiver(changes.finishing)

@@ -16,7 +16,7 @@ from shop.coupons.models import Claim, Use
 from shop.deposits import services as deposits
 from shop.orders import access, funds
 from shop.orders.models import Event, Hold, Order, Parcel, ParcelEvent, Pass
-from shop.payments import sources
+from shop.payments import charges, disputes, sources
 from shop.payments.models import Payment, Status
 from shop.refunds.models import Return
 from shop.support.models import Favourite, Question, Review
@@ -37,11 +37,15 @@ def obstacle(user: User) -> ShopError | None:
     orders = access.orders_of(Shopper(user))
     # A parcel that was lost never arrives. Its order is done once every unit is refunded.
     unfinished = orders.exclude(status__in=FINISHED)
-    waiting = Q(status=Status.PENDING) | Q(refunds__status=Status.PENDING)
+    # A top-up that is only awaited is called off. Money that comes for it later goes back.
+    awaited = Q(status=Status.PENDING) & ~Q(purpose=deposits.TOP_UP)
+    waiting = awaited | Q(in_doubt=True) | Q(refunds__status=Status.PENDING)
+    payments = _payments(user, orders)
     if (
         unfinished.filter(lines__quantity__gt=F("lines__cancelled") + F("lines__returned")).exists()
         or Return.objects.filter(order__in=orders, status__in=Return.OPEN).exists()
-        or _payments(user, orders).filter(waiting).exists()
+        or payments.filter(waiting).exists()
+        or disputes.undecided_among(payments).exists()
     ):
         return ShopError(
             "business_open", _("An order, return or payment is still open. Wait until it is done.")
@@ -64,6 +68,7 @@ def erase(user: User) -> None:
         kept = _("We keep only your invoices, by law.")
         mail.send(user.email, _("Your account is deleted"), kept)
     erasing.send(User, user=user)
+    charges.abandon(charges.of(deposits.TOP_UP, user.pk))
     for method in sources.saved_methods(user):
         sources.remove_saved_method(user, method.pk)
     key = Shopper(user).key
@@ -98,5 +103,5 @@ def _blank_the_books(user: User, orders: QuerySet[Order], nobody: str) -> None:
     Parcel.objects.filter(order__in=orders).update(tracking_number="", tracking_url="")
     Return.objects.filter(order__in=orders).update(reason="", answer="")
     Use.objects.filter(order__in=orders.values("pk")).update(email="")
-    _payments(user, orders).update(email=nobody)
+    _payments(user, orders).update(email=nobody, refund_account="")
     user.saved_methods.update(label="")
