@@ -15,6 +15,7 @@ from agentcore.jsontext import dumps, size
 from agentcore.models.wire import Said
 
 LEFT_OUT = "(Left out to save room. Look it up again if you need it.)"
+NO_REPLY = "(Nothing was said.)"
 
 # Turns leave this many at a time, so that the start of a request stays the same in between and
 # providers' prompt caches hit.
@@ -36,6 +37,10 @@ def window(messages: Sequence[Message], *, turns: int, limit: int) -> list[Said]
     if excess > 0 and kept:
         latest = max((n for n, m in enumerate(kept[0]) if m["role"] == "assistant"), default=0)
         _leave_out_results(kept[0], excess, stop=latest)
+    for turn in kept[:-1]:
+        # Mistral refuses a user's message after a result, and some templates after another one.
+        if turn[-1]["role"] != "assistant":
+            turn.append(AssistantMessage(role="assistant", text=NO_REPLY))
     return list(_with_context([message for turn in kept for message in turn]))
 
 

@@ -1,5 +1,7 @@
 """What providers refuse, written apart from the code that is meant to satisfy them."""
 
+import hashlib
+import itertools
 import json
 import re
 
@@ -21,6 +23,10 @@ def require(condition, message):
         raise Refused(message)
 
 
+def signature_of(thinking):
+    return hashlib.sha256(thinking.encode()).hexdigest()
+
+
 def check_request(seen, provider):
     require(seen.body.get("model"), "model is required")
     require(len(seen.functions) <= 128, "more than 128 tools")
@@ -33,6 +39,9 @@ def check_request(seen, provider):
         require(
             item.get("role") == "user" or "type" in item, "cannot determine the type of an item"
         )
+        if item.get("type") == "reasoning":
+            require(item.get("id"), "Missing required parameter: 'input[].id'")
+            require(item.get("encrypted_content"), "Items are not persisted when `store` is false")
     for function in seen.functions:
         # On the Responses API a tool is strict unless it says otherwise.
         check_function({"strict": seen.api == "responses", **function}, provider)
@@ -44,6 +53,9 @@ def check_messages(messages, provider):
     require(said and said[0]["role"] == "user", "the first message must be the user's")
     require(all(m["role"] != "system" for m in messages[1:]), "a system message comes late")
     require(said[-1]["role"] != "assistant", "the last message is the assistant's")
+    for before, after in itertools.pairwise(message["role"] for message in said):
+        # Mistral's rule, and that of its chat templates, which any server may be running.
+        require(after != "user" or before == "assistant", f"role 'user' after role '{before}'")
     unanswered, ids = set(), set()
     for message in said:
         if message["role"] == "tool":
@@ -56,6 +68,10 @@ def check_messages(messages, provider):
         require(message.get("content") or calls, "an empty message")
         if message["role"] == "assistant" and provider == "deepseek":
             require("reasoning_content" in message, "reasoning_content must be passed back")
+        for detail in message.get("reasoning_details", ()):
+            if detail.get("format") == "anthropic-claude-v1" and "data" not in detail:
+                is_signed = detail.get("signature") == signature_of(detail.get("text", ""))
+                require(is_signed, "Invalid `signature` in `thinking` block")
         if calls and provider == "gemini":
             require("extra_content" in calls[0], "a function call lacks its thought_signature")
         for call in calls:

@@ -6,7 +6,7 @@ from agentcore.events import Usage
 from agentcore.history import AssistantMessage, Call
 from agentcore.jsontext import dumps
 from agentcore.models.dialects import Dialect
-from agentcore.models.wire import Prompt, Reply, sendable_arguments
+from agentcore.models.wire import DONE, Prompt, Reply, sendable_arguments
 from agentcore.names import tool_name
 
 PATH = "/chat/completions"
@@ -68,6 +68,8 @@ def _assistant(message: AssistantMessage, model: str, dialect: Dialect) -> dict[
 
 
 def read(chunk: dict[str, Any], reply: Reply, slots: dict[Any, Call]) -> str:
+    if chunk is DONE and not reply.reason:
+        reply.finished = True  # Some gateways send no `finish_reason`.
     if (usage := chunk.get("usage")) and usage.get("prompt_tokens"):
         details = usage.get("prompt_tokens_details") or {}
         cached = details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or 0
@@ -85,22 +87,46 @@ def read(chunk: dict[str, Any], reply: Reply, slots: dict[Any, Call]) -> str:
     if isinstance(thought := delta.get("reasoning_content"), str):
         echo = reply.echo.setdefault("chat", {})
         echo["reasoning_content"] = echo.get("reasoning_content", "") + thought
-    if details := delta.get("reasoning_details"):
-        reply.echo.setdefault("chat", {}).setdefault("reasoning_details", []).extend(details)
+    for detail in delta.get("reasoning_details") or ():
+        _read_detail(detail, reply.echo.setdefault("chat", {}).setdefault("reasoning_details", []))
     if extra := delta.get("extra_content"):
         reply.echo.setdefault("chat", {})["extra_content"] = extra
     if reason := choice.get("finish_reason"):
         reply.finished = reason not in ("error", "insufficient_system_resource")
         reply.cut, reply.reason = reason == "length", str(reason)
-    text = delta.get("content") or delta.get("refusal")
-    return text if isinstance(text, str) else ""
+    return _words(delta.get("content") or delta.get("refusal"))
+
+
+def _words(content: Any) -> str:
+    """Mistral's reasoning models send a list of parts, of which some are thinking."""
+    if isinstance(content, list):
+        return "".join(part["text"] for part in content if part.get("type") == "text")
+    return content if isinstance(content, str) else ""
+
+
+def _read_detail(fragment: dict[str, Any], details: list[dict[str, Any]]) -> None:
+    """A block of reasoning comes in fragments, and its signature fits only the whole."""
+    kind, index = fragment.get("type"), fragment.get("index")
+    same = (
+        each for each in reversed(details) if (each.get("type"), each.get("index")) == (kind, index)
+    )
+    # Encrypted blocks come whole, and several can share an index.
+    if "data" in fragment or (block := next(same, None)) is None:
+        details.append(dict(fragment))
+        return
+    for key, value in fragment.items():
+        if value:
+            block[key] = (block.get(key) or "") + value if key in ("text", "summary") else value
 
 
 def _reasoning_length(delta: dict[str, Any]) -> int:
     # Servers differ in where they put it, and some send it in two places.
     details = delta.get("reasoning_details") or ()
     in_details = sum(len(each.get("text") or each.get("summary") or "") for each in details)
-    return len(delta.get("reasoning_content") or delta.get("reasoning") or "") or in_details
+    parts = content if isinstance(content := delta.get("content"), list) else ()
+    in_parts = sum(len(_words(part.get("thinking"))) for part in parts)
+    plain = delta.get("reasoning_content") or delta.get("reasoning") or ""
+    return len(plain) or in_details or in_parts
 
 
 def _read_call(fragment: dict[str, Any], reply: Reply, slots: dict[Any, Call]) -> None:

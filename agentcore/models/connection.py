@@ -1,6 +1,7 @@
 """One streamed request through the `openai` SDK, with its errors as ours."""
 
 import asyncio
+import re
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from functools import partial
 from typing import Any, cast
@@ -10,10 +11,14 @@ import openai
 
 from agentcore.errors import ModelBusy, ModelError, ModelSilent, Unreachable
 from agentcore.models.faults import classify
+from agentcore.models.wire import DONE
 from agentcore.openapi.sending import origin
 from agentcore.perloop import PerLoop
 
 _CONNECT_SECONDS = 10
+# Not compressed, so that `_Body` sees what the SDK does.
+_HEADERS = {"Content-Type": "application/json", "Accept-Encoding": "identity"}
+_DONE_LINE = re.compile(rb"[\r\n]data: ?\[DONE\]")
 
 
 class Connection:
@@ -21,7 +26,8 @@ class Connection:
         self._origin, self._key = origin(base_url), api_key
 
         async def bound(response: httpx2.Response) -> None:
-            response.stream = _Bounded(cast(httpx2.AsyncByteStream, response.stream), most_bytes)
+            body = _Body(cast(httpx2.AsyncByteStream, response.stream), most_bytes)
+            response.stream = response.extensions["body"] = body
 
         self._client = PerLoop(
             # With no key of its own, the SDK would send the environment's to this address.
@@ -54,8 +60,10 @@ class Connection:
                     async with asyncio.timeout_at(due()):
                         chunk = await anext(stream, self)
                     if chunk is self:
-                        return
+                        break
                     yield chunk
+            if stream.response.extensions["body"].is_done:
+                yield DONE
         except TimeoutError:
             raise ModelSilent("The model did not answer in time.") from None
         except openai.APIConnectionError as error:
@@ -75,7 +83,7 @@ class Connection:
             (await self._client.get()).post,
             path,
             content=content,
-            options={"headers": {"Content-Type": "application/json"}},
+            options={"headers": _HEADERS},
             cast_to=object,
             stream=True,
             stream_cls=openai.AsyncStream[object],
@@ -100,17 +108,21 @@ class Connection:
         return fault
 
 
-class _Bounded(httpx2.AsyncByteStream):
-    """The SDK holds a line or an error's body in memory until it ends, which it may never do."""
+class _Body(httpx2.AsyncByteStream):
+    """Bounds a body, which the SDK would hold without end, and sees the `[DONE]` that it drops."""
 
     def __init__(self, body: httpx2.AsyncByteStream, most_bytes: int) -> None:
         self._body, self._room = body, most_bytes
+        self.is_done = False
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
+        seen = b"\n"
         async for part in self._body:
             self._room -= len(part)
             if self._room < 0:
                 raise ModelError("The provider's response had no end.")
+            seen = seen[-16:] + part
+            self.is_done = self.is_done or bool(_DONE_LINE.search(seen))
             yield part
 
     async def aclose(self) -> None:

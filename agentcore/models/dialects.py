@@ -95,11 +95,12 @@ DIALECTS = {
 }
 _HOSTS = {
     "openai.com": "openai",
-    "openai.azure.com": "openai",
     "anthropic.com": "claude",
     "googleapis.com": "gemini",
     "deepseek.com": "deepseek",
 }
+# Azure serves other makers' models too, so there the model's name goes first.
+_AZURE = (".openai.azure.com", ".services.ai.azure.com", ".cognitiveservices.azure.com")
 _OLLAMA_PORT = 11434
 
 
@@ -108,6 +109,7 @@ def dialect_for(base_url: str, model: str) -> str:
     address = urlsplit(base_url)
     if address.port == _OLLAMA_PORT:
         return "ollama"
-    by_host = (name for host, name in _HOSTS.items() if f".{address.hostname}".endswith(f".{host}"))
+    own = f".{address.hostname}"
+    by_host = (name for host, name in _HOSTS.items() if own.endswith(f".{host}"))
     by_model = (name for name in ("claude", "gemini", "deepseek") if name in model.lower())
-    return next(by_host, None) or next(by_model, "local")
+    return next(by_host, None) or next(by_model, "openai" if own.endswith(_AZURE) else "local")

@@ -30,7 +30,8 @@ _TOOLS = re.compile(
 )
 _MODEL = re.compile(
     r"model_not_found|(unknown|invalid|no such|not a valid|access to) model|model: "
-    r"|model.{0,100}(not found|not exist)|model is required"
+    r"|model.{0,100}(not found|not exist|no longer|decommissioned|retired|been deprecated)"
+    r"|model is required|deploymentnotfound"
 )
 _FILTER = re.compile(r"content_filter|content_policy|prohibited_content")
 # Gemini passes on its own reasons, and Claude's is `refusal`.
@@ -81,7 +82,7 @@ def classify(status: int | None, body: object) -> ModelError:
     if status in (404, 405) or status < 400:
         return Unreachable(
             f"The address answered {status}, so it is not this model API. "
-            "Check OPENAI_BASE_URL (it usually ends in /v1) and AGENT_API."
+            f"Check OPENAI_BASE_URL (it usually ends in /v1) and AGENT_API. {said}"
         )
     return ModelError(f"The request was refused. {said}")
 

@@ -77,20 +77,17 @@ def read(chunk: dict[str, Any], reply: Reply, slots: dict[Any, Call]) -> str:
             return str(chunk.get("delta") or "")
         case str(kind) if kind.endswith(".delta"):
             reply.length += len(chunk.get("delta") or "")
-        case "response.output_item.done" if thought := chunk["item"].get("encrypted_content"):
-            # Without its id, which some servers would look up in a store that does not have it.
-            item = {
-                "type": "reasoning",
-                "summary": chunk["item"].get("summary") or [],
-                "encrypted_content": thought,
-            }
-            reply.echo.setdefault("reasoning", []).append(item)
+        case "response.output_item.done" if chunk["item"].get("encrypted_content"):
+            reply.echo.setdefault("reasoning", []).append(_reasoning(chunk["item"]))
         case "response.output_item.added" | "response.output_item.done":
             _read_item(chunk["item"], chunk.get("output_index"), reply, slots)
         case "response.completed" | "response.incomplete":
             reply.finished, reply.cut = True, chunk["type"] == "response.incomplete"
             reply.reason = (chunk["response"].get("incomplete_details") or {}).get("reason") or ""
             output = chunk["response"].get("output") or ()
+            # Azure may send the encrypted part only here.
+            if thoughts := [_reasoning(item) for item in output if item.get("encrypted_content")]:
+                reply.echo["reasoning"] = thoughts
             for index, item in enumerate(output):
                 if item.get("type") == "function_call":
                     _read_item(item, index, reply, slots)
@@ -104,6 +101,11 @@ def read(chunk: dict[str, Any], reply: Reply, slots: dict[Any, Call]) -> str:
         case "error":
             raise classify(None, chunk)
     return ""
+
+
+def _reasoning(item: dict[str, Any]) -> dict[str, Any]:
+    kept = {key: item[key] for key in ("id", "encrypted_content") if key in item}
+    return {"type": "reasoning", "summary": item.get("summary") or [], **kept}
 
 
 def _words(message: dict[str, Any]) -> str:

@@ -13,6 +13,9 @@ from agentcore.tool import Tool
 
 Said = UserMessage | AssistantMessage | ResultMessage
 
+DONE: dict[str, Any] = {}
+"""The last chunk of a stream that closed with `[DONE]`."""
+
 
 @dataclass(frozen=True, slots=True)
 class Prompt:

@@ -102,7 +102,7 @@ async def test_passing_trouble_is_retried_and_no_write_is_repeated(server, noteb
     "broken",
     [
         cut(say("One two three"), after=3),
-        raw(chunk({"content": "One "})),
+        cut(raw(chunk({"content": "One "})), after=1),
         raw(chunk({"content": "One "}), {"error": {"message": "Overloaded"}}),
         raw(chunk({"content": "One "}), {"choices": "what"}),
     ],

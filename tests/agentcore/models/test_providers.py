@@ -166,7 +166,6 @@ async def test_encrypted_reasoning_goes_back_before_its_call_and_only_within_its
     assert of(Replied, await collect(agent.run("Go")))[0].usage == Usage(2000, 50, 1024)
     await collect(agent.run("Thanks"))
 
-    del reasoning["id"]
     _, second, third = (seen.body for seen in server.requests)
     assert (second["store"], second["input"][1], second["input"][2]["call_id"]) == (
         False,
