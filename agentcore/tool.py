@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from agentcore.arguments import Checker
+from agentcore.errors import Fault, InvalidCall
 from agentcore.http import Sender
+from agentcore.jsontext import dumps
+from agentcore.redaction import HIDDEN, mask, names_a_secret
 from agentcore.schemas import Schema
 from agentcore.schemas.folding import for_model, for_reader
 
@@ -73,6 +76,10 @@ class Tool:
     """The argument that takes the user's own words when no model is answering."""
     omit: frozenset[str] = frozenset()
     """Names of result fields, at any depth, that are left out of the model's copy."""
+    secret: frozenset[str] = frozenset()
+    """Names of result fields that are masked for everyone, besides those that look secret."""
+    reveal: frozenset[str] = frozenset()
+    """Names that look secret, and are not."""
     hints: Mapping[str, Any] = field(default_factory=dict)
     """All that `x-agent` says, for keys that the host defines."""
     operation: Operation | None = None
@@ -106,7 +113,21 @@ class Tool:
 
         Raises `InvalidCall` with every fault.
         """
-        return self._checker.check(arguments)
+        checked = self._checker.check(arguments)
+        for name, value in checked.items():
+            # Sent back with the rest of a record, the mask would overwrite the secret.
+            if dumps(HIDDEN) in dumps(value):
+                raise InvalidCall([Fault(name, f"{HIDDEN} is not a value. Leave it out.")])
+        return checked
+
+    def is_secret(self, name: str) -> bool:
+        return name in self.secret or (names_a_secret(name) and name not in self.reveal)
+
+    def masked(self, result: Result) -> Result:
+        """Without its secrets. A refusal of the arguments has only its faults under such names."""
+        if result.status in (400, 422):
+            return result
+        return replace(result, data=mask(result.data, self.is_secret))
 
     async def call(
         self,
@@ -120,4 +141,4 @@ class Tool:
         For an OpenAPI tool, `send` carries the request instead of the source's own sender, and
         `headers` (such as `Idempotency-Key`) are added to it. Other tools ignore both.
         """
-        return await self.run(self.check(arguments), send, headers or {})
+        return self.masked(await self.run(self.check(arguments), send, headers or {}))

@@ -1,4 +1,4 @@
-"""Where drf-spectacular had nothing to go on, so that a model would have to guess."""
+"""Where drf-spectacular had nothing to go on, and where a result holds a secret."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -22,6 +22,9 @@ def gaps(site: Site, tool: Tool) -> Iterator[str]:
     unknown = "200" in answers and not as_map(spec["responses"]["200"]).get("content")
     if unknown:
         yield "Its result has no schema."
+    for name in sorted(set(_field_names(tool.returns)) - tool.secret):
+        if tool.is_secret(name):
+            yield f"Its result's `{name}` is masked. Name it under `secret`, or else `reveal`."
     if method not in _WITH_BODY:
         return
     if unknown and not body:
@@ -32,6 +35,18 @@ def gaps(site: Site, tool: Tool) -> Iterator[str]:
         views = [callback.cls for callback in site.views_of(tool.operation)]  # type: ignore[attr-defined]
         if any(hasattr(v, "serializer_class") and not issubclass(v, GenericAPIView) for v in views):
             yield "Its request and its result are both guessed from `serializer_class`."
+
+
+def _field_names(schema: Any) -> Iterator[str]:
+    """Of those fields, at any depth, that can hold text."""
+    schema = as_map(schema)
+    for name, part in as_map(schema.get("properties")).items():
+        if as_map(part).get("type") not in ("boolean", "integer", "number"):
+            yield name
+        yield from _field_names(part)
+    for part in (schema.get("items"), *schema.get("anyOf", ()), *schema.get("oneOf", ())):
+        if part:
+            yield from _field_names(part)
 
 
 def _schema_in(part: Any) -> dict[str, Any]:

@@ -33,6 +33,8 @@ def hinted(hints: Mapping[str, Any], omit: Iterable[str] = (), prefix: str = "")
         "listed": hints.get("listed") is not False,
         "examples": _texts(hints.get("examples")),
         "omit": frozenset((*omit, *_texts(hints.get("omit")))),
+        "secret": frozenset(_texts(hints.get("secret"))),
+        "reveal": frozenset(_texts(hints.get("reveal"))),
     }
     for key in ("card", "text", "title", "group", "description"):
         if hints.get(key):

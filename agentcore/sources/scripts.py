@@ -32,6 +32,8 @@ _KEYS = (
         "title",
         "group",
         "omit",
+        "secret",
+        "reveal",
         "card",
         "text",
     ),

@@ -10,20 +10,17 @@ from collections.abc import Iterable
 from typing import Any
 
 from agentcore.jsontext import json_or_text, size
+from agentcore.redaction import HIDDEN, SECRET_NAMES
 from agentcore.summary import RESULT_BYTES, summarise
 from agentcore.tool import Result
 from agentcore.tracing.trace import Span
 
-HIDDEN = "[hidden]"
 NAME_CHARACTERS = 128
 # A shorter value, such as "demo", would blank out ordinary words.
 _SHORTEST = 8
 _RECOGNISABLE = 16
 
-_NAMES = (
-    r"pass(?:word|phrase|code)\d?|secret|token|authorization|cookies?|signature|session_?id"
-    r"|(?:api|access|secret|private|link)[_-]?key|card_?number|cv[cv]"
-)
+_NAMES = rf"{SECRET_NAMES}|cookies?|signature|session_?id|link[_-]?key"
 _SECRET_VARIABLE = re.compile(r"(KEY|SECRET|PASSWORD|TOKEN)$")
 _SECRET_FIELD = re.compile(rf"({_NAMES}|(pay|payment|checkout|action)_?(url|link))$", re.I)
 _REST = r"""[^\s"'<>)\]]+"""
