@@ -53,7 +53,8 @@ def _rows(ids: list[int], paths: dict[int, str], width: int) -> Iterator[list[Ce
     pictures = _by_product(Picture.objects.all(), ids, "file", "link")
     members = _by_product(Product.categories.through.objects.all(), ids, "category")
     rows = Product.objects.filter(pk__in=ids).order_by("pk").values_list("pk", "handle", *_OWN)
-    for pk, handle, name, *own in rows:
+    for pk, handle, name, *own, description in rows:
+        own.append(description.replace("&nbsp;", "\N{NO-BREAK SPACE}"))
         within = sorted(paths[each] for (each,) in members[pk] if each in paths)
         # A space keeps a name's last backslash from escaping the comma.
         own.append(", ".join(f"{path} " if path.endswith("\\") else path for path in within))

@@ -49,7 +49,12 @@ _LIKE: dict[str, str] = {
     Status.DONE: "succeeded",
 }
 #: The importer's messages name the command's options.
-_OPTIONS = {"--update-stock": "update_stock", "--decimal": "decimal", "--dates": "date_order"}
+_OPTIONS = {
+    "--update-stock": "update_stock",
+    "--replace": "replace",
+    "--decimal": "decimal",
+    "--dates": "date_order",
+}
 
 
 class ChoicesForm(ActionForm):
@@ -57,6 +62,14 @@ class ChoicesForm(ActionForm):
         label=_("Update stock"),
         required=False,
         help_text=_("Also set the stock of variants that the shop already has."),
+    )
+    replace = forms.BooleanField(
+        label=_("Replace"),
+        required=False,
+        help_text=_(
+            "Make each product in the file just as the file has it. Blank cells clear values, and "
+            "variants that it does not list go off sale."
+        ),
     )
     decimal = forms.ChoiceField(
         label=_("Decimal mark"),
@@ -93,8 +106,8 @@ class StartForm(ActionForm):
 
 
 def _settings(values: dict[str, Any]) -> Settings:
-    named = (values[name] or None for name in ("encoding", "decimal", "date_order"))
-    return Settings(values["update_stock"], *named)
+    named = {name: values[name] or None for name in ("encoding", "decimal", "date_order")}
+    return Settings(values["update_stock"], replace=values["replace"], **named)
 
 
 def _start(job: ImportJob, values: dict[str, Any], by: object) -> list[str]:

@@ -5,7 +5,7 @@
         plan.write()
 
 `sheet` reads rows, `flat` and `woocommerce` turn them into `listings`, `matching` finds the shop's
-product for each, `changes` compares the two, and `writing` alone changes the shop.
+product for each, `completing` and `changes` compare the two, and `writing` alone changes the shop.
 `jobs` and `staging` do the same for a file that is uploaded in the admin.
 """
 

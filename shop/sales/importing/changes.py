@@ -8,8 +8,9 @@ from urllib.parse import unquote
 
 from shop.sales.importing import rereading
 from shop.sales.importing.categories import Categories
-from shop.sales.importing.listings import Item, Link, Listing, choice
-from shop.sales.models import Picture, Product, Variant
+from shop.sales.importing.completing import complete
+from shop.sales.importing.listings import CategoryPath, Item, Link, Listing, Options, choice
+from shop.sales.models import STANDARD_TAX_CLASS, UNTAXED_CLASS, Picture, Product, Variant
 
 #: A row of a table, or some of it, by field name.
 Values: TypeAlias = dict[str, Any]
@@ -29,9 +30,10 @@ class Change:
     product: Edit
     #: One for each item.
     variants: list[Edit] = field(default_factory=list)
-    #: Variants on sale that the file no longer lists.
+    #: Variants on sale that the file does not list: those that stay so, and those that do not.
+    unlisted: list[Values] = field(default_factory=list)
     retired: list[Edit] = field(default_factory=list)
-    #: Items that the file does not tell apart from the product's other variants.
+    #: New items whose options are not of the kind that the product's other variants have.
     unclear: list[Item] = field(default_factory=list)
     #: Items whose stock differs, and is left as it is.
     stock_kept: list[Item] = field(default_factory=list)
@@ -56,21 +58,23 @@ def compare(listings: list[Listing], categories: Categories, *, update_stock: bo
     changes = []
     for listing in listings:
         old = products.get(listing.handle, {})
+        its_variants = variants[old.get("id")]
+        complete(listing, its_variants)
         stated = {"handle": listing.handle, **listing.fields}
         if listing.summary and not old.get("description"):
             stated["description"] = listing.summary
+        if listing.taxed and old.get("tax_class") == UNTAXED_CLASS:
+            stated["tax_class"] = STANDARD_TAX_CLASS
         change = Change(listing, _edit(old, stated))
-        _compare_variants(change, variants[old.get("id")], update_stock)
+        _compare_variants(change, its_variants, update_stock)
         if listing.pictures is not None:
-            _compare_pictures(change, listing.pictures, pictures[old.get("id")])
+            # A variant's row may bring a picture of its own.
+            has_all = listing.all_pictures and (len(its_variants) == 1 or not change.unlisted)
+            replaces = bool(listing.name) and (listing.replace or has_all)
+            _compare_pictures(change, listing.pictures, pictures[old.get("id")], replaces)
         if listing.categories is not None:
             has = {row["category_id"] for row in members[old.get("id")]}
-            wants = set(map(categories.find, listing.categories))
-            kept = map(categories.path, has)
-            if has != wants and rereading.categories(kept) != rereading.categories(
-                listing.categories
-            ):
-                change.recategorised, change.leaves_categories = True, bool(has - wants)
+            _compare_categories(change, listing.categories, has, categories)
         changes.append(change)
     return changes
 
@@ -94,31 +98,64 @@ def _in_order(rows: list[Values]) -> bool:
     return len(places) == len(rows) and places == sorted(places)
 
 
+def _compare_categories(
+    change: Change, paths: list[CategoryPath], has: set[int], categories: Categories
+) -> None:
+    wants = set(map(categories.find, paths))
+    kept, read = rereading.categories(map(categories.path, has)), rereading.categories(paths)
+    if not change.listing.all_categories:
+        change.recategorised = not (wants <= has or read <= kept)
+    elif has != wants and kept != read:
+        change.recategorised, change.leaves_categories = True, bool(has - wants)
+
+
 def _compare_variants(change: Change, variants: list[Values], update_stock: bool) -> None:
     listing = change.listing
     pairs = _pair(listing, variants)
+    paired = {old["id"] for old in pairs.values()}
+    others = [old for old in variants if old["is_active"] and old["id"] not in paired]
+    replaces = listing.whole and listing.replace
+    if replaces:
+        change.retired = [Edit(old, {"is_active": False}) for old in others]
+    else:
+        change.unlisted = others
+    kinds = {_kind(each["options"]) for each in change.unlisted}
     end = max((each["position"] + 1 for each in variants), default=0)
     in_order = _in_order([pairs.get(index, {}) for index in range(len(listing.items))])
+    renumbers = listing.whole and not (change.unlisted or in_order)
     for index, item in enumerate(listing.items):
         old = pairs.get(index, {})
-        stated = dict(item.fields)
-        if listing.whole or not old:
+        stated = ({"is_active": True} if replaces else {}) | _stated(item, old, change.unlisted)
+        fits = not kinds or _kind(item.options or []) in kinds
+        if not old or (listing.whole and fits):
             stated["options"] = item.options or []
-        if listing.whole:
-            stated = {"is_active": True} | ({} if in_order else {"position": index}) | stated
-        elif not old:
-            stated["position"] = end + index
-            if not item.options and (variants or index):
-                change.unclear.append(item)
+        if renumbers or not old:
+            stated["position"] = index if renumbers else end + index
+        lacks_options = not (item.options or listing.whole) and bool(variants or index)
+        if not old and (lacks_options or not fits):
+            change.unclear.append(item)
         edit = _edit(old, stated)
         if old and "stock" in edit.new and not update_stock:
             del edit.new["stock"]
             change.stock_kept.append(item)
         change.variants.append(edit)
-    if listing.whole:
-        kept = {old["id"] for old in pairs.values()}
-        gone = [old for old in variants if old["is_active"] and old["id"] not in kept]
-        change.retired = [Edit(old, {"is_active": False}) for old in gone]
+
+
+def _kind(options: Options) -> frozenset[str]:
+    return frozenset(name.casefold() for name, _value in options)
+
+
+def _stated(item: Item, old: Values, unlisted: list[Values]) -> Values:
+    """An item's values, with those that depend on what the shop has."""
+    stated = dict(item.fields)
+    if item.sale_stands_in and stated["sale_price"] >= old.get("regular_price", 0):
+        stated |= {"regular_price": stated["sale_price"], "sale_price": None}
+    # The variants that are not listed hold their parts of the quantity, so none is left to give.
+    if item.pooled and (unlisted or "stock" not in stated):
+        stated["stock"] = old.get("stock", 0)
+    if item.inherits_weight and unlisted and not old:
+        stated.setdefault("grams", unlisted[0]["grams"])
+    return stated
 
 
 def _pair(listing: Listing, variants: list[Values]) -> dict[int, Values]:
@@ -152,14 +189,15 @@ def _pair(listing: Listing, variants: list[Values]) -> dict[int, Values]:
     return pairs
 
 
-def _compare_pictures(change: Change, links: list[Link], pictures: list[Values]) -> None:
-    """A row that names its product lists all its linked pictures. Uploaded ones always stay."""
+def _compare_pictures(
+    change: Change, links: list[Link], pictures: list[Values], replaces: bool
+) -> None:
+    """Uploaded and copied pictures always stay."""
     wanted: dict[str, Link] = {}
     for link in links:
         wanted.setdefault(link.url, link)
     by_link = {_as_linked(each["link"]): each for each in reversed(pictures)}
     olds = [by_link.get(url) or _stored_at(url, pictures) for url in wanted]
-    replaces = bool(change.listing.name)
     renumbers = replaces and not _in_order(olds)
     end = max((each["position"] + 1 for each in pictures), default=0)
     for index, (link, old) in enumerate(zip(wanted.values(), olds, strict=True)):

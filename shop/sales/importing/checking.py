@@ -27,6 +27,8 @@ from shop.sales.models import TaxClass
 
 #: Products, variants and pictures in one transaction. A product is never split.
 BATCH_ROWS = 400
+#: A description counts as a row for each so many characters.
+ROW_CHARACTERS = 10_000
 
 #: Hears now and then how many rows are done, and of how many: 0 while that is not known.
 Pulse = Callable[[int, int], object]
@@ -39,6 +41,8 @@ class Settings:
     encoding: str | None = None
     decimal: str | None = None
     date_order: dates.Order | None = None
+    #: Whether a product loses what its rows leave out: blank cells, variants and picture links.
+    replace: bool = False
 
 
 @dataclass
@@ -98,7 +102,10 @@ def _read(
     def listings() -> Iterator[Listing]:
         for group in scratch.groups():
             found = islice(group, MAX_VARIANTS + MAX_PICTURES + 1)
-            rows = [Row(at, cells, columns, notation, report, tax_classes) for at, cells in found]
+            rows = [
+                Row(number, cells, columns, notation, report, tax_classes, settings.replace)
+                for number, cells in found
+            ]
             pulse(rows[0].number, record.number if record else 0)
             if len(rows) > MAX_VARIANTS + MAX_PICTURES:
                 rows[0].fault("handle", too_large())
@@ -128,6 +135,7 @@ def _batched(listings: Iterable[Listing]) -> Iterator[list[Listing]]:
     for listing in listings:
         batch.append(listing)
         rows += 1 + len(listing.items) + len(listing.pictures or [])
+        rows += len(listing.fields.get("description", listing.summary)) // ROW_CHARACTERS
         if rows >= BATCH_ROWS:
             yield batch
             batch, rows = [], 0

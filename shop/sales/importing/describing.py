@@ -14,7 +14,7 @@ from shop.sales.importing.report import Example
 from shop.sales.models import Product, Variant
 
 MAX_DETAILS = 8
-_UNSHOWN = ("handle", "source", "position")
+_UNSHOWN = ("handle", "source", "source_sku", "position")
 
 
 def describe(change: Change) -> Example:

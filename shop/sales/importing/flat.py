@@ -10,7 +10,7 @@ from shop.sales.importing.columns import Columns, Format
 from shop.sales.importing.listings import CategoryPath, Item, Link, Listing, Options, choice
 from shop.sales.importing.rows import YES_OR_NO, Row
 from shop.sales.importing.scratch import Record
-from shop.sales.models import UNTAXED_CLASS, Product
+from shop.sales.models import STANDARD_TAX_CLASS, UNTAXED_CLASS, Product
 
 _STATUSES = YES_OR_NO | {
     **dict.fromkeys(["active", "published", "onsale"], True),
@@ -52,23 +52,21 @@ def read(rows: list[Row]) -> Iterator[Listing]:
         return
 
     listing = Listing(head.number, _handle(head), fields=_product_fields(rows, head))
+    listing.replace = head.replace
     if not (listing.handle or listing.name or head["sku"] or head.faulty):
         key = next(key for key in ("name", "handle", "sku") if key in columns)
         head.fault(key, _("It is empty, so the row belongs to no product."))
-    if any(key in columns for key in _CATEGORIES):
-        paths = [path for row in rows for path in _categories(row)]
-        # Shopify exports no collections, so a blank type says nothing about categories.
-        listing.categories = paths if paths or (listing.name and "categories" in columns) else None
-    if any(key in columns for key in _PICTURES):
-        listing.pictures = _pictures(rows)
+    paths = [path for row in rows for path in _categories(row)]
+    # Shopify exports no collections, so a type says nothing about the other categories.
+    listing.all_categories = any(row["categories"] for row in rows) or head.replace
+    if paths or (listing.name and head.replace and "categories" in columns):
+        listing.categories = paths
+    listing.all_pictures = any(row["pictures"] for row in rows)
+    if (links := _pictures(rows)) or (head.replace and any(key in columns for key in _PICTURES)):
+        listing.pictures = links
     listing.items = _items(physical, rows)
     listing.whole = bool(listing.name and listing.items and columns.options and "price" in columns)
-    if taxed := {_tax_class(row) for row in physical if row["taxable"] or row["tax_class"]}:
-        if len(taxed) > 1:
-            head.note("taxable", _("Its variants are taxed differently. All get one tax class."))
-        listing.fields["tax_class"] = max(taxed, key=lambda name: (name != UNTAXED_CLASS, name))
-    elif head["tax_class"] or head["taxable"]:
-        listing.fields["tax_class"] = _tax_class(head)
+    _read_tax(listing, physical, head)
     if not any(row.faulty for row in rows):
         yield listing
 
@@ -95,7 +93,7 @@ def _product_fields(rows: list[Row], head: Row) -> dict[str, Any]:
 
     def stated(key: str) -> bool:
         # Only the row that names a product clears its values by leaving them blank.
-        return key in head.columns and bool(head["name"] or first(key)[key])
+        return bool(first(key)[key] or (head["name"] and head.states(key)))
 
     fields: dict[str, Any] = {}
     if name := head.line("name"):
@@ -105,7 +103,8 @@ def _product_fields(rows: list[Row], head: Row) -> dict[str, Any]:
             message = _("Row %d gives this handle another name. Give each product its own handle.")
             row.fault("name", message % head.number)
     if stated("description"):
-        fields["description"] = values.description(first("description")["description"])
+        row = first("description")
+        fields["description"] = values.checked_description(row, "description", row["description"])
     if stated("brand"):
         fields["brand"] = first("brand").line("brand")
     if stated("tags"):
@@ -116,8 +115,18 @@ def _product_fields(rows: list[Row], head: Row) -> dict[str, Any]:
     return fields
 
 
-def _tax_class(row: Row) -> str:
-    return values.tax_class(row, taxable=row.flag("taxable") is not False)
+def _read_tax(listing: Listing, variant_rows: list[Row], head: Row) -> None:
+    def stating(rows: list[Row]) -> list[Row]:
+        return [row for row in rows if row["taxable"] or row["tax_class"]]
+
+    rows = stating(variant_rows) or stating([head])
+    classes = {values.tax_class(row, taxable=row.flag("taxable") is not False) for row in rows}
+    if len(classes) > 1:
+        head.note("taxable", _("Its variants are taxed differently. All get one tax class."))
+    if STANDARD_TAX_CLASS in classes and not any(row["tax_class"] for row in rows):
+        listing.taxed = True
+    elif classes:
+        listing.fields["tax_class"] = max(classes, key=lambda name: (name != UNTAXED_CLASS, name))
 
 
 def _categories(row: Row) -> list[CategoryPath]:
@@ -132,7 +141,7 @@ def _pictures(rows: list[Row]) -> list[Link]:
     found = []
     pictured = [row for row in rows if row["picture"]]
     for row in sorted(pictured, key=lambda row: row.integer("picture_position") or len(rows) + 1):
-        alt = " ".join(row["picture_alt"].split())[:512] if "picture_alt" in row.columns else None
+        alt = " ".join(row["picture_alt"].split())[:512] if row.states("picture_alt") else None
         found += values.link(row, "picture", row["picture"], alt)
     for key in _PICTURES[1:]:
         found += [each for row in rows if row[key] for each in values.links(row, key)]
@@ -150,11 +159,10 @@ def _items(variant_rows: list[Row], rows: list[Row]) -> list[Item]:
     seen: dict[object, Row] = {}
     for row in variant_rows:
         item = Item(row.number, _options(row, names) if names else None)
-        item.fields = values.variant_fields(row) | values.stock(row)
+        item.fields = values.variant_fields(row) | _stock(row)
         _read_prices(row, item)
         if (active := row.flag("active")) is not None:
             item.fields["is_active"] = active
-        _note_tracking(row, item)
         identity = item.sku if item.options is None else choice(item.options)
         if (earlier := seen.setdefault(identity, row)) is not row and not row.faulty:
             message = _(
@@ -174,28 +182,28 @@ def _options(row: Row, names: Mapping[str, str]) -> Options:
             stands_in = row.columns.format == Format.SHOPIFY or name.casefold() in ("", "title")
             if stands_in and value.casefold() == "default title":
                 continue
-            if not name:
-                row.fault(f"{key}.value", _("The option has a value but no name."))
             options.append([name, value])
     return options
 
 
 def _read_prices(row: Row, item: Item) -> None:
-    columns = row.columns
-    if "price" in columns and not row["price"]:
-        row.fault("price", _("The price is missing."))
     if (price := row.money("price")) is not None:
         item.fields["regular_price"] = price
         if (item.fields.get("sale_price") or 0) > price:
             row.note("sale_price", _("The sale price is above the price, so it has no effect."))
-    if "compare_at" in columns:
+    if values.goes_with_price(row, "compare_at"):
         item.fields["compare_at_price"] = row.money("compare_at") or None
 
 
-def _note_tracking(row: Row, item: Item) -> None:
-    level = item.fields.get("stock")
-    if level is None and row["tracker"]:
+def _stock(row: Row) -> dict[str, Any]:
+    if "tracker" in row.columns and not row["tracker"]:
+        # Shopify exports a quantity, mostly 0, even where it keeps no count.
+        if row.integer("stock"):
+            row.note(
+                "tracker", _("It is blank, so stock is not tracked. Write shopify to track it.")
+            )
+        return {"stock": None}
+    if row["tracker"] and not row["stock"]:
         row.note("tracker", _("The file has no quantity, so a new variant's stock is not tracked."))
-    elif level == 0 and "tracker" in row.columns and not row["tracker"]:
-        message = _("Shopify did not track it, but 0 is sold out here. Empty the cell to sell it.")
-        row.note("stock", message)
+        return {}
+    return values.stock(row)

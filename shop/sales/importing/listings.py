@@ -29,6 +29,12 @@ class Item:
     options: Options | None = None
     #: Values for `Variant`, by field name.
     fields: dict[str, Any] = field(default_factory=dict)
+    #: Whether its stock is a part of one quantity that all the product's variants draw on.
+    pooled: bool = False
+    #: Whether the sale price is also the regular one, unless the shop has a higher.
+    sale_stands_in: bool = False
+    #: Whether it weighs what the product's other variants do, if it is new and states no weight.
+    inherits_weight: bool = False
 
     @property
     def sku(self) -> str:
@@ -50,8 +56,20 @@ class Listing:
     categories: list[CategoryPath] | None = None
     pictures: list[Link] | None = None
     items: list[Item] = field(default_factory=list)
-    #: Whether the items are all of the product's variants.
+    #: Whether `categories` and `pictures` come from a column that lists them all.
+    all_categories: bool = True
+    all_pictures: bool = True
+    #: That it is taxed, where the file does not say in which class.
+    taxed: bool = False
+    #: Names and values for the end of the description, unless they are the product's options.
+    facts: Options = field(default_factory=list)
+    #: Whether the items are stated in full, and so could be all of the product's variants.
     whole: bool = False
+    #: Whether the product loses the variants and picture links that are not listed.
+    replace: bool = False
+    #: For variations that come without their parent: its SKU or `id:123`, and its likely names.
+    parent: str = ""
+    parent_names: list[str] = field(default_factory=list)
     #: Why the row is skipped, and no fault, should the shop not have this product.
     excuse: str = ""
 
@@ -64,7 +82,7 @@ class Listing:
         return list(dict.fromkeys(item.sku for item in self.items if item.sku))
 
     def skipped_as(self) -> str:
-        name = self.name or next(iter(self.skus), "")
+        name = self.name or next(iter(self.skus + self.parent_names), "")
         return f"{name[:80]}: {self.excuse}" if name else self.excuse
 
 

@@ -9,10 +9,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from hashlib import sha256
 
+from django.db.models import Q
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
-from shop.sales.importing.columns import Columns
+from shop.sales.importing.columns import Columns, Format
 from shop.sales.importing.listings import Listing
 from shop.sales.importing.report import Report
 from shop.sales.importing.scratch import Record, Scratch
@@ -28,6 +29,7 @@ class _Known:
     handle: str
     name: str
     source: str
+    source_sku: str
     description: str
     skus: list[str] = field(default_factory=list)
 
@@ -35,14 +37,19 @@ class _Known:
 class _Candidates:
     """The products that some listings might be."""
 
-    def __init__(self, sources: Iterable[str], handles: Iterable[str], skus: set[str]) -> None:
+    def __init__(self, listings: list[Listing], sources: Iterable[str], skus: set[str]) -> None:
+        handles = [_slug(each.name) for each in listings]
+        parents = [each.parent for each in listings if each.parent]
+        names = [name for each in listings for name in each.parent_names]
+        as_parents = Q(source_sku__in=parents) | Q(name__in=names)
         ids = {
+            *Product.objects.filter(as_parents).values_list("pk", flat=True),
             *Product.objects.filter(source__in=sources).values_list("pk", flat=True),
             *Product.objects.filter(handle__in=handles).values_list("pk", flat=True),
             *Variant.objects.filter(sku__in=skus).values_list("product", flat=True),
         }
         rows = Product.objects.filter(pk__in=ids).order_by("pk")
-        columns = ("pk", "handle", "name", "source", "description")
+        columns = ("pk", "handle", "name", "source", "source_sku", "description")
         known = {pk: _Known(*row) for pk, *row in rows.values_list(*columns)}
         self.by_handle = {each.handle: each for each in known.values()}
         self.by_source: dict[str, list[_Known]] = defaultdict(list)
@@ -74,7 +81,7 @@ class Matcher:
         if sources:
             unknown = [each for each in listings if not each.handle]
             skus = {sku for each in unknown for sku in self._telling_skus(each)}
-            shop = _Candidates(list(sources.values()), list(map(_slug, unknown)), skus)
+            shop = _Candidates(unknown, list(sources.values()), skus)
         for listing in listings:
             if not listing.handle and listing.name:
                 source = sources[listing.row]
@@ -83,6 +90,8 @@ class Matcher:
                 if listing.foreign_id or not (known and known.source.startswith(_BY_ID)):
                     listing.fields["source"] = source
                 self._scratch.tally(f"handle:{listing.handle}")
+            elif listing.parent:
+                listing.handle = self._find_parent(listing, sources[listing.row], shop)
             elif not listing.handle:
                 listing.handle = self._find_unnamed(listing, sources[listing.row], shop)
             if listing.handle:
@@ -111,7 +120,8 @@ class Matcher:
             return bool(listing.foreign_id) and known.source.startswith(_BY_ID)
 
         for known in shop.by_source[source]:
-            same_text = known.description and known.description == listing.fields.get("description")
+            text = listing.fields.get("description")
+            same_text = text and known.description.startswith(text)
             alike = not listing.foreign_id or same_name(known) or same_sku(known) or same_text
             if alike and not self._is_claimed(known.handle):
                 return known
@@ -125,15 +135,43 @@ class Matcher:
                 if fits and (not self._is_claimed(known.handle) or (partial and same_name(known))):
                     return known
 
-        named = shop.by_handle.get(_slug(listing))
+        is_flat = self._columns.format != Format.WOOCOMMERCE
+        named = shop.by_handle.get(_slug(listing.name))
         if named and same_name(named) and not (other_id(named) or self._is_claimed(named.handle)):
             elsewhere = any(self._scratch.times(f"sku:{sku}") for sku in named.skus)
-            if same_sku(named) or not (elsewhere or (named.skus and listing.skus)):
+            # In a flat file, rows with options and one name are one product, whatever their SKUs.
+            adds = is_flat and all(item.options for item in listing.items)
+            if same_sku(named) or not (elsewhere or (named.skus and listing.skus and not adds)):
                 return named
         if listing.foreign_id and shop.by_source[source]:
             message = _("An earlier import had this id for another product, so this one is new.")
             self._report.notes.add(message, listing.row, self._columns.header("id"))
         return None
+
+    def _find_parent(self, listing: Listing, source: str, shop: _Candidates) -> str:
+        """The product of variations that come without their parent's row."""
+        names = listing.parent_names
+
+        def agrees(known: _Known) -> bool:
+            # The handle still tells the name of a product that has since been renamed.
+            return len(names) < 2 or any(
+                known.name == name or known.handle.startswith(_slug(name)) for name in names
+            )
+
+        def is_another(known: _Known) -> bool:
+            return bool(known.source.startswith(_BY_ID) if listing.foreign_id else known.source_sku)
+
+        every = shop.by_handle.values()
+        for found in (
+            [known for known in every if known.source_sku == listing.parent],
+            [known for sku in self._telling_skus(listing) for known in shop.by_sku[sku]],
+            [known for known in shop.by_source[source] if listing.foreign_id and agrees(known)],
+            *([k for k in every if k.name == name and not is_another(k)] for name in names),
+        ):
+            if len(handles := {known.handle for known in found}) == 1:
+                return handles.pop()
+        self._report.skipped.add(listing.skipped_as(), listing.row)
+        return ""
 
     def _find_unnamed(self, listing: Listing, source: str, shop: _Candidates) -> str:
         """A row with no name, such as one of a price list, can only update."""
@@ -156,7 +194,7 @@ class Matcher:
         return ""
 
     def _free_handle(self, listing: Listing, shop: _Candidates) -> str:
-        handle = stem = _slug(listing)
+        handle = stem = _slug(listing.name)
         taken = handle in shop.by_handle
         while taken or self._is_claimed(handle):
             handle = f"{stem}-{self._scratch.tally(f'stem:{stem}') + 1}"
@@ -164,7 +202,7 @@ class Matcher:
         return handle
 
 
-def _slug(listing: Listing) -> str:
+def _slug(name: str) -> str:
     # As WordPress makes them: without accents, but in the name's own script.
-    latin, whole = slugify(listing.name), slugify(listing.name, allow_unicode=True)
+    latin, whole = slugify(name), slugify(name, allow_unicode=True)
     return (latin if len(latin) == len(whole) else whole)[:240] or "product"

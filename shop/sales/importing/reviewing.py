@@ -52,9 +52,22 @@ def _faults(change: Change, columns: Columns) -> Iterator[tuple[int, str, str]]:
             yield row, "price", _("The price is missing.")
         else:
             yield row, "price", _("The file has no such column, and what is new needs a price.")
-    for item in change.unclear:
-        message = _("The product has several variants. Give this one's options, or a known SKU.")
-        yield item.row, "sku", message
+    first_option = next((f"{key}.value" for key in columns.options), "sku")
+    nameless = [item for item in listing.items if not all(name for name, _v in item.options or [])]
+    for item in nameless:
+        yield item.row, first_option, _("The option has a value but no name.")
+    for item in [] if nameless else change.unclear:
+        if item.options:
+            message = _(
+                "The product's other variants have other options. Give this one the same, or list "
+                "all its variants and use --replace."
+            )
+            yield item.row, first_option, message
+        else:
+            message = _(
+                "The product has several variants. Give this one's options, or a known SKU."
+            )
+            yield item.row, "sku", message
     if (
         len(listing.items) > MAX_VARIANTS
         or len(change.pictures) > MAX_PICTURES
@@ -70,9 +83,13 @@ def _notes(change: Change) -> Iterator[tuple[int, str]]:
     for item, edit in zip(listing.items, change.variants, strict=True):
         if edit.old and edit.new.get("is_active") is False:
             yield item.row, _("The variant goes off sale.")
+        if item.pooled and change.unlisted and not edit.old:
+            yield item.row, _("Its parent holds the stock, so it starts with none. Count it in.")
         ends = None if "sale_ends" in item.fields else (edit.old | edit.new).get("sale_ends")
         if ends and ends <= timezone.now() and edit.new.get("sale_price") is not None:
             yield item.row, _("The sale price has no effect: the sale's end has passed.")
+    if change.unlisted and listing.whole:
+        yield listing.row, _("Variants that the file does not list stay. --replace takes them off.")
     if change.retired:
         yield listing.row, _("Variants that the file does not list go off sale.")
     if change.leaves_categories:

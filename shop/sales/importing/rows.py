@@ -46,10 +46,15 @@ class Row:
     notation: Notation
     report: Report
     tax_classes: Sequence[str]
+    #: Whether a blank cell clears what the shop has.
+    replace: bool = False
     faulty: bool = False
 
     def __getitem__(self, key: str) -> str:
         return self.cells.get(key, "")
+
+    def states(self, key: str) -> bool:
+        return bool(self[key]) or (self.replace and key in self.columns)
 
     def fault(self, key: str, message: str) -> None:
         self.faulty = True

@@ -7,6 +7,8 @@ from django.core.exceptions import ValidationError
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
+from shop.core.errors import Invalid
+from shop.sales import nesting
 from shop.sales.descriptions import sanitise
 from shop.sales.importing.listings import CategoryPath, Link
 from shop.sales.importing.rows import YES_OR_NO, Row
@@ -35,6 +37,15 @@ def description(text: str) -> str:
         paragraphs = filter(None, map(str.strip, text.split("\n\n")))
         text = "".join("<p>" + each.replace("\n", "<br>") + "</p>" for each in paragraphs)
     return sanitise(text) if text else ""
+
+
+def checked_description(row: Row, key: str, text: str) -> str:
+    try:
+        nesting.check(text)
+    except Invalid as refusal:
+        row.fault(key, refusal.message)
+        return ""
+    return description(text)
 
 
 def category(row: Row, key: str, text: str) -> list[CategoryPath]:
@@ -81,22 +92,27 @@ def tax_class(row: Row, *, taxable: bool) -> str:
     return name
 
 
+def goes_with_price(row: Row, key: str) -> bool:
+    """Whether the row states this. Beside a price, a blank cell says that there is no sale."""
+    return row.states(key) or (key in row.columns and bool(row["price"] or row["sale_price"]))
+
+
 def variant_fields(row: Row) -> dict[str, Any]:
-    """The SKU, sale and weight, as far as the file has their columns."""
+    """The SKU, sale and weight, as far as the row states them."""
     fields: dict[str, Any] = {}
-    if "sku" in row.columns:
+    if row.states("sku"):
         fields["sku"] = row.line("sku")
         if _MANGLED.fullmatch(row["sku"]):
             row.note("sku", _("A spreadsheet has rounded this SKU. Format the column as text."))
-    if "sale_price" in row.columns:
+    if goes_with_price(row, "sale_price"):
         fields["sale_price"] = row.money("sale_price")
-    if "sale_starts" in row.columns:
+    if goes_with_price(row, "sale_starts"):
         fields["sale_starts"] = row.moment("sale_starts")
-    if "sale_ends" in row.columns:
+    if goes_with_price(row, "sale_ends"):
         fields["sale_ends"] = ends = row.moment("sale_ends", end=True)
         if ends and (starts := fields.get("sale_starts")) and ends < starts:
             row.fault("sale_ends", _("The sale ends before it starts."))
-    if "weight" in row.columns:
+    if row.states("weight"):
         fields["grams"] = row.grams("weight") or 0
     return fields
 
@@ -122,4 +138,5 @@ def stock(row: Row) -> dict[str, Any]:
     number = quantity(row)
     if number is None and sold_out(row):
         return {"stock": 0}
-    return {"stock": number} if "stock" in row.columns else {}
+    is_stated = row.states("stock") or (row["in_stock"] and "stock" in row.columns)
+    return {"stock": number} if is_stated else {}

@@ -6,7 +6,6 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from django.utils.html import escape
 from django.utils.translation import gettext as _
 
 from shop.core.money import share
@@ -33,8 +32,7 @@ def link(rows: Iterable[tuple[int, dict[str, str]]], columns: Columns) -> Iterat
     """Say which rows make one product. A variation names its parent by SKU, or as `id:123`."""
     for number, cells in rows:
         if _is_variation(cells.get("type", ""), cells.get("parent", "")):
-            parent = cells.get("parent", "").casefold().replace("id: ", "id:")
-            yield Record(number, cells, parent or None)
+            yield Record(number, cells, _parent(cells.get("parent", "")) or None)
         else:
             names = [cells.get("sku", "").casefold(), "id" in cells and f"id:{_id(cells['id'])}"]
             yield Record(number, cells, None, [name for name in names if name])
@@ -50,6 +48,10 @@ def read(rows: list[Row]) -> Iterator[Listing]:
             row.skip(_("its parent is skipped."))
     elif (listing := _listing(head, variations)) and not any(row.faulty for row in rows):
         yield listing
+
+
+def _parent(text: str) -> str:
+    return text.casefold().replace("id: ", "id:")
 
 
 def _id(text: str) -> str:
@@ -70,56 +72,90 @@ def _is_sold(row: Row) -> bool:
 
 
 def _orphans(rows: list[Row]) -> Iterator[Listing]:
-    """Variations with no parent in the file can still update the variants with their SKUs."""
+    """Variations whose parent is not in the file. The shop may have it, or their SKUs."""
+    excuse = _("its parent is neither in the file nor in the shop.")
+    together: dict[object, Item] = {}
+    rows = list(filter(_is_sold, rows))
     for row in rows:
-        item = Item(row.number, fields=_variant_fields(row))
-        if row["stock"].casefold() != "parent":
-            item.fields |= values.stock(row)
-        if not row.faulty:
-            yield Listing(row.number, items=[item], excuse=_("its parent is not in the file."))
+        item = _item(row, _variation_fields(row))
+        item.options = [[name, ", ".join(found)] for _key, name, found in _attributes(row)] or None
+        item.inherits_weight, item.pooled = True, row["stock"].casefold() == "parent"
+        item.fields |= {} if item.pooled else values.stock(row)
+        if not (item.options and row["parent"]):
+            item.options = None
+            if not row.faulty:
+                yield Listing(row.number, items=[item], excuse=excuse)
+        elif together.setdefault(choice(item.options), item) is not item:
+            row.skip(_("another variation has the same options."))
+    pictures = [each for row in rows for each in values.links(row, "pictures")]
+    if together and not any(row.faulty for row in rows):
+        parent = _parent(rows[0]["parent"])
+        # A variation is named as its parent is, with " - Red, Large" after it or not.
+        parts = rows[0].line("name").split(" - ")
+        yield Listing(
+            rows[0].number,
+            foreign_id=parent.removeprefix("id:") if parent.startswith("id:") else "",
+            pictures=pictures or None,
+            items=list(together.values()),
+            parent=parent,
+            parent_names=[" - ".join(parts[:n]) for n in range(len(parts), 0, -1) if parts[0]],
+            excuse=excuse,
+        )
 
 
 def _listing(head: Row, variations: list[Row]) -> Listing | None:
     listing = Listing(head.number, foreign_id=_id(head["id"]), fields=_product_fields(head))
+    listing.replace = head.replace
     if not (listing.name or listing.foreign_id or head["sku"]):
         head.fault("name", _("It is empty, so the row belongs to no product."))
-    if "categories" in head.columns:
-        listing.categories = values.categories(head, "categories")
-    if "pictures" in head.columns:
-        rows = [head, *variations]
-        listing.pictures = [each for row in rows for each in values.links(row, "pictures")]
+    _read_tax(listing, head)
+    paths = values.categories(head, "categories")
+    if paths or (head.replace and "categories" in head.columns):
+        listing.categories = paths
+    links = [each for row in (head, *variations) for each in values.links(row, "pictures")]
+    if links or (head.replace and "pictures" in head.columns):
+        listing.pictures, listing.all_pictures = links, bool(head["pictures"])
 
     in_full = bool(listing.name) and "price" in head.columns
+    is_variable = bool(variations) or "variable" in head["type"].casefold()
+    if is_variable and head["sku"]:
+        listing.fields["source_sku"] = head.line("sku").casefold()[:255]
     if variations:
         listing.items = _variations(head, variations)
         listing.whole = in_full and bool(listing.items and head.columns.options)
         listing.excuse = "" if listing.items else _("none of its variations is for sale.")
-    elif "variable" in head["type"].casefold():
+    elif is_variable:
         listing.excuse = _("it has no variations.")
     else:
         listing.whole = in_full and bool(head["type"])
-        fields = _variant_fields(head) | values.stock(head)
-        listing.items = [Item(head.number, [] if listing.whole else None, fields)]
+        item = _item(
+            head, _variant_fields(head) | values.stock(head), [] if listing.whole else None
+        )
+        listing.items = [item]
         if _is_unpriced(head):
             listing.excuse = _("it has no price.")
-            listing.items[0].fields["is_active"] = False
+            item.fields |= {"is_active": False} if head.replace else {}
     _describe(listing, head)
     return listing
+
+
+def _read_tax(listing: Listing, row: Row) -> None:
+    taxable = row.keyword("tax_status", _TAXED, "taxable / shipping / none")
+    # "parent" is what a variation says, and names no class.
+    if taxable is False or (row.states("tax_class") and row["tax_class"].casefold() != "parent"):
+        listing.fields["tax_class"] = values.tax_class(row, taxable=taxable is not False)
+    else:
+        listing.taxed = bool(taxable)
 
 
 def _product_fields(row: Row) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     if name := row.line("name"):
         fields["name"] = name
-    if "brand" in row.columns:
+    if row.states("brand"):
         fields["brand"] = row.fit("brand", ", ".join(row.items("brand")))
-    if "tags" in row.columns:
+    if row.states("tags"):
         fields["tags"] = ", ".join(row.items("tags"))
-    if "tax_class" in row.columns or row["tax_status"]:
-        taxable = row.keyword("tax_status", _TAXED, "taxable / shipping / none") is not False
-        # "parent" is what a variation says, and names no class.
-        if not taxable or ("tax_class" in row.columns and row["tax_class"].casefold() != "parent"):
-            fields["tax_class"] = values.tax_class(row, taxable=taxable)
     if published := _published(row):
         fields["status"] = (
             Product.Status.ACTIVE if published == "published" else Product.Status.DRAFT
@@ -135,23 +171,26 @@ def _published(row: Row) -> str | None:
 
 
 def _describe(listing: Listing, row: Row) -> None:
-    """The short description, the long one, and the attributes that are not options."""
+    """The short description, the long one, and the attributes."""
     texts = [
-        values.description(_NEWLINE.sub(lambda match: "\\n" if match[1] else "\n", row[key]))
+        values.checked_description(row, key, _NEWLINE.sub(_unescaped, row[key]))
         for key in ("summary", "description")
     ]
-    chosen = {name.casefold() for item in listing.items for name, _value in item.options or []}
-    facts = "".join(
-        f"<li>{escape(name)}: {escape(', '.join(found))}</li>"
-        for key, name, found in _attributes(row)
-        if found and name.casefold() not in chosen and row.flag(f"{key}.visible") is not False
-    )
-    parts = [text for text in dict.fromkeys([*texts, facts and f"<ul>{facts}</ul>"]) if text]
+    parts = filter(None, dict.fromkeys(texts))
     text = "".join(part if part.startswith(("<p", "<ul")) else f"<p>{part}</p>" for part in parts)
-    if "description" in row.columns:
+    if "description" in row.columns and (text or row.replace):
         listing.fields["description"] = values.description(text)
     else:
         listing.summary = values.description(text)
+    listing.facts = [
+        [name, ", ".join(found)]
+        for key, name, found in _attributes(row)
+        if found and row.flag(f"{key}.visible") is not False
+    ]
+
+
+def _unescaped(newline: re.Match[str]) -> str:
+    return "\\n" if newline[1] else "\n"
 
 
 def _attributes(row: Row) -> Iterator[tuple[str, str, list[str]]]:
@@ -170,9 +209,12 @@ def _variant_fields(row: Row) -> dict[str, Any]:
     fields = values.variant_fields(row)
     if (price := row.money("price")) is not None:
         fields["regular_price"] = price
-    elif "price" in row.columns and fields.get("sale_price") is not None:
-        fields |= {"regular_price": fields["sale_price"], "sale_price": None}
     return fields
+
+
+def _item(row: Row, fields: dict[str, Any], options: Options | None = None) -> Item:
+    stands_in = "price" in row.columns and not row["price"] and bool(row["sale_price"])
+    return Item(row.number, options, dict(fields), sale_stands_in=stands_in)
 
 
 def _variations(head: Row, rows: list[Row]) -> list[Item]:
@@ -186,8 +228,12 @@ def _variations(head: Row, rows: list[Row]) -> list[Item]:
     pooled: list[Item] = []
     pool = values.quantity(head)
     for row, choices in zip(sold, _choices(head, sold), strict=True):
-        fields = _variation_fields(row, head)
-        found = [Item(row.number, options, dict(fields)) for options in choices]
+        fields = _variation_fields(row)
+        if not row["weight"] and head.states("weight"):
+            fields["grams"] = head.grams("weight") or 0
+        if row["tax_class"].casefold() not in ("parent", head["tax_class"].casefold()):
+            row.note("tax_class", _("A variation is taxed as its parent is."))
+        found = [_item(row, fields, options) for options in choices]
         items += found
         own = {} if row["stock"].casefold() == "parent" else values.stock(row)
         if own.get("stock") is None and pool is not None:
@@ -195,20 +241,20 @@ def _variations(head: Row, rows: list[Row]) -> list[Item]:
         elif own:
             _share_out(own["stock"], found, row)
     _share_out(pool, pooled, head)
+    for item in pooled:
+        item.pooled = True
     return items
 
 
-def _variation_fields(row: Row, head: Row) -> dict[str, Any]:
+def _variation_fields(row: Row) -> dict[str, Any]:
     fields = _variant_fields(row)
-    if "weight" in row.columns and not row["weight"]:
-        fields["grams"] = head.grams("weight") or 0
+    if not row["weight"]:
+        fields.pop("grams", None)  # it weighs what its parent does
     # A draft's variations are all exported as drafts. One that is switched off is private.
     if published := _published(row):
         fields["is_active"] = published != "private"
     if row["description"]:
         row.note("description", _("A variation's own description is left out."))
-    if row["tax_class"].casefold() not in ("parent", head["tax_class"].casefold()):
-        row.note("tax_class", _("A variation is taxed as its parent is."))
     return fields
 
 

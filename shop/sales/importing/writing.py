@@ -141,9 +141,11 @@ def _save(model: type[models.Model], edits: list[Edit]) -> None:
 def _categorise(changes: list[Change], categories: Categories) -> None:
     member = Product.categories.through
     wanted = {_id(each.product): each.listing.categories or [] for each in changes}
-    member.objects.filter(product__in=wanted).delete()
-    member.objects.bulk_create(
+    leaving = [_id(each.product) for each in changes if each.leaves_categories]
+    member.objects.filter(product__in=leaving).delete()
+    rows = [
         member(product_id=product, category_id=category)
         for product, paths in wanted.items()
         for category in dict.fromkeys(map(categories.make, paths))
-    )
+    ]
+    member.objects.bulk_create(rows, ignore_conflicts=True)

@@ -18,15 +18,19 @@ class Command(BaseCommand):
         add = parser.add_argument
         add("file")
         add("--update-stock", action="store_true", help="Also set existing variants' stock.")
+        add(
+            "--replace",
+            action="store_true",
+            help="Take from each product what its rows leave out: blank values, variants, links.",
+        )
         add("--dry-run", action="store_true", help="Check and report, and change nothing.")
         add("--decimal", choices=[".", ","], metavar=".|,", help="The decimal mark, if in doubt.")
         add("--dates", choices=["dmy", "mdy"], help="The order of day and month, if in doubt.")
         add("--encoding", type=_encoding, help="For example cp1251 or shift_jis.")
 
     def handle(self, *args: Any, file: str, dry_run: bool, **options: Any) -> None:
-        settings = Settings(
-            options["update_stock"], options["encoding"], options["decimal"], options["dates"]
-        )
+        named = {name: options[name] for name in ("update_stock", "replace", "encoding", "decimal")}
+        settings = Settings(**named, date_order=options["dates"])
         database.prepare()
         try:
             with check(Path(file), settings) as plan:

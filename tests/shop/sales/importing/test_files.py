@@ -93,7 +93,7 @@ def test_a_fault_in_the_last_of_many_batches_changes_nothing(refuse):
 
 
 def test_the_list_of_faults_is_bounded(refuse):
-    message = refuse("name,price,stock\n" + "".join(f"Hat,,1\nMug,x{n}x{n}\n" for n in range(300)))
+    message = refuse("name,price,stock\n" + "".join(f"Hat,x,1\nMug,x{n}x{n}\n" for n in range(300)))
     assert len(message.splitlines()) == 101
     assert "and 280 more" in message
     assert message.endswith("And 201 more.")

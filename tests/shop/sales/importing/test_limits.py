@@ -45,3 +45,11 @@ def test_a_long_file_keeps_its_encoding_wherever_the_sample_ends(load, encoding,
     text = "x" * shift + "茶🫖" * 100_000
     load(f"name,price,description\nTea,5,{text}\n".encode(encoding))
     assert Product.objects.get().description == text
+
+
+@pytest.mark.parametrize(
+    "header", ["name,price,description", "Name,Regular price,Short description"]
+)
+def test_a_deeply_nested_description_is_a_fault(refuse, header):
+    message = refuse(f"{header}\nMug,5,{'<div>' * 190_000}")
+    assert message.startswith("Row 2, column") and "nested too deeply" in message

@@ -71,7 +71,7 @@ def test_default_title_is_no_option(load):
     assert variants("options") == [[], [["Title", "Hardback"]]]
 
 
-def test_a_stated_quantity_is_tracked_and_what_differs_from_shopify_is_noted(load):
+def test_only_stock_with_a_tracker_is_tracked_and_what_differs_from_shopify_is_noted(load):
     report = load("""
         Handle,Title,Variant Inventory Tracker,Variant Inventory Qty,Variant Inventory Policy,Price
         a,A,,4,deny,5
@@ -79,9 +79,9 @@ def test_a_stated_quantity_is_tracked_and_what_differs_from_shopify_is_noted(loa
         c,C,shopify,-2,continue,5
         d,D,shopify,,deny,5
     """)
-    assert variants("stock") == [4, 0, 0, None]
+    assert variants("stock") == [None, None, 0, None]
     notes = said(report.notes)
-    assert 'Row 3, column "Variant Inventory Qty": Shopify did not track it' in notes
+    assert 'Row 2, column "Variant Inventory Tracker": It is blank, so stock is not' in notes
     assert 'Row 4, column "Variant Inventory Qty": Stock below zero' in notes
     assert 'Row 4, column "Variant Inventory Policy": The shop takes no backorders' in notes
     assert 'Row 5, column "Variant Inventory Tracker": The file has no quantity' in notes
@@ -130,7 +130,7 @@ def test_a_compare_at_price_that_is_not_higher_is_no_sale(load, compare_at):
         ("Variant Price", "12", (1200, 2000)),
         ("Variant Price", "25", (2500, 2000)),
         ("Variant Compare At Price", "30", (1500, 3000)),
-        ("Variant Compare At Price", "", (1500, None)),
+        ("Variant Compare At Price", "0", (1500, None)),
     ],
 )
 def test_one_price_column_alone_keeps_the_other(load, column, value, expected):
@@ -164,7 +164,7 @@ def test_a_real_export(load, shared):
     report = load((shared / "data/catalogues/shopify-home-and-garden.csv").read_bytes())
     assert (report.products.new, report.variants.new) == (20, 21)
     light = shop()["copper-light"]
-    assert light["variants"] == [[[], "", 5999, None, None, None, 2, 0, True]]
+    assert light["variants"] == [[[], "", 5999, None, None, None, None, 0, True]]
     assert (light["categories"], light["tags"]) == (["Indoor"], "Copper, Bedroom")
 
 

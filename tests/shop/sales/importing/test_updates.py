@@ -33,6 +33,8 @@ def test_stock_changes_only_when_asked(load):
     assert variants("regular_price", "stock") == [(1200, 1), (1100, 4), (1100, 9)]
     assert "Row 2: The shop's stock differs" in said(report.notes)
     load(TEE.replace(",4,", ",,"), update_stock=True)
+    assert variants("stock") == [3, 4, 9]
+    load(TEE.replace(",4,", ",,"), update_stock=True, replace=True)
     assert variants("stock") == [3, None, 9]
 
 
@@ -54,19 +56,21 @@ def test_a_column_that_the_file_lacks_is_left_alone(load, update):
     assert shop() == expected
 
 
-def test_a_blank_cell_clears_its_value(load):
+def test_replacing_clears_the_values_of_blank_cells(load):
     load(TEE)
-    load("name,brand,size,price,sale_price\nTee,,S,10,\nTee,,M,11,")
+    load("name,brand,size,price,sale_price\nTee,,S,10,\nTee,,M,11,", replace=True)
     assert (Product.objects.get().brand, variants("sale_price")) == ("", [None, None])
 
 
-def test_a_variant_that_is_no_longer_listed_goes_off_sale_and_can_return(load):
+def test_replacing_takes_an_unlisted_variant_off_sale_and_can_bring_it_back(load):
     load(TEE)
     ids = variants("pk")
-    report = load("name,size,price\nTee,M,11")
+    report = load("name,size,price\nTee,M,11", replace=True)
     assert dict(variants("label", "is_active")) == {"S": False, "M": True}
     assert "go off sale" in said(report.notes)
     load(TEE)
+    assert variants("is_active").count(False) == 1
+    load(TEE, replace=True)
     assert variants("pk", "is_active") == [(pk, True) for pk in ids]
 
 
@@ -180,9 +184,11 @@ def test_a_sale_price_under_an_old_end_date_is_noted(load):
     assert "has no effect" in said(load("name,sale_price\nMug,3").notes)
 
 
-def test_a_product_that_lost_its_price_goes_off_sale(load):
+def test_replacing_takes_a_product_that_lost_its_price_off_sale(load):
     load("Type,Name,Regular price\nsimple,Mug,5")
-    assert "goes off sale" in said(load("Type,Name,Regular price\nsimple,Mug,").notes)
+    assert load("Type,Name,Regular price\nsimple,Mug,").products.unchanged == 1
+    report = load("Type,Name,Regular price\nsimple,Mug,", replace=True)
+    assert "goes off sale" in said(report.notes)
     assert variants("price", "is_active") == [(500, False)]
 
 
