@@ -7,7 +7,6 @@ the gateway calls that follow its commit have run by the time that it answers.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
-from uuid import uuid4
 
 from django import forms
 from django.contrib import admin, messages
@@ -17,10 +16,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
-from django.utils.translation import gettext as _
 from unfold import widgets
 
-from shop.core import consent, idempotency
+from shop.core import admin_sending, consent
 from shop.core.errors import ShopError
 
 _WIDGETS: dict[Any, Any] = {
@@ -92,6 +90,7 @@ def run(
     back = _way_back(request, row)
     form = (action.form or ActionForm)(row, request.POST if request.method == "POST" else None)
     steps: Sequence[str] = ()
+    refused = None
     if form.is_bound:
         try:
             _attempt(request, owner, action, form)
@@ -102,6 +101,7 @@ def run(
             if not action.asks_first:
                 messages.error(request, refusal.message)
                 return HttpResponseRedirect(back)
+            refused = refusal
             form.add_error(refusal.field if refusal.field in form.fields else None, refusal.message)
     context = owner.admin_site.each_context(request) | {
         "title": action.title,
@@ -110,7 +110,7 @@ def run(
         "action": action,
         "form": form,
         "back": back,
-        "once": request.POST.get("once") or uuid4().hex,
+        **admin_sending.keys(request, refused),
         "steps": steps,
         "agreed": consent.fingerprint(steps) if steps else "",
         "moved": bool(steps) and "preview" not in request.POST,
@@ -133,15 +133,11 @@ def _attempt(
             raise _Unfinished(done)
         owner.log_change(request, form.row, str(action.title))
 
-    if not (key := request.POST.get("once")):
+    if not request.POST.get("once"):
         raise PermissionDenied
-    idempotency.once(f"admin:{request.user.pk}", f"{request.path} {key}", b"", write)
+    admin_sending.once(request, write)
     if done:
         messages.success(request, " ".join(done))
-    else:
-        messages.info(
-            request, _("That form was sent twice. It was carried out the first time only.")
-        )
 
 
 def _way_back(request: HttpRequest, row: Model) -> str:

@@ -10,14 +10,14 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils.translation import pgettext_lazy
-from unfold.admin import ModelAdmin
 
 from shop.core import admin_actions, finding, money
 from shop.core.admin_actions import RowAction
+from shop.core.admin_saving import SafeSaving
 from shop.core.fields import PercentInput
 
 
-class ShopAdmin(ModelAdmin):
+class ShopAdmin(SafeSaving):
     formfield_overrides: Any = {DecimalField: {"form_class": PercentInput}}
     list_per_page = 50
     show_full_result_count = False

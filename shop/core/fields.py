@@ -16,6 +16,8 @@ from shop.core import money, numbers
 class DecimalInput(forms.DecimalField):
     """Shows and takes a number as the shop's language writes it: 19.99, or 19,99."""
 
+    widget = forms.TextInput
+
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         # A number box goes by the browser's language, and an English one makes 1999 of 19,99.

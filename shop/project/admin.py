@@ -17,9 +17,12 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
+from chat.admin.clerk import ClerkAdmin
 from chat.handoff import inbox
+from chat.models import Clerk
 from shop.accounts import permissions
 from shop.core.admin_base import ShopAdmin
+from shop.core.admin_saving import SafeSaving
 from shop.core.models import Shop
 from shop.project import roles
 
@@ -175,7 +178,12 @@ class RoleAdmin(ShopAdmin):
         return role.size
 
 
-admin.site.unregister(Group)
+class ShopClerkAdmin(SafeSaving, ClerkAdmin):
+    """The chat's own page, which cannot import the shop's way of saving."""
+
+
+admin.site.unregister([Clerk, Group])
+admin.site.register(Clerk, ShopClerkAdmin)
 admin.site.register(Group, RoleAdmin)
 admin.site.login = sign_in  # type: ignore[method-assign]
 admin.site.password_change = change_password  # type: ignore[method-assign, assignment]

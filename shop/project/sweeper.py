@@ -12,7 +12,7 @@ from django.db import Error, close_old_connections, connection
 
 from chat.conversations import purge_expired
 from shop.carts.services import forget_old_guests
-from shop.core import due
+from shop.core import admin_uploads, due
 from shop.core.idempotency import forget_old_keys
 from shop.orders import holds, takings
 
@@ -40,6 +40,7 @@ def stand_in() -> None:
 
 def tidy() -> None:
     forget_old_keys()
+    admin_uploads.forget_old()
     due.forget_given_up()
     forget_old_guests()
     purge_expired()

@@ -58,11 +58,6 @@ class ProductForm(forms.ModelForm):
     def clean_handle(self) -> str:
         return services.as_handle(self.cleaned_data["handle"])
 
-    def clean(self) -> dict[str, Any] | None:
-        if self.instance.pk:
-            services.lock_product(self.instance.pk)
-        return super().clean()
-
     class Meta:
         model = Product
         fields = ["name", "handle"]
@@ -84,8 +79,6 @@ class VariantForm(forms.ModelForm):
         widget=UnfoldAdminIntegerFieldWidget,
         help_text=_("Empty: not tracked, and always in stock."),
     )
-    #: The stock when the form was drawn.
-    seen = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
     class Meta:
         model = Variant
@@ -93,34 +86,18 @@ class VariantForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial["counted"] = self.initial["seen"] = self.instance.stock
+        self.initial["counted"] = self.instance.stock
         self.fields["options"].initial = self.instance.options
-
-    @property
-    def recounted(self) -> bool:
-        return self.cleaned_data.get("counted") != self.cleaned_data.get("seen")
 
     def clean(self) -> dict[str, Any] | None:
         if self.errors:
             return None
-        if self.instance.pk and self.recounted:
-            self._require_unmoved(stock.lock([self.instance.pk])[self.instance.pk].stock)
         names = ("regular_price", "compare_at_price", "sale_price", "sale_starts", "sale_ends")
         priced = Variant(**{name: self.cleaned_data[name] for name in names})
         with _as_form_error(by_field=True):
             services.check_variant(priced)
             services.check_edit(priced, self.changed_data)
         return super().clean()
-
-    def _require_unmoved(self, current: int | None) -> None:
-        if current != self.cleaned_data["seen"]:
-            # The form that comes back has seen it, so saving again goes through.
-            self.data = self.data.copy()  # type: ignore[attr-defined]
-            self.data[self.add_prefix("seen")] = "" if current is None else str(current)
-            message = _(
-                "Stock changed to %(stock)s while this page was open. Check your figure, and save."
-            )
-            self.add_error("counted", message % {"stock": "-" if current is None else current})
 
 
 class VariantFormSet(forms.BaseInlineFormSet):
@@ -139,12 +116,6 @@ class VariantFormSet(forms.BaseInlineFormSet):
         every: Any = self.page.paginator.object_list
         firsts = list(every.values_list("options", flat=True))[:: self.PAGE]
         return enumerate((Variant(options=each) for each in firsts), 1)
-
-    def full_clean(self) -> None:
-        if self.is_bound and self.instance.pk:
-            # All at once and in checkout's order, and held until the admin has saved.
-            stock.lock(self.instance.variants.values_list("pk", flat=True))
-        super().full_clean()
 
     def clean(self) -> None:
         super().clean()
@@ -170,7 +141,7 @@ class VariantFormSet(forms.BaseInlineFormSet):
     def _store(self, form: VariantForm) -> Variant:
         variant: Variant = form.instance
         services.store_variant(variant)
-        if form.recounted:
+        if "counted" in form.changed_data:
             stock.count({variant.pk: form.cleaned_data["counted"]})
         return variant
 

@@ -2,6 +2,8 @@
 
 #: Each is a fault that a migration repairs, or an answer that was wrong. CHANGELOG.md has them.
 MEANT = [
+    # A sale with no dates has become a price and a compare-at price.
+    r".*staff/products/5/? variants 0 (regular|sale)_price",
     # "Back in stock" is for staff only.
     r"(pat|zoe) (account/export/ orders \d+|orders/\d+/) (history|last_change)",
 ]

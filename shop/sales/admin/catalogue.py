@@ -9,12 +9,13 @@ from django.utils.html import format_html
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
-from unfold.admin import ModelAdmin, StackedInline, TabularInline
+from unfold.admin import StackedInline, TabularInline
 from unfold.decorators import display
 from unfold.widgets import UnfoldAdminURLInputWidget
 
 from shop.core import money
 from shop.core.admin_base import ReadOnly, ShopAdmin, money_column
+from shop.core.admin_saving import SafeSaving
 from shop.core.exports import Exportable
 from shop.sales import export, forms, index, inventory, options, services
 from shop.sales.admin import pictures
@@ -23,7 +24,7 @@ from shop.sales.pictures import chores, sizes
 from shop.sales.search import counts
 
 
-class CatalogueAdmin(ModelAdmin):
+class CatalogueAdmin(SafeSaving):
     show_facets = admin.ShowFacets.NEVER
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
@@ -52,7 +53,6 @@ class VariantInline(StackedInline):
         ("compare_at_price", "sale_price"),
         ("sale_starts", "sale_ends"),
         ("grams", "position", "is_active"),
-        "seen",
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Variant]:

@@ -1,0 +1,109 @@
+"""Staff on a phone, with a slow connection, a Back button and more than one tab."""
+
+from io import BytesIO
+
+from PIL import Image
+from playwright.sync_api import expect
+
+from shop.deposits import services as deposits
+from shop.sales.models import Product
+from tests.journeys.steps import bought, press, variant_of
+from tests.shop import factories
+
+OWNER = "owner@example.com"
+
+
+def save(page, button="Save"):
+    with page.expect_navigation():
+        press(page, button)
+
+
+def product_page(variant):
+    return f"/admin/sales/product/{variant.product_id}/change/"
+
+
+def test_an_action_sent_again_after_back_acts_once_and_a_new_one_acts_again(phone):
+    user = factories.customer()
+    order = bought(user.email, "Canvas Market Tote")
+    page = phone(OWNER)
+    actions = [
+        (f"/admin/orders/order/{order.pk}/do/refund/", "Refund"),
+        (f"/admin/accounts/user/{user.pk}/do/adjust/", "Adjust deposit"),
+    ]
+    for path, button in actions:
+        before = deposits.balance(user)
+        for times in (1, 2):
+            page.goto(path)
+            page.fill("[name=amount]", "$3")
+            page.fill("[name=reason]", "Scratched")
+            save(page, button)
+            page.go_back()
+            expect(page.locator("[name=amount]")).to_have_value("$3")
+            save(page, button)
+            expect(page.get_by_text("That form was sent twice")).to_be_visible()
+            assert deposits.balance(user) == before + 300 * times
+
+
+def test_a_new_product_keeps_its_pictures_through_an_error_and_is_added_once(phone):
+    page = phone(OWNER, "/admin/sales/product/add/")
+    page.fill("[name=name]", "Jug")
+    page.fill("[name=variants-0-regular_price]", "€5")
+    Image.new("RGB", (40, 40), "red").save(photo := BytesIO(), "PNG")
+    for number in range(2):
+        page.locator("#pictures-group .add-row").last.click()
+        file = {"name": f"jug{number}.png", "mimeType": "image/png", "buffer": photo.getvalue()}
+        page.set_input_files(f"[name=pictures-{number}-file]", file)
+    save(page)
+    expect(page.get_by_text("is not an amount in USD")).to_be_in_viewport()
+    page.screenshot(path="/tmp/admin_1.png")
+    page.get_by_text("Upload jug1.png when saving").scroll_into_view_if_needed()
+    page.screenshot(path="/tmp/admin_2.png")
+    expect(page.get_by_label("Upload jug1.png when saving")).to_be_checked()
+
+    page.fill("[name=variants-0-regular_price]", "$5")
+    page.get_by_role("button", name="Save", exact=True).dblclick(delay=60)
+    expect(page.get_by_text("was added successfully")).to_be_visible(timeout=30_000)
+
+    jug = Product.objects.get(name="Jug")
+    assert (jug.variants.get().price, jug.pictures.exclude(file="").count()) == (500, 2)
+
+
+def test_two_tabs_and_back_overwrite_nothing(phone):
+    tote = variant_of("Canvas Market Tote")
+    first, second = phone(OWNER, product_page(tote)), phone(OWNER, product_page(tote))
+    first.fill("[name=variants-0-regular_price]", "61")
+    first.fill("[name=variants-0-counted]", "10")
+    save(first)
+    second.fill("[name=brand]", "Flax")
+    save(second)
+    factories.order(factories.customer(), {tote: 2})
+
+    first.go_back()
+    expect(first.locator("[name=variants-0-counted]")).to_have_value("8")
+    first.fill("[name=tags]", "bag")
+    save(first)
+
+    tote = variant_of("Canvas Market Tote")
+    assert (tote.price, tote.stock, tote.product.brand, tote.product.tags) == (
+        6100,
+        8,
+        "Flax",
+        "bag",
+    )
+
+
+def test_what_was_typed_outlives_the_session(phone, demo):
+    tote = variant_of("Canvas Market Tote")
+    page = phone(OWNER, product_page(tote))
+    page.fill("[name=brand]", "Flax")
+    page.context.clear_cookies()
+    save(page)
+    page.fill("[name=login]", OWNER)
+    page.fill("[name=password]", demo[OWNER])
+    page.keyboard.press("Enter")
+
+    expect(page.get_by_text("Your session had ended")).to_be_in_viewport()
+    expect(page.locator("[name=brand]")).to_have_value("Flax")
+    page.screenshot(path="/tmp/admin_3.png")
+    save(page)
+    assert variant_of("Canvas Market Tote").product.brand == "Flax"
