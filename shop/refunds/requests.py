@@ -129,13 +129,13 @@ def withdraw(change: Change, reason: str = "", refund_to: Source | None = None) 
         none_shipped = dict.fromkeys(unshipped, 0)
         credit = cancellations.Credit(unshipped, reason=_("Withdrawn"), shipped=none_shipped)
         cancellations.refund(change, credit, refund_to)
+    # A withdrawal needs no approval, and covers what was asked for before it.
+    order.returns.filter(status=Return.Status.REQUESTED).update(status=Return.Status.APPROVED)
     request = Return(order=order, status=Return.Status.APPROVED)
     units = {line: line.kept for line in change.lines if line.kept}
     if not units:
         # With nothing more to send, the delivery waits only for what is already on its way back.
         request = order.returns.filter(status__in=Return.OPEN).first() or request
-    if request.status == Return.Status.REQUESTED:
-        request.status = Return.Status.APPROVED
     request.kind, request.reason = Return.Kind.WITHDRAWAL, reason or request.reason
     if not (units or request.pk):
         return _settle_at_once(change, request, refund_to)
@@ -182,7 +182,8 @@ def _arrival(order: Order) -> datetime | None:
     if len(bought) < len(lines):
         parcels = [p for p in parcels if any(row.line_id in bought for row in p.lines.all())]
     arrivals = [parcel.delivered for parcel in parcels if parcel.delivered]
-    return None if any(bought.values()) or len(arrivals) < len(parcels) else max(arrivals)
+    is_coming = any(bought.values()) or any(parcel.is_awaited for parcel in parcels)
+    return None if is_coming else max(arrivals, default=None)
 
 
 def _check(change: Change, quantities: Mapping[int, int]) -> Units:

@@ -35,8 +35,8 @@ def obstacle(user: User) -> ShopError | None:
             % money.display(balance),
         )
     orders = access.orders_of(Shopper(user))
-    # A parcel that was lost never arrives. Its order is done once every unit is refunded.
-    unfinished = orders.exclude(status__in=FINISHED)
+    # A parcel that was lost never arrives. Its order is done once all of it is refunded.
+    unfinished = orders.exclude(status__in=FINISHED).exclude(outcome=Order.Outcome.REFUNDED)
     # A top-up that is only awaited is called off. Money that comes for it later goes back.
     awaited = Q(status=Status.PENDING) & ~Q(purpose=deposits.TOP_UP)
     waiting = awaited | Q(in_doubt=True) | Q(refunds__status=Status.PENDING)

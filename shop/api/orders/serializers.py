@@ -73,9 +73,9 @@ class ReturnListSerializer(serializers.ListSerializer):
     def to_representation(self, data: Any) -> Any:
         """Reads the shop's address once for all the rows."""
         rows = list(data)
-        open_rows = [row for row in rows if row.is_open]
-        for row in open_rows[1:]:
-            row.shop = open_rows[0].shop
+        awaited = [row for row in rows if row.is_awaited]
+        for row in awaited[1:]:
+            row.shop = awaited[0].shop
         return super().to_representation(rows)
 
 

@@ -127,7 +127,7 @@ class CorrectForm(ActionForm):
     def clean(self) -> dict[str, Any]:
         """Only what was typed is a correction: the rest may belong to another parcel."""
         values = self.cleaned_data
-        shown = self.details.get(values.get("shown"), {})
+        shown = self.details.get(values.get("shown", 0), {})
         typed = {name: values.get(name, "") for name in _tracking_fields()}
         return values | {"typed": {k: text for k, text in typed.items() if text != shown.get(k)}}
 

@@ -194,6 +194,7 @@ def test_an_answer_says_what_was_just_done_and_what_comes_next(client, user):
     answer = client.post(f"/api/v1/orders/{order.pk}/return/", {"items": items}).json()
     assert answer["last_change"] == [
         "Return requested: 1 × Mug.",
+        "We will answer by email. Please wait for that before you send anything.",
         "Once we have it back, we refund $50.00 to: Deposit.",
     ]
     assert "No money moves" in answer["returns"][0]["next_step"]

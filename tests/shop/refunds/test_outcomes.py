@@ -3,6 +3,7 @@
 import pytest
 
 from shop.core.models import Shop
+from shop.deposits import services as deposits
 from shop.orders import deliveries
 from shop.orders.amendments import Swap
 from shop.orders.deliveries import Tracking
@@ -11,6 +12,7 @@ from shop.payments.models import Payment, Refund
 from shop.refunds import decisions
 from shop.refunds.cancellations import Credit, refund
 from shop.refunds.requests import request_exchange, request_return, withdraw
+from shop.support import erasure
 from tests.shop import factories as make
 from tests.shop.trade import by_customer, by_staff, in_stock, line_ids
 
@@ -85,6 +87,8 @@ def test_a_lost_parcel_that_was_refunded_reads_as_refunded(order, line, reads, b
     by_staff(order, deliveries.ship, Tracking())
     by_staff(order, refund, Credit({line: 3}) if by_units else Credit(amount=3000))
     assert reads(order) == ("shipped", "refunded", [])
+    deposits.adjust(order.customer, -deposits.balance(order.customer), "Paid out", by=None)
+    assert erasure.obstacle(order.customer) is None
 
 
 def test_an_order_is_not_called_refunded_until_the_money_has_gone(mug):
@@ -99,13 +103,15 @@ def test_an_order_is_not_called_refunded_until_the_money_has_gone(mug):
     assert order.outcome == "refunded"
 
 
-def test_nobody_waits_for_a_lost_parcel_once_it_is_refunded(mug, reads):
+def test_nobody_waits_for_a_lost_parcel_once_it_is_refunded(mug, reads, later):
     order = make.order(make.customer(), {mug: 1, make.variant(): 1})
     lost, _came = line_ids(order)
     by_staff(order, deliveries.ship, Tracking(), {lost: 1})
     make.deliver(order)
     by_staff(order, refund, Credit({lost: 1}))
     assert reads(order) == ("delivered", "", ["return", "exchange", "withdraw"])
+    later(days=15)
+    assert reads(order)[2] == ["return", "exchange"]
 
 
 @pytest.mark.parametrize(("choice", "left"), [({}, 10), ({"restock": False}, 7)])
