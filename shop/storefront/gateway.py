@@ -2,10 +2,15 @@
 
 import logging
 
-from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.contrib import messages
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext as _
 
+from shop.accounts.shopper import Shopper
+from shop.orders import access, funds
+from shop.orders.models import Order
 from shop.payments import charges, gateways
 from shop.payments.gateways import Kind
 from shop.payments.models import Payment, Status
@@ -14,6 +19,46 @@ logger = logging.getLogger(__name__)
 
 #: The most gateway calls that one page waits for. The sweep settles any others.
 LOOKED_UP = 2
+#: In the session: the order for which the shopper is thanked once it is paid.
+UNTHANKED = "unthanked_order"
+
+
+def from_checkout(request: HttpRequest, order: Order) -> HttpResponse:
+    payments = funds.payments_of(order)
+    if order.due and not funds.BANK.made(payments.latest("pk")):
+        request.session[UNTHANKED] = order.pk
+    else:
+        messages.success(request, _("Thank you. We have your order."))
+    return onward(payments, order.get_absolute_url())
+
+
+def thank_if_paid(request: HttpRequest, order: Order) -> None:
+    if order.status == Order.Status.CONFIRMED and request.session.get(UNTHANKED) == order.pk:
+        del request.session[UNTHANKED]
+        messages.success(request, _("Thank you. Your order is paid."))
+
+
+def left_unpaid(request: HttpRequest) -> list[Order]:
+    """The shopper's latest orders that they left at a payment page, or whose card was declined."""
+    if not (shopper := Shopper.of(request)).key:
+        return []
+    payments = Payment.objects.filter(purpose=funds.PURPOSE)
+    under_way = Q(gateway=funds.BANK.gateway.name, status=Status.PENDING) | Q(in_doubt=True)
+    left = access.orders_of(shopper).filter(
+        ~Exists(payments.filter(under_way, subject=OuterRef("pk"))), status=Order.Status.UNPAID
+    )
+    orders = list(left[:LOOKED_UP])
+    if orders and request.method == "GET":
+        look_up(payments.filter(subject__in=[order.pk for order in orders]))
+        return list(left[:LOOKED_UP])
+    return orders
+
+
+def is_unfinished(payment: Payment | None) -> bool:
+    """Whether it is a card payment that has failed, or that the shopper has yet to complete."""
+    if payment is None or payment.too_small or funds.BANK.made(payment):
+        return False
+    return payment.status != Status.SUCCEEDED
 
 
 def onward(payments: QuerySet[Payment], otherwise: str) -> HttpResponse:

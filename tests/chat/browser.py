@@ -26,11 +26,15 @@ def launched(chromium):
             browser.close()
 
 
-def confined(browser, origin, faults, **options):
-    """A browser profile that notes script errors and breaches of the content policy."""
+def confined(browser, origin, faults, also=(), **options):
+    """A browser profile that notes script errors and breaches of the content policy.
+
+    `also` are the origins of the test's other servers, to which it may go too.
+    """
+    own = tuple(f"{each}/" for each in (origin, *also))
     context = browser.new_context(base_url=origin, **options)
     context.set_default_timeout(PATIENCE_MS)
-    context.route(lambda url: not url.startswith(f"{origin}/"), lambda route: route.abort())
+    context.route(lambda url: not url.startswith(own), lambda route: route.abort())
     context.on("weberror", lambda error: faults.append(error.error))
     context.on("console", lambda m: "Content Security" in m.text and faults.append(m.text))
     return context

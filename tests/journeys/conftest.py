@@ -56,13 +56,14 @@ def visit(browser, server, demo):
     The test fails on a console error, or on a request or a socket to any other address.
     """
     contexts, faults = [], []
-    own = (f"{server.url}/", f"{server.url.replace('http', 'ws')}/")
+    own = [f"{server.url}/", f"{server.url.replace('http', 'ws')}/"]
 
     def check(sent):
-        if not sent.url.startswith(own):
+        if not sent.url.startswith(tuple(own)):
             faults.append(sent.url)
 
     def open_page(email=None, path="/", **options):
+        own.extend(f"{origin}/" for origin in options.get("also", ()))
         context = confined(browser, server.url, faults, reduced_motion="reduce", **options)
         contexts.append(context)
         context.on("console", lambda said: said.type == "error" and faults.append(said.text))

@@ -7,6 +7,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from shop.core import money
+from shop.orders import funds
 from shop.orders.amendments import Swap
 from shop.orders.changes import Change
 from shop.orders.models import Order, OrderLine
@@ -46,6 +47,11 @@ class ChangeForm(WhereToForm):
     def apply(self, change: Change) -> None:
         raise NotImplementedError
 
+    def carry_out(self, change: Change) -> None:
+        if account := self.cleaned_data.get("bank_account"):
+            funds.set_refund_account(change, account)
+        self.apply(change)
+
     @property
     def rows(self) -> list[tuple[OrderLine, list[forms.BoundField]]]:
         return [(line, [self[name] for name in names]) for line, names in self.picks.items()]
@@ -67,6 +73,16 @@ class ChangeForm(WhereToForm):
                 initial="original",
                 widget=forms.RadioSelect,
             )
+        if funds.may_refund_by_transfer(self.order):
+            self.ask_bank_account(required=False)
+
+    def ask_bank_account(self, *, required: bool) -> None:
+        self.fields["bank_account"] = forms.CharField(
+            label=_("Your bank account, for the refund"),
+            help_text=_("The holder's name, and the IBAN or the account's numbers."),
+            max_length=200,
+            required=required,
+        )
 
     def refund_to(self) -> Source | None:
         if self.cleaned_data.get("refund_to") == Kind.DEPOSIT:

@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from shop.orders import amendments, checkout, deliveries, funds
 from shop.orders.changes import Change
+from shop.payments import refunds
 from shop.refunds import cancellations, decisions, requests
 from shop.refunds.models import Return
 from shop.storefront import variants
@@ -89,6 +90,20 @@ class Withdraw(Cancel):
         requests.withdraw(change, self.cleaned_data["reason"], self.refund_to())
 
 
+class GiveBankAccount(ChangeForm):
+    title, confirm = _("Where should the refund go?"), _("Use this account")
+
+    @property
+    def is_possible(self) -> bool:
+        return refunds.unsent_transfers(funds.payments_of(self.order)).exists()
+
+    def build(self) -> None:
+        self.ask_bank_account(required=True)
+
+    def apply(self, change: Change) -> None:
+        """`carry_out` has taken the account, as it does for any form that asks for one."""
+
+
 class ConfirmReceipt(ChangeForm):
     title = confirm = _("Confirm receipt")
     needs = "confirm_receipt"
@@ -158,6 +173,7 @@ CHANGES: dict[str, type[ChangeForm]] = {
     "swap": SwapItems,
     "cancel": Cancel,
     "withdraw": Withdraw,
+    "bank-account": GiveBankAccount,
     "receipt": ConfirmReceipt,
     "return": ReturnItems,
     "exchange": ExchangeItems,

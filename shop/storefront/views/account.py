@@ -97,6 +97,14 @@ def deposit(request: HttpRequest, user: User) -> HttpResponse:
 
 
 @for_customers
+@require_POST
+def cancel_top_up(request: HttpRequest, user: User, pk: int) -> HttpResponse:
+    once(request, lambda _shopper: deposits.cancel_top_up(user, pk))
+    messages.success(request, _("The top-up is cancelled."))
+    return redirect("deposit")
+
+
+@for_customers
 def favourite_list(request: HttpRequest, user: User) -> HttpResponse:
     number = page_number(request)
     page = favourites.listed(user, (number - 1) * PAGE_SIZE, PAGE_SIZE)

@@ -16,6 +16,7 @@ from shop.carts import coupons as cart_coupons
 from shop.carts import services as carts
 from shop.core.errors import NotFound, SignInRequired, Stale
 from shop.coupons import services as coupons
+from shop.storefront import gateway
 from shop.storefront.forms.base import Form
 from shop.storefront.forms.cart import CodeForm, LineForm
 from shop.storefront.pages import personal, sheet
@@ -52,6 +53,7 @@ def cart(request: HttpRequest) -> HttpResponse:
         "cart_count": contents["count"],
         "lines": rows,
         "seen": seen,
+        "unpaid_orders": gateway.left_unpaid(request),
         "code_form": code_form,
         "refused": data.get("code" if code_form.errors else "refused", ""),
     }

@@ -19,7 +19,6 @@ from shop.api.orders.checkout import QuoteSerializer, describe_quote
 from shop.carts import services as carts
 from shop.core.errors import Invalid, ShopError
 from shop.orders import checkout as service
-from shop.orders import funds
 from shop.orders.checkout import Choices, Quote
 from shop.orders.models import Order
 from shop.storefront import gateway
@@ -47,9 +46,7 @@ def checkout(request: HttpRequest) -> HttpResponse:
     # Only the button that says it pays carries the quote's fingerprint.
     agreed = request.POST.get("agreed")
     if agreed and (done := submit(request, form, lambda buyer: _place(buyer, form, agreed))):
-        order = Order.objects.get(pk=done.pk or 0)
-        messages.success(request, _("Thank you. We have your order."))
-        return gateway.onward(funds.payments_of(order), order.get_absolute_url())
+        return gateway.from_checkout(request, Order.objects.get(pk=done.pk or 0))
 
     quote, payable = _checked_quote(shopper, form) if form.is_bound else _first_quote(shopper, form)
     if not (form.is_bound or payable or form.is_new_address):

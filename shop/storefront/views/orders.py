@@ -11,10 +11,11 @@ from django.views.decorators.http import require_POST
 from shop.accounts.shopper import Shopper
 from shop.api.orders.detail import RETURN_ROWS, OrderDetail
 from shop.api.orders.serializers import OrderSerializer, OrderSummarySerializer, ReturnSerializer
-from shop.core.errors import NotFound
+from shop.core.errors import NotFound, ShopError
 from shop.orders import access, funds
 from shop.orders.changes import Actor, Change, changing
 from shop.orders.reorder import reorder as put_in_cart
+from shop.orders.reorder import restore_cart
 from shop.payments.models import Payment
 from shop.refunds.models import Return
 from shop.sales.models import Picture
@@ -42,7 +43,9 @@ def return_list(request: HttpRequest) -> HttpResponse:
 @personal
 def order(request: HttpRequest, pk: int) -> HttpResponse:
     gateway.look_up(funds.payments_of(access.find(Shopper.of(request), pk)))
-    data = OrderSerializer(OrderDetail(pk)).data
+    detail = OrderDetail(pk)
+    gateway.thank_if_paid(request, detail.order)
+    data = OrderSerializer(detail).data
     pictures = Picture.objects.filter(product__in=[line["product"] for line in data["lines"]])
     images = {picture.product_id: picture.url for picture in pictures.reverse()}
     lines = [line | {"image": images.get(line["product"], "")} for line in data["lines"]]
@@ -66,7 +69,7 @@ def change(request: HttpRequest, pk: int, name: str) -> HttpResponse:
 
     def run(*, agreed: str | None = None, rehearse: bool = False) -> Change:
         with changing(pk, actor, agreed=agreed, rehearse=rehearse) as made:
-            form.apply(made)
+            form.carry_out(made)
         return made
 
     def make(_shopper: Shopper) -> Payment | None:
@@ -76,8 +79,10 @@ def change(request: HttpRequest, pk: int, name: str) -> HttpResponse:
         return payments.exclude(pk__in=earlier).last()
 
     if agreed and (done := submit(request, form, make)):
-        messages.success(request, _("Done. The order’s history below has the details."))
-        return gateway.onward(payments.filter(pk=done.pk or 0), order.get_absolute_url())
+        started = payments.filter(pk=done.pk or 0)
+        if not gateway.is_unfinished(started.first()):
+            messages.success(request, _("Done. The order’s history below has the details."))
+        return gateway.onward(started, order.get_absolute_url())
     review = None
     if form.is_filled_in and "edit" not in request.POST:
         with refusals_on(form):
@@ -94,6 +99,25 @@ def reorder(request: HttpRequest, pk: int) -> HttpResponse:
             messages.warning(request, notice)
 
     once(request, fill)
+    return redirect("cart")
+
+
+@personal
+@require_POST
+def back_to_cart(request: HttpRequest, pk: int) -> HttpResponse:
+    # It may have been paid in another tab, with no word from the gateway yet.
+    gateway.look_up(funds.payments_of(access.find(Shopper.of(request), pk)))
+
+    def refill(shopper: Shopper) -> None:
+        for notice in restore_cart(shopper, pk):
+            messages.warning(request, notice)
+        messages.info(request, _("Order %s is cancelled. Here is your cart again.") % pk)
+
+    try:
+        once(request, refill)
+    except ShopError as refusal:
+        messages.warning(request, refusal.message)
+        return redirect("order", pk)
     return redirect("cart")
 
 

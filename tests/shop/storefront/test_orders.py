@@ -188,5 +188,5 @@ def test_coming_back_looks_a_card_payment_up_and_outlives_an_outage(buyer, shirt
         return answer
 
     monkeypatch.setattr(gateways.of_kind("card"), "charge", charge)
-    assert "$55.00 is still to pay" in buyer.open(order.get_absolute_url()).text
+    assert "We are checking your payment" in buyer.open(order.get_absolute_url()).text
     assert "The order is confirmed" in buyer.open(order.get_absolute_url()).text
