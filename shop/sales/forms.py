@@ -12,7 +12,7 @@ from unfold.widgets import UnfoldAdminIntegerFieldWidget, UnfoldAdminTextInputWi
 
 from shop.core.errors import ShopError
 from shop.core.pictures.forms import PictureInput
-from shop.sales import nesting, options, services, stock
+from shop.sales import descriptions, options, services, stock
 from shop.sales.models import MAX_COUNT, Category, Picture, Product, Variant
 
 
@@ -30,13 +30,13 @@ class OptionsField(forms.CharField):
     widget = UnfoldAdminTextInputWidget
 
     def prepare_value(self, value: Any) -> Any:
-        return options.display(value) if isinstance(value, list) else value
+        return options.as_typed(value) if isinstance(value, list) else value
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return super().has_changed(self.prepare_value(initial), data)
 
     def clean(self, value: Any) -> list[list[str]]:
-        # An imported value may hold a semicolon, which must survive an edit of something else.
+        # An imported name may hold a colon, which must survive an edit of something else.
         if self.initial and not self.has_changed(self.initial, value):
             return list(self.initial)
         with _as_form_error():
@@ -49,10 +49,13 @@ class ProductForm(forms.ModelForm):
         if handle := self.fields.get("handle"):
             handle.required = False
             handle.help_text = _("The end of the page's address. Empty: made from the name.")
+        if description := self.fields.get("description"):
+            description.help_text = _("Text, with a blank line between paragraphs, or simple HTML.")
+            self.initial["description"] = descriptions.as_typed(self.instance.description)
 
     def clean_description(self) -> Any:
         with _as_form_error():
-            nesting.check(self.cleaned_data["description"])
+            descriptions.check(self.cleaned_data["description"])
         return self.cleaned_data["description"]
 
     def clean_handle(self) -> str:
@@ -68,7 +71,10 @@ class VariantForm(forms.ModelForm):
     options = OptionsField(
         label=_("Options"),
         required=False,
-        help_text=_("Such as “Size: M; Colour: Blue”. Empty if there is no choice."),
+        help_text=_(
+            "Such as “Size: M; Colour: Blue”. Another size is another variant. Empty if there is "
+            "no choice."
+        ),
     )
     # Not the model's field, so that saving the form can never write it.
     counted = forms.IntegerField(
@@ -126,10 +132,10 @@ class VariantFormSet(forms.BaseInlineFormSet):
             for form in self.forms
             if (form.instance.pk or form.has_changed()) and form not in self.deleted_forms
         ]
-        shown = [form.instance.pk for form in self.forms if form.instance.pk]
-        added_since = self.instance.variants.exclude(pk__in=shown) if self.instance.pk else []
+        shown = {form.instance.pk for form in self.forms}
+        stored = list(self.instance.variants.all()) if self.instance.pk else []
         with _as_form_error():
-            services.check_distinct([*kept, *added_since])
+            services.fit_together([*kept, *(v for v in stored if v.pk not in shown)], stored)
 
     def save_new(self, form: Any, commit: bool = True) -> Variant:
         form.instance.product = self.instance

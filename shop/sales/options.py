@@ -1,7 +1,7 @@
 """A variant's options: as people type them, and as they are compared."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 
 from django.utils.translation import gettext as _
@@ -17,12 +17,39 @@ _SIZES = [
     *("xl", "xxl", "2xl", "xxxl", "3xl", "4xl"),
 ]
 
+#: A value in quotes may hold commas and semicolons. A phone types curly ones.
+_PAIR = re.compile(r"""([^;:]*)(?::\s*["“](.{1,300}?)["”]\s*|:?([^;]*))(?:;|$)""")
+#: 10,5 and 0,75 and 1,000 are numbers. 38,39 is two of them.
+_NUMBER = re.compile(r"(?<![\d,])(?:\d{1,9},\d|\d,\d\d|\d{1,3}(?:,000)+|\d,\d{3})(?![\d,])")
+
 Pairs = Iterable[Sequence[str]]
 
 
 def parse(text: str) -> list[list[str]]:
     """Read "Size: M; Colour: Blue"."""
+    for _name, _quoted, value in _PAIR.findall(text):
+        if is_list(value):
+            message = _(
+                "“%s” looks like several values. Add a variant for each, and put “;” between "
+                "options. If it is one value, put it in quotes."
+            )
+            raise Invalid("several_values", message % value.strip()[:60], field="options")
     return clean(_split(text))
+
+
+def as_typed(pairs: Pairs) -> str:
+    """What `parse` reads as these options."""
+    return display(
+        (name, f'"{value}"' if is_list(value) or re.search(';|^["“]', value) else value)
+        for name, value in pairs
+    )
+
+
+def is_list(value: str) -> bool:
+    """Whether it reads like "S, M, L", and not like one value."""
+    words = re.findall(r"[^/\s]+", fold(value))
+    sizes = len(words) > 2 and set(words) <= set(_SIZES)
+    return sizes or bool(re.search(r"[,|、，]", _NUMBER.sub("", value)))
 
 
 def parse_filter(text: str) -> dict[str, list[str]]:
@@ -58,6 +85,21 @@ def identity(pairs: Pairs) -> frozenset[tuple[str, str]]:
     return frozenset((name.casefold(), value.casefold()) for name, value in pairs)
 
 
+def names(pairs: Pairs) -> frozenset[str]:
+    return frozenset(name.casefold() for name, _value in pairs)
+
+
+def spelt_alike(variants: Iterable[Pairs]) -> Iterator[list[list[str]]]:
+    """Each variant's options, in the letter case and the order in which they first appear."""
+    known: dict[str, tuple[str, dict[str, str]]] = {}
+    for pairs in variants:
+        own = {}
+        for name, value in pairs:
+            spelt, values = known.setdefault(name.casefold(), (name, {}))
+            own[spelt] = values.setdefault(value.casefold(), value)
+        yield [[name, own[name]] for name, _values in known.values() if name in own]
+
+
 def gather(variants: Iterable[Pairs]) -> dict[str, list[str]]:
     """Each option with its values, in the order and the spelling in which they first appear."""
     found: dict[str, tuple[str, dict[str, str]]] = {}
@@ -77,4 +119,5 @@ def natural_order(value: str) -> tuple[int, float, str]:
 
 
 def _split(text: str) -> list[Sequence[str]]:
-    return [part.partition(":")[::2] for part in text.split(";") if part.strip()]
+    pairs = ((name, quoted or value) for name, quoted, value in _PAIR.findall(text))
+    return [pair for pair in pairs if "".join(pair).strip()]

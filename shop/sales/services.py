@@ -13,7 +13,7 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from shop.core.errors import Invalid, ShopError
-from shop.sales import descriptions, index, nesting, options, stock
+from shop.sales import descriptions, index, options, stock
 from shop.sales.categories import Tree
 from shop.sales.inventory import find
 from shop.sales.models import Category, Picture, Product, TaxClass, Variant
@@ -32,7 +32,7 @@ def create_product(
     made = [_assign(Variant(product=product, position=at), v) for at, v in enumerate(variants)]
     for variant in made:
         check_variant(variant)
-    check_distinct(made)
+    fit_together(made)
     Variant.objects.bulk_create(made)
     stock.count({v.pk: given.get("stock") for v, given in zip(made, variants, strict=True)})
     Picture.objects.bulk_create(
@@ -82,8 +82,8 @@ def lock_product(pk: int) -> Product:
 
 def store_product(product: Product) -> None:
     """Save a product's own row. The caller refreshes the index, once all is written."""
-    nesting.check(product.description)
-    product.description = descriptions.sanitise(product.description)
+    descriptions.check(product.description)
+    product.description = descriptions.from_typed(product.description)
     product.handle = as_handle(product.handle) or _free_slug(Product, "handle", product.name)
     _save_unique(product, "handle")
 
@@ -125,15 +125,35 @@ def check_edit(variant: Variant, changed: Container[str]) -> None:
         raise Invalid("compare_at_not_higher", message, field="compare_at_price")
 
 
-def check_distinct(variants: Iterable[Variant]) -> None:
-    """A buyer must be able to tell the variants on sale apart."""
-    seen = set()
-    for variant in variants:
-        if variant.is_active:
-            if (identity := options.identity(variant.options)) in seen:
-                message = _("Two variants have the same options. Make them differ.")
-                raise Invalid("variants_alike", message, field="options")
-            seen.add(identity)
+def fit_together(variants: Sequence[Variant], stored: Iterable[Variant] = ()) -> None:
+    """A buyer must be able to choose between a product's variants on sale.
+
+    Those whose options differ from the `stored` ones take the others' spelling, and must have their
+    option names. The rest may be as an import left them.
+    """
+    on_sale = [each for each in variants if each.is_active]
+    if len({options.identity(each.options) for each in on_sale}) < len(on_sale):
+        message = _("Two variants have the same options. Make them differ.")
+        raise Invalid("variants_alike", message, field="options")
+    before = {each.pk: options.identity(each.options) for each in stored if each.is_active}
+    settled: list[Variant] = []
+    fresh: list[Variant] = []
+    for each in on_sale:
+        (settled if before.get(each.pk) == options.identity(each.options) else fresh).append(each)
+    spelt = list(options.spelt_alike(each.options for each in (*settled, *fresh)))
+    patterns = settled or fresh[:1]
+    usual = {options.names(each.options) for each in patterns}
+    for each, pairs in zip(fresh, spelt[len(settled) :], strict=True):
+        if options.names(pairs) not in usual:
+            message = _(
+                "Give every variant on sale the same option names. One has “%(one)s”, and "
+                "another “%(other)s”."
+            )
+            one, other = (
+                options.display(v.options) or _("no options") for v in (patterns[0], each)
+            )
+            raise Invalid("options_differ", message % {"one": one, "other": other}, field="options")
+        each.options = pairs
 
 
 @transaction.atomic
@@ -201,7 +221,8 @@ def _write_variant(variant: Variant, changes: Changes) -> Variant:
     changed = {name for name, value in changes.items() if getattr(variant, name) != value}
     check_variant(_assign(variant, changes))
     check_edit(variant, changed)
-    check_distinct([variant, *variant.product.variants.exclude(pk=variant.pk)])
+    stored = list(variant.product.variants.all())
+    fit_together([variant, *(each for each in stored if each.pk != variant.pk)], stored)
     store_variant(variant)
     if "stock" in changes:
         stock.count({variant.pk: changes["stock"]})

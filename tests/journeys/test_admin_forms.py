@@ -1,7 +1,10 @@
 """Staff on a phone, with a slow connection, a Back button and more than one tab."""
 
+import json
+from datetime import timedelta
 from io import BytesIO
 
+from django.utils import timezone
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -107,3 +110,38 @@ def test_what_was_typed_outlives_the_session(phone, demo):
     page.screenshot(path="/tmp/admin_3.png")
     save(page)
     assert variant_of("Canvas Market Tote").product.brand == "Flax"
+
+
+def test_a_product_form_says_what_would_not_work_and_keeps_text_as_typed(phone):
+    sale = {"sale_price": 4000, "sale_ends": timezone.now() - timedelta(days=1)}
+    lamp = factories.variant(name="Old Lamp", **sale)
+    page = phone(OWNER, product_page(lamp))
+    page.fill("[name=description]", "Brass & oak\n\nOne bulb")
+    page.select_option("[name=tax_class]", "exempt")
+    page.fill("[name=variants-0-options]", "Size: S, M, L")
+    page.fill("[name=variants-0-sale_price]", "45")
+    save(page)
+    expect(page.get_by_text("looks like several values")).to_be_in_viewport()
+    page.fill("[name=variants-0-options]", "Size: S")
+    save(page)
+    expect(page.get_by_text("the sale would never start")).to_be_in_viewport()
+    for part in range(2):
+        page.fill(f"[name=variants-0-sale_ends_{part}]", "")
+    save(page)
+
+    page.goto(lamp.product.get_absolute_url())
+    expect(page.locator(".product__story p")).to_have_text(["Brass & oak", "One bulb"])
+    expect(page.get_by_text("$45.00").first).to_be_visible()
+    page.goto(product_page(lamp))
+    expect(page.locator("[name=description]")).to_have_value("Brass & oak\n\nOne bulb")
+
+    page.locator("label", has=page.locator("[name=variants-0-DELETE]")).first.click()
+    save(page)
+    expect(page.get_by_text("Not on sale, for want of a variant")).to_be_in_viewport()
+    expect(page.locator("tr", has_text="Old Lamp")).to_contain_text("Not on sale")
+    page.screenshot(path="/tmp/admin_4.png")
+    page.goto(product_page(lamp))
+    expect(page.get_by_text("shoppers cannot see this product")).to_be_in_viewport()
+    page.screenshot(path="/tmp/admin_5.png")
+    page.goto("/api/v1/staff/products/?q=old+lamp")
+    assert json.loads(page.inner_text("pre"))["results"][0]["for_sale"] is False

@@ -31,7 +31,7 @@ class Options(serializers.CharField):
         return options.parse(super().run_validation(data))
 
     def to_representation(self, value: Any) -> str:
-        return options.display(value)
+        return options.as_typed(value)
 
 
 class VariantFieldsSerializer(serializers.Serializer):
@@ -96,6 +96,7 @@ class NewProductSerializer(ProductFieldsSerializer):
 class StaffProductSerializer(ProductFieldsSerializer):
     id = Id()
     url = serializers.CharField(source="get_absolute_url")
+    for_sale = serializers.BooleanField(help_text="False for a draft, or with no active variant.")
     categories = CategorySerializer(many=True)  # type: ignore[assignment]
     variants = StaffVariantSerializer(many=True)
 
@@ -113,6 +114,7 @@ class StaffProductRowSerializer(serializers.Serializer):
     id = Id()
     name = serializers.CharField()
     status = serializers.ChoiceField(Product.Status.values)
+    for_sale = serializers.BooleanField(help_text="False for a draft, or with no active variant.")
     variants = StockRowSerializer(many=True)
 
 

@@ -1,14 +1,14 @@
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet, URLField
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
-from django.utils.text import capfirst
+from django.utils.text import Truncator, capfirst
+from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import ngettext
 from unfold.admin import StackedInline, TabularInline
 from unfold.decorators import display
 from unfold.widgets import UnfoldAdminURLInputWidget
@@ -125,6 +125,7 @@ class ProductAdmin(Exportable, CatalogueAdmin):
     ordering = ["-pk"]
     actions = ["publish", "withdraw", "export_chosen", "copy_pictures", "reindex"]
     list_before_template = "admin/sales/product_tools.html"
+    change_form_outer_before_template = "admin/sales/product_state.html"
     table = export.products
 
     def has_copy_permission(self, request: HttpRequest) -> bool:
@@ -156,15 +157,24 @@ class ProductAdmin(Exportable, CatalogueAdmin):
         super().save_related(request, form, formsets, change)
         index.refresh([form.instance.pk])
         chores.size_soon(form.instance.pictures.all())
+        published = Product.objects.filter(pk=form.instance.pk, status=Product.Status.ACTIVE)
+        self._warn_of_unseen(request, list(published.exclude(variants__is_active=True)))
+
+    def view_on_site(self, product: Product) -> str | None:
+        return product.get_absolute_url() if product.pk and product.for_sale else None
 
     @admin.display(description="")
     def picture(self, product: Product) -> str:
         return _thumbnail(next(iter(product.pictures.all()), None))
 
     @display(
-        description=_("status"), ordering="status", label={Product.Status.ACTIVE.value: "success"}
+        description=_("status"),
+        ordering="status",
+        label={Product.Status.ACTIVE.value: "success", "unseen": "warning"},
     )  # type: ignore[untyped-decorator]
     def state(self, product: Product) -> tuple[str, str]:
+        if product.status == Product.Status.ACTIVE and not product.for_sale:
+            return "unseen", gettext("Not on sale")
         return product.status, product.get_status_display()
 
     @admin.display(description=_("price"))
@@ -180,7 +190,10 @@ class ProductAdmin(Exportable, CatalogueAdmin):
 
     @admin.action(description=_("Publish"), permissions=["change"])
     def publish(self, request: HttpRequest, products: QuerySet[Product]) -> None:
+        # The list's filter may be for drafts, which these are about to stop being.
+        unseen = list(products.exclude(variants__is_active=True))
         services.set_status(self._announce(request, products), Product.Status.ACTIVE)
+        self._warn_of_unseen(request, unseen)
 
     @admin.action(description=_("Make drafts"), permissions=["change"])
     def withdraw(self, request: HttpRequest, products: QuerySet[Product]) -> None:
@@ -194,6 +207,12 @@ class ProductAdmin(Exportable, CatalogueAdmin):
     @admin.action(description=_("Rebuild the search index"), permissions=["change"])
     def reindex(self, request: HttpRequest, products: QuerySet[Product]) -> None:
         index.refresh_soon(self._announce(request, products))
+
+    def _warn_of_unseen(self, request: HttpRequest, products: list[Product]) -> None:
+        if products:
+            message = _("Not on sale, for want of a variant that can be bought: %s")
+            names = Truncator(", ".join(map(str, products))).chars(200)
+            self.message_user(request, message % names, messages.WARNING)
 
     def _announce(self, request: HttpRequest, products: QuerySet[Product]) -> list[int]:
         ids = list(products.values_list("pk", flat=True))

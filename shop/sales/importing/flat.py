@@ -11,6 +11,7 @@ from shop.sales.importing.listings import CategoryPath, Item, Link, Listing, Opt
 from shop.sales.importing.rows import YES_OR_NO, Row
 from shop.sales.importing.scratch import Record
 from shop.sales.models import STANDARD_TAX_CLASS, UNTAXED_CLASS, Product
+from shop.sales.options import is_list
 
 _STATUSES = YES_OR_NO | {
     **dict.fromkeys(["active", "published", "onsale"], True),
@@ -182,6 +183,9 @@ def _options(row: Row, names: Mapping[str, str]) -> Options:
             stands_in = row.columns.format == Format.SHOPIFY or name.casefold() in ("", "title")
             if stands_in and value.casefold() == "default title":
                 continue
+            if row.columns.format == Format.PLAIN and is_list(value):
+                message = _("It is taken as one value. Several values need a row each.")
+                row.note(f"{key}.value", message)
             options.append([name, value])
     return options
 

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from shop.core import spreadsheets
+from shop.sales import descriptions
 from shop.sales.importing import dates, values
 from shop.sales.importing.listings import CategoryPath
 from shop.sales.importing.rows import LIST_COMMA, distinct
@@ -54,7 +55,7 @@ def _moment(value: Any, end: bool = False) -> Any:
 
 _READERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(["name", "brand", "sku"], line),
-    "description": lambda text: values.description(_cell(text)),
+    "description": lambda text: descriptions.from_typed(_cell(text)),
     "options": pairs,
     "sale_ends": partial(_moment, end=True),
     "sale_starts": _moment,

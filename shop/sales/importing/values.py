@@ -8,15 +8,13 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from shop.core.errors import Invalid
-from shop.sales import nesting
-from shop.sales.descriptions import sanitise
+from shop.sales import descriptions
 from shop.sales.importing.listings import CategoryPath, Link
 from shop.sales.importing.rows import YES_OR_NO, Row
 from shop.sales.models import BUILT_IN_TAX_CLASSES, STANDARD_TAX_CLASS, UNTAXED_CLASS, TaxClass
 
 MAX_CATEGORY_DEPTH = 10
 
-_BLOCK = re.compile(r"<(?:p|div|ul|ol|h\d|table|br|blockquote|pre)\b", re.IGNORECASE)
 _SLUG = re.compile(r"[-\w]+")
 _LINK = re.compile(r"https?://[^\s/?#<>\"\\]+(?:[/?#][^\n\t]*)?", re.IGNORECASE)
 # A comma may also be part of a link, as in /w_400,h_400/.
@@ -31,21 +29,13 @@ def slug(text: str) -> str:
     return text.lower() if _SLUG.fullmatch(text) else slugify(text, allow_unicode=True)
 
 
-def description(text: str) -> str:
-    """Safe HTML. Text with no layout of its own keeps its paragraphs and line breaks."""
-    if "\n" in text and not _BLOCK.search(text):
-        paragraphs = filter(None, map(str.strip, text.split("\n\n")))
-        text = "".join("<p>" + each.replace("\n", "<br>") + "</p>" for each in paragraphs)
-    return sanitise(text) if text else ""
-
-
 def checked_description(row: Row, key: str, text: str) -> str:
     try:
-        nesting.check(text)
+        descriptions.check(text)
     except Invalid as refusal:
         row.fault(key, refusal.message)
         return ""
-    return description(text)
+    return descriptions.from_typed(text)
 
 
 def category(row: Row, key: str, text: str) -> list[CategoryPath]:

@@ -9,6 +9,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from shop.core.money import share
+from shop.sales import descriptions
 from shop.sales.importing import values
 from shop.sales.importing.columns import Columns
 from shop.sales.importing.listings import MAX_VARIANTS, Item, Listing, Options, choice
@@ -179,9 +180,9 @@ def _describe(listing: Listing, row: Row) -> None:
     parts = filter(None, dict.fromkeys(texts))
     text = "".join(part if part.startswith(("<p", "<ul")) else f"<p>{part}</p>" for part in parts)
     if "description" in row.columns and (text or row.replace):
-        listing.fields["description"] = values.description(text)
+        listing.fields["description"] = descriptions.from_typed(text)
     else:
-        listing.summary = values.description(text)
+        listing.summary = descriptions.from_typed(text)
     listing.facts = [
         [name, ", ".join(found)]
         for key, name, found in _attributes(row)

@@ -87,6 +87,11 @@ class Product(models.Model):
     def get_absolute_url(self) -> str:
         return product_url(self.handle)
 
+    @property
+    def for_sale(self) -> bool:
+        """Whether shoppers can see it."""
+        return self.status == self.Status.ACTIVE and any(v.is_active for v in self.variants.all())
+
 
 class Variant(models.Model):
     """One thing that can be bought: a product, in one choice of each of its options."""

@@ -145,7 +145,8 @@ def test_a_row_shows_the_first_picture():
 
 def test_facets_offer_the_other_values_of_a_chosen_option_in_natural_order():
     sizes = [{"options": f"Size: {size}"} for size in ("XL", "S", "10", "M", "9")]
-    product("Shirt", *sizes, {"options": "size: s; Fit: Slim", "regular_price": 4000})
+    product("Shirt", *sizes)
+    product("Slim Shirt", {"options": "size: s; Fit: Slim", "regular_price": 4000})
     product("Kettle", {"options": "Colour: Red", "regular_price": 9000})
 
     facets = page("shirt", options={"Size": ["S"]}).facets()

@@ -72,13 +72,14 @@ def test_what_only_the_admin_can_make_comes_back_unchanged(nothing_changes, sett
     names = ["A > B", "Salt, pepper", "Uncategorized", "Back\\", "Twin", "Twin", "=1+1"]
     twice_past_one = datetime(2030, 11, 3, 6, 30, 0, 123, tzinfo=UTC)
     late = datetime(2031, 1, 1, 4, 59, 30, tzinfo=UTC)
+    off = {"is_active": False}
     made = product(
         "Odd  Thing",
         {"options": "Size: M", "is_active": False, "regular_price": 1},
         {"options": "Size: M", "sale_price": 5, "sale_starts": twice_past_one, "sale_ends": late},
-        {"options": "Colour: Default Title; Size: 007", "sku": "0012", "stock": 0},
-        {"options": "; ".join(f"Part {n}: x" for n in range(10))},
-        {},
+        {"options": "Colour: Default Title; Size: 007", "sku": "0012", "stock": 0, **off},
+        {"options": "; ".join(f"Part {n}: x" for n in range(10)), **off},
+        off,
         handle="Odd-Thing",
         description="One line\r\nand another",
         tags="a,b , A",
@@ -86,6 +87,7 @@ def test_what_only_the_admin_can_make_comes_back_unchanged(nothing_changes, sett
         categories=[category(name) for name in names],
     )
     made.categories.remove(Category.objects.filter(name="Twin").earliest("pk"))
+    Variant.objects.filter(position__gt=1).update(is_active=True)
     Variant.objects.update(position=0)
     for fields in (
         {"link": "https://old.example/w_4,h_4/a.png"},
