@@ -7,7 +7,7 @@ from shop.orders import deliveries
 from shop.orders.deliveries import Tracking
 from shop.project.demo import store
 from shop.refunds.requests import request_return
-from tests.journeys.steps import bought, open_chat, press, variant_of
+from tests.journeys.steps import PHONE, bought, open_chat, press, variant_of
 from tests.shop import factories
 from tests.shop.staff import in_role
 from tests.shop.trade import by_customer, by_staff, in_stock, line_ids, refunds_of
@@ -104,3 +104,12 @@ def test_a_withdrawn_order_gives_the_return_address_and_then_reads_as_returned(p
     page.reload()
     expect(page.locator("main .badge").first).to_have_text("Returned")
     expect(page.locator("main")).not_to_contain_text("Back in stock")
+
+
+def test_whoever_hands_out_a_role_can_read_all_that_it_allows(phone):
+    admin = phone(store.OWNER, "/admin/accounts/user/add/")
+    allows = admin.locator("label", has_text="Warehouse").get_by_text("receive a return")
+    allows.scroll_into_view_if_needed()
+    expect(allows).to_be_in_viewport(ratio=0.99)
+    expect(allows).not_to_contain_text("pay out")
+    assert admin.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
