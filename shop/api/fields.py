@@ -9,7 +9,7 @@ from django_countries import countries
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from shop.core import money
+from shop.core import money, numbers
 
 
 @extend_schema_field({"type": "string", "format": "decimal"})
@@ -22,6 +22,11 @@ class Money(serializers.Field):
 
     def to_internal_value(self, data: Any) -> money.Money:
         decimal = serializers.DecimalField(None, None, min_value=None if self.signed else 0)
+        # Only a currency sign shows that a person wrote it. A program's 1.500 is one and a half.
+        with suppress(ValueError):
+            number, sign = numbers.read_typed(str(data))
+            if sign and numbers.is_own_currency(sign):
+                data = number
         try:
             return money.from_decimal(decimal.run_validation(data))
         except ValueError as error:

@@ -91,7 +91,7 @@ def add_what_fits(shopper: Shopper, quantities: Mapping[int, int]) -> list[str]:
 
 
 @transaction.atomic
-def merge(guest: Shopper, customer: Shopper) -> list[str]:
+def merge(guest: Shopper, customer: Shopper, *, at_checkout: bool = False) -> list[str]:
     """Move a guest's cart into the account that they signed in to, and say what did not fit."""
     theirs = Cart.objects.select_for_update().filter(owner=guest.key).first()
     if theirs is None:
@@ -99,9 +99,9 @@ def merge(guest: Shopper, customer: Shopper) -> list[str]:
     notices = add_what_fits(customer, _quantities(theirs))
     if theirs.coupon_codes or theirs.draft:
         cart = lock(customer)
-        # Details that were typed under another's email are not this customer's.
+        # Details typed under another email are someone else's, unless this is their checkout.
         typed = theirs.draft.get("email", "").strip()
-        if not typed or (customer.user and emails.belongs_to(customer.user, typed)):
+        if at_checkout or not typed or (customer.user and emails.belongs_to(customer.user, typed)):
             cart.draft = theirs.draft or cart.draft
         add_codes(cart, theirs.coupon_codes)
     theirs.delete()

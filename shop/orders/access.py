@@ -1,6 +1,8 @@
 """Whose orders are whose. A guest's order is reached through its link."""
 
+import re
 import secrets
+import unicodedata
 from urllib.parse import urlsplit
 
 from django.db.models import Q, QuerySet
@@ -87,6 +89,17 @@ def open_link(shopper: Shopper, link_or_key: str) -> Order:
         ) from None
     Pass.objects.get_or_create(order=order, holder=shopper.key)
     return order
+
+
+def read_number(typed: str) -> int:
+    """An order's number as people copy it: 26, #26 or Order no. 26. Raises `ValueError`."""
+    text = unicodedata.normalize("NFKC", typed[:100]).casefold()
+    labels = f"order number no nr n {_('Order number')}".casefold().split()
+    # An invoice's number looks much the same, and is another order's.
+    found = re.fullmatch(r"([^\d-]*)(\d{1,18})[\s.]*", text)
+    if found and int(found[2]) and set(re.findall(r"\w+", found[1])) <= set(labels):
+        return int(found[2])
+    raise ValueError(_("Give the order’s number, such as 26. It is in the email that we sent."))
 
 
 def send_link(shopper: Shopper, number: int, email: str) -> None:

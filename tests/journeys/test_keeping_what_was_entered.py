@@ -4,6 +4,7 @@ import re
 
 import pytest
 from django.contrib.sessions.models import Session
+from django.core import mail
 from playwright.sync_api import expect
 
 from shop.accounts.models import User
@@ -12,11 +13,12 @@ from shop.carts import coupons
 from shop.carts import services as carts
 from shop.carts.models import Cart, CartLine
 from shop.orders.models import Order
+from shop.payments.models import Payment
 from shop.project.demo import store
 from shop.sales import stock
 from shop.sales.models import Variant
 from shop.support.models import Question
-from tests.journeys.steps import variant_of
+from tests.journeys.steps import approve, bought, open_chat, variant_of
 
 SHIRT, COMPASS = "Blue Oxford Shirt", "Brass Pocket Compass"
 DETAILS = {
@@ -287,6 +289,19 @@ def test_a_question_sent_after_the_session_ended_waits_through_sign_in(phone, de
     assert Question.objects.get().text == "Does it point north?"
 
 
+def test_a_quantity_changed_after_the_session_ended_waits_through_sign_in(phone, demo, shopper):
+    page = phone(store.SHOPPER, "/cart/")
+    Session.objects.all().delete()
+    quantity(page, SHIRT).fill("4")
+    page.wait_for_url(re.compile("/login/"))
+    sign_in(page, demo)
+    expect(quantity(page, SHIRT)).to_have_value("4")
+    assert quantities() == [1, 1]
+    press(page, "Check out")
+    page.wait_for_url("/checkout/")
+    assert quantities() == [4, 1]
+
+
 def test_a_form_keeps_its_words_when_another_on_the_page_is_sent(phone):
     page = phone(store.SHOPPER, variant_of(COMPASS).product.get_absolute_url())
     page.get_by_text("Ask a question").tap()
@@ -304,3 +319,40 @@ def test_a_second_tap_does_not_lose_the_only_answer_that_shows_a_token(phone):
     )
     expect(page.locator("#secret")).to_have_value(re.compile("^shop_"))
     assert User.objects.get(email=store.SHOPPER).tokens.count() == 1
+
+
+def test_find_my_order_reads_the_number_as_it_was_copied_on_the_page_and_in_the_chat(phone):
+    order = bought(store.SHOPPER, COMPASS)
+    page = phone(path="/orders/find/")
+
+    def links():
+        return [each.to for each in mail.outbox if "Here is the link" in each.body]
+
+    main(page).get_by_label("Email").fill(store.SHOPPER)
+    page.get_by_label("Order number").fill("INV-1")
+    press(page, "Email me the link")
+    expect(fault(page, "Give the order’s number")).to_be_in_viewport()
+    page.get_by_label("Order number").fill(f"#{order.pk}")
+    press(page, "Email me the link")
+    expect(main(page)).to_contain_text("its link is on its way")
+    assert links() == [[store.SHOPPER]]
+
+    widget = open_chat(page)
+    widget.get_by_role("button", name="My orders").tap()
+    widget.get_by_role("button", name="Find a guest order").tap()
+    widget.locator("[name=number]").fill(f"Order # {order.pk}")
+    widget.locator("form[data-tool] [name=email]").fill(store.SHOPPER)
+    widget.get_by_role("button", name="Continue").tap()
+    approve(widget)
+    assert links() == [[store.SHOPPER]] * 2
+
+
+def test_the_chat_reads_an_amount_with_its_currency_sign(phone):
+    widget = open_chat(phone(store.SHOPPER))
+    widget.get_by_role("button", name="My balance").tap()
+    widget.locator("details").last.evaluate("details => details.open = true")
+    widget.locator("[name=amount]").fill("$30")
+    widget.locator("form:has([name=amount]) button").tap()
+    expect(widget.locator("[data-approval]")).to_contain_text("30")
+    approve(widget)
+    assert Payment.objects.get().amount == 3000

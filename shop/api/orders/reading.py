@@ -4,11 +4,11 @@ from typing import Any
 
 from django.urls import path
 from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from shop.api.cart import EDITS_CART, SHOWS_CART, describe_cart
 from shop.api.endpoints import ANYONE, Endpoint, operation
-from shop.api.fields import Id
 from shop.api.orders.detail import OrderDetail
 from shop.api.orders.serializers import SHOWS_ORDER
 from shop.orders import access
@@ -21,8 +21,17 @@ class LinkSerializer(serializers.Serializer):
     link = serializers.CharField(max_length=500)
 
 
+@extend_schema_field({"type": ["integer", "string"]})
+class OrderNumber(serializers.Field):
+    def to_internal_value(self, data: Any) -> int:
+        try:
+            return access.read_number(str(data))
+        except ValueError as error:
+            raise serializers.ValidationError(str(error)) from None
+
+
 class LostLinkSerializer(serializers.Serializer):
-    number = Id(help_text="The order's number.")
+    number = OrderNumber(help_text="The order's number.")
     email = serializers.EmailField(max_length=254)
 
 

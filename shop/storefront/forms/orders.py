@@ -3,19 +3,27 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from shop.orders import amendments, checkout, deliveries, funds
+from shop.orders import access, amendments, checkout, deliveries, funds
 from shop.orders.changes import Change
 from shop.payments import refunds
 from shop.refunds import cancellations, decisions, requests
 from shop.refunds.models import Return
 from shop.storefront import variants
-from shop.storefront.forms.base import Form, Id, email_field
+from shop.storefront.forms.base import Form, email_field
 from shop.storefront.forms.changing import ChangeForm
 
 
 class FindOrderForm(Form):
-    number = Id(label=_("Order number"), widget=forms.TextInput({"inputmode": "numeric"}))
+    number = forms.CharField(
+        label=_("Order number"), widget=forms.TextInput({"inputmode": "numeric"})
+    )
     email = email_field()
+
+    def clean_number(self) -> int:
+        try:
+            return access.read_number(self.cleaned_data["number"])
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from None
 
 
 class Pay(ChangeForm):
