@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import PurePath
 from typing import IO
 
-from django.core.files.uploadedfile import UploadedFile
+from django.core.files import File
 from django.utils.translation import gettext as _
 from PIL import Image
 from pillow_heif import register_heif_opener
@@ -30,7 +30,7 @@ def _unreadable() -> Invalid:
     return Invalid("not_a_picture", _("Use an undamaged JPEG, PNG, WebP, AVIF, HEIC or GIF file."))
 
 
-def check_upload(file: UploadedFile) -> None:
+def check_upload(file: File) -> None:
     """What can be told without reading it."""
     if (file.size or 0) > MAX_BYTES:
         raise too_large()

@@ -5,7 +5,7 @@ figures beside it, and those figures are as sums would be.
 """
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -56,7 +56,7 @@ _COUNT = re.compile(r"\(?\d+ (?:items?|products?|rows?|records?|lines?|skus?)\b\
 _NOTE = re.compile(
     rf"[*©†]|#\s|[-=_]{{3}}|[^\W\d][\w ]{{0,20}}:(?!//)|{_COUNT.pattern}|page \d|end of |"
     r"(?:all )?prices? (?:are|in|ex|valid|subject|do)|confidential\b|notes?$|"
-    r"(?:report |last )?(?:exported|generated|printed|updated)\b",
+    r"(?:report |last )?(?:exported|generated|printed|updated)(?:$|:| \d| (?:on|at|by|from)\b)",
     re.IGNORECASE,
 )
 
@@ -70,8 +70,8 @@ class Line(NamedTuple):
 @dataclass
 class _Sums:
     rows: int = 0
-    totals: Counter = field(default_factory=Counter)
-    largest: Counter = field(default_factory=Counter)
+    totals: dict[str, Decimal] = field(default_factory=lambda: defaultdict(Decimal))
+    largest: dict[str, Decimal] = field(default_factory=lambda: defaultdict(Decimal))
 
     def add(self, figures: dict[str, Decimal]) -> None:
         self.rows += 1
@@ -92,6 +92,7 @@ class Sieve:
         self._headers = {at: name for at, name in enumerate(map(squash, columns.headers)) if name}
         self._figures = {columns.index[key]: key for key in _FIGURES if key in columns}
         self._identities = {columns.index[key] for key in _IDENTITIES if key in columns}
+        self._pictures = {columns.index[key] for key in ("picture", "pictures") if key in columns}
         #: The products so far, and those since the last total.
         self._all, self._section = _Sums(), _Sums()
         #: The columns that every product so far has filled.
@@ -150,7 +151,9 @@ class Sieve:
         if not self._last_product or figures:
             return ""
         text = _first(line)
-        is_note = _NOTE.match(text) and (self._figures or len(line.cells) == 1)
+        # Shopify gives each further picture a row, which has no figures either.
+        is_picture = not self._pictures.isdisjoint(line.cells)
+        is_note = _NOTE.match(text) and (self._figures or len(line.cells) == 1) and not is_picture
         stands_apart = line.number > self._last_product + 1
         is_sentence = text.endswith((".", "!", "。")) or len(text.split(maxsplit=5)) > 5
         if is_note or (len(line.cells) == 1 and (stands_apart or is_sentence)):

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -87,7 +88,9 @@ class Row:
     def keyword(self, key: str, meanings: Mapping[str, T], expected: str) -> T | None:
         if not (text := self[key]):
             return None
-        for word in (text.casefold(), text.removesuffix(".0"), squash(text)):
+        plain = unicodedata.normalize("NFKC", text).casefold().replace("\N{MINUS SIGN}", "-")
+        # A number is not squashed, since -1 is not 1.
+        for word in (plain, plain.removesuffix(".0") if re.search(r"\d", plain) else squash(plain)):
             if word in meanings:
                 return meanings[word]
         names = {"text": text[:40], "expected": expected}

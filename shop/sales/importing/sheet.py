@@ -29,6 +29,7 @@ HEADER_ROWS = 30
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 #: It ends a table that was copied from Markdown.
 _FENCE = "```"
+_ERRORS = {"#DIV/0!", "#ERROR!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 _SAMPLE = 2**18
 _NOT_LINE_ENDS = bytes(byte for byte in range(256) if byte not in b"\r\n")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -68,6 +69,10 @@ class Sheet:
             elif self._cut and self._cut[0] == number:
                 message = _("The file ends in the middle of this row. Export it again.")
                 report.faults.add(message, number, headers[self._cut[1] - 1])
+            elif failed := [at for at, text in found.items() if text in _ERRORS and at in keys]:
+                message = _("A formula has failed here. Correct it, or empty the cell.")
+                for at in failed:
+                    report.faults.add(message, number, headers[at])
             else:
                 filled.update(found)
                 yield number, {keys[at]: clean(text) for at, text in found.items() if at in keys}

@@ -75,7 +75,7 @@ def tax_class(row: Row, *, taxable: bool) -> str:
     try:
         name = TaxClass.resolve(row["tax_class"] or STANDARD_TAX_CLASS, row.tax_classes)
     except ValidationError as unknown:
-        row.fault("tax_class", unknown.message)
+        row.fault("tax_class", str(unknown.message))
         return STANDARD_TAX_CLASS
     if name not in BUILT_IN_TAX_CLASSES:
         row.note("tax_class", _('The class "%s" is taxed only where it has a tax rate.') % name)

@@ -6,13 +6,13 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from itertools import chain
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
 
 from shop.core import due
@@ -139,11 +139,9 @@ def _used() -> set[str]:
     names = set(Shop.objects.values_list("logo", flat=True))
     for owned in Picture.objects.exclude(file="").values_list("file", "sized").iterator():
         names.update(owned)
-    for rows, field in [
-        (Picture.objects.filter(file=""), "link"),
-        (Product.objects, "description"),
-    ]:
-        mentions = Q(**{f"{field}__contains": "/products/"}) | Q(**{f"{field}__contains": "/shop/"})
-        for text in rows.filter(mentions).values_list(field, flat=True).iterator():
+    for folder in ("/products/", "/shop/"):
+        links = Picture.objects.filter(file="", link__contains=folder).values_list("link")
+        texts = Product.objects.filter(description__contains=folder).values_list("description")
+        for (text,) in chain(links.iterator(), texts.iterator()):
             names.update(map(unquote, _MENTION.findall(text)))
     return {_unit(name) for name in names if name}

@@ -93,6 +93,13 @@ def test_a_product_may_be_called_total(load, content):
     assert (len(names()), report.skipped.count) == (content.count("\n"), 0)
 
 
-@pytest.mark.parametrize("rows", ["Blue ink,", "Ink,cheap", "Prices include VAT,\nInk,3"])
+@pytest.mark.parametrize(
+    "rows", ["Blue ink,", "Printed tee,", "Ink,cheap", "Prices include VAT,\nInk,3"]
+)
 def test_a_product_without_a_price_is_not_taken_for_a_note(refuse, rows):
     assert 'Row 5, column "price"' in refuse(BARE + rows)
+
+
+def test_a_pictures_row_is_no_note(load):
+    load("Handle,Title,Variant Price,Image Src\nnotes,Notes,5,\nnotes,,,https://x.test/a.jpg\n")
+    assert Product.objects.get().pictures.count() == 1

@@ -75,6 +75,7 @@ def test_in_stock_with_no_quantity_is_untracked(load, in_stock, quantity, expect
         ("0", "visible", "draft"),
         ("-1", "visible", "draft"),
         ("'-1", "visible", "draft"),
+        ("−1", "visible", "draft"),
         ("2", "visible", "draft"),
     ],
 )
