@@ -1,4 +1,4 @@
-"""Telling the owner, once, that the cap is near or spent, or that the model fails."""
+"""Telling the owner, once, that a cap or an allowance is near or spent, or that the model fails."""
 
 import logging
 from datetime import date, timedelta
@@ -10,6 +10,7 @@ from django.db.models import Q
 from django.urls import NoReverseMatch, reverse
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from chat import costs
 from chat.conf import config
@@ -24,11 +25,21 @@ NEARLY = 0.8
 #: A model that comes and goes is reported no more often than this, for each kind of fault.
 QUIET = timedelta(days=1)
 KEPT = timedelta(days=62)
+#: The daily allowances that many people share, by scope.
+ALLOWANCES = {
+    "site": gettext_lazy("all visitors"),
+    "all guests": gettext_lazy("guests"),
+    "all newcomers": gettext_lazy("new accounts"),
+}
 
 
 def cap_reached(kind: Alert.Kind, day: date, cap: int) -> None:
     """Once for a month and a cap, so that raising the cap arms the alerts again."""
     _raise(_cap_key(kind, day, cap), kind, str(cap))
+
+
+def allowance_reached(kind: Alert.Kind, day: date, scope: str) -> None:
+    _raise(_allowance_key(kind, day, scope), kind, scope)
 
 
 def model_failed(fault: str, problem: str) -> None:
@@ -45,7 +56,10 @@ def current() -> list[Alert]:
     if (cap := costs.tariff().cap) is not None:
         keys = [_cap_key(kind, costs.today(), cap) for kind in (Kind.SPENT, Kind.NEARLY)]
         found += sorted(Alert.objects.filter(key__in=keys), key=lambda a: keys.index(a.key))[:1]
-    return found
+    kinds, today = (Kind.LOW, Kind.USED_UP), timezone.now().date()
+    keys = [_allowance_key(kind, today, scope) for kind in kinds for scope in ALLOWANCES]
+    daily = sorted(Alert.objects.filter(key__in=keys), key=lambda a: keys.index(a.key))
+    return [*found, *{alert.detail: alert for alert in daily}.values()]
 
 
 def wording(alert: Alert) -> tuple[str, str]:
@@ -53,6 +67,8 @@ def wording(alert: Alert) -> tuple[str, str]:
     if alert.kind == Kind.MODEL:
         advice = _("While no model answers, the chat goes on in guided mode.")
         return _("The clerk's model is failing"), f"{alert.detail} {advice}"
+    if alert.kind in (Kind.LOW, Kind.USED_UP):
+        return _allowance_wording(alert)
     names = {"cap": costs.display(int(alert.detail))}
     if alert.kind == Kind.NEARLY:
         advice = _("The cap is %(cap)s. Once it is spent, the chat goes on in guided mode.")
@@ -64,10 +80,23 @@ def wording(alert: Alert) -> tuple[str, str]:
     return _("The clerk's monthly cap is spent"), advice % names
 
 
+def _allowance_wording(alert: Alert) -> tuple[str, str]:
+    if alert.kind == Kind.LOW:
+        heading = _("Today's model allowance for %s is running low")
+        effect = _("Those who have used the most go on in guided mode first.")
+    else:
+        heading = _("Today's model allowance for %s is used up")
+        effect = _("Their chats go on in guided mode until midnight UTC.")
+    advice = _("To allow more, raise SITE_TOKENS_PER_DAY in the clerk's limits.")
+    return heading % ALLOWANCES[alert.detail], f"{effect} {advice}"
+
+
 def link(alert: Alert) -> str:
     try:
         if alert.kind == Kind.MODEL:
             return reverse("admin:chat_trace_changelist") + "?show=failed"
+        if alert.kind in (Kind.LOW, Kind.USED_UP):
+            return reverse("admin:chat_spend_changelist")
         return reverse("admin:chat_clerk_changelist")
     except NoReverseMatch:
         return ""
@@ -83,6 +112,10 @@ def tidy() -> None:
 
 def _cap_key(kind: str, day: date, cap: int) -> str:
     return f"{kind} {day:%Y-%m} {cap}"
+
+
+def _allowance_key(kind: str, day: date, scope: str) -> str:
+    return f"{kind} {day} {scope}"
 
 
 def _raise(key: str, kind: Alert.Kind, detail: str) -> None:

@@ -21,15 +21,15 @@ from chat.models import Approval, Conversation
 State = Approval.State
 
 
-def propose(
+def draft(
     conversation: Conversation,
     tool: Tool,
     arguments: Arguments,
     preview: Result | None,
     call_id: str,
     host: str,
-) -> Frame:
-    """Store a call with the card that shows it, and give the frame that asks."""
+) -> Approval:
+    """A call with the card that shows it, not yet stored."""
     approval = Approval(
         conversation=conversation,
         tool=tool.name,
@@ -39,9 +39,14 @@ def propose(
         expires=timezone.now() + timedelta(seconds=config().limits.approval_seconds),
     )
     approval.html = cards.approval(approval, tool, preview, host)
-    with transaction.atomic():
-        approval.save(force_insert=True)
-        return conversations.record(conversation, {**asking(approval), "title": tool.title})
+    return approval
+
+
+@transaction.atomic
+def propose(approval: Approval, title: str) -> Frame:
+    """Store a draft, and give the frame that asks."""
+    approval.save(force_insert=True)
+    return conversations.record(approval.conversation, {**asking(approval), "title": title})
 
 
 def asking(approval: Approval) -> Frame:

@@ -25,9 +25,14 @@ class Limits:
     conversations_per_hour: int = 2_000
     handoffs_per_hour: int = 5
 
+    user_sockets: int = 400
+    guest_sockets: int = 400
+    address_sockets: int = 2_000
+    site_sockets: int = 10_000
+
     user_tokens_per_day: int = 1_000_000
     guest_tokens_per_day: int = 300_000
-    site_tokens_per_day: int = 10_000_000
+    site_tokens_per_day: int = 100_000_000
 
     guest_share: float = 0.2
     newcomer_share: float = 0.3
@@ -38,7 +43,7 @@ class Limits:
     turn_seconds: float = 180
     approval_seconds: float = 900
     lease_seconds: float = 15
-    reconnect_seconds: float = 3
+    reconnect_seconds: float = 180
     seen_seconds: float = 2
 
     keep_days: int = 90

@@ -1,6 +1,7 @@
 """The websocket: it admits a visitor, queues their frames, and answers each in turn."""
 
 import asyncio
+import contextlib
 import logging
 from collections import deque
 from dataclasses import dataclass, field
@@ -14,7 +15,17 @@ from django.utils.translation import gettext as _
 
 from agentcore.drf import Caller, IdentityChanged, TurnedAway, keeping_its_place
 from agentcore.jsontext import dumps
-from chat import conversations, frames, housekeeping, limits, runtime, seat, turns, visitors
+from chat import (
+    conversations,
+    frames,
+    housekeeping,
+    limits,
+    runtime,
+    seat,
+    sockets,
+    turns,
+    visitors,
+)
 from chat.conf import config
 from chat.conversations import Frame
 from chat.errors import Busy, Gone, Refusal
@@ -27,10 +38,12 @@ CLOSE_CODES = {"sign_in": 4401, "not_found": 4404, "rate": 4429}
 FORBIDDEN = 4403
 AUTH_SECONDS = 10
 # A page that is left and a network that drops may be back in a moment. A plain close will not.
-MAY_RETURN = (1001, 1005, 1006)
+MAY_RETURN = (1001, 1005, 1006, 1011)
+# What need not wait for a slow model.
+MayPass = frames.Call | frames.Verdict | frames.Chore | frames.Auth
 
 
-@dataclass
+@dataclass(eq=False)
 class Job:
     work: frames.Incoming | frames.BadFrame | None
     """None catches up with the conversation, and finishes what a crash has left."""
@@ -54,7 +67,14 @@ class ChatConsumer(AsyncWebsocketConsumer):
         self.open = False
         self.jobs: deque[Job] = deque()
         self.worker: asyncio.Task[None] | None = None
+        self.may_pass = False
+        self.passing: asyncio.Task[None] | None = None
         self.auth_timer: asyncio.Task[None] | None = None
+        self.places = contextlib.ExitStack()
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        with self.places:
+            await super().__call__(scope, receive, send)
 
     async def dispatch(self, message: dict[str, Any]) -> None:
         # Channels would first visit the one thread that all of Django's sync views share, to
@@ -65,6 +85,11 @@ class ChatConsumer(AsyncWebsocketConsumer):
         self.caller = Caller.from_scope(self.scope)
         self.query = QueryDict(self.scope["query_string"].decode("latin-1"))
         origin = dict(self.scope["headers"]).get(b"origin")
+        try:
+            self.places.enter_context(sockets.place_for(self.caller.address))
+        except Refusal:
+            await self.close(CLOSE_CODES["rate"])
+            return
         if not visitors.origin_is_trusted(self.caller, origin and origin.decode("latin-1")):
             await self.close(FORBIDDEN)
         elif self.query.get("auth") == "frame":
@@ -87,6 +112,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
         try:
             visitor = await runtime.records.run(seat.identify, self.caller, starting=not resumed)
             translation.activate(visitor.language)
+            self.places.enter_context(sockets.place_of(visitor, self.caller.address))
             await self.begin()
             await self.sit(visitor, resumed)
         except TurnedAway as error:
@@ -101,7 +127,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
         conversation = await runtime.records.run(
             seat.enter, self.caller, visitor, resumed, self.query.get("staff") == "1"
         )
-        self.seat = Seat(self.caller, visitor, conversation, self.say)
+        self.seat = Seat(self.caller, visitor, conversation, self.say, let_pass=self.let_pass)
         self.seat.live_html = self.query.get("html") == "live"
         if self.channel_layer:
             self.seat.channel = self.channel_name
@@ -124,6 +150,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
             for each in self.jobs:
                 each.stop.set()
                 each.dropped |= each.owed_done and each is not self.jobs[0]
+            await runtime.records.run(self.seat.stop_answer)
         elif len(self.jobs) > config().limits.queued_frames:
             await self.say(refusing(Busy(_("Too much at once. Please wait for the answer."))))
             if job.owed_done:
@@ -151,31 +178,52 @@ class ChatConsumer(AsyncWebsocketConsumer):
         self.jobs.append(job)
         if len(self.jobs) == 1:
             self.worker = asyncio.create_task(self.work())
+        self.let_pass(self.may_pass)
 
     async def work(self) -> None:
         while self.jobs:
             job = self.jobs[0]
-            try:
-                if not job.dropped:
-                    await self.do(job)
-            except IdentityChanged:
-                message = _(
-                    "You have signed in or out since this chat opened. Please connect again."
-                )
-                await self.expel(
-                    {"type": "error", "code": "identity", "message": message}, "sign_in"
-                )
-            except Gone as gone:
-                await self.expel({**refusing(gone), "code": "gone"}, gone.code)
-            except Refusal as refusal:
-                await self.say(refusing(refusal))
-            except Exception:
-                logger.exception("A chat turn failed.")
-                message = _("Something went wrong on our side. Please try again.")
-                await self.say({"type": "error", "code": "server", "message": message})
+            await self.answer(job)
+            while self.passing and not self.passing.done():
+                await self.passing
+            self.may_pass = False
             if job.owed_done:
                 await self.say({"type": "done"})
             self.jobs.popleft()
+
+    def let_pass(self, may_pass: bool) -> None:
+        self.may_pass = may_pass
+        if may_pass and (self.passing is None or self.passing.done()):
+            self.passing = asyncio.create_task(self.work_ahead())
+
+    async def work_ahead(self) -> None:
+        """Answer the buttons that are queued behind a turn which only waits for the model."""
+        while self.may_pass and (behind := self.may_go_ahead()):
+            job, kind = behind[0]
+            await self.answer(job)
+            if job.owed_done:
+                await self.say({"type": "done", "ahead": kind})
+            self.jobs.remove(job)
+
+    def may_go_ahead(self) -> list[tuple[Job, str]]:
+        behind = list(self.jobs)[1:]
+        return [(job, job.work.type) for job in behind if isinstance(job.work, MayPass)]
+
+    async def answer(self, job: Job) -> None:
+        try:
+            if not job.dropped:
+                await self.do(job)
+        except IdentityChanged:
+            message = _("You have signed in or out since this chat opened. Please connect again.")
+            await self.expel({"type": "error", "code": "identity", "message": message}, "sign_in")
+        except Gone as gone:
+            await self.expel({**refusing(gone), "code": "gone"}, gone.code)
+        except Refusal as refusal:
+            await self.say(refusing(refusal))
+        except Exception:
+            logger.exception("A chat turn failed.")
+            message = _("Something went wrong on our side. Please try again.")
+            await self.say({"type": "error", "code": "server", "message": message})
 
     async def do(self, job: Job) -> None:
         assert self.seat
@@ -200,6 +248,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
         await self.say(error)
         for each in list(self.jobs):
             each.dropped = True
+            each.stop.set()
             if each.owed_done:
                 await self.say({"type": "done"})
         await self.end(CLOSE_CODES[reason])
@@ -220,7 +269,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
             await self.close(code)
 
     async def disconnect(self, code: int) -> None:
-        """Stop the model unless the visitor comes straight back. A write always finishes."""
+        """Stop the model unless the visitor may come back, and does. A write always finishes."""
         self.open = False
         if self.auth_timer:
             self.auth_timer.cancel()

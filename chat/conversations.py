@@ -19,7 +19,7 @@ from agentcore.drf import guest_mark
 from agentcore.history import Message
 from agentcore.host import Limits
 from agentcore.jsontext import size
-from chat import alerts
+from chat import alerts, limits
 from chat.conf import config
 from chat.errors import Gone, NotFound
 from chat.models import Approval, Conversation, Entry, Memory, Spend
@@ -83,7 +83,7 @@ def reload(visitor: Visitor, conversation: Conversation) -> Conversation:
 @transaction.atomic
 def delete(conversation: Conversation) -> bool:
     """Delete it with all that hangs from it, unless a turn is running."""
-    if not hold(conversation, uuid.uuid4()):
+    if not hold(conversation, uuid.uuid4(), for_model=True):
         return False
     row(conversation).delete()
     return True
@@ -188,21 +188,53 @@ def remember(conversation: Conversation, turn: int, message: Message) -> None:
     Memory.objects.create(conversation=conversation, turn=turn, message=message)
 
 
-def hold(conversation: Conversation, lease: uuid.UUID) -> bool:
-    """Take or renew the right to run a turn. It lapses, so a crash cannot keep it."""
+def hold(conversation: Conversation, turn: uuid.UUID, *, for_model: bool = False) -> bool:
+    """Take the right to run a turn. It lapses, so a crash cannot keep it."""
     now = timezone.now()
-    ends = now + timedelta(seconds=config().limits.lease_seconds)
-    return bool(_take(conversation.pk, lease, now, ends))
+    free = row(conversation).filter(Q(lease=None) | Q(lease_ends__lte=now))
+    if for_model:
+        free = free.filter(Q(answering=None) | Q(answering_ends__lte=now))
+    return bool(free.update(lease=turn, lease_ends=_lease_end()))
 
 
-@precompiled.update
-def _take(pk: uuid.UUID, lease: uuid.UUID, now: datetime, ends: datetime) -> precompiled.Changes:
-    free = Q(lease=None) | Q(lease=lease) | Q(lease_ends__lte=now)
-    return Conversation.objects.filter(free, pk=pk), {"lease": lease, "lease_ends": ends}
+def begin_answering(conversation: Conversation, turn: uuid.UUID) -> None:
+    """Trade the lease for one that keeps out only the model's other turns, so that buttons work."""
+    row(conversation).filter(lease=turn).update(
+        lease=None, answering=turn, answering_ends=_lease_end(), stop_asked=False
+    )
 
 
-def release(conversation: Conversation, lease: uuid.UUID) -> None:
-    row(conversation).filter(lease=lease).update(lease=None)
+def renew(conversation: Conversation, turn: uuid.UUID) -> bool:
+    return bool(
+        row(conversation).filter(lease=turn).update(lease_ends=_lease_end())
+        or row(conversation).filter(answering=turn).update(answering_ends=_lease_end())
+    )
+
+
+def release(conversation: Conversation, turn: uuid.UUID) -> None:
+    if not row(conversation).filter(lease=turn).update(lease=None):
+        row(conversation).filter(answering=turn).update(answering=None)
+
+
+def ask_to_stop(conversation: Conversation) -> None:
+    if conversation.is_answering:
+        row(conversation).filter(answering=conversation.answering).update(stop_asked=True)
+
+
+def end_abandoned(conversation: Conversation) -> Frame | None:
+    """If the worker that was answering has died, say so in the transcript, once."""
+    turn = conversation.answering
+    if turn is None or conversation.is_answering:
+        return None
+    lapsed = row(conversation).filter(answering=turn, answering_ends__lte=timezone.now())
+    message = _("Sorry, that answer was interrupted.")
+    frame = {"type": "error", "code": "interrupted", "message": message, "turn": str(turn)}
+    with transaction.atomic():
+        return record(conversation, frame) if lapsed.update(answering=None) else None
+
+
+def _lease_end() -> datetime:
+    return timezone.now() + timedelta(seconds=config().limits.lease_seconds)
 
 
 def purge_expired() -> int:
@@ -216,6 +248,7 @@ def purge_expired() -> int:
     while batch := list(old.values_list("pk", flat=True)[:100]):
         Conversation.objects.filter(pk__in=batch).delete()
         deleted += len(batch)
+    limits.settle_abandoned()
     Spend.objects.filter(day__lt=_oldest_kept().date()).delete()
     keeping.purge_expired()
     alerts.tidy()

@@ -1,22 +1,21 @@
 """What the model costs, by the owner's prices. Amounts are billionths of the currency."""
 
-from calendar import monthrange
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from math import ceil
 
-from django.db.models import F, QuerySet
+from django.db.models import F, QuerySet, Sum
 from django.utils import formats, timezone
 
 import precompiled
 from agentcore import Usage
 from chat.conf import config
-from chat.models import Clerk, Day
+from chat.models import Clerk, Day, Reservation
 
 UNIT = 10**9
 _PRICED_PER = 10**6
-_COUNTED = ("turns", "requests", "input_tokens", "cached_tokens", "output_tokens", "cost", "held")
+_COUNTED = ("turns", "requests", "input_tokens", "cached_tokens", "output_tokens", "cost")
 
 
 @dataclass(frozen=True)
@@ -66,13 +65,11 @@ def today() -> date:
 
 
 def month_of(day: date) -> Month:
-    days = _amounts(day.replace(day=1), day.replace(day=monthrange(day.year, day.month)[1]))
-    return Month(sum(cost for cost, _held in days), sum(held for _cost, held in days))
-
-
-@precompiled.select
-def _amounts(first: date, last: date) -> QuerySet[Day, tuple[int, int]]:
-    return Day.objects.filter(day__gte=first, day__lte=last).values_list("cost", "held")
+    days = Day.objects.filter(day__year=day.year, day__month=day.month)
+    under_way = Reservation.objects.filter(expires__gt=timezone.now())
+    # Read first: a request that ends in between is then counted twice, and not missed.
+    held = under_way.aggregate(sum=Sum("amount", default=0))["sum"]
+    return Month(days.aggregate(sum=Sum("cost", default=0))["sum"], held)
 
 
 def count(day: date, **amounts: int) -> None:

@@ -5,12 +5,14 @@ of the site's allowance and new accounts another, so that whatever strangers do,
 addresses and accounts, the rest is left for known customers.
 """
 
+import math
 import time
+import uuid
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime, timedelta
 
 from django.core.cache import cache
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -20,8 +22,11 @@ from agentcore import Usage
 from chat import alerts, costs
 from chat.conf import config
 from chat.errors import BudgetSpent, TooFast
-from chat.models import Alert, Spend
+from chat.models import Alert, Reservation, Spend
 from chat.visitors import Visitor
+
+FAIR_SHARE = 0.1
+"""The most that one network may have used, as a part of what its whole group has left."""
 
 
 def _scopes(visitor: Visitor, *, user: int, guest: int, site: int) -> dict[str, float]:
@@ -79,27 +84,6 @@ def count_handoff(visitor: Visitor) -> None:
     _count("handoffs", _scopes(visitor, user=cap, guest=cap, site=cap * 100), 3600)
 
 
-@dataclass(frozen=True)
-class Reservation:
-    day: date
-    scopes: tuple[str, ...]
-    tokens: int
-    tariff: costs.Tariff
-    billed_on: date
-    """In the site's time zone, where `day` is UTC's."""
-    held: int
-
-    def lock(self) -> dict[str, int]:
-        """The tokens used so far. Every turn locks in the same order, so none can deadlock."""
-        return dict(_used(self.day, self.scopes, True))
-
-    def open(self) -> None:
-        """Make the rows of the scopes that have used nothing today."""
-        known = dict(_used(self.day, self.scopes, False))
-        missing = [Spend(day=self.day, scope=scope) for scope in self.scopes if scope not in known]
-        Spend.objects.bulk_create(missing, ignore_conflicts=True)
-
-
 @precompiled.select
 def _used(day: date, scopes: tuple[str, ...], lock: bool) -> QuerySet[Spend, tuple[str, int]]:
     rows = Spend.objects.select_for_update() if lock else Spend.objects.all()
@@ -111,67 +95,120 @@ def _spend(day: date, scopes: tuple[str, ...], tokens: int) -> precompiled.Chang
     return Spend.objects.filter(day=day, scope__in=scopes), {"tokens": F("tokens") + tokens}
 
 
-def reserve(visitor: Visitor, most: Usage) -> Reservation:
+def reserve(visitor: Visitor, most: Usage, turn: uuid.UUID | None = None) -> Reservation:
     """Set aside the most that a model request can use and cost, or raise `BudgetSpent`."""
-    try:
-        return _reserve(visitor, most)
-    except _NoRoom as full:
-        # Out here, because the refusal has rolled its transaction back.
-        if full.is_lasting:
-            alerts.cap_reached(Alert.Kind.SPENT, costs.today(), full.cap)
-        raise BudgetSpent(_("This month's allowance for the AI model is used up.")) from None
-
-
-@dataclass
-class _NoRoom(Exception):
-    cap: int
-    is_lasting: bool
-    """Not merely the doing of requests under way, which will give back most of what they hold."""
-
-
-@transaction.atomic
-def _reserve(visitor: Visitor, most: Usage) -> Reservation:
-    limits = config().limits
-    caps = _scopes(
-        visitor,
-        user=limits.user_tokens_per_day,
-        guest=limits.guest_tokens_per_day,
-        site=limits.site_tokens_per_day,
-    )
-    tariff = costs.tariff(lock=True)
-    held = 0 if tariff.cap is None else tariff.price(most)
-    reservation = Reservation(
-        timezone.now().date(), tuple(sorted(caps)), most.total, tariff, costs.today(), held
-    )
-    if tariff.cap is not None:
-        month = costs.month_of(reservation.billed_on)
-        if month.cost + month.held + held > tariff.cap:
-            is_lasting = month.cost + held > tariff.cap or month.cost >= alerts.NEARLY * tariff.cap
-            raise _NoRoom(tariff.cap, is_lasting)
-    reservation.open()
-    if any(used + most.total > caps[scope] for scope, used in reservation.lock().items()):
-        raise BudgetSpent(_("Today's allowance for the AI model is used up."))
-    _spend(reservation.day, reservation.scopes, most.total)
-    if held:
-        costs.count(reservation.billed_on, held=held)
+    # Every turn locks the prices, the scopes and the day in this order, so none can deadlock.
+    with transaction.atomic():
+        tariff, allowance = costs.tariff(lock=True), _Allowance.of(visitor)
+        reservation = Reservation(
+            turn=turn,
+            day=timezone.now().date(),
+            scopes=sorted(allowance.caps),
+            tokens=most.total,
+            input_tokens=most.input_tokens,
+            billed_on=costs.today(),
+            amount=tariff.price(most),
+            expires=_lapse(),
+        )
+        if is_granted := _fits_the_cap(reservation, tariff.cap) and allowance.fits(reservation):
+            _spend(reservation.day, tuple(reservation.scopes), most.total)
+            reservation.save()
+    if not is_granted:
+        # Out here, so that the owner's alerts are not rolled back.
+        raise BudgetSpent(_("The assistant is not available just now."))
     return reservation
 
 
-def settle(reservation: Reservation, used: Usage) -> None:
-    """Put what the request really used in the place of what was set aside."""
-    day, cap = reservation.billed_on, reservation.tariff.cap
-    with transaction.atomic():
-        if connection.features.has_select_for_update:
-            reservation.lock()
-        _spend(reservation.day, reservation.scopes, used.total - reservation.tokens)
-        costs.count(
-            day,
-            requests=int(used.total > 0),
-            input_tokens=used.input_tokens,
-            cached_tokens=used.cached_tokens,
-            output_tokens=used.output_tokens,
-            cost=reservation.tariff.price(used),
-            held=-reservation.held,
+def _fits_the_cap(reservation: Reservation, cap: int | None) -> bool:
+    if cap is None:
+        return True
+    month = costs.month_of(reservation.billed_on)
+    if month.cost + month.held + reservation.amount <= cap:
+        return True
+    # Requests under way give back most of what they hold, so the lack may be over in a moment.
+    if month.cost + reservation.amount > cap or month.cost >= alerts.NEARLY * cap:
+        alerts.cap_reached(Alert.Kind.SPENT, reservation.billed_on, cap)
+    return False
+
+
+@dataclass(frozen=True)
+class _Allowance:
+    """The tokens that a visitor may use in a day."""
+
+    caps: dict[str, float]
+    group: str = ""
+    network: str = ""
+    """These two are scopes, which only strangers have."""
+
+    @classmethod
+    def of(cls, visitor: Visitor) -> "_Allowance":
+        limits = config().limits
+        caps = _scopes(
+            visitor,
+            user=limits.user_tokens_per_day,
+            guest=limits.guest_tokens_per_day,
+            site=limits.site_tokens_per_day,
         )
-    if cap and (cost := costs.month_of(day).cost) >= alerts.NEARLY * cap:
+        if visitor.standing == "customer":
+            return cls(caps)
+        network = f"{visitor.standing}s at {visitor.network or visitor.address}"
+        return cls({network: math.inf, **caps}, f"all {visitor.standing}s", network)
+
+    def fits(self, reservation: Reservation) -> bool:
+        day, used = reservation.day, self._lock(reservation)
+        after = {scope: used[scope] + reservation.tokens for scope in self.caps}
+        # What is left shrinks with each network that takes its share, but never to nothing.
+        is_unfair = bool(self.group) and used[self.network] > FAIR_SHARE * (
+            self.caps[self.group] - used[self.group]
+        )
+        for scope in self.caps.keys() & alerts.ALLOWANCES:
+            if after[scope] > self.caps[scope]:
+                alerts.allowance_reached(Alert.Kind.USED_UP, day, scope)
+            elif after[scope] >= alerts.NEARLY * self.caps[scope] or (
+                is_unfair and scope == self.group
+            ):
+                alerts.allowance_reached(Alert.Kind.LOW, day, scope)
+        return not is_unfair and all(after[scope] <= cap for scope, cap in self.caps.items())
+
+    @staticmethod
+    def _lock(reservation: Reservation) -> dict[str, int]:
+        day, scopes = reservation.day, tuple(reservation.scopes)
+        known = dict(_used(day, scopes, False))
+        missing = [Spend(day=day, scope=scope) for scope in scopes if scope not in known]
+        Spend.objects.bulk_create(missing, ignore_conflicts=True)
+        return dict(_used(day, scopes, True))
+
+
+def renew(turn: uuid.UUID) -> None:
+    Reservation.objects.filter(turn=turn).update(expires=_lapse())
+
+
+def _lapse() -> datetime:
+    return timezone.now() + timedelta(seconds=config().limits.lease_seconds)
+
+
+@transaction.atomic
+def settle(reservation: Reservation, used: Usage) -> None:
+    """Put what the request really used in the place of what was set aside, once."""
+    tariff, day, scopes = costs.tariff(lock=True), reservation.billed_on, tuple(reservation.scopes)
+    if not Reservation.objects.filter(pk=reservation.pk).delete()[0]:
+        return
+    _used(reservation.day, scopes, True)
+    _spend(reservation.day, scopes, used.total - reservation.tokens)
+    costs.count(
+        day,
+        requests=int(used.total > 0),
+        input_tokens=used.input_tokens,
+        cached_tokens=used.cached_tokens,
+        output_tokens=used.output_tokens,
+        cost=tariff.price(used),
+    )
+    if (cap := tariff.cap) and (cost := costs.month_of(day).cost) >= alerts.NEARLY * cap:
         alerts.cap_reached(Alert.Kind.SPENT if cost >= cap else Alert.Kind.NEARLY, day, cap)
+
+
+def settle_abandoned() -> None:
+    """Count the requests of workers that died, by their input: the provider had been sent that."""
+    long_ago = timezone.now() - timedelta(seconds=config().limits.turn_seconds)
+    for reservation in Reservation.objects.filter(expires__lt=long_ago):
+        settle(reservation, Usage(reservation.input_tokens))

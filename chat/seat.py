@@ -1,17 +1,17 @@
 """One socket's place in a conversation: who sits there, and how frames reach them."""
 
+import contextlib
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
 
 from channels.layers import get_channel_layer
 from django.http import HttpRequest
 from django.utils import timezone
 
 from agentcore import Event, Model
-from agentcore.drf import Caller, guest_mark, identity_of, look, still_is
+from agentcore.drf import Caller, IdentityChanged, guest_mark, identity_of, look, still_is
 from chat import approvals, conversations, disclosure, feedback, limits, runtime, visitors
 from chat.conf import config
 from chat.conversations import Frame
@@ -40,22 +40,10 @@ class Seat:
     watch: Callable[[Event], None] = lambda _event: None
     """Called with each of the loop's events, before it is shown."""
     since: datetime = field(default_factory=timezone.now)
-    turn: str = ""
-    """The id of the turn that is running here, which marks the frames that it shows."""
-    shown: list[Frame] = field(default_factory=list)
-    """What the latest turn has added to the transcript."""
+    let_pass: Callable[[bool], None] = lambda _may: None
+    """Told whether the turn only waits for a model, so that frames behind it may go ahead."""
     _caught_up_to: int = 0
     _sent: set[int] = field(default_factory=set)
-
-    async def show(self, frame: Frame, **unstored: Any) -> None:
-        """Add a frame to the transcript and send it. Only this socket gets `unstored`."""
-        await self.deliver({**await runtime.records.run(self.record, frame), **unstored})
-
-    def record(self, frame: Frame) -> Frame:
-        marked = {**frame, "turn": self.turn} if self.turn else frame
-        stored = conversations.record(self.conversation, marked)
-        self.shown.append(stored)
-        return stored
 
     async def offer_staff(self) -> None:
         if not self.visitor.read_only:
@@ -93,18 +81,36 @@ class Seat:
 
     def _so_far(self, after: int) -> tuple[list[Frame], list[Approval]]:
         self.conversation = conversations.find(self.visitor, self.conversation.pk)
+        conversations.end_abandoned(self.conversation)
         entries = conversations.transcript(self.conversation, after)
         return entries, approvals.unsettled(self.conversation)
 
-    def refresh(self) -> None:
-        visitors.recheck(self.caller, for_staff=self.conversation.for_staff)
+    def reload(self) -> None:
         self.conversation = conversations.reload(self.visitor, self.conversation)
+
+    def refresh(self) -> None:
+        """Raise `IdentityChanged` unless the same person is there. Then nothing more is sent."""
+        try:
+            visitors.recheck(self.caller, for_staff=self.conversation.for_staff)
+        except IdentityChanged:
+            self.send = to_nobody
+            raise
+        self.reload()
+
+    def stop_answer(self) -> None:
+        """Stop the model, whichever socket or worker is asking it."""
+        # A `cancel` gets no answer. The next frame is told of whatever is wrong.
+        with contextlib.suppress(Refusal):
+            limits.count_action(self.visitor)
+            self.reload()
+            conversations.ask_to_stop(self.conversation)
 
     async def catch_up(self) -> None:
         """Send what other tabs and staff have added, if the visitor is still the same person."""
 
         def news() -> list[Frame]:
             self.refresh()
+            conversations.end_abandoned(self.conversation)
             return conversations.transcript(self.conversation, self._caught_up_to)
 
         for frame in await runtime.records.run(news):
@@ -160,6 +166,10 @@ def enter(caller: Caller, visitor: Visitor, conversation_id: str, for_staff: boo
         conversation = conversations.start(visitor, for_staff=for_staff)
     caller.headers[CONVERSATION_HEADER] = str(conversation.pk)
     return conversation
+
+
+async def to_nobody(frame: Frame) -> None:
+    """For a seat where nobody listens. What is kept still reaches the transcript."""
 
 
 def refusing(refusal: Refusal) -> Frame:

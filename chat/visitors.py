@@ -23,6 +23,9 @@ from chat.errors import Refusal, SignInNeeded
 
 Standing = Literal["guest", "newcomer", "customer"]
 
+# One IPv6 subscriber can change address at will within a /64, and may be given a whole /48.
+SUBSCRIBER_BITS, NETWORK_BITS = 64, 48
+
 
 @dataclass(frozen=True)
 class Visitor:
@@ -38,6 +41,8 @@ class Visitor:
     """Their credentials may change nothing, so neither may the chat on their behalf."""
     over_mcp: bool = False
     """They have their assistant's errands in place of their chats, so no socket can approve one."""
+    network: str = ""
+    """As `address`, and wider for IPv6."""
 
     @classmethod
     def of(cls, request: Request) -> "Visitor":
@@ -50,6 +55,7 @@ class Visitor:
             host=request.get_host(),
             language=translation.get_language() or settings.LANGUAGE_CODE,
             read_only=is_read_only(request),
+            network=address_of(request, NETWORK_BITS),
         )
 
     @property
@@ -57,13 +63,17 @@ class Visitor:
         return bool(getattr(self.user, "is_staff", False))
 
 
-def address_of(request: HttpRequest) -> str:
-    address = request.META.get("REMOTE_ADDR", "")
-    if ":" in address:
-        ip = ipaddress.IPv6Address(address.partition("%")[0])
-        # One subscriber is given a whole /64, and can change address within it at will.
-        address = str(ip.ipv4_mapped or ipaddress.IPv6Network((ip, 64), strict=False))
-    return salted_hmac("chat.address", address).hexdigest()[:20]
+def address_of(request: HttpRequest, bits: int = SUBSCRIBER_BITS) -> str:
+    prefix = prefix_of(request.META.get("REMOTE_ADDR", ""), bits)
+    return salted_hmac("chat.address", prefix).hexdigest()[:20]
+
+
+def prefix_of(address: str, bits: int = SUBSCRIBER_BITS) -> str:
+    """An IPv4 address whole, or the first `bits` of an IPv6 one."""
+    if ":" not in address:
+        return address
+    ip = ipaddress.IPv6Address(address.partition("%")[0])
+    return str(ip.ipv4_mapped or ipaddress.IPv6Network((ip, bits), strict=False))
 
 
 def is_read_only(request: Request) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.auth import get_user_model
 from django.core.exceptions import PermissionDenied
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
@@ -32,12 +32,12 @@ class Attention(admin.SimpleListFilter):
         ]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Trace]) -> QuerySet[Trace]:
-        conditions: dict[str | None, dict[str, Any]] = {
-            "failed": {"outcome": Trace.Outcome.FAILED},
-            "handed_off": {"handed_off": True},
-            "thumbed_down": {"pk__in": Rating.objects.filter(helpful=False).values("turn")},
+        conditions: dict[str | None, Q] = {
+            "failed": keeping.failed(),
+            "handed_off": Q(handed_off=True),
+            "thumbed_down": Q(pk__in=Rating.objects.filter(helpful=False).values("turn")),
         }
-        return queryset.filter(**conditions.get(self.value(), {}))
+        return queryset.filter(conditions.get(self.value(), Q()))
 
 
 @admin.register(Trace)

@@ -17,7 +17,8 @@ from chat.mcp import errands
 from chat.mcp.assistant import Assistant
 from chat.models import Approval, Conversation
 from chat.turns import verdicts
-from chat.turns.turn import Turn, leased
+from chat.turns.lease import leased
+from chat.turns.turn import Turn
 
 State = Approval.State
 
@@ -101,13 +102,10 @@ async def _holding(
     assistant: Assistant, errand: Conversation
 ) -> AsyncIterator[tuple[Turn, Approval | None]]:
     """The errand at rest: any call of its user's has ended, or is ended here after a crash."""
-    async with leased(assistant.seat(errand), asyncio.Event(), _counted_already) as turn:
+    turn = await runtime.records.run(Turn.of, assistant.seat(errand), asyncio.Event())
+    async with leased(turn):
         await verdicts.finish_interrupted(turn)
         yield turn, await runtime.records.run(errands.latest, errand)
-
-
-def _counted_already(visitor: object) -> None:
-    """Each MCP request counts once, when it is let in."""
 
 
 async def _preview(assistant: Assistant, previewer: Tool | None, given: Arguments) -> Result | None:
@@ -128,7 +126,7 @@ async def _replace(
 ) -> None:
     if old and old.state == State.WAITING:
         changed = errands.is_waiting(old)
-        await runtime.records.run(approvals.close, old, State.STALE if changed else State.EXPIRED)
+        await turn.writes.now(approvals.close, old, State.STALE if changed else State.EXPIRED)
         if changed:
             await turn.note(_("The details have changed since your assistant first asked."))
     if preview is None or preview.ok:

@@ -10,7 +10,6 @@ from agentcore import Toolbox
 from agentcore.drf import Caller, sender
 from agentcore.tool import Arguments, Effect, Result, Tool
 from chat import runtime, seat, visitors
-from chat.conversations import Frame
 from chat.errors import SignInNeeded
 from chat.models import Conversation
 from chat.seat import Seat
@@ -35,7 +34,7 @@ class Assistant:
         return await tool.call(arguments, send=sender(self.caller, runtime.calls()))
 
     def seat(self, errand: Conversation) -> Seat:
-        return Seat(self.caller, self.visitor, errand, _to_nobody)
+        return Seat(self.caller, self.visitor, errand, seat.to_nobody)
 
     def link(self, errand: Conversation) -> str:
         path = reverse("chat:approval", args=[errand.pk]).removeprefix(get_script_prefix())
@@ -48,7 +47,3 @@ def identify(caller: Caller) -> Assistant:
     if visitor.user is None:
         raise SignInNeeded(_("These credentials are not valid."))
     return Assistant(caller, dataclasses.replace(visitor, over_mcp=True))
-
-
-async def _to_nobody(frame: Frame) -> None:
-    """No socket listens: the page and the assistant read what was stored."""

@@ -4,7 +4,7 @@ from chat.models.conversation import Conversation, Entry, Memory
 from chat.models.errand import Errand
 from chat.models.fields import ExactJSONField
 from chat.models.rating import Rating
-from chat.models.spend import Spend
+from chat.models.spend import Reservation, Spend
 from chat.models.trace import Trace
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "ExactJSONField",
     "Memory",
     "Rating",
+    "Reservation",
     "Spend",
     "Trace",
 ]

@@ -75,7 +75,6 @@ class Day(models.Model):
     cached_tokens = models.BigIntegerField(_("of which cached"), default=0)
     output_tokens = models.BigIntegerField(_("output tokens"), default=0)
     cost = models.BigIntegerField(default=0, help_text="In billionths of the currency.")
-    held = models.BigIntegerField(default=0, help_text="Set aside for requests under way.")
 
     class Meta:
         verbose_name = _("day's use and cost")
@@ -93,6 +92,8 @@ class Alert(models.Model):
         NEARLY = "nearly"
         SPENT = "spent"
         MODEL = "model"
+        LOW = "low"
+        USED_UP = "used_up"
 
     key = models.CharField(primary_key=True, max_length=80)
     kind = models.CharField(max_length=8, choices=Kind)

@@ -35,6 +35,9 @@ class Conversation(models.Model):
     seen = models.BigIntegerField(default=0, help_text="The last entry known to have been read.")
     lease = models.UUIDField(null=True)
     lease_ends = models.DateTimeField(default=timezone.now)
+    answering = models.UUIDField(null=True, help_text="The turn that the model is answering.")
+    answering_ends = models.DateTimeField(default=timezone.now)
+    stop_asked = models.BooleanField(default=False, help_text="Of the turn in `answering`.")
     created = models.DateTimeField(default=timezone.now)
     opened = models.DateTimeField(default=timezone.now)
     updated = models.DateTimeField(_("last activity"), default=timezone.now, db_index=True)
@@ -48,7 +51,15 @@ class Conversation(models.Model):
 
     @property
     def busy(self) -> bool:
+        return self.is_leased or self.is_answering
+
+    @property
+    def is_leased(self) -> bool:
         return self.lease is not None and self.lease_ends > timezone.now()
+
+    @property
+    def is_answering(self) -> bool:
+        return self.answering is not None and self.answering_ends > timezone.now()
 
 
 class Entry(models.Model):

@@ -8,7 +8,7 @@ from chat.models.fields import ExactJSONField
 
 
 class Trace(models.Model):
-    """What happened in one turn. It is written once, when the turn ends."""
+    """What happened in one turn. It is begun with the turn, and filled in when that ends."""
 
     class Kind(models.TextChoices):
         MODEL = "model", _("Model")
@@ -23,13 +23,14 @@ class Trace(models.Model):
         STOPPED = "stopped", _("Stopped")
         REFUSED = "refused", _("Refused")
         FAILED = "failed", _("Failed")
+        UNFINISHED = "unfinished", _("Unfinished")
 
     id = models.UUIDField(primary_key=True, editable=False, help_text="The turn's id.")
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="traces")
     started = models.DateTimeField(_("started"), db_index=True)
     seconds = models.FloatField()
     kind = models.CharField(_("kind"), max_length=8, choices=Kind)
-    outcome = models.CharField(_("outcome"), max_length=8, choices=Outcome)
+    outcome = models.CharField(_("outcome"), max_length=10, choices=Outcome)
     handed_off = models.BooleanField(default=False)
     summary = models.CharField(_("turn"), max_length=100)
     tokens = models.BigIntegerField(_("tokens"), default=0)

@@ -1,12 +1,11 @@
-"""Traces as they are stored: scrubbed, bounded, written once and soon deleted."""
+"""Traces as they are stored: scrubbed, bounded and soon deleted."""
 
 import uuid
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.text import Truncator
 
@@ -23,12 +22,20 @@ from chat.models import Conversation, Trace
 MOST_BYTES = 65_536
 HANDOFF = "handoff_create"
 REFUSED = "refused"
+UNFINISHED = "unfinished"
 
 Outcome = Trace.Outcome
 
 
 def kept() -> QuerySet[Trace]:
     return Trace.objects.filter(started__gt=_oldest_kept())
+
+
+def failed() -> Q:
+    """A turn that is unfinished with no lease on its conversation died with its process."""
+    now = timezone.now()
+    lapsed = Q(conversation__lease_ends__lte=now, conversation__answering_ends__lte=now)
+    return Q(outcome=Outcome.FAILED) | (Q(outcome=Outcome.UNFINISHED) & lapsed)
 
 
 def purge_expired() -> None:
@@ -38,11 +45,11 @@ def purge_expired() -> None:
         Trace.objects.filter(pk__in=batch).delete()
 
 
-def store(
+def row_of(
     turn_id: uuid.UUID, conversation: Conversation, trace: agentcore.Trace, scrubber: Scrubber
-) -> None:
+) -> Trace:
     summary = scrubber.text(" ".join(trace.turn.content.get("prompt", "").split()))
-    row = Trace(
+    return Trace(
         id=turn_id,
         conversation_id=conversation.pk,
         started=datetime.fromtimestamp(trace.began, UTC),
@@ -52,23 +59,27 @@ def store(
         handed_off=any((s.kind, s.name, s.error) == ("call", HANDOFF, "") for s in trace.spans),
         summary=Truncator(summary.replace("\0", "")).chars(100)[:100],
         tokens=trace.usage.total,
-        cost=trace.turn.facts.get("cost", 0),
+        cost=costs.tariff().price(trace.usage) if trace.usage.total else 0,
         record=record_of(trace, scrubber),
     )
-    try:
-        with transaction.atomic():
-            if config().limits.trace_days:
-                row.save(force_insert=True)
-            costs.count(costs.today(), turns=1)
-    except IntegrityError:
-        if Conversation.objects.filter(pk=conversation.pk).exists():
-            raise
+
+
+def store(row: Trace) -> None:
+    """Store a turn's trace as it begins, and again when it has ended."""
+    if config().limits.trace_days:
+        row.save(force_insert=row.outcome == Outcome.UNFINISHED)
+    if row.outcome != Outcome.UNFINISHED:
+        costs.count(costs.today(), turns=1)
 
 
 def outcome_of(trace: agentcore.Trace) -> Trace.Outcome:
     """A fault that the model went on to correct is no failure. One that it left is."""
     if trace.turn.error:
-        endings = {STOPPED: Outcome.STOPPED, REFUSED: Outcome.REFUSED}
+        endings = {
+            STOPPED: Outcome.STOPPED,
+            REFUSED: Outcome.REFUSED,
+            UNFINISHED: Outcome.UNFINISHED,
+        }
         return endings.get(trace.turn.error, Outcome.FAILED)
     for span in reversed(trace.spans):
         if span.kind == "approval" and span.facts["state"] == "waiting":

@@ -2,10 +2,11 @@
 
 import contextlib
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from typing import TYPE_CHECKING
 
 from django.conf import settings
+from django.db import transaction
 
 import agentcore
 from agentcore.drf import Caller, IdentityChanged
@@ -22,10 +23,11 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 Kind = Trace.Kind
+Traced = frames.Message | frames.Call | frames.Verdict
 
 
-@contextlib.asynccontextmanager
-async def recorded(turn: "Turn", frame: frames.Incoming | None) -> AsyncIterator[None]:
+def begin(turn: "Turn", frame: frames.Incoming | None) -> None:
+    """Have the trace stored with the turn's first write, so that one is left if its worker dies."""
     trace, whole = turn.trace, turn.trace.turn
     trace.conversation = str(turn.seat.conversation.pk)
     whole.facts["turn"] = str(turn.id)
@@ -39,6 +41,15 @@ async def recorded(turn: "Turn", frame: frames.Incoming | None) -> AsyncIterator
             whole.content["prompt"] = (tool and tool.title) or frame.tool
         case _:
             whole.facts["kind"] = Kind.VERDICT.value
+    if isinstance(frame, Traced):
+        whole.error = keeping.UNFINISHED
+        _keep(turn, _scrubber(turn))
+        whole.error = ""
+
+
+@contextlib.asynccontextmanager
+async def recorded(turn: "Turn", frame: frames.Incoming | None) -> AsyncIterator[None]:
+    trace, whole = turn.trace, turn.trace.turn
     try:
         yield
     except (Refusal, IdentityChanged) as refusal:
@@ -49,29 +60,53 @@ async def recorded(turn: "Turn", frame: frames.Incoming | None) -> AsyncIterator
         raise
     finally:
         trace.end()
-        if trace.spans or isinstance(frame, frames.Message | frames.Call):
+        if trace.spans or isinstance(frame, Traced):
             await runtime.records.run(_finish, turn)
 
 
 def _finish(turn: "Turn") -> None:
-    trace, secrets = turn.trace, _secrets_of(turn.seat.caller)
-    if "prompt" not in trace.turn.content:
+    trace, scrubber = turn.trace, _scrubber(turn)
+    if trace.spans and "prompt" not in trace.turn.content:
         tool = turn.tools.get(trace.spans[0].name)
         trace.turn.content["prompt"] = (tool and tool.title) or trace.spans[0].name
-    telemetry.export(trace, secrets)
-    scrubber = Scrubber([*secrets, *environment_secrets()])
+    telemetry.export(trace, _secrets_of(turn.seat.caller))
+    _keep(turn, scrubber)
+    turn.writes.later(_quietly, _follow_the_model, trace, scrubber)
+
+
+def _keep(turn: "Turn", scrubber: Scrubber) -> None:
+    with _logging_faults():
+        row = keeping.row_of(turn.id, turn.seat.conversation, turn.trace, scrubber)
+        turn.writes.later(_quietly, keeping.store, row)
+
+
+def _quietly(write: Callable[..., None], *args: object) -> None:
+    with _logging_faults(), transaction.atomic():
+        write(*args)
+
+
+@contextlib.contextmanager
+def _logging_faults() -> Iterator[None]:
     try:
-        keeping.store(turn.id, turn.seat.conversation, trace, scrubber)
-        _follow_the_model(trace, scrubber)
+        yield
     except Exception:
-        # The person has had their answer, and must not be told that it went wrong.
+        # The person gets their answer all the same, and must not be told that it went wrong.
         logger.exception("A turn's trace could not be stored.")
+
+
+def _scrubber(turn: "Turn") -> Scrubber:
+    return Scrubber([*_secrets_of(turn.seat.caller), *environment_secrets()])
 
 
 def _follow_the_model(trace: agentcore.Trace, scrubber: Scrubber) -> None:
     """Each model's last request counts: a retry can mend it, and a fallback only hides it."""
     latest = {span.name: span for span in trace.spans if span.kind == "request"}
-    failed = [span for span in (*latest.values(), trace.turn) if span.error.startswith("model_")]
+    failed = [
+        span
+        for span in (*latest.values(), trace.turn)
+        # A filter is at work on one visitor's words, and nothing for the owner to mend.
+        if span.error.startswith("model_") and span.error != "model_filter"
+    ]
     for fault, span in {span.error: span for span in failed}.items():
         problem = scrubber.text(span.content["problem"])[:500]
         alerts.model_failed(fault, problem.replace("\0", ""))

@@ -39,6 +39,8 @@ LIMITS = {
     "limit_tokens": gettext_lazy("The turn ran out of tokens."),
     "limit_length": gettext_lazy("The reply was cut at its length limit."),
     STOPPED: gettext_lazy("The person stopped the turn, or left."),
+    keeping.UNFINISHED: gettext_lazy("The turn is still running, or its process died."),
+    "budget": gettext_lazy("A daily allowance or the monthly cap had no room for the request."),
 }
 
 

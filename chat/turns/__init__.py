@@ -11,17 +11,25 @@ from chat.errors import BudgetSpent
 from chat.handoff import requests
 from chat.models import Conversation
 from chat.seat import Seat
-from chat.traces.recording import recorded
+from chat.traces import recording
 from chat.turns import buttons, guided, model, verdicts
-from chat.turns.turn import Turn, leased
+from chat.turns.lease import leased
+from chat.turns.turn import Turn
 
 __all__ = ["take"]
 
 
 async def take(seat: Seat, frame: frames.Incoming | None, stop: asyncio.Event) -> None:
     """Answer one frame. `stop` ends the model's part; nothing interrupts a write."""
-    count = limits.count_message if isinstance(frame, frames.Message) else limits.count_action
-    async with leased(seat, stop, count) as turn, recorded(turn, frame):
+    turn, for_model = await runtime.records.run(_prepare, seat, frame, stop)
+
+    def begin() -> None:
+        if isinstance(frame, frames.Message):
+            if seat.conversation.handler != Conversation.Handler.CLERK:
+                visitors.require_write(seat.visitor)
+            turn.record({"type": "said", "text": frame.text})
+
+    async with leased(turn, for_model=for_model, begin=begin), recording.recorded(turn, frame):
         await verdicts.finish_interrupted(turn)
         match frame:
             case frames.Message():
@@ -34,14 +42,23 @@ async def take(seat: Seat, frame: frames.Incoming | None, stop: asyncio.Event) -
                 visitors.require_write(seat.visitor)
                 await seat.deliver(await runtime.records.run(requests.hand_back, seat.conversation))
                 await seat.send({**seat.state(), "busy": False})
-        if feedback.failed(seat.shown):
+        if feedback.failed(turn.shown):
             await seat.offer_staff()
+
+
+def _prepare(seat: Seat, frame: frames.Incoming | None, stop: asyncio.Event) -> tuple[Turn, bool]:
+    """Check who is asking and how often. Gives the turn, and whether it may ask the model."""
+    is_message = isinstance(frame, frames.Message)
+    (limits.count_message if is_message else limits.count_action)(seat.visitor)
+    turn = Turn.of(seat, stop)
+    recording.begin(turn, frame)
+    if isinstance(frame, frames.Verdict):
+        return turn, verdicts.is_for_the_model(seat.conversation, frame)
+    return turn, is_message
 
 
 async def _tell_staff(turn: Turn, text: str) -> None:
     seat = turn.seat
-    visitors.require_write(seat.visitor)
-    await seat.show({"type": "said", "text": text})
     await turn.history.say(text)
     # It may send an email, which must not hold up the threads that keep the records.
     await runtime.calls().run(
@@ -54,7 +71,6 @@ async def _answer(turn: Turn, message: frames.Message) -> None:
     if turn.seat.conversation.handler != Conversation.Handler.CLERK:
         await _tell_staff(turn, message.text)
         return
-    await turn.seat.show({"type": "said", "text": message.text})
     before = turn.history.turn
     try:
         await model.answer(turn, message)

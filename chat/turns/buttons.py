@@ -61,4 +61,4 @@ async def open_form(
 
 async def _show_form(turn: Turn, tool: Tool, html: str) -> None:
     turn.trace.add("form", tool.name, effect=tool.effect.value)
-    await turn.seat.show({"type": "form", "tool": tool.name, "title": tool.title, "html": html})
+    await turn.show({"type": "form", "tool": tool.name, "title": tool.title, "html": html})

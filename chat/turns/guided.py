@@ -31,8 +31,7 @@ async def answer(turn: Turn, text: str, on_page: Mapping[str, str]) -> None:
     turn.trace.add("offer", "guided", tools=reasons)
     turn.trace.turn.facts["kind"] = Trace.Kind.GUIDED.value
     if best is None:
-        message = _("Nothing here matches that. Please try other words.")
-        await turn.seat.show({"type": "notice", "code": "unanswered", "message": message})
+        await turn.note(_("Nothing here matches that. Please try other words."), code="unanswered")
         return
     others = [tool for tool in ranked if tool is not search]
     if search and search is not best and await _searched(turn, search, best, text):
@@ -45,7 +44,7 @@ async def answer(turn: Turn, text: str, on_page: Mapping[str, str]) -> None:
     offers = [(tool, _words_for(tool, text)) for tool in others if tool.name in turn.tools]
     if offers:
         html = await runtime.records.run(cards.suggestions, offers[:SUGGESTIONS])
-        await turn.seat.show({"type": "suggestions", "html": html})
+        await turn.show({"type": "suggestions", "html": html})
 
 
 def _reachable(turn: Turn) -> Toolbox:
@@ -97,7 +96,7 @@ async def _use(turn: Turn, best: Tool, text: str, on_page: Mapping[str, str]) ->
     try:
         tool = turn.tool(best.name)
     except Refusal as refusal:
-        await turn.seat.show(refusing(refusal))
+        await turn.show(refusing(refusal))
         return
     shown = _from_page(turn, tool, on_page)
     # A word that the tool does not know may name some other thing than the page's.

@@ -1,12 +1,10 @@
-"""One turn's hold on its conversation, and the steps that every kind of turn shares."""
+"""One turn, and the steps that every kind of turn shares."""
 
 import asyncio
-import contextlib
-import logging
-import time
 import uuid
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from django.utils.translation import gettext as _
 
@@ -19,24 +17,25 @@ from chat import approvals, conversations, runtime, visitors
 from chat.conf import config
 from chat.conversations import Frame
 from chat.display import cards, shapes
-from chat.errors import Busy, NotFound, SignInNeeded
-from chat.models import Approval
-from chat.seat import Seat, look_again
-from chat.visitors import Visitor
-
-logger = logging.getLogger(__name__)
-
-POLL_SECONDS = 0.1
+from chat.errors import NotFound, SignInNeeded
+from chat.models import Approval, Conversation
+from chat.seat import Seat
+from chat.turns.writes import Writes
 
 
 @dataclass
 class Turn:
     seat: Seat
     tools: Toolbox
-    history: History
-    unsettled: list[Approval]
-    """The approvals that were open when the turn began."""
     stop: asyncio.Event
+    id: uuid.UUID = field(default_factory=uuid.uuid4)
+    unsettled: list[Approval] = field(default_factory=list)
+    """The approvals that were open when the turn began."""
+    shown: list[Frame] = field(default_factory=list)
+    """What it has added to the transcript."""
+    writes: Writes = field(default_factory=Writes)
+    is_asking: bool = False
+    """A model request is under way."""
     trace: Trace = field(default_factory=Trace)
     acted: bool = False
     """Something has been called or proposed, so starting over would repeat it."""
@@ -45,9 +44,40 @@ class Turn:
         default_factory=lambda: asyncio.Semaphore(max(1, config().threads // 2))
     )
 
-    @property
-    def id(self) -> uuid.UUID:
-        return uuid.UUID(self.seat.turn)
+    @classmethod
+    def of(cls, seat: Seat, stop: asyncio.Event) -> "Turn":
+        """A turn with the visitor's tools, if they are still the same person."""
+        tools = visitors.tools_for(seat.caller, for_staff=seat.conversation.for_staff)
+        return cls(seat, tools, stop)
+
+    @cached_property
+    def history(self) -> History:
+        return History(save=self._remember)
+
+    async def _remember(self, message: Message) -> None:
+        args = self.seat.conversation, self.history.turn, message
+        if message["role"] == "started":
+            # After a crash, only this says that the write may have happened.
+            await self.writes.now(conversations.remember, *args)
+        else:
+            self.writes.later(conversations.remember, *args)
+
+    async def recheck(self) -> None:
+        """Raise `IdentityChanged`, or set `stop`, if the model's answer is not wanted any more."""
+        await runtime.records.run(self.seat.refresh)
+        conversation = self.seat.conversation
+        asked = conversation.answering == self.id and conversation.stop_asked
+        if asked or conversation.handler != Conversation.Handler.CLERK:
+            self.stop.set()
+
+    async def show(self, frame: Frame, **unstored: object) -> None:
+        """Add a frame to the transcript and send it. Only this socket gets `unstored`."""
+        await self.seat.deliver({**await self.writes.now(self.record, frame), **unstored})
+
+    def record(self, frame: Frame) -> Frame:
+        stored = conversations.record(self.seat.conversation, {**frame, "turn": str(self.id)})
+        self.shown.append(stored)
+        return stored
 
     def tool(self, name: str) -> Tool:
         if tool := self.tools.get(name):
@@ -82,26 +112,24 @@ class Turn:
         )
 
     async def show_result(self, tool: Tool, arguments: Arguments, result: Result) -> None:
-        def draw_and_record() -> Frame:
-            html = cards.result(tool, arguments, result, self.seat.visitor, self.tools)
-            frame = {"type": "tool_result", "tool": tool.name, "title": tool.title}
-            if tool.text in arguments and shapes.rows(result.data) == []:
-                frame["code"] = "nothing_found"
-            return self.seat.record({**frame, "effect": tool.effect, "ok": result.ok, "html": html})
-
-        frame = await runtime.records.run(draw_and_record)
-        await self.seat.deliver({**frame, "data": result.data, "status": result.status})
+        html = await runtime.records.run(
+            cards.result, tool, arguments, result, self.seat.visitor, self.tools
+        )
+        frame: Frame = {"type": "tool_result", "tool": tool.name, "title": tool.title}
+        if tool.text in arguments and shapes.rows(result.data) == []:
+            frame["code"] = "nothing_found"
+        frame |= {"effect": tool.effect, "ok": result.ok, "html": html}
+        await self.show(frame, data=result.data, status=result.status)
 
     async def propose(
         self, tool: Tool, arguments: Arguments, preview: Result | None, call_id: str = ""
     ) -> None:
         self.acted = True
         conversation, host = self.seat.conversation, self.seat.visitor.host
-        await self.seat.deliver(
-            await runtime.records.run(
-                approvals.propose, conversation, tool, arguments, preview, call_id, host
-            )
+        approval = await runtime.records.run(
+            approvals.draft, conversation, tool, arguments, preview, call_id, host
         )
+        await self.seat.deliver(await self.writes.now(approvals.propose, approval, tool.title))
 
     async def preview(self, tool: Tool, arguments: Arguments) -> Result | None:
         if not (preview := self.tools.preview_of(tool)):
@@ -109,66 +137,5 @@ class Turn:
         with self.trace.calling(preview, arguments, is_preview=True) as span:
             return span.answer(await self.send(preview, arguments))
 
-    async def note(self, message: str) -> None:
-        await self.seat.show({"type": "notice", "message": message})
-
-
-@contextlib.asynccontextmanager
-async def leased(
-    seat: Seat, stop: asyncio.Event, count: Callable[[Visitor], None]
-) -> AsyncIterator[Turn]:
-    """Check who is asking and how often, then run the conversation's only turn on any worker."""
-    conversation, lease = seat.conversation, uuid.uuid4()
-
-    def check() -> Toolbox:
-        count(seat.visitor)
-        return visitors.tools_for(seat.caller, for_staff=conversation.for_staff)
-
-    def load() -> tuple[list[Message], list[Approval]]:
-        seat.conversation = conversations.reload(seat.visitor, conversation)
-        return conversations.recall(conversation), approvals.unsettled(seat.conversation)
-
-    async def save(message: Message) -> None:
-        await runtime.records.run(conversations.remember, conversation, history.turn, message)
-
-    tools = await runtime.records.run(check)
-    await _wait_for_lease(seat, lease, stop)
-    renewing = asyncio.create_task(_renew(seat, lease, stop, ended := asyncio.Event()))
-    seat.turn, seat.shown = str(lease), []
-    try:
-        messages, unsettled = await runtime.records.run(load)
-        history = History(messages, save=save)
-        yield Turn(seat, tools, history, unsettled, stop)
-    finally:
-        seat.turn = ""
-        ended.set()
-        await renewing
-        await runtime.records.run(conversations.release, conversation, lease)
-        await look_again(conversation, seat.channel)
-
-
-async def _is_set_within(event: asyncio.Event, seconds: float) -> bool:
-    with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await event.wait()
-    return event.is_set()
-
-
-async def _wait_for_lease(seat: Seat, lease: uuid.UUID, stop: asyncio.Event) -> None:
-    # Long enough to outlast the lease of a worker that has died.
-    deadline = time.monotonic() + config().limits.lease_seconds + 1
-    while not await runtime.records.run(conversations.hold, seat.conversation, lease):
-        await runtime.records.run(conversations.reload, seat.visitor, seat.conversation)
-        if time.monotonic() > deadline or await _is_set_within(stop, POLL_SECONDS):
-            raise Busy(_("This conversation is still answering in another window."))
-
-
-async def _renew(seat: Seat, lease: uuid.UUID, stop: asyncio.Event, ended: asyncio.Event) -> None:
-    while not await _is_set_within(ended, config().limits.lease_seconds / 3):
-        try:
-            held = await runtime.records.run(conversations.hold, seat.conversation, lease)
-        except Exception:
-            logger.exception("A turn's lease could not be renewed.")
-            held = False
-        if not held:
-            stop.set()
+    async def note(self, message: str, **fields: str) -> None:
+        await self.show({"type": "notice", **fields, "message": message})

@@ -21,6 +21,11 @@ DECLINED = "Not run: the user declined. Do not propose it again unless they ask.
 EDITING = "Not run: the user is changing the details in a form."
 
 
+def is_for_the_model(conversation: Conversation, verdict: frames.Verdict) -> bool:
+    """Whether the model proposed the call, and so goes on after the verdict."""
+    return any(str(a.pk) == verdict.id and a.call_id for a in approvals.unsettled(conversation))
+
+
 async def give(turn: Turn, verdict: frames.Verdict) -> None:
     approval = await runtime.records.run(approvals.find, turn.seat.conversation, verdict.id)
     if approval.state != State.WAITING:
@@ -74,6 +79,7 @@ async def _send(turn: Turn, approval: Approval, tool: Tool, *, resume: bool = Tr
     headers = {"Idempotency-Key": str(approval.pk)}
     if approval.etag:
         headers["If-Match"] = approval.etag
+    handler = turn.seat.conversation.handler
     await turn.announce(tool, approval.arguments)
     try:
         result = await turn.run(tool, approval.arguments, headers)
@@ -91,7 +97,7 @@ async def _send(turn: Turn, approval: Approval, tool: Tool, *, resume: bool = Tr
     await turn.show_result(tool, approval.arguments, result)
     await _remember(turn, approval, tool, result)
     await _close(turn, approval, _outcome(result))
-    await _notice_handoff(turn)
+    await _notice_handoff(turn, handler)
     if resume:
         await _let_model_go_on(turn, approval)
 
@@ -115,7 +121,7 @@ async def _ask_again(turn: Turn, approval: Approval, tool: Tool, reason: str) ->
 
 
 async def _close(turn: Turn, approval: Approval, state: Approval.State) -> bool:
-    frame = await runtime.records.run(approvals.close, approval, state)
+    frame = await turn.writes.now(approvals.close, approval, state)
     await turn.seat.deliver(frame)
     # The call's own span says how these two went.
     if frame and state not in (State.DONE, State.FAILED):
@@ -144,12 +150,10 @@ async def _remember(turn: Turn, approval: Approval, tool: Tool, result: Result) 
         await turn.history.record(tool, approval.arguments, result)
 
 
-async def _notice_handoff(turn: Turn) -> None:
+async def _notice_handoff(turn: Turn, before: str) -> None:
     """If the call handed the conversation to staff, the clerk's other proposals lapse."""
-    conversation = turn.seat.conversation
-    before = conversation.handler
-    await runtime.records.run(conversation.refresh_from_db, fields=["handler"])
-    if conversation.handler != before:
+    await runtime.records.run(turn.seat.reload)
+    if turn.seat.conversation.handler != before:
         await withdraw_all(turn)
         await turn.history.withdraw()
         await turn.seat.send({**turn.seat.state(), "busy": False})

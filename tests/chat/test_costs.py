@@ -9,10 +9,10 @@ from django.db import connections
 from django.utils import timezone
 
 from agentcore import Usage
-from chat import alerts, costs
+from chat import alerts, conversations, costs
 from chat import limits as caps
 from chat.errors import BudgetSpent
-from chat.models import Alert, Clerk, Day, Trace
+from chat.models import Alert, Clerk, Day, Reservation, Spend, Trace
 from tests.chat.test_limits import visitor
 from tests.scripted_model import fail, say
 
@@ -59,7 +59,8 @@ def test_a_turn_is_charged_what_it_used_and_holds_nothing_after(connect, model):
     model.script(fail(503), say("Hello", usage=(100, 10)))
     connect().say("Hi")
     day = Day.objects.get()
-    assert (day.requests, day.input_tokens, day.output_tokens, day.held) == (1, 100, 10, 0)
+    assert (day.requests, day.input_tokens, day.output_tokens) == (1, 100, 10)
+    assert not Reservation.objects.exists()
     assert costs.display(day.cost) == costs.display(Trace.objects.get().cost) == "1.10 USD"
 
 
@@ -88,6 +89,38 @@ def test_money_held_for_a_request_is_not_there_for_another(emails):
     assert emails() == []
 
 
+def test_what_a_crashed_worker_held_is_free_again_and_its_input_is_counted(emails):
+    with time_machine.travel(datetime(2030, 1, 5, 12, tzinfo=UTC)) as clock:
+        set_cap(1)
+        caps.reserve(visitor("customer"), Usage(10, 85))
+        clock.shift(timedelta(seconds=16))
+        spend(40)
+        clock.shift(timedelta(hours=1))
+        conversations.purge_expired()
+        assert costs.month_of(costs.today()) == costs.Month(costs.UNIT // 2, 0)
+        assert Spend.objects.get(scope="site").tokens == 50
+
+
+def test_the_owner_is_told_before_and_when_the_guests_allowance_runs_out(emails, limits):
+    limits(SITE_TOKENS_PER_DAY=50_000)
+    low, used_up = (
+        f"Today's model allowance for guests is {s}" for s in ("running low", "used up")
+    )
+
+    def guests(numbers):
+        for number in numbers:
+            with contextlib.suppress(BudgetSpent):
+                caps.reserve(visitor("guest", number), Usage(1_000))
+        return emails(), showing()
+
+    with time_machine.travel(datetime(2030, 1, 5, 12, tzinfo=UTC)) as clock:
+        assert guests(range(7)) == ([], [])
+        assert guests(range(7, 10)) == ([low], [low])
+        assert guests(range(10, 13)) == ([low, used_up], [used_up])
+        clock.shift(timedelta(days=1))
+        assert showing() == []
+
+
 def test_the_owner_is_told_once_for_each_cap_and_month(emails):
     with time_machine.travel(datetime(2030, 1, 31, 12, tzinfo=UTC)) as clock:
         set_cap(1)
@@ -112,6 +145,7 @@ def test_a_spent_cap_asks_no_model_and_guided_mode_takes_over(connect, model, em
     set_cap(1)
     frames = connect().say("what is on")
     assert (frames.one("error")["code"], frames.one("tool_result")["ok"]) == ("budget", True)
+    assert "allowance" not in frames.one("error")["message"]
     assert (model.requests, emails(), Trace.objects.get().outcome) == ([], [SPENT], "failed")
 
 

@@ -1,5 +1,6 @@
 import contextlib
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import timedelta
 from types import SimpleNamespace
 
@@ -26,20 +27,46 @@ def visitor(standing, number=0, address=None):
     return Visitor(user, "", standing, address or f"address{number}", "", "en")
 
 
-def spend_all(who):
+def spend_all(who, tokens=50):
     spent = 0
     with contextlib.suppress(BudgetSpent):
         while True:
-            spent += caps.reserve(who, Usage(50)).tokens
+            spent += caps.reserve(who, Usage(tokens)).tokens
     return spent
 
 
 def test_strangers_can_never_use_up_the_customers_share(limits, db):
     limits(SITE_TOKENS_PER_DAY=2000, USER_TOKENS_PER_DAY=200, GUEST_TOKENS_PER_DAY=100)
-    assert [spend_all(visitor("guest", n)) for n in range(6)] == [100] * 4 + [0, 0]
-    assert [spend_all(visitor("newcomer", n, "one")) for n in range(3)] == [200, 200, 0]
-    assert [spend_all(visitor("newcomer", n)) for n in range(3, 6)] == [200, 0, 0]
+    assert sum(spend_all(visitor("guest", n)) for n in range(20)) == 400
+    assert sum(spend_all(visitor("newcomer", n)) for n in range(20)) == 600
     assert [spend_all(visitor("customer", n, "one")) for n in range(6)] == [200] * 5 + [0]
+
+
+def test_each_guest_address_and_the_newcomers_at_one_have_an_allowance(limits, db):
+    limits(USER_TOKENS_PER_DAY=200, GUEST_TOKENS_PER_DAY=100)
+    assert [spend_all(visitor("guest", n, "one")) for n in range(2)] == [100, 0]
+    assert [spend_all(visitor("newcomer", n, "one")) for n in range(3)] == [200, 200, 0]
+
+
+@pytest.mark.parametrize("standing", ["guest", "newcomer"])
+@pytest.mark.parametrize("given", [{}, {"SITE_TOKENS_PER_DAY": 10_000_000}])
+def test_a_few_addresses_cannot_spend_what_all_strangers_share(limits, db, standing, given):
+    limits(**given)
+    for address in range(8):
+        for account in range(3):
+            spend_all(visitor(standing, f"{address}-{account}", f"greedy{address}"), 100_000)
+    assert all(caps.reserve(visitor(standing, n), Usage(10_000)) for n in range(50))
+
+
+def test_one_ipv6_network_cannot_spend_it_from_many_subscribers(limits, db):
+    limits(SITE_TOKENS_PER_DAY=10_000_000)
+    home = [replace(visitor("guest", n), network="one /48") for n in range(20)]
+    assert sum(spend_all(each, 20_000) for each in home) <= 200_000
+
+
+def test_by_default_guests_have_room_for_thousands_of_turns_a_day(limits, db):
+    limits()
+    assert sum(spend_all(visitor("guest", n), 100_000) for n in range(60)) / 5_000 > 3_000
 
 
 @pytest.mark.postgres

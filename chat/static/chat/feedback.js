@@ -3,6 +3,8 @@
 export class Feedback {
   /** The turn that is being shown. */
   #turn = null;
+  /** The latest turn that began with a message. A button's can come in the middle of it. */
+  #asked = null;
   lastSaid = "";
 
   constructor(log, template) {
@@ -10,23 +12,25 @@ export class Feedback {
   }
 
   clear() {
-    this.#turn = null;
+    this.#turn = this.#asked = null;
     this.lastSaid = "";
   }
 
   /** Called with each entry, before it is added. */
   follow(frame) {
     if (frame.code === "staff") return this.finish();
+    if (frame.code === "slow") return;
     if (frame.turn && frame.turn !== this.#turn?.id) {
       this.finish();
       this.log.querySelector("[data-clerk-retry]")?.remove();
-      this.#turn = { id: frame.turn };
+      this.#turn = frame.turn === this.#asked?.id ? this.#asked : { id: frame.turn };
     }
     const turn = this.#turn;
     if (!turn) return;
     if (frame.type === "said") {
       this.lastSaid = frame.text;
       turn.asked = true;
+      this.#asked = turn;
     } else if (frame.turn || frame.type === "error") turn.answered = true;
     turn.failed ||= frame.type === "error" || frame.code === "stopped";
     turn.replied ||= frame.type === "reply";

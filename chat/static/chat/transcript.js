@@ -16,6 +16,7 @@ export class Transcript {
   constructor(panel) {
     this.panel = panel;
     this.log = panel.querySelector(".clerk-log");
+    this.queued = panel.querySelector(".clerk-queued");
     this.scroller = panel.querySelector(".clerk-scroll");
     this.feedback = new Feedback(this.log, panel.querySelector("template[data-feedback]"));
     for (const name of ["wheel", "touchmove", "keydown", "pointerdown"]) {
@@ -67,6 +68,8 @@ export class Transcript {
     const node = this.#draw(frame);
     if (!node) return;
     this.feedback.follow(frame);
+    if (frame.turn) this.dropSlowNotice(frame.turn);
+    if (frame.code === "slow") node.dataset.slow = frame.turn;
     if (frame.type === "reply") this.dropDraft();
     if (frame.type === "form") this.log.querySelector(`[data-sent="${CSS.escape(frame.tool)}"]`)?.parentNode.remove();
     this.log.append(node);
@@ -78,6 +81,7 @@ export class Transcript {
   }
 
   stream({ delta, html }) {
+    this.dropSlowNotice();
     if (!this.#draft) {
       this.#draft = element("div", "clerk-bubble clerk-prose");
       // It is read out once, when it is whole.
@@ -94,6 +98,16 @@ export class Transcript {
   dropDraft() {
     this.#draft?.remove();
     this.#draft = null;
+  }
+
+  /** That a turn is slow is true only until it goes on. */
+  dropSlowNotice(turn) {
+    this.log.querySelector(turn ? `[data-slow="${CSS.escape(turn)}"]` : "[data-slow]")?.remove();
+  }
+
+  /** Messages that wait for the answer before them. */
+  showQueued(texts) {
+    this.queued.replaceChildren(...texts.map((text) => element("p", "clerk-bubble clerk-bubble--own", text)));
   }
 
   #draw(frame) {

@@ -9,6 +9,7 @@ import { fitToScreen, phone } from "./screen.js";
 import { Transcript } from "./transcript.js";
 
 const CHORES = ["list", "delete", "rate", "contact"];
+const PING_MS = 5000;
 
 class Widget {
   /** The frames that have not had their `done`. */
@@ -17,6 +18,8 @@ class Widget {
   #busyElsewhere = false;
   #resumed = false;
   #mode = "model";
+  #hasModel = true;
+  #signedIn = false;
   #handler = "clerk";
   #opener = null;
   #unheard = [];
@@ -35,11 +38,16 @@ class Widget {
     this.earlier = new Earlier(this.panel, this);
     this.handoff = new Handoff(root, this);
     this.wasOpen = remembered("sessionStorage", "clerk.open");
+    // A message that did not go through, kept across pages: sending it may take a sign-in.
+    this.unsent = remembered("sessionStorage", "staff" in root.dataset ? "clerk.staff.unsent" : "clerk.unsent");
+    this.input.value ||= this.unsent.get() ?? "";
 
     document.addEventListener("click", (event) => this.#clicked(event));
     this.panel.addEventListener("submit", (event) => this.#submitted(event));
     this.panel.addEventListener("keydown", (event) => this.#pressed(event));
-    this.input.addEventListener("input", () => this.#fitInput());
+    this.input.addEventListener("input", () => this.#inputChanged());
+    // A worker that dies in mid-answer tells nobody.
+    setInterval(() => this.#busyElsewhere && !this.#owed.length && this.connection.notify({ type: "ping" }), PING_MS);
     this.fitScreen = fitToScreen(root, this.panel);
     root.hidden = false;
     if (this.#linked) this.connection.resume(this.#linked);
@@ -53,6 +61,7 @@ class Widget {
     this.#setOpen(true);
     this.connection.start();
     this.handoff.read();
+    if (this.input.value) this.#inputChanged();
     if (focus) this.#focus();
   }
 
@@ -91,24 +100,26 @@ class Widget {
   onReset() {
     this.transcript.clear();
     this.handoff.clear();
-    this.#resumed = false;
+    this.#resumed = this.#busyElsewhere = false;
     this.#settleUp(this.connection.waiting);
   }
 
   onFrame(frame) {
     if (this.earlier.take(frame)) return;
+    if (frame.type === "ready" || frame.type === "state") this.#busyElsewhere = frame.busy;
     if (frame.type === "ready") {
       this.#mode = frame.mode;
+      this.#hasModel = frame.mode === "model";
       this.onStatus(frame.mode);
       this.panel.querySelector(".clerk-disclosure").textContent = frame.disclosure;
       this.transcript.restore(frame.transcript, frame.busy);
       this.#followLink(frame);
       frame.transcript.forEach((entry) => this.#heard(entry));
       this.#settleUp(this.connection.waiting);
+      this.#noticeSignOut(frame);
     }
     if (frame.type === "ready" || frame.type === "state") {
       this.#handler = frame.handler;
-      this.#busyElsewhere = frame.busy;
       if (!frame.busy) this.transcript.feedback.finish();
     } else if (frame.type === "text") {
       this.#mode = frame.guided ? "guided" : "model";
@@ -117,7 +128,8 @@ class Widget {
       this.transcript.dropDraft();
     } else if (frame.type === "done") {
       this.transcript.feedback.finish();
-      this.#settleUp(this.#owed.slice(1));
+      const answered = this.#owed.findIndex(({ type }, index) => !frame.ahead || (index && type === frame.ahead));
+      this.#settleUp(this.#owed.filter((_, index) => index !== answered));
     } else if (frame.type !== "tool_call") {
       this.#heard(frame);
       const node = this.transcript.add(frame);
@@ -148,6 +160,13 @@ class Widget {
     this.#linked = null;
   }
 
+  #noticeSignOut({ signed_in: signedIn }) {
+    if (this.#signedIn && !signedIn && this.unsent.get()) {
+      this.transcript.add({ type: "notice", code: "sign_in", message: this.panel.dataset.signedOut });
+    }
+    this.#signedIn = signedIn;
+  }
+
   #heard(frame) {
     const index = frame.type === "said" ? this.#unheard.indexOf(frame.text) : -1;
     if (index >= 0) this.#unheard.splice(index, 1);
@@ -162,7 +181,8 @@ class Widget {
     }
     if (!owed.length && this.#unheard.length && this.status.dataset.state !== "offline") {
       this.input.value = [...this.#unheard.splice(0), this.input.value].join("\n").trim();
-      this.#fitInput();
+      this.unsent.set(this.input.value);
+      this.#inputChanged();
     }
     this.#refresh();
   }
@@ -170,18 +190,23 @@ class Widget {
   #refresh(frame) {
     if (frame) this.onStatus(this.#handler === "clerk" ? this.#mode : this.#handler);
     const streaming = frame?.type === "text" && !frame.guided;
-    const working = this.#owed.some(({ type }) => !CHORES.includes(type));
-    this.step.hidden = !(working || this.#busyElsewhere) || streaming;
+    const working = this.#busyElsewhere || this.#owed.some(({ type }) => !CHORES.includes(type));
+    this.step.hidden = !working || streaming;
     this.step.lastElementChild.textContent = frame?.type === "tool_call" ? `${frame.title}…` : "";
     const stop = this.panel.querySelector("[data-clerk-stop]");
     if (!working && document.activeElement === stop) this.#focus();
-    stop.hidden = !working || this.#mode === "guided" || this.#handler !== "clerk";
+    stop.hidden = !working || !this.#hasModel || this.#handler !== "clerk";
+    if (!working) this.transcript.dropSlowNotice();
+    const waiting = this.#owed.slice(this.#busyElsewhere ? 0 : 1).map(({ text }) => text);
+    this.transcript.showQueued(waiting.filter((text) => this.#unheard.includes(text)));
     this.transcript.scroll();
   }
 
   #send(frame) {
     this.earlier.show(false);
-    this.ask(frame);
+    // A second tap on what has not been answered yet is impatience, and no wish for a second shirt.
+    const repeats = (owed) => JSON.stringify(owed) === JSON.stringify(frame);
+    if (frame.type === "message" || !this.#owed.some(repeats)) this.ask(frame);
     this.transcript.follow();
     this.#refresh();
   }
@@ -232,7 +257,7 @@ class Widget {
       event.preventDefault();
       const text = this.input.value.trim();
       this.input.value = "";
-      this.#fitInput();
+      this.#inputChanged();
       if (text) this.say(text);
     } else if (tool) {
       event.preventDefault();
@@ -266,7 +291,8 @@ class Widget {
     this.fitScreen();
   }
 
-  #fitInput() {
+  #inputChanged() {
+    if (this.unsent.get()) this.unsent.set(this.input.value);
     this.input.style.height = "auto";
     this.input.style.height = `${this.input.scrollHeight}px`;
   }

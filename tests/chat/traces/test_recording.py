@@ -1,9 +1,7 @@
 from datetime import timedelta
 
 import pytest
-from django.db import connection
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 import agentcore
@@ -127,16 +125,13 @@ def test_opentelemetry_gets_each_kind_of_turn_once(connect, model, collector):
 
 @pytest.mark.postgres
 @pytest.mark.parametrize("count", [1, 30, 500])
-def test_any_turn_is_one_bounded_row_in_one_transaction(db, count):
+def test_any_turn_is_one_bounded_row(db, count):
     conversation, trace = Conversation.objects.create(), agentcore.Trace()
-    Day.objects.create(day=timezone.localdate())
     trace.turn.facts["kind"], trace.turn.content["prompt"] = "model", "語\0" * 2000
     for number in range(count):
         trace.add("offer", "tools", tools={f"tool_{n}": "match" for n in range(128)})
         trace.add("call", "x" * 64).answer(agentcore.Result(True, [f"row {number}" * 9] * 999))
-    with CaptureQueriesContext(connection) as queries:
-        keeping.store(conversation.pk, conversation, trace, Scrubber())
-    assert [q["sql"].split()[0] for q in queries] == ["SAVEPOINT", "INSERT", "UPDATE", "RELEASE"]
+    keeping.store(keeping.row_of(conversation.pk, conversation, trace, Scrubber()))
     assert size(latest().record) <= keeping.MOST_BYTES
     assert len(steps()) + latest().record["dropped"] == 2 * count
 
@@ -152,6 +147,16 @@ def test_traces_expire_before_their_conversation(connect, limits):
     limits(TRACE_DAYS=0)
     chat.say("never")
     assert Trace.objects.count() == 1
+
+
+@pytest.mark.postgres
+def test_a_staff_chat_that_named_a_customer_is_erased_with_them(connect, person):
+    ann, boss = person("ann+1"), person("boss", is_staff=True)
+    about_ann, about_another = connect(boss, staff=1), connect(boss, staff=1)
+    about_ann.say("Who is\nANN+1@example.com?")
+    about_another.say("Who is joann+1@example.com?")
+    personal_data.erase(ann)
+    assert str(Trace.objects.get().conversation_id) == about_another.id
 
 
 def test_traces_are_exported_and_erased_with_their_person(connect, person):

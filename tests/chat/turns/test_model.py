@@ -1,8 +1,8 @@
 import pytest
 from django.core.cache import cache
 
-from chat import persona
-from chat.models import Clerk
+from chat import persona, personal_data
+from chat.models import Alert, Clerk
 from tests.scripted_model import call, fail, hang, say, together
 
 
@@ -97,19 +97,34 @@ def test_the_model_knows_what_a_button_did(connect, model):
 @pytest.mark.parametrize(
     ("failure", "code"),
     [
-        (fail(401, "Incorrect API key: sk-abc", code="invalid_api_key"), "model_key"),
-        (fail(429, "Quota: sk-abc", code="insufficient_quota"), "model_credit"),
+        (fail(401, "Revoked on Monday: sk-abc", code="invalid_api_key"), "model_key"),
+        (fail(429, "Spent on Monday: sk-abc", code="insufficient_quota"), "model_credit"),
+        (fail(404, "Retired on Monday", code="model_not_found"), "model_model"),
     ],
 )
-def test_a_failing_provider_is_named_and_guided_mode_takes_over(connect, model, failure, code):
+def test_why_a_provider_fails_is_for_staff_and_guided_mode_takes_over(
+    connect, person, model, mailoutbox, failure, code
+):
     model.always = failure
-    chat = connect()
+    ann, boss = person(), person("boss", is_staff=True, is_superuser=True)
+    chat = connect(ann)
     frames = chat.say("what is on")
     assert chat.ready["mode"] == "model"
-    assert frames.one("error")["code"] == code
-    assert "sk-abc" not in str(frames)
+    error = frames.one("error")
+    assert (error["code"], error["message"]) == (
+        "model_busy",
+        "The assistant is not available just now.",
+    )
     assert "No AI model is answering" in frames.text
     assert frames.one("tool_result")["tool"] == "shows_list"
+    exported = str(personal_data.export(ann))
+    assert [word for word in ("Monday", code, "127.0.0.1") if word in exported] == []
+
+    for_staff = connect(boss, staff=1).say("Hi").one("error")
+    assert for_staff["code"] == code
+    for told in (for_staff["message"], mailoutbox[0].body, Alert.objects.get().detail):
+        assert "on Monday" in told
+        assert "sk-abc" not in told
 
 
 def test_guided_mode_does_not_redo_what_the_model_began(connect, model):

@@ -1,0 +1,166 @@
+"""Shows the loop's events as frames, and looks after the turn while the model takes its time."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncGenerator
+from typing import Literal
+
+from django.utils.translation import gettext as _
+
+from agentcore import events
+from agentcore.drf import IdentityChanged
+from agentcore.errors import ContentFiltered, ModelSilent
+from chat.display import markdown
+from chat.turns.turn import Turn
+
+TICK_SECONDS = 1
+SLOW_SECONDS = 4
+RENDER_SECONDS = 0.15
+RENDER_GROWTH = 1.3
+"""How much a reply must grow to be rendered again, so that all renderings add up to a few."""
+
+Queued = events.Event | Literal["tick"] | None
+
+
+class Relay:
+    def __init__(self, turn: Turn) -> None:
+        self.turn = turn
+        self.reply = _Reply(turn)
+        self.quiet_since: float | None = time.monotonic()
+        """None once the person has been told of this silence."""
+        self.signed_out: IdentityChanged | None = None
+
+    async def run(self, stream: AsyncGenerator[events.Event]) -> None:
+        """Only the loop is ever cancelled, so all that it did is recorded."""
+        turn, queue = self.turn, asyncio.Queue[Queued]()
+        loop = asyncio.create_task(_pour(stream, queue))
+        loop.add_done_callback(lambda _loop: queue.put_nowait(None))
+        if turn.stop.is_set():
+            # Its first step could start a write, before `stopping` has had a turn.
+            loop.cancel()
+        stopping = asyncio.create_task(turn.stop.wait())
+        stopping.add_done_callback(lambda _stopping: loop.cancel())
+        ticking = asyncio.create_task(_tick(queue))
+        try:
+            while event := await queue.get():
+                if isinstance(event, str):
+                    await self._look_in()
+                else:
+                    self.quiet_since = time.monotonic()
+                    turn.seat.watch(event)
+                    await self._show(event)
+        finally:
+            ticking.cancel()
+            stopping.cancel()
+            await asyncio.wait([loop])
+        if not loop.cancelled() and isinstance(loop.exception(), ContentFiltered):
+            await self.reply.discard()
+        await self._finish_reply()
+        if loop.cancelled():
+            turn.trace.fail(asyncio.CancelledError())
+            await turn.note(_("Stopped."), code="stopped")
+        if self.signed_out:
+            raise self.signed_out
+        if not loop.cancelled():
+            loop.result()
+
+    async def _look_in(self) -> None:
+        turn = self.turn
+        if not turn.is_asking or turn.stop.is_set():
+            return
+        await self._recheck()
+        turn.seat.let_pass(turn.is_asking)
+        if self.quiet_since and time.monotonic() - self.quiet_since > SLOW_SECONDS:
+            self.quiet_since = None
+            message = _("Sorry, this is taking a while. You can use the buttons in the meantime.")
+            await turn.note(message, code="slow")
+
+    async def _recheck(self) -> None:
+        try:
+            await self.turn.recheck()
+        except IdentityChanged as changed:
+            # Raised at the end, once a write that is under way has been recorded.
+            self.signed_out = changed
+            self.turn.stop.set()
+
+    async def _finish_reply(self) -> None:
+        if self.reply.parts:
+            await self._recheck()
+            await self.reply.finish()
+
+    async def _show(self, event: events.Event) -> None:
+        turn = self.turn
+        match event:
+            case events.Text():
+                if not self.reply.parts:
+                    await self._recheck()
+                await self.reply.add(event.delta)
+            case events.Retrying():
+                await self.reply.discard()
+            case events.Replied():
+                await self._finish_reply()
+            case events.ToolCall():
+                await turn.announce(event.tool, event.arguments)
+            case events.ToolResult():
+                await turn.show_result(event.tool, event.arguments, event.result)
+            case events.ApprovalNeeded():
+                await turn.propose(event.tool, event.arguments, event.preview, event.id)
+            case events.Done(reason="length"):
+                await turn.note(_("The answer reached its length limit, and was cut short."))
+            case events.Done(reason="time") if not (turn.acted or self.reply.parts):
+                raise ModelSilent("The model did not answer within the turn's time.")
+            case events.Done(reason="steps" | "time" | "tokens"):
+                await self._finish_reply()
+                await turn.note(_("That took too long, so the clerk stopped. Ask it to go on."))
+
+
+async def _pour(stream: AsyncGenerator[events.Event], queue: asyncio.Queue[Queued]) -> None:
+    async with contextlib.aclosing(stream):
+        async for event in stream:
+            queue.put_nowait(event)
+
+
+async def _tick(queue: asyncio.Queue[Queued]) -> None:
+    while True:
+        await asyncio.sleep(TICK_SECONDS)
+        queue.put_nowait("tick")
+
+
+class _Reply:
+    """The text of one model request: streamed as it comes, and kept once it is whole."""
+
+    def __init__(self, turn: Turn) -> None:
+        self.turn, self.seat = turn, turn.seat
+        self.parts: list[str] = []
+        self.length = self.rendered_length = 0
+        self.rendered_at = 0.0
+
+    async def add(self, delta: str) -> None:
+        self.parts.append(delta)
+        self.length += len(delta)
+        if self.turn.stop.is_set():
+            return
+        frame = {"type": "text", "delta": delta}
+        if (
+            self.seat.live_html
+            and self.length >= self.rendered_length * RENDER_GROWTH
+            and time.monotonic() - self.rendered_at > RENDER_SECONDS
+        ):
+            frame["html"] = markdown.to_html("".join(self.parts), self.seat.visitor.host)
+            self.rendered_at, self.rendered_length = time.monotonic(), self.length
+        await self.seat.send(frame)
+
+    async def discard(self) -> None:
+        if self._take():
+            await self.seat.send({"type": "retract"})
+
+    async def finish(self) -> None:
+        if (text := self._take()).strip():
+            html = markdown.to_html(text, self.seat.visitor.host)
+            await self.turn.show({"type": "reply", "text": text, "html": html})
+
+    def _take(self) -> str:
+        text, self.parts = "".join(self.parts), []
+        self.length = self.rendered_length = 0
+        return text
