@@ -16,7 +16,7 @@ CLERK = {"PATHS": ["/api/v1/"], "STAFF_PATHS": ["/api/v1/staff/"], "SIGN_IN_URL"
 @pytest.fixture
 def theatre(settings, monkeypatch):
     settings.ROOT_URLCONF = "tests.chat.site.urls"
-    settings.CLERK = CLERK
+    settings.CLERK, settings.LOGIN_URL = CLERK, "/login/"
     authenticators = [f"{cls.__module__}.{cls.__name__}" for cls in api.AUTHENTICATORS]
     settings.REST_FRAMEWORK = {"DEFAULT_AUTHENTICATION_CLASSES": authenticators}
     settings.AUTHENTICATION_BACKENDS = ["django.contrib.auth.backends.ModelBackend"]
