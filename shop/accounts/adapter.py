@@ -28,6 +28,10 @@ class Adapter(DefaultAccountAdapter):
             raise ValidationError(_("Enter a valid email address."))
         return email
 
+    def can_delete_email(self, email_address: EmailAddress) -> bool:
+        """allauth goes by its `primary` mark, which an account made in the admin lacks."""
+        return bool(email_address.email != email_address.user.email)
+
     def format_email_subject(self, subject: str) -> str:
         return " ".join(f"{Shop.current().name}: {subject}".split())
 

@@ -15,6 +15,7 @@ from shop.api.endpoints import Endpoint, operation
 from shop.api.orders.detail import OrderDetail
 from shop.api.orders.serializers import OrderSerializer
 from shop.api.payments import PaymentSerializer, SavedMethodSerializer
+from shop.carts import services as carts
 from shop.core.rates import RateLimit
 from shop.coupons.models import Claim
 from shop.deposits import services as deposits
@@ -22,6 +23,7 @@ from shop.deposits.models import Entry
 from shop.orders import access, funds
 from shop.payments import charges
 from shop.payments.models import Payment
+from shop.support import erasure
 from shop.support.models import Favourite, Question, Review
 
 EXPORTS = RateLimit("account-exports", 10)
@@ -37,6 +39,7 @@ class ExportSerializer(serializers.Serializer):
     joined = serializers.DateTimeField()
     addresses = AddressSerializer(many=True)
     cart = CartSerializer()
+    checkout = serializers.DictField(help_text="What was entered there, and not yet ordered.")
     orders = OrderSerializer(many=True)
     deposit = EntrySerializer(many=True)
     top_ups = PaymentSerializer(many=True)
@@ -53,9 +56,9 @@ class ExportSerializer(serializers.Serializer):
 def describe(user: User) -> dict[str, Any]:
     shopper = Shopper(user)
     orders = access.orders_of(shopper).values_list("pk", flat=True)
+    accounts = erasure.payments_of(user, access.orders_of(shopper)).exclude(refund_account="")
     answers: list[Any] = exporting.send(User, user=user)
     paid = Payment.objects.filter(purpose=funds.PURPOSE, subject__in=list(orders))
-    accounts = paid.exclude(refund_account="")
     written = ("product__name", "created", "text")
     return {
         "email": user.email,
@@ -63,6 +66,7 @@ def describe(user: User) -> dict[str, Any]:
         "joined": user.date_joined,
         "addresses": user.addresses.all(),
         "cart": describe_cart(shopper),
+        "checkout": carts.draft(shopper),
         "orders": map(OrderDetail, orders),
         "deposit": Entry.objects.filter(deposit=user.pk),
         "top_ups": charges.of(deposits.TOP_UP, user.pk).prefetch_related("refunds"),

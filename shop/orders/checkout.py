@@ -116,8 +116,9 @@ def place(shopper: Shopper, choices: Choices, agreed: str | None = None) -> Orde
     cart = carts.lock(shopper)
     terms = quote(shopper, choices, lock=True)
     consent.require(agreed, terms.fingerprint)
-    unproven = terms.source and not holds.is_proven(shopper.user)
-    if terms.source:
+    pays_nothing_yet = terms.source or not terms.bill.total
+    unproven = pays_nothing_yet and not holds.is_proven(shopper.user)
+    if pays_nothing_yet:
         UNPAID_ORDERS.spend(shopper.network if unproven and shopper.network else shopper.origin)
 
     change = _open(shopper, terms)
@@ -134,7 +135,7 @@ def place(shopper: Shopper, choices: Choices, agreed: str | None = None) -> Orde
         payments.append(funds.collect(change, terms.source, terms.to_pay))
         due.schedule(closing.expire, order.pk, at=order.expires)
     funds.balance_new(change, payments)
-    if unproven:
+    if unproven and terms.source:
         holds.start(order, shopper.network)
     change.finish()
     return order

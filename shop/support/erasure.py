@@ -40,7 +40,7 @@ def obstacle(user: User) -> ShopError | None:
     # A top-up that is only awaited is called off. Money that comes for it later goes back.
     awaited = Q(status=Status.PENDING) & ~Q(purpose=deposits.TOP_UP)
     waiting = awaited | Q(in_doubt=True) | Q(refunds__status=Status.PENDING)
-    payments = _payments(user, orders)
+    payments = payments_of(user, orders)
     if (
         unfinished.filter(lines__quantity__gt=F("lines__cancelled") + F("lines__returned")).exists()
         or Return.objects.filter(order__in=orders, status__in=Return.OPEN).exists()
@@ -89,7 +89,8 @@ def erase(user: User) -> None:
     due.schedule(trigrams.purge)
 
 
-def _payments(user: User, orders: QuerySet[Order]) -> QuerySet[Payment]:
+def payments_of(user: User, orders: QuerySet[Order]) -> QuerySet[Payment]:
+    """The account's own, and those of its guest orders."""
     numbers = list(orders.values_list("pk", flat=True))
     return Payment.objects.filter(Q(customer=user) | Q(purpose=funds.PURPOSE, subject__in=numbers))
 
@@ -103,5 +104,5 @@ def _blank_the_books(user: User, orders: QuerySet[Order], nobody: str) -> None:
     Parcel.objects.filter(order__in=orders).update(tracking_number="", tracking_url="")
     Return.objects.filter(order__in=orders).update(reason="", answer="")
     Use.objects.filter(order__in=orders.values("pk")).update(email="")
-    _payments(user, orders).update(email=nobody, refund_account="")
+    payments_of(user, orders).update(email=nobody, refund_account="")
     user.saved_methods.update(label="")

@@ -123,3 +123,10 @@ def test_account_mail_has_the_shops_name_and_address_whatever_the_host(settings)
         assert each.subject.startswith("Tea & Pots: ")
         assert each.body.startswith("Hello from Tea & Pots!")
         assert "https://tea.example/accounts/" in each.body and "127.0.0.1" not in each.body
+
+
+def test_the_main_address_of_an_account_made_by_staff_cannot_be_removed():
+    (pat := Person()).force_login(make.customer(email=PAT))
+    pat.manage("add", SAM)
+    pat.manage("remove", PAT)
+    assert pat.user.email == PAT

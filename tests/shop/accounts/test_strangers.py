@@ -178,7 +178,12 @@ def test_asking_for_a_return_and_taking_it_back_is_capped():
     sandbox.pay(Payment.objects.get())
     items = [{"line": make.deliver(Order.objects.get()).lines.get().pk}]
     for _ in range(5):
-        asked = send(guest, f"orders/{number}/return", items=items).json()
-        send(guest, f"returns/{asked['returns'][-1]['id']}/cancel")
+        asked = send(guest, f"orders/{number}/return", items=items).json()["returns"]
+        send(guest, f"returns/{max(each['id'] for each in asked)}/cancel")
     assert send(guest, f"orders/{number}/return", items=items).status_code == 429
     assert send(guest, f"orders/{number}/withdraw").status_code == 200
+
+
+def test_orders_that_cost_nothing_are_rate_limited_too():
+    gift = make.variant("0.00")
+    assert [order(Person(), gift).status_code for _ in range(31)] == [201] * 30 + [429]
