@@ -73,6 +73,7 @@ class Config:
     provider: str = ""
     is_customer: str = ""
     is_read_only: str = ""
+    is_same_person: str = ""
     site_url: str = ""
     threads: int = 16
     limits: Limits = Limits()

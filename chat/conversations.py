@@ -11,6 +11,7 @@ from django.dispatch import receiver
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.html import format_html
+from django.utils.module_loading import import_string
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
@@ -101,9 +102,13 @@ def reopened_since(conversation: Conversation, moment: datetime) -> bool:
 
 @receiver(user_logged_in)
 def claim(request: HttpRequest | None, user: Any, **kwargs: Any) -> None:
-    """Give a guest's conversations to the account that they sign in to."""
-    if request and (mark := guest_mark(request)):
-        Conversation.objects.filter(user=None, guest=mark).update(user=user, guest="", email="")
+    """Give a guest's conversations to the account that they sign in to, unless it is another's."""
+    if not (request and (mark := guest_mark(request))):
+        return
+    if config().is_same_person and not import_string(config().is_same_person)(request, user):
+        return
+    own = Q(email="") | Q(email__iexact=getattr(user, user.get_email_field_name(), "") or "")
+    Conversation.objects.filter(own, user=None, guest=mark).update(user=user, guest="", email="")
 
 
 @transaction.atomic

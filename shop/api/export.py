@@ -20,9 +20,8 @@ from shop.core.rates import RateLimit
 from shop.coupons.models import Claim
 from shop.deposits import services as deposits
 from shop.deposits.models import Entry
-from shop.orders import access, funds
+from shop.orders import access
 from shop.payments import charges
-from shop.payments.models import Payment
 from shop.support import erasure
 from shop.support.models import Favourite, Question, Review
 
@@ -58,7 +57,6 @@ def describe(user: User) -> dict[str, Any]:
     orders = access.orders_of(shopper).values_list("pk", flat=True)
     accounts = erasure.payments_of(user, access.orders_of(shopper)).exclude(refund_account="")
     answers: list[Any] = exporting.send(User, user=user)
-    paid = Payment.objects.filter(purpose=funds.PURPOSE, subject__in=list(orders))
     written = ("product__name", "created", "text")
     return {
         "email": user.email,

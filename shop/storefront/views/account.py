@@ -7,8 +7,8 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from shop.accounts import emails, tokens
 from shop.accounts import services as accounts
-from shop.accounts import tokens
 from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
 from shop.api.orders.serializers import OrderSummarySerializer
@@ -41,6 +41,7 @@ def overview(request: HttpRequest, user: User) -> HttpResponse:
         "orders": OrderSummarySerializer(recent, many=True).data,
         "balance": deposits.balance(user),
         "address": user.addresses.first(),
+        "is_verified": user.email in emails.verified(user),
     }
     return render(request, "storefront/account/overview.html", context)
 

@@ -5,17 +5,20 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
+from agentcore.drf import guest_mark
+from chat.models import Conversation
 from shop.accounts.shopper import Shopper
+from shop.carts import services as carts
 from shop.core import due, mail
 from shop.core.models import DueWork
-from shop.orders import access
+from shop.orders import access, funds
 from shop.orders.models import Order, Pass
 from shop.payments import sandbox
 from shop.payments.models import Payment
 from shop.support import erasure
 from tests.shop import factories as make
 from tests.shop.accounts.conftest import Person, inbox
-from tests.shop.trade import refused
+from tests.shop.trade import by_customer, refused
 
 pytestmark = [pytest.mark.usefixtures("books"), pytest.mark.postgres]
 PAT, SAM = "pat@example.com", "sam@example.com"
@@ -112,3 +115,33 @@ def test_an_upgrade_takes_back_others_orders_and_follows_changed_addresses():
 
     assert set(access.within_reach(Shopper(pat))) == {own, placed}
     assert [Order.objects.get(pk=each.pk).email for each in (placed, others)] == [PAT, SAM]
+
+
+@pytest.mark.parametrize(("email", "follows"), [(PAT, True), (SAM, False)])
+def test_a_guests_chat_and_checkout_follow_only_the_same_person(joined, rf, email, follows):
+    joined(email, verified=False)
+    buy(browser := Person())
+    browser.post("/api/v1/cart/items/", {"variant": make.variant().pk}, "application/json")
+    request = rf.get("/")
+    request.session, request.user = browser.session, None
+    Conversation.objects.create(guest=guest_mark(request, create=True))
+    request.session.save()
+    carts.keep_draft(Shopper.of(request), {"email": PAT, "line1": "7 Hidden Lane"})
+
+    user = browser.sign_in(email)
+
+    assert Conversation.objects.filter(user=user).exists() == follows
+    assert bool(carts.draft(Shopper(user))) == follows
+    assert len(browser.get("/api/v1/cart/").json()["lines"]) == 1
+
+
+def test_the_export_and_erasure_cover_a_checkout_and_a_bank_account(joined):
+    order, pat = make.deliver(buy(Person())), joined(PAT)
+    by_customer(order, funds.set_refund_account, "Pat DE00 1234 5678")
+    pat.post("/api/v1/cart/items/", {"variant": make.variant().pk}, "application/json")
+    carts.keep_draft(Shopper(pat.user), {"line1": "9 Draft Row"})
+    export = pat.get("/api/v1/account/export/").text
+    assert all(words in export for words in ("DE00 1234 5678", "9 Draft Row", "7 Hidden Lane"))
+    erasure.erase(pat.user)
+    kept = [row for model in apps.get_models() for row in model.objects.values()]
+    assert "DE00" not in str(kept) and "Draft Row" not in str(kept)
