@@ -24,6 +24,7 @@ def orders(chosen: QuerySet[Order]) -> Table:
         *("order", "placed", "status", *_BUYER, "currency", "prices_include_tax", *_AS_PLACED),
         *("invoiced_net", "invoiced_tax", "invoiced_total", "paid", "refunded", "due"),
         *("invoices", "credit_notes", "paid_by", "payment_references", "coupons", "outcome"),
+        "refund_pending",
     ]
     for ids in spreadsheets.id_batches(chosen):
         yield from _orders(ids)
@@ -59,13 +60,14 @@ def _orders(ids: list[int]) -> Iterator[list[Cell]]:
     taken_well = taken.filter(status=Status.SUCCEEDED)
     payments = grouped(taken_well.values_list("subject", "amount", "gateway", "reference"))
     sent = Refund.objects.filter(payment__in=taken, status__in=refunds.STANDING)
-    given_back = grouped(sent.values_list("payment__subject", "amount"))
+    given_back = grouped(sent.values_list("payment__subject", "amount", "status"))
     fields = ["created", "status", *_BUYER, "includes_tax", *_AS_PLACED]
     fields += ["held", "savings", "outcome"]
     for order in Order.objects.filter(pk__in=ids).order_by("pk").values("pk", *fields):
         pk = order["pk"]
         tax, total = (sum(each[at] for each in issued[pk]) for at in (2, 3))
         paid, refunded = (sum(each[0] for each in rows[pk]) for rows in (payments, given_back))
+        pending = sum(amount for amount, status in given_back[pk] if status == Status.PENDING)
         due = order["total"] - order["credited"] - order["held"]
         yield [
             *(order[name] for name in ("pk", "created", "status", *_BUYER)),
@@ -81,6 +83,7 @@ def _orders(ids: list[int]) -> Iterator[list[Cell]]:
             _listed(reference for _amount, _gateway, reference in payments[pk]),
             _listed(sorted(order["savings"])),
             order["outcome"],
+            to_decimal(pending),
         ]
 
 

@@ -79,10 +79,9 @@ class OrderAdmin(ReadOnly, BuyersExport, ShopAdmin):
             *("lines", "documents", "history__by", "parcels__lines__line", "parcels__timeline"),
             *("returns__items__line", "returns__items__replacement"),
         )
-        return {
-            "order": row,
-            "payments": funds.payments_of(row).prefetch_related("refunds", "disputes"),
-        }
+        payments = funds.payments_of(row).prefetch_related("refunds", "disputes")
+        is_disputed = any(each.is_undecided for paid in payments for each in paid.disputes.all())
+        return {"order": row, "payments": payments, "is_disputed": is_disputed}
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.print_view)

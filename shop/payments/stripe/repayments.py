@@ -103,7 +103,10 @@ def _known(refund: Refund) -> Outcome | None:
 
 
 def _create(refund: Refund) -> Outcome:
-    if not (amount := amounts.to_stripe(refund.amount)):
+    # Rounded as a running sum, so that refunds in parts add up to the whole charge.
+    standing = refund.payment.refunds.filter(gateway=api.NAME, status__in=refunds.STANDING)
+    before = sum(standing.filter(pk__lt=refund.pk).values_list("amount", flat=True))
+    if not (amount := amounts.to_stripe(before + refund.amount) - amounts.to_stripe(before)):
         return Outcome(Status.SUCCEEDED)
     # Under the same key, Stripe would repeat the refusal that it gave during a dispute.
     decided = refund.payment.disputes.exclude(status__in=Dispute.UNDECIDED).count()

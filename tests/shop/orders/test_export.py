@@ -58,6 +58,7 @@ def test_an_order_shows_what_was_charged_invoiced_paid_and_refunded():
         "invoiced_total": "50.05",
         "paid": "60.05",
         "refunded": "10.00",
+        "refund_pending": "0.00",
         "due": "0.00",
         "invoices": "INV-000001",
         "credit_notes": "CN-000001",

@@ -48,6 +48,14 @@ def test_parts_of_a_three_decimal_payment_never_exceed_it(settings, account, pai
     assert {each.status for each in payment.refunds.all()} == {"succeeded"}
 
 
+def test_parts_of_a_three_decimal_payment_add_up_to_it(settings, account, paid):
+    settings.SHOP_CURRENCY = "KWD"
+    order, _payment = paid(price="5.130")
+    for part in ("1.005", "4.125"):
+        refund(order, part)
+    assert account.refunded == [1000, 4130]
+
+
 @pytest.mark.parametrize(
     ("currency", "too_little", "least"),
     [("USD", "0.49", "0.50"), ("JPY", "49", "50"), ("GBP", "0.29", "0.30")],
