@@ -158,6 +158,17 @@ def test_a_guests_address_gets_a_limited_number_of_replies(connect, person, mail
     assert "no email went out" in answer
 
 
+@pytest.mark.parametrize(("address", "passed"), [("Ann@example.com", 1), ("bob@example.com", 0)])
+def test_a_chat_with_anothers_address_stays_behind_at_sign_in(connect, person, address, passed):
+    browser, ann = Client(), person()
+    browser.get("/chat/session/")
+    chat = connect(browser)
+    hand_off(chat)
+    chat.ask("contact", email=address)
+    browser.post("/login/", {"username": ann.email, "password": "secret"})
+    assert ann.conversations.count() == passed
+
+
 def test_staff_who_have_left_are_called_back_once(connect, person, mailoutbox):
     desk, chat = staff_client(person, "desk", "change_conversation"), connect()
     hand_off(chat)
