@@ -52,6 +52,15 @@ def reissue(
     _replace(order, _left(order), rows, payer)
 
 
+def reinstate(order: Order, lines: Collection[OrderLine], amount: Money) -> None:
+    """Invoice again an amount that was credited, as far as what the customer kept is worth it."""
+    kept = sum(line.worth(line.standing) for line in lines)
+    room = kept + order.shipping_total - order.owed if kept else 0
+    if (amount := min(amount, room, order.credited - order.waived)) > 0:
+        order.credited -= amount
+        reissue(order, lines)
+
+
 def correct_buyer(order: Order, lines: Iterable[OrderLine]) -> bool:
     """Replace an invoice that names someone other than the order does. Says whether one did."""
     left = _left(order)

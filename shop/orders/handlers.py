@@ -83,8 +83,7 @@ def disputed(dispute: Dispute) -> None:
         elif dispute.is_over_in_favour:
             change.note(_("Your bank has closed its case, and the payment stands."))
             if dispute.deducted:
-                order.credited -= dispute.deducted
-                documents.reissue(order, change.lines)
+                documents.reinstate(order, change.lines, dispute.deducted)
                 dispute.deducted = 0
                 dispute.save()
             funds.balance(change)

@@ -6,6 +6,10 @@ MEANT = [
     r".*staff/products/5/? variants 0 (regular|sale)_price",
     # "Back in stock" is for staff only.
     r"(pat|zoe) (account/export/ orders \d+|orders/\d+/) (history|last_change)",
+    # An exchanged unit is no longer counted as both sold again and refunded.
+    r"(pat account/export/ orders 13|pat orders/6/|staff staff/orders/6/)"
+    r" (subtotal|discount|coupons 0 saves|tax|total|credited)",
+    r"(pat orders/ results 13|staff staff/orders/ results 17) total",
 ]
 
 

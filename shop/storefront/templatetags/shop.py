@@ -182,20 +182,18 @@ def menu_item(
 
 @register.simple_tag
 def document_sums(document: Document) -> dict[str, Any]:
-    """A document's lines, their sums for each tax rate, and the invoices that it corrects."""
+    """A document's lines, and their sums in all and for each tax rate."""
     lines = list(document.lines.all())
     by_rate: dict[Decimal, DocumentLine] = defaultdict(lambda: DocumentLine(tax=0, total=0))
     for line in lines:
         by_rate[line.tax_rate].tax += line.tax
         by_rate[line.tax_rate].total += line.total
-    earlier = Document.objects.filter(order=document.order_id, pk__lt=document.pk)
-    is_credit = document.kind == Document.Kind.CREDIT_NOTE
     return {
         "lines": lines,
         "by_rate": sorted(by_rate.items()),
         "net": document.total - document.tax,
         "currency": settings.SHOP_CURRENCY,
-        "corrects": earlier.filter(kind=Document.Kind.INVOICE) if is_credit else [],
+        "discount": sum(line.discount for line in lines),
     }
 
 
