@@ -18,7 +18,7 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from unfold import widgets
 
-from shop.core import admin_sending, consent
+from shop.core import admin_merging, admin_sending, consent
 from shop.core.errors import ShopError
 
 _WIDGETS: dict[Any, Any] = {
@@ -29,7 +29,7 @@ _WIDGETS: dict[Any, Any] = {
 }
 
 
-class ActionForm(forms.Form):
+class ActionForm(admin_merging.MergingForm, forms.Form):
     """What an action asks about `row`. With no fields, it only asks to be confirmed."""
 
     def __init__(self, row: Any, data: Any = None) -> None:
@@ -43,7 +43,7 @@ class ActionForm(forms.Form):
                 field.widget = themed(attrs=field.widget.attrs)
 
     def prepare(self) -> None:
-        """Add the fields that depend on the row."""
+        """Add the fields that depend on the row. If they edit its values, `merge` it too."""
 
     def explain(self) -> Sequence[str]:
         """Sentences to read before sending the form."""
@@ -111,6 +111,7 @@ def run(
         "form": form,
         "back": back,
         **admin_sending.keys(request, refused),
+        "seen": admin_merging.seen([form]),
         "steps": steps,
         "agreed": consent.fingerprint(steps) if steps else "",
         "moved": bool(steps) and "preview" not in request.POST,

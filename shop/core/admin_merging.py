@@ -20,26 +20,23 @@ from shop.core import consent
 _LONGEST_SHOWN = 1000
 
 
-def seen(drawn: Iterable[forms.ModelForm]) -> str:
+def seen(drawn: Iterable["MergingForm"]) -> str:
     return " ".join(
-        _digest(form.instance, field, _stored(field))
+        _digest(form.edited, field, _stored(field))
         for form in drawn
-        if form.instance.pk
+        if form.edited
         for field in _compared(form)
     )
 
 
-class MergingForm(forms.ModelForm):
-    """Goes in front of any model form. Its row must have been read under a lock."""
-
-    #: Why the whole form is to come back unsaved.
-    refusal: str | None = None
+class MergingForm(forms.BaseForm):
+    #: The row whose values the fields start with, once `merge` has been called.
+    edited: Model | None = None
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.objections: dict[str | None, str] = {None: self.refusal} if self.refusal else {}
-        if self.instance.pk and self.data.get("seen"):
-            self._merge()
+        #: By field, or under None for the whole form.
+        self.objections: dict[str | None, str] = {}
 
     def clean(self) -> dict[str, Any] | None:
         try:
@@ -52,12 +49,15 @@ class MergingForm(forms.ModelForm):
     def is_untouched(self, row: Model) -> bool:
         return all(self._saw(row, field, _typed(field)) for field in _compared(self))
 
-    def _merge(self) -> None:
+    def merge(self, row: Model) -> None:
+        self.edited = row
+        if not self.data.get("seen"):
+            return
         for field in _compared(self):
             stored, typed = _stored(field), _typed(field)
-            if stored == typed or self._saw(self.instance, field, stored):
+            if stored == typed or self._saw(row, field, stored):
                 continue
-            if self._saw(self.instance, field, typed):
+            if self._saw(row, field, typed):
                 self.data = data = self.data.copy()  # type: ignore[attr-defined]
                 for name, values in _as_posted(field).items():
                     data.setlist(name, values)
@@ -71,8 +71,24 @@ class MergingForm(forms.ModelForm):
         return _digest(row, field, value) in self.data.get("seen", "")
 
 
+class MergingModelForm(MergingForm, forms.ModelForm):
+    """Goes in front of any model form. Its row must have been read under a lock."""
+
+    #: Why the whole form is to come back unsaved.
+    refusal: str | None = None
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.refusal:
+            self.objections[None] = self.refusal
+        if self.instance.pk:
+            self.merge(self.instance)
+
+
 class MergingFormSet(forms.BaseInlineFormSet):
-    """Goes in front of any inline formset whose forms are `MergingForm`s."""
+    """Goes in front of any inline formset whose forms are `MergingModelForm`s."""
+
+    form: Any
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -123,7 +139,7 @@ class MergingFormSet(forms.BaseInlineFormSet):
 
     def _was_edited(self, index: int) -> bool:
         prefix = self.add_prefix(index)
-        form: Any = self.form(self.data, prefix=prefix)
+        form = self.form(self.data, prefix=prefix)
         row = self.model(pk=self._posted_id(index))
         uploads = any(name.startswith(f"{prefix}-") for name in self.files)
         return not self.data.get(f"{prefix}-DELETE") and (uploads or not form.is_untouched(row))
@@ -140,7 +156,7 @@ class MergingFormSet(forms.BaseInlineFormSet):
         return moved
 
 
-def _compared(form: forms.ModelForm) -> Iterator[forms.BoundField]:
+def _compared(form: forms.BaseForm) -> Iterator[forms.BoundField]:
     """A file field needs no care: left alone, it sends nothing."""
     for field in form:
         if not (
@@ -161,8 +177,8 @@ def _as_posted(field: forms.BoundField) -> dict[str, list[str]]:
     if isinstance(widget, forms.CheckboxInput):
         return {name: ["on"] if value else [""]}
     if isinstance(widget, forms.MultiWidget):
-        parts = zip(widget.widgets_names, widget.widgets, widget.decompress(value), strict=True)
-        return {name + end: [part.format_value(each) or ""] for end, part, each in parts}
+        parts = widget.get_context(name, value, None)["widget"]["subwidgets"]
+        return {part["name"]: [part["value"] or ""] for part in parts}
     shown: Any = widget.format_value(value)
     return {name: shown if isinstance(shown, list) else [str(shown or "")]}
 

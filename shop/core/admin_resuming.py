@@ -22,7 +22,7 @@ from shop.core.models import KeptUpload
 from shop.core.rates import RateLimit
 
 DRAWN_FOR, _UNSENT = "drawn_for", "unsent"
-_KEEPS = RateLimit("unsent admin forms", 30)
+_KEEPS = RateLimit("unsent-admin-forms", 30)
 
 
 def drawn_for(request: HttpRequest) -> str:
@@ -73,8 +73,8 @@ def _keep(request: HttpRequest) -> HttpResponse | None:
     for name in request.POST:
         if name in ("csrfmiddlewaretoken", DRAWN_FOR) or "password" in name:
             del values[name]
-    for field, file in request.FILES.dict().items():
-        values[admin_uploads.keep(author, field, file)] = "on"  # type: ignore[arg-type]
+    for field, files in request.FILES.lists():
+        values[admin_uploads.keep(author, field, files[-1])] = "on"
     kept = KeptUpload.objects.create(
         user_id=author, name=request.get_full_path(), content=values.urlencode().encode()
     )

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from unfold.admin import ModelAdmin
 
 from shop.core import admin_merging, admin_sending, admin_uploads
-from shop.core.admin_merging import MergingForm, MergingFormSet
+from shop.core.admin_merging import MergingFormSet, MergingModelForm
 from shop.core.errors import ShopError
 
 
@@ -68,11 +68,11 @@ class SafeSaving(ModelAdmin):
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         refusal = getattr(request, "refusal", None)
         own = super().get_form(request, *args, **kwargs)
-        return type(own.__name__, (MergingForm, own), {"refusal": refusal and refusal.message})
+        return type(own.__name__, (MergingModelForm, own), {"refusal": refusal and refusal.message})
 
     def get_formsets_with_inlines(self, request: HttpRequest, obj: Any = None) -> Iterator[Any]:
         for own, inline in super().get_formsets_with_inlines(request, obj):
-            form = type(own.form.__name__, (MergingForm, own.form), {})
+            form = type(own.form.__name__, (MergingModelForm, own.form), {})
             yield type(own.__name__, (MergingFormSet, own), {"form": form}), inline
 
     def render_change_form(

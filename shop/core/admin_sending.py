@@ -40,7 +40,7 @@ def once(
     """
     admin_resuming.check(request)
     values = {name: each for name, each in request.POST.lists() if name not in _INCIDENTAL}
-    files = {name: (file.name, file.size) for name, file in request.FILES.dict().items()}
+    files = [(name, file.name, file.size) for name, some in request.FILES.lists() for file in some]
     sent = consent.fingerprint([values, files])
     key = [request.path, request.POST.get("once") or uuid4().hex, may_differ and sent]
     ran = False

@@ -74,7 +74,7 @@ class TaxClassAdmin(ShopAdmin):
     actions = None
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return self.admin_site.get_model_admin(TaxRate).has_view_permission(request)
+        return bool(self.admin_site.get_model_admin(TaxRate).has_view_permission(request))
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("pricing.add_taxrate")

@@ -58,9 +58,6 @@ def test_a_new_product_keeps_its_pictures_through_an_error_and_is_added_once(pho
         page.set_input_files(f"[name=pictures-{number}-file]", file)
     save(page)
     expect(page.get_by_text("is not an amount in USD")).to_be_in_viewport()
-    page.screenshot(path="/tmp/admin_1.png")
-    page.get_by_text("Upload jug1.png when saving").scroll_into_view_if_needed()
-    page.screenshot(path="/tmp/admin_2.png")
     expect(page.get_by_label("Upload jug1.png when saving")).to_be_checked()
 
     page.fill("[name=variants-0-regular_price]", "$5")
@@ -107,7 +104,6 @@ def test_what_was_typed_outlives_the_session(phone, demo):
 
     expect(page.get_by_text("Your session had ended")).to_be_in_viewport()
     expect(page.locator("[name=brand]")).to_have_value("Flax")
-    page.screenshot(path="/tmp/admin_3.png")
     save(page)
     assert variant_of("Canvas Market Tote").product.brand == "Flax"
 
@@ -139,9 +135,7 @@ def test_a_product_form_says_what_would_not_work_and_keeps_text_as_typed(phone):
     save(page)
     expect(page.get_by_text("Not on sale, for want of a variant")).to_be_in_viewport()
     expect(page.locator("tr", has_text="Old Lamp")).to_contain_text("Not on sale")
-    page.screenshot(path="/tmp/admin_4.png")
     page.goto(product_page(lamp))
     expect(page.get_by_text("shoppers cannot see this product")).to_be_in_viewport()
-    page.screenshot(path="/tmp/admin_5.png")
     page.goto("/api/v1/staff/products/?q=old+lamp")
     assert json.loads(page.inner_text("pre"))["results"][0]["for_sale"] is False

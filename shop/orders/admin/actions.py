@@ -136,6 +136,7 @@ class AddressForm(ActionForm):
     def prepare(self) -> None:
         self.fields |= {name: _field_for(Order, name) for name in Order.FIELDS}
         self.initial = self.row.postal()
+        self.merge(self.row)
 
     def explain(self) -> list[str]:
         return [gettext("If shipping or tax differ there, it is settled as the order was paid.")]

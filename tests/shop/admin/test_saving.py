@@ -144,6 +144,19 @@ def test_the_second_to_change_a_field_is_told_and_loses_nothing(tab):
     assert (Variant.objects.get().price, Product.objects.get().brand) == (7000, "Flax")
 
 
+def test_a_stale_address_form_undoes_nothing(tab):
+    order = make.order(make.customer(), {make.variant(): 1})
+    first, second = (tab(f"/admin/orders/order/{order.pk}/do/address/") for _ in range(2))
+    first.save({"line1": "2 New Road", "city": "Salem"})
+
+    told = second.save({"name": "Pat Buyer", "city": "Bend"})
+    assert "changed to Salem" in told.text
+    assert told.save().saved
+
+    order.refresh_from_db()
+    assert (order.name, order.line1, order.city) == ("Pat Buyer", "2 New Road", "Bend")
+
+
 def test_a_deleted_row_stays_deleted_and_comes_back_only_if_it_was_edited(tab):
     shirt = product("Shirt", *({"options": f"Size: {size}"} for size in "SML"))
     page = tab(shirt)
