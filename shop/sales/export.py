@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from shop.core import money, spreadsheets
 from shop.core.spreadsheets import Cell, Table
-from shop.sales import options
+from shop.sales import descriptions, options
 from shop.sales.categories import Tree
 from shop.sales.models import Picture, Product, Variant, picture_url
 
@@ -54,7 +54,7 @@ def _rows(ids: list[int], paths: dict[int, str], width: int) -> Iterator[list[Ce
     members = _by_product(Product.categories.through.objects.all(), ids, "category")
     rows = Product.objects.filter(pk__in=ids).order_by("pk").values_list("pk", "handle", *_OWN)
     for pk, handle, name, *own, description in rows:
-        own.append(description.replace("&nbsp;", "\N{NO-BREAK SPACE}"))
+        own.append(descriptions.as_typed(description.replace("&nbsp;", "\N{NO-BREAK SPACE}")))
         within = sorted(paths[each] for (each,) in members[pk] if each in paths)
         # A space keeps a name's last backslash from escaping the comma.
         own.append(", ".join(f"{path} " if path.endswith("\\") else path for path in within))

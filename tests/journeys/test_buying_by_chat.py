@@ -20,7 +20,7 @@ from shop.payments import sandbox
 from shop.payments.models import Payment
 from shop.project import audit
 from shop.project.demo import store
-from shop.sales import index
+from shop.sales import index, services
 from shop.sales.models import Picture, Product, Variant
 from tests.chat import browser
 from tests.chat.wire import Chat
@@ -36,6 +36,7 @@ def bearer(demo, shared):
     call_command("import_products", str(catalogue), stdout=io.StringIO())
     # The file links its pictures on another host.
     Picture.objects.exclude(link="").delete()
+    services.count_stock(Variant.objects.get(product__name=SHIRT).pk, 1)  # the file tracks none
     index.refresh(Product.objects.values_list("pk", flat=True))
     token = tokens.issue(User.objects.get(email=store.SHOPPER), "test")
     return {"Authorization": f"Bearer {token}"}

@@ -171,8 +171,8 @@ def test_a_variation_of_another_product_is_skipped(load, file):
     assert shop() == before
 
 
-def test_a_no_break_space_is_exported_as_the_character(load):
-    load("name,price,description\nFlour,5,5\xa0kg\nSalt,2,x")
+def test_a_no_break_space_and_an_ampersand_are_exported_as_the_characters(load):
+    load("name,price,description\nFlour,5,5\xa0kg & more\nSalt,2,x")
     Product.objects.filter(name="Salt").update(description="1&nbsp;kg")
-    assert "5\xa0kg" in exported() and "1\xa0kg" in exported()
+    assert "5\xa0kg & more" in exported() and "1\xa0kg" in exported()
     assert load(exported()).products.unchanged == 2
