@@ -45,7 +45,7 @@ class User(AbstractBaseUser, PermissionsMixin):
     def clean(self) -> None:
         self.email = self.email.strip().lower()
 
-    def check_password(self, raw_password: str) -> bool:
+    def check_password(self, raw_password: str | None) -> bool:
         """As Django's, but a stronger hash is stored without `save`, which would end the tokens."""
 
         def rehash(raw: str) -> None:

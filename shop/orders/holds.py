@@ -102,7 +102,8 @@ def _require_room(order: Order, unpaid: QuerySet[Order]) -> None:
 
 def _soon() -> datetime:
     # With an hour to spare, since a gateway may keep its page open longer than it was asked to.
-    return timezone.now() + settings.SHOP_PAYMENT_WINDOW + timedelta(hours=1)
+    window: timedelta = settings.SHOP_PAYMENT_WINDOW
+    return timezone.now() + window + timedelta(hours=1)
 
 
 def _is_long(order: Order) -> bool:
@@ -112,4 +113,4 @@ def _is_long(order: Order) -> bool:
 def _units(orders: list[int]) -> int:
     """Only those whose stock is counted: nothing else is kept from other buyers."""
     lines = OrderLine.objects.filter(order__in=orders, variant__stock__isnull=False)
-    return lines.aggregate(units=Sum("quantity", default=0))["units"]
+    return int(lines.aggregate(units=Sum("quantity", default=0))["units"])

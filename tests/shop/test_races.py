@@ -72,6 +72,15 @@ def test_two_orders_cannot_share_the_last_units(api):
     assert (statuses(responses), in_stock(variant)) == ([201, 409, 409, 409], 1)
 
 
+def test_guests_on_one_network_cannot_pass_their_allowance_together(api):
+    guests = [api() for _ in range(4)]
+    for guest in guests:
+        guest.post("/api/v1/cart/items/", {"variant": make.variant().pk, "quantity": 100})
+    body = {"payment": "card", "email": "guest@example.com", "new_address": make.ADDRESS}
+    buy = [lambda guest=guest: guest.post("/api/v1/orders/", body) for guest in guests]
+    assert statuses(at_once(*buy)) == [201, 201, 409, 409]
+
+
 def test_a_single_use_code_is_used_once(api):
     make.coupon("ONCE", percent=10, total_limit=1)
     buyers = [api(with_cart({make.variant(): 1}, "ONCE")) for _ in range(4)]
