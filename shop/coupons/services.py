@@ -1,6 +1,7 @@
 """Who may use a coupon, and when. What it is worth is for `shop.pricing`."""
 
 from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
@@ -64,7 +65,8 @@ def obstacles(coupons: Sequence[Coupon], user: User | None, email: str = "") -> 
     reasons = {each.code: _obstacle(each, *used.get(each.pk, (0, 0))) for each in coupons}
     if refused := [each for each in limited if reasons[each.code]]:
         spent = Use.objects.all()
-        for _receiver, unpaid in listing_unpaid.send(Use):
+        answers: list[Any] = listing_unpaid.send(Use)
+        for _receiver, unpaid in answers:
             spent = spent.exclude(order__in=unpaid)
         used = _uses(spent, refused, user, email)
         held = _("%s is on an order that is not paid yet. If it is yours, pay for it or cancel it.")

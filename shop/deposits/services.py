@@ -106,7 +106,7 @@ def cancel_top_up(user: User, pk: int) -> Payment:
 def top_up_outlook(payment: Payment) -> Outlook:
     if _has_owner(payment):
         return Outlook()
-    return Outlook(_("The customer's account is closed, so the money goes back to them."))
+    return Outlook(_("The customer's account is closed, so the money goes back to its sender."))
 
 
 def top_up_settled(payment: Payment) -> None:
@@ -150,6 +150,24 @@ def top_up_disputed(dispute: Dispute) -> None:
         post(payment.subject, dispute.deducted, Entry.Kind.ADJUSTMENT, _("Dispute over"))
         dispute.deducted = 0
         dispute.save()
+
+
+def recover(spare: Refund) -> Money:
+    """Take back a refund to the deposit that has now gone to the card too, if it is unspent."""
+    payment = spare.payment
+    entries = Entry.objects.filter(refund__payment=payment)
+    if not (credited := sum(entries.values_list("amount", flat=True))) or not payment.customer_id:
+        return 0
+    if taken := min(spare.amount, credited, lock(payment.customer_id).balance):
+        note = _("%s was also refunded to the card") % payment.description
+        post(payment.customer_id, -taken, Entry.Kind.ADJUSTMENT, note, refund=spare)
+    return taken
+
+
+def undo_recovery(dispute: Dispute) -> None:
+    """The bank has reversed a lost dispute, so the refund to the deposit is the only one again."""
+    for entry in Entry.objects.filter(refund__dispute=dispute):
+        post(entry.deposit_id, -entry.amount, Entry.Kind.ADJUSTMENT, _("Dispute over"))
 
 
 def _deduct(dispute: Dispute, amount: Money) -> Money:

@@ -45,8 +45,8 @@ def cancel_unshipped(change: Change, lines: list[OrderLine], reason: str) -> Non
         order.cancel_reason = reason
         close(change, Order.Status.CANCELLED)
         return
-    documents.credit(order, reason, units, unshipped=units)
     restock(change, units)
+    documents.credit(order, reason, units, unshipped=units)
     for line, quantity in units.items():
         line.cancelled += quantity
     change.save_counts()

@@ -233,7 +233,7 @@ def may_refund_by_transfer(order: Order) -> bool:
 
 def note_delay(change: Change, refund: Refund) -> None:
     """Say what a refund waits for, if that is more than the bank's usual time."""
-    if refunds.is_held(refund):
+    if refund.is_held:
         change.note(_("It waits until your bank has decided the dispute about this payment."))
     elif refund.gateway == BANK.gateway.name and not refund.payment.refund_account:
         change.note(_("To send it we need your bank account. Please give it on the order's page."))

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from shop.accounts.models import User
 from shop.coupons import services as coupons
+from shop.deposits import services as deposits
 from shop.orders import changes, closing, documents, funds, lapsing, revival
 from shop.orders.changes import Actor, Change, changing
 from shop.orders.models import Order
@@ -53,9 +54,8 @@ def refund_settled(refund: Refund) -> None:
 
 def refunded_outside(refund: Refund) -> None:
     """Credit the order. Nothing more ships once a dispute is lost, or all the money has gone."""
-    with changing(
-        refund.payment.subject, Actor() if refund.dispute else Actor.staff(None)
-    ) as change:
+    actor = Actor() if refund.dispute else Actor.staff(None)
+    with changing(refund.payment.subject, actor) as change:
         order, names = change.order, funds.money_and_method(refund)
         if refund.dispute:
             reason = _("Dispute")
@@ -69,7 +69,7 @@ def refunded_outside(refund: Refund) -> None:
                 closing.cancel_unshipped(change, change.lines, reason)
             if (rest := min(refund.amount - (owed - order.owed), order.owed)) > 0:
                 documents.credit(order, reason, {}, goodwill=rest)
-                Dispute.objects.filter(pk=refund.dispute_id).update(deducted=rest)
+                Dispute.objects.filter(refunds=refund).update(deducted=rest)
         funds.balance(change)
 
 
@@ -78,7 +78,7 @@ def disputed(dispute: Dispute) -> None:
         order = change.order
         if dispute.is_undecided:
             change.note(
-                _("Your bank is looking into the payment. The order waits until it is done.")
+                _("Your bank is looking into the payment. We send nothing until it is done.")
             )
         elif dispute.is_over_in_favour:
             change.note(_("Your bank has closed its case, and the payment stands."))
@@ -86,6 +86,7 @@ def disputed(dispute: Dispute) -> None:
                 documents.reinstate(order, change.lines, dispute.deducted)
                 dispute.deducted = 0
                 dispute.save()
+            deposits.undo_recovery(dispute)
             funds.balance(change)
 
 
@@ -122,6 +123,7 @@ purposes.registry[funds.PURPOSE] = purposes.Purpose(
     settled=payment_settled,
     refunded_outside=refunded_outside,
     refund_settled=refund_settled,
+    recover=deposits.recover,
     disputed=disputed,
     outlook=revival.outlook,
     revive=revival.revive,

@@ -67,6 +67,8 @@ def _give_up(change: Change) -> None:
     charges.abandon(funds.payments_of(order))
     if rows := _kept_rows(change):
         _restore(change, rows)
+    # All at once, since variants are locked before the first credit note takes its number.
+    stock.lock(line.variant_id for line in change.lines)
     for line in reversed(change.lines):
         if order.due > 0:
             closing.cancel_unshipped(change, [line], _("The difference was not paid"))

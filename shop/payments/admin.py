@@ -180,6 +180,9 @@ class RefundAdmin(TransferAdmin):
         )
     ]
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Refund]:
+        return super().get_queryset(request).prefetch_related("payment__disputes")
+
     @admin.display(description=_("for"))
     def paid_for(self, refund: Refund) -> str:
         return _subject(refund.payment)

@@ -52,7 +52,9 @@ def record(payment: Payment, report: Report) -> None:
         # A bank can reverse a loss, and then the money is back.
         dispute.refunds.update(status=Status.CANCELLED, reference="")
     purpose.disputed(dispute)
-    if dispute.status == Stage.LOST:
+    if dispute.is_over_in_favour:
+        dispute.refunds.update(dispute=None)
+    elif dispute.status == Stage.LOST:
         # A change in the rate of exchange can make it more than was paid.
         lost = min(dispute.amount, payment.amount)
         refunds.record_outside(payment, dispute.reference, lost, dispute)

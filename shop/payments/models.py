@@ -145,10 +145,20 @@ class Refund(Transfer):
         return self.gateway == BANK_TRANSFER and self.status == Status.PENDING
 
     @property
+    def is_held(self) -> bool:
+        """Whether it waits for a dispute. During an inquiry the card can still be refunded."""
+        if self.status != Status.PENDING or self.reference:
+            return False
+        stages = [Dispute.Stage.OPEN] if self.gateway == self.payment.gateway else Dispute.UNDECIDED
+        return any(each.status in stages for each in self.payment.disputes.all())
+
+    @property
     def remark(self) -> str:
-        """For staff: where a transfer is to go, or that this was not of their doing."""
+        """For staff: where a transfer is to go, or what a dispute has to do with it."""
         if self.dispute_id:
             return gettext("Taken back by the bank, after a dispute.")
+        if self.is_held:
+            return gettext("The payment is disputed. Send nothing until it is decided.")
         if not self.awaits_transfer:
             return ""
         if account := self.payment.refund_account:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from shop.core.money import Money
 from shop.payments.models import Dispute, Payment, Refund
 
 
@@ -27,6 +28,8 @@ class Purpose:
     refunded_outside: Callable[[Refund], None]
     #: A refund that was pending went through, or was turned down.
     refund_settled: Callable[[Refund], None] = lambda _refund: None
+    #: This went back at the gateway a second time. Takes back what it can, and says how much.
+    recover: Callable[[Refund], Money] = lambda _refund: 0
     #: A dispute began, or reached another stage. The money of a lost one is booked afterwards.
     disputed: Callable[[Dispute], None] = lambda _dispute: None
     outlook: Callable[[Payment], Outlook] = lambda _payment: Outlook()

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from shop.accounts import staff
 from shop.accounts.models import User
-from shop.core import due
+from shop.core import due, money
 from shop.core.errors import ShopError
 from shop.core.money import Money
 from shop.payments import charges, gateways, purposes
@@ -65,15 +65,6 @@ def start(refund: Refund, *, warning: str = "") -> None:
         _send(refund, warning)
 
 
-def is_held(refund: Refund) -> bool:
-    """Whether it waits for a dispute. During an inquiry the card itself can still be refunded."""
-    if refund.status != Status.PENDING or refund.reference:
-        return False
-    same_way = refund.gateway == refund.payment.gateway
-    stages = [Dispute.Stage.OPEN] if same_way else Dispute.UNDECIDED
-    return any(each.status in stages for each in refund.payment.disputes.all())
-
-
 def release(payment: Payment) -> None:
     """Send the refunds that waited for a dispute."""
     for refund in _unsent(payment):
@@ -96,7 +87,7 @@ def set_account(payments: QuerySet[Payment], account: str) -> None:
 def settle(pk: int) -> datetime | None:
     """Ask the gateway where a refund stands, and record it. Repeats until that is final."""
     refund = Refund.objects.select_related("payment").get(pk=pk)
-    if refund.status not in STANDING or is_held(refund):
+    if refund.status not in STANDING or refund.is_held:
         return None
     record(refund, gateways.named(refund.gateway).refund(refund))
     return timezone.now() + POLL if refund.status == Status.PENDING else None
@@ -152,25 +143,29 @@ def record_outside(
     if twice:
         # Kept to show what happened, and so that staff hear of it once. It counts for nothing.
         spare = _route(payment, twice, None)
-        spare.reference, spare.status = reference, Status.CANCELLED
+        spare.reference, spare.status, spare.dispute = reference, Status.CANCELLED, dispute
         spare.failure = _("Refunded at the gateway, after the shop had given it back another way.")
         spare.save()
-        names = charges.names(payment, twice)
-        notice = _("%(email)s got %(amount)s too much for %(what)s.") % names
-        staff.notify(_("A payment was refunded twice"), f"{notice} {spare.failure}")
+        parts = [
+            _("%(email)s got %(amount)s too much for %(what)s.") % charges.names(payment, twice),
+            spare.failure,
+        ]
+        if recovered := purposes.registry[payment.purpose].recover(spare):
+            parts.append(_("%s is taken out of their deposit again.") % money.display(recovered))
+        staff.notify(_("A payment was refunded twice"), " ".join(parts))
 
 
 def mark_sent(refund: Refund, by: User) -> None:
     """Record that staff have sent a refund by bank transfer."""
     if refund.gateway != TransferGateway.name:
         raise ShopError("not_a_transfer", _("Only a bank transfer is marked as sent by hand."))
-    if is_held(refund):
+    if refund.is_held:
         raise ShopError("disputed", _("The payment is disputed. Send nothing until it is decided."))
     record(refund, Outcome(Status.SUCCEEDED), by)
 
 
 def _send(refund: Refund, warning: str = "") -> None:
-    if is_held(refund):
+    if refund.is_held:
         return
     if refund.gateway == TransferGateway.name:
         task = _("Send %(amount)s to %(email)s for %(what)s, then mark the refund as sent.")

@@ -38,10 +38,7 @@ class TransferRefundSerializer(TransferSerializer):
     reference = serializers.CharField(source="payment.description")
     email = serializers.CharField(source="payment.email")
     bank_account = serializers.CharField(source="payment.refund_account", help_text="If given.")
-    on_hold = serializers.SerializerMethodField(help_text="Disputed: do not send it yet.")
-
-    def get_on_hold(self, refund: Refund) -> bool:
-        return refunds.is_held(refund)
+    on_hold = serializers.BooleanField(source="is_held", help_text="Disputed: do not send it yet.")
 
 
 class ArrivalSerializer(serializers.Serializer):

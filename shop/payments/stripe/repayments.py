@@ -32,7 +32,7 @@ def send(refund: Refund) -> Outcome:
         if error.code in chargebacks.REFUSAL_CODES:
             chargebacks.reconcile(refund.payment)
             # Unless the dispute is over, the bank may yet pay it. Staff must not pay it as well.
-            if refunds.is_held(refund):
+            if refund.is_held:
                 return Outcome(Status.PENDING)
             if not refund.payment.disputes.exists():
                 raise

@@ -132,6 +132,29 @@ def test_a_lost_part_stands_for_the_refund_that_was_promised(account, paid, deli
     assert (fresh(order).held, refund_rows()) == (3000, [("stripe", 2000, "succeeded")])
 
 
+def test_a_refund_to_the_deposit_is_taken_back_while_the_bank_has_paid_it_too(
+    account, paid, deliver
+):
+    order, _payment = paid()
+    cancel(order, sources.choose(order.customer, "deposit"))
+    dispute = account.dispute("lost")
+    deliver()
+    assert deposits.balance(order.customer) == 0
+    account.update_dispute(dispute, "won")
+    deliver()
+    assert (deposits.balance(order.customer), account.refunded) == (5000, [])
+
+
+@pytest.mark.parametrize(
+    ("taken", "status"), [([], "confirmed"), ([{"amount": -5000}], "cancelled")]
+)
+def test_a_prevented_dispute_is_lost_only_if_money_was_taken(account, paid, deliver, taken, status):
+    order, _payment = paid()
+    account.dispute("prevented")["balance_transactions"] = taken
+    deliver()
+    assert fresh(order).status == status
+
+
 def test_a_refund_that_a_dispute_overtakes_is_not_sent_by_hand(account, paid, deliver, mailoutbox):
     account.refunds_start_as = "pending"
     cancel(paid()[0])

@@ -168,12 +168,13 @@ def test_staff_can_make_good_a_failed_refund_in_the_dashboard(account, paid, del
     assert refund_rows() == [("stripe", 5000, "failed"), ("stripe", 5000, "succeeded")]
 
 
-def test_staff_hear_once_of_money_that_went_back_twice(account, paid, deliver, mailoutbox):
+def test_money_that_went_back_twice_leaves_the_deposit_again(account, paid, deliver, mailoutbox):
     order, _payment = paid()
     cancel(order, sources.choose(order.customer, "deposit"))
     in_dashboard(account, 5000)
     deliver(*account.events, *account.events)
     assert sum("refunded twice" in each.subject for each in mailoutbox) == 1
+    assert deposits.balance(order.customer) == 0
 
 
 def test_a_top_up_refunded_in_the_dashboard_leaves_the_deposit(account, deliver):
