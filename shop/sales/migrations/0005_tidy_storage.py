@@ -1,21 +1,29 @@
 from django.db import migrations
+from django.db.models import Max
 from django.utils import timezone
 
 
 def schedule(apps, schema_editor):
     """Stored originals lose their metadata, and the files of deleted pictures go."""
     alias = schema_editor.connection.alias
-    # A new database owns no file, yet its storage may be full, as it is before a restore.
-    owners = [apps.get_model("core", "Shop"), apps.get_model("sales", "Product")]
-    if any(model.objects.using(alias).exists() for model in owners):
-        now = timezone.now()
+
+    def latest(model, field):
+        return apps.get_model(model).objects.using(alias).aggregate(at=Max(field))["at"]
+
+    # Not now: this may be an old backup, restored beside a live shop that shares its storage.
+    # The database can speak only for the files that were there when it was last in use.
+    used = [latest("admin.LogEntry", "action_time"), latest("sales.Product", "created")]
+    if last_used := max(filter(None, used), default=None):
         apps.get_model("core", "DueWork").objects.using(alias).create(
-            task="shop.sales.pictures.files.tidy_storage", arguments=[now.isoformat()], due=now
+            task="shop.sales.pictures.files.tidy_storage",
+            arguments=[last_used.isoformat()],
+            due=timezone.now(),
         )
 
 
 class Migration(migrations.Migration):
     dependencies = [
+        ("admin", "0003_logentry_add_action_flag_choices"),
         ("core", "0003_work_given_up"),
         ("sales", "0004_discarded_files_and_source_sku"),
     ]

@@ -77,7 +77,7 @@ def _rewrite(name: str, bare: bytes) -> None:
 def tidy_storage(before: str, after: str = "") -> None:
     """A due task: strip the files in use, and delete the others, from the name `after` on.
 
-    Those written since the time `before` stay: an upload is stored before its row is committed.
+    Those written since the time `before` stay, since this database may not know their rows.
     """
     names = sorted(name for name in _stored() if name > after)
     used, until = _used(), time.monotonic() + SLICE_SECONDS

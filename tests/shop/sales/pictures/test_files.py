@@ -1,5 +1,6 @@
 """A file goes when nothing shows it any more, and not before."""
 
+from datetime import timedelta
 from importlib import import_module
 from types import SimpleNamespace
 
@@ -8,6 +9,7 @@ from django.apps import apps
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
+from django.db.models import F
 
 from shop.core import due
 from shop.core.models import DueWork, Shop
@@ -118,6 +120,7 @@ def earlier_shop():
     used = stored()
     for name in ("products/gone.jpg", "shop/gone.jpg", "products/sized/ab-60x120/60.webp"):
         default_storage.save(name, ContentFile(photograph()))
+    product("cap")  # The shop was in use after they were written.
     return used
 
 
@@ -151,6 +154,13 @@ def test_a_repair_that_dies_at_any_step_loses_no_picture(earlier_shop, monkeypat
     files.tidy_storage(*arguments)
     assert all(each.file.read() for each in Picture.objects.all()) and Shop.current().logo.read()
     assert not any(PLACE.encode() in default_storage.open(name).read() for name in stored())
+
+
+def test_an_old_backup_deletes_nothing_that_the_live_shop_has_uploaded_since(earlier_shop):
+    Product.objects.update(created=F("created") - timedelta(days=7))
+    everything = stored()
+    migrate()
+    assert after_sweep() == everything
 
 
 def test_the_repair_spares_an_upload_under_way_and_a_new_shops_storage():
