@@ -35,7 +35,7 @@ class Seen:
             str(line["variant"]): (item_name(line), line["quantity"], line["unit_price"])
             for line in cart["lines"]
         }
-        coupons = {each["code"]: None for each in cart["refused_coupons"]}
+        coupons: dict[str, Any] = {each["code"]: None for each in cart["refused_coupons"]}
         coupons |= {each["code"]: each["saves"] for each in cart["coupons"]}
         return cls(lines, coupons, cart["total"], **delivery)
 

@@ -60,7 +60,7 @@ def keep(request: HttpRequest) -> bool:
     return True
 
 
-def take(request: HttpRequest) -> Unsent | None:
+def take(request: HttpRequest) -> QueryDict | None:
     """What waits for this page. It is given once, and only to whoever entered it."""
     waiting = _waiting(request)
     for form in waiting:

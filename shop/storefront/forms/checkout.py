@@ -74,7 +74,7 @@ class CheckoutForm(WhereToForm):
         blank = [each for each in self if self.has_error(each.name, "required")]
         for each in blank:
             del self.errors[each.name]
-        return [capfirst(each.label) for each in blank]
+        return [capfirst(str(each.label)) for each in blank]
 
     def faults(self) -> list[str]:
         """Each fault, in words that make sense away from its field."""
