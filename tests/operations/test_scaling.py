@@ -47,14 +47,14 @@ def test_staff_on_one_server_answer_a_handoff_on_the_other(cluster):
         assert chat.until("staff")[-1]["text"] == "We will replace it."
 
 
-def test_a_conversation_runs_one_turn_at_a_time_across_servers(cluster):
+def test_buttons_and_stop_work_on_one_server_while_the_other_answers(cluster):
     cluster.model.always, buyer = say("On and on. " * 400, delay=0.2), cluster.new_buyer()
     with buyer.chat(cluster.a) as first, buyer.chat(cluster.b, conversation=first.id) as second:
         first.send("message", text="Tell me a story")
         first.until("text")
-        assert second.call("deposit_retrieve").one("error")["code"] == "busy"
-        first.ask("cancel")
         assert second.call("deposit_retrieve").one("tool_result")["ok"]
+        second.send("cancel")
+        assert first.until().one("notice")["code"] == "stopped"
 
 
 def test_a_budget_spent_on_one_server_is_spent_on_the_other(cluster):
