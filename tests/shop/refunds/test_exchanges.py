@@ -38,12 +38,12 @@ def send_back(order, service, wanted):
 def returned_and_exchanged(user):
     """190.91 paid, one shirt returned for 51.48, and another exchanged at the same price."""
     make.tax("8.25")
-    make.coupon("SAVE25", amount="25.00")
+    make.coupon("OFF25", amount="25.00")
     small = make.variant("54.30", name="Shirt", options=[["Size", "S"]])
     medium = make.variant("54.30", of=small, options=[["Size", "M"]])
     carts.add(Shopper(user), small.pk, 3)
     carts.add(Shopper(user), make.variant("38.46", name="Hat").pk)
-    coupons.apply(Shopper(user), ["SAVE25"])
+    coupons.apply(Shopper(user), ["OFF25"])
     order = make.deliver(make.order(user, {}))
     send_back(order, request_return, {line_ids(order)[0]: 1})
     send_back(order, request_exchange, [Swap(line_ids(order)[0], medium.pk)])
@@ -55,7 +55,7 @@ def test_an_even_exchange_leaves_the_total_the_refunds_and_the_coupon_as_they_we
     for client, path in ((api(user), "orders"), (api(make.owner()), "staff/orders")):
         shown = client.get(f"/api/v1/{path}/{order.pk}/").json()
         assert (shown["total"], shown["credited"]) == ("190.91", "51.48")
-        assert shown["coupons"] == [{"code": "SAVE25", "saves": "25.00"}]
+        assert shown["coupons"] == [{"code": "OFF25", "saves": "25.00"}]
         old, _hat, new = shown["lines"]
         assert (old["returned"], old["exchanged"]) == (2, 1)
         assert (new["replaces"], new["subtotal"]) == (old["id"], "0.00")
