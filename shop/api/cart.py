@@ -60,6 +60,7 @@ class AddToCartSerializer(serializers.Serializer):
 
 class QuantitySerializer(serializers.Serializer):
     quantity = serializers.IntegerField(min_value=0, max_value=services.MAX_QUANTITY)
+    was = serializers.IntegerField(required=False, help_text="Refuse if it is no longer this.")
 
 
 class CodesSerializer(serializers.Serializer):
@@ -171,7 +172,8 @@ class Item(Endpoint):
     )
     def put(self, variant: int) -> dict[str, Any]:
         """Set how many of a variant are in the cart."""
-        self.write(lambda: services.set_quantity(self.shopper, variant, self.data["quantity"]))
+        quantity, known = self.data["quantity"], [self.data["was"]] if "was" in self.data else []
+        self.write(lambda: services.set_quantity(self.shopper, variant, quantity, known=known))
         return describe_cart(self.shopper)
 
     @operation(

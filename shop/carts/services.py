@@ -54,16 +54,15 @@ def set_quantity(
     held = _quantities(cart)
     if variant_id not in held:
         raise NotFound(_("That is not in the cart. Add it first."), field="variant")
-    if not quantity:
-        cart.lines.filter(variant=variant_id).delete()
-        return
-    variant = _variant(variant_id)
-    if known and held[variant_id] not in {*known, quantity}:
+    now = held[variant_id]
+    if known and now not in {*known, quantity}:
+        item = cart.lines.get(variant=variant_id).variant
         words = _("%(item)s was changed to %(now)s elsewhere, so we have not made it %(wanted)s.")
-        raise Stale(
-            "changed", words % {"item": variant, "now": held[variant_id], "wanted": quantity}
-        )
-    _put(cart, held, variant, quantity)
+        raise Stale("changed", words % {"item": item, "now": now, "wanted": quantity})
+    if quantity:
+        _put(cart, held, _variant(variant_id), quantity)
+    else:
+        cart.lines.filter(variant=variant_id).delete()
 
 
 @transaction.atomic

@@ -161,6 +161,17 @@ def test_a_stale_cart_does_not_overwrite_a_newer_quantity(phone, shopper):
     expect(quantity(page, SHIRT)).to_have_value("9")
     assert quantities() == [9, 2]
 
+    widget = open_chat(page)
+    widget.get_by_role("button", name="My cart").tap()
+    more = widget.get_by_role("button", name=f"One more of {SHIRT}").first
+    expect(more).to_be_visible()
+    carts.set_quantity(shopper, variant_of(SHIRT).pk, 3)
+    more.tap()
+    expect(quantity(page, SHIRT)).to_have_value("4")
+    widget.get_by_role("button", name=f"One fewer of {SHIRT}").first.tap()
+    expect(widget).to_contain_text("was changed to 4 elsewhere")
+    assert quantities() == [4, 2]
+
 
 @pytest.mark.parametrize("scripts", [True, False])
 def test_a_refused_add_or_checkout_has_its_reason_in_view(phone, shopper, scripts):

@@ -183,6 +183,7 @@ def test_a_stale_cart_stops_at_a_clash_and_passes_a_line_that_it_left_alone(buye
     page = buyer.press(tab, "Check out", quantity=2)
     assert (page.path, CartLine.objects.get().quantity) == ("/cart/", 5)
     assert "Shirt (M) was changed to 5 elsewhere" in in_view(page)
+    assert "changed to 5" in in_view(buyer.press(tab, "Update", quantity=0))
     page = buyer.press(tab, "Check out")
     assert (page.path, CartLine.objects.get().quantity) == ("/checkout/", 5)
     assert "The quantity of Shirt (M) has gone from 1 to 5" in page.text
