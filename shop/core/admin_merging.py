@@ -89,6 +89,7 @@ class MergingFormSet(forms.BaseInlineFormSet):
     """Goes in front of any inline formset whose forms are `MergingModelForm`s."""
 
     form: Any
+    model: Any
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -171,15 +172,16 @@ def _digest(row: Model, field: forms.BoundField, value: list[str]) -> str:
 
 def _as_posted(field: forms.BoundField) -> dict[str, list[str]]:
     """What a browser sends for the row's own value."""
-    widget, name = field.field.widget, field.html_name
-    widget = getattr(widget, "widget", widget)  # The admin wraps a relation's in its links.
+    # The admin wraps a relation's widget in its links.
+    widget: Any = getattr(field.field.widget, "widget", field.field.widget)
+    name = field.html_name
     value = field.field.prepare_value(field.initial)
     if isinstance(widget, forms.CheckboxInput):
         return {name: ["on"] if value else [""]}
     if isinstance(widget, forms.MultiWidget):
         parts = widget.get_context(name, value, None)["widget"]["subwidgets"]
         return {part["name"]: [part["value"] or ""] for part in parts}
-    shown: Any = widget.format_value(value)
+    shown = widget.format_value(value)
     return {name: shown if isinstance(shown, list) else [str(shown or "")]}
 
 

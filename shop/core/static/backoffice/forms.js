@@ -3,10 +3,6 @@
 const key = document.querySelector("input[data-key]");
 const form = key?.form;
 
-function remember(facts) {
-  history.replaceState({ ...history.state, ...facts }, "");
-}
-
 // Back fetches the page anew, and the browser then puts back what was typed.
 function followHistory() {
   const [arrival] = performance.getEntriesByType("navigation");
@@ -14,12 +10,12 @@ function followHistory() {
   const seen = form.elements.seen?.value;
   if (!seen) {
     key.value = before.key ?? key.value;
-  } else if (before.sent && before.seen !== seen) {
+  } else if (sessionStorage.getItem(`sent ${before.key}`) && before.seen !== seen) {
     // That was saved, and saving it again would undo whatever has happened since.
     addEventListener("pageshow", () => setTimeout(() => form.reset()), { once: true });
   }
-  remember({ key: key.value, seen, sent: false });
-  form.addEventListener("submit", () => remember({ sent: true }));
+  history.replaceState({ key: key.value, seen }, "");
+  form.addEventListener("submit", () => sessionStorage.setItem(`sent ${key.value}`, "yes"));
 }
 
 function showFault() {
