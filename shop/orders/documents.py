@@ -250,8 +250,10 @@ def _credit_notes(order: Order, left: Left, rows: list[DocumentLine], reason: st
 def _paid_by(order: Order, payer: Source | None, paid: list[Payment] | None = None) -> str:
     if paid is None:
         paid = [payment for payment, _held in refunds.holdings(charges.of(Order.PURPOSE, order.pk))]
-    ways = [*paid, payer] if payer and order.due > 0 else paid
-    return ", ".join(dict.fromkeys(str(way.label) for way in ways))
+    ways = [payment.label for payment in paid]
+    if payer and order.due > 0:
+        ways.append(payer.label)
+    return ", ".join(dict.fromkeys(ways))
 
 
 def _invoice(order: Order, rows: list[DocumentLine], paid_by: str, refers_to: str = "") -> None:

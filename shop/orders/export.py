@@ -45,12 +45,8 @@ def documents(chosen: QuerySet[Document]) -> Table:
             buyer = [each.billed_to.get(name, "") for name in _BUYER]
             head = [each.number, each.kind, each.created, each.order_id, *buyer]
             for rate, tax, total in rates[each.pk]:
-                sums = [
-                    settings.SHOP_CURRENCY,
-                    rate.normalize(),
-                    *_amounts(total - tax, tax, total),
-                ]
-                yield [*head, *sums, each.reason, each.refers_to]
+                sums = rate.normalize(), *_amounts(total - tax, tax, total)
+                yield [*head, settings.SHOP_CURRENCY, *sums, each.reason, each.refers_to]
 
 
 def _orders(ids: list[int]) -> Iterator[list[Cell]]:

@@ -92,10 +92,10 @@ def _credit_notes() -> Iterator[str]:
     left = (
         rows.order_by()
         .values("part", "tax_rate", invoice=Coalesce("document__corrects", "document"))
-        .annotate(units=Sum("quantity"), taxes=Sum("tax"), net=Sum(F("total") - F("tax")))
+        .annotate(units=Sum("quantity"), taxes=Sum("tax"), nets=Sum(F("total") - F("tax")))
     )
     overdrawn = {
-        row["invoice"] for row in left.filter(Q(units__lt=0) | Q(taxes__lt=0) | Q(net__lt=0))
+        row["invoice"] for row in left.filter(Q(units__lt=0) | Q(taxes__lt=0) | Q(nets__lt=0))
     }
     for invoice in Document.objects.filter(pk__in=overdrawn):
         yield f"{invoice} is credited with more than it invoiced, or at another tax rate."

@@ -2,16 +2,17 @@
 
 import os
 from collections import Counter
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
+from functools import wraps
 
 import pytest
 import time_machine
 from django.core.cache import cache
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, Sum
 from django.utils import timezone
-from hypothesis import HealthCheck, seed, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -33,15 +34,17 @@ from shop.deposits import services as deposits
 from shop.deposits.models import Deposit
 from shop.orders import amendments, checkout, deliveries, funds, takings
 from shop.orders.changes import Actor, changing
-from shop.orders.models import DocumentLine, Order, OrderLine
-from shop.payments import charges, refunds, sandbox, sources
-from shop.payments.models import Payment, Refund
+from shop.orders.models import Document, DocumentLine, Order, OrderLine
+from shop.payments import charges, disputes, refunds, sandbox, sources
+from shop.payments.models import Dispute, Payment, Refund
 from shop.project import audit
 from shop.refunds import cancellations, decisions, requests
 from shop.refunds.models import Return, ReturnItem
 from shop.sales import stock
 from shop.sales.models import Variant
 from tests.shop import factories as make
+from tests.shop.staff import member
+from tests.shop.trade import by_customer, line_ids
 
 OPEN = ["unpaid", "confirmed"]
 SENT = ["partly_shipped", "shipped", "delivered"]
@@ -53,13 +56,45 @@ def total(rows, amount):
     return rows.aggregate(sum=Sum(amount))["sum"] or 0
 
 
+def after_each_write(check):
+    """An invariant that is spared the many steps which find nothing to do."""
+
+    @invariant()
+    @wraps(check)
+    def checked(self):
+        if self.checked_at.get(check) != self.writes:
+            check(self)
+            self.checked_at[check] = self.writes
+
+    return checked
+
+
+@contextmanager
+def moving_no_money(order):
+    def figures():
+        order.refresh_from_db()
+        payments = funds.payments_of(order)
+        moved = [*payments.values_list("pk", "amount", "status", "refunds")]
+        return order.subtotal, order.savings, order.tax, order.total, order.due, order.held, moved
+
+    before = figures()
+    yield
+    assert figures() == before
+
+
 class Trade(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.exits = ExitStack()
         self.exits.enter_context(transaction.atomic())
         self.clock = self.exits.enter_context(time_machine.travel(timezone.now()))
+        self.writes, self.checked_at = 0, {}
+        self.exits.enter_context(connection.execute_wrapper(self.count_writes))
         cache.clear()
+
+    def count_writes(self, execute, sql, *rest):
+        self.writes += not sql.startswith(("SELECT", "SAVEPOINT", "RELEASE", "ROLLBACK"))
+        return execute(sql, *rest)
 
     def teardown(self):
         transaction.set_rollback(True)
@@ -86,15 +121,33 @@ class Trade(RuleBasedStateMachine):
         make.coupon("AMOUNT", amount="10.00", minimum_spend="35.00", stackable=True, total_limit=2)
         make.coupon("SHIP", stackable=True)
         make.coupon("TEA", percent=100, products=[tea.product], total_limit=1)
-        self.owner = make.owner()
+        self.owner, self.packer = make.owner(), member("refunds.decide_return")
         self.users = [make.customer("900.00"), make.customer("60.00")]
         self.given = 96000
         for user in self.users:
             sandbox.save_method(user)
             sandbox.save_method(user, declines=True)
         # So that the later steps of an order's life come up as often as the first.
-        make.deliver(make.order(self.users[0], {shirt: 3, tea: 2}))
-        make.order(self.users[0], {shirt: 2})
+        user = self.users[0]
+        make.order(user, {tea: 3}, "bank_transfer")
+        self.wait(timedelta(days=8))
+        by_card = make.order(user, {shirt: 3, tea: 2}, "card")
+        sandbox.pay(funds.payments_of(by_card).get())
+        request = by_customer(
+            make.deliver(by_card), requests.request_return, {line_ids(by_card)[1]: 1}
+        )
+        with changing(by_card.pk, Actor.staff(self.packer)) as change:
+            decisions.receive(change, request.pk, restock=True)
+        by_customer(by_card, requests.request_return, {line_ids(by_card)[0]: 1})
+        make.order(user, {shirt: 2})
+
+    def wait(self, span):
+        self.clock.shift(span)
+        takings.keep()
+        DueWork.objects.filter(task__endswith=".deliver").delete()  # the mail has its own tests
+        while due.sweep():
+            pass
+        assert not DueWork.objects.exclude(last_error="").exists()
 
     def attempt(self, name, action):
         with suppress(ShopError), transaction.atomic():
@@ -128,22 +181,33 @@ class Trade(RuleBasedStateMachine):
         parts = self.pick([[quantity], [1] * quantity])
         return [amendments.Swap(pk, self.pick(siblings).pk, part) for part in parts]
 
+    def even_swap(self, order):
+        ((pk, quantity),) = self.some_units(order).items()
+        old = order.lines.get(pk=pk).variant
+        alike = old.product.variants.filter(regular_price=old.regular_price).exclude(pk=old.pk)
+        return [amendments.Swap(pk, (self.pick(alike) or old).pk, quantity)]
+
     def change(self, service, orders, arguments=lambda order: (), *, staff=False, **keywords):
-        """Rehearse a change to one of `orders`, and then make it, held to that preview."""
+        """Rehearse a change to one of `orders`, and then make it, held to that preview.
+
+        `staff` is a member of staff, or true for the owner. Says whether the change was made.
+        """
         if isinstance(orders, list):
             orders = Order.objects.filter(status__in=orders)
         if not (order := self.pick(orders)):
-            return
-        actor = Actor.staff(self.owner) if staff else Actor.customer(Shopper(order.customer))
+            return False
+        by = staff if staff is self.packer else self.owner
+        actor = Actor.staff(by) if staff else Actor.customer(Shopper(order.customer))
         given = arguments(order)
         try:
             with changing(order.pk, actor, rehearse=True) as preview:
                 service(preview, *given, **keywords)
         except ShopError:
-            return
+            return False
         with changing(order.pk, actor, agreed=preview.fingerprint) as change:
             service(change, *given, **keywords)
         succeeded[service.__name__] += 1
+        return True
 
     @rule()
     def buy(self):
@@ -189,17 +253,46 @@ class Trade(RuleBasedStateMachine):
     def money_arrives_in_time_or_late(self):
         if payment := self.pick(Payment.objects.exclude(status="succeeded")):
             if payment.gateway == "bank_transfer":
-                charges.mark_received(payment, self.owner)
+                self.a_transfer_arrives(payment)
             else:
                 self.pick([sandbox.pay, sandbox.pay, sandbox.decline])(payment)
             succeeded["arrive"] += 1
+
+    def a_transfer_arrives(self, payment):
+        expired = Order.objects.filter(status="expired")
+        amount, before = self.pick([None, payment.amount // 2 + 1, 9999]), expired.count()
+        succeeded["part of a transfer"] += bool(amount and amount < payment.amount)
+        charges.mark_received(payment, self.owner, amount, revive=self.pick([None, None, False]))
+        succeeded["revive"] += expired.count() < before
+
+    @rule()
+    def a_transfer_comes_after_its_order_expired(self):
+        expired = Order.objects.filter(status="expired").values("pk")
+        late = Payment.objects.filter(purpose="order", subject__in=expired, gateway="bank_transfer")
+        if payment := self.pick(late.exclude(status="succeeded")):
+            self.a_transfer_arrives(payment)
+
+    @rule()
+    def a_card_payment_is_disputed(self):
+        paid = Payment.objects.filter(gateway="sandbox", purpose="order", status="succeeded")
+        if dispute := self.pick(Dispute.objects.exclude(status="won")):
+            payment, amount, stages = dispute.payment, dispute.amount, ["won", "lost"]
+        elif payment := self.pick(paid.filter(disputes=None)):
+            amount = self.pick([payment.amount, self.random.randint(1, payment.amount)])
+            stages = ["inquiry", "open", "lost"]
+        else:
+            return
+        stage = Dispute.Stage(self.pick(stages))
+        disputes.record(payment, disputes.Report(f"dp_{payment.pk}", stage, amount))
+        succeeded["dispute"] += 1
 
     @rule()
     def the_bank_answers_a_refund(self):
         if refund := self.pick(Refund.objects.exclude(gateway="deposit")):
             if refund.gateway == "bank_transfer":
-                refunds.mark_sent(refund, self.owner)
-            else:
+                with suppress(ShopError):
+                    refunds.mark_sent(refund, self.owner)
+            elif not refund.dispute_id:
                 sandbox.turn_down(refund)
 
     @rule()
@@ -215,12 +308,7 @@ class Trade(RuleBasedStateMachine):
 
     @rule()
     def time_passes(self):
-        self.clock.shift(timedelta(minutes=self.pick([1, 1, 1, 90, 12000])))
-        takings.keep()
-        DueWork.objects.filter(task__endswith=".deliver").delete()  # the mail has its own tests
-        while due.sweep():
-            pass
-        assert not DueWork.objects.exclude(last_error="").exists()
+        self.wait(timedelta(minutes=self.pick([1, 1, 1, 90, 12000])))
 
     @rule()
     def pay(self):
@@ -233,7 +321,8 @@ class Trade(RuleBasedStateMachine):
 
     @rule()
     def change_the_address(self):
-        address = Address(**make.ADDRESS | {"region": self.pick(["CA", "OR", "TX"])})
+        details = {"name": self.pick(["Sam", "Kim"]), "region": self.pick(["CA", "OR", "TX"])}
+        address = Address(**make.ADDRESS | details)
         self.change(
             amendments.change_address, OPEN, lambda order: [address, self.any_source(order)]
         )
@@ -241,6 +330,30 @@ class Trade(RuleBasedStateMachine):
     @rule()
     def swap(self):
         self.change(amendments.swap, OPEN, lambda o: [self.some_swaps(o), self.any_source(o)])
+
+    @rule()
+    def swap_like_for_like(self):
+        if order := self.pick(Order.objects.filter(status__in=OPEN)):
+            with moving_no_money(order):
+                only = Order.objects.filter(pk=order.pk)
+                succeeded["even swap"] += self.change(
+                    amendments.swap, only, lambda o: [self.even_swap(o)]
+                )
+
+    @rule()
+    def exchange_like_for_like(self):
+        if not (order := self.pick(Order.objects.filter(status__in=SENT))):
+            return
+        only = Order.objects.filter(pk=order.pk)
+        with moving_no_money(order):
+            if self.change(requests.request_exchange, only, lambda o: [self.even_swap(o)]):
+                newest = lambda o: [o.returns.first().pk]  # noqa: E731
+                assert self.change(decisions.receive, only, newest, staff=True, restock=True)
+                succeeded["even exchange"] += 1
+
+    @rule()
+    def the_shop_is_renamed(self):
+        Shop.objects.update(legal_name=self.pick(["A Ltd", "B Ltd"]))
 
     @rule()
     def cancel(self):
@@ -278,18 +391,31 @@ class Trade(RuleBasedStateMachine):
     def withdraw(self):
         self.change(requests.withdraw, ["preparing", *SENT], lambda o: ["", self.refund_to(o)])
 
-    @rule(decision=st.sampled_from(["approve", "reject", "receive", "receive"]))
+    def decide(self, service, statuses=Return.OPEN, keywords=lambda request: {}, staff=True):
+        if not (request := self.pick(Return.objects.filter(status__in=statuses))):
+            return False
+        only = Order.objects.filter(pk=request.order_id)
+        given = keywords(request) | {"staff": staff, "answer": "So it is."}
+        return self.change(service, only, lambda order: [request.pk], **given)
+
+    @rule(decision=st.sampled_from([decisions.approve, decisions.reject, decisions.cancel]))
     def decide_a_return(self, decision):
-        if request := self.pick(Return.objects.filter(status__in=Return.OPEN)):
-            keywords = {"restock": self.pick([True, False])} if decision == "receive" else {}
-            self.change(
-                getattr(decisions, decision),
-                Order.objects.filter(pk=request.order_id),
-                lambda order: [request.pk],
-                staff=True,
-                answer="So it is.",
-                **keywords,
-            )
+        self.decide(decision)
+
+    @rule(in_part=st.booleans())
+    def receive_a_return(self, in_part):
+        def keywords(request):
+            item = in_part and self.pick(request.items.all())
+            some = [decisions.Arrival(item.line_id, 1)] if item else []
+            return {"restock": self.pick([True, False]), "arrivals": some}
+
+        by = self.pick([True, self.packer])
+        if self.decide(decisions.receive, keywords=keywords, staff=by) and in_part:
+            succeeded["part of a return"] += 1
+
+    @rule()
+    def pay_out_a_return(self):
+        self.decide(decisions.settle, ["arrived"])
 
     @rule()
     def staff_refund(self):
@@ -298,19 +424,26 @@ class Trade(RuleBasedStateMachine):
                 self.pick([{}, self.some_units(order)]),
                 self.pick([0, 1, 999, order.owed]),
             )
-            credit = cancellations.Credit(units, self.pick([0, 1]), amount, self.pick([0, 1]))
+            credit = cancellations.Credit(
+                units,
+                self.pick([0, 1]),
+                amount,
+                self.pick([None, False, True]),
+                shipped={pk: self.pick([0, count]) for pk, count in units.items() if amount},
+                amount_for=self.pick([None, self.pick(order.lines.all()).pk]) if amount else None,
+            )
             return [credit, self.refund_to(order)]
 
         self.change(cancellations.refund, ["confirmed", "preparing", *SENT], arguments, staff=True)
 
-    @invariant()
+    @after_each_write
     def money_in_is_money_held_plus_money_returned(self):
         paid = Payment.objects.filter(status="succeeded").exclude(gateway="deposit")
-        returned = Refund.objects.exclude(status="failed").exclude(gateway="deposit")
+        returned = Refund.objects.filter(status__in=refunds.STANDING).exclude(gateway="deposit")
         held = total(Order.objects, "held") + total(Deposit.objects, "balance")
         assert self.given + total(paid, "amount") == held + total(returned, "amount")
 
-    @invariant()
+    @after_each_write
     def every_unit_is_on_the_shelf_or_accounted_for(self):
         for pk, shelved in self.shelved.items():
             out = total(OrderLine.objects.filter(variant=pk), F("quantity") - F("restocked"))
@@ -318,7 +451,7 @@ class Trade(RuleBasedStateMachine):
             held = total(promised, F("quantity") - F("settled"))
             assert Variant.objects.get(pk=pk).stock == shelved - out - held
 
-    @invariant()
+    @after_each_write
     def no_coupon_is_over_its_limit(self):
         live = Order.objects.exclude(status__in=["cancelled", "expired"])
         uses = [(o["code"], order.email) for order in live for o in order.offers]
@@ -327,9 +460,11 @@ class Trade(RuleBasedStateMachine):
             assert buyers.total() <= (coupon.total_limit or 999)
             assert max(buyers.values(), default=0) <= (coupon.customer_limit or 999)
 
-    @invariant()
+    @after_each_write
     def every_order_adds_up(self):
-        for order in Order.objects.all():
+        for order in Order.objects.prefetch_related("lines"):
+            assert 0 <= order.credited <= order.total
+            assert order.subtotal == sum(line.subtotal for line in order.lines.all())
             assert order.discount == sum(order.savings.values())
             added_tax = 0 if order.includes_tax else order.tax
             assert order.total == order.subtotal + order.shipping - order.discount + added_tax
@@ -337,7 +472,29 @@ class Trade(RuleBasedStateMachine):
         for *_, tax, amount in parts.annotate(Sum("tax"), Sum("total")):
             assert 0 <= tax <= amount
 
-    @invariant()
+    @after_each_write
+    def each_credit_note_matches_its_invoice(self):
+        documents = Document.objects.prefetch_related("lines").in_bulk()
+        left = {
+            (each.pk, row.part): row
+            for each in documents.values()
+            if each.kind == "invoice"
+            for row in each.lines.all()
+        }
+        for note in (each for each in documents.values() if each.kind == "credit_note"):
+            invoice = documents[note.corrects_id]
+            assert (invoice.kind, invoice.number) == ("invoice", note.refers_to)
+            for name in ("order_id", "buyer", "seller", "seller_tax_number"):
+                assert getattr(note, name) == getattr(invoice, name)
+            for row in note.lines.all():
+                invoiced = left[invoice.pk, row.part]
+                assert (row.description, row.tax_rate) == (invoiced.description, invoiced.tax_rate)
+                assert row.unit_price in (None, invoiced.unit_price)
+                for name in ("quantity", "tax", "total"):
+                    assert -getattr(invoiced, name) <= getattr(row, name) <= 0
+                    setattr(invoiced, name, getattr(invoiced, name) + getattr(row, name))
+
+    @after_each_write
     def the_audit_agrees(self):
         assert audit.faults() == []
 
@@ -346,6 +503,8 @@ OPERATIONS = {
     *("add", "apply", "place", "top_up", "arrive", "outside", "pay", "change_method"),
     *("change_address", "swap", "cancel", "prepare", "ship", "confirm_receipt", "refund"),
     *("request_return", "request_exchange", "withdraw", "approve", "reject", "receive"),
+    *("settle", "even swap", "even exchange", "part of a return", "part of a transfer"),
+    *("revive", "dispute"),
 }
 
 
@@ -353,11 +512,16 @@ OPERATIONS = {
 def test_the_books_add_up_after_any_mix_of_operations():
     """Set STATE_MACHINE_ROUNDS for a longer search."""
     quick = settings(
-        max_examples=8, stateful_step_count=60, suppress_health_check=list(HealthCheck)
+        max_examples=8,
+        stateful_step_count=60,
+        suppress_health_check=list(HealthCheck),
+        # Shrinking a failure would take many minutes.
+        phases=[Phase.generate],
+        report_multiple_bugs=False,
     )
     least = int(os.environ.get("STATE_MACHINE_ROUNDS", "2"))
     for round_ in range(least + 6):
         run_state_machine_as_test(seed(round_)(lambda: Trade()), settings=quick)
-        if round_ + 1 >= least and set(succeeded) == OPERATIONS:
+        if round_ + 1 >= least and set(+succeeded) == OPERATIONS:
             return
-    pytest.fail(f"These never succeeded, so they were not tested: {OPERATIONS - set(succeeded)}")
+    pytest.fail(f"These never succeeded, so they were not tested: {OPERATIONS - set(+succeeded)}")
