@@ -45,10 +45,10 @@ def reissue(
 
     What has been refunded comes off its rows. `free` is how much of that was for the delivery.
     """
-    goods, delivery = [_goods(line) for line in lines if line.standing], _delivery(order)
-    weights = [row.total for row in goods] + [row.total - free for row in delivery]
-    shares = zip(goods + delivery, money.share(order.owed, weights), strict=True)
-    rows = [_part_of(order, row, row.quantity, amount) for row, amount in shares]
+    rows = [*(_goods(line) for line in lines if line.standing), *_delivery(order)]
+    worth = {row.part: row.total - (free if row.part == DELIVERY else 0) for row in rows}
+    off = _spread(sum(worth.values()) - order.owed, worth)
+    rows = [_part_of(order, row, row.quantity, worth[row.part] - off[row.part]) for row in rows]
     _replace(order, _left(order), rows, payer)
 
 
@@ -129,8 +129,16 @@ def _draw(
 ) -> dict[int, Money]:
     """Take from each part what is wanted of it, and the rest from all that they have left."""
     own = {part: min(wanted.get(part, 0), total) for part, total in left.items()}
-    rest = money.share(amount - sum(own.values()), [left[part] - own[part] for part in left])
-    return {part: own[part] + extra for part, extra in zip(left, rest, strict=True)}
+    rest = _spread(amount - sum(own.values()), {part: left[part] - own[part] for part in left})
+    return {part: own[part] + rest[part] for part in left}
+
+
+def _spread(amount: Money, parts: Mapping[int, Money]) -> dict[int, Money]:
+    """Share an amount over the goods. The delivery takes only what they cannot."""
+    goods = {part: total for part, total in parts.items() if part != DELIVERY}
+    on_goods = min(amount, sum(goods.values()))
+    shares = money.share(on_goods, list(goods.values()))
+    return dict(zip(goods, shares, strict=True)) | {DELIVERY: amount - on_goods}
 
 
 def _left(order: Order) -> Left:

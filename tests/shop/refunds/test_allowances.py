@@ -132,3 +132,12 @@ def test_it_follows_the_item_through_a_swap(user, vase):
     by_customer(order, amendments.swap, [Swap(line_ids(order)[0], make.variant(of=vase).pk)])
     by_staff(order, refund, Credit({line_ids(order)[-1]: 1}))
     assert amounts(order) == ["10.00", "40.00"]
+
+
+def test_an_amount_for_the_whole_order_leaves_the_delivery_whole(user, vase):
+    make.shipping("5.00")
+    order = make.order(user, {vase: 1})
+    by_staff(order, refund, Credit(amount=1000))
+    by_customer(order, amendments.swap, [Swap(line_ids(order)[0], make.variant(of=vase).pk)])
+    by_staff(order, refund, Credit(delivery=True))
+    assert amounts(order) == ["10.00", "5.00"]
