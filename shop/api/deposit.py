@@ -140,6 +140,7 @@ class CancelTopUp(Endpoint):
         "Cancel a top-up",
         response=PaymentSerializer,
         card="payment",
+        preview="deposit_cancel_top_up_preview",
         approve="Cancel the top-up",
         examples=["I will not pay that top-up after all"],
     )
@@ -148,9 +149,28 @@ class CancelTopUp(Endpoint):
         return Payment.objects.get(pk=self.write(lambda: services.cancel_top_up(self.user, id)))
 
 
+class CancelTopUpPreview(Endpoint):
+    tag = "deposit"
+
+    @operation(
+        "deposit_cancel_top_up_preview",
+        "Cancel a top-up",
+        response=PreviewSerializer,
+        effect="read",
+        card="preview",
+        listed=False,
+    )
+    def post(self, id: int) -> Preview:
+        """What deposit_cancel_top_up would do."""
+        payment = services.unpaid_top_up(self.user, id)
+        names = {"amount": money.display(payment.amount), "how": payment.label}
+        return Preview([_("Cancel the top-up of %(amount)s by: %(how)s.") % names])
+
+
 urlpatterns = [
     path("deposit/", Deposit.as_view()),
     path("deposit/top-ups/", TopUps.as_view()),
     path("deposit/top-ups/preview/", TopUpPreview.as_view()),
     path("deposit/top-ups/<int:id>/cancel/", CancelTopUp.as_view()),
+    path("deposit/top-ups/<int:id>/cancel/preview/", CancelTopUpPreview.as_view()),
 ]

@@ -94,9 +94,13 @@ def top_up(user: User, amount: Money, source: Source) -> Payment:
 def cancel_top_up(user: User, pk: int) -> Payment:
     """Stop waiting for a top-up. Money that comes all the same still reaches the deposit."""
     lock(user.pk)
-    top_ups = charges.of(TOP_UP, user.pk).filter(pk=pk)
-    charges.abandon(top_ups)
-    if (payment := top_ups.first()) is None:
+    payment = unpaid_top_up(user, pk)
+    charges.abandon(Payment.objects.filter(pk=payment.pk))
+    return payment
+
+
+def unpaid_top_up(user: User, pk: int) -> Payment:
+    if (payment := charges.of(TOP_UP, user.pk).filter(pk=pk).first()) is None:
         raise NotFound(_("You have no such top-up."))
     if payment.status == Status.SUCCEEDED:
         raise ShopError("already_paid", _("That top-up is already in your deposit."))

@@ -9,7 +9,7 @@ from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
 from shop.core.errors import ShopError
 from shop.orders import closing, funds
-from shop.orders.changes import Actor, changing
+from shop.orders.changes import Actor, Change, changing, listing
 from shop.orders.models import Order
 
 
@@ -28,18 +28,25 @@ def restore_cart(shopper: Shopper, order_id: int) -> list[str]:
     """Cancel an unpaid order, put its items and coupons in the cart, and say what did not fit."""
     cart = carts.lock(shopper)
     with changing(order_id, Actor.customer(shopper)) as change:
-        order = change.order
-        if order.status not in (Order.Status.UNPAID, Order.Status.EXPIRED):
-            raise ShopError("not_unpaid", _("This order is not waiting to be paid. See its page."))
-        if funds.payments_of(order).filter(in_doubt=True).exists():
-            raise ShopError("in_doubt", _("We are still checking your payment. Try again later."))
-        if not order.is_closed:
-            change.note(_("Cancelled, and the items are back in your cart."), _("Cancelled"))
-            closing.close(change, Order.Status.CANCELLED)
+        give_up(change)
     # What the shopper has put in the cart again meanwhile is not meant twice.
     missing: Counter[int] = Counter()
     for line in change.lines:
         missing[line.variant_id] += line.quantity
     missing.subtract(dict(cart.lines.values_list("variant", "quantity")))
-    carts.add_codes(cart, [offer["code"] for offer in order.offers])
+    carts.add_codes(cart, [offer["code"] for offer in change.order.offers])
     return carts.add_what_fits(shopper, +missing)
+
+
+def give_up(change: Change) -> None:
+    """The order's side of `restore_cart`."""
+    order = change.order
+    if order.status not in (Order.Status.UNPAID, Order.Status.EXPIRED):
+        raise ShopError("not_unpaid", _("This order is not waiting to be paid. See its page."))
+    if funds.payments_of(order).filter(in_doubt=True).exists():
+        raise ShopError("in_doubt", _("We are still checking your payment. Try again later."))
+    items = listing({line: line.quantity for line in change.lines})
+    change.note(_("For your cart again: %s.") % items)
+    if not order.is_closed:
+        change.note(_("The order is cancelled."), _("Cancelled"))
+        closing.close(change, Order.Status.CANCELLED)

@@ -180,7 +180,7 @@ class RefundAdmin(TransferAdmin):
         )
     ]
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Refund]:
+    def get_queryset(self, request: HttpRequest) -> Any:
         return super().get_queryset(request).prefetch_related("payment__disputes")
 
     @admin.display(description=_("for"))

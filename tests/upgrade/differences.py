@@ -2,6 +2,8 @@
 
 #: Each is a fault that a migration repairs, or an answer that was wrong. CHANGELOG.md has them.
 MEANT = [
+    # Refunds that are not yet sent count apart, as `refunds_pending`.
+    r"staff staff/reports/revenue/\S+ (overall|steps \d+) refunded",
     # The model server's address is not a customer's to know.
     r"pat account/export/ more conversations \d+ traces \d+ record spans \d+ facts (host|port)",
     # A sale with no dates has become a price and a compare-at price.

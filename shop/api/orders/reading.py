@@ -11,8 +11,10 @@ from shop.api.cart import EDITS_CART, SHOWS_CART, describe_cart
 from shop.api.endpoints import ANYONE, Endpoint, operation
 from shop.api.orders.detail import OrderDetail
 from shop.api.orders.serializers import SHOWS_ORDER
+from shop.api.previews import Preview, PreviewSerializer
 from shop.orders import access
-from shop.orders.reorder import reorder, restore_cart
+from shop.orders.changes import Actor, changing
+from shop.orders.reorder import give_up, reorder, restore_cart
 
 ORDER_IDS = {"id": "orders_list"}
 
@@ -85,6 +87,7 @@ class RestoreCart(Endpoint):
         "orders_restore_cart",
         "Put order back in cart",
         choices=ORDER_IDS,
+        preview="orders_restore_cart_preview",
         approve="Cancel it and refill the cart",
         examples=["I didn't pay, give me my basket back"],
         **SHOWS_CART,
@@ -95,6 +98,26 @@ class RestoreCart(Endpoint):
         order = access.find(self.shopper, id)
         self.write(lambda: notices.extend(restore_cart(self.shopper, order.pk)))
         return describe_cart(self.shopper) | {"notices": notices}
+
+
+class RestoreCartPreview(Endpoint):
+    tag = "orders"
+
+    @operation(
+        "orders_restore_cart_preview",
+        "Put order back in cart",
+        access=ANYONE,
+        response=PreviewSerializer,
+        effect="read",
+        card="preview",
+        listed=False,
+    )
+    def post(self, id: int) -> Preview:
+        """What orders_restore_cart would do."""
+        order = access.find(self.shopper, id)
+        with changing(order.pk, Actor.customer(self.shopper), rehearse=True) as change:
+            give_up(change)
+        return Preview(change.steps, order.pk)
 
 
 class OpenLink(Endpoint):
@@ -136,6 +159,7 @@ urlpatterns = [
     path("orders/<int:id>/", OneOrder.as_view()),
     path("orders/<int:id>/reorder/", Reorder.as_view()),
     path("orders/<int:id>/restore-cart/", RestoreCart.as_view()),
+    path("orders/<int:id>/restore-cart/preview/", RestoreCartPreview.as_view()),
     path("orders/open-link/", OpenLink.as_view()),
     path("orders/send-link/", SendLink.as_view()),
 ]

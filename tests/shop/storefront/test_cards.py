@@ -10,9 +10,10 @@ from drf_spectacular.generators import SchemaGenerator
 from chat.models import Conversation
 from shop.accounts import tokens
 from shop.deposits import services as deposits
-from shop.orders import deliveries
+from shop.orders import deliveries, funds
 from shop.orders.changes import Actor, changing
 from shop.orders.models import Order
+from shop.payments import charges, sources
 from shop.project import audit
 from shop.project.asgi import site
 from shop.refunds.models import Return
@@ -20,6 +21,7 @@ from shop.sales.models import Category
 from shop.support.models import Policy
 from tests.chat.wire import Chat, Server
 from tests.shop import factories
+from tests.shop.payments.trade import fresh
 from tests.shop.storefront.filling import MARKUP, fill
 from tests.shop.storefront.visitor import Page
 
@@ -103,6 +105,24 @@ def test_buttons_alone_buy_with_a_coupon_and_faster_shipping(widget, shirt):
     assert "/policies/terms/" in quote.links
     widget.chat.approve(widget.frame)
     assert Order.objects.get().total == 12300
+
+
+def test_buttons_alone_get_the_cart_back_and_cancel_a_top_up(widget, shirt):
+    order = factories.order(widget.user, {shirt: 2}, "card")
+    cart = widget.approve(widget.call("orders_retrieve", id=order.pk), "get my cart back")
+    assert "Shirt" in cart.text
+    top_up = deposits.top_up(widget.user, 2000, sources.choose(widget.user, "bank_transfer"))
+    widget.approve(widget.call("deposit_retrieve"), "Cancel this top-up")
+    assert (fresh(order).status, fresh(top_up).status) == ("cancelled", "cancelled")
+
+
+def test_the_card_of_a_cancelled_transfer_asks_for_a_bank_account(widget, shirt):
+    order = factories.order(widget.user, {shirt: 1}, "bank_transfer")
+    payment = funds.payments_of(order).get()
+    charges.mark_received(payment, factories.owner())
+    card = widget.approve(widget.call("orders_retrieve", id=order.pk), "Review the cancellation")
+    widget.approve(card, "Use this account", {"bank_account": "Sam, 12345678"})
+    assert fresh(payment).refund_account == "Sam, 12345678"
 
 
 def test_buttons_alone_pay_change_cancel_and_repeat_an_order(widget, shirt):
