@@ -2,7 +2,7 @@
 
 import contextlib
 import logging
-import resource
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -27,10 +27,7 @@ _logged: dict[str, float] = {}
 def place_for(address: str) -> Iterator[None]:
     """Count a socket before anything is known of it. Raises `TooFast` if there is no room."""
     limits = config().limits
-    files = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-    most = limits.site_sockets
-    if files != resource.RLIM_INFINITY:
-        most = min(most, files * 2 // 3)
+    most = min(limits.site_sockets, _open_files() * 2 // 3)
     with (
         _counted(ALL, most, "SITE_SOCKETS, or two thirds of `ulimit -n`"),
         _counted(f"from {prefix_of(address)}", limits.address_sockets, "ADDRESS_SOCKETS"),
@@ -67,3 +64,13 @@ def _counted(scope: str, most: int, limit: str) -> Iterator[None]:
         _open[scope] -= 1
         if not _open[scope]:
             del _open[scope]
+
+
+def _open_files() -> int:
+    """How many this process may have."""
+    if sys.platform == "win32":
+        return sys.maxsize
+    import resource
+
+    soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return sys.maxsize if soft == resource.RLIM_INFINITY else soft

@@ -104,7 +104,7 @@ def read(chunk: dict[str, Any], reply: Reply, slots: dict[Any, Call]) -> str:
 
 
 def _reasoning(item: dict[str, Any]) -> dict[str, Any]:
-    kept = {key: item[key] for key in ("id", "encrypted_content") if key in item}
+    kept: dict[str, Any] = {key: item[key] for key in ("id", "encrypted_content") if key in item}
     return {"type": "reasoning", "summary": item.get("summary") or [], **kept}
 
 

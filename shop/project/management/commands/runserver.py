@@ -11,6 +11,8 @@ from shop.project import server
 class Command(runserver.Command):
     help = "Serve the shop with its chat and its due work, and restart when the code changes."
     default_port = str(settings.PORT)
+    addr: str
+    port: str
 
     def inner_run(self, *args: Any, **options: Any) -> None:
         autoreload.raise_last_exception()
