@@ -31,7 +31,7 @@ from shop.core.errors import ShopError
 from shop.core.models import DueWork, Shop
 from shop.coupons.models import Coupon
 from shop.deposits import services as deposits
-from shop.deposits.models import Deposit
+from shop.deposits.models import Deposit, Entry
 from shop.orders import amendments, checkout, deliveries, funds, takings
 from shop.orders.changes import Actor, changing
 from shop.orders.models import Document, DocumentLine, Order, OrderLine
@@ -441,7 +441,10 @@ class Trade(RuleBasedStateMachine):
         paid = Payment.objects.filter(status="succeeded").exclude(gateway="deposit")
         returned = Refund.objects.filter(status__in=refunds.STANDING).exclude(gateway="deposit")
         held = total(Order.objects, "held") + total(Deposit.objects, "balance")
-        assert self.given + total(paid, "amount") == held + total(returned, "amount")
+        # A refund to the deposit is taken back when a lost dispute sends it to the card too.
+        unasked = Entry.objects.filter(kind="adjustment", by=None).exclude(note="Opening balance")
+        gone = total(returned, "amount") - total(unasked, "amount")
+        assert self.given + total(paid, "amount") == held + gone
 
     @after_each_write
     def every_unit_is_on_the_shelf_or_accounted_for(self):
