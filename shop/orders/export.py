@@ -43,7 +43,7 @@ def documents(chosen: QuerySet[Document]) -> Table:
         )
         for each in Document.objects.filter(pk__in=ids).order_by("pk"):
             buyer = [each.billed_to.get(name, "") for name in _BUYER]
-            head = [each.number, each.kind, each.created, each.order_id, *buyer]
+            head: list[Cell] = [each.number, each.kind, each.created, each.order_id, *buyer]
             for rate, tax, total in rates[each.pk]:
                 sums = rate.normalize(), *_amounts(total - tax, tax, total)
                 yield [*head, settings.SHOP_CURRENCY, *sums, each.reason, each.refers_to]
