@@ -42,6 +42,10 @@ class Adapter(DefaultAccountAdapter):
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         kind = "confirmation" if "confirmation" in template_prefix else "password"
+        user = context.get("user")
+        if kind == "password" and user and email.lower() in emails.verified(user):
+            # Counted apart, so that mail to other spellings cannot lock the mailbox's owner out.
+            kind = f"password-{user.pk}"
         # A sign-up has asked already, and goes on without its email.
         if not template_prefix.endswith("_signup") and not self._may_mail(email, kind):
             words = _("That is too many emails for now. Use the last one, or try again tomorrow.")

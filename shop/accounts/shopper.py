@@ -9,11 +9,14 @@ from typing import Any
 from django.contrib.auth.signals import user_logged_in
 from django.dispatch import Signal, receiver
 from django.http import HttpRequest
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from shop.accounts.models import User
 
 SESSION_KEY = "shop_guest"
+#: In the session: the day of the guest's latest visit.
+LAST_VISIT = "shop_guest_visit"
 
 #: Sent with `guest` and `customer`, both shoppers, and the `request`.
 guest_signed_in = Signal()
@@ -34,7 +37,11 @@ class Shopper:
             return cls(request.user, client=client)
         if remember and SESSION_KEY not in request.session:
             request.session[SESSION_KEY] = secrets.token_urlsafe(16)
-        return cls(None, request.session.get(SESSION_KEY, ""), client)
+        guest, today = request.session.get(SESSION_KEY, ""), timezone.now().date().isoformat()
+        # Only a change renews a session, and a guest cannot sign in to get their cart back.
+        if guest and request.session.get(LAST_VISIT) != today:
+            request.session[LAST_VISIT] = today
+        return cls(None, guest, client)
 
     @property
     def key(self) -> str:

@@ -9,7 +9,8 @@ class Cart(models.Model):
     coupon_codes = models.JSONField(default=list)
     #: What has been entered on the checkout's page so far, by field.
     draft = models.JSONField(default=dict)
-    created = models.DateTimeField(auto_now_add=True)
+    #: Right to within a day.
+    changed = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
         return f"Cart {self.pk}"

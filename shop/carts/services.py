@@ -25,7 +25,11 @@ GUEST_CARTS_KEPT_FOR = timedelta(days=60)
 def lock(shopper: Shopper) -> Cart:
     if not shopper.key:
         raise ValueError("Only a guest who is remembered can have a cart.")
-    return Cart.objects.select_for_update(no_key=True).get_or_create(owner=shopper.key)[0]
+    cart = Cart.objects.select_for_update(no_key=True).get_or_create(owner=shopper.key)[0]
+    if timezone.now() - cart.changed > timedelta(days=1):
+        cart.changed = timezone.now()
+        cart.save(update_fields=["changed"])
+    return cart
 
 
 def count(shopper: Shopper) -> int:
@@ -139,7 +143,7 @@ def forget_draft(shopper: Shopper) -> None:
 
 def forget_old_guests() -> None:
     cutoff = timezone.now() - GUEST_CARTS_KEPT_FOR
-    Cart.objects.filter(owner__startswith="guest:", created__lt=cutoff).delete()
+    Cart.objects.filter(owner__startswith="guest:", changed__lt=cutoff).delete()
 
 
 def _quantities(cart: Cart) -> dict[int, int]:

@@ -91,7 +91,7 @@ class Coupon(models.Model):
         return hmac.new(self.salt.encode(), mail.mailbox(email).encode(), "sha256").hexdigest()
 
     def _most_uses(self) -> dict[str, int]:
-        buyers = list(self.uses.values_list("user", "email")) if self.pk else []
+        buyers = list(self.uses.values_list("user", "mailbox")) if self.pk else []
         by_buyer = Counter(each for buyer in buyers for each in buyer if each)
         return {"total_limit": len(buyers), "customer_limit": max(by_buyer.values(), default=0)}
 

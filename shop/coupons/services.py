@@ -68,10 +68,10 @@ def obstacles(coupons: Sequence[Coupon], user: User | None, email: str = "") -> 
         answers: list[Any] = listing_unpaid.send(Use)
         for _receiver, unpaid in answers:
             spent = spent.exclude(order__in=unpaid)
-        used = _uses(spent, refused, user, email)
-        held = _("%s is on an order that is not paid yet. If it is yours, pay for it or cancel it.")
+        paid = _uses(spent, refused, user, email)
         for each in refused:
-            reasons[each.code] = _obstacle(each, *used.get(each.pk, (0, 0))) or held
+            lasting = _obstacle(each, *paid.get(each.pk, (0, 0)))
+            reasons[each.code] = lasting or _held(is_own=used[each.pk][1] > 0)
     return {code: reason % code for code, reason in reasons.items() if reason}
 
 
@@ -125,3 +125,13 @@ def _obstacle(coupon: Coupon, total: int, own: int) -> str:
     if coupon.total_limit is not None and total >= coupon.total_limit:
         return _("%s has been used up.")
     return ""
+
+
+def _held(*, is_own: bool) -> str:
+    """Anyone can order under anyone's address, so its reader is told how to undo that."""
+    if is_own:
+        return _(
+            "%s is on an order under your email that is not paid yet. Pay for it or cancel it, "
+            "with the link that we emailed you."
+        )
+    return _("%s is on an order that is not paid yet. If it is yours, pay for it or cancel it.")

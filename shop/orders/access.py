@@ -65,7 +65,7 @@ def is_same_person(request: HttpRequest, user: User) -> bool:
 
 def has_bought(user: User) -> bool:
     """Whether the shop holds money from this user: a customer, and not just an account."""
-    return user.orders.filter(held__gt=0).exists()
+    return user.orders.filter(held__gt=0).exclude(status=Order.Status.UNPAID).exists()
 
 
 def new_link_key() -> str:
@@ -115,4 +115,7 @@ def send_link(shopper: Shopper, number: int, email: str) -> None:
 
 
 def was_paid(order: Order) -> bool:
+    """A cent from a deposit does not make an order paid."""
+    if order.status == Order.Status.UNPAID:
+        return False
     return order.held > 0 or order.documents.filter(total__gt=0).exists()

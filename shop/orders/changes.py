@@ -114,7 +114,8 @@ class Change:
             return
         since = timezone.now() - timedelta(days=1)
         made = order.history.filter(role=Event.Role.CUSTOMER, created__gt=since)
-        most = CHANGES_A_DAY if order.customer_id and order.held else UNPROVEN_CHANGES_A_DAY
+        is_proven = order.customer_id and access.was_paid(order)
+        most = CHANGES_A_DAY if is_proven else UNPROVEN_CHANGES_A_DAY
         if made.order_by().values("created").distinct().count() > most:
             raise TooOften(
                 "throttled", _("That is a lot of changes for one day. Ask our staff to help.")

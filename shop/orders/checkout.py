@@ -116,10 +116,10 @@ def place(shopper: Shopper, choices: Choices, agreed: str | None = None) -> Orde
     cart = carts.lock(shopper)
     terms = quote(shopper, choices, lock=True)
     consent.require(agreed, terms.fingerprint)
-    pays_nothing_yet = terms.source or not terms.bill.total
-    unproven = pays_nothing_yet and not holds.is_proven(shopper.user)
-    if pays_nothing_yet:
-        UNPAID_ORDERS.spend(shopper.network if unproven and shopper.network else shopper.origin)
+    trusted = False
+    if terms.source or not terms.bill.total:
+        trusted = holds.is_trusted(shopper.user, terms.bill.subtotal)
+        UNPAID_ORDERS.spend(shopper.origin if trusted else shopper.network or shopper.origin)
 
     change = _open(shopper, terms)
     order = change.order
@@ -135,8 +135,8 @@ def place(shopper: Shopper, choices: Choices, agreed: str | None = None) -> Orde
         payments.append(funds.collect(change, terms.source, terms.to_pay))
         due.schedule(closing.expire, order.pk, at=order.expires)
     funds.balance_new(change, payments)
-    if unproven and terms.source:
-        holds.start(order, shopper.network)
+    if terms.source:
+        holds.start(order, shopper.network, trusted=trusted)
     change.finish()
     return order
 

@@ -172,6 +172,7 @@ def change_method(change: Change, source: Source) -> None:
     amount = order.due + sum(left for _payment, left in others)
     if not amount:
         raise ShopError("same_method", _("The order is already paid that way. Choose another."))
+    change.limit_repeats()
     _make_way(order)
     if source.gateway.kind == Kind.DEPOSIT:
         change.note(_("Payment method changed to: %s.") % source.label, _("Payment method changed"))

@@ -1,4 +1,4 @@
-"""How much stock, and how many coupon uses, someone who has never paid can hold unpaid.
+"""How much stock, and how many coupon uses, a buyer can hold unpaid.
 
 Sessions, addresses and accounts cost nothing, so orders count together by network as well as by
 account. They do not count by email: anyone could then use up another person's allowance.
@@ -17,10 +17,12 @@ from django.utils.translation import gettext as _
 from shop.accounts.models import User
 from shop.core.errors import ShopError
 from shop.core.models import Shop
+from shop.core.money import Money
 from shop.coupons.models import Use
 from shop.deposits import services as deposits
-from shop.orders import access
 from shop.orders.models import Hold, Order, OrderLine
+from shop.payments import sources
+from shop.payments.gateways import Kind
 
 
 @dataclass(frozen=True)
@@ -32,72 +34,98 @@ class Allowance:
 #: Apart, so that a neighbour's unpaid transfers never keep anyone from paying by card.
 FOR_DAYS = Allowance(orders=5, units=100)
 FOR_MINUTES = Allowance(orders=10, units=250)
-USES_OF_A_COUPON = 2
+#: No allowance applies while an account has paid in a twentieth of what it holds unpaid.
+TRUST = 20
 
 
-def is_proven(user: User | None) -> bool:
-    """A verified address is no proof here: one can be had for nothing."""
-    return bool(user and (user.is_staff or deposits.balance(user) or access.has_bought(user)))
+def is_trusted(user: User | None, worth: Money, *, besides: int = 0) -> bool:
+    """Whether goods of this `worth` may join the account's unpaid orders, `besides` that one.
+
+    Only money counts: a verified address can be had for nothing.
+    """
+    if user is None or user.is_staff:
+        return user is not None
+    unpaid = Q(status=Order.Status.UNPAID) & ~Q(pk=besides)
+    sums = user.orders.aggregate(
+        paid=Sum("held", default=0), unpaid=Sum("subtotal", filter=unpaid, default=0)
+    )
+    paid_in: Money = deposits.balance(user) + sums["paid"]
+    return paid_in > 0 and bool(worth + sums["unpaid"] <= TRUST * paid_in)
 
 
-def start(order: Order, network: str) -> None:
-    """Count a new unpaid order of an unproven buyer, or refuse it."""
-    if network:
+def start(order: Order, network: str, *, trusted: bool) -> None:
+    """Count a new unpaid order, or refuse it."""
+    if network and not trusted:
         Hold.objects.create(order=order, network=network)
-    unpaid = _with_the_same_buyers(order)
-    _require_room(order, unpaid)
-    scarce = Use.objects.filter(order=order.pk).exclude(coupon__total_limit=None).values("coupon")
-    held = Use.objects.filter(coupon__in=scarce, order__in=unpaid.values("pk"))
-    counts = held.values_list("coupon__code").annotate(uses=Count("pk"))
-    for code, _uses in counts.filter(uses__gt=USES_OF_A_COUPON):
-        words = _("%s is on other orders from here that are not paid yet. Pay or cancel one first.")
-        raise ShopError("too_much_unpaid", words % code)
+    _require_room(order, trusted)
 
 
 @contextmanager
 def watching(order: Order) -> Iterator[None]:
     """Refuse a change that holds more, or for longer, if the allowance has no room for it."""
-    if order.status != Order.Status.UNPAID or is_proven(order.customer):
+    if order.status != Order.Status.UNPAID:
         yield
         return
     was_long, units = _is_long(order), _units([order.pk])
     yield
     has_grown = _is_long(order) > was_long or _units([order.pk]) > units
     if order.status == Order.Status.UNPAID and has_grown:
-        _require_room(order, _with_the_same_buyers(order))
+        _require_room(order, is_trusted(order.customer, order.subtotal, besides=order.pk))
 
 
 def forget_settled() -> None:
     Hold.objects.exclude(order__status=Order.Status.UNPAID).delete()
 
 
-def _with_the_same_buyers(order: Order) -> QuerySet[Order]:
+def _require_room(order: Order, trusted: bool) -> None:
+    if trusted and not order.offers:
+        return
+    together = [order.pk, *_others(order)]
+    _require_coupons_left(order, together)
+    allowance = FOR_DAYS if _is_long(order) else FOR_MINUTES
+    if trusted or (len(together) <= allowance.orders and _units(together) <= allowance.units):
+        return
+    if (units := _units([order.pk])) > allowance.units:
+        why = _("We can set aside up to %s items for an order paid this way.") % allowance.units
+    else:
+        why = _("Other orders from you or your network are not paid yet.")
+    raise ShopError("too_much_unpaid", f"{why} {_way_forward(order, units)}")
+
+
+def _others(order: Order) -> QuerySet[Order, int]:
+    """The unpaid orders that share this one's allowance."""
     # Orders that are placed at once must see each other, and a network has no row to lock.
     Shop.objects.select_for_update(no_key=True).first()
-    same = Q(pk=order.pk) | Q(hold__network__in=Hold.objects.filter(order=order).values("network"))
+    same = Q(hold__network__in=Hold.objects.filter(order=order).values("network"))
     if order.customer_id:
         same |= Q(customer=order.customer_id)
-    return Order.objects.filter(same, status=Order.Status.UNPAID)
+    long = Q(expires__gt=_soon())
+    unpaid = Order.objects.filter(same, long if _is_long(order) else ~long)
+    return (
+        unpaid.filter(status=Order.Status.UNPAID).exclude(pk=order.pk).values_list("pk", flat=True)
+    )
 
 
-def _require_room(order: Order, unpaid: QuerySet[Order]) -> None:
-    is_long, long = _is_long(order), Q(expires__gt=_soon())
-    allowance = FOR_DAYS if is_long else FOR_MINUTES
-    others = list(
-        unpaid.exclude(pk=order.pk).filter(long if is_long else ~long).values_list("pk", flat=True)
-    )
-    if len(others) < allowance.orders and _units([order.pk, *others]) <= allowance.units:
-        return
-    if _units([order.pk]) > allowance.units:
-        words = _(
-            "We can set aside up to %s items for a first order paid this way. Order fewer, or sign "
-            "in, top up your deposit and pay from that."
-        )
-        raise ShopError("too_much_unpaid", words % allowance.units)
-    raise ShopError(
-        "too_much_unpaid",
-        _("Other orders from here are not paid yet. Pay or cancel one, or pay another way."),
-    )
+def _require_coupons_left(order: Order, together: list[int]) -> None:
+    scarce = Use.objects.filter(order=order.pk).exclude(coupon__total_limit=None).values("coupon")
+    held = Use.objects.filter(coupon__in=scarce, order__in=together)
+    for code, limit, uses in held.values_list("coupon__code", "coupon__total_limit").annotate(
+        uses=Count("pk")
+    ):
+        # Both allowances together leave a use for others, if there are three or more.
+        if uses > max(limit // 10, 2 if limit > 4 else 1):
+            why = _("%s is on other orders from you or your network that are not paid yet.") % code
+            raise ShopError("too_much_unpaid", f"{why} {_way_forward(order, _units([order.pk]))}")
+
+
+def _way_forward(order: Order, units: int) -> str:
+    """The other orders may be a neighbour's, which this buyer can neither pay nor cancel."""
+    takes_cards = any(gateway.kind == Kind.CARD for gateway in sources.offered(None))
+    if takes_cards and _is_long(order) and units <= FOR_MINUTES.units:
+        return _("You can pay by card instead.")
+    if order.customer_id:
+        return _("You can top up your deposit first, and pay from that.")
+    return _("You can sign in or sign up, top up your deposit, and pay from that.")
 
 
 def _soon() -> datetime:

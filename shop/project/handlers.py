@@ -11,7 +11,7 @@ from django.dispatch import receiver
 from chat import personal_data
 from chat.models import Conversation
 from shop.accounts import emails
-from shop.accounts.models import User
+from shop.accounts.models import ApiToken, User
 from shop.accounts.signals import erasing, exporting
 from shop.core.models import DueWork
 from shop.deposits.models import Deposit
@@ -30,10 +30,15 @@ def erase(user: User, **_: Any) -> None:
     for work in DueWork.objects.filter(attempts__gt=0):
         if (email := email_in(work)) and addresses.intersection(email.to):
             work.delete()
-    # The admin's history names these two by the address.
-    for model in (User, Deposit):
+    # The admin's history has its own copy of each row's name.
+    named = {
+        User: [user.pk],
+        Deposit: [user.pk],
+        ApiToken: user.tokens.values_list("pk", flat=True),
+    }
+    for model, keys in named.items():
         changed = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(model))
-        changed.filter(object_id=str(user.pk)).update(object_repr="")
+        changed.filter(object_id__in=[str(key) for key in keys]).update(object_repr="")
     EmailAddress.objects.filter(user=user).delete()
     left = Conversation.objects.annotate(address=Lower("email")).filter(address__in=addresses)
     left.update(email="")

@@ -4,7 +4,7 @@ from shop.orders.models.orders import Order
 
 
 class Hold(models.Model):
-    """Where an unpaid order came from, if its buyer has never paid the shop."""
+    """Where an unpaid order came from, unless its buyer is trusted."""
 
     order = models.OneToOneField(Order, models.CASCADE, primary_key=True, related_name="hold")
     #: `Shopper.network`.

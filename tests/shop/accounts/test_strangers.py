@@ -4,7 +4,6 @@ from itertools import count
 
 import pytest
 
-from shop.accounts.shopper import Shopper
 from shop.core.models import Shop
 from shop.deposits import services as deposits
 from shop.orders import holds
@@ -80,6 +79,15 @@ def test_password_mail_is_capped_and_the_page_says_so(time_machine):
     assert "too many emails" in page.text
 
 
+def test_mail_to_other_spellings_does_not_keep_a_customer_from_their_password(joined, time_machine):
+    joined(PAT)
+    for n in range(6):
+        time_machine.shift(60)
+        Person().ask_to_reset(f"pat+{n}@example.com")
+    Person().ask_to_reset(PAT)
+    assert len(links(PAT, "reset/key")) == 1
+
+
 def test_signing_up_and_leaving_again_and_again_is_capped(mailoutbox):
     for n in range(8):
         (stranger := Person()).sign_up(f"pat+{n}@example.com")
@@ -130,11 +138,59 @@ def test_an_account_has_one_allowance_on_every_network():
     assert answers == [201, 409]
 
 
-def test_neither_a_customer_nor_untracked_stock_is_capped():
-    variant, customer = make.variant("1.00", in_stock=999), make.customer("1.00")
-    make.order(customer, {variant: 1})
-    assert make.order(Shopper(customer, client="192.0.2.1"), {variant: 500}, TRANSFER).pk
+def signed_in(user):
+    (browser := Person()).force_login(user)
+    return browser
+
+
+def test_untracked_stock_is_not_capped():
     assert order(Person(), make.variant(in_stock=None), 500).status_code == 201
+
+
+def test_an_account_holds_twenty_times_what_it_has_paid_in():
+    variant, customer = make.variant("1.00", in_stock=999), make.customer("25.00")
+    make.order(customer, {variant: 10})
+    assert order(browser := signed_in(customer), variant, 500).status_code == 201
+    assert not Hold.objects.exists(), "It takes nothing from the neighbours' allowance."
+    assert code_of(order(browser, variant, 1)) == "too_much_unpaid"
+
+
+@pytest.mark.parametrize("spent", [False, True])
+def test_small_change_lifts_no_cap(spent):
+    customer = make.customer("0.50")
+    if spent:
+        make.order(customer, {make.variant("0.50"): 1})
+    refusal = order(signed_in(customer), make.variant("1.00", in_stock=999), 500)
+    assert "You can top up your deposit" in refusal.text
+
+
+def test_a_cent_from_a_deposit_lifts_no_cap_on_changes_or_email():
+    browser = signed_in(make.customer("0.01", PAT))
+    send(browser, "cart/items", variant=make.variant().pk)
+    number = send(browser, "orders", payment=TRANSFER, from_deposit="0.01").json()["id"]
+    answers = [move(browser, number, f"{n} Spam Street").status_code for n in range(12)]
+    assert (answers.count(200), len(inbox(PAT))) == (10, 10)
+
+
+def test_asking_to_pay_a_paid_order_another_way_is_capped():
+    number = order(guest := Person(), make.variant(), payment="card", email=PAT).json()["id"]
+    sandbox.pay(Payment.objects.get())
+    path = f"orders/{number}/change-payment"
+    answers = [send(guest, path, payment="card").status_code for _ in range(12)]
+    assert answers == [200] * 10 + [429] * 2
+
+
+def test_a_large_first_order_is_told_a_way_that_works():
+    variant = make.variant("1.00", in_stock=999)
+    assert "You can pay by card" in order(guest := Person(), variant, 150).text
+    body = {"email": PAT, "new_address": make.ADDRESS}
+    assert send(guest, "orders", payment="card", **body).status_code == 201
+
+    guest = Person()
+    assert "sign up, top up your deposit" in order(guest, variant, 600).text
+    guest.sign_up(PAT)
+    sandbox.pay(deposits.top_up(guest.user, 60_000, sources.choose(guest.user, "card")))
+    assert send(guest, "orders", payment="deposit", **body).json()["status"] == "confirmed"
 
 
 def test_a_swap_or_another_way_to_pay_cannot_pass_the_cap():
@@ -149,14 +205,36 @@ def test_a_swap_or_another_way_to_pay_cannot_pass_the_cap():
     assert send(guest, f"orders/{number}/pay", payment="card").status_code == 200
 
 
-def test_unpaid_orders_cannot_use_up_a_coupon():
-    variant, coupon = make.variant(), make.coupon("FEW", percent=10, total_limit=5)
-    for payment in (TRANSFER, "card") * 3:
-        order(Person(), variant, payment=payment, coupon="FEW")
-    assert coupon.uses.count() == Order.objects.count() == 2
+@pytest.mark.parametrize(("limit", "each_way"), [(3, 1), (5, 2), (25, 2), (40, 4)])
+def test_unpaid_orders_cannot_use_up_a_coupon(limit, each_way):
+    variant, coupon = make.variant(), make.coupon("FEW", percent=10, total_limit=limit)
+    for payment in (TRANSFER, "card"):
+        answers = [order(Person(), variant, payment=payment, coupon="FEW") for _ in range(5)]
+        assert [each.status_code for each in answers].count(201) == each_way
+    assert coupon.uses.count() == Order.objects.count() == 2 * each_way
     assert (
         order(Person(REMOTE_ADDR="192.0.2.1"), variant, coupon="FEW").json()["discount"] == "5.00"
     )
+
+
+def test_neither_money_nor_another_way_to_pay_lifts_the_cap_on_a_coupon():
+    variant, browser = make.variant(), signed_in(make.customer("1000.00"))
+    make.coupon("FEW", percent=10, total_limit=25)
+    assert [order(browser, variant, coupon="FEW").status_code for _ in range(3)] == [201, 201, 409]
+    number = order(browser, variant, payment="card").json()["id"]
+    assert code_of(send(browser, f"orders/{number}/pay", payment=TRANSFER)) == "too_much_unpaid"
+
+
+@pytest.mark.parametrize("typed", [PAT, "pat+x@example.com"])
+def test_a_coupon_that_a_stranger_holds_under_an_address_is_freed_by_its_reader(joined, typed):
+    variant, pat = make.variant(), joined(PAT)
+    make.coupon("ONCE", percent=10, customer_limit=1)
+    number = order(Person(), variant, email=typed, coupon="ONCE").json()["id"]
+    send(pat, "cart/items", variant=variant.pk)
+    assert "the link that we emailed you" in send(pat, "cart/coupons", codes=["ONCE"]).text
+    pat.get(links(typed, "orders/link")[-1])
+    assert send(pat, f"orders/{number}/cancel").status_code == 200
+    assert order(pat, variant, coupon="ONCE").json()["discount"] == "10.00"
 
 
 def test_top_ups_by_an_unverified_account_send_a_limited_number_of_emails():

@@ -6,7 +6,9 @@ from django.utils import timezone
 
 from shop.accounts.shopper import Shopper
 from shop.carts import contents, coupons, services
+from shop.carts.models import Cart
 from shop.coupons.services import claim
+from shop.project import sweeper
 from shop.sales import stock
 from shop.sales.models import Category, Product
 from tests.shop import factories as make
@@ -120,3 +122,17 @@ def test_the_best_choice_looks_at_claimed_and_public_coupons_and_no_others(shopp
     claim(shopper.user, "mine")
     bill = coupons.best(shopper)
     assert (bill.savings, list(bill.refusals)) == ({"PUBLIC": 1000, "MINE": 500}, ["ALONE"])
+
+
+def test_a_guest_who_keeps_coming_back_keeps_their_cart(client, db, later):
+    item = {"variant": make.variant().pk}
+    for visit in range(9):
+        if visit % 4 == 0:
+            client.post("/api/v1/cart/items/", item, "application/json")
+        client.get("/")
+        later(days=10)
+        sweeper.tidy()
+    assert client.get("/api/v1/cart/").json()["count"] == 3
+    later(days=60)
+    sweeper.tidy()
+    assert not Cart.objects.exists()

@@ -1,8 +1,10 @@
 import pytest
 from allauth.account.models import EmailAddress
 from django.apps import apps
+from django.contrib.admin.models import LogEntry
 
 from chat.models import Conversation
+from shop.accounts import tokens
 from shop.deposits import services as deposits
 from shop.orders import deliveries
 from shop.orders.models import Document, Order
@@ -10,6 +12,7 @@ from shop.refunds import cancellations, decisions
 from shop.refunds.models import Return
 from shop.support import erasure, reviews
 from tests.shop import factories as make
+from tests.shop.admin.test_actions import act
 from tests.shop.api import world
 from tests.shop.trade import by_staff, refused
 
@@ -68,6 +71,20 @@ def test_erasure_leaves_the_customer_only_on_the_invoices(api, user, later):
     assert marked == {"orders.Document", "deposits.Entry"}
     assert not Order.objects.filter(customer=user).exclude(name="").exists()
     assert make.customer(email=user.email), "The address is free to sign up again."
+
+
+def test_erasure_takes_the_customer_out_of_the_admins_history(db, client):
+    client.force_login(make.owner())
+    pat, sam = make.customer("0.00", "pat@example.com"), make.customer("0.00", "sam@example.com")
+    for each in (pat, sam):
+        tokens.issue(each, f"Laptop of {each.email}")
+        act(client, each.tokens.get(), "revoke")
+        act(client, each, "adjust", amount="5", reason="Sorry")
+        act(client, each.deposit, "adjust", amount="-5", reason="Paid out")
+    erasure.erase(pat)
+    history = str(list(LogEntry.objects.values()))
+    assert (history.count("pat@"), history.count("sam@")) == (0, 3)
+    assert client.get("/admin/").status_code == 200
 
 
 def test_a_lost_parcel_that_was_refunded_does_not_keep_an_account_open(db):
