@@ -140,7 +140,7 @@ class History:
                 id=new_call_id(),
                 turn=self.turn + 1,
                 name=tool.name,
-                arguments=arguments,
+                arguments=tool.hide_secrets(arguments),
                 ok=result.ok,
                 content=summarise(result, omit=tool.omit, limit=limit),
             )

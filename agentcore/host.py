@@ -44,7 +44,7 @@ class Host:
 
     async def call(self, tool: Tool, arguments: Arguments) -> Result:
         """Run a checked call, or a preview."""
-        return tool.masked(await tool.run(arguments, self.send, {}))
+        return tool.masked(await tool.run(arguments, self.send, {}), arguments)
 
     def needs_approval(self, tool: Tool) -> bool:
         return tool.effect is Effect.CONFIRM

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -12,7 +13,7 @@ from agentcore.arguments import Checker
 from agentcore.errors import Fault, InvalidCall
 from agentcore.http import Sender
 from agentcore.jsontext import dumps
-from agentcore.redaction import HIDDEN, mask, names_a_secret
+from agentcore.redaction import HIDDEN, mask, mask_answer, names_a_secret
 from agentcore.schemas import Schema
 from agentcore.schemas.folding import for_model, for_reader
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from agentcore.openapi.operation import Operation
 
 Arguments = dict[str, Any]
+
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"?')
 
 
 class Effect(StrEnum):
@@ -77,7 +80,7 @@ class Tool:
     omit: frozenset[str] = frozenset()
     """Names of result fields, at any depth, that are left out of the model's copy."""
     secret: frozenset[str] = frozenset()
-    """Names of result fields that are masked for everyone, besides those that look secret."""
+    """Names of fields that are masked for everyone, besides those that look secret."""
     reveal: frozenset[str] = frozenset()
     """Names that look secret, and are not."""
     hints: Mapping[str, Any] = field(default_factory=dict)
@@ -113,21 +116,35 @@ class Tool:
 
         Raises `InvalidCall` with every fault.
         """
-        checked = self._checker.check(arguments)
+        try:
+            checked = self._checker.check(arguments)
+        except InvalidCall as invalid:
+            raise InvalidCall([self._unquoted(fault) for fault in invalid.faults]) from None
         for name, value in checked.items():
             # Sent back with the rest of a record, the mask would overwrite the secret.
             if dumps(HIDDEN) in dumps(value):
-                raise InvalidCall([Fault(name, f"{HIDDEN} is not a value. Leave it out.")])
+                problem = f"{HIDDEN} stands for a secret. Give the real value, or leave it out."
+                raise InvalidCall([Fault(name, problem)])
         return checked
+
+    def _unquoted(self, fault: Fault) -> Fault:
+        if not self.is_secret(fault.path.rpartition(".")[2]):
+            return fault
+        return Fault(fault.path, _QUOTED.sub(HIDDEN, fault.message, count=1))
 
     def is_secret(self, name: str) -> bool:
         return name in self.secret or (names_a_secret(name) and name not in self.reveal)
 
-    def masked(self, result: Result) -> Result:
-        """Without its secrets. A refusal of the arguments has only its faults under such names."""
-        if result.status in (400, 422):
-            return result
-        return replace(result, data=mask(result.data, self.is_secret))
+    def hide_secrets(self, arguments: Arguments) -> Arguments:
+        """The arguments as they may be kept, or shown to anyone but the API."""
+        hidden: Arguments = mask(arguments, self.is_secret)
+        return hidden
+
+    def masked(self, result: Result, arguments: Arguments) -> Result:
+        """Without its own secrets, or those of the call that it answers."""
+        refused = result.status in (400, 422)
+        data = mask_answer(result.data, self.is_secret, arguments, refused=refused)
+        return replace(result, data=data)
 
     async def call(
         self,
@@ -141,4 +158,5 @@ class Tool:
         For an OpenAPI tool, `send` carries the request instead of the source's own sender, and
         `headers` (such as `Idempotency-Key`) are added to it. Other tools ignore both.
         """
-        return self.masked(await self.run(self.check(arguments), send, headers or {}))
+        checked = self.check(arguments)
+        return self.masked(await self.run(checked, send, headers or {}), checked)

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 import precompiled
 from agentcore.tool import Arguments, Result, Tool
-from chat import conversations
+from chat import conversations, runtime
 from chat.conf import config
 from chat.conversations import Frame
 from chat.display import cards
@@ -38,7 +38,7 @@ def draft(
         etag=preview.headers.get("etag", "") if preview else "",
         expires=timezone.now() + timedelta(seconds=config().limits.approval_seconds),
     )
-    approval.html = cards.approval(approval, tool, preview, host)
+    approval.html = cards.approval(approval, tool, shown_arguments(approval), preview, host)
     return approval
 
 
@@ -54,9 +54,16 @@ def asking(approval: Approval) -> Frame:
         "type": "approval",
         "id": str(approval.pk),
         "tool": approval.tool,
-        "arguments": approval.arguments,
+        "arguments": shown_arguments(approval),
         "html": approval.html,
     }
+
+
+def shown_arguments(approval: Approval) -> Arguments:
+    """Without the secrets that were typed into a form. What the model wrote must be seen whole."""
+    tool = None if approval.call_id else runtime.site().toolbox.get(approval.tool)
+    arguments: Arguments = approval.arguments
+    return tool.hide_secrets(arguments) if tool else arguments
 
 
 def find(conversation: Conversation, approval_id: str) -> Approval:
@@ -91,7 +98,8 @@ def claim(approval: Approval) -> bool:
 @transaction.atomic
 def close(approval: Approval, state: Approval.State) -> Frame | None:
     """End an approval, and give the frame that says so, unless someone else got there first."""
-    if not Approval.objects.filter(pk=approval.pk, state=approval.state).update(state=state):
+    unchanged = Approval.objects.filter(pk=approval.pk, state=approval.state)
+    if not unchanged.update(state=state, arguments=shown_arguments(approval)):
         return None
     approval.state = state
     frame = {"type": "settled", "id": str(approval.pk), "state": state.value}

@@ -59,7 +59,7 @@ class Seat:
 
     async def greet(self, after: int) -> bool:
         """Send `ready`, and say whether an approved call has been left with no result."""
-        entries, unsettled = await runtime.records.run(self._so_far, after)
+        entries, asking, is_running = await runtime.records.run(self._so_far, after)
         mode, told = await runtime.records.run(lambda: (disclosure.mode(), disclosure.text()))
         self._caught_up_to = entries[-1]["seq"] if entries else after
         await self.send(
@@ -74,16 +74,17 @@ class Seat:
                 "transcript": entries,
             }
         )
-        for approval in unsettled:
-            if approval.state == Approval.State.WAITING:
-                await self.send(approvals.asking(approval))
-        return any(approval.state == Approval.State.RUNNING for approval in unsettled)
+        for frame in asking:
+            await self.send(frame)
+        return is_running
 
-    def _so_far(self, after: int) -> tuple[list[Frame], list[Approval]]:
+    def _so_far(self, after: int) -> tuple[list[Frame], list[Frame], bool]:
         self.conversation = conversations.find(self.visitor, self.conversation.pk)
         conversations.end_abandoned(self.conversation)
         entries = conversations.transcript(self.conversation, after)
-        return entries, approvals.unsettled(self.conversation)
+        unsettled = approvals.unsettled(self.conversation)
+        waiting = [each for each in unsettled if each.state == Approval.State.WAITING]
+        return entries, [*map(approvals.asking, waiting)], len(waiting) < len(unsettled)
 
     def reload(self) -> None:
         self.conversation = conversations.reload(self.visitor, self.conversation)

@@ -38,10 +38,10 @@ def gaps(site: Site, tool: Tool) -> Iterator[str]:
 
 
 def _field_names(schema: Any) -> Iterator[str]:
-    """Of those fields, at any depth, that can hold text."""
+    """Of those fields, at any depth, that can hold a secret."""
     schema = as_map(schema)
     for name, part in as_map(schema.get("properties")).items():
-        if as_map(part).get("type") not in ("boolean", "integer", "number"):
+        if as_map(part).get("type") not in ("boolean", "number"):
             yield name
         yield from _field_names(part)
     for part in (schema.get("items"), *schema.get("anyOf", ()), *schema.get("oneOf", ())):

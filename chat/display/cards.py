@@ -29,6 +29,7 @@ _PARAMETER = re.compile(r"\{([^}]+)\}")
 def result(
     tool: Tool, arguments: Arguments, outcome: Result, visitor: Visitor, tools: Toolbox
 ) -> str:
+    arguments = tool.hide_secrets(arguments)
     if not outcome.ok:
         return _failure(tool, arguments, outcome, visitor)
     context: dict[str, Any] = {"body": _designed(tool, outcome.data, user=visitor.user)}
@@ -45,20 +46,22 @@ def result(
     return render_to_string("chat/result.html", context)
 
 
-def approval(waiting: Approval, tool: Tool, preview: Result | None, host: str) -> str:
+def approval(
+    waiting: Approval, tool: Tool, given: Arguments, preview: Result | None, host: str
+) -> str:
     previewer = runtime.site().toolbox.preview_of(tool)
     shown = None
     if preview and previewer:
         shown = _designed(previewer, preview.data, approving=True)
         shown = shown or Drawing(host, whole=True).draw(preview.data, previewer.returns)
-    arguments = Drawing(host, whole=True).draw(waiting.arguments, forms.schema_of(tool))
+    arguments = Drawing(host, whole=True).draw(given, forms.schema_of(tool))
     return render_to_string(
         "chat/approval.html",
         {
             "id": waiting.pk,
             "tool": tool,
             "preview": shown,
-            "arguments": arguments if waiting.arguments else None,
+            "arguments": arguments if given else None,
             "approve": tool.hints.get("approve") or _("Approve"),
             "editable": bool(tool.schema.get("properties")),
         },

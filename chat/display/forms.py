@@ -2,7 +2,7 @@
 
 import functools
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
 from agentcore.jsontext import dumps
+from agentcore.redaction import HIDDEN
 from agentcore.schemas.folding import for_reader
 from agentcore.tool import Arguments, Effect, Tool
 from chat.display import decimals, shapes
@@ -56,8 +57,8 @@ def schema_of(tool: Tool) -> Schema:
 def render(
     tool: Tool, values: Arguments, faults: Mapping[str, str], choices: Mapping[str, Options]
 ) -> str:
-    builder = _Builder(dict(faults), choices)
-    fields = builder.children("", schema_of(tool), values, True)
+    builder = _Builder(dict(faults), choices, tool.is_secret)
+    fields = builder.children("", schema_of(tool), tool.hide_secrets(values), True)
     in_view = [each for each in fields if each.required or each.error or each.name in values]
     if not in_view or len(fields) <= FIELDS_IN_VIEW:
         in_view = fields[:FIELDS_IN_VIEW]
@@ -82,6 +83,7 @@ class _Builder:
     faults: dict[str, str]
     """Those that no field has taken yet."""
     choices: Mapping[str, Options]
+    is_secret: Callable[[str], bool]
 
     def children(self, prefix: str, schema: Schema, values: Any, required: bool) -> list[Field]:
         values = values if isinstance(values, dict) else {}
@@ -98,7 +100,7 @@ class _Builder:
             help=shapes.advice(schema),
             required=required,
             error=self.faults.pop(name, ""),
-            value=_text(value),
+            value="" if value == HIDDEN else _text(value),
         )
         kind, items = shapes.kind(schema), shapes.plain(schema.get("items"))
         shallow = name.count(".") < DEPTH
@@ -117,6 +119,8 @@ class _Builder:
             made.blank_row = self._row(name, "*", items, None)
         else:
             _make_input(made, kind, schema)
+            if self.is_secret(key) and made.attributes.get("type") == "text":
+                made.attributes |= {"type": "password", "autocomplete": "off"}
         return made
 
     def _row(self, name: str, index: str, schema: Schema, value: Any) -> Field:

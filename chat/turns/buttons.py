@@ -41,7 +41,7 @@ async def call(turn: Turn, tool: Tool, arguments: Arguments) -> None:
     if tool.effect is Effect.CONFIRM:
         result = await turn.preview(tool, arguments)
         if result is None or result.ok:
-            turn.trace.approval(tool.name, arguments, "waiting")
+            turn.trace.approval(tool.name, tool.hide_secrets(arguments), "waiting")
             await turn.propose(tool, arguments, result)
             return
     else:

@@ -91,7 +91,7 @@ class Turn:
         self, tool: Tool, arguments: Arguments, headers: Mapping[str, str] | None = None
     ) -> Result:
         """Make a call as the visitor, and trace it."""
-        with self.trace.calling(tool, arguments) as span:
+        with self.trace.calling(tool, tool.hide_secrets(arguments)) as span:
             return span.answer(await self.send(tool, arguments, headers))
 
     async def send(
@@ -107,9 +107,8 @@ class Turn:
 
     async def announce(self, tool: Tool, arguments: Arguments) -> None:
         self.acted = True
-        await self.seat.send(
-            {"type": "tool_call", "tool": tool.name, "title": tool.title, "arguments": arguments}
-        )
+        frame = {"type": "tool_call", "tool": tool.name, "title": tool.title}
+        await self.seat.send({**frame, "arguments": tool.hide_secrets(arguments)})
 
     async def show_result(self, tool: Tool, arguments: Arguments, result: Result) -> None:
         html = await runtime.records.run(
@@ -134,7 +133,7 @@ class Turn:
     async def preview(self, tool: Tool, arguments: Arguments) -> Result | None:
         if not (preview := self.tools.preview_of(tool)):
             return None
-        with self.trace.calling(preview, arguments, is_preview=True) as span:
+        with self.trace.calling(preview, tool.hide_secrets(arguments), is_preview=True) as span:
             return span.answer(await self.send(preview, arguments))
 
     async def note(self, message: str, **fields: str) -> None:

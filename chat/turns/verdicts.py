@@ -131,7 +131,7 @@ async def _close(turn: Turn, approval: Approval, state: Approval.State) -> bool:
 
 def _trace(turn: Turn, approval: Approval, state: Approval.State) -> None:
     name = "approved" if state == State.RUNNING else state.value
-    turn.trace.approval(approval.tool, approval.arguments, name, approval.call_id)
+    turn.trace.approval(approval.tool, approvals.shown_arguments(approval), name, approval.call_id)
 
 
 def _model_waits(turn: Turn, approval: Approval) -> bool:

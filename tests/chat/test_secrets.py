@@ -11,8 +11,8 @@ from rest_framework import serializers
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from agentcore.redaction import names_a_secret
-from chat.models import Entry, Memory, Trace
+from agentcore.redaction import mask, names_a_secret
+from chat.models import Approval, Entry, Memory, Trace
 from tests.chat.site import urls
 from tests.chat.site.fixtures import CLERK
 from tests.chat.test_list_tools import listed
@@ -25,7 +25,7 @@ class Device(serializers.Serializer):
 
 class Profile(serializers.Serializer):
     name = serializers.CharField()
-    api_key = serializers.CharField(required=False)
+    api_key = serializers.CharField(required=False, max_length=12)
     pin = serializers.CharField(required=False)
     has_password = serializers.BooleanField(read_only=True)
     devices = Device(many=True, read_only=True)
@@ -41,7 +41,9 @@ class ProfileView(APIView):
 
     @extend_schema(operation_id="profile_update", request=Profile, responses={204: None})
     def put(self, request):
-        return Response({"api_key": ["It is too short."]}, status=400)
+        key = request.data["api_key"]
+        faults = {"api_key": ["It is too short."], "name": [f"{key} is another's."]}
+        return Response(faults | {"current": {"api_key": "apple"}}, status=400)
 
 
 urlpatterns = [*urls.urlpatterns, path("own/profile/", ProfileView.as_view())]
@@ -90,9 +92,34 @@ def test_the_mask_is_never_written_back_and_a_refusal_keeps_its_words(hints, con
     assert "It is too short." in chat.approve(approval).one("tool_result")["html"]
 
 
+def test_a_secret_that_is_typed_into_a_form_goes_to_the_api_alone(hints, connect, model):
+    model.script("It did not work.")
+    chat = connect()
+    frames = chat.call("profile_update", name="Ann", api_key="damson" * 3)
+    assert 'type="password"' in frames.one("form")["html"]
+    approval = chat.call("profile_update", name="Ann", api_key="damson").one("approval")
+    frames += [approval, *chat.approve(approval), *chat.say("Why not?")]
+    kept = [list(each.objects.values()) for each in (Approval, Entry, Memory, Trace)]
+    everywhere = json.dumps([frames, model.requests[0].body, kept], default=str)
+    assert "damson" not in everywhere and "apple" not in everywhere
+    assert "[hidden] is another's." in everywhere
+
+
+def test_a_number_is_masked_by_its_own_name_only():
+    given = {"cvc": 123, "token": {"value": "x", "expires_in": 60}, "has_token": True}
+    assert mask(given, names_a_secret) == {
+        "cvc": "[hidden]",
+        "token": {"value": "[hidden]", "expires_in": 60},
+        "has_token": True,
+    }
+
+
 @pytest.mark.parametrize(
     "name",
-    ["apiKey", "X-API-Key", "refresh_token", "client_secret", "password_hash", "SSH_PRIVATE_KEY"],
+    [
+        *("apiKey", "X-API-Key", "API key", "refresh_token", "access_tokens", "client_secret"),
+        *("password_hash", "password_confirmation", "SSH_PRIVATE_KEY", "credentials", "totp"),
+    ],
 )
 def test_a_secret_is_known_in_any_spelling(name):
     assert names_a_secret(name)
