@@ -21,7 +21,9 @@ from shop.project.serving.lifespan import self_starting
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.project.settings")
 django.setup(set_prefix=False)
 
-http = ServeStaticASGI(Handler(), autorefresh=settings.DEBUG)
+http = ServeStaticASGI(
+    Handler(), autorefresh=settings.DEBUG, add_headers_function=compression.tag_weakly
+)
 # Served from where the apps keep them, so that there is no `collectstatic` step.
 for finder in get_finders():
     for storage in reversed(getattr(finder, "storages", {}).values()):

@@ -206,3 +206,10 @@ def test_text_is_compressed_for_a_client_that_takes_it(http, address):
     assert small.num_bytes_downloaded < plain.num_bytes_downloaded / 2
     assert small.content[:200] == plain.content[:200]
     assert "accept-encoding" in plain.headers["vary"].lower()
+
+
+def test_a_static_file_has_one_weak_etag_for_both_of_its_encodings(http):
+    address = "/static/storefront/base.css"
+    tag = http.get(address, headers={"Accept-Encoding": "gzip"}).headers["etag"]
+    again = http.get(address, headers={"Accept-Encoding": "identity", "If-None-Match": tag})
+    assert tag.startswith('W/"') and again.status_code == 304

@@ -1,5 +1,8 @@
 """Pages, styles and scripts go compressed: on a real network, sending takes longer than making."""
 
+from pathlib import Path
+from wsgiref.headers import Headers
+
 from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase
 from django.middleware.gzip import GZipMiddleware
@@ -17,6 +20,12 @@ class Pages(GZipMiddleware):
         if response.streaming or not response.get("Content-Type", "").startswith("text/html"):
             return response
         return super().process_response(request, response)
+
+
+def tag_weakly(headers: Headers, path: str, url: str) -> None:
+    """A strong ETag would promise the same bytes from a file whether it is compressed or not."""
+    stat = Path(path).stat()
+    headers["ETag"] = f'W/"{int(stat.st_mtime):x}-{stat.st_size:x}"'
 
 
 def of_static_files(application: Application) -> Application:
