@@ -1,6 +1,7 @@
 """A model at an address: its settings, its retries and its fallback."""
 
 import asyncio
+import codecs
 import logging
 import math
 import os
@@ -233,7 +234,8 @@ class Model:
             raise
         finally:
             written = tokens(size([*reply.text, reply.calls, reply.echo]) - 3 * len(reply.text))
-            written = max(written, tokens(reply.length))
+            # Encrypted reasoning can be any size, and is not what the provider counts.
+            written = max(min(written, self.max_output_tokens), tokens(reply.length))
             guess = Usage(tokens(len(content)), written, estimated=True) if is_billed else Usage()
             usage = reply.usage or guess
             trace.count(span, usage)
@@ -255,11 +257,14 @@ class Model:
         wire, slots, now = _WIRES[self.api], dict[Any, Call](), asyncio.get_running_loop().time
         most, due = self.max_output_tokens * _CHARACTERS_A_TOKEN, now() + patience
         stream = self._connection.stream(wire.PATH, content, lambda: min(deadline, due))
+        # A gateway may cut an emoji in two, and half of one cannot be stored.
+        halves = codecs.getincrementaldecoder("utf-16-le")("replace")
         try:
             async with aclosing(stream) as chunks:
                 async for chunk in chunks:
                     before = reply.length, reply.is_thinking, reply.finished
-                    if text := _read(wire, chunk, reply, slots)[: most + 1 - before[0]]:
+                    units = _read(wire, chunk, reply, slots).encode("utf-16-le", "surrogatepass")
+                    if text := halves.decode(units)[: most + 1 - before[0]]:
                         reply.text.append(text)
                         reply.length += len(text)
                     yield text

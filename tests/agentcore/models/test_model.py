@@ -230,6 +230,20 @@ async def test_a_reply_that_comes_only_with_its_last_event_is_not_lost(server, n
     assert (of(Text, events), events[-1]) == ([Text("Hello.")], Done("answered", "Hello."))
 
 
+async def test_an_emoji_that_comes_in_halves_is_whole(server, notebook):
+    parts = ("Hi \ud83d", "\ude00", " \ud83d.")
+    server.script(raw(*(chunk({"content": part}) for part in parts), chunk(finish="stop")))
+    events = await collect(agent_for(notebook, server).run("Hi"))
+    assert events[-1] == Done("answered", "Hi \U0001f600 \ufffd.")
+
+
+async def test_an_estimate_of_output_is_no_more_than_a_reply_may_have(server, notebook):
+    thought = {"reasoning_details": [{"type": "reasoning.encrypted", "data": "x" * 100_000}]}
+    server.script(raw(chunk(thought), chunk({"content": "Hi"}, "stop")))
+    (reply,) = of(Replied, await collect(agent_for(notebook, server).run("Hi")))
+    assert reply.usage.output_tokens == server.model().max_output_tokens
+
+
 @pytest.mark.parametrize("usage", [{"input_tokens": 0, "output_tokens": 0}, {"total_tokens": 9}])
 async def test_usage_that_counts_no_input_is_estimated(server, notebook, usage):
     server.always = raw(

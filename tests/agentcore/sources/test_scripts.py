@@ -66,9 +66,9 @@ async def test_an_argument_cannot_become_an_option(script):
 
 async def test_a_script_sees_only_the_variables_listed_and_cannot_echo_them(script, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "private")
-    monkeypatch.setenv("JOB_TOKEN", "open-sesame")
-    env = (await script(env=["JOB_TOKEN"]).call()).data["env"]
-    assert ("OPENAI_API_KEY" in env, env["JOB_TOKEN"]) == (False, "[redacted]")
+    monkeypatch.setenv("JOB_WORD", "open-sesame")
+    env = (await script(env=["JOB_WORD"]).call()).data["env"]
+    assert ("OPENAI_API_KEY" in env, env["JOB_WORD"]) == (False, "[redacted]")
 
 
 async def test_a_non_zero_exit_is_a_failure_with_its_message(script):
