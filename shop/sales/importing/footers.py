@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
 
+from django.conf import settings
 from django.utils.translation import gettext as _
 
 from shop.core import numbers
@@ -49,9 +50,12 @@ _ONLY_TOTALS = _words(
 _EITHER = _TOTALS | _ONLY_TOTALS
 #: "Total stock value" is no product's name, as "Total Gym" is.
 _SUMMED = _words(
-    "all, amount, cost, excl, gross, incl, inventory, items, net, of, price, prices, products, "
-    "qty, quantity, stock, tax, units, value, vat"
+    "all, amount, average, avg, cost, count, discount, excl, gross, incl, inventory, items, max, "
+    "maximum, mean, median, min, minimum, net, of, price, prices, products, qty, quantity, "
+    "shipping, stock, tax, units, value, vat, worth, σ"
 )
+#: What a cell says in place of nothing.
+_FILLER = re.compile(r"[-–—]+|n/a", re.IGNORECASE)
 _COUNT = re.compile(r"\(?\d+ (?:items?|products?|rows?|records?|lines?|skus?)\b\)?", re.IGNORECASE)
 _NOTE = re.compile(
     rf"[*©†]|#\s|[-=_]{{3}}|[^\W\d][\w ]{{0,20}}:(?!//)|{_COUNT.pattern}|page \d|end of |"
@@ -97,7 +101,8 @@ class Sieve:
         self._all, self._section = _Sums(), _Sums()
         #: The columns that every product so far has filled.
         self._usual = set(self._headers)
-        self._last_product = 0
+        self._last_product = self._last_total = 0
+        self._currency = squash(settings.SHOP_CURRENCY)
 
     def products(self, lines: Iterable[Line]) -> Iterator[Line]:
         """The lines that are left. The others are reported as skipped."""
@@ -110,9 +115,11 @@ class Sieve:
                 doubtful = []
             elif self._is_total(line, figures, last=False):
                 self._leave_out([(line, _a_total())])
-                self._section = _Sums()
+                self._section, self._last_total = _Sums(), line.number
             elif len(doubtful) < MAX_FOOTER_ROWS and (reason := self._as_footer(line, figures)):
                 doubtful.append((line, reason))
+                if figures:
+                    self._last_total = line.number
             else:
                 for each, _reason in doubtful:
                     yield self._count(each, self._read_figures(each))
@@ -175,22 +182,27 @@ class Sieve:
         def is_sum(rows: int) -> bool:
             return any(sums.come_to(key, figure, rows) for sums in (self._section, self._all))
 
+        # A product's price could be as high, unless the row also lacks what all products have.
+        least = (self._section.largest if sparse else self._all.totals)[key]
+        large = bool(self._all.rows) and figure >= least
         if word in _TOTALS or not word:
-            large = figure >= self._section.largest[key] if sparse else self._exceeds(key, figure)
-            return is_sum(1 if last or sparse else 2) or bool(word and last and large)
-        words = set(map(squash, label.split()))
+            alone = sparse and len(figures) == 1
+            told = bool(word) and ((large or alone) if last else (large and sparse))
+            return told or is_sum(1 if last or sparse else 2)
+        words = set(map(squash, re.sub(r"[\d.,]+ ?%", "", label).split())) - {"", self._currency}
         if words & _EITHER:  # as in "Kitchen total"
             return words - _EITHER <= _SUMMED or is_sum(1 if sparse else 2)
-        return last and sparse and is_sum(3)
-
-    def _exceeds(self, key: str, figure: Decimal) -> bool:
-        return self._all.rows > 1 and figure >= self._all.totals[key]
+        if words <= _SUMMED and self._last_total > self._last_product:  # as in "VAT 19%"
+            return last
+        return last and sparse and (is_sum(3) or (large and words <= _SUMMED))
 
     def _label(self, line: Line, figures: dict[str, Decimal]) -> str | None:
         """The row's one text, or "" if it has only figures. None if it says more than that."""
         label = ""
         for at, text in line.cells.items():
             if self._figures.get(at) in figures or text[0] == "=" or _COUNT.fullmatch(text):
+                continue
+            if _FILLER.fullmatch(text) or text == settings.SHOP_CURRENCY:
                 continue
             if at in self._identities or any(map(str.isalpha, text)):
                 if label:

@@ -27,6 +27,13 @@ def names():
         (PLAIN, ",,,6,36.50"),
         (PLAIN, "Total,,,,=SUM(E2:E4)"),
         (PLAIN, "Total stock value,,,,89"),
+        (PLAIN, "Total,,,,15"),
+        (PLAIN, "Total,-,n/a,6,36.50"),
+        (PLAIN, "Total,,USD,6,36.50"),
+        (PLAIN, "Total USD,,,,1382.50"),
+        (PLAIN, "Inventory value,,,,1382.50"),
+        (PLAIN, "Subtotal,,,,36.50\nVAT 19%,,,,6.94\nShipping,,,,5\nTotal,,,,48.44"),
+        (BARE, "Total,1382.50\nMin,4\nMax,20\nCount,3"),
         (PLAIN, "Kopā,,,,36.50"),
         (PLAIN, "Subtotal,,,,36.50\nGrand total,,,,40"),
         (PLAIN, "Total,,,,36.50\n\nThank you\nExported on,2030-01-31"),
@@ -70,6 +77,11 @@ def test_subtotals_and_the_headers_of_further_pages_are_left_out(load):
     assert "Row 6: Name: it repeats the header." in said(report.skipped)
 
 
+def test_a_product_that_was_added_below_the_total_is_imported(load):
+    load(PLAIN + "Total,,,,1382.50\nInk,,,,3")
+    assert names() == [*GOODS, "Ink"]
+
+
 @pytest.mark.parametrize(
     "content",
     [
@@ -78,6 +90,8 @@ def test_subtotals_and_the_headers_of_further_pages_are_left_out(load):
         PLAIN + "Total,,Colgate,,1382.50",
         PLAIN + "Total,,,5,3.50",
         PLAIN + "Total Gym,,,1,299",
+        PLAIN + "Net,,,,15",
+        BARE + "Max,99",
         BARE + "Total,25",
         BARE + "Total,99\nInk,3",
         BARE + "Gift set,36.50",
