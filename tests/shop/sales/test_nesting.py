@@ -16,13 +16,19 @@ TOO_DEEP = {
     "ends in attributes": '<div title="></div>">' * 300,
     "copied into each paragraph": "".join(f"<b id={n}>" for n in range(200)) + "<p>x" * 10_000,
 }
+TOO_MUCH = {
+    "misnested": "<span><div></span></div>" * 41_000,
+    "attributes": "<p " + " ".join(f"a{n}" for n in range(130_000)) + ">",
+    "attributes run together": "<p " + "".join(f'a{n}=""' for n in range(2_000)) + ">",
+}
 ORDINARY = {
     "at the limit": "<div>" * 256 + "</div>" * 256,
-    "long": "<p>Soft <b>wool</b><br><img src=a></p>" * 20_000,
+    "long": "<p>Soft <b>wool</b><br><img src=a></p>" * 6_000,
+    "picture inside": f'<img src="data:image/png;base64,{"a/b=" * 100_000}">',
     "ends left out": "<ul>" + "<li>Wool" * 1000 + "</ul><table>" + "<tr><td>S<td>M" * 1000,
     "crossed": "<b><i>Wool</b></i>" * 1000,
     "drawing": "<svg>" + "<path d='M0 0'/>" * 1000 + "</svg>",
-    "no tags": "a < b <a " * 100_000,
+    "no tags": "a < b " * 100_000,
 }
 
 
@@ -30,6 +36,12 @@ ORDINARY = {
 def test_deep_nesting_is_refused(kind):
     with pytest.raises(Invalid, match="nested too deeply"):
         nesting.check(TOO_DEEP[kind])
+
+
+@pytest.mark.parametrize("kind", TOO_MUCH)
+def test_html_that_would_keep_the_sanitiser_busy_is_refused(kind):
+    with pytest.raises(Invalid, match="too many tags or attributes"):
+        nesting.check(TOO_MUCH[kind])
 
 
 @pytest.mark.parametrize("kind", ORDINARY)
