@@ -6,8 +6,6 @@ MEANT = [
     r"staff staff/reports/revenue/\S+ (overall|steps \d+) refunded",
     # The model server's address is not a customer's to know.
     r"pat account/export/ more conversations \d+ traces \d+ record spans \d+ facts (host|port)",
-    # A sale with no dates has become a price and a compare-at price.
-    r".*staff/products/5/? variants 0 (regular|sale)_price",
     # "Back in stock" is for staff only.
     r"(pat|zoe) (account/export/ orders \d+|orders/\d+/) (history|last_change)",
     # An exchanged unit is no longer counted as both sold again and refunded.

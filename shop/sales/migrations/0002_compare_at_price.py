@@ -1,8 +1,7 @@
 import json
 
 from django.db import migrations
-from django.db.models import CharField, F
-from django.db.models.functions import Cast
+from django.db.models import F, OuterRef, Q, Subquery
 
 import shop.core.fields
 
@@ -10,19 +9,16 @@ import shop.core.fields
 def separate_from_sales(apps, schema_editor):
     """Shopify's price and compare-at price were stored as a sale with no dates.
 
-    What came from WooCommerce or was entered in the admin is a real sale, and stays one.
+    Only a variant that shows signs of such a file changes. Any other may have a real sale.
     """
-    entered = apps.get_model("admin", "LogEntry").objects.filter(
-        content_type__app_label="sales", content_type__model="product", action_flag=1
-    )
-    imported = (
-        apps.get_model("sales", "Product")
-        .objects.exclude(source__startswith="id:")
-        .annotate(logged_as=Cast("pk", CharField()))
-        .exclude(logged_as__in=entered.exclude(object_id=None).values("object_id"))
-    )
-    apps.get_model("sales", "Variant").objects.filter(
-        product__in=imported.values("pk"),
+    moves = apps.get_model("sales", "StockMove").objects.filter(variant=OuterRef("pk"))
+    links = apps.get_model("sales", "Picture").objects.filter(link__contains="shopify")
+    apps.get_model("sales", "Variant").objects.alias(
+        first_note=Subquery(moves.order_by("pk").values("note")[:1])
+    ).filter(
+        Q(first_note="Import") | Q(product__in=links.values("product")),
+        # A file with no handles gives each product a source.
+        product__source="",
         sale_price__lt=F("regular_price"),
         sale_starts=None,
         sale_ends=None,
@@ -42,11 +38,7 @@ def restate_waiting_imports(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("admin", "0003_logentry_add_action_flag_choices"),
-        ("contenttypes", "0002_remove_content_type_name"),
-        ("sales", "0001_initial"),
-    ]
+    dependencies = [("sales", "0001_initial")]
 
     operations = [
         migrations.AddField(

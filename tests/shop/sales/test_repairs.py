@@ -5,10 +5,10 @@ from importlib import import_module
 
 import pytest
 from django.apps import apps
-from django.contrib.admin.models import ADDITION, LogEntry
 from django.utils import timezone
 
 from shop.pricing.models import TaxRate
+from shop.sales import stock
 from shop.sales.importing import listings
 from shop.sales.models import ImportJob, Product, TaxClass, Variant
 from tests.shop import factories as make
@@ -20,16 +20,20 @@ PARAGRAPHS = import_module("shop.sales.migrations.0006_paragraphs")
 CLASSES = import_module("shop.pricing.migrations.0002_tax_classes")
 
 
-def test_only_a_sale_that_may_be_shopifys_becomes_a_compare_at_price():
-    _shopify, woocommerce, entered = (make.variant("100", sale_price=6000) for _ in range(3))
-    make.variant("100", sale_price=6000, sale_starts=timezone.now())
+def test_only_a_sale_that_shows_signs_of_shopify_becomes_a_compare_at_price():
+    counted, pictured, woocommerce, entered, timed, _untracked = (
+        make.variant("100", None, sale_price=6000) for _ in range(6)
+    )
+    stock.count({entered.pk: 3})
+    stock.count({each.pk: 0 for each in (counted, woocommerce, entered, timed)}, "Import")
+    pictured.product.pictures.create(link="https://cdn.shopify.com/lamp.jpg")
     Product.objects.filter(pk=woocommerce.product_id).update(source="id:7")
-    LogEntry.objects.log_actions(make.owner().pk, [entered.product], ADDITION)
+    Variant.objects.filter(pk=timed.pk).update(sale_starts=timezone.now())
 
     PRICES.separate_from_sales(apps, None)
 
     stored = Variant.objects.order_by("pk")
-    assert [each.compare_at_price for each in stored] == [10000, None, None, None]
+    assert [each.compare_at_price for each in stored] == [10000, 10000, None, None, None, None]
     assert {(each.price, each.struck_out(each.price)) for each in stored} == {(6000, 10000)}
 
 
