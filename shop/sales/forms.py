@@ -101,8 +101,7 @@ class VariantForm(forms.ModelForm):
         names = ("regular_price", "compare_at_price", "sale_price", "sale_starts", "sale_ends")
         priced = Variant(**{name: self.cleaned_data[name] for name in names})
         with _as_form_error(by_field=True):
-            services.check_variant(priced)
-            services.check_edit(priced, self.changed_data)
+            services.check_variant(priced, self.changed_data)
         return super().clean()
 
 
@@ -134,8 +133,25 @@ class VariantFormSet(forms.BaseInlineFormSet):
         ]
         shown = {form.instance.pk for form in self.forms}
         stored = list(self.instance.variants.all()) if self.instance.pk else []
+        unseen = [each for each in stored if each.pk not in shown]
         with _as_form_error():
-            services.fit_together([*kept, *(v for v in stored if v.pk not in shown)], stored)
+            services.fit_together([*kept, *unseen], stored)
+        if not unseen:
+            self._check_option_names(kept, stored)
+
+    def _check_option_names(self, variants: list[Variant], stored: list[Variant]) -> None:
+        """Only here, where all are edited at once, are names that differ sure to be a slip."""
+        before, after = (
+            {options.names(each.options): each.options for each in some if each.is_active}
+            for some in (stored, variants)
+        )
+        if len(after) > max(1, len(before)):
+            one, *_rest, other = (options.display(v) or _("no options") for v in after.values())
+            message = _(
+                "Give every variant on sale the same option names. One has “%(one)s”, and "
+                "another “%(other)s”."
+            )
+            raise forms.ValidationError(message % {"one": one, "other": other})
 
     def save_new(self, form: Any, commit: bool = True) -> Variant:
         form.instance.product = self.instance

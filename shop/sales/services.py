@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Container, Iterable, Mapping, Sequence
+from datetime import datetime
 from itertools import count
 from typing import Any
 
@@ -31,7 +32,8 @@ def create_product(
     _write_product(product, fields)
     made = [_assign(Variant(product=product, position=at), v) for at, v in enumerate(variants)]
     for variant in made:
-        check_variant(variant)
+        # As in an import, a product from another shop may bring a sale that has lapsed.
+        check_variant(variant, {"compare_at_price"})
     fit_together(made)
     Variant.objects.bulk_create(made)
     stock.count({v.pk: given.get("stock") for v, given in zip(made, variants, strict=True)})
@@ -103,7 +105,8 @@ def store_variant(variant: Variant) -> None:
         variant.save(update_fields=names)
 
 
-def check_variant(variant: Variant) -> None:
+def check_variant(variant: Variant, changed: Container[str]) -> None:
+    """A price among the `changed` fields must have an effect. One that has lapsed may stay."""
     variant.options = options.clean(variant.options)
     starts, ends = variant.sale_starts, variant.sale_ends
     if variant.sale_price is not None and variant.sale_price >= variant.regular_price:
@@ -111,25 +114,23 @@ def check_variant(variant: Variant) -> None:
         raise Invalid("sale_not_lower", message, field="sale_price")
     if starts and ends and ends <= starts:
         raise Invalid("sale_ends_early", _("A sale must end after it starts."), field="sale_ends")
-
-
-def check_edit(variant: Variant, changed: Container[str]) -> None:
-    """Refuse a newly given price that would have no effect. One that has lapsed may stay."""
-    ends, compare_at = variant.sale_ends, variant.compare_at_price
-    over = ends and ends <= timezone.now()
-    if "sale_price" in changed and variant.sale_price is not None and over:
+    if "sale_price" in changed and variant.sale_price is not None and is_over(ends):
         message = _("This end has passed, so the sale would never start. Move it, or clear it.")
         raise Invalid("sale_over", message, field="sale_ends")
+    compare_at = variant.compare_at_price
     if "compare_at_price" in changed and compare_at and compare_at <= variant.regular_price:
         message = _("A compare-at price must be above the regular price. Raise it, or clear it.")
         raise Invalid("compare_at_not_higher", message, field="compare_at_price")
 
 
-def fit_together(variants: Sequence[Variant], stored: Iterable[Variant] = ()) -> None:
-    """A buyer must be able to choose between a product's variants on sale.
+def is_over(sale_ends: datetime | None) -> bool:
+    return sale_ends is not None and sale_ends <= timezone.now()
 
-    Those whose options differ from the `stored` ones take the others' spelling, and must have their
-    option names. The rest may be as an import left them.
+
+def fit_together(variants: Sequence[Variant], stored: Iterable[Variant] = ()) -> None:
+    """A buyer must be able to tell the variants on sale apart.
+
+    Those whose options differ from the `stored` ones take the others' spelling.
     """
     on_sale = [each for each in variants if each.is_active]
     if len({options.identity(each.options) for each in on_sale}) < len(on_sale):
@@ -141,18 +142,7 @@ def fit_together(variants: Sequence[Variant], stored: Iterable[Variant] = ()) ->
     for each in on_sale:
         (settled if before.get(each.pk) == options.identity(each.options) else fresh).append(each)
     spelt = list(options.spelt_alike(each.options for each in (*settled, *fresh)))
-    patterns = settled or fresh[:1]
-    usual = {options.names(each.options) for each in patterns}
     for each, pairs in zip(fresh, spelt[len(settled) :], strict=True):
-        if options.names(pairs) not in usual:
-            message = _(
-                "Give every variant on sale the same option names. One has “%(one)s”, and "
-                "another “%(other)s”."
-            )
-            one, other = (
-                options.display(v.options) or _("no options") for v in (patterns[0], each)
-            )
-            raise Invalid("options_differ", message % {"one": one, "other": other}, field="options")
         each.options = pairs
 
 
@@ -219,8 +209,7 @@ def _listed_tax_class(text: str) -> str:
 
 def _write_variant(variant: Variant, changes: Changes) -> Variant:
     changed = {name for name, value in changes.items() if getattr(variant, name) != value}
-    check_variant(_assign(variant, changes))
-    check_edit(variant, changed)
+    check_variant(_assign(variant, changes), changed)
     stored = list(variant.product.variants.all())
     fit_together([variant, *(each for each in stored if each.pk != variant.pk)], stored)
     store_variant(variant)
@@ -233,8 +222,7 @@ def _write_variant(variant: Variant, changes: Changes) -> Variant:
 
 def _assign(variant: Variant, changes: Changes) -> Variant:
     # A new sale must not inherit the dates of one that is over or was called off.
-    over = variant.sale_ends and variant.sale_ends <= timezone.now()
-    if "sale_price" in changes and (over or changes["sale_price"] is None):
+    if "sale_price" in changes and (is_over(variant.sale_ends) or changes["sale_price"] is None):
         variant.sale_starts = variant.sale_ends = None
     for name, value in changes.items():
         if name != "stock":

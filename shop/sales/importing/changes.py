@@ -11,9 +11,12 @@ from shop.sales.importing.categories import Categories
 from shop.sales.importing.completing import complete
 from shop.sales.importing.listings import CategoryPath, Item, Link, Listing, Options, choice
 from shop.sales.models import STANDARD_TAX_CLASS, UNTAXED_CLASS, Picture, Product, Variant
+from shop.sales.services import is_over
 
 #: A row of a table, or some of it, by field name.
 Values: TypeAlias = dict[str, Any]
+
+_UNDATED: Values = {"sale_starts": None, "sale_ends": None}
 
 
 @dataclass(slots=True)
@@ -150,6 +153,9 @@ def _stated(item: Item, old: Values, unlisted: list[Values]) -> Values:
     stated = dict(item.fields)
     if item.sale_stands_in and stated["sale_price"] >= old.get("regular_price", 0):
         stated |= {"regular_price": stated["sale_price"], "sale_price": None}
+    if "sale_ends" not in stated and stated.get("sale_price") not in (None, old.get("sale_price")):
+        # A new sale must not inherit the dates of one that is over.
+        stated = (_UNDATED if is_over(old.get("sale_ends")) else {}) | stated
     # The variants that are not listed hold their parts of the quantity, so none is left to give.
     if item.pooled and (unlisted or "stock" not in stated):
         stated["stock"] = old.get("stock", 0)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from shop.sales.importing.changes import Change, Edit
@@ -10,6 +9,7 @@ from shop.sales.importing.columns import Columns
 from shop.sales.importing.describing import describe
 from shop.sales.importing.listings import MAX_CATEGORIES, MAX_PICTURES, MAX_VARIANTS
 from shop.sales.importing.report import MAX_EXAMPLES, Report, Totals
+from shop.sales.services import is_over
 
 
 def review(change: Change, columns: Columns, report: Report) -> bool:
@@ -85,8 +85,7 @@ def _notes(change: Change) -> Iterator[tuple[int, str]]:
             yield item.row, _("The variant goes off sale.")
         if item.pooled and change.unlisted and not edit.old:
             yield item.row, _("Its parent holds the stock, so it starts with none. Count it in.")
-        ends = None if "sale_ends" in item.fields else (edit.old | edit.new).get("sale_ends")
-        if ends and ends <= timezone.now() and edit.new.get("sale_price") is not None:
+        if edit.new.get("sale_price") is not None and is_over(item.fields.get("sale_ends")):
             yield item.row, _("The sale price has no effect: the sale's end has passed.")
     if change.unlisted and listing.whole:
         yield listing.row, _("Variants that the file does not list stay. --replace takes them off.")

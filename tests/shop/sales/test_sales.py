@@ -4,10 +4,12 @@ import pytest
 from django.utils import timezone
 
 from shop.core import spreadsheets
+from shop.core.errors import Invalid
 from shop.sales import export
 from shop.sales.importing import check
 from shop.sales.models import Product, Variant
 from tests.shop import factories
+from tests.shop.sales.importing.conftest import said
 from tests.shop.sales.shelf import page, product
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgres]
@@ -22,6 +24,7 @@ def load(tmp_path):
         (path := tmp_path / "products.csv").write_bytes(content)
         with check(path) as plan:
             plan.write()
+        return plan.report
 
     return load
 
@@ -78,7 +81,19 @@ def test_a_new_sale_price_starts_or_is_refused(patch):
     assert patch(sale_ends=past.isoformat()).json()["price"] == "10.00"
 
 
+def test_an_imported_sale_price_starts_or_the_report_says_why_not(load):
+    load(b"name,sku,price,sale_price,sale_ends\nMug,M,10,8,2020-01-01\n")
+    report = load(b"sku,price,sale_price,sale_ends\nM,10,7,2020-01-01\n")
+    assert "end has passed" in said(report.notes)
+    load(b"sku,sale_price\nM,7\n")
+    assert Variant.objects.get().price == 1000
+    load(b"sku,sale_price\nM,6\n")
+    assert Variant.objects.get().price == 600
+
+
 def test_a_compare_at_price_must_be_higher_but_never_blocks_a_rise(patch):
+    with pytest.raises(Invalid, match="must be above"):
+        product("Cup", {"compare_at_price": 900})
     product("Mug")
     assert "must be above" in patch(compare_at_price="9").text
     patch(compare_at_price="12")

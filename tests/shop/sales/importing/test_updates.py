@@ -179,11 +179,6 @@ def test_a_stock_list_of_some_variants_leaves_the_others_on_sale(load):
     assert variants("label", "stock", "is_active") == [("S", 3, True), ("M", 7, True)]
 
 
-def test_a_sale_price_under_an_old_end_date_is_noted(load):
-    load("name,price,sale_price,sale_ends\nMug,5,4,2020-01-01")
-    assert "has no effect" in said(load("name,sale_price\nMug,3").notes)
-
-
 def test_replacing_takes_a_product_that_lost_its_price_off_sale(load):
     load("Type,Name,Regular price\nsimple,Mug,5")
     assert load("Type,Name,Regular price\nsimple,Mug,").products.unchanged == 1
