@@ -67,6 +67,7 @@ def checkout(request: HttpRequest) -> HttpResponse:
         form.offer_shipping(quote.bill)
     context = {
         "form": form,
+        "cart_count": sum(line["quantity"] for line in summary["lines"]),
         "missing": [] if is_pressed else form.excuse_blanks(),
         "faults": _faults(form, summary),
         "seen": seen,
