@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -18,6 +19,8 @@ from shop.sales import stock
 
 #: How soon an overdue order is looked at again, while its gateway cannot say whether it is paid.
 RECHECK = timedelta(minutes=15)
+#: Sent with the `change` after which its order sends nothing more.
+stopping = Signal()
 
 
 def close(change: Change, status: Order.Status, refund_to: Source | None = None) -> None:
@@ -32,6 +35,13 @@ def close(change: Change, status: Order.Status, refund_to: Source | None = None)
     documents.reverse(order, str(status.label))
     charges.abandon(funds.payments_of(order))
     funds.balance(change, refund_to)
+
+
+def stop(change: Change, reason: str) -> None:
+    """Send nothing more, and so ask for no difference. The caller then calls `balance`."""
+    stopping.send(Change, change=change)
+    charges.abandon(funds.payments_of(change.order))
+    cancel_unshipped(change, change.lines, reason)
 
 
 def cancel_unshipped(change: Change, lines: list[OrderLine], reason: str) -> None:

@@ -5,19 +5,20 @@ and `balance` gives the excess back.
 """
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.timesince import timeuntil
 from django.utils.translation import gettext as _
 
 from shop.accounts import staff
-from shop.core import mail, money
+from shop.core import due, mail, money
 from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
-from shop.orders import documents
+from shop.orders import changes, documents
 from shop.orders.changes import Change, listing
 from shop.orders.models import Event, Order
 from shop.payments import charges, disputes, refunds, sources, transfer
@@ -28,6 +29,8 @@ from shop.payments.sources import Source
 PURPOSE = Order.PURPOSE
 #: Enough for any honest customer, and too few to try stolen cards with.
 MAX_PAYMENTS = 20
+#: How long a customer's bank account may outlast the need for it.
+ACCOUNT_KEPT = timedelta(days=1)
 BANK = Source(transfer.TransferGateway())
 
 
@@ -99,10 +102,19 @@ def settle_difference(change: Change, source: Source | None) -> None:
     if order.due > 0 and (payer := source or usual_source(order)):
         _collect_due(change, payer)
     balance(change, source)
+    if change.actor.is_staff and order.status != Order.Status.UNPAID:
+        order.expires = None  # the customer has yet to hear of this amount, so the time starts anew
     if order.due and not order.expires:
-        now = timezone.now()
-        time = timeuntil(now + time_to_pay(change), now)
-        change.note(_("Please pay within %s, or the change is undone.") % time)
+        note_deadline(change, time_to_pay(change))
+
+
+def note_deadline(change: Change, time: timedelta) -> None:
+    if change.order.as_paid:
+        step = _("Please pay within %s, or the change is undone.")
+    else:
+        step = _("Please pay within %s, or we cancel and refund what is not fully paid for.")
+    now = timezone.now()
+    change.note(step % timeuntil(now + time, now))
 
 
 def time_to_pay(change: Change) -> timedelta:
@@ -201,16 +213,16 @@ def absorb(change: Change, payment: Payment) -> None:
         )
 
     balance(change, turn=turn)
-    due, others = change.order.due, payments_of(change.order).filter(replaces=False)
-    if not due:
+    rest, others = change.order.due, payments_of(change.order).filter(replaces=False)
+    if not rest:
         charges.abandon(others)
         return
     awaited = others.filter(status=Status.PENDING)
     transfers = awaited.filter(gateway=BANK.gateway.name)
     came_short = BANK.made(payment) and not awaited
-    if came_short or transfers.exclude(amount=due):
+    if came_short or transfers.exclude(amount=rest):
         charges.abandon(transfers)
-        collect(change, BANK, due)
+        collect(change, BANK, rest)
 
 
 def set_refund_account(change: Change, account: str) -> None:
@@ -223,9 +235,22 @@ def set_refund_account(change: Change, account: str) -> None:
     if refunds.unsent_transfers(payments).exists():
         change.limit_repeats()
         change.subject = _("Bank account for your refund")
+    if not payments.exclude(refund_account="").exists():
+        due.schedule(forget_refund_account, change.order.pk, at=timezone.now() + ACCOUNT_KEPT)
     refunds.set_account(payments, account)
     ending = "".join(filter(str.isdigit, account))[-4:]
     change.note(_("Refunds by bank transfer go to the account that ends in %s.") % ending)
+
+
+@transaction.atomic
+def forget_refund_account(order_id: int) -> datetime | None:
+    """Erase the bank account once no refund waits for it, and no return may lead to one."""
+    order = changes.lock(order_id)
+    payments = payments_of(order)
+    if refunds.unsent_transfers(payments).exists() or order.lines.filter(returning__gt=0).exists():
+        return timezone.now() + ACCOUNT_KEPT
+    payments.update(refund_account="")
+    return None
 
 
 def may_refund_by_transfer(order: Order) -> bool:

@@ -64,10 +64,11 @@ def refunded_outside(refund: Refund) -> None:
             reason = _("Refund")
             change.note(_("Refund of %(amount)s to: %(how)s.") % names, reason)
         if order.status != order.Status.UNPAID:
-            owed = order.owed
-            if refund.dispute or refund.amount >= owed:
-                closing.cancel_unshipped(change, change.lines, reason)
-            if (rest := min(refund.amount - (owed - order.owed), order.owed)) > 0:
+            rest, still_held = refund.amount, order.held - refund.amount
+            if refund.dispute or not still_held:
+                closing.stop(change, reason)
+                rest = order.owed - still_held
+            if rest > 0:
                 documents.credit(order, reason, {}, goodwill=rest)
                 Dispute.objects.filter(refunds=refund).update(deducted=rest)
         funds.balance(change)

@@ -8,9 +8,10 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
+from django.conf import settings
 from django.core import serializers
 from django.db import transaction
 from django.utils import timezone
@@ -19,7 +20,7 @@ from django.utils.translation import gettext as _
 from shop.core import due, money
 from shop.core.errors import ShopError
 from shop.orders import closing, documents, funds
-from shop.orders.changes import Change, listing
+from shop.orders.changes import Actor, Change, changing, listing
 from shop.orders.models import Order, OrderLine
 from shop.payments import charges
 from shop.sales import stock
@@ -39,8 +40,10 @@ def undoable(change: Change) -> Iterator[None]:
     rows = _kept_rows(change)
     if order.status != Order.Status.UNPAID and not order.due:
         rows = _dump([order], fields=[*TERMS, *Order.FIELDS]) + _dump(change.lines)
+    order.as_paid = {"rows": rows} if rows else None
     yield
-    order.as_paid = {"rows": rows, "refunds": _refunds(change)} if rows else None
+    if order.as_paid:
+        order.as_paid["refunds"] = _refunds(change)
 
 
 def keep_deadline(change: Change) -> None:
@@ -51,8 +54,17 @@ def keep_deadline(change: Change) -> None:
     if not order.due:
         order.expires = order.as_paid = None
     elif not order.expires:
-        order.expires = timezone.now() + funds.time_to_pay(change)
-        due.schedule(lapse, order.pk, at=order.expires)
+        _set_deadline(order, funds.time_to_pay(change))
+
+
+def remind(order_id: int) -> None:
+    """Ask for a difference that the first release left with no deadline, and give it one."""
+    with changing(order_id, Actor()) as change:
+        order, time = change.order, settings.SHOP_TRANSFER_WINDOW
+        if order.due and not order.expires:
+            change.note(_("%s is still to pay.") % money.display(order.due), _("Still to pay"))
+            funds.note_deadline(change, time)
+            _set_deadline(order, time)
 
 
 def lapse(order_id: int) -> datetime | None:
@@ -60,20 +72,30 @@ def lapse(order_id: int) -> datetime | None:
     return closing.when_overdue(orders, _give_up)
 
 
+def _set_deadline(order: Order, time: timedelta) -> None:
+    order.expires = timezone.now() + time
+    due.schedule(lapse, order.pk, at=order.expires)
+
+
 def _give_up(change: Change) -> None:
     order = change.order
-    unpaid = _("The difference of %s was not paid in time, so the change is undone.")
-    change.note(unpaid % money.display(order.due), _("Change undone"))
+    unpaid = _("The difference of %s was not paid in time.")
+    change.note(unpaid % money.display(order.due), _("Not paid in time"))
     charges.abandon(funds.payments_of(order))
     if rows := _kept_rows(change):
         _restore(change, rows)
     # All at once, since variants are locked before the first credit note takes its number.
     stock.lock(line.variant_id for line in change.lines)
-    for line in reversed(change.lines):
+    for line in sorted(change.lines, key=_blame, reverse=True):
         if order.due > 0:
             closing.cancel_unshipped(change, [line], _("The difference was not paid"))
     funds.balance(change)
     order.expires = None
+
+
+def _blame(line: OrderLine) -> tuple[bool, int]:
+    """A replacement that cost more is the likeliest cause of a difference, then the newest line."""
+    return bool(line.replaces_id) and line.total > line.trade_in, line.pk
 
 
 def _restore(change: Change, rows: list[dict[str, object]]) -> None:
@@ -100,6 +122,8 @@ def _restore(change: Change, rows: list[dict[str, object]]) -> None:
         line.save()
     change.lines = lines
     documents.reissue(order, lines)
+    change.subject = _("Change undone")
+    change.note(_("The change is undone, and there is nothing more to pay."))
     change.note(
         _("We will send %(items)s to: %(address)s.")
         % {

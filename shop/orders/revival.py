@@ -6,14 +6,16 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from shop.core import due
+from shop.core import due, money
 from shop.core.errors import ShopError
+from shop.core.money import Money
 from shop.coupons import services as coupons
 from shop.coupons.models import Coupon
-from shop.orders import closing
+from shop.orders import closing, funds
 from shop.orders.changes import Actor, changing
 from shop.orders.models import Order
-from shop.payments.models import Payment
+from shop.payments import refunds
+from shop.payments.models import Payment, Status
 from shop.payments.purposes import Outlook
 from shop.sales import stock
 from shop.sales.models import Variant
@@ -27,7 +29,7 @@ def outlook(payment: Payment) -> Outlook:
             return Outlook(
                 f"{_('The order has expired, and cannot be revived.')} {why} {goes_back}"
             )
-        return Outlook(_("The order has expired, but its items are in stock."), can_revive=True)
+        return Outlook(_offer(order, payment), can_revive=True)
     if order.is_closed:
         return Outlook(f"{_('The order was cancelled.')} {goes_back}")
     if not (order.due or payment.replaces):
@@ -52,6 +54,28 @@ def revive(payment: Payment) -> None:
         order.expires = timezone.now() + settings.SHOP_TRANSFER_WINDOW
         due.schedule(closing.expire, order.pk, at=order.expires)
         change.note(_("The transfer has come after all, so the order is open again."))
+        if kept := _unsent(order):
+            refunds.unsent_transfers(funds.payments_of(order)).update(status=Status.CANCELLED)
+            change.note(_("The %s that we were to refund counts towards it.") % money.display(kept))
+
+
+def _offer(order: Order, payment: Payment) -> str:
+    sentences = [_("The order has expired, but its items are in stock.")]
+    if unsent := _unsent(order):
+        called_off = _(
+            "Reviving it calls off the refund of %s that waits to be sent. If you have sent that, "
+            "mark it as sent first."
+        )
+        sentences.append(called_off % money.display(unsent))
+    if (rest := order.total - unsent - payment.amount) > 0:
+        asked = _("The customer is then asked for the remaining %s.")
+        sentences.append(asked % money.display(rest))
+    return " ".join(sentences)
+
+
+def _unsent(order: Order) -> Money:
+    """What came before the order expired, and is still in the shop's bank account."""
+    return sum(each.amount for each in refunds.unsent_transfers(funds.payments_of(order)))
 
 
 def _obstacle(order: Order) -> str:

@@ -75,8 +75,8 @@ def _mark_sent(refund: Refund, values: dict[str, Any], by: User) -> list[str]:
     return [done % charges.names(refund.payment, refund.amount)]
 
 
-def _by_hand(row: Payment | Refund) -> bool:
-    return row.gateway == TransferGateway.name and row.status != Status.SUCCEEDED
+def _may_arrive(payment: Payment) -> bool:
+    return payment.gateway == TransferGateway.name and payment.status != Status.SUCCEEDED
 
 
 def _subject(payment: Payment) -> str:
@@ -145,7 +145,7 @@ class PaymentAdmin(TransferAdmin):
             "payments.receive_payment",
             _mark_paid,
             PaidForm,
-            when=_by_hand,
+            when=_may_arrive,
             style="primary",
         )
     ]
@@ -175,7 +175,7 @@ class RefundAdmin(TransferAdmin):
             "payments.send_refund",
             _mark_sent,
             SentForm,
-            when=_by_hand,
+            when=lambda refund: refund.awaits_transfer,
             style="primary",
         )
     ]

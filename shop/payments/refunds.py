@@ -155,8 +155,13 @@ def record_outside(
         staff.notify(_("A payment was refunded twice"), " ".join(parts))
 
 
+@transaction.atomic
 def mark_sent(refund: Refund, by: User) -> None:
     """Record that staff have sent a refund by bank transfer."""
+    _lock(refund.payment)
+    refund.refresh_from_db()
+    if refund.status not in STANDING:
+        raise ShopError("called_off", _("This refund was called off. Send nothing."))
     if refund.gateway != TransferGateway.name:
         raise ShopError("not_a_transfer", _("Only a bank transfer is marked as sent by hand."))
     if refund.is_held:

@@ -110,6 +110,22 @@ def settle(change: Change, return_id: int, answer: str = "") -> None:
     settlement.settle(change, request, items)
 
 
+def drop_replacements(change: Change) -> None:
+    """Make returns of the open exchanges, and free the stock that they hold."""
+    exchanges = change.order.returns.filter(kind=Return.Kind.EXCHANGE, status__in=Return.OPEN)
+    items = ReturnItem.objects.filter(request__in=exchanges)
+    held: Counter[int] = Counter()
+    for variant, quantity, settled in items.values_list("replacement", "quantity", "settled"):
+        held[variant] += quantity - settled
+    # All at once, since what has not shipped is shelved next and variants lock in one order.
+    stock.lock([*held, *(line.variant_id for line in change.lines)])
+    stock.put_back(+held, change.order.pk)
+    for request in exchanges:
+        change.note(_("%s now counts as a return, with no replacement.") % request)
+    items.update(replacement=None, replacement_price=None)
+    exchanges.update(kind=Return.Kind.RETURN, gateway="", method=None)
+
+
 def _open(change: Change, return_id: int) -> tuple[Return, list[ReturnItem]]:
     request = change.order.returns.filter(pk=return_id).first()
     if request is None:

@@ -4,12 +4,17 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from shop.orders import funds
+from shop.orders import closing, funds
 from shop.orders.changes import Change, finishing
 from shop.orders.models import Order
 from shop.payments.models import Status
-from shop.refunds import quotes
+from shop.refunds import decisions, quotes
 from shop.refunds.models import Return
+
+
+@receiver(closing.stopping)
+def drop_replacements(change: Change, **_kwargs: Any) -> None:
+    decisions.drop_replacements(change)
 
 
 @receiver(finishing)

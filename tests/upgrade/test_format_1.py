@@ -121,6 +121,7 @@ def test_a_shop_that_is_only_started_goes_on_where_it_stopped(shop):
         assert mailbox.to("pat@example.com", "/accounts/password/reset/key/")
         assert mailbox.to("zoe@example.com", "Account 1234")
         assert mailbox.to("shop@example.com")
+        eventually(lambda: mailbox.to("pat@example.com", "$7.03 is still to pay"))
         [payment] = order(server, "refund cut short")["payments"]
         assert [refund["status"] for refund in payment["refunds"]] == ["succeeded"]
         [tea] = api(server, "pat", "products/?q=tea")["results"]
@@ -135,6 +136,7 @@ def test_a_shop_that_is_only_started_goes_on_where_it_stopped(shop):
         catch_up(shop, **later)
         assert order(server, "unpaid by card")["status"] == "expired"
         assert order(server, "unpaid by transfer")["status"] == "expired"
+        assert order(server, "difference unpaid")["due"] == "0.00"
     assert "add up" in shop.do("audit", **later)
 
 

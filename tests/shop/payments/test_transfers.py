@@ -13,11 +13,13 @@ from shop.deposits import services as deposits
 from shop.orders import funds, reports
 from shop.payments import charges, refunds, sandbox, sources
 from shop.payments.models import Refund
+from shop.refunds import decisions, requests
 from shop.sales import stock
 from shop.support import erasure
 from tests.shop import factories as make
 from tests.shop.payments.trade import buy, cancel, fresh, refund_rows
-from tests.shop.trade import in_stock, refused
+from tests.shop.staff import in_role
+from tests.shop.trade import by_customer, by_staff, in_stock, line_ids, refused
 
 pytestmark = pytest.mark.usefixtures("books")
 ACCOUNT = "Sam Shopper, DE89 3704 0044 0532 0130 00"
@@ -135,6 +137,27 @@ def test_a_part_goes_back_if_the_rest_never_comes(owner, later):
     assert (fresh(order).status, refund_rows()) == ("expired", [("bank_transfer", 4500, "pending")])
 
 
+@pytest.mark.parametrize(
+    ("is_sent", "words", "due"),
+    [(False, "calls off the refund of $45.00", 0), (True, "asked for the remaining $45.00", 4500)],
+)
+def test_a_late_rest_joins_the_part_that_has_not_gone_back(
+    owner, office, later, is_sent, words, due
+):
+    order, payment = buy(payment="bank_transfer")
+    charges.mark_received(payment, owner, 4500)
+    later(days=8)
+    back, rest = Refund.objects.get(), funds.payments_of(order).last()
+    if is_sent:
+        refunds.mark_sent(back, owner)
+    assert words in office.get(form_of(rest)).text
+    charges.mark_received(rest, owner)
+    assert (fresh(order).due, order.held) == (due, 5000 - due)
+    if not is_sent:
+        with refused("called_off"):
+            refunds.mark_sent(back, owner)
+
+
 def test_an_excess_goes_back(office):
     order, payment = buy(payment="bank_transfer")
     page = office.post(form_of(payment), {"once": uuid4().hex, "amount": "$60"}, follow=True)
@@ -195,6 +218,28 @@ def test_a_bank_account_is_exported_and_erased_with_the_customer(api, owner):
     refunds.mark_sent(Refund.objects.get(), owner)
     erasure.erase(order.customer)
     assert funds.payments_of(order).get().refund_account == ""
+
+
+def test_a_bank_account_is_kept_only_while_a_refund_may_need_it(owner, later):
+    order = make.deliver(paid_by_transfer(owner))
+    request = by_customer(order, requests.request_return, {line_ids(order)[0]: 1})
+    by_customer(order, funds.set_refund_account, ACCOUNT)
+    later(days=9)
+    by_staff(order, decisions.receive, request.pk, restock=True)
+    later(days=9)
+    assert funds.payments_of(order).get().refund_account == ACCOUNT
+    refunds.mark_sent(Refund.objects.get(), owner)
+    later(days=1)
+    assert funds.payments_of(order).get().refund_account == ""
+
+
+@pytest.mark.parametrize(("role", "sees"), [("Warehouse", False), ("Accountant", True)])
+def test_only_staff_who_may_see_refunds_see_a_bank_account(owner, office, role, sees):
+    cancel(order := paid_by_transfer(owner))
+    by_customer(order, funds.set_refund_account, ACCOUNT)
+    office.force_login(in_role(role))
+    page = office.get(f"/admin/orders/order/{order.pk}/change/")
+    assert (page.status_code, ACCOUNT in page.text) == (200, sees)
 
 
 def test_a_refund_counts_as_refunded_only_once_it_is_sent(api, owner, office):

@@ -168,3 +168,42 @@ def test_an_unpaid_exchange_becomes_a_return_after_a_week(order, shirt, account,
     wait(days=1, hours=1)
     assert (fresh(order).status, order.due, in_stock(large)) == ("delivered", 0, 10)
     assert account.refunded == [2900]
+
+
+def test_of_two_replacements_the_one_that_was_not_paid_for_is_cancelled(
+    order, account, wait, mailoutbox
+):
+    lines = list(make.deliver(order).lines.all())
+    dearer, even = (
+        make.variant(price, 10, of=line.variant)
+        for line, price in zip(lines, ("31.00", "5.00"), strict=True)
+    )
+    wanted = [Swap(lines[0].pk, dearer.pk), Swap(lines[1].pk, even.pk)]
+    request = by_customer(order, requests.request_exchange, wanted)
+    by_staff(order, decisions.receive, request.pk, restock=True)
+    wait(days=8)
+    assert not [each for each in mailoutbox if "undone" in each.subject + each.body]
+    assert (account.refunded, ship(order)) == ([2900], {even})
+
+
+def test_each_part_of_an_exchange_leaves_the_full_time_to_pay(shirt, account, wait):
+    order = make.order(make.customer("0"), {shirt: 2}, "card")
+    account.pay(funds.payments_of(order).get().action_url)
+    wait(minutes=2)
+    (line,), large = line_ids(make.deliver(order)), make.variant("35.00", 10, of=shirt)
+    request = by_customer(order, requests.request_exchange, [Swap(line, large.pk, 2)])
+    for _each in range(2):
+        came = [decisions.Arrival(line, 1)]
+        by_staff(order, decisions.receive, request.pk, restock=True, arrivals=came)
+        wait(days=6)
+    assert (fresh(order).due, account.refunded) == (1200, [])
+
+
+def test_a_refund_at_stripe_of_all_that_was_paid_ends_an_unpaid_swap(
+    order, shirt, account, deliver
+):
+    payment = funds.payments_of(order).get()
+    large = swap(order, shirt, "35.00")
+    account.create_refund({"payment_intent": payment.reference, "amount": 3400})
+    deliver()
+    assert (fresh(order).status, order.due, in_stock(large)) == ("cancelled", 0, 10)

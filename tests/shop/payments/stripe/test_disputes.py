@@ -2,12 +2,14 @@ import pytest
 
 from shop.deposits import services as deposits
 from shop.orders import deliveries, funds, search
+from shop.orders.amendments import Swap
 from shop.orders.models import Order
 from shop.payments import refunds, sources
 from shop.payments.models import Refund
+from shop.refunds import decisions, requests
 from tests.shop import factories
 from tests.shop.payments.trade import cancel, fresh, refund, refund_rows
-from tests.shop.trade import by_staff, in_stock, line_ids, refused
+from tests.shop.trade import by_customer, by_staff, in_stock, line_ids, refused
 
 pytestmark = pytest.mark.postgres
 
@@ -110,6 +112,37 @@ def test_a_lost_dispute_stops_the_rest_of_a_partly_shipped_order(account, delive
     account.dispute("lost")
     deliver()
     assert (fresh(order).owed, in_stock(variant), to_ship()) == (0, 99, [])
+
+
+def ask_to_exchange(order, price):
+    line = order.lines.get()
+    wanted = factories.variant(price, 10, of=line.variant)
+    return wanted, by_customer(order, requests.request_exchange, [Swap(line.pk, wanted.pk)])
+
+
+@pytest.mark.parametrize(("verdict", "sent"), [("lost", []), ("won", [5000])])
+def test_a_lost_dispute_makes_a_return_of_an_open_exchange(account, paid, deliver, verdict, sent):
+    order = factories.deliver(paid()[0])
+    wanted, request = ask_to_exchange(order, "50.00")
+    dispute = account.dispute("lost")
+    deliver()
+    assert in_stock(wanted) == 10
+    by_staff(order, decisions.receive, request.pk, restock=True)
+    account.update_dispute(dispute, verdict)
+    deliver()
+    assert (fresh(order).outcome, to_ship(), account.refunded) == ("returned", [], sent)
+
+
+def test_no_difference_is_asked_for_what_a_lost_dispute_has_cancelled(account, deliver):
+    order = factories.order(factories.customer(), {factories.variant("25.00"): 2}, "card")
+    account.pay(funds.payments_of(order).get().action_url)
+    deliver()
+    _wanted, request = ask_to_exchange(factories.deliver(order), "31.00")
+    by_staff(order, decisions.receive, request.pk, restock=True)
+    account.dispute("lost")
+    deliver()
+    assert (fresh(order).due, order.held, order.expires) == (0, 0, None)
+    assert not [each for each in account.all("checkout.session") if each["status"] == "open"]
 
 
 def test_a_loss_is_money_gone_and_a_late_win_brings_it_back(account, paid, hear):
