@@ -219,7 +219,9 @@ class ChatConsumer(AsyncWebsocketConsumer):
         except Gone as gone:
             await self.expel({**refusing(gone), "code": "gone"}, gone.code)
         except Refusal as refusal:
-            await self.say(refusing(refusal))
+            # A frame that was stopped while it waited its turn is dropped, as a queued one is.
+            if not (isinstance(refusal, Busy) and job.stop.is_set()):
+                await self.say(refusing(refusal))
         except Exception:
             logger.exception("A chat turn failed.")
             message = _("Something went wrong on our side. Please try again.")

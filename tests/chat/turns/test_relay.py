@@ -98,6 +98,19 @@ def test_after_a_reload_buttons_and_stop_work(connect, person, model, quick):
     assert chat.say("Still there?").text == "Yes."
 
 
+def test_stop_drops_a_message_that_waits_after_a_reload_with_no_error(
+    connect, person, model, quick
+):
+    model.script(hang())
+    ann = person()
+    chat = connect(ann, conversation=waiting(connect(ann)).id)
+    chat.send("message", text="And then?")
+    assert chat.call("echo_list").one("done")["ahead"] == "call"
+    chat.send("cancel")
+    assert not {"error", "said"} & set(chat.until().types)
+    assert model.requests[0].left.wait(5)
+
+
 def test_a_message_after_a_reload_waits_for_the_answer_however_slow(
     connect, person, model, limits, answer, quick
 ):
