@@ -19,8 +19,10 @@ _SIZES = [
 
 #: A value in quotes may hold commas and semicolons. A phone types curly ones.
 _PAIR = re.compile(r"""([^;:]*)(?::\s*["“](.{1,300}?)["”]\s*|:?([^;]*))(?:;|$)""")
-#: 10,5 and 0,75 and 1,000 are numbers. 38,39 is two of them.
-_NUMBER = re.compile(r"(?<![\d,])(?:\d{1,9},\d|\d,\d\d|\d{1,3}(?:,000)+|\d,\d{3})(?![\d,])")
+#: 10,5 and 0,75 and 1,000 are numbers. 38,39 and 8,10 are two each.
+_NUMBER = re.compile(
+    r"(?<![\d,])(?:\d{1,9},\d|0,\d\d|\d,[2-9]\d|\d{1,3}(?:,000)+|\d,\d{3})(?![\d,])"
+)
 
 Pairs = Iterable[Sequence[str]]
 

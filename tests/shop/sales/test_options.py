@@ -15,7 +15,18 @@ STAFF = "/api/v1/staff"
 
 @pytest.mark.parametrize(
     "value",
-    ["S, M, L", "S,M", "38,39", "7,8,9", "110,120", "S | M", "S/M/L", "S M L", "M, Fit: Slim"],
+    [
+        "S, M, L",
+        "S,M",
+        "38,39",
+        "8,10",
+        "7,8,9",
+        "110,120",
+        "S | M",
+        "S/M/L",
+        "S M L",
+        "M, Fit: Slim",
+    ],
 )
 def test_several_values_are_not_taken_for_one(value):
     with pytest.raises(Invalid, match="Add a variant for each"):
