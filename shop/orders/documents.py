@@ -145,6 +145,7 @@ def _left(order: Order) -> Left:
     left: Left = {}
     for row in DocumentLine.objects.filter(document__order=order).select_related("document"):
         if row.document.kind == Document.Kind.INVOICE:
+            left.pop(row.part, None)  # so that the rows keep this invoice's order
             left[row.part] = row
         else:
             invoiced = left[row.part]

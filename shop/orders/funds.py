@@ -222,6 +222,8 @@ def absorb(change: Change, payment: Payment) -> None:
     came_short = BANK.made(payment) and not awaited
     if came_short or transfers.exclude(amount=rest):
         charges.abandon(transfers)
+        change.note(_("%s is still to pay.") % money.display(rest))
+        change.subject = _("Still to pay")
         collect(change, BANK, rest)
 
 

@@ -266,7 +266,7 @@ def refund(change: Change, data: dict[str, Any]) -> None:
         restock=data.get("restock"),
         reason=data["reason"],
     )
-    cancellations.refund(change, credit, changes.source(change, data))
+    cancellations.refund(change, credit, changes.refund_to(change, data))
 
 
 @actions.add(

@@ -160,3 +160,14 @@ def test_the_export_gives_each_document_its_own_buyer(user):
         ("Sam Shopper", "OR", "INV-000001"),
         ("Kim Other", "CA", "INV-000001"),
     ]
+
+
+def test_a_credit_note_lists_its_rows_as_its_invoice_does(user):
+    make.shipping("5.00")
+    shirt = make.variant("15.00")
+    order = make.order(user, {shirt: 2})
+    for _each in range(2):
+        other = make.variant("15.00", of=shirt)
+        by_customer(order, amendments.swap, [Swap(line_ids(order)[0], other.pk)])
+    note = order.documents.filter(kind=Document.Kind.CREDIT_NOTE).last()
+    assert [row.part for row in note.lines.all()] == [row.part for row in note.corrects.lines.all()]

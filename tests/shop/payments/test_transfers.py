@@ -123,7 +123,9 @@ def test_the_customer_is_asked_for_the_rest_of_a_short_transfer(api, owner, late
     order, payment = buy(payment="bank_transfer")
     later(days=6)
     mark_paid(api, owner, payment, amount="45.00")
-    assert "Transfer $5.00" in sent(order.email)[-1].body
+    asked = sent(order.email)[-1]
+    assert "Transfer $5.00" in asked.body
+    assert "Still to pay" in asked.subject
     later(days=6)
     assert (fresh(order).status, order.due) == ("unpaid", 500)
     mark_paid(api, owner, funds.payments_of(order).last())
@@ -208,6 +210,12 @@ def test_any_refund_by_transfer_asks_for_a_bank_account(api, owner, sent, cause)
     assert api(order.customer).post(path, {"bank_account": "my usual"}).status_code == 400
     api(order.customer).post(path, {"bank_account": ACCOUNT})
     assert ACCOUNT in sent(owner.email)[-1].body
+
+
+def test_a_bank_account_that_staff_give_with_a_refund_is_kept(api, owner):
+    path = f"/api/v1/staff/orders/{paid_by_transfer(owner).pk}/refund/"
+    api(owner).post(path, {"amount": "3.00", "bank_account": ACCOUNT})
+    assert Refund.objects.get().payment.refund_account == ACCOUNT
 
 
 def test_a_bank_account_is_exported_and_erased_with_the_customer(api, owner):
