@@ -46,7 +46,13 @@ def mask_answer(value: Any, is_secret: Callable[[str], bool], sent: Any, *, refu
     A refusal names its faults by their fields, so there a sentence under such a name stays.
     """
     known: list[str] = []
-    _rewritten(sent, is_secret, lambda text, hidden: hidden and known.append(text))
+
+    def note(text: str, hidden: bool) -> str:
+        if hidden:
+            known.append(text)
+        return text
+
+    _rewritten(sent, is_secret, note)
 
     def rewrite(text: str, hidden: bool) -> str:
         if hidden and (not refused or _LIKE_A_KEY.fullmatch(text)):

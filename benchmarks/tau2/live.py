@@ -14,7 +14,7 @@ from benchmarks.tau2.stage import Stage
 from benchmarks.tau2.store import Store, differences
 from benchmarks.tau2.tasks import Task
 from chat import runtime
-from shop.project import audit
+from shop.operations import audit
 from shop.project.evaluation.visits import Visit
 
 #: The customer's messages in one conversation.

@@ -10,8 +10,8 @@ from benchmarks.tau2.stage import Stage
 from benchmarks.tau2.store import Store, differences
 from benchmarks.tau2.tasks import Action, Task
 from shop.accounts import tokens
-from shop.core import due
-from shop.project import audit
+from shop.jobs import services as jobs
+from shop.operations import audit
 from shop.project.asgi import site
 from tests.chat.wire import Chat, Server
 
@@ -34,7 +34,7 @@ def replay(store: Store, tasks: Sequence[Task]) -> Iterator[tuple[Task, list[str
                     if action.name not in UNMATCHED and (fault := _play(action, rules, shop))
                 ]
             server.wait_until_idle()
-            due.sweep()
+            jobs.sweep()
             yield task, [*faults, *differences(expected, stage.observe()), *audit.faults()]
 
 

@@ -17,9 +17,9 @@ from django.utils.translation import gettext as _
 
 from shop.accounts import emails
 from shop.accounts.shopper import Shopper
-from shop.core import mail
 from shop.core.errors import ShopError
 from shop.core.models import Shop
+from shop.jobs import mail
 
 
 class Adapter(DefaultAccountAdapter):

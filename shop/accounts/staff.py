@@ -1,13 +1,14 @@
 """Notices for the people who run the shop."""
 
 from shop.accounts.models import User
-from shop.core import due, mail
 from shop.core.models import Shop
+from shop.jobs import mail
+from shop.jobs import services as jobs
 
 
 def notify(subject: str, body: str) -> None:
     """Email the shop's own address or, where it has none, its superusers."""
-    due.schedule(deliver, subject, body)
+    jobs.schedule(deliver, subject, body)
 
 
 def deliver(subject: str, body: str) -> None:

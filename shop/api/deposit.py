@@ -13,7 +13,7 @@ from shop.api.fields import Money
 from shop.api.paging import PageQuery, paginate
 from shop.api.payments import SAVED_METHODS, PaymentSerializer, PayWithSerializer, source_of
 from shop.api.previews import Preview, PreviewSerializer
-from shop.core import consent, money
+from shop.core import money, preview_etag
 from shop.deposits import services
 from shop.deposits.models import Entry
 from shop.payments import charges, sources
@@ -111,7 +111,7 @@ class TopUps(TopUpTerms):
 
     def top_up(self) -> Payment:
         source, preview = self.terms()
-        consent.require(self.agreed, preview.fingerprint)
+        preview_etag.require(self.agreed, preview.fingerprint)
         return services.top_up(self.user, self.data["amount"], source)
 
 

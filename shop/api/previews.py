@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from rest_framework import serializers
 
 from shop.api.fields import Id
-from shop.core import consent
+from shop.core import preview_etag
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Preview:
 
     @property
     def fingerprint(self) -> str:
-        return consent.fingerprint(self.steps)
+        return preview_etag.fingerprint(self.steps)
 
 
 class PreviewSerializer(serializers.Serializer):

@@ -1,1 +1,1 @@
-"""What every app needs: money, errors, idempotency, due work and mail."""
+"""What every app needs: money, errors and idempotency."""

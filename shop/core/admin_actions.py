@@ -18,7 +18,7 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from unfold import widgets
 
-from shop.core import admin_merging, admin_sending, consent
+from shop.core import admin_merging, admin_sending, preview_etag
 from shop.core.errors import ShopError
 
 _WIDGETS: dict[Any, Any] = {
@@ -113,7 +113,7 @@ def run(
         **admin_sending.keys(request, refused),
         "seen": admin_merging.seen([form]),
         "steps": steps,
-        "agreed": consent.fingerprint(steps) if steps else "",
+        "agreed": preview_etag.fingerprint(steps) if steps else "",
         "moved": bool(steps) and "preview" not in request.POST,
     }
     return TemplateResponse(request, "admin/row_action.html", context)
@@ -130,7 +130,7 @@ def _attempt(
             raise _Unfinished
         done.extend(action.perform(form.row, form.cleaned_data, request.user))
         agreed = request.POST.get("agreed")
-        if "preview" in request.POST or (agreed and agreed != consent.fingerprint(done)):
+        if "preview" in request.POST or (agreed and agreed != preview_etag.fingerprint(done)):
             raise _Unfinished(done)
         owner.log_change(request, form.row, str(action.title))
 

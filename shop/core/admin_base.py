@@ -11,7 +11,7 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils.translation import pgettext_lazy
 
-from shop.core import admin_actions, finding, money
+from shop.core import admin_actions, money, text_search
 from shop.core.admin_actions import RowAction
 from shop.core.admin_saving import SafeSaving
 from shop.core.fields import PercentInput
@@ -26,7 +26,7 @@ class ShopAdmin(SafeSaving):
     row_actions: ClassVar[Sequence[RowAction]] = ()
     #: Filters that other pages link to, apart from `list_filter`.
     linked_by: Sequence[str] = ()
-    #: In place of `search_fields`: the paths to the rows whose text `shop.core.finding` searches.
+    #: In place of `search_fields`: the paths to the rows whose text `text_search` searches.
     found_by: Sequence[str] = ()
     #: A template that shows a row in place of a form.
     page = ""
@@ -43,7 +43,7 @@ class ShopAdmin(SafeSaving):
     ) -> Any:
         if not self.found_by:
             return super().get_search_results(request, queryset, search_term)
-        found = finding.having(finding.words_of(search_term), self.model, *self.found_by)
+        found = text_search.having(text_search.words_of(search_term), self.model, *self.found_by)
         return queryset.filter(found), False
 
     def actions_for(self, request: HttpRequest, row: Model) -> list[RowAction]:

@@ -15,7 +15,7 @@ from django.utils.datastructures import MultiValueDict
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-from shop.core import consent
+from shop.core import preview_etag
 
 _LONGEST_SHOWN = 1000
 
@@ -167,7 +167,7 @@ def _compared(form: forms.BaseForm) -> Iterator[forms.BoundField]:
 
 
 def _digest(row: Model, field: forms.BoundField, value: list[str]) -> str:
-    return consent.fingerprint([row._meta.label, str(row.pk), field.name, value])[:12]
+    return preview_etag.fingerprint([row._meta.label, str(row.pk), field.name, value])[:12]
 
 
 def _as_posted(field: forms.BoundField) -> dict[str, list[str]]:

@@ -11,7 +11,7 @@ from django.contrib import messages
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from shop.core import admin_resuming, consent, idempotency
+from shop.core import admin_resuming, idempotency, preview_etag
 from shop.core.errors import Invalid, ShopError
 
 #: What differs between two sends of the same values: tokens, and the button that was pressed.
@@ -41,7 +41,7 @@ def once(
     admin_resuming.check(request)
     values = {name: each for name, each in request.POST.lists() if name not in _INCIDENTAL}
     files = [(name, file.name, file.size) for name, some in request.FILES.lists() for file in some]
-    sent = consent.fingerprint([values, files])
+    sent = preview_etag.fingerprint([values, files])
     key = [request.path, request.POST.get("once") or uuid4().hex, may_differ and sent]
     ran = False
 
@@ -52,7 +52,7 @@ def once(
 
     try:
         result = idempotency.once(
-            f"admin:{request.user.pk}", consent.fingerprint(key), sent.encode(), first
+            f"admin:{request.user.pk}", preview_etag.fingerprint(key), sent.encode(), first
         )
     except Invalid:
         if ran:

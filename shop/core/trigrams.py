@@ -1,4 +1,4 @@
-"""Making the indexes that `shop.core.finding` reads.
+"""Making the indexes that `shop.core.text_search` reads.
 
 They are built after migrations, and on SQLite dropped before them. A migration cannot hold them,
 because there Django alters a table by copying it, which silently loses its triggers.
@@ -14,7 +14,7 @@ from django.db import DEFAULT_DB_ALIAS, DatabaseError, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Model
 
-from shop.core.finding import columns, index_name
+from shop.core.text_search import columns, index_name
 
 logger = logging.getLogger(__name__)
 

@@ -11,8 +11,9 @@ from django.db import models
 from django.utils import formats, timezone
 from django.utils.translation import gettext_lazy as _
 
-from shop.core import mail, money
+from shop.core import money
 from shop.core.fields import MoneyField
+from shop.jobs import mail
 from shop.sales.models import Category, Product
 
 

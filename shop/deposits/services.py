@@ -8,11 +8,12 @@ from django.utils.translation import gettext as _
 
 from shop.accounts import emails, staff
 from shop.accounts.models import User
-from shop.core import mail, money
+from shop.core import money
 from shop.core.errors import Invalid, NotFound, ShopError
 from shop.core.money import Money
 from shop.core.rates import RateLimit
 from shop.deposits.models import Deposit, Entry
+from shop.jobs import mail
 from shop.payments import charges, refunds, transfer
 from shop.payments.gateways import Kind
 from shop.payments.models import Dispute, Payment, Refund, Status

@@ -12,9 +12,9 @@ from django.utils.translation import gettext as _
 from shop.accounts import emails
 from shop.accounts.models import User
 from shop.accounts.shopper import SESSION_KEY, Shopper
-from shop.core import mail
 from shop.core.errors import NotFound
 from shop.core.rates import RateLimit
+from shop.jobs import mail
 from shop.orders.models import Order, Pass
 
 REQUESTS = RateLimit("order-link-requests", 20)

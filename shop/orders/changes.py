@@ -21,10 +21,11 @@ from django.utils.translation import gettext as _
 from shop.accounts import emails
 from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
-from shop.core import consent, mail
+from shop.core import preview_etag
 from shop.core.errors import Invalid, NotFound
 from shop.core.rates import TooOften
 from shop.deposits import services as deposits
+from shop.jobs import mail
 from shop.orders import access, holds
 from shop.orders.models import Event, Order, OrderLine
 
@@ -87,7 +88,7 @@ class Change:
 
     @property
     def fingerprint(self) -> str:
-        return consent.fingerprint([self.order.pk, self.order.total, self.summary])
+        return preview_etag.fingerprint([self.order.pk, self.order.total, self.summary])
 
     def note(self, step: str, subject: str = "") -> None:
         self.steps.append(step)
@@ -163,7 +164,7 @@ def changing(
         change = Change(lock(order_id), actor)
         with holds.watching(change.order) if actor.role == Event.Role.CUSTOMER else nullcontext():
             yield change
-        consent.require(agreed, change.fingerprint)
+        preview_etag.require(agreed, change.fingerprint)
         if rehearse:
             transaction.set_rollback(True)
         else:

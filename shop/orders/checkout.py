@@ -12,12 +12,13 @@ from shop.accounts.shopper import Shopper
 from shop.carts import contents
 from shop.carts import services as carts
 from shop.carts.contents import Contents
-from shop.core import consent, due, money
+from shop.core import money, preview_etag
 from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
 from shop.core.rates import RateLimit
 from shop.coupons import services as coupons
 from shop.deposits import services as deposits
+from shop.jobs import services as jobs
 from shop.orders import access, billing, closing, funds, holds
 from shop.orders.changes import Actor, Change, listing
 from shop.orders.models import Order, OrderLine, Pass
@@ -67,7 +68,7 @@ class Quote:
     @property
     def fingerprint(self) -> str:
         source = self.source and (self.source.label, self.source.save)
-        return consent.fingerprint(
+        return preview_etag.fingerprint(
             [self.bill, self.address.postal(), self.email, self.from_deposit, source]
         )
 
@@ -115,7 +116,7 @@ def place(shopper: Shopper, choices: Choices, agreed: str | None = None) -> Orde
     # A second submission waits on this lock, and then finds the cart empty.
     cart = carts.lock(shopper)
     terms = quote(shopper, choices, lock=True)
-    consent.require(agreed, terms.fingerprint)
+    preview_etag.require(agreed, terms.fingerprint)
     trusted = False
     if terms.source or not terms.bill.total:
         trusted = holds.is_trusted(shopper.user, terms.bill.subtotal)
@@ -133,7 +134,7 @@ def place(shopper: Shopper, choices: Choices, agreed: str | None = None) -> Orde
         payments.append(funds.collect(change, deposit, terms.from_deposit))
     if terms.source:
         payments.append(funds.collect(change, terms.source, terms.to_pay))
-        due.schedule(closing.expire, order.pk, at=order.expires)
+        jobs.schedule(closing.expire, order.pk, at=order.expires)
     funds.balance_new(change, payments)
     if terms.source:
         holds.start(order, shopper.network, trusted=trusted)

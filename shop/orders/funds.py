@@ -15,9 +15,11 @@ from django.utils.timesince import timeuntil
 from django.utils.translation import gettext as _
 
 from shop.accounts import staff
-from shop.core import due, mail, money
+from shop.core import money
 from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
+from shop.jobs import mail
+from shop.jobs import services as jobs
 from shop.orders import changes, documents
 from shop.orders.changes import Change, listing
 from shop.orders.models import Event, Order
@@ -238,7 +240,7 @@ def set_refund_account(change: Change, account: str) -> None:
         change.limit_repeats()
         change.subject = _("Bank account for your refund")
     if not payments.exclude(refund_account="").exists():
-        due.schedule(forget_refund_account, change.order.pk, at=timezone.now() + ACCOUNT_KEPT)
+        jobs.schedule(forget_refund_account, change.order.pk, at=timezone.now() + ACCOUNT_KEPT)
     refunds.set_account(payments, account)
     ending = "".join(filter(str.isdigit, account))[-4:]
     change.note(_("Refunds by bank transfer go to the account that ends in %s.") % ending)

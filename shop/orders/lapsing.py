@@ -17,8 +17,9 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from shop.core import due, money
+from shop.core import money
 from shop.core.errors import ShopError
+from shop.jobs import services as jobs
 from shop.orders import closing, documents, funds
 from shop.orders.changes import Actor, Change, changing, listing
 from shop.orders.models import Order, OrderLine
@@ -74,7 +75,7 @@ def lapse(order_id: int) -> datetime | None:
 
 def _set_deadline(order: Order, time: timedelta) -> None:
     order.expires = timezone.now() + time
-    due.schedule(lapse, order.pk, at=order.expires)
+    jobs.schedule(lapse, order.pk, at=order.expires)
 
 
 def _give_up(change: Change) -> None:

@@ -18,7 +18,7 @@ from django.utils.translation import gettext_lazy as _
 
 from shop.core.errors import Invalid
 from shop.core.money import Money
-from shop.orders import takings
+from shop.orders import daily_totals
 from shop.orders.models import DocumentLine, Takings
 from shop.sales.models import Product, Variant
 
@@ -53,7 +53,7 @@ class Period:
     @classmethod
     def of(cls, start: date | None = None, end: date | None = None) -> "Period":
         """By default it ends today, and is 30 days long."""
-        end = end or takings.day_of(timezone.now())
+        end = end or daily_totals.day_of(timezone.now())
         _require_plausible(end, "end")
         return cls(start or end - timedelta(days=29), end)
 
@@ -65,7 +65,10 @@ class Period:
         return next((step for limit, step in steps if days < limit), Step.YEAR)
 
     def holds(self, field: str) -> Q:
-        since, until = takings.midnight(self.start), takings.midnight(self.end + timedelta(days=1))
+        since, until = (
+            daily_totals.midnight(self.start),
+            daily_totals.midnight(self.end + timedelta(days=1)),
+        )
         return Q(**{f"{field}__gte": since, f"{field}__lt": until})
 
     def steps(self, step: Step) -> list[date]:
@@ -133,7 +136,7 @@ class Seller:
 
 def revenue(period: Period, step: Step) -> list[Revenue]:
     """A row for each step of the period, those without a sale too."""
-    pending, failed = takings.unsent_refunds(period.start, period.end)
+    pending, failed = daily_totals.unsent_refunds(period.start, period.end)
     return [
         Revenue(
             start,
@@ -188,7 +191,7 @@ def low_stock(level: int = LOW_STOCK) -> QuerySet[Variant]:
 def _by_step(period: Period, step: Step) -> dict[date, list[Takings]]:
     starts = period.steps(step)
     days: dict[date, list[Takings]] = {start: [] for start in starts}
-    for each in takings.between(period.start, period.end):
+    for each in daily_totals.between(period.start, period.end):
         days[starts[bisect_right(starts, each.day) - 1]].append(each)
     return days
 

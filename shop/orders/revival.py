@@ -6,11 +6,12 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from shop.core import due, money
+from shop.core import money
 from shop.core.errors import ShopError
 from shop.core.money import Money
 from shop.coupons import services as coupons
 from shop.coupons.models import Coupon
+from shop.jobs import services as jobs
 from shop.orders import closing, funds
 from shop.orders.changes import Actor, changing
 from shop.orders.models import Order
@@ -52,7 +53,7 @@ def revive(payment: Payment) -> None:
         change.save_counts()
         order.status, order.credited = Order.Status.UNPAID, 0
         order.expires = timezone.now() + settings.SHOP_TRANSFER_WINDOW
-        due.schedule(closing.expire, order.pk, at=order.expires)
+        jobs.schedule(closing.expire, order.pk, at=order.expires)
         change.note(_("The transfer has come after all, so the order is open again."))
         if kept := _unsent(order):
             refunds.unsent_transfers(funds.payments_of(order)).update(status=Status.CANCELLED)

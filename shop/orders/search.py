@@ -6,7 +6,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Upper
 from django.db.models.lookups import Exact
 
-from shop.core import finding
+from shop.core import text_search
 from shop.orders import funds
 from shop.orders.models import Order, OrderLine, Parcel
 from shop.payments import disputes
@@ -25,7 +25,7 @@ def matching(orders: QuerySet[Order], text: str) -> QuerySet[Order]:
     tracked = Q(pk__in=list(parcels.values_list("order", flat=True)[:100]))
     if number := _NUMBER.fullmatch(text):
         return orders.filter(tracked | Q(pk=int(number[1])))
-    return orders.filter(tracked | finding.having(finding.words_of(text), Order))
+    return orders.filter(tracked | text_search.having(text_search.words_of(text), Order))
 
 
 def reading_as(orders: QuerySet[Order], word: str) -> QuerySet[Order]:

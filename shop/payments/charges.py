@@ -12,9 +12,10 @@ from django.utils.translation import gettext as _
 
 from shop.accounts import staff
 from shop.accounts.models import User
-from shop.core import due, money
+from shop.core import money
 from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
+from shop.jobs import services as jobs
 from shop.payments import gateways, purposes
 from shop.payments.gateways import Denied, Kind, Outcome
 from shop.payments.models import Payment, SavedMethod, Status
@@ -62,9 +63,9 @@ def start(claim: Claim, source: Source, amount: Money, *, replaces: bool = False
         case Kind.DEPOSIT:
             gateway.charge(payment)
         case Kind.CARD:
-            due.run_on_commit(settle, payment.pk)
+            jobs.run_on_commit(settle, payment.pk)
         case Kind.BANK_TRANSFER:
-            due.schedule(settle, payment.pk, at=payment.expires)
+            jobs.schedule(settle, payment.pk, at=payment.expires)
     return payment
 
 
@@ -76,7 +77,7 @@ def abandon(payments: QuerySet[Payment]) -> None:
     """Stop waiting for those that are pending. One that succeeds all the same is still recorded."""
     for payment in payments.filter(status=Status.PENDING):
         payments.filter(pk=payment.pk).update(status=Status.CANCELLED, action_url="")
-        due.schedule(settle, payment.pk)
+        jobs.schedule(settle, payment.pk)
 
 
 def call_off(payments: list[Payment]) -> bool:
@@ -203,7 +204,7 @@ def _asking(payment: Payment) -> Iterator[None]:
         with transaction.atomic():
             if row.exclude(reference="").filter(in_doubt=False).update(in_doubt=True):
                 delay = timedelta() if isinstance(error, Denied) else OUTAGE
-                due.schedule(report_doubt, payment.pk, str(error), at=timezone.now() + delay)
+                jobs.schedule(report_doubt, payment.pk, str(error), at=timezone.now() + delay)
         raise
 
 

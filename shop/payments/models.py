@@ -7,8 +7,9 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from shop.core import mail, money
+from shop.core import money
 from shop.core.fields import MoneyField
+from shop.jobs import mail
 
 BANK_TRANSFER = "bank_transfer"
 

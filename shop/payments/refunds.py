@@ -11,9 +11,10 @@ from django.utils.translation import gettext as _
 
 from shop.accounts import staff
 from shop.accounts.models import User
-from shop.core import due, money
+from shop.core import money
 from shop.core.errors import ShopError
 from shop.core.money import Money
+from shop.jobs import services as jobs
 from shop.payments import charges, gateways, purposes
 from shop.payments.gateways import Kind, Outcome
 from shop.payments.models import Dispute, Payment, Refund, Status
@@ -177,7 +178,7 @@ def _send(refund: Refund, warning: str = "") -> None:
         parts = [task % charges.names(refund.payment, refund.amount), refund.remark, warning]
         staff.notify(_("A refund is waiting to be sent"), "\n\n".join(parts))
     else:
-        due.run_on_commit(settle, refund.pk)
+        jobs.run_on_commit(settle, refund.pk)
 
 
 def _unsent(payment: Payment) -> list[Refund]:

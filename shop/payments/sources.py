@@ -6,8 +6,8 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from shop.accounts.models import User
-from shop.core import due
 from shop.core.errors import Invalid, NotFound, ShopError, SignInRequired
+from shop.jobs import services as jobs
 from shop.payments import gateways
 from shop.payments.gateways import Gateway, Kind
 from shop.payments.models import Payment, SavedMethod
@@ -78,7 +78,7 @@ def saved_methods(user: User) -> QuerySet[SavedMethod]:
 def remove_saved_method(user: User, pk: int) -> None:
     method = _saved(user, pk)
     user.saved_methods.filter(pk=method.pk).update(is_active=False)
-    due.schedule(forget_at_gateway, method.pk)
+    jobs.schedule(forget_at_gateway, method.pk)
 
 
 def forget_at_gateway(pk: int) -> None:

@@ -1,1 +1,1 @@
-"""The one place that knows the shop, the chat and agentcore together."""
+"""Wiring: settings, URLs, the ASGI application and Celery."""

@@ -13,10 +13,10 @@ from django.contrib.staticfiles.finders import get_finders
 from servestatic import ServeStaticASGI
 
 from chat.asgi import with_clerk
-from shop.project.serving import compression, process
-from shop.project.serving.edge import Application, identified
-from shop.project.serving.handler import Handler
-from shop.project.serving.lifespan import self_starting
+from shop.operations.serving import compression, process
+from shop.operations.serving.edge import Application, identified
+from shop.operations.serving.handler import Handler
+from shop.operations.serving.lifespan import self_starting
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.project.settings")
 django.setup(set_prefix=False)
@@ -46,9 +46,9 @@ def warmed_up() -> Application:
 
 @contextmanager
 def _running() -> Iterator[None]:
-    import_module("shop.project.opening").open_for_another_server()
+    import_module("shop.operations.startup").open_for_another_server()
     warmed_up()
-    with import_module("shop.project.sweeper").running():
+    with import_module("shop.operations.sweeper").running():
         yield
 
 

@@ -39,7 +39,7 @@ app.conf.update(
 @app.task(name="shop.sweep")
 def sweep() -> None:
     # This module loads before Django's models can.
-    import_string("shop.project.sweeper.sweep")()
+    import_string("shop.operations.sweeper.sweep")()
 
 
 @signals.setup_logging.connect

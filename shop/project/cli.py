@@ -1,5 +1,6 @@
 """The `shopclerk` command, which is also `manage.py`."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -42,5 +43,30 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.project.settings")
     if sys.argv[1] in PLAY_MONEY:
         os.environ["SHOP_DEMO"] = PLAY_MONEY[sys.argv[1]]
+    _execute(sys.argv)
+
+
+def _execute(argv: list[str]) -> None:
+    """Run a command, or refuse to with a sentence."""
     # Imported only now, since Django may have been missing.
-    import_module("shop.project.starting").execute(sys.argv)
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import CommandError, execute_from_command_line
+
+    from shop.core import outages
+
+    try:
+        # Left to Django, a fault in the settings would hide the shop's commands.
+        django.setup()
+        # All that is loaded by now stays. Walking it took a tenth of an import's time.
+        gc.freeze()
+        if argv[1] in ("createsuperuser", "migrate") and "--help" not in argv:
+            database = import_module("shop.core.database")
+            (database.reach if argv[1] == "migrate" else database.prepare)()
+        execute_from_command_line(argv)
+    except (ImproperlyConfigured, CommandError) as fault:
+        sys.exit(str(fault))
+    except Exception as error:
+        if "--traceback" in argv or not (outage := outages.behind(error)):
+            raise
+        sys.exit(f"The command stopped, because the database or the disk failed: {outage}")

@@ -13,9 +13,9 @@ from chat.models import Conversation
 from shop.accounts import emails
 from shop.accounts.models import ApiToken, User
 from shop.accounts.signals import erasing, exporting
+from shop.backoffice.failing_work import email_in
 from shop.core.models import DueWork
 from shop.deposits.models import Deposit
-from shop.project.failing_work import email_in
 
 
 @receiver(exporting)

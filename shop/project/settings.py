@@ -92,13 +92,16 @@ INSTALLED_APPS = [
     "shop.support",
     "shop.api",
     "shop.storefront",
+    "shop.backoffice",
+    "shop.operations",
+    "shop.demo",
     "shop.project",
-    "django.contrib.staticfiles",  # after the project, whose `runserver` also serves the chat
+    "django.contrib.staticfiles",  # after `operations`, whose `runserver` also serves the chat
 ]
 
 MIDDLEWARE = [
-    "shop.project.serving.middleware.Availability",
-    "shop.project.serving.compression.Pages",
+    "shop.operations.serving.middleware.Availability",
+    "shop.operations.serving.compression.Pages",
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "shop.storefront.middleware.uncached_by_default",
@@ -124,7 +127,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "shop.storefront.frame.context",
+                "shop.storefront.context_processors.context",
             ],
         },
     },
@@ -137,7 +140,7 @@ _database = env.database("DATABASE_URL") or {
 ON_SQLITE = _database["ENGINE"].endswith("sqlite3")
 if ON_SQLITE:
     # Opening the file costs more than most requests, so each thread keeps its connection.
-    _database |= {"ENGINE": "shop.project.backends.sqlite3", "CONN_MAX_AGE": None}
+    _database |= {"ENGINE": "shop.operations.backends.sqlite3", "CONN_MAX_AGE": None}
     _database["OPTIONS"] = {
         # Taking the write lock at BEGIN makes writers queue, where they would otherwise fail.
         "transaction_mode": "IMMEDIATE",
@@ -145,7 +148,7 @@ if ON_SQLITE:
         "init_command": "PRAGMA journal_mode=WAL",
     }
 else:
-    _database |= {"ENGINE": "shop.project.backends.postgres", "CONN_MAX_AGE": 0}
+    _database |= {"ENGINE": "shop.operations.backends.postgres", "CONN_MAX_AGE": 0}
     # Behind PgBouncer, a cursor's next rows may be asked of another connection.
     _database["DISABLE_SERVER_SIDE_CURSORS"] = True
     _database["OPTIONS"] = {
@@ -168,14 +171,14 @@ DATABASES: dict[str, dict[str, Any]] = {"default": _database}
 _cache: dict[str, Any] = {"KEY_PREFIX": "shop", "OPTIONS": {"MAX_ENTRIES": 100_000}}
 _layer: dict[str, Any]
 if REDIS_URL:
-    _cache |= {"BACKEND": "shop.project.backends.cache.Cache", "LOCATION": REDIS_URL}
+    _cache |= {"BACKEND": "shop.operations.backends.cache.Cache", "LOCATION": REDIS_URL}
     _layer = {
-        "BACKEND": "shop.project.backends.relay.RelayedLayer",
+        "BACKEND": "shop.operations.backends.relay.RelayedLayer",
         "CONFIG": {"url": REDIS_URL, "after_gap": {"type": "look.again", "sender": ""}},
     }
 else:
     _cache |= {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}
-    _layer = {"BACKEND": "shop.project.backends.layer.Layer"}
+    _layer = {"BACKEND": "shop.operations.backends.layer.Layer"}
 CACHES = {"default": _cache}
 CHANNEL_LAYERS = {"default": _layer}
 
@@ -196,7 +199,7 @@ STORAGES = {
 _email = env.email("EMAIL_URL")
 EMAIL_DELIVERY = _email.pop("EMAIL_BACKEND")
 globals().update(_email)
-EMAIL_BACKEND = "shop.project.backends.outbox.Outbox"
+EMAIL_BACKEND = "shop.operations.backends.outbox.Outbox"
 EMAIL_TIMEOUT = 30
 DEFAULT_FROM_EMAIL = SERVER_EMAIL = env.sender("EMAIL_FROM", "shop@localhost")
 
@@ -206,7 +209,7 @@ _level = env.choice("LOG_LEVEL", ["info", "warning"], "warning" if _is_trial els
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"lines": {"()": f"shop.project.logs.{_format.title()}"}},
+    "formatters": {"lines": {"()": f"shop.operations.logs.{_format.title()}"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "lines"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
@@ -253,10 +256,10 @@ ACCOUNT_SESSION_REMEMBER = True
 
 UNFOLD = {
     "SITE_TITLE": "Shopclerk",
-    "SITE_HEADER": "shop.project.admin.shop_name",
+    "SITE_HEADER": "shop.backoffice.admin.shop_name",
     "SITE_SYMBOL": "storefront",
-    "DASHBOARD_CALLBACK": "shop.project.dashboard.context",
-    "SIDEBAR": {"navigation": "shop.project.admin.sidebar"},
+    "DASHBOARD_CALLBACK": "shop.backoffice.dashboard.context",
+    "SIDEBAR": {"navigation": "shop.backoffice.admin.sidebar"},
     "COLORS": {
         "primary": {
             "50": "#eff8f4",

@@ -2,8 +2,8 @@ from django.conf import settings
 from django.contrib import admin
 from django.urls import include, path
 
-from shop.project import views
-from shop.project.demo import sign_in
+from shop.demo import sign_in
+from shop.operations import views
 from shop.storefront.views import emails
 
 urlpatterns = [

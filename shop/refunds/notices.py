@@ -3,8 +3,8 @@
 from django.utils.translation import gettext as _
 
 from shop.accounts import staff
-from shop.core import mail
 from shop.core.models import Shop
+from shop.jobs import mail
 from shop.orders.changes import Change, Units, listing
 from shop.refunds.models import ask_for_address
 

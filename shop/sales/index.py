@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db import connection, models, transaction
 
-from shop.core import due
+from shop.jobs import services as jobs
 from shop.sales import options
 from shop.sales.categories import Tree
 from shop.sales.models import (
@@ -43,7 +43,7 @@ def refresh_soon(product_ids: Iterable[int]) -> None:
     ids = sorted(set(product_ids))
     refresh(ids[:BATCH])
     for start in range(BATCH, len(ids), BATCH):
-        due.schedule(refresh, ids[start : start + BATCH])
+        jobs.schedule(refresh, ids[start : start + BATCH])
 
 
 # Under a savepoint, SQLite writes a spare copy of each page that it changes.

@@ -6,7 +6,7 @@ from django.dispatch import receiver
 
 from shop.core.models import Shop
 from shop.sales.models import Category
-from shop.storefront import frame
+from shop.storefront import context_processors
 from shop.support.models import Policy
 
 
@@ -14,4 +14,4 @@ from shop.support.models import Policy
 @receiver([post_save, post_delete], sender=Category)
 @receiver([post_save, post_delete], sender=Policy)
 def forget_frame(**_: Any) -> None:
-    transaction.on_commit(frame.forget)
+    transaction.on_commit(context_processors.forget)

@@ -6,7 +6,8 @@ from typing import Any
 from django.conf import settings
 from django.utils.safestring import SafeString, mark_safe
 
-from shop.core import mail, money
+from shop.core import money
+from shop.jobs import mail
 from shop.sales import descriptions
 from shop.sales.browsing import Detail
 from shop.support.reviews import Rating

@@ -10,10 +10,12 @@ from shop.accounts.shopper import Shopper
 from shop.accounts.signals import erasing
 from shop.carts import services as carts
 from shop.carts.models import Cart
-from shop.core import due, mail, money, trigrams
+from shop.core import money, trigrams
 from shop.core.errors import ShopError
 from shop.coupons.models import Claim, Use
 from shop.deposits import services as deposits
+from shop.jobs import mail
+from shop.jobs import services as jobs
 from shop.orders import access, funds
 from shop.orders.models import Event, Hold, Order, Parcel, ParcelEvent, Pass
 from shop.payments import charges, disputes, sources
@@ -86,7 +88,7 @@ def erase(user: User) -> None:
     User.objects.filter(pk=user.pk).update(
         email=nobody, name="", password=make_password(None), is_active=False, last_login=None
     )
-    due.schedule(trigrams.purge)
+    jobs.schedule(trigrams.purge)
 
 
 def payments_of(user: User, orders: QuerySet[Order]) -> QuerySet[Payment]:

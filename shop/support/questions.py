@@ -6,9 +6,9 @@ from django.utils.translation import gettext as _
 
 from shop.accounts import staff
 from shop.accounts.models import User
-from shop.core import mail
 from shop.core.errors import Invalid, NotFound
 from shop.core.rates import RateLimit
+from shop.jobs import mail
 from shop.support import products
 from shop.support.models import Question
 

@@ -5,9 +5,9 @@ from django.core.cache import cache
 from django.test import Client
 
 from shop.accounts.models import User
-from shop.project import audit
+from shop.demo import store
+from shop.operations import audit
 from shop.project.asgi import site
-from shop.project.demo import store
 from tests.chat.browser import confined, launched
 from tests.chat.wire import Server
 from tests.journeys.steps import PHONE

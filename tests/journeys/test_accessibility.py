@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
-from shop.project.demo import store
+from shop.demo import store
 from tests.chat import browser
 from tests.journeys.steps import PHONE, approve, bought, open_chat, press, variant_of
 from tests.scripted_model import call, say, together

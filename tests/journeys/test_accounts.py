@@ -5,9 +5,9 @@ from django.contrib.auth.models import Group
 from playwright.sync_api import expect
 
 from shop.accounts.models import User
-from shop.core import mail
 from shop.core.models import DueWork
-from shop.project.demo.store import OWNER, SHOPPER
+from shop.demo.store import OWNER, SHOPPER
+from shop.jobs import mail
 
 WORKER, PASSWORD = "worker@example.com", "a long passphrase"
 
@@ -42,7 +42,7 @@ def test_making_another_accounts_email_primary_is_refused_in_view(phone):
 
 def test_staff_read_and_dismiss_a_refused_email(phone):
     mail.send("typo@example.com", "Order 1: Shipped", "Text", order=1)
-    DueWork.objects.filter(task="shop.core.mail.deliver").update(
+    DueWork.objects.filter(task="shop.jobs.mail.deliver").update(
         due=None, attempts=1, last_error="550 No such user"
     )
     page = phone(OWNER, "/admin/core/duework/")

@@ -14,12 +14,12 @@ from playwright.sync_api import expect
 
 from shop.accounts import tokens
 from shop.accounts.models import User
+from shop.demo import store
 from shop.deposits import services as deposits
+from shop.operations import audit
 from shop.orders.models import Order
 from shop.payments import sandbox
 from shop.payments.models import Payment
-from shop.project import audit
-from shop.project.demo import store
 from shop.sales import index, services
 from shop.sales.models import Picture, Product, Variant
 from tests.chat import browser

@@ -3,9 +3,9 @@
 from playwright.sync_api import expect
 
 from shop.accounts.models import User
+from shop.demo import store
 from shop.deposits import services as deposits
 from shop.orders.models import Order
-from shop.project.demo import store
 from tests.chat.browser import say
 from tests.journeys.steps import PHONE
 

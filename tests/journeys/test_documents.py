@@ -3,8 +3,8 @@
 from playwright.sync_api import expect
 
 from shop.accounts.models import User
+from shop.demo import store
 from shop.pricing.models import ShippingMethod, TaxRate
-from shop.project.demo import store
 from tests.journeys.steps import bought, press
 from tests.shop import factories
 from tests.shop.refunds.test_exchanges import returned_and_exchanged

@@ -3,7 +3,7 @@ import re
 
 from playwright.sync_api import expect
 
-from shop.project.demo import store
+from shop.demo import store
 from tests.chat import browser
 from tests.journeys.steps import approve, bought, open_chat, press
 from tests.scripted_model import call, say

@@ -4,10 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from shop.accounts.models import User
+from shop.demo import store
 from shop.deposits import services as deposits
 from shop.orders.models import Order
 from shop.payments.models import Payment
-from shop.project.demo import store
 from tests.journeys.steps import approve, open_chat, press, variant_of
 
 

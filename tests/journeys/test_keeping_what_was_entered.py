@@ -12,10 +12,10 @@ from shop.accounts.shopper import Shopper
 from shop.carts import coupons
 from shop.carts import services as carts
 from shop.carts.models import Cart, CartLine
-from shop.core import due
+from shop.demo import store
+from shop.jobs import services as jobs
 from shop.orders.models import Order
 from shop.payments.models import Payment
-from shop.project.demo import store
 from shop.sales import stock
 from shop.sales.models import Variant
 from shop.support.models import Question
@@ -338,7 +338,7 @@ def test_find_my_order_reads_the_number_as_it_was_copied_on_the_page_and_in_the_
     page = phone(path="/orders/find/")
 
     def links():
-        due.sweep()
+        jobs.sweep()
         return [each.to for each in mail.outbox if "Here is the link" in each.body]
 
     main(page).get_by_label("Email").fill(store.SHOPPER)

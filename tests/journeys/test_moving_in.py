@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from shop.project import sweeper
-from shop.project.demo import store
+from shop.demo import store
+from shop.operations import sweeper
 from tests.shop.sales.pictures.conftest import photograph
 from tests.shop.sales.shelf import product
 

@@ -7,12 +7,12 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from shop.accounts.models import User
-from shop.core import due
 from shop.core.models import DueWork, Shop
 from shop.coupons.models import Coupon
+from shop.demo import store
+from shop.jobs import services as jobs
 from shop.orders import closing
 from shop.orders.models import Order
-from shop.project.demo import store
 from tests.journeys.steps import press, variant_of
 from tests.operations.services import Mailbox
 from tests.shop import factories
@@ -39,7 +39,7 @@ def mail(demo, settings):
         settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", mailbox.port
 
         def received(address, words):
-            while due.sweep():
+            while jobs.sweep():
                 pass
             return mailbox.to(address, words)
 
@@ -82,7 +82,7 @@ def at_the_office(phone, order):
 
 def poll_now(task):
     DueWork.objects.filter(task__endswith=task).update(due=timezone.now())
-    due.sweep()
+    jobs.sweep()
 
 
 def test_a_declined_buyer_is_not_thanked_until_they_have_paid(at_stripe, mail):
@@ -108,7 +108,7 @@ def test_back_leads_to_the_unpaid_order_and_to_the_cart_with_its_coupon(at_strip
     main = page.get_by_role("main")
     expect(main).to_contain_text("Blue Oxford Shirt")
     expect(main.locator(".totals")).to_contain_text("WELCOME10")
-    due.sweep()
+    jobs.sweep()
     assert Order.objects.get().status == "cancelled"
     assert stripe.account.all("checkout.session")[0]["status"] == "expired"
 

@@ -7,10 +7,10 @@ from playwright.sync_api import expect
 from chat.models import Approval, Conversation
 from shop.accounts import services as accounts
 from shop.accounts.models import User
-from shop.core import due
+from shop.demo import store
 from shop.deposits import services as deposits
+from shop.jobs import services as jobs
 from shop.orders.models import Order
-from shop.project.demo import store
 from shop.sales import index
 from shop.sales.models import Product
 from shop.support import reviews
@@ -85,7 +85,7 @@ def test_markup_shows_as_text_in_the_shop_the_chat_the_admin_and_emails(
         admin.goto(f"/admin/{path}")
         assert_shown_as_text(admin, *sources)
 
-    due.sweep()
+    jobs.sweep()
     assert {mail.message().get_content_type() for mail in mailoutbox} == {"text/plain"}
     for source in ("name", "address", "summary", "staff"):
         assert any(markup(source) in mail.body for mail in mailoutbox), source

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
+from shop.demo import store
 from shop.deposits import services as deposits
-from shop.project.demo import store
 from shop.refunds.models import Return
 from tests.chat import browser
 from tests.journeys.steps import approve, bought, open_chat, press

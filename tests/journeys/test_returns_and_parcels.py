@@ -3,9 +3,9 @@
 from playwright.sync_api import expect
 
 from shop.accounts.models import User
+from shop.demo import store
 from shop.orders import deliveries
 from shop.orders.deliveries import Tracking
-from shop.project.demo import store
 from shop.refunds.requests import request_return
 from tests.journeys.steps import PHONE, bought, open_chat, press, variant_of
 from tests.shop import factories

@@ -9,10 +9,10 @@ from playwright.sync_api import expect
 from agentcore.drf import Caller
 from chat import runtime, seat, visitors
 from shop.accounts import tokens
+from shop.backoffice import roles
 from shop.coupons.models import Coupon
+from shop.demo import store
 from shop.orders.models import Order
-from shop.project import roles
-from shop.project.demo import store
 from tests.journeys.steps import approve, bought, open_chat
 from tests.scripted_model import call, say
 from tests.shop.staff import member

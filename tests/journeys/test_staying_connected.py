@@ -3,8 +3,8 @@ import threading
 from playwright.sync_api import expect
 
 from chat.models import Conversation, Rating
+from shop.demo import store
 from shop.orders.models import Order
-from shop.project.demo import store
 from tests.chat import browser
 from tests.journeys.steps import approve, open_chat, press, variant_of
 from tests.scripted_model import call, say, together

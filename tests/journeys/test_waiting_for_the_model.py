@@ -1,7 +1,7 @@
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
-from shop.project.demo import store
+from shop.demo import store
 from tests.chat import browser
 from tests.journeys.steps import open_chat, press
 from tests.scripted_model import fail, hang, say

@@ -8,10 +8,10 @@ import pytest
 from asgiref.sync import async_to_sync
 from django.db import connection, transaction
 
-from shop.core import due
 from shop.core.models import DueWork
-from shop.project.backends import cache as backend
-from shop.project.backends.layer import Layer
+from shop.jobs import services as jobs
+from shop.operations.backends import cache as backend
+from shop.operations.backends.layer import Layer
 from tests.operations.processes import eventually
 from tests.operations.services import Redis
 
@@ -75,7 +75,7 @@ async def test_a_message_from_another_thread_wakes_the_group_and_a_socket_leaves
 def test_a_gateway_that_hangs_gets_only_some_of_the_callers_and_the_sweep_gets_the_rest():
     def buy():
         with transaction.atomic():
-            due.run_on_commit(hang)
+            jobs.run_on_commit(hang)
         connection.close()
 
     with ThreadPoolExecutor(10) as pool:
@@ -84,5 +84,5 @@ def test_a_gateway_that_hangs_gets_only_some_of_the_callers_and_the_sweep_gets_t
             eventually(lambda: len(hanging) == 8 and sum(each.done() for each in callers) == 2)
         finally:
             released.set()
-    assert due.sweep() == 2
+    assert jobs.sweep() == 2
     assert not DueWork.objects.exists()

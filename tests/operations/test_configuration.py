@@ -8,7 +8,7 @@ from contextlib import closing
 import httpx2
 import pytest
 
-from shop.project import checks
+from shop.operations import checks
 from tests.conftest import ROOT
 from tests.operations.processes import free_port
 from tests.operations.services import PASSWORD, Redis

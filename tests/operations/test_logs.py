@@ -5,7 +5,7 @@ import sys
 import pytest
 from django.urls import resolve
 
-from shop.project import logs
+from shop.operations import logs
 
 
 def formatted(formatter, message, **extra):

@@ -19,9 +19,9 @@ from websockets.exceptions import ConnectionClosed
 
 from shop.accounts import tokens
 from shop.accounts.models import User
-from shop.project import server as serving
+from shop.operations import server as serving
+from shop.operations.serving import bodies, handler
 from shop.project.asgi import site
-from shop.project.serving import bodies, handler
 from tests.chat.wire import Chat
 from tests.operations.processes import eventually
 from tests.shop import factories

@@ -6,7 +6,7 @@ import pytest
 from django.db import IntegrityError, connection, transaction
 
 from shop.core.models import IdempotencyKey
-from shop.project.backends.sqlite3 import base
+from shop.operations.backends.sqlite3 import base
 from tests.operations.processes import eventually
 
 pytestmark = pytest.mark.django_db(transaction=True)

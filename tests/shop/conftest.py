@@ -6,8 +6,8 @@ from django.utils import timezone
 from rest_framework.test import APIClient
 
 from shop.accounts import tokens
-from shop.core import due
-from shop.project import audit
+from shop.jobs import services as jobs
+from shop.operations import audit
 
 
 @pytest.fixture(autouse=True)
@@ -43,7 +43,7 @@ def later(time_machine):
 
     def wait(**span):
         time_machine.shift(timedelta(**span or {"minutes": 1}))
-        while due.sweep():
+        while jobs.sweep():
             pass
 
     return wait

@@ -2,7 +2,7 @@
 
 from django.contrib.auth.models import Group
 
-from shop.project import roles
+from shop.backoffice import roles
 from tests.shop import factories as make
 
 

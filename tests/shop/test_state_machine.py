@@ -26,18 +26,18 @@ from shop.accounts.models import Address
 from shop.accounts.shopper import Shopper
 from shop.carts import coupons
 from shop.carts import services as carts
-from shop.core import due
 from shop.core.errors import ShopError
 from shop.core.models import DueWork, Shop
 from shop.coupons.models import Coupon
 from shop.deposits import services as deposits
 from shop.deposits.models import Deposit, Entry
-from shop.orders import amendments, checkout, deliveries, funds, takings
+from shop.jobs import services as jobs
+from shop.operations import audit
+from shop.orders import amendments, checkout, daily_totals, deliveries, funds
 from shop.orders.changes import Actor, changing
 from shop.orders.models import Document, DocumentLine, Order, OrderLine
 from shop.payments import charges, disputes, refunds, sandbox, sources
 from shop.payments.models import Dispute, Payment, Refund
-from shop.project import audit
 from shop.refunds import cancellations, decisions, requests
 from shop.refunds.models import Return, ReturnItem
 from shop.sales import stock
@@ -143,9 +143,9 @@ class Trade(RuleBasedStateMachine):
 
     def wait(self, span):
         self.clock.shift(span)
-        takings.keep()
+        daily_totals.keep()
         DueWork.objects.filter(task__endswith=".deliver").delete()  # the mail has its own tests
-        while due.sweep():
+        while jobs.sweep():
             pass
         assert not DueWork.objects.exclude(last_error="").exists()
 

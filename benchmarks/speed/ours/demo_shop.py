@@ -14,7 +14,7 @@ from benchmarks.speed.worker import Work
 from chat import runtime
 from shop.accounts import tokens
 from shop.core import database
-from shop.project.demo import catalogue
+from shop.demo import catalogue
 
 
 def load(customers: int) -> list[str]:

@@ -15,7 +15,7 @@ from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
 from shop.core.models import DueWork, Shop
-from shop.orders import checkout, deliveries, funds, takings
+from shop.orders import checkout, daily_totals, deliveries, funds
 from shop.orders import models as orders
 from shop.orders.changes import Actor, changing
 from shop.payments import charges, refunds
@@ -57,7 +57,7 @@ def load(count: int) -> None:
                     model._default_manager.update(created=moment)
         _settle()
     # What the sweep and autovacuum have done by the time that a real shop is this large.
-    takings.keep()
+    daily_totals.keep()
     if connection.vendor == "postgresql":
         connection.cursor().execute("VACUUM ANALYZE")
 

@@ -17,7 +17,7 @@ from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.previews import Preview
 from shop.api.staff import records
 from shop.api.staff.previewed import previewed
-from shop.core import finding, money
+from shop.core import money, text_search
 from shop.deposits import services as deposits
 from shop.deposits.models import Entry
 
@@ -80,7 +80,7 @@ class Customers(Endpoint):
         # A whole email names one account, though others may have it as a part.
         found = User.objects.filter(email=text.lower())
         if not found.exists():
-            found = User.objects.filter(finding.having(finding.words_of(text), User))
+            found = User.objects.filter(text_search.having(text_search.words_of(text), User))
         return paginate(self, found.order_by("-pk"))
 
 

@@ -10,7 +10,7 @@ from rest_framework.serializers import Serializer
 
 from shop.api.endpoints import Endpoint, operation
 from shop.api.previews import Preview, PreviewSerializer
-from shop.core import consent
+from shop.core import preview_etag
 
 #: Makes the change, given the path's id. Returns the row to answer with, and what was done.
 Apply = Callable[[Endpoint, int], tuple[Model, Preview]]
@@ -48,7 +48,7 @@ def previewed(
 
         def run(self, id: int) -> Model:
             row, done = apply(self, id)
-            consent.require(self.agreed, done.fingerprint)
+            preview_etag.require(self.agreed, done.fingerprint)
             return row
 
     class Rehearse(Endpoint):

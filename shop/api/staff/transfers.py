@@ -12,7 +12,7 @@ from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.previews import Preview
 from shop.api.staff import records
 from shop.api.staff.previewed import previewed
-from shop.core import finding, money
+from shop.core import money, text_search
 from shop.orders import funds
 from shop.orders.models import Event
 from shop.payments import charges, purposes, refunds
@@ -66,7 +66,7 @@ class Transfers(Endpoint):
         marked as paid."""
         text = self.query.get("q", "")
         rows = Payment.objects.filter(gateway=TransferGateway.name, status=self.query["status"])
-        return paginate(self, rows.filter(finding.having([text], Payment)))
+        return paginate(self, rows.filter(text_search.having([text], Payment)))
 
 
 class Refunds(Endpoint):
@@ -88,7 +88,7 @@ class Refunds(Endpoint):
         """Refunds that staff must send by bank transfer, oldest first."""
         text = self.query.get("q", "")
         rows = Refund.objects.filter(
-            finding.having([text], Refund, "payment"),
+            text_search.having([text], Refund, "payment"),
             gateway=TransferGateway.name,
             status=self.query["status"],
         )

@@ -2,7 +2,7 @@ import hmac
 
 from django.db import migrations
 
-from shop.core.mail import mailbox
+from shop.jobs.mail import mailbox
 
 BATCH = 1000
 

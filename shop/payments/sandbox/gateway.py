@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from shop.accounts.models import User
-from shop.core import mail
+from shop.jobs import mail
 from shop.payments import charges, refunds
 from shop.payments.gateways import Gateway, Kind, Outcome
 from shop.payments.models import Payment, Refund, SavedMethod, Status

@@ -6,8 +6,8 @@ import stripe
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from shop.core import due
 from shop.core.errors import Invalid
+from shop.jobs import services as jobs
 from shop.payments import charges
 from shop.payments.models import Payment, Status
 from shop.payments.stripe import api, chargebacks, repayments
@@ -24,7 +24,7 @@ def hear(body: bytes, signature: str) -> None:
         ) from None
     if payment := _payment_of(event.data.object):
         about_dispute = event.type.startswith("charge.dispute.")
-        due.schedule(look_at_disputes if about_dispute else look_again, payment.pk)
+        jobs.schedule(look_at_disputes if about_dispute else look_again, payment.pk)
 
 
 def look_again(pk: int) -> None:

@@ -8,8 +8,8 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from shop.core import due
 from shop.core.models import DueWork
+from shop.jobs import services as jobs
 from shop.payments import refunds
 from shop.payments.gateways import Outcome
 from shop.payments.models import Dispute, Payment, Refund, Status
@@ -64,7 +64,7 @@ def reconcile(payment: Payment) -> None:
 
 def keep_watch() -> None:
     if not DueWork.objects.filter(task=f"{__name__}.{watch.__name__}").exists():
-        due.schedule(watch, at=timezone.now() + WATCH_EVERY)
+        jobs.schedule(watch, at=timezone.now() + WATCH_EVERY)
 
 
 def watch() -> datetime | None:

@@ -10,7 +10,7 @@ from agentcore.evaluation import Case, Session, Setup
 from chat import runtime
 from shop.accounts.models import User
 from shop.core import database
-from shop.project.demo import past, store
+from shop.demo import past, store
 from shop.project.evaluation.throwaway import Snapshot
 from shop.project.evaluation.visits import Visit
 

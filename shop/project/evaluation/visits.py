@@ -32,7 +32,7 @@ from chat.errors import Refusal
 from chat.models import Conversation
 from chat.visitors import Visitor
 from shop.accounts.models import User
-from shop.core import due
+from shop.jobs import services as jobs
 
 #: For one message. Each approval starts the model's steps afresh, so they alone set no end.
 MAX_APPROVALS = 12
@@ -110,7 +110,7 @@ class Visit:
                 proposed.appendleft(request)
         if errors := _of(answer, "error"):
             raise self._model.failure or AgentError(errors[0]["message"])
-        await runtime.records.run(due.sweep)
+        await runtime.records.run(jobs.sweep)
 
     async def call(self, tool: str, arguments: Arguments) -> Result:
         send = sender(self._seat.caller, runtime.calls())

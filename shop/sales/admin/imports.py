@@ -16,7 +16,7 @@ from shop.core import badges
 from shop.core.admin_actions import ActionForm, RowAction
 from shop.core.admin_base import ReadOnly, ShopAdmin
 from shop.core.errors import Invalid
-from shop.sales.importing import Settings, jobs
+from shop.sales.importing import Settings, uploads
 from shop.sales.importing.report import Finding
 from shop.sales.models import ImportJob
 
@@ -111,17 +111,17 @@ def _settings(values: dict[str, Any]) -> Settings:
 
 
 def _start(job: ImportJob, values: dict[str, Any], by: object) -> list[str]:
-    jobs.confirm(job.pk, values["seen"])
+    uploads.confirm(job.pk, values["seen"])
     return [str(_("The import has started. You can leave this page."))]
 
 
 def _check_again(job: ImportJob, values: dict[str, Any], by: object) -> list[str]:
-    jobs.check_again(job.pk, _settings(values))
+    uploads.check_again(job.pk, _settings(values))
     return [str(_("The choices are changed."))]
 
 
 def _stop(job: ImportJob, values: dict[str, Any], by: object) -> list[str]:
-    jobs.stop(job.pk)
+    uploads.stop(job.pk)
     return [str(_("The import is stopped."))]
 
 
@@ -155,7 +155,7 @@ class ImportAdmin(ReadOnly, ShopAdmin):
         if form.is_valid():
             try:
                 values = form.cleaned_data
-                job = jobs.upload(values["file"], _settings(values), request.user)
+                job = uploads.upload(values["file"], _settings(values), request.user)
                 return redirect("admin:sales_importjob_change", job.pk)
             except Invalid as refusal:
                 form.add_error(refusal.field, refusal.message)
@@ -163,8 +163,8 @@ class ImportAdmin(ReadOnly, ShopAdmin):
             "title": _("Import products"),
             "opts": self.opts,
             "form": form,
-            "limit": jobs.MAX_UPLOAD,
-            "megabytes": jobs.MAX_UPLOAD // 2**20,
+            "limit": uploads.MAX_UPLOAD,
+            "megabytes": uploads.MAX_UPLOAD // 2**20,
         }
         return TemplateResponse(request, "admin/sales/import_upload.html", context)
 

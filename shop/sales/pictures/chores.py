@@ -17,10 +17,10 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from shop.core import due
 from shop.core.errors import Invalid
 from shop.core.pictures import checks, metadata
-from shop.sales import aside
+from shop.jobs import background
+from shop.jobs import services as jobs
 from shop.sales.models import Picture, PictureChore
 from shop.sales.pictures import fetching, files, sizes
 
@@ -79,7 +79,7 @@ def keep_going() -> datetime | None:
     now = timezone.now()
     if PictureChore.objects.filter(due__lte=now).exists():
         for number in range(THREADS):
-            aside.start(f"pictures-{number}", work_off)
+            background.start(f"pictures-{number}", work_off)
     return now + _LOOK_AGAIN if PictureChore.objects.filter(due__isnull=False).exists() else None
 
 
@@ -105,7 +105,7 @@ def _queue(pictures: QuerySet[Picture]) -> int:
                 unique_fields=["picture"],
             )
             if batch[0] == ids[0] or batch[-1] == ids[-1]:
-                due.schedule(keep_going)
+                jobs.schedule(keep_going)
     return len(ids)
 
 

@@ -15,10 +15,10 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
-from shop.core import due
 from shop.core.errors import Invalid
 from shop.core.models import Shop
 from shop.core.pictures import metadata
+from shop.jobs import services as jobs
 from shop.sales.models import DiscardedFile, Picture, Product
 
 logger = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def discard(*names: str | None) -> None:
     if rows := [DiscardedFile(name=_unit(name)) for name in names if name]:
         with transaction.atomic():
             DiscardedFile.objects.bulk_create(rows)
-            due.schedule(delete_discarded)
+            jobs.schedule(delete_discarded)
 
 
 def delete_discarded() -> datetime | None:
@@ -87,7 +87,7 @@ def tidy_storage(before: str, after: str = "") -> None:
         except (Invalid, FileNotFoundError) as error:
             logger.warning("%s is left as it is: %s", name, error)
         if time.monotonic() > until:
-            due.schedule(tidy_storage, before, name)
+            jobs.schedule(tidy_storage, before, name)
             return
 
 

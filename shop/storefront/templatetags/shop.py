@@ -24,7 +24,7 @@ from shop.payments import sources
 from shop.payments.gateways import Gateway
 from shop.payments.models import SavedMethod, Status
 from shop.refunds.models import Return
-from shop.storefront import frame, unsent, variants
+from shop.storefront import context_processors, unsent, variants
 from shop.storefront.forms.base import postal_fields
 from shop.storefront.pages import Sheet
 from shop.support.models import Policy
@@ -199,7 +199,7 @@ def document_sums(document: Document) -> dict[str, Any]:
 
 @register.simple_tag
 def terms_of_sale() -> Policy | None:
-    return frame.current().terms
+    return context_processors.current().terms
 
 
 @register.simple_tag

@@ -16,7 +16,7 @@ from shop.core import money
 from shop.sales import browsing, descriptions
 from shop.sales.browsing import Detail
 from shop.sales.models import Variant, product_url
-from shop.storefront import frame, structured
+from shop.storefront import context_processors, structured
 from shop.storefront.forms.account import QuestionForm, ReviewForm
 from shop.storefront.forms.catalogue import AddToCartForm
 from shop.storefront.pages import for_customers, public, sheet
@@ -81,7 +81,7 @@ def favourite(request: HttpRequest, user: User, handle: str) -> HttpResponse:
 def _show(request: HttpRequest, detail: Detail, **faulty: Any) -> HttpResponse:
     pk, user = detail.product.pk, Shopper.of(request).user
     form = faulty.get("form") or AddToCartForm(None, detail)
-    tree, rating = frame.current().tree, reviews.rating(pk)
+    tree, rating = context_processors.current().tree, reviews.rating(pk)
     paths = [tree.path(each) for each in detail.product.categories.values_list("pk", flat=True)]
     written: QuerySet[Review] | list[Review] = reviews.public(pk) if rating.count else []
     context = {

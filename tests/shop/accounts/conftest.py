@@ -5,13 +5,13 @@ from django.core import mail
 from django.test import Client
 
 from shop.accounts.models import User
-from shop.core import due
+from shop.jobs import services as jobs
 
 PASSWORD = "a long passphrase"
 
 
 def inbox(address):
-    due.sweep()
+    jobs.sweep()
     return [each for each in mail.outbox if address in each.to]
 
 

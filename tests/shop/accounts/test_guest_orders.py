@@ -9,8 +9,9 @@ from agentcore.drf import guest_mark
 from chat.models import Conversation
 from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
-from shop.core import due, mail
 from shop.core.models import DueWork
+from shop.jobs import mail
+from shop.jobs import services as jobs
 from shop.orders import access, funds
 from shop.orders.models import Order, Pass
 from shop.payments import sandbox
@@ -90,7 +91,7 @@ def test_erasure_covers_the_guest_orders_that_an_account_lists(joined, verified)
     DueWork.objects.filter(arguments__1="Refused").update(due=None, attempts=1)
 
     erasure.erase(pat.user)
-    due.sweep()
+    jobs.sweep()
 
     assert Person().get(link).status_code == guest.get(order.get_absolute_url()).status_code == 404
     marked = {

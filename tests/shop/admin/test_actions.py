@@ -7,10 +7,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from shop.core import due
 from shop.core.models import DueWork
 from shop.coupons.models import Coupon
 from shop.deposits import services as deposits
+from shop.jobs import services as jobs
 from shop.payments import sandbox
 from shop.payments.models import Payment, Refund
 from shop.support.models import Question
@@ -188,7 +188,7 @@ def test_a_retry_leaves_alone_a_task_that_may_be_running(office):
     now = timezone.now()
     waiting, running = (
         DueWork.objects.create(task="a.b", arguments=[], attempts=9, due=now + wait)
-        for wait in (due.SLOWEST_RETRY, due.LEASE)
+        for wait in (jobs.SLOWEST_RETRY, jobs.LEASE)
     )
     act(office, waiting, "retry"), act(office, running, "retry")
 

@@ -4,9 +4,9 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from shop.accounts.shopper import Shopper
+from shop.backoffice import roles
+from shop.backoffice.admin import AREAS
 from shop.core.models import DueWork, Shop
-from shop.project import roles
-from shop.project.admin import AREAS
 from shop.support.models import Policy
 from tests.shop import factories as make
 from tests.shop.admin.rows import OWNERS, fill

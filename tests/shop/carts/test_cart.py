@@ -8,7 +8,7 @@ from shop.accounts.shopper import Shopper
 from shop.carts import contents, coupons, services
 from shop.carts.models import Cart
 from shop.coupons.services import claim
-from shop.project import sweeper
+from shop.operations import sweeper
 from shop.sales import stock
 from shop.sales.models import Category, Product
 from tests.shop import factories as make

@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shop.core.errors import Invalid
-from shop.orders import amendments, funds, reports, takings
+from shop.operations import audit, sweeper
+from shop.orders import amendments, daily_totals, funds, reports
 from shop.orders.changes import Actor, changing
 from shop.orders.reports import Period, Revenue, Step, Tax
 from shop.payments import refunds
 from shop.payments.models import Refund, Status
 from shop.payments.sandbox import gateway
-from shop.project import audit, sweeper
 from shop.refunds import cancellations
 from tests.shop import factories as make
 
@@ -147,7 +147,7 @@ def test_a_day_is_added_up_once_it_is_over_and_never_before(at, django_assert_ma
     user, thing = make.customer(), make.variant("10.00")
 
     def sold():
-        takings.keep()
+        daily_totals.keep()
         return reports.overall(reports.revenue(SPRING, Step.MONTH)).net
 
     at(2026, 3, 10, 23, 59)
@@ -162,14 +162,14 @@ def test_a_day_is_added_up_once_it_is_over_and_never_before(at, django_assert_ma
     make.order(user, {thing: 4})
     with django_assert_max_num_queries(7):
         assert reports.overall(reports.revenue(SPRING, Step.MONTH)).net == 7000
-    assert takings.kept().count() == (date(2026, 5, 20) - date(2026, 3, 10)).days
+    assert daily_totals.kept().count() == (date(2026, 5, 20) - date(2026, 3, 10)).days
 
 
 def test_a_refund_that_fails_after_its_day_is_over_stops_counting(at):
     at(2026, 3, 10)
     refund(make.order(make.customer(), {make.variant("10.00"): 1}), amount=300)
     at(2026, 3, 20)
-    takings.keep()
+    daily_totals.keep()
     assert reports.revenue(SPRING, Step.MONTH)[0].refunded == 300
     Refund.objects.update(status=Status.FAILED)
     assert reports.revenue(SPRING, Step.MONTH)[0].refunded == 0
@@ -182,7 +182,7 @@ def test_a_day_is_not_kept_while_one_of_its_refunds_can_still_change(at):
     refund(order, amount=1000)
     assert Refund.objects.get().status == Status.PENDING
     at(2026, 3, 12, 12)
-    takings.keep()
+    daily_totals.keep()
     refunds.record_outside(funds.payments_of(order).get(), "re_1", 400)
     overall = reports.overall(reports.revenue(SPRING, Step.MONTH))
     assert (overall.refunded, overall.refunds_pending) == (400, 600)
@@ -192,7 +192,7 @@ def test_sums_made_in_another_time_zone_are_not_used(at, settings):
     at(2026, 4, 1, 3)
     make.order(make.customer(), {make.variant("10.00"): 1})
     at(2026, 5, 1)
-    takings.keep()
+    daily_totals.keep()
     assert [row.net for row in reports.revenue(SPRING, Step.MONTH)] == [0, 1000, 0]
     settings.TIME_ZONE = "America/Los_Angeles"
     assert [row.net for row in reports.revenue(SPRING, Step.MONTH)] == [1000, 0, 0]
@@ -204,11 +204,14 @@ def test_the_audit_finds_a_day_whose_sums_are_wrong(at):
     at(2026, 3, 12, 12)
     sweeper.tidy()
     assert audit.faults() == []
-    takings.kept().filter(day=date(2026, 3, 10)).update(invoiced=1)
+    daily_totals.kept().filter(day=date(2026, 3, 10)).update(invoiced=1)
     assert [fault[:11] for fault in audit.faults()] == ["2026-03-10:"]
 
 
 def test_sqlite_finds_a_day_s_refunds_by_their_date(db):
-    day = takings.midnight(SPRING.start), takings.midnight(SPRING.start + takings.DAY)
-    plan = takings._refunds(*day).explain()
+    day = (
+        daily_totals.midnight(SPRING.start),
+        daily_totals.midnight(SPRING.start + daily_totals.DAY),
+    )
+    plan = daily_totals._refunds(*day).explain()
     assert "payments_refund_created" in plan or connection.vendor != "sqlite"

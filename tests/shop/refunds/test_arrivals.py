@@ -5,9 +5,9 @@ import random
 import pytest
 
 from shop.core.models import Shop
+from shop.operations import audit
 from shop.orders.amendments import Swap
 from shop.orders.changes import Actor, changing
-from shop.project import audit
 from shop.refunds import decisions
 from shop.refunds.decisions import Arrival
 from shop.refunds.requests import request_exchange, request_return, withdraw

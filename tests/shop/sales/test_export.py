@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from shop.core import spreadsheets
-from shop.project.demo import catalogue
+from shop.demo import catalogue
 from shop.sales import export, services
 from shop.sales.importing import Settings, check
 from shop.sales.models import Category, Picture, Product, Variant

@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from shop.core import due
 from shop.core.errors import ShopError
+from shop.jobs import services as jobs
 from shop.sales import index, services, stock
 from shop.sales.categories import Tree
 from shop.sales.models import Product
@@ -79,5 +79,5 @@ def test_a_large_category_is_reindexed_in_batches(monkeypatch):
 
     services.change_category(kitchen.pk, {"name": "Cookware"})
     assert len(names("cookware")) == 2
-    due.sweep()
+    jobs.sweep()
     assert (len(names("cookware")), names("kitchen")) == (5, [])

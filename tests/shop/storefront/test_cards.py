@@ -10,11 +10,11 @@ from drf_spectacular.generators import SchemaGenerator
 from chat.models import Conversation
 from shop.accounts import tokens
 from shop.deposits import services as deposits
+from shop.operations import audit
 from shop.orders import deliveries, funds
 from shop.orders.changes import Actor, changing
 from shop.orders.models import Order
 from shop.payments import charges, sources
-from shop.project import audit
 from shop.project.asgi import site
 from shop.refunds.models import Return
 from shop.sales.models import Category

@@ -2,10 +2,10 @@ import pytest
 
 from shop.accounts.models import Address
 from shop.deposits import services as deposits
+from shop.operations import audit
 from shop.orders.models import Order
 from shop.payments import sandbox
 from shop.payments.models import Payment
-from shop.project import audit
 from shop.sales import stock
 from shop.sales.models import Variant
 from shop.support.models import Policy

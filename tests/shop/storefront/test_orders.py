@@ -4,14 +4,14 @@ from django.db import connection
 
 from shop.accounts.shopper import Shopper
 from shop.carts.models import CartLine
-from shop.core import due
 from shop.deposits import services as deposits
+from shop.jobs import services as jobs
+from shop.operations import audit
 from shop.orders import deliveries
 from shop.orders.changes import Actor, changing
 from shop.payments import gateways
 from shop.payments.gateways import Outcome
 from shop.payments.models import Status
-from shop.project import audit
 from shop.refunds.models import Return
 from shop.sales.models import Variant
 from shop.storefront.forms.orders import CHANGES
@@ -160,13 +160,13 @@ def test_nobody_else_reaches_an_order_its_invoice_or_its_changes(guest, order, g
 
 
 def test_a_guest_has_the_link_sent_again_and_its_secret_leaves_the_address(guest, guest_order):
-    due.sweep()
+    jobs.sweep()
     mail.outbox.clear()
     form = guest.open("/orders/find/")
     wrong = guest.press(form, "Email me", number=guest_order.pk, email="other@example.com")
     right = guest.press(form, "Email me", number=guest_order.pk, email="Guest@example.com")
     assert wrong.text == right.text
-    due.sweep()
+    jobs.sweep()
     (message,) = mail.outbox
     page = guest.open(next(word for word in message.body.split() if "/orders/link/" in word))
     assert page.path == guest_order.get_absolute_url()

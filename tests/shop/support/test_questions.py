@@ -1,7 +1,7 @@
 import pytest
 
-from shop.core import due
 from shop.core.errors import ShopError
+from shop.jobs import services as jobs
 from shop.support import questions
 from shop.support.models import Question
 from tests.shop import factories as make
@@ -39,7 +39,7 @@ def test_staff_hear_of_a_question_and_the_asker_of_each_new_answer(asked, mailou
     owner = make.owner()
     for answer in ("No.", "No.", "A little."):
         questions.answer(asked.pk, answer, owner)
-    due.sweep()
+    jobs.sweep()
 
     assert [each.to[0] for each in mailoutbox] == [owner.email, *[asked.user.email] * 2]
     assert "A little." in mailoutbox[-1].body

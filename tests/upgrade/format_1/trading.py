@@ -15,6 +15,7 @@ from django.db import transaction
 from django.test import Client
 from django.utils import timezone
 from PIL import Image
+from shop.project.logs import request_id
 
 from shop.accounts import tokens
 from shop.accounts.models import Address, User
@@ -30,7 +31,6 @@ from shop.payments import charges, refunds, sandbox, sources
 from shop.payments.models import Refund
 from shop.payments.stripe import events, repayments
 from shop.project import roles
-from shop.project.logs import request_id
 from shop.refunds import cancellations, decisions, requests
 from shop.sales import index, services
 from shop.sales.importing import jobs

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from shop.project import opening
+from shop.operations import startup
 from shop.project.celery import app
 
 
@@ -11,7 +11,7 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def handle(self, *args: Any, **options: Any) -> None:
-        opening.open_for_celery()
+        startup.open_for_celery()
         self.stdout.write("Keeping time for the workers")
         self.stdout.flush()
         app.start(["--quiet", "beat"])

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from shop.project import opening
+from shop.operations import startup
 from shop.project.celery import app
 
 
@@ -10,7 +10,7 @@ class Command(BaseCommand):
     help = "Run a Celery worker, which sends mail and refunds, expires orders and tidies up."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        opening.open_for_celery()
+        startup.open_for_celery()
         self.stdout.write("Working on what is due")
         self.stdout.flush()
         # Workers have nothing to tell each other.

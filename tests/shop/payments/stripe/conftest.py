@@ -6,9 +6,9 @@ from django.db import connections
 from django.utils import timezone
 from rest_framework.test import APIClient
 
-from shop.core import due
 from shop.core.models import DueWork
-from shop.project import audit
+from shop.jobs import services as jobs
+from shop.operations import audit
 from tests.shop import factories
 from tests.shop.payments.trade import buy, fresh
 from tests.stripe_server import SECRET_KEY, WEBHOOK_SECRET, StripeServer, signed
@@ -29,7 +29,7 @@ def wait(monkeypatch):
         end = timezone.now() + timedelta(**span)
         while work := DueWork.objects.filter(due__lte=max(end, timezone.now())).order_by("due"):
             ahead += max(work[0].due - timezone.now(), timedelta())
-            due.sweep()
+            jobs.sweep()
         ahead += max(end - timezone.now(), timedelta())
 
     monkeypatch.setattr(timezone, "datetime", Later)

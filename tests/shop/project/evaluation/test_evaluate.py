@@ -14,8 +14,8 @@ import pytest
 
 from shop.accounts import tokens
 from shop.accounts.models import User
+from shop.demo import store
 from shop.project.asgi import site
-from shop.project.demo import store
 from tests.agentcore.evaluation.pantry import by_prompt
 from tests.chat.wire import Chat, Server, eventually
 from tests.conftest import ROOT

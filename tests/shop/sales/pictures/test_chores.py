@@ -7,9 +7,9 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from shop.core import due
 from shop.core.models import DueWork
 from shop.core.pictures import checks
+from shop.jobs import services as jobs
 from shop.sales import services
 from shop.sales.models import Picture, PictureChore
 from shop.sales.pictures import chores
@@ -122,7 +122,7 @@ def test_a_slow_server_holds_up_no_sweep_and_each_picture_is_fetched_once(linkin
 
     linking("mug", *[slowly] * 8)
     call_command("copy_pictures", "mug")
-    assert due.sweep() == 1
+    assert jobs.sweep() == 1
     assert chores.progress().waiting == 8
     release.set()
     for thread in threading.enumerate():

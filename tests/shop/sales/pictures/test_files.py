@@ -11,8 +11,8 @@ from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.db.models import F
 
-from shop.core import due
 from shop.core.models import DueWork, Shop
+from shop.jobs import services as jobs
 from shop.sales.models import Picture, Product
 from shop.sales.pictures import chores, files
 from tests.shop.sales.pictures.conftest import PLACE, image, photograph, served, stored
@@ -33,7 +33,7 @@ def pictured(name):
 
 def after_sweep():
     chores.work_off()
-    while due.sweep():
+    while jobs.sweep():
         pass
     assert not DueWork.objects.exists()
     return stored()

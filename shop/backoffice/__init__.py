@@ -1,0 +1,1 @@
+"""The admin as a whole: its dashboard, its sidebar and the roles of staff."""

@@ -1,0 +1,130 @@
+"""The admin's list of due work that has failed, in a merchant's words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils import formats, timezone
+from django.utils.html import format_html
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+
+from shop.core.admin_actions import RowAction
+from shop.core.admin_base import ReadOnly, ShopAdmin
+from shop.core.badges import badge
+from shop.core.errors import ShopError
+from shop.core.models import DueWork
+from shop.jobs import services as jobs
+
+#: By the start of a task's path. The first that fits is taken.
+TITLES = {
+    "shop.payments.refunds.": _("Sending a refund"),
+    "shop.payments.sources.": _("Removing a saved card"),
+    "shop.payments.": _("Checking a payment"),
+    "shop.orders.": _("Closing an unpaid order"),
+    "shop.sales.importing.": _("Importing products"),
+    "shop.sales.pictures.": _("Working on pictures"),
+    "shop.sales.index.": _("Updating the search"),
+    "shop.core.trigrams.": _("Updating the search"),
+}
+#: By the start of the stored error, which is the exception's `repr`.
+CAUSES = {
+    "SMTPAuthenticationError": _("The mail server refused the shop's password. Check EMAIL_URL."),
+    "SMTPSenderRefused": _("The mail server refused the shop. Check EMAIL_FROM and EMAIL_URL."),
+    "SMTP": _("The mail server did not take it."),
+}
+
+
+@dataclass(frozen=True)
+class Email:
+    subject: str
+    #: Empty for a notice to staff, whose addresses are looked up at each try.
+    to: Sequence[str] = ()
+    order: int | None = None
+
+
+def email_in(work: DueWork) -> Email | None:
+    match work.task, work.arguments:
+        case "shop.jobs.mail.deliver", [to, subject, _body, *order]:
+            return Email(subject, to, *order)
+        case "shop.operations.backends.outbox.deliver", [fields, _subtype]:
+            return Email(fields["subject"], fields["to"])
+        case "shop.accounts.staff.deliver", [subject, *_rest]:
+            return Email(subject)
+    return None
+
+
+def _retry(work: DueWork, values: dict[str, Any], by: object) -> list[str]:
+    jobs.retry(work)
+    return [str(_("It will be tried again within a few minutes."))]
+
+
+def _dismiss(work: DueWork, values: dict[str, Any], by: object) -> list[str]:
+    if not DueWork.objects.filter(pk=work.pk, due=None).delete()[0]:
+        raise ShopError("still_due", _("Only work that was given up can be dismissed."))
+    return [str(_("It is dismissed, and will not be sent."))]
+
+
+@admin.register(DueWork)
+class FailingWorkAdmin(ReadOnly, ShopAdmin):
+    """An email's text never shows: it can hold a guest's link."""
+
+    list_display = ["what", "recipient", "order", "next_try", "error"]
+    fields = [*list_display, "attempts"]
+    ordering = ["-pk"]
+    row_actions = [
+        RowAction("retry", _("Try again soon"), "core.change_duework", _retry),
+        RowAction(
+            "dismiss",
+            _("Dismiss"),
+            "core.change_duework",
+            _dismiss,
+            when=lambda work: work.due is None,
+        ),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[DueWork]:
+        return DueWork.objects.filter(attempts__gt=0)
+
+    def act(self, request: HttpRequest, pk: int, name: str) -> HttpResponse:
+        """Leads back to the list, since the row goes once it is dismissed or done."""
+        response = super().act(request, pk, name)
+        return redirect("admin:core_duework_changelist") if request.method == "POST" else response
+
+    @admin.display(description=_("what"))
+    def what(self, work: DueWork) -> str:
+        if email := email_in(work):
+            return _("Email: %s") % email.subject
+        titles = (title for start, title in TITLES.items() if work.task.startswith(start))
+        return str(next(titles, work.task))
+
+    @admin.display(description=_("recipient"))
+    def recipient(self, work: DueWork) -> str:
+        email = email_in(work)
+        return (", ".join(email.to) or str(_("Staff"))) if email else "-"
+
+    @admin.display(description=_("order"))
+    def order(self, work: DueWork) -> str:
+        if not ((email := email_in(work)) and email.order):
+            return "-"
+        page = reverse("admin:orders_order_change", args=[email.order])
+        return format_html('<a class="text-link" href="{}">{}</a>', page, email.order)
+
+    @admin.display(description=_("next try"), ordering="due")
+    def next_try(self, work: DueWork) -> str:
+        if work.due is None:
+            return badge("failed", _("Given up"))
+        return formats.localize(timezone.localtime(work.due))
+
+    @admin.display(description=_("last error"))
+    def error(self, work: DueWork) -> str:
+        said = Truncator(work.last_error).chars(300)
+        if work.due is None:
+            return _("The mail server refused it: %s") % said
+        causes = (cause for start, cause in CAUSES.items() if said.startswith(start))
+        return f"{next(causes, '')} {said}".strip()

@@ -1,0 +1,1 @@
+"""Work that is stored with its cause, and run later."""

@@ -1,0 +1,78 @@
+"""Plain-text email that is sent only if its cause commits, and is retried until it is answered."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from smtplib import SMTPDataError, SMTPRecipientsRefused
+
+from django.conf import settings
+from django.core.mail import EmailMessage
+from django.utils.encoding import force_str
+
+from shop.core.models import Shop
+from shop.core.rates import RateLimit
+from shop.jobs import services as jobs
+
+#: What an erased person's address ends in.
+NOWHERE = "@erased.invalid"
+FROM_ONE_NETWORK = RateLimit("unproven-mail-by-network", 60)
+#: The 5xx replies that ask the shop to sign in. They say nothing about the message.
+_SIGN_IN_FIRST = (530, 534, 535, 538)
+
+
+def send(to: str, subject: str, body: str, *, order: int | None = None) -> None:
+    """Mail that a stranger can cause must ask `allows` first."""
+    if not to.endswith(NOWHERE):
+        jobs.schedule(deliver, [to], subject, body, order)
+
+
+def allows(to: str, kind: str, *, network: str = "", a_day: int = 5) -> bool:
+    """Count an email that anyone can have sent to anyone, and say whether it may go.
+
+    Each kind has its own allowance, so that a flood of one does not keep out another.
+    """
+    allowance = RateLimit(f"unproven-mail-{kind}", a_day, timedelta(days=1))
+    return (not network or FROM_ONE_NETWORK.allows(network)) and allowance.allows(mailbox(to))
+
+
+def mailbox(address: str) -> str:
+    """One spelling for the addresses that reach one person, such as pat@ and Pat+2@."""
+    name, _at, domain = address.strip().lower().rpartition("@")
+    name = name.strip('"').partition("+")[0]
+    if domain in ("gmail.com", "googlemail.com"):
+        name, domain = name.replace(".", ""), "gmail.com"
+    return f"{name}@{domain}"
+
+
+def absolute(path: str) -> str:
+    """The full address of a page, from the settings: a request's Host header can be forged."""
+    return f"{settings.SHOP_URL}{path}"
+
+
+def deliver(to: list[str], subject: str, body: str, order: int | None = None) -> None:
+    """`order` is stored for staff, who see it if the email fails."""
+    shop = Shop.current()
+    with giving_up_if_refused():
+        EmailMessage(
+            subject=" ".join(f"{shop.name}: {subject}".split()),
+            body=f"{body.strip()}\n\n{shop.name}\n{settings.SHOP_URL}\n",
+            to=to,
+            reply_to=[shop.email] if shop.email else None,
+        ).send()
+
+
+@contextmanager
+def giving_up_if_refused() -> Iterator[None]:
+    """A 5xx for the recipient or the message is final. The shop's own faults can be mended."""
+    try:
+        yield
+    except (SMTPRecipientsRefused, SMTPDataError) as error:
+        replies = (
+            [(error.smtp_code, error.smtp_error)]
+            if isinstance(error, SMTPDataError)
+            else list(error.recipients.values())
+        )
+        if any(code < 500 or code in _SIGN_IN_FIRST for code, _words in replies):
+            raise
+        code, words = replies[0]
+        raise jobs.GiveUp(f"{code} {force_str(words, errors='replace')}") from error

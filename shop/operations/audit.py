@@ -1,0 +1,174 @@
+"""Checks that the books add up. Each compares records that were written apart from each other."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import connection
+from django.db.models import Count, F, Max, Q, QuerySet, Sum
+from django.db.models.functions import Coalesce
+from django.forms import model_to_dict
+
+from shop.coupons.models import Coupon, Use
+from shop.deposits import services as deposits
+from shop.deposits.models import Deposit, Entry
+from shop.orders import daily_totals, funds
+from shop.orders.models import Document, DocumentLine, Order, OrderLine, ParcelLine
+from shop.payments.gateways import Kind
+from shop.payments.models import Payment, Refund, Status
+from shop.payments.refunds import STANDING
+from shop.refunds.models import Return, ReturnItem
+from shop.sales.models import StockMove, Variant
+
+Sums = Counter[Any]
+CLOSED = (Order.Status.CANCELLED, Order.Status.EXPIRED)
+
+
+def faults() -> list[str]:
+    checks: list[Callable[[], Iterator[str]]] = [
+        _money,
+        _deposits,
+        _totals,
+        _credit_notes,
+        _days,
+        _units,
+        _coupons,
+    ]
+    with _snapshot():
+        return [fault for check in checks for fault in check()]
+
+
+def _money() -> Iterator[str]:
+    """Money in equals money held plus money returned."""
+    paid = Payment.objects.filter(status=Status.SUCCEEDED)
+    back = Refund.objects.filter(status__in=STANDING)
+    paid_in = _sums(paid.filter(purpose=funds.PURPOSE), "subject", "amount")
+    paid_in.subtract(
+        _sums(back.filter(payment__purpose=funds.PURPOSE), "payment__subject", "amount")
+    )
+    yield from _agree("Order {}: held", _sums(Order.objects.all(), "pk", "held"), paid_in)
+    amounts = _sums(paid, "pk", "amount")
+    for pk, refunded in _sums(back, "payment", "amount").items():
+        if refunded > amounts[pk]:
+            yield f"Payment {pk}: {refunded} was refunded of {amounts[pk]}."
+
+
+def _deposits() -> Iterator[str]:
+    entries = Entry.objects.all()
+    balances = _sums(Deposit.objects.all(), "pk", "balance")
+    yield from _agree("Deposit {}: balance", balances, _sums(entries, "deposit", "amount"))
+    paid = Payment.objects.filter(status=Status.SUCCEEDED)
+    caused = _sums(paid.filter(purpose=deposits.TOP_UP), "customer", "amount")
+    caused.subtract(_sums(paid.filter(gateway=Kind.DEPOSIT), "customer", "amount"))
+    caused.update(_sums(Refund.objects.filter(gateway=Kind.DEPOSIT), "payment__customer", "amount"))
+    posted = _sums(entries.exclude(kind=Entry.Kind.ADJUSTMENT), "deposit", "amount")
+    yield from _agree("Deposit {}: payments and refunds", posted, caused)
+
+
+def _totals() -> Iterator[str]:
+    orders = Order.objects.all()
+    goods = _sums(orders, "pk", F("total") - F("shipping_total"))
+    lines = _sums(OrderLine.objects.all(), "order", F("total") - F("trade_in"))
+    yield from _agree("Order {}: total", goods, lines)
+    owed = _sums(orders.exclude(status=Order.Status.UNPAID), "pk", F("total") - F("credited"))
+    invoiced = _sums(DocumentLine.objects.all(), "document__order", "total")
+    yield from _agree("Order {}: amount invoiced", invoiced, owed)
+    numbers = Document.objects.order_by().values_list("kind").annotate(Count("pk"), Max("sequence"))
+    for kind, count, last in numbers:
+        if count != last:
+            yield f"The numbers of each {kind} have a gap: {count} were issued, up to {last}."
+
+
+def _credit_notes() -> Iterator[str]:
+    """Each names its invoice's parties, and together they credit only what it has, at its rates."""
+    notes = Document.objects.exclude(corrects=None)
+    same = {name: F(f"corrects__{name}") for name in ("order", *Document.PARTIES)}
+    for note in notes.exclude(**same):
+        yield f"{note} does not name the order, buyer and seller of its invoice."
+    rows = DocumentLine.objects.filter(
+        Q(document__kind=Document.Kind.INVOICE) | Q(document__corrects__isnull=False)
+    )
+    left = (
+        rows.order_by()
+        .values("part", "tax_rate", invoice=Coalesce("document__corrects", "document"))
+        .annotate(units=Sum("quantity"), taxes=Sum("tax"), nets=Sum(F("total") - F("tax")))
+    )
+    overdrawn = {
+        row["invoice"] for row in left.filter(Q(units__lt=0) | Q(taxes__lt=0) | Q(nets__lt=0))
+    }
+    for invoice in Document.objects.filter(pk__in=overdrawn):
+        yield f"{invoice} is credited with more than it invoiced, or at another tax rate."
+
+
+def _days() -> Iterator[str]:
+    for kept in daily_totals.kept():
+        sums = (
+            model_to_dict(each, exclude=["id"]) for each in (kept, daily_totals.add_up(kept.day))
+        )
+        if next(sums) != next(sums):
+            yield f"{kept.day}: the reports' sums are not those of the day's documents and refunds."
+
+
+def _units() -> Iterator[str]:
+    moves, lines = StockMove.objects.all(), OrderLine.objects.all()
+    counted = _sums(moves.exclude(reason=StockMove.Reason.UNTRACKED), "variant", "change")
+    yield from _agree("Variant {}: stock", _sums(Variant.objects.all(), "pk", "stock"), counted)
+
+    coming_back = ReturnItem.objects.filter(request__status__in=Return.OPEN)
+    unsettled = F("quantity") - F("settled")
+    out = _sums(lines, ("order", "variant"), F("quantity") - F("restocked"))
+    exchanged = coming_back.exclude(replacement=None)
+    out.update(_sums(exchanged, ("request__order", "replacement"), unsettled))
+    taken = _sums(moves.exclude(order=None), ("order", "variant"), -F("change"))
+    yield from _agree("Order and variant {}: units out of stock", taken, out)
+
+    in_parcels = _sums(ParcelLine.objects.all(), "line", "quantity")
+    yield from _agree("Line {}: units shipped", _sums(lines, "pk", "shipped"), in_parcels)
+    requested = _sums(coming_back, "line", unsettled)
+    yield from _agree("Line {}: units coming back", _sums(lines, "pk", "returning"), requested)
+
+
+def _coupons() -> Iterator[str]:
+    for coupon in Coupon.objects.annotate(used=Count("uses")).filter(used__gt=F("total_limit")):
+        yield f"Coupon {coupon}: {coupon.used} uses, with a limit of {coupon.total_limit}."
+    for buyer, unknown in (("user", None), ("email", "")):
+        uses = Use.objects.filter(~Q(**{buyer: unknown})).values_list("coupon__code", buyer)
+        for code, who, used in uses.annotate(n=Count("pk")).filter(
+            n__gt=F("coupon__customer_limit")
+        ):
+            yield f"Coupon {code}: {used} uses by {who}, which is over the limit."
+    live = Order.objects.exclude(status__in=CLOSED).exclude(offers=[]).values_list("pk", "offers")
+    sold_with = Counter({pk: len(offers) for pk, offers in live.iterator()})
+    held = Counter(Use.objects.values_list("order", flat=True).iterator())
+    yield from _agree("Order {}: coupons held", held, sold_with)
+
+
+def _sums(rows: QuerySet[Any], by: str | tuple[str, ...], amount: Any) -> Sums:
+    columns = (by,) if isinstance(by, str) else by
+    groups = rows.order_by().values_list(*columns).annotate(sum=Sum(amount))
+    return Counter(
+        {(row[0] if isinstance(by, str) else row[:-1]): row[-1] or 0 for row in groups.iterator()}
+    )
+
+
+def _agree(what: str, found: Sums, expected: Sums) -> Iterator[str]:
+    for key in sorted(found.keys() | expected.keys()):
+        if found[key] != expected[key]:
+            yield f"{what.format(key)} is {found[key]}, and should be {expected[key]}."
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """Read the database as of one moment, without holding up its writers."""
+    if connection.in_atomic_block:
+        yield
+        return
+    # `transaction.atomic` would take SQLite's write lock.
+    begin = "BEGIN" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ"
+    with connection.cursor() as cursor:
+        cursor.execute(begin)
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")

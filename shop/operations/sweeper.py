@@ -1,0 +1,87 @@
+"""Doing the shop's due work: in threads of the server, or when Celery's beat says so."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.core.cache import cache
+from django.core.management import call_command
+from django.db import Error, close_old_connections, connection
+
+from chat.conversations import purge_expired
+from shop.carts.services import forget_old_guests
+from shop.core import admin_uploads
+from shop.core.idempotency import forget_old_keys
+from shop.jobs import services as jobs
+from shop.orders import daily_totals, holds
+
+logger = logging.getLogger(__name__)
+
+#: More than one, so that mail still goes while a gateway hangs.
+THREADS = 4
+PAUSE_SECONDS = 0.5
+TIDY_SECONDS = 3600
+
+
+def sweep() -> None:
+    """Run all that is due, and once an hour tidy up."""
+    while jobs.sweep():
+        pass
+    _tidy_hourly()
+
+
+def stand_in() -> None:
+    """Do what Celery has left undone, because it or Redis is down."""
+    if done := jobs.sweep(late_by=settings.SHOP_CELERY_GRACE):
+        logger.warning("The server did %s late tasks. Are `worker` and `beat` running?", done)
+        _tidy_hourly()
+
+
+def tidy() -> None:
+    forget_old_keys()
+    admin_uploads.forget_old()
+    jobs.forget_given_up()
+    forget_old_guests()
+    purge_expired()
+    holds.forget_settled()
+    daily_totals.keep()
+    call_command("clearsessions")
+
+
+def _tidy_hourly() -> None:
+    if cache.add("tidied", True, TIDY_SECONDS):
+        tidy()
+
+
+@contextmanager
+def running() -> Iterator[None]:
+    """Sweep in threads of this process, or only stand in where Celery should."""
+    work = stand_in if settings.REDIS_URL and not settings.SHOP_DEMO else sweep
+    stop, pausing = threading.Event(), threading.Lock()
+
+    def run() -> None:
+        while True:
+            # Idle threads queue here, so that together they look once in each pause.
+            with pausing:
+                if stop.wait(PAUSE_SECONDS):
+                    break
+            try:
+                work()
+            except Error as error:
+                logger.error("The sweep cannot use the database, and will go on: %s", error)
+            except Exception:
+                logger.exception("The sweep failed, and will go on")
+            close_old_connections()
+        connection.close()
+
+    threads = [threading.Thread(target=run, name="sweeper", daemon=True) for _ in range(THREADS)]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        for thread in threads:
+            thread.join(timeout=2)

@@ -1,0 +1,26 @@
+from django.db import models
+
+from shop.core.fields import MoneyField
+
+
+class Takings(models.Model):
+    """One day's sums, worked out by `shop.orders.daily_totals`. Any row may be deleted."""
+
+    zone = models.CharField(max_length=64)
+    day = models.DateField()
+    #: Those that got their first invoice.
+    orders = models.PositiveIntegerField(default=0)
+    invoiced = MoneyField(default=0)
+    credited = MoneyField(default=0)
+    #: For each tax rate, the total and the tax in it.
+    by_rate = models.JSONField(default=dict)
+    #: On orders, with any that have failed.
+    refunds_begun = MoneyField(default=0)
+
+    class Meta:
+        verbose_name_plural = "takings"
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["zone", "day"], name="added_up_once")]
+
+    def __str__(self) -> str:
+        return str(self.day)

@@ -1,0 +1,53 @@
+import pytest
+from django.contrib import admin
+from django.contrib.auth.models import Group
+from django.core.management.sql import emit_post_migrate_signal
+from django.urls import get_resolver
+
+from shop.backoffice import roles
+from tests.shop import factories as make
+
+pytestmark = pytest.mark.django_db
+
+
+def migrate():
+    emit_post_migrate_signal(0, False, "default")
+
+
+def test_a_new_shop_has_the_roles():
+    ids = roles.permission_ids()
+
+    for name, permissions in roles.ROLES.items():
+        held = Group.objects.get(name=name).permissions.values_list("pk", flat=True)
+        assert set(held) == {ids[each] for each in permissions}
+
+
+def test_migrating_again_keeps_the_owners_edits():
+    make.owner()
+    Group.objects.get(name="Support").permissions.clear()
+    Group.objects.exclude(name="Support").delete()
+    migrate()
+    assert [(each.name, each.permissions.count()) for each in Group.objects.all()] == [
+        ("Support", 0)
+    ]
+
+    Group.objects.all().delete()
+    migrate()
+    assert not Group.objects.exists()
+
+
+def test_a_manager_holds_every_permission_that_an_operation_or_a_button_asks_for():
+    def views(patterns):
+        for each in patterns:
+            yield from (
+                views(each.url_patterns) if hasattr(each, "url_patterns") else [each.callback]
+            )
+
+    classes = [getattr(view, "cls", object) for view in views(get_resolver().url_patterns)]
+    specs = [each.spec for cls in classes for each in vars(cls).values() if hasattr(each, "spec")]
+    owners = admin.site._registry.values()
+    buttons = [each for owner in owners for each in getattr(owner, "row_actions", ())]
+    asked = {each.access for each in specs if "." in each.access}
+
+    assert asked and buttons
+    assert (asked | {each.permission for each in buttons}) - roles.MANAGER == set()
