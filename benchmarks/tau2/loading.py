@@ -13,9 +13,9 @@ from django.utils import timezone
 from benchmarks.tau2 import store as tau2
 from benchmarks.tau2.tasks import STRANGER
 from shop.accounts.models import Address, User
-from shop.core.models import DueWork
 from shop.deposits import services as deposits
 from shop.deposits.models import Entry
+from shop.jobs.models import Job
 from shop.orders import billing, documents, funds
 from shop.orders.changes import Actor, changing
 from shop.orders.models import Order, OrderLine, Parcel, ParcelLine
@@ -70,7 +70,7 @@ def load(store: tau2.Store) -> Ids:
                 for (item, cents), quantity in units.items()
             ]
             _order(store, ids, key, price(items, [], anywhere))
-    DueWork.objects.all().delete()
+    Job.objects.all().delete()
     return ids
 
 

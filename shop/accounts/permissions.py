@@ -20,15 +20,15 @@ MEANINGS = {
     "accounts.change_user": _("Can rename and block customers"),
     "accounts.delete_apitoken": _("Can revoke customers' API tokens"),
     "chat.change_conversation": _("Can answer chats"),
-    "core.change_duework": _("Can retry failing work"),
+    "jobs.change_job": _("Can retry failing work"),
     "core.change_shop": _("Can change the shop's details, including its bank details"),
     "orders.change_order": _(
         "Can change an order's address or items, which charges or refunds any difference"
     ),
     "orders.view_document": _("Can view all invoices and the sales reports"),
     "orders.view_order": _("Can view orders, each with its buyer, payments and invoices"),
-    "support.change_question": _("Can answer and hide questions"),
-    "support.change_review": _("Can hide reviews"),
+    "reviews.change_question": _("Can answer and hide questions"),
+    "reviews.change_review": _("Can hide reviews"),
 }
 
 

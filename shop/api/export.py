@@ -22,8 +22,8 @@ from shop.deposits import services as deposits
 from shop.deposits.models import Entry
 from shop.orders import access
 from shop.payments import charges
-from shop.support import erasure
-from shop.support.models import Favourite, Question, Review
+from shop.privacy import erasure
+from shop.reviews.models import Favourite, Question, Review
 
 EXPORTS = RateLimit("account-exports", 10)
 

@@ -9,8 +9,10 @@ from shop.api.endpoints import ANYONE, Endpoint, operation
 from shop.api.fields import Id
 from shop.api.paging import PageQuery, next_url, page_of, paginate, whole
 from shop.api.products import ProductRowSerializer, describe_listing
-from shop.support import favourites, policies, products, questions, reviews
-from shop.support.models import Question, Review
+from shop.content import policies
+from shop.reviews import favourites, products, questions
+from shop.reviews import services as reviews
+from shop.reviews.models import Question, Review
 
 
 class FavouriteSerializer(serializers.Serializer):

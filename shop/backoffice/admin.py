@@ -43,8 +43,8 @@ AREAS: dict[object, list[tuple[str, object, str]]] = {
     _("Customers"): [
         ("accounts.user", _("Accounts"), "group"),
         ("chat.conversation", _("Conversations"), "forum"),
-        ("support.question", _("Questions"), "help"),
-        ("support.review", _("Reviews"), "star"),
+        ("reviews.question", _("Questions"), "help"),
+        ("reviews.review", _("Reviews"), "star"),
     ],
     _("Money"): [
         ("payments.payment", _("Payments"), "payments"),
@@ -64,10 +64,10 @@ AREAS: dict[object, list[tuple[str, object, str]]] = {
         ("pricing.shippingzone", _("Shipping"), "local_shipping"),
         ("pricing.taxrate", _("Tax"), "percent"),
         ("sales.taxclass", _("Tax classes"), "label"),
-        ("support.policy", _("Policies"), "gavel"),
+        ("content.policy", _("Policies"), "gavel"),
         ("auth.group", _("Roles"), "badge"),
         ("accounts.apitoken", _("API tokens"), "key"),
-        ("core.duework", _("Failing work"), "sync_problem"),
+        ("jobs.job", _("Failing work"), "sync_problem"),
     ],
 }
 

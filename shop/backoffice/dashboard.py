@@ -19,7 +19,7 @@ from chat.models import Conversation, Day
 from shop.backoffice.admin import list_url, may_see
 from shop.core import money
 from shop.core.errors import Invalid
-from shop.core.models import DueWork
+from shop.jobs.models import Job
 from shop.orders import reports, search
 from shop.orders.models import Order
 from shop.orders.reports import Period, Step
@@ -27,7 +27,7 @@ from shop.payments import disputes
 from shop.payments.models import Payment, Refund, Status
 from shop.payments.transfer import TransferGateway
 from shop.refunds.models import Return
-from shop.support import questions
+from shop.reviews import questions
 
 SHORT_LIST = 8
 
@@ -108,7 +108,7 @@ def chores(request: HttpRequest) -> list[Chore]:
         (_("Payments that cannot be read"), payments.filter(in_doubt=True), "waiting=doubt"),
         (_("Chats waiting"), waiting, "handler__exact=waiting"),
         (_("Questions to answer"), questions.unanswered(), "waiting=answer"),
-        (_("Work that is failing"), DueWork.objects.filter(attempts__gt=0), ""),
+        (_("Work that is failing"), Job.objects.filter(attempts__gt=0), ""),
     ]
     return [
         Chore(title, rows.count(), f"{list_url(model)}?{query}")

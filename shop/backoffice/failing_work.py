@@ -18,8 +18,8 @@ from shop.core.admin_actions import RowAction
 from shop.core.admin_base import ReadOnly, ShopAdmin
 from shop.core.badges import badge
 from shop.core.errors import ShopError
-from shop.core.models import DueWork
 from shop.jobs import services as jobs
+from shop.jobs.models import Job
 
 #: By the start of a task's path. The first that fits is taken.
 TITLES = {
@@ -48,7 +48,7 @@ class Email:
     order: int | None = None
 
 
-def email_in(work: DueWork) -> Email | None:
+def email_in(work: Job) -> Email | None:
     match work.task, work.arguments:
         case "shop.jobs.mail.deliver", [to, subject, _body, *order]:
             return Email(subject, to, *order)
@@ -59,18 +59,18 @@ def email_in(work: DueWork) -> Email | None:
     return None
 
 
-def _retry(work: DueWork, values: dict[str, Any], by: object) -> list[str]:
+def _retry(work: Job, values: dict[str, Any], by: object) -> list[str]:
     jobs.retry(work)
     return [str(_("It will be tried again within a few minutes."))]
 
 
-def _dismiss(work: DueWork, values: dict[str, Any], by: object) -> list[str]:
-    if not DueWork.objects.filter(pk=work.pk, due=None).delete()[0]:
+def _dismiss(work: Job, values: dict[str, Any], by: object) -> list[str]:
+    if not Job.objects.filter(pk=work.pk, due=None).delete()[0]:
         raise ShopError("still_due", _("Only work that was given up can be dismissed."))
     return [str(_("It is dismissed, and will not be sent."))]
 
 
-@admin.register(DueWork)
+@admin.register(Job)
 class FailingWorkAdmin(ReadOnly, ShopAdmin):
     """An email's text never shows: it can hold a guest's link."""
 
@@ -78,51 +78,51 @@ class FailingWorkAdmin(ReadOnly, ShopAdmin):
     fields = [*list_display, "attempts"]
     ordering = ["-pk"]
     row_actions = [
-        RowAction("retry", _("Try again soon"), "core.change_duework", _retry),
+        RowAction("retry", _("Try again soon"), "jobs.change_job", _retry),
         RowAction(
             "dismiss",
             _("Dismiss"),
-            "core.change_duework",
+            "jobs.change_job",
             _dismiss,
             when=lambda work: work.due is None,
         ),
     ]
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[DueWork]:
-        return DueWork.objects.filter(attempts__gt=0)
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Job]:
+        return Job.objects.filter(attempts__gt=0)
 
     def act(self, request: HttpRequest, pk: int, name: str) -> HttpResponse:
         """Leads back to the list, since the row goes once it is dismissed or done."""
         response = super().act(request, pk, name)
-        return redirect("admin:core_duework_changelist") if request.method == "POST" else response
+        return redirect("admin:jobs_job_changelist") if request.method == "POST" else response
 
     @admin.display(description=_("what"))
-    def what(self, work: DueWork) -> str:
+    def what(self, work: Job) -> str:
         if email := email_in(work):
             return _("Email: %s") % email.subject
         titles = (title for start, title in TITLES.items() if work.task.startswith(start))
         return str(next(titles, work.task))
 
     @admin.display(description=_("recipient"))
-    def recipient(self, work: DueWork) -> str:
+    def recipient(self, work: Job) -> str:
         email = email_in(work)
         return (", ".join(email.to) or str(_("Staff"))) if email else "-"
 
     @admin.display(description=_("order"))
-    def order(self, work: DueWork) -> str:
+    def order(self, work: Job) -> str:
         if not ((email := email_in(work)) and email.order):
             return "-"
         page = reverse("admin:orders_order_change", args=[email.order])
         return format_html('<a class="text-link" href="{}">{}</a>', page, email.order)
 
     @admin.display(description=_("next try"), ordering="due")
-    def next_try(self, work: DueWork) -> str:
+    def next_try(self, work: Job) -> str:
         if work.due is None:
             return badge("failed", _("Given up"))
         return formats.localize(timezone.localtime(work.due))
 
     @admin.display(description=_("last error"))
-    def error(self, work: DueWork) -> str:
+    def error(self, work: Job) -> str:
         said = Truncator(work.last_error).chars(300)
         if work.due is None:
             return _("The mail server refused it: %s") % said

@@ -87,21 +87,3 @@ class KeptUpload(models.Model):
 
     class Meta:
         default_permissions = ()
-
-
-class DueWork(models.Model):
-    """A task that must still run. It is committed with its cause, and deleted when done."""
-
-    task = models.CharField(max_length=200)
-    arguments = models.JSONField()
-    #: None once it is given up.
-    due = models.DateTimeField(null=True, db_index=True)
-    given_up = models.DateTimeField(null=True)
-    attempts = models.PositiveIntegerField(default=0)
-    last_error = models.TextField(blank=True)
-
-    class Meta:
-        verbose_name_plural = _("due work")
-
-    def __str__(self) -> str:
-        return _("Task %s") % self.pk

@@ -10,8 +10,8 @@ from shop.accounts import services as accounts
 from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
-from shop.core.models import DueWork
 from shop.demo import store
+from shop.jobs.models import Job
 from shop.orders import checkout, closing, deliveries, funds
 from shop.orders.changes import Actor, changing
 from shop.orders.models import Order, ParcelEvent
@@ -19,8 +19,9 @@ from shop.payments import charges, gateways, refunds, sandbox
 from shop.payments.models import Refund
 from shop.refunds import cancellations, decisions, requests
 from shop.refunds.models import Return
+from shop.reviews import favourites, questions
+from shop.reviews import services as reviews
 from shop.sales.models import Variant
-from shop.support import favourites, questions, reviews
 
 #: How far each order got, oldest first. Those in capitals are the demo shopper's.
 STORIES = [
@@ -73,7 +74,7 @@ def load() -> None:
     questions.answer(asked.pk, "It is true to size. Between two sizes, take the larger.", owner)
     questions.ask(others[1], variants[-1].product_id, "Can you gift-wrap this?")
     # None of this is news, so none of it is mailed.
-    DueWork.objects.filter(task__endswith=".deliver").delete()
+    Job.objects.filter(task__endswith=".deliver").delete()
 
 
 def _customer(number: int) -> User:

@@ -9,13 +9,13 @@ from django.db import transaction
 
 from shop.accounts import services as accounts
 from shop.accounts.models import User
+from shop.content.models import Policy
 from shop.core.models import Shop
 from shop.core.money import from_decimal
 from shop.coupons.models import Coupon
 from shop.demo import catalogue
 from shop.deposits import services as deposits
 from shop.pricing.models import ShippingZone, TaxRate
-from shop.support.models import Policy
 
 SHOPPER, FRIEND, OWNER = "shopper@example.com", "friend@example.com", "owner@example.com"
 

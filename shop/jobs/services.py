@@ -14,7 +14,7 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from shop.core.models import DueWork
+from shop.jobs.models import Job
 
 logger = logging.getLogger(__name__)
 
@@ -38,9 +38,9 @@ class GiveUp(Exception):
     """Raised by a task that would fail the same way again. Staff see its message, and can retry."""
 
 
-def schedule(task: Task, *arguments: object, at: datetime | None = None) -> DueWork:
+def schedule(task: Task, *arguments: object, at: datetime | None = None) -> Job:
     """Have the sweep run `task`, as soon as it can or from `at` on."""
-    return DueWork.objects.create(
+    return Job.objects.create(
         task=f"{task.__module__}.{task.__qualname__}", arguments=arguments, due=at or timezone.now()
     )
 
@@ -56,33 +56,33 @@ def run_on_commit(task: Task, *arguments: object) -> None:
 
 def sweep(limit: int = 100, *, late_by: timedelta = timedelta()) -> int:
     """Run what is due, and count it. Any number of sweeps may run at once."""
-    batch = DueWork.objects.filter(due__lte=timezone.now() - late_by).order_by("due", "pk")[:limit]
+    batch = Job.objects.filter(due__lte=timezone.now() - late_by).order_by("due", "pk")[:limit]
     return sum(_run(work) for work in list(batch))
 
 
-def retry(work: DueWork) -> None:
+def retry(work: Job) -> None:
     """Make failed work due now. A task that is running has a lease, and is left to finish."""
     now = timezone.now()
     idle = Q(due=None) | Q(due__gt=now + LEASE)
-    DueWork.objects.filter(idle, pk=work.pk).update(due=now, given_up=None)
+    Job.objects.filter(idle, pk=work.pk).update(due=now, given_up=None)
 
 
 def forget_given_up() -> None:
-    DueWork.objects.filter(due=None, given_up__lt=timezone.now() - GIVEN_UP_KEPT).delete()
+    Job.objects.filter(due=None, given_up__lt=timezone.now() - GIVEN_UP_KEPT).delete()
 
 
-def _run_for_caller(work: DueWork) -> None:
+def _run_for_caller(work: Job) -> None:
     if _waiting_callers.acquire(timeout=QUEUE_SECONDS):
         try:
             _run(work)
         finally:
             _waiting_callers.release()
     else:
-        DueWork.objects.filter(pk=work.pk, due=work.due).update(due=timezone.now())
+        Job.objects.filter(pk=work.pk, due=work.due).update(due=timezone.now())
 
 
-def _run(work: DueWork) -> bool:
-    row = DueWork.objects.filter(pk=work.pk)
+def _run(work: Job) -> bool:
+    row = Job.objects.filter(pk=work.pk)
     if not row.filter(due=work.due).update(due=timezone.now() + LEASE):
         return False
     try:

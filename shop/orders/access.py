@@ -15,7 +15,7 @@ from shop.accounts.shopper import SESSION_KEY, Shopper
 from shop.core.errors import NotFound
 from shop.core.rates import RateLimit
 from shop.jobs import mail
-from shop.orders.models import Order, Pass
+from shop.orders.models import GuestAccess, Order
 
 REQUESTS = RateLimit("order-link-requests", 20)
 EMAILS = RateLimit("order-link-emails", 3)
@@ -27,17 +27,17 @@ def orders_of(shopper: Shopper) -> QuerySet[Order]:
     An account's include the guest orders of its verified addresses, and those of its main address
     whose link it opened. Any other link lets it reach an order, but does not make that its own.
     """
-    passes = Pass.objects.filter(holder=shopper.key)
+    granted = GuestAccess.objects.filter(holder=shopper.key)
     if not (user := shopper.user):
-        return Order.objects.filter(pk__in=list(passes.values_list("order", flat=True)))
-    opened = passes.filter(order__email=user.email).values_list("order", flat=True)
+        return Order.objects.filter(pk__in=list(granted.values_list("order", flat=True)))
+    opened = granted.filter(order__email=user.email).values_list("order", flat=True)
     # Listed first: PostgreSQL would scan every order for an OR with a subquery.
     as_guest = opened.union(_proven(user).order_by().values_list("pk"))
     return Order.objects.filter(Q(customer=user) | Q(pk__in=list(as_guest)))
 
 
 def within_reach(shopper: Shopper) -> QuerySet[Order]:
-    opened = Pass.objects.filter(holder=shopper.key).values_list("order", flat=True)
+    opened = GuestAccess.objects.filter(holder=shopper.key).values_list("order", flat=True)
     return orders_of(shopper) | Order.objects.filter(pk__in=list(opened))
 
 
@@ -45,7 +45,7 @@ def find(shopper: Shopper, pk: int) -> Order:
     order = Order.objects.filter(pk=pk).first()
     if order and shopper.user and order.customer_id == shopper.user.pk:
         return order
-    if order and Pass.objects.filter(holder=shopper.key, order=order).exists():
+    if order and GuestAccess.objects.filter(holder=shopper.key, order=order).exists():
         return order
     if order and shopper.user and _proven(shopper.user).filter(pk=pk).exists():
         return order
@@ -87,7 +87,7 @@ def open_link(shopper: Shopper, link_or_key: str) -> Order:
         raise NotFound(
             _("That link opens no order. Ask for it again with the order number and email.")
         ) from None
-    Pass.objects.get_or_create(order=order, holder=shopper.key)
+    GuestAccess.objects.get_or_create(order=order, holder=shopper.key)
     return order
 
 

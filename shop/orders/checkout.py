@@ -21,7 +21,7 @@ from shop.deposits import services as deposits
 from shop.jobs import services as jobs
 from shop.orders import access, billing, closing, funds, holds
 from shop.orders.changes import Actor, Change, listing
-from shop.orders.models import Order, OrderLine, Pass
+from shop.orders.models import GuestAccess, Order, OrderLine
 from shop.payments import sources
 from shop.payments.gateways import Kind
 from shop.payments.sources import Source
@@ -166,7 +166,7 @@ def _open(shopper: Shopper, terms: Quote) -> Change:
     billing.write_totals(order, terms.bill)
     order.save()
     if not shopper.user:
-        Pass.objects.create(order=order, holder=shopper.key)
+        GuestAccess.objects.create(order=order, holder=shopper.key)
     change = Change(order, Actor.customer(shopper))
     change.lines = OrderLine.objects.bulk_create(billing.lines_of(order, terms.bill))
     change.note(

@@ -14,8 +14,8 @@ from shop.accounts import emails
 from shop.accounts.models import ApiToken, User
 from shop.accounts.signals import erasing, exporting
 from shop.backoffice.failing_work import email_in
-from shop.core.models import DueWork
 from shop.deposits.models import Deposit
+from shop.jobs.models import Job
 
 
 @receiver(exporting)
@@ -27,7 +27,7 @@ def export(user: User, **_: Any) -> dict[str, Any]:
 @receiver(erasing)
 def erase(user: User, **_: Any) -> None:
     addresses = {user.email, *emails.verified(user)}
-    for work in DueWork.objects.filter(attempts__gt=0):
+    for work in Job.objects.filter(attempts__gt=0):
         if (email := email_in(work)) and addresses.intersection(email.to):
             work.delete()
     # The admin's history has its own copy of each row's name.

@@ -4,14 +4,14 @@ from django.db import transaction
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 
+from shop.content.models import Policy
 from shop.core.models import Shop
 from shop.sales.models import Category
-from shop.storefront import context_processors
-from shop.support.models import Policy
+from shop.storefront import layout
 
 
 @receiver([post_save, post_delete], sender=Shop)
 @receiver([post_save, post_delete], sender=Category)
 @receiver([post_save, post_delete], sender=Policy)
 def forget_frame(**_: Any) -> None:
-    transaction.on_commit(context_processors.forget)
+    transaction.on_commit(layout.forget)

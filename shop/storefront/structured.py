@@ -8,9 +8,9 @@ from django.utils.safestring import SafeString, mark_safe
 
 from shop.core import money
 from shop.jobs import mail
+from shop.reviews.services import Rating
 from shop.sales import descriptions
 from shop.sales.browsing import Detail
-from shop.support.reviews import Rating
 
 #: Nothing in the data can then end the script element that holds it.
 _ESCAPES = {ord(mark): f"\\u{ord(mark):04x}" for mark in "<>&"}

@@ -1,1 +1,1 @@
-"""Around the sale: favourites, reviews, product questions and policy pages."""
+"""Only migrations, which stored shops have applied. Its models are in `content` and `reviews`."""

@@ -5,9 +5,9 @@ from django.contrib.auth.models import Group
 from playwright.sync_api import expect
 
 from shop.accounts.models import User
-from shop.core.models import DueWork
 from shop.demo.store import OWNER, SHOPPER
 from shop.jobs import mail
+from shop.jobs.models import Job
 
 WORKER, PASSWORD = "worker@example.com", "a long passphrase"
 
@@ -42,10 +42,10 @@ def test_making_another_accounts_email_primary_is_refused_in_view(phone):
 
 def test_staff_read_and_dismiss_a_refused_email(phone):
     mail.send("typo@example.com", "Order 1: Shipped", "Text", order=1)
-    DueWork.objects.filter(task="shop.jobs.mail.deliver").update(
+    Job.objects.filter(task="shop.jobs.mail.deliver").update(
         due=None, attempts=1, last_error="550 No such user"
     )
-    page = phone(OWNER, "/admin/core/duework/")
+    page = phone(OWNER, "/admin/jobs/job/")
     expect(page.get_by_text("typo@example.com")).to_be_in_viewport()
     page.get_by_role("link", name="Email: Order 1: Shipped").click()
     page.get_by_role("button", name="Dismiss").click()

@@ -16,9 +16,9 @@ from shop.demo import store
 from shop.jobs import services as jobs
 from shop.orders.models import Order
 from shop.payments.models import Payment
+from shop.reviews.models import Question
 from shop.sales import stock
 from shop.sales.models import Variant
-from shop.support.models import Question
 from tests.journeys.steps import approve, bought, open_chat, variant_of
 
 SHIRT, COMPASS = "Blue Oxford Shirt", "Brass Pocket Compass"

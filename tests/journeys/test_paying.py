@@ -7,10 +7,11 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from shop.accounts.models import User
-from shop.core.models import DueWork, Shop
+from shop.core.models import Shop
 from shop.coupons.models import Coupon
 from shop.demo import store
 from shop.jobs import services as jobs
+from shop.jobs.models import Job
 from shop.orders import closing
 from shop.orders.models import Order
 from tests.journeys.steps import press, variant_of
@@ -81,7 +82,7 @@ def at_the_office(phone, order):
 
 
 def poll_now(task):
-    DueWork.objects.filter(task__endswith=task).update(due=timezone.now())
+    Job.objects.filter(task__endswith=task).update(due=timezone.now())
     jobs.sweep()
 
 

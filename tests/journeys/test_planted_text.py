@@ -11,9 +11,9 @@ from shop.demo import store
 from shop.deposits import services as deposits
 from shop.jobs import services as jobs
 from shop.orders.models import Order
+from shop.reviews import services as reviews
 from shop.sales import index
 from shop.sales.models import Product
-from shop.support import reviews
 from tests.chat import browser
 from tests.journeys.steps import approve, bought, open_chat, press, variant_of
 from tests.scripted_model import call, say, together
@@ -79,7 +79,7 @@ def test_markup_shows_as_text_in_the_shop_the_chat_the_admin_and_emails(
         "chat/trace/": ["message"],
         f"chat/trace/{trace.pk}/change/": ["message", "reply"],
         f"orders/order/{order.pk}/change/": ["name", "address"],
-        f"support/review/{review.pk}/change/": ["name", "review"],
+        f"reviews/review/{review.pk}/change/": ["name", "review"],
         "sales/product/?q=planted": ["name"],
     }.items():
         admin.goto(f"/admin/{path}")

@@ -141,13 +141,13 @@ class Cluster(ExitStack):
 
     def hurry(self, task=""):
         """Skip the wait for a retry, or for the lease of a dead process."""
-        query = f"SELECT id, attempts, due FROM core_duework WHERE {PRESSING} AND due > now()"
+        query = f"SELECT id, attempts, due FROM jobs_job WHERE {PRESSING} AND due > now()"
         for pk, attempts, due in self.sql(f"{query} AND task LIKE %s", f"%{task}"):
             # Hurried again while it runs, slow work would be started over and over.
             if time.monotonic() > self._hurried.get((pk, attempts), 0):
                 self._hurried[pk, attempts] = time.monotonic() + 5
-                self.sql("UPDATE core_duework SET due = now() WHERE id = %s AND due = %s", pk, due)
+                self.sql("UPDATE jobs_job SET due = now() WHERE id = %s AND due = %s", pk, due)
 
     def finish_due_work(self):
-        left = f"SELECT 1 FROM core_duework WHERE {PRESSING}"
+        left = f"SELECT 1 FROM jobs_job WHERE {PRESSING}"
         eventually(lambda: self.hurry() or not self.sql(left), "the end of the due work")

@@ -8,8 +8,8 @@ import pytest
 from asgiref.sync import async_to_sync
 from django.db import connection, transaction
 
-from shop.core.models import DueWork
 from shop.jobs import services as jobs
+from shop.jobs.models import Job
 from shop.operations.backends import cache as backend
 from shop.operations.backends.layer import Layer
 from tests.operations.processes import eventually
@@ -85,4 +85,4 @@ def test_a_gateway_that_hangs_gets_only_some_of_the_callers_and_the_sweep_gets_t
         finally:
             released.set()
     assert jobs.sweep() == 2
-    assert not DueWork.objects.exists()
+    assert not Job.objects.exists()

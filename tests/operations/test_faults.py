@@ -180,7 +180,7 @@ def test_a_server_does_the_work_that_celery_leaves_and_says_so(cluster):
     buyer = cluster.new_buyer()
     cluster.worker.kill()
     buyer.buy(cluster.a)
-    cluster.sql("UPDATE core_duework SET due = due - interval '2 hours' WHERE due <= now()")
+    cluster.sql("UPDATE jobs_job SET due = due - interval '2 hours' WHERE due <= now()")
     eventually(lambda: cluster.mail.to(buyer.email, "Confirmed"))
     eventually(lambda: "Are `worker` and `beat` running?" in cluster.a.output + cluster.b.output)
 
@@ -190,7 +190,7 @@ def test_a_password_reset_is_sent_once_the_mail_server_is_back(cluster):
     cluster.mail.is_up = False
     asked = cluster.form(cluster.a, "/accounts/password/reset/", {"email": buyer.email})
     assert asked.status_code == 302
-    eventually(lambda: cluster.sql("SELECT 1 FROM core_duework WHERE last_error LIKE '%%451%%'"))
+    eventually(lambda: cluster.sql("SELECT 1 FROM jobs_job WHERE last_error LIKE '%%451%%'"))
     cluster.mail.is_up = True
     cluster.finish_due_work()
     assert cluster.mail.to(buyer.email, "/accounts/password/reset/key/")

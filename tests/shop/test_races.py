@@ -17,8 +17,8 @@ from shop.orders import amendments, closing, deliveries, funds
 from shop.orders.models import Document, Order
 from shop.payments import sandbox
 from shop.payments.models import Payment
+from shop.privacy import erasure
 from shop.refunds import cancellations, decisions, requests
-from shop.support import erasure
 from tests.shop import factories as make
 from tests.shop.trade import balance, by_customer, by_staff, in_stock, line_ids
 

@@ -27,11 +27,12 @@ from shop.accounts.shopper import Shopper
 from shop.carts import coupons
 from shop.carts import services as carts
 from shop.core.errors import ShopError
-from shop.core.models import DueWork, Shop
+from shop.core.models import Shop
 from shop.coupons.models import Coupon
 from shop.deposits import services as deposits
 from shop.deposits.models import Deposit, Entry
 from shop.jobs import services as jobs
+from shop.jobs.models import Job
 from shop.operations import audit
 from shop.orders import amendments, checkout, daily_totals, deliveries, funds
 from shop.orders.changes import Actor, changing
@@ -144,10 +145,10 @@ class Trade(RuleBasedStateMachine):
     def wait(self, span):
         self.clock.shift(span)
         daily_totals.keep()
-        DueWork.objects.filter(task__endswith=".deliver").delete()  # the mail has its own tests
+        Job.objects.filter(task__endswith=".deliver").delete()  # the mail has its own tests
         while jobs.sweep():
             pass
-        assert not DueWork.objects.exclude(last_error="").exists()
+        assert not Job.objects.exclude(last_error="").exists()
 
     def attempt(self, name, action):
         with suppress(ShopError), transaction.atomic():

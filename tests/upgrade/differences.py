@@ -1,5 +1,7 @@
 """What reads differently after an upgrade."""
 
+import re
+
 #: Each is a fault that a migration repairs, or an answer that was wrong. CHANGELOG.md has them.
 MEANT = [
     # Refunds that are not yet sent count apart, as `refunds_pending`.
@@ -13,6 +15,19 @@ MEANT = [
     r" (subtotal|discount|coupons 0 saves|tax|total|credited)",
     r"(pat orders/ results 13|staff staff/orders/ results 17) total",
 ]
+
+#: Permissions that moved to another app, as they were named and as they are.
+MOVED = {
+    r'"support\.(\w+_policy)"': r'"content.\1"',
+    r'"support\.(\w+_(review|question))"': r'"reviews.\1"',
+    r'"core\.(\w+)_duework"': r'"jobs.\1_job"',
+}
+
+
+def renamed(text):
+    for old, new in MOVED.items():
+        text = re.sub(old, new, text)
+    return text
 
 
 def between(old, new, path=""):

@@ -16,16 +16,18 @@ from tests.operations.processes import eventually, program
 from tests.operations.services import Mailbox
 from tests.scripted_model import ScriptedModel, say
 from tests.upgrade import stored
-from tests.upgrade.differences import MEANT, between
+from tests.upgrade.differences import MEANT, between, renamed
 
 KEYS = json.loads((stored.FILES / "keys.json").read_text())
-AS_RELEASED = json.loads(gzip.decompress((stored.FILES / "read.json.gz").read_bytes()))
+AS_RELEASED = json.loads(
+    renamed(gzip.decompress((stored.FILES / "read.json.gz").read_bytes()).decode())
+)
 WORK = """
 import json
 from django.apps import apps
 from django.utils import timezone
 from django.utils.module_loading import import_string
-rows = list(apps.get_model("core.DueWork").objects.all())
+rows = list(apps.get_model("jobs.Job").objects.all())
 assert all(callable(import_string(row.task)) for row in rows)
 left = [row for row in rows if row.attempts or row.due < timezone.now()]
 print(json.dumps([f"{row.task} {row.last_error}" for row in left]))

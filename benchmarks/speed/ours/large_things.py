@@ -21,9 +21,9 @@ from shop.carts import coupons
 from shop.core import database
 from shop.coupons.models import Coupon, Use
 from shop.orders.models import Order
+from shop.reviews.models import Review
 from shop.sales import services
 from shop.sales.models import Category, Product
-from shop.support.models import Review
 
 API, OFFICE = "/api/v1", "/api/v1/staff"
 _STOCKED = {"regular_price": 1000, "stock": 10**6}
@@ -131,7 +131,7 @@ def _reviews(size: int, staff: Browser, thing: Product) -> dict[str, Work]:
     return {
         "the product's page": _page(Browser(), thing.get_absolute_url()),
         "the API": _page(Browser(), f"{API}/products/{thing.pk}/reviews/"),
-        "the admin's list": _page(staff, "/admin/support/review/"),
+        "the admin's list": _page(staff, "/admin/reviews/review/"),
     }
 
 

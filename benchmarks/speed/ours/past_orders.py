@@ -14,7 +14,8 @@ from benchmarks.speed.ours import people
 from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
-from shop.core.models import DueWork, Shop
+from shop.core.models import Shop
+from shop.jobs.models import Job
 from shop.orders import checkout, daily_totals, deliveries, funds
 from shop.orders import models as orders
 from shop.orders.changes import Actor, changing
@@ -80,7 +81,7 @@ def _place_originals() -> None:
     for refund in Refund.objects.all():
         refunds.mark_sent(refund, owner)
     User.objects.update(is_staff=False, is_superuser=False)
-    DueWork.objects.all().delete()
+    Job.objects.all().delete()
 
 
 def _last_id(model: type[Model]) -> int:

@@ -10,8 +10,10 @@ from shop.api.fields import Id
 from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.staff import records
 from shop.api.staff.tables import Table
-from shop.support import questions, reviews
-from shop.support.models import Policy, Question, Review
+from shop.content.models import Policy
+from shop.reviews import questions
+from shop.reviews import services as reviews
+from shop.reviews.models import Question, Review
 
 TAG = "staff support"
 
@@ -69,7 +71,7 @@ class Reviews(Endpoint):
     @operation(
         "staff_reviews_list",
         "All reviews",
-        access="support.view_review",
+        access="reviews.view_review",
         query=StaffReviewQuery,
         response=page_of(StaffReviewSerializer),
         examples=["any bad reviews lately?", "show the ratings of this product"],
@@ -88,7 +90,7 @@ class HideReview(Endpoint):
     @operation(
         "staff_reviews_hide",
         "Hide review",
-        access="support.change_review",
+        access="reviews.change_review",
         body=HideSerializer,
         response=StaffReviewSerializer,
         choices={"id": "staff_reviews_list"},
@@ -110,7 +112,7 @@ class Questions(Endpoint):
     @operation(
         "staff_questions_list",
         "Customers' questions",
-        access="support.view_question",
+        access="reviews.view_question",
         query=StaffQuestionQuery,
         response=page_of(StaffQuestionSerializer),
         examples=[
@@ -132,7 +134,7 @@ class Answer(Endpoint):
     @operation(
         "staff_questions_answer",
         "Answer question",
-        access="support.change_question",
+        access="reviews.change_question",
         body=QuestionAnswerSerializer,
         response=StaffQuestionSerializer,
         approve="Send the answer",
@@ -155,7 +157,7 @@ class HideQuestion(Endpoint):
     @operation(
         "staff_questions_hide",
         "Hide question",
-        access="support.change_question",
+        access="reviews.change_question",
         body=HideSerializer,
         response=StaffQuestionSerializer,
         choices={"id": "staff_questions_list"},

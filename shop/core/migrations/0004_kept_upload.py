@@ -8,7 +8,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("core", "0003_work_given_up"),
+        ("core", "0003_hand_over_jobs"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

@@ -6,16 +6,16 @@ from django.utils import timezone
 
 
 def schedule(apps, schema_editor):
-    DueWork = apps.get_model("core", "DueWork")
+    Job = apps.get_model("jobs", "Job")
     orders = apps.get_model("orders", "Order").objects.exclude(status="unpaid")
     unpaid = orders.filter(expires=None, held__lt=F("total") - F("credited"))
-    DueWork.objects.bulk_create(
-        DueWork(task="shop.orders.lapsing.remind", arguments=[pk], due=timezone.now())
+    Job.objects.bulk_create(
+        Job(task="shop.orders.lapsing.remind", arguments=[pk], due=timezone.now())
         for pk in unpaid.values_list("pk", flat=True)
     )
 
 
 class Migration(migrations.Migration):
-    dependencies = [("core", "0003_work_given_up"), ("orders", "0007_whose_orders")]
+    dependencies = [("jobs", "0001_initial"), ("orders", "0007_whose_orders")]
 
     operations = [migrations.RunPython(schedule, migrations.RunPython.noop)]

@@ -1,13 +1,14 @@
 from shop.orders.models.daily_totals import Takings
 from shop.orders.models.documents import Document, DocumentLine, Numbering
 from shop.orders.models.holds import Hold
-from shop.orders.models.orders import Event, Order, OrderLine, Pass
+from shop.orders.models.orders import Event, GuestAccess, Order, OrderLine
 from shop.orders.models.parcels import Parcel, ParcelEvent, ParcelLine
 
 __all__ = [
     "Document",
     "DocumentLine",
     "Event",
+    "GuestAccess",
     "Hold",
     "Numbering",
     "Order",
@@ -15,6 +16,5 @@ __all__ = [
     "Parcel",
     "ParcelEvent",
     "ParcelLine",
-    "Pass",
     "Takings",
 ]

@@ -258,7 +258,7 @@ class Event(models.Model):
         return self.text
 
 
-class Pass(models.Model):
+class GuestAccess(models.Model):
     """Lets a shopper reach a guest order that they placed, or whose link they opened."""
 
     order = models.ForeignKey(Order, models.CASCADE, related_name="+")

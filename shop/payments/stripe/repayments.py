@@ -8,8 +8,8 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from shop.core.models import DueWork
 from shop.jobs import services as jobs
+from shop.jobs.models import Job
 from shop.payments import refunds
 from shop.payments.gateways import Outcome
 from shop.payments.models import Dispute, Payment, Refund, Status
@@ -63,7 +63,7 @@ def reconcile(payment: Payment) -> None:
 
 
 def keep_watch() -> None:
-    if not DueWork.objects.filter(task=f"{__name__}.{watch.__name__}").exists():
+    if not Job.objects.filter(task=f"{__name__}.{watch.__name__}").exists():
         jobs.schedule(watch, at=timezone.now() + WATCH_EVERY)
 
 

@@ -28,7 +28,7 @@ class Edit:
 
 
 @dataclass(slots=True)
-class Change:
+class ProductChange:
     listing: Listing
     product: Edit
     #: One for each item.
@@ -50,7 +50,9 @@ class Change:
         return any(edit.new for edit in edits) or self.recategorised or bool(self.dropped_pictures)
 
 
-def compare(listings: list[Listing], categories: Categories, *, update_stock: bool) -> list[Change]:
+def compare(
+    listings: list[Listing], categories: Categories, *, update_stock: bool
+) -> list[ProductChange]:
     rows = Product.objects.filter(handle__in=[each.handle for each in listings]).values()
     products: dict[str, Values] = {row["handle"]: dict(row) for row in rows}
     ids = [row["id"] for row in products.values()]
@@ -68,7 +70,7 @@ def compare(listings: list[Listing], categories: Categories, *, update_stock: bo
             stated["description"] = listing.summary
         if listing.taxed and old.get("tax_class") == UNTAXED_CLASS:
             stated["tax_class"] = STANDARD_TAX_CLASS
-        change = Change(listing, _edit(old, stated))
+        change = ProductChange(listing, _edit(old, stated))
         _compare_variants(change, its_variants, update_stock)
         if listing.pictures is not None:
             # A variant's row may bring a picture of its own.
@@ -102,7 +104,7 @@ def _in_order(rows: list[Values]) -> bool:
 
 
 def _compare_categories(
-    change: Change, paths: list[CategoryPath], has: set[int], categories: Categories
+    change: ProductChange, paths: list[CategoryPath], has: set[int], categories: Categories
 ) -> None:
     wants = set(map(categories.find, paths))
     kept, read = rereading.categories(map(categories.path, has)), rereading.categories(paths)
@@ -112,7 +114,7 @@ def _compare_categories(
         change.recategorised, change.leaves_categories = True, bool(has - wants)
 
 
-def _compare_variants(change: Change, variants: list[Values], update_stock: bool) -> None:
+def _compare_variants(change: ProductChange, variants: list[Values], update_stock: bool) -> None:
     listing = change.listing
     pairs = _pair(listing, variants)
     paired = {old["id"] for old in pairs.values()}
@@ -196,7 +198,7 @@ def _pair(listing: Listing, variants: list[Values]) -> dict[int, Values]:
 
 
 def _compare_pictures(
-    change: Change, links: list[Link], pictures: list[Values], replaces: bool
+    change: ProductChange, links: list[Link], pictures: list[Values], replaces: bool
 ) -> None:
     """Uploaded and copied pictures always stay."""
     wanted: dict[str, Link] = {}

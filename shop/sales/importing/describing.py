@@ -9,7 +9,7 @@ from django.utils.translation import ngettext
 
 from shop.core import money, spreadsheets
 from shop.sales import options
-from shop.sales.importing.changes import Change, Edit
+from shop.sales.importing.changes import Edit, ProductChange
 from shop.sales.importing.report import Example
 from shop.sales.models import Product, Variant
 
@@ -17,7 +17,7 @@ MAX_DETAILS = 8
 _UNSHOWN = ("handle", "source", "source_sku", "position")
 
 
-def describe(change: Change) -> Example:
+def describe(change: ProductChange) -> Example:
     details = list(_changed(change) if change.product.old else _new(change))
     if len(details) > MAX_DETAILS:
         details[MAX_DETAILS:] = [_("And %d more.") % (len(details) - MAX_DETAILS)]
@@ -25,7 +25,7 @@ def describe(change: Change) -> Example:
     return Example(change.listing.row, name, details)
 
 
-def _new(change: Change) -> Iterator[str]:
+def _new(change: ProductChange) -> Iterator[str]:
     variants, pictures = len(change.variants), len(change.pictures)
     stated = (
         edit.new.get("sale_price") or edit.new.get("regular_price") for edit in change.variants
@@ -40,7 +40,7 @@ def _new(change: Change) -> Iterator[str]:
     yield ", ".join(filter(None, parts))
 
 
-def _changed(change: Change) -> Iterator[str]:
+def _changed(change: ProductChange) -> Iterator[str]:
     yield from _differences(Product, change.product)
     for edit in (*change.variants, *change.retired):
         label = _short(options.display((edit.new | edit.old).get("options", [])))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
-from shop.sales.importing.changes import Change, Edit
+from shop.sales.importing.changes import Edit, ProductChange
 from shop.sales.importing.columns import Columns
 from shop.sales.importing.describing import describe
 from shop.sales.importing.listings import MAX_CATEGORIES, MAX_PICTURES, MAX_VARIANTS
@@ -12,7 +12,7 @@ from shop.sales.importing.report import MAX_EXAMPLES, Report, Totals
 from shop.sales.services import is_over
 
 
-def review(change: Change, columns: Columns, report: Report) -> bool:
+def review(change: ProductChange, columns: Columns, report: Report) -> bool:
     """Put a change in the report, and say whether there is anything to write."""
     listing = change.listing
     if listing.excuse and not change.product.old:
@@ -38,7 +38,7 @@ def too_large() -> str:
     ) % {"variants": MAX_VARIANTS, "pictures": MAX_PICTURES, "categories": MAX_CATEGORIES}
 
 
-def _faults(change: Change, columns: Columns) -> Iterator[tuple[int, str, str]]:
+def _faults(change: ProductChange, columns: Columns) -> Iterator[tuple[int, str, str]]:
     listing = change.listing
     if not change.product.old and not listing.name:
         yield listing.row, "name", _("The shop has no such product, and a new one needs a name.")
@@ -76,7 +76,7 @@ def _faults(change: Change, columns: Columns) -> Iterator[tuple[int, str, str]]:
         yield listing.row, "name", too_large()
 
 
-def _notes(change: Change) -> Iterator[tuple[int, str]]:
+def _notes(change: ProductChange) -> Iterator[tuple[int, str]]:
     listing = change.listing
     for item in change.stock_kept:
         yield item.row, _("The shop's stock differs, and is kept. --update-stock takes the file's.")

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from shop.core.errors import ShopError
 from shop.sales import index, stock
 from shop.sales.importing.categories import Categories
-from shop.sales.importing.changes import Change, Edit, compare
+from shop.sales.importing.changes import Edit, ProductChange, compare
 from shop.sales.importing.listings import Listing
 from shop.sales.models import Picture, Product, Variant
 
@@ -110,7 +110,7 @@ def apply(listings: list[Listing], categories: Categories, *, update_stock: bool
     index.refresh([_id(each.product) for each in changes])
 
 
-def _is_complete(change: Change) -> bool:
+def _is_complete(change: ProductChange) -> bool:
     """What the check took for an update may have nothing left to update."""
     priced = all(edit.old or "regular_price" in edit.new for edit in change.variants)
     return priced and bool(change.product.old or change.listing.name)
@@ -138,7 +138,7 @@ def _save(model: type[models.Model], edits: list[Edit]) -> None:
         )
 
 
-def _categorise(changes: list[Change], categories: Categories) -> None:
+def _categorise(changes: list[ProductChange], categories: Categories) -> None:
     member = Product.categories.through
     wanted = {_id(each.product): each.listing.categories or [] for each in changes}
     leaving = [_id(each.product) for each in changes if each.leaves_categories]

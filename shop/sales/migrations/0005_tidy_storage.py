@@ -14,7 +14,7 @@ def schedule(apps, schema_editor):
     # The database can speak only for the files that were there when it was last in use.
     used = [latest("admin.LogEntry", "action_time"), latest("sales.Product", "created")]
     if last_used := max(filter(None, used), default=None):
-        apps.get_model("core", "DueWork").objects.using(alias).create(
+        apps.get_model("jobs", "Job").objects.using(alias).create(
             task="shop.sales.pictures.files.tidy_storage",
             arguments=[last_used.isoformat()],
             due=timezone.now(),
@@ -24,7 +24,7 @@ def schedule(apps, schema_editor):
 class Migration(migrations.Migration):
     dependencies = [
         ("admin", "0003_logentry_add_action_flag_choices"),
-        ("core", "0003_work_given_up"),
+        ("jobs", "0001_initial"),
         ("sales", "0004_discarded_files_and_source_sku"),
     ]
 

@@ -17,6 +17,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext as _
 
 from shop.accounts.models import Address, User
+from shop.content.models import Policy
 from shop.core import money
 from shop.deposits.models import Entry
 from shop.orders.models import Document, DocumentLine, Event, Order, Parcel
@@ -24,10 +25,9 @@ from shop.payments import sources
 from shop.payments.gateways import Gateway
 from shop.payments.models import SavedMethod, Status
 from shop.refunds.models import Return
-from shop.storefront import context_processors, unsent, variants
+from shop.storefront import layout, unsent, variants
 from shop.storefront.forms.base import postal_fields
 from shop.storefront.pages import Sheet
-from shop.support.models import Policy
 
 register = template.Library()
 
@@ -199,7 +199,7 @@ def document_sums(document: Document) -> dict[str, Any]:
 
 @register.simple_tag
 def terms_of_sale() -> Policy | None:
-    return context_processors.current().terms
+    return layout.current().terms
 
 
 @register.simple_tag

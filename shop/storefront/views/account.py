@@ -18,12 +18,12 @@ from shop.deposits.models import Entry
 from shop.orders import access
 from shop.payments import charges, sources
 from shop.payments.models import Payment, Status
+from shop.reviews import favourites
 from shop.storefront import gateway
 from shop.storefront.forms.account import AddressForm, NameForm, TokenForm
 from shop.storefront.forms.paying import TopUpForm
 from shop.storefront.pages import PAGE_SIZE, Sheet, for_customers, page_number, sheet
 from shop.storefront.submissions import once, posted, submit
-from shop.support import favourites
 
 RECENT_ORDERS = 3
 

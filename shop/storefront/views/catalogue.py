@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from shop.core.errors import NotFound
 from shop.sales.browsing import Filters, Sort, browse
 from shop.sales.models import Category
-from shop.storefront import context_processors
+from shop.storefront import layout
 from shop.storefront.forms.catalogue import FilterForm
 from shop.storefront.pages import PAGE_SIZE, Sheet, page_number, public
 
@@ -26,7 +26,7 @@ def home(request: HttpRequest) -> HttpResponse:
 @public
 def products(request: HttpRequest, slug: str = "") -> HttpResponse:
     category = _category(slug) if slug else None
-    tree = context_processors.current().tree
+    tree = layout.current().tree
     form, number = FilterForm(request.GET), page_number(request)
     filters = form.filters(slug)
     page = browse(filters, form.order, (number - 1) * PAGE_SIZE, PAGE_SIZE)
@@ -45,10 +45,10 @@ def products(request: HttpRequest, slug: str = "") -> HttpResponse:
 
 
 def _category(slug: str) -> Category:
-    if found := context_processors.current().tree.find(slug):
+    if found := layout.current().tree.find(slug):
         return found
     # An import in another process may have made it a moment ago.
     if slug.isprintable() and (found := Category.objects.filter(slug=slug).first()):
-        context_processors.forget()
+        layout.forget()
         return found
     raise NotFound(_("There is no such category."))

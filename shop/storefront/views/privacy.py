@@ -7,10 +7,10 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from shop.accounts.models import User
+from shop.privacy import erasure
 from shop.storefront.forms.account import DeleteAccountForm
 from shop.storefront.pages import for_customers
 from shop.storefront.submissions import posted, submit
-from shop.support import erasure
 
 
 @for_customers

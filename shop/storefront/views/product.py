@@ -13,16 +13,17 @@ from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
 from shop.core import money
+from shop.reviews import favourites, questions
+from shop.reviews import services as reviews
+from shop.reviews.models import Review
 from shop.sales import browsing, descriptions
 from shop.sales.browsing import Detail
 from shop.sales.models import Variant, product_url
-from shop.storefront import context_processors, structured
+from shop.storefront import layout, structured
 from shop.storefront.forms.account import QuestionForm, ReviewForm
 from shop.storefront.forms.catalogue import AddToCartForm
 from shop.storefront.pages import for_customers, public, sheet
 from shop.storefront.submissions import once, posted, submit
-from shop.support import favourites, questions, reviews
-from shop.support.models import Review
 
 #: With this many left or fewer, the page says how many.
 FEW = 5
@@ -81,7 +82,7 @@ def favourite(request: HttpRequest, user: User, handle: str) -> HttpResponse:
 def _show(request: HttpRequest, detail: Detail, **faulty: Any) -> HttpResponse:
     pk, user = detail.product.pk, Shopper.of(request).user
     form = faulty.get("form") or AddToCartForm(None, detail)
-    tree, rating = context_processors.current().tree, reviews.rating(pk)
+    tree, rating = layout.current().tree, reviews.rating(pk)
     paths = [tree.path(each) for each in detail.product.categories.values_list("pk", flat=True)]
     written: QuerySet[Review] | list[Review] = reviews.public(pk) if rating.count else []
     context = {

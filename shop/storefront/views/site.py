@@ -7,12 +7,12 @@ from django.utils.encoding import iri_to_uri
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
+from shop.content import policies
+from shop.content.models import Policy
 from shop.jobs import mail
 from shop.sales.models import Category, Product, Variant, product_url
-from shop.storefront import context_processors, theme
+from shop.storefront import layout, theme
 from shop.storefront.pages import public
-from shop.support import policies
-from shop.support.models import Policy
 
 #: Each part of the sitemap covers this many product ids. The protocol allows 50,000 addresses.
 PART = 10_000
@@ -63,7 +63,7 @@ def sitemap_part(request: HttpRequest, part: int) -> HttpResponse:
     )
     paths = [product_url(handle) for handle in products.values_list("handle", flat=True)]
     if part == 0:
-        site = context_processors.current()
+        site = layout.current()
         others: list[Category | Policy] = [*site.tree.all, *site.policies]
         paths = ["/", "/products/", *(each.get_absolute_url() for each in others), *paths]
     return _xml(request, "urlset", "url", paths)

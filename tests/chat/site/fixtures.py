@@ -26,10 +26,10 @@ def theatre(settings, monkeypatch):
             "DIRS": [Path(__file__).parent / "templates"],
             "APP_DIRS": True,
             "OPTIONS": {
-                "context_processors": [
-                    "django.template.context_processors.request",
-                    "django.contrib.auth.context_processors.auth",
-                    "django.contrib.messages.context_processors.messages",
+                "layout": [
+                    "django.template.layout.request",
+                    "django.contrib.auth.layout.auth",
+                    "django.contrib.messages.layout.messages",
                 ]
             },
         }

@@ -9,14 +9,14 @@ from agentcore.drf import guest_mark
 from chat.models import Conversation
 from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
-from shop.core.models import DueWork
 from shop.jobs import mail
 from shop.jobs import services as jobs
+from shop.jobs.models import Job
 from shop.orders import access, funds
-from shop.orders.models import Order, Pass
+from shop.orders.models import GuestAccess, Order
 from shop.payments import sandbox
 from shop.payments.models import Payment
-from shop.support import erasure
+from shop.privacy import erasure
 from tests.shop import factories as make
 from tests.shop.accounts.conftest import Person, inbox
 from tests.shop.trade import by_customer, refused
@@ -88,7 +88,7 @@ def test_erasure_covers_the_guest_orders_that_an_account_lists(joined, verified)
         erasure.erase(pat.user)
     make.deliver(order)
     mail.send(PAT, "Refused", "Text")
-    DueWork.objects.filter(arguments__1="Refused").update(due=None, attempts=1)
+    Job.objects.filter(arguments__1="Refused").update(due=None, attempts=1)
 
     erasure.erase(pat.user)
     jobs.sweep()
@@ -106,7 +106,7 @@ def test_erasure_covers_the_guest_orders_that_an_account_lists(joined, verified)
 def test_an_upgrade_takes_back_others_orders_and_follows_changed_addresses():
     pat = make.customer(email=PAT)
     own, others = buy(Person()), buy(Person(), SAM)
-    Pass.objects.update(holder=Shopper(pat).key)
+    GuestAccess.objects.update(holder=Shopper(pat).key)
     placed = make.order(pat, {make.variant(): 1})
     Order.objects.filter(pk=placed.pk).update(email="old@example.com")
 

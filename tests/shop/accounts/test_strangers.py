@@ -10,7 +10,8 @@ from shop.orders import holds
 from shop.orders.models import Hold, Order
 from shop.payments import sandbox, sources
 from shop.payments.models import Payment
-from shop.support import erasure, questions
+from shop.privacy import erasure
+from shop.reviews import questions
 from tests.shop import factories as make
 from tests.shop.accounts.conftest import Person, inbox, links
 from tests.shop.trade import in_stock

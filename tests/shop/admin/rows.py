@@ -6,16 +6,18 @@ from django.utils import timezone
 
 from shop.accounts import services as accounts
 from shop.accounts import tokens
+from shop.content.models import Policy
 from shop.core.admin_base import ShopAdmin
-from shop.core.models import DueWork, Shop
+from shop.core.models import Shop
 from shop.deposits import services as deposits
+from shop.jobs.models import Job
 from shop.orders import deliveries
 from shop.orders.changes import Actor, changing
 from shop.refunds import requests
 from shop.refunds.cancellations import Credit, refund
+from shop.reviews import questions
+from shop.reviews import services as reviews
 from shop.sales.models import ImportJob, PictureChore
-from shop.support import questions, reviews
-from shop.support.models import Policy
 from tests.shop import factories as make
 
 OWNERS = [each for each in admin.site._registry.values() if isinstance(each, ShopAdmin)]
@@ -48,7 +50,7 @@ def fill(text="Words"):
     picture = thing.product.pictures.create(link=f"https://pictures.example/{text}")
     PictureChore.objects.create(picture=picture, failure=text)
     Group.objects.create(name=f"{text} {number}")
-    DueWork.objects.create(
+    Job.objects.create(
         task="a.task", arguments=["secret"], due=timezone.now(), attempts=3, last_error=text
     )
     return order

@@ -7,13 +7,13 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from shop.core.models import DueWork
 from shop.coupons.models import Coupon
 from shop.deposits import services as deposits
 from shop.jobs import services as jobs
+from shop.jobs.models import Job
 from shop.payments import sandbox
 from shop.payments.models import Payment, Refund
-from shop.support.models import Question
+from shop.reviews.models import Question
 from tests.shop import factories as make
 from tests.shop.admin.rows import OWNERS, fill
 from tests.shop.staff import member
@@ -187,7 +187,7 @@ def test_an_action_leads_back_only_to_this_site(office, order):
 def test_a_retry_leaves_alone_a_task_that_may_be_running(office):
     now = timezone.now()
     waiting, running = (
-        DueWork.objects.create(task="a.b", arguments=[], attempts=9, due=now + wait)
+        Job.objects.create(task="a.b", arguments=[], attempts=9, due=now + wait)
         for wait in (jobs.SLOWEST_RETRY, jobs.LEASE)
     )
     act(office, waiting, "retry"), act(office, running, "retry")
@@ -198,11 +198,11 @@ def test_a_retry_leaves_alone_a_task_that_may_be_running(office):
 def test_answering_in_the_admin_emails_the_asker(office, owner):
     fill()
     question = Question.objects.get()
-    office.post(f"/admin/support/question/{question.pk}/change/", {"answer": "Quite so."})
+    office.post(f"/admin/reviews/question/{question.pk}/change/", {"answer": "Quite so."})
 
     question.refresh_from_db()
     assert (question.answer, question.answered_by) == ("Quite so.", owner)
-    assert "Quite so." in str(DueWork.objects.latest("pk").arguments)
+    assert "Quite so." in str(Job.objects.latest("pk").arguments)
 
 
 def test_the_coupon_form_takes_decimals_and_keeps_the_models_rules(office):

@@ -6,8 +6,9 @@ from django.urls import reverse
 from shop.accounts.shopper import Shopper
 from shop.backoffice import roles
 from shop.backoffice.admin import AREAS
-from shop.core.models import DueWork, Shop
-from shop.support.models import Policy
+from shop.content.models import Policy
+from shop.core.models import Shop
+from shop.jobs.models import Job
 from tests.shop import factories as make
 from tests.shop.admin.rows import OWNERS, fill
 from tests.shop.staff import in_role, member
@@ -119,19 +120,19 @@ def test_a_guests_link_never_shows_and_cannot_be_guessed_through_a_filter(office
     Shop.objects.filter(pk=Shop.current().pk).update(bank_details="Bank")
     guest = {"email": "guest@example.com", "new_address": make.ADDRESS}
     order = make.order(Shopper(guest="g"), {make.variant(): 1}, "bank_transfer", **guest)
-    DueWork.objects.update(attempts=1)
-    [email] = [each for each in DueWork.objects.all() if order.link_key in str(each.arguments)]
+    Job.objects.update(attempts=1)
+    [email] = [each for each in Job.objects.all() if order.link_key in str(each.arguments)]
 
-    for page in ("orders/order/", f"orders/order/{order.pk}/change/", "core/duework/"):
+    for page in ("orders/order/", f"orders/order/{order.pk}/change/", "jobs/job/"):
         assert order.link_key not in office.get(f"/admin/{page}").text
-    assert order.link_key not in office.get(f"/admin/core/duework/{email.pk}/change/").text
-    for page in ("orders/order/?link_key__startswith=a", "core/duework/?arguments__icontains=a"):
+    assert order.link_key not in office.get(f"/admin/jobs/job/{email.pk}/change/").text
+    for page in ("orders/order/?link_key__startswith=a", "jobs/job/?arguments__icontains=a"):
         assert office.get(f"/admin/{page}").status_code == 400
 
 
 def test_not_even_a_superuser_can_edit_or_delete_a_ledger(office):
     fill()
-    ledgers = {"order", "document", "payment", "refund", "return", "deposit", "entry", "duework"}
+    ledgers = {"order", "document", "payment", "refund", "return", "deposit", "entry", "job"}
 
     for owner in (each for each in OWNERS if each.opts.model_name in ledgers):
         row = owner.get_queryset(None).first()

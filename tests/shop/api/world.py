@@ -10,7 +10,7 @@ from shop.deposits import services as deposits
 from shop.orders import deliveries
 from shop.payments import sandbox
 from shop.refunds import requests
-from shop.support import favourites, questions
+from shop.reviews import favourites, questions
 from tests.shop import factories as make
 from tests.shop.trade import by_customer, by_staff, line_ids
 

@@ -34,7 +34,7 @@ def test_seeing_orders_is_not_enough_to_export_them(client, role, may):
 def test_an_upgrade_gives_paying_out_and_exporting_to_the_roles_that_handle_money():
     before = {
         "Manager": (MANAGER, {PAY, EXPORT}),
-        "Front desk": (SUPPORT - {"support.change_review"}, {PAY}),
+        "Front desk": (SUPPORT - {"reviews.change_review"}, {PAY}),
         "Books": (ACCOUNTANT, {EXPORT}),
         "Warehouse": ({"refunds.decide_return", "orders.view_order"}, set()),
         "Packers": (WAREHOUSE | {"accounts.view_user"}, set()),

@@ -14,8 +14,8 @@ from shop.deposits.models import Entry
 from shop.jobs import services as jobs
 from shop.orders.models import Order
 from shop.payments.models import Payment
-from shop.support import erasure
-from shop.support.models import Review
+from shop.privacy import erasure
+from shop.reviews.models import Review
 from tests.shop import factories as make
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgres]
@@ -164,5 +164,5 @@ def test_a_review_is_found_by_its_text_its_customer_or_its_product(client):
         product = make.variant(name=name).product
         Review.objects.create(product=product, user=make.customer(email=email), rating=2, text=text)
     client.force_login(make.owner())
-    counts = [listed(client, "support/review", q) for q in ("drip", "ada@", "teapot", "kettle", "")]
+    counts = [listed(client, "reviews/review", q) for q in ("drip", "ada@", "teapot", "kettle", "")]
     assert counts == [1, 1, 1, 0, 2]

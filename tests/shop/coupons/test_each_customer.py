@@ -10,7 +10,7 @@ from shop.carts import coupons
 from shop.carts import services as carts
 from shop.coupons import services
 from shop.coupons.models import Use
-from shop.support import erasure
+from shop.privacy import erasure
 from tests.shop import factories as make
 from tests.shop.trade import refused
 

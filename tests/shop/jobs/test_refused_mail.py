@@ -8,14 +8,14 @@ from aiosmtpd.smtp import SMTP, AuthResult
 from django.test import Client
 
 from shop.accounts import staff
-from shop.core.models import DueWork
 from shop.jobs import mail
 from shop.jobs import services as jobs
+from shop.jobs.models import Job
 from shop.operations import sweeper
 from shop.operations.logs import request_id
 from tests.shop import factories as make
 
-LIST = "/admin/core/duework/"
+LIST = "/admin/jobs/job/"
 
 
 class MailServer:
@@ -75,7 +75,7 @@ def office(db):
 
 
 def press(office, button):
-    page = f"{LIST}{DueWork.objects.get().pk}/do/{button}/"
+    page = f"{LIST}{Job.objects.get().pk}/do/{button}/"
     return office.post(page, {"once": button}, follow=True)
 
 
@@ -90,7 +90,7 @@ def test_a_refusal_is_final_and_staff_see_its_order_and_recipient(smtp, later, o
     for words in ("Email: Order 26: Confirmed", "typo@example.com", "Given up", "550 No such user"):
         assert words in page
     assert "/admin/orders/order/26/change/" in page
-    page += office.get(f"{LIST}{DueWork.objects.get().pk}/change/").text
+    page += office.get(f"{LIST}{Job.objects.get().pk}/change/").text
     assert "shop.jobs.mail" not in page and "secret link" not in page
 
 
@@ -152,10 +152,10 @@ def test_what_was_given_up_goes_when_dismissed_or_after_a_month(smtp, later, off
     mail.send("pat@example.com", "Hello", "Text")
     later()
     assert "will not be sent" in press(office, "dismiss").text
-    assert not DueWork.objects.exists()
+    assert not Job.objects.exists()
     mail.send("pat@example.com", "Hello", "Text")
     later()
     for days, left in ((29, 1), (2, 0)):
         later(days=days)
         sweeper.tidy()
-        assert DueWork.objects.count() == left
+        assert Job.objects.count() == left

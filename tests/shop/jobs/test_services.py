@@ -4,9 +4,9 @@ import pytest
 from django.db import transaction
 from django.utils import timezone
 
-from shop.core.models import DueWork
 from shop.jobs import mail
 from shop.jobs import services as jobs
+from shop.jobs.models import Job
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgres]
 runs = []
@@ -46,11 +46,11 @@ def test_work_waits_for_its_time(later):
 def test_work_that_fails_is_kept_with_its_error_and_tried_until_it_succeeds(later):
     jobs.schedule(fail_at_first, 2)
     later()
-    assert "down" in DueWork.objects.get().last_error
+    assert "down" in Job.objects.get().last_error
     later()
     later()
     assert len(runs) == 3
-    assert not DueWork.objects.exists()
+    assert not Job.objects.exists()
 
 
 def test_a_second_sweep_leaves_running_work_alone():

@@ -13,9 +13,9 @@ from shop.deposits import services as deposits
 from shop.orders import funds, reports
 from shop.payments import charges, refunds, sandbox, sources
 from shop.payments.models import Refund
+from shop.privacy import erasure
 from shop.refunds import decisions, requests
 from shop.sales import stock
-from shop.support import erasure
 from tests.shop import factories as make
 from tests.shop.payments.trade import buy, cancel, fresh, refund_rows
 from tests.shop.staff import in_role

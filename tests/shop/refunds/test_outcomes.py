@@ -9,10 +9,10 @@ from shop.orders.amendments import Swap
 from shop.orders.deliveries import Tracking
 from shop.payments import charges, refunds
 from shop.payments.models import Payment, Refund
+from shop.privacy import erasure
 from shop.refunds import decisions
 from shop.refunds.cancellations import Credit, refund
 from shop.refunds.requests import request_exchange, request_return, withdraw
-from shop.support import erasure
 from tests.shop import factories as make
 from tests.shop.trade import by_customer, by_staff, in_stock, line_ids
 

@@ -9,9 +9,10 @@ from shop.orders import deliveries
 from shop.orders.changes import Actor, changing
 from shop.payments import sandbox
 from shop.refunds import requests
+from shop.reviews import favourites, questions
+from shop.reviews import services as reviews
 from shop.sales import index
 from shop.sales.models import Category
-from shop.support import favourites, questions, reviews
 from tests.shop import factories
 
 MARKUP = "\"'></script></textarea><planted onx=1>"

@@ -9,6 +9,7 @@ from drf_spectacular.generators import SchemaGenerator
 
 from chat.models import Conversation
 from shop.accounts import tokens
+from shop.content.models import Policy
 from shop.deposits import services as deposits
 from shop.operations import audit
 from shop.orders import deliveries, funds
@@ -18,7 +19,6 @@ from shop.payments import charges, sources
 from shop.project.asgi import site
 from shop.refunds.models import Return
 from shop.sales.models import Category
-from shop.support.models import Policy
 from tests.chat.wire import Chat, Server
 from tests.shop import factories
 from tests.shop.payments.trade import fresh

@@ -6,8 +6,9 @@ import pytest
 from django.contrib.sessions.models import Session
 
 from shop.carts.models import CartLine
+from shop.content.models import Policy
+from shop.reviews.models import Question, Review
 from shop.sales.models import Category, Product
-from shop.support.models import Policy, Question, Review
 from tests.shop import factories
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from shop.accounts.models import Address
+from shop.content.models import Policy
 from shop.deposits import services as deposits
 from shop.operations import audit
 from shop.orders.models import Order
@@ -8,7 +9,6 @@ from shop.payments import sandbox
 from shop.payments.models import Payment
 from shop.sales import stock
 from shop.sales.models import Variant
-from shop.support.models import Policy
 from tests.shop import factories
 from tests.shop.storefront.visitor import Visitor
 

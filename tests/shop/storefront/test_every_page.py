@@ -8,8 +8,8 @@ from django.db import connection
 from django.template.loader import render_to_string
 from django.test.utils import CaptureQueriesContext
 
+from shop.content.models import Policy
 from shop.sales.models import Product
-from shop.support.models import Policy
 from tests.shop import factories
 from tests.shop.storefront.filling import MARKUP, fill
 from tests.shop.storefront.visitor import Page, Visitor

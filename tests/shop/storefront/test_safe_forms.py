@@ -16,9 +16,9 @@ from shop.orders import access
 from shop.orders.models import Order
 from shop.pricing.models import TaxRate
 from shop.refunds.models import Return
+from shop.reviews.models import Question, Review
 from shop.sales.models import Variant
 from shop.storefront import unsent
-from shop.support.models import Question, Review
 from tests.shop import factories
 from tests.shop.storefront.visitor import Visitor
 

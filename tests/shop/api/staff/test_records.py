@@ -2,7 +2,8 @@ import pytest
 
 from shop.coupons.models import Coupon
 from shop.deposits import services as deposits
-from shop.support import questions, reviews
+from shop.reviews import questions
+from shop.reviews import services as reviews
 from tests.shop import factories as make
 from tests.shop.staff import in_role
 

@@ -6,8 +6,8 @@ from django.db import connections
 from django.utils import timezone
 from rest_framework.test import APIClient
 
-from shop.core.models import DueWork
 from shop.jobs import services as jobs
+from shop.jobs.models import Job
 from shop.operations import audit
 from tests.shop import factories
 from tests.shop.payments.trade import buy, fresh
@@ -27,7 +27,7 @@ def wait(monkeypatch):
     def pass_time(**span):
         nonlocal ahead
         end = timezone.now() + timedelta(**span)
-        while work := DueWork.objects.filter(due__lte=max(end, timezone.now())).order_by("due"):
+        while work := Job.objects.filter(due__lte=max(end, timezone.now())).order_by("due"):
             ahead += max(work[0].due - timezone.now(), timedelta())
             jobs.sweep()
         ahead += max(end - timezone.now(), timedelta())
@@ -115,7 +115,7 @@ def cardholder(account):
 @pytest.fixture
 def settled():
     """Says whether all work is done, apart from the standing watch over refunds."""
-    return lambda: not DueWork.objects.exclude(task__endswith=".watch").exists()
+    return lambda: not Job.objects.exclude(task__endswith=".watch").exists()
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from uuid import uuid4
 
 import pytest
 
-from shop.core.models import DueWork
+from shop.jobs.models import Job
 from shop.payments.models import Payment
 from tests.shop.payments.trade import buy, fresh
 from tests.stripe_server import signed
@@ -73,11 +73,11 @@ def test_events_of_other_shops_on_the_account_are_ignored(server, deliver, subje
 )
 def test_an_event_without_a_good_signature_is_refused(account, post_event, send):
     account.pay(buy()[1].action_url)
-    before = DueWork.objects.count()
+    before = Job.objects.count()
     response = post_event(*send(account.events[-1]))
     assert response.status_code == 400
     assert "bad_signature" in response.text
-    assert DueWork.objects.count() == before
+    assert Job.objects.count() == before
 
 
 def test_with_no_webhook_secret_no_event_is_taken_and_payments_still_settle(

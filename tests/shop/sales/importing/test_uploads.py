@@ -10,8 +10,8 @@ from django.db import OperationalError, connection
 from django.utils import timezone
 
 from shop.core.errors import ShopError
-from shop.core.models import DueWork
 from shop.jobs import services as jobs
+from shop.jobs.models import Job
 from shop.sales import stock
 from shop.sales.importing import Settings, check, checking, listings, staging, uploads, writing
 from shop.sales.models import ImportBatch, ImportJob, Product, Variant
@@ -178,7 +178,7 @@ def test_after_a_crash_it_goes_on_and_sets_no_stock_twice(monkeypatch):
         broken.setattr(writing.index, "refresh", crash)
         step()
     assert Product.objects.count() == 2
-    DueWork.objects.filter(attempts=1).update(due=timezone.now())
+    Job.objects.filter(attempts=1).update(due=timezone.now())
     assert (settle().pk, settle().done) == (job.pk, 6)
     assert variants("stock") == [3, 7, 7, 7, 7, 7]
 
@@ -240,7 +240,7 @@ def test_a_file_that_nobody_confirms_is_deleted(time_machine):
     settle()
     time_machine.move_to(timezone.now() + uploads.KEPT)
     assert settle().status == "stopped"
-    assert not default_storage.exists(job.stored) and not DueWork.objects.exists()
+    assert not default_storage.exists(job.stored) and not Job.objects.exists()
 
 
 def test_real_catalogues_wait_in_the_database_without_loss(shared):

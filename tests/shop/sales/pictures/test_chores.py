@@ -7,9 +7,9 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from shop.core.models import DueWork
 from shop.core.pictures import checks
 from shop.jobs import services as jobs
+from shop.jobs.models import Job
 from shop.sales import services
 from shop.sales.models import Picture, PictureChore
 from shop.sales.pictures import chores
@@ -130,7 +130,7 @@ def test_a_slow_server_holds_up_no_sweep_and_each_picture_is_fetched_once(linkin
             thread.join(20)
     assert (chores.progress().copied, len(old_shop.requests)) == (8, 8)
     assert chores.keep_going() is None
-    assert DueWork.objects.count() == 1
+    assert Job.objects.count() == 1
 
 
 def test_the_action_copies_the_chosen_products_and_the_page_lists_failures(linking, office):

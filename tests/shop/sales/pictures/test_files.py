@@ -11,8 +11,9 @@ from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.db.models import F
 
-from shop.core.models import DueWork, Shop
+from shop.core.models import Shop
 from shop.jobs import services as jobs
+from shop.jobs.models import Job
 from shop.sales.models import Picture, Product
 from shop.sales.pictures import chores, files
 from tests.shop.sales.pictures.conftest import PLACE, image, photograph, served, stored
@@ -35,7 +36,7 @@ def after_sweep():
     chores.work_off()
     while jobs.sweep():
         pass
-    assert not DueWork.objects.exists()
+    assert not Job.objects.exists()
     return stored()
 
 
@@ -147,7 +148,7 @@ def test_a_repair_that_dies_at_any_step_loses_no_picture(earlier_shop, monkeypat
             raise SystemExit
 
     migrate()
-    arguments = DueWork.objects.get(task__endswith="tidy_storage").arguments
+    arguments = Job.objects.get(task__endswith="tidy_storage").arguments
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(files, "_repoint", dying)
         files.tidy_storage(*arguments)

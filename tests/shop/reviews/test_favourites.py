@@ -1,6 +1,6 @@
 import pytest
 
-from shop.support import favourites
+from shop.reviews import favourites
 from tests.shop import factories as make
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgres]

@@ -10,10 +10,10 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 from shop.accounts.models import User
 from shop.core.admin_base import ShopAdmin
 from shop.core.badges import badge
+from shop.reviews import questions
+from shop.reviews.models import Question, Review
 from shop.sales import inventory
 from shop.sales.models import Product
-from shop.support import questions
-from shop.support.models import Policy, Question, Review
 
 
 class CustomersTextAdmin(ShopAdmin):
@@ -114,14 +114,3 @@ class QuestionAdmin(CustomersTextAdmin):
             if question.answer
             else badge("unanswered", _("Unanswered"))
         )
-
-
-@admin.register(Policy)
-class PolicyAdmin(ShopAdmin):
-    list_display = ["title", "slug", "is_published"]
-    prepopulated_fields = {"slug": ["title"]}
-    search_fields = ["title", "body"]
-
-    def get_form(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
-        tall = UnfoldAdminTextareaWidget(attrs={"rows": 22})
-        return super().get_form(request, obj, widgets={"body": tall}, **kwargs)

@@ -9,8 +9,8 @@ from shop.accounts.models import User
 from shop.core.errors import Invalid, NotFound
 from shop.core.rates import RateLimit
 from shop.jobs import mail
-from shop.support import products
-from shop.support.models import Question
+from shop.reviews import products
+from shop.reviews.models import Question
 
 ASKED = RateLimit("product-questions", 10)
 #: For all askers together, since accounts are free. The dashboard counts every question.
@@ -41,7 +41,7 @@ def ask(user: User, product_id: int, text: str) -> Question:
     ASKED.spend(str(user.pk))
     question.save()
     if NOTICES.allows("staff"):
-        link = mail.absolute(f"/admin/support/question/{question.pk}/change/")
+        link = mail.absolute(f"/admin/reviews/question/{question.pk}/change/")
         staff.notify(_("A question about %s") % question.product, f"{question.text}\n\n{link}")
     return question
 

@@ -9,10 +9,10 @@ from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from shop.content.models import Policy
 from shop.core.errors import NotFound
 from shop.core.models import Shop
 from shop.sales.search import passages
-from shop.support.models import Policy
 
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
 

@@ -8,9 +8,10 @@ from shop.accounts import tokens
 from shop.deposits import services as deposits
 from shop.orders import deliveries
 from shop.orders.models import Document, Order
+from shop.privacy import erasure
 from shop.refunds import cancellations, decisions
 from shop.refunds.models import Return
-from shop.support import erasure, reviews
+from shop.reviews import services as reviews
 from tests.shop import factories as make
 from tests.shop.admin.test_actions import act
 from tests.shop.api import world

@@ -4,9 +4,9 @@ from django.utils.translation import gettext as _
 
 from shop.accounts.models import User
 from shop.core.errors import ShopError
+from shop.reviews import products
+from shop.reviews.models import Favourite
 from shop.sales.browsing import Filters, Page, Sort, browse
-from shop.support import products
-from shop.support.models import Favourite
 
 MAX_FAVOURITES = 500
 

@@ -2,8 +2,8 @@ import pytest
 
 from shop.core.errors import ShopError
 from shop.jobs import services as jobs
-from shop.support import questions
-from shop.support.models import Question
+from shop.reviews import questions
+from shop.reviews.models import Question
 from tests.shop import factories as make
 
 pytestmark = pytest.mark.django_db

@@ -17,11 +17,11 @@ from shop.deposits import services as deposits
 from shop.jobs import mail
 from shop.jobs import services as jobs
 from shop.orders import access, funds
-from shop.orders.models import Event, Hold, Order, Parcel, ParcelEvent, Pass
+from shop.orders.models import Event, GuestAccess, Hold, Order, Parcel, ParcelEvent
 from shop.payments import charges, disputes, sources
 from shop.payments.models import Payment, Status
 from shop.refunds.models import Return
-from shop.support.models import Favourite, Question, Review
+from shop.reviews.models import Favourite, Question, Review
 
 FINISHED = (Order.Status.DELIVERED, Order.Status.CANCELLED, Order.Status.EXPIRED)
 
@@ -78,7 +78,7 @@ def erase(user: User) -> None:
         user.addresses.all(),
         user.tokens.all(),
         Cart.objects.filter(owner=key),
-        Pass.objects.filter(Q(holder=key) | Q(order__in=orders)),
+        GuestAccess.objects.filter(Q(holder=key) | Q(order__in=orders)),
         Hold.objects.filter(order__in=orders),
         *(model.objects.filter(user=user) for model in (Claim, Favourite, Review, Question)),
     ):

@@ -6,8 +6,8 @@ from shop.core.errors import ShopError
 from shop.core.models import Shop
 from shop.orders.changes import Actor, changing
 from shop.refunds import cancellations
-from shop.support import reviews
-from shop.support.models import Review
+from shop.reviews import services as reviews
+from shop.reviews.models import Review
 from tests.shop import factories as make
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgres]

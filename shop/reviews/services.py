@@ -12,8 +12,8 @@ from shop.accounts.models import User
 from shop.core import money
 from shop.core.errors import NotFound, ShopError
 from shop.orders.models import Order, OrderLine
-from shop.support import products
-from shop.support.models import Review
+from shop.reviews import products
+from shop.reviews.models import Review
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 import pytest
 
+from shop.content import policies
+from shop.content.models import Policy
 from shop.core.models import Shop
-from shop.support import policies
-from shop.support.models import Policy
 
 pytestmark = pytest.mark.django_db
 

@@ -1,0 +1,1 @@
+"""What customers add to a product: reviews, questions and favourites."""
