@@ -1,4 +1,4 @@
-# A shop on one machine, with HTTPS. docs/production.md says what to put in .env.
+# A shop on one machine, with HTTPS. docs/shop/production.md says what to put in .env.
 
 x-shop: &shop
   build: .

@@ -1,4 +1,4 @@
-"""The `CLERK` setting, with its defaults. docs/clerk.md describes each key."""
+"""The `CLERK` setting, with its defaults. docs/reference/clerk.md describes each key."""
 
 import functools
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The frames that a client may send. docs/websocket.md describes them."""
+"""The frames that a client may send. docs/reference/websocket.md describes them."""
 
 import json
 import re

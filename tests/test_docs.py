@@ -50,17 +50,17 @@ def orders(demo):
 
 def test_the_rest_example_buys(demo):
     before = orders(demo)
-    printed = output_of(start(demo, "api.md"))
+    printed = output_of(start(demo, "reference/api.md"))
     new, *rest = orders(demo)
     assert rest == before and f"Order {new['id']} is confirmed: {new['total']}" in printed
 
 
 def test_the_websocket_example_searches(demo):
-    assert "tool_result products_list" in output_of(start(demo, "websocket.md"))
+    assert "tool_result products_list" in output_of(start(demo, "reference/websocket.md"))
 
 
 def test_the_mcp_example_buys_once_its_user_approves_in_a_browser(demo, chromium):
-    before, example = orders(demo), start(demo, "mcp.md")
+    before, example = orders(demo), start(demo, "clerk/mcp.md")
     try:
         total, link = re.fullmatch(r"Approve (\S+) at (\S+)\n", example.stdout.readline()).groups()
         with browser.open_page(chromium, demo.url) as page:
@@ -97,4 +97,5 @@ def test_over_mcp_a_read_only_token_gets_only_reads_and_an_owner_no_staff_tools(
 
 
 def test_the_guides_correction_is_the_one_that_runs_on_oscar():
-    assert (ROOT / "tests/other_sites/oscar/corrections.py").read_text() in examples("any-site.md")
+    correction = (ROOT / "tests/other_sites/oscar/corrections.py").read_text()
+    assert correction in examples("clerk/README.md")

@@ -1,4 +1,4 @@
-"""Measures how well a model uses a toolbox. docs/evaluation.md describes the cases and scores."""
+"""Measures how well a model uses a toolbox. See docs/clerk/evaluation.md."""
 
 from agentcore.evaluation.cases import Case, CaseError, Check, Expected, Step, Turn
 from agentcore.evaluation.figures import Figures

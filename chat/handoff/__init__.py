@@ -1,1 +1,1 @@
-"""Handing a conversation to the site's staff, and back. docs/handoff.md describes it."""
+"""Handing a conversation to the site's staff, and back. docs/clerk/handoff.md describes it."""

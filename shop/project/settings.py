@@ -1,4 +1,4 @@
-"""Settings, read from the environment or from `.env`. docs/configuration.md lists them."""
+"""Settings, read from the environment or `.env`. docs/reference/configuration.md lists them."""
 
 from datetime import timedelta
 from pathlib import Path

@@ -109,6 +109,7 @@ def test_the_docs_list_every_variable_that_the_settings_or_the_example_name():
     names |= set(re.findall(r"^(?:# )?([A-Z_]+)=", (ROOT / ".env.example").read_text(), re.M))
     for source in (ROOT / "agentcore").rglob("*.py"):
         names |= set(re.findall(r'"((?:AGENT|OPENAI|OTEL)_[A-Z_]+)"', source.read_text()))
-    documented = set(re.findall(r"`([A-Z_]+)`", (ROOT / "docs/configuration.md").read_text()))
+    manual = (ROOT / "docs/reference/configuration.md").read_text()
+    documented = set(re.findall(r"`([A-Z_]+)`", manual))
     assert {"PORT", "AGENT_MODEL"} <= names
     assert names - documented == set()

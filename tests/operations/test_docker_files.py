@@ -27,7 +27,7 @@ def test_the_image_has_the_storage_that_the_guide_names(shopclerk):
     packages = [each for extra in extras for each in declared["optional-dependencies"][extra]]
     assert any(each.startswith("django-storages[s3]") for each in packages)
 
-    guide = (ROOT / "docs/production.md").read_text()
+    guide = (ROOT / "docs/shop/production.md").read_text()
     env = dict(re.findall(r"^(STORAGE_\w+)=(.*)", guide, re.MULTILINE))
     here = {"endpoint_url": f"http://127.0.0.1:{free_port()}", "access_key": "a", "secret_key": "b"}
     env["STORAGE_OPTIONS"] = json.dumps(json.loads(env["STORAGE_OPTIONS"]) | here)

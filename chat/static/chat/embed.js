@@ -1,3 +1,3 @@
-// The one script tag of a front end that signs in by token. docs/any-site.md shows its use.
+// The one script tag of a front end that signs in by token. docs/clerk/deploying.md shows its use.
 
 import(new URL("embedded.js", document.currentScript.src));

@@ -1,1 +1,1 @@
-"""The clerk under test, on a throwaway shop. docs/evaluation.md describes it."""
+"""The clerk under test, on a throwaway shop. docs/clerk/evaluation.md describes it."""

@@ -1,4 +1,4 @@
-"""Product import from Shopify, WooCommerce and plain CSV files. docs/import.md has the formats.
+"""Product import from Shopify, WooCommerce and plain CSV files. See docs/reference/csv.md.
 
     with check(path) as plan:  # reads all of it; raises BadFile
         show(plan.report)

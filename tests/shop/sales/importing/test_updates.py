@@ -188,7 +188,7 @@ def test_replacing_takes_a_product_that_lost_its_price_off_sale(load):
 
 
 def test_the_manuals_examples(load):
-    manual = (ROOT / "docs/import.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/reference/csv.md").read_text(encoding="utf-8")
     for example in re.findall(r"```csv\n(.*?)```", manual, re.DOTALL):
         load(example)
     assert list(shop()) == ["linen-shirt", "mug"]
