@@ -1,15 +1,12 @@
 """Approvals as they are stored. Each change of state happens once, however many ask for it."""
 
 from datetime import timedelta
-from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-import precompiled
 from agentcore.tool import Arguments, Result, Tool
 from chat import conversations, runtime
 from chat.conf import config
@@ -74,16 +71,8 @@ def find(conversation: Conversation, approval_id: str) -> Approval:
 
 
 def unsettled(conversation: Conversation) -> list[Approval]:
-    found = _still_open(conversation.pk)
-    for approval in found:
-        approval.conversation = conversation
-    return found
-
-
-@precompiled.select
-def _still_open(conversation: UUID) -> QuerySet[Approval]:
     states = [State.WAITING, State.RUNNING]
-    return Approval.objects.filter(conversation=conversation, state__in=states).order_by("created")
+    return list(conversation.approvals.filter(state__in=states).order_by("created"))
 
 
 def claim(approval: Approval) -> bool:

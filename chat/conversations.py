@@ -6,7 +6,7 @@ from typing import Any
 
 from django.contrib.auth.signals import user_logged_in
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Max, Q, QuerySet
 from django.dispatch import receiver
 from django.http import HttpRequest
 from django.utils import timezone
@@ -15,7 +15,6 @@ from django.utils.module_loading import import_string
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-import precompiled
 from agentcore.drf import guest_mark
 from agentcore.history import Message
 from agentcore.host import Limits
@@ -35,19 +34,9 @@ LEAST_ENTRY_BYTES = 500
 
 
 def owned_by(visitor: Visitor) -> QuerySet[Conversation]:
-    return _owned(*_owner(visitor))
-
-
-def _owner(visitor: Visitor) -> tuple[Any, str, bool]:
-    # A site's user may have a key of its own type, which only its field can make plain.
-    user = visitor.user and visitor.user._meta.pk.get_prep_value(visitor.user.pk)
-    return user, visitor.guest, visitor.over_mcp
-
-
-def _owned(user: Any, guest: str, over_mcp: bool) -> QuerySet[Conversation]:
-    if user is not None:
-        return Conversation.objects.filter(user=user, errand__isnull=not over_mcp)
-    return Conversation.objects.filter(user=None, guest=guest).exclude(guest="")
+    if visitor.user:
+        return Conversation.objects.filter(user=visitor.user, errand__isnull=not visitor.over_mcp)
+    return Conversation.objects.filter(user=None, guest=visitor.guest).exclude(guest="")
 
 
 def earlier(visitor: Visitor, *, for_staff: bool) -> QuerySet[Conversation]:
@@ -60,18 +49,11 @@ def start(visitor: Visitor, *, for_staff: bool = False) -> Conversation:
 
 
 def find(visitor: Visitor, conversation_id: object) -> Conversation:
+    kept = owned_by(visitor).filter(updated__gt=_oldest_kept())
     try:
-        (conversation,) = _kept(uuid.UUID(str(conversation_id)), _oldest_kept(), *_owner(visitor))
-    except ValueError:
+        return kept.get(pk=uuid.UUID(str(conversation_id)))
+    except (Conversation.DoesNotExist, ValueError):
         raise NotFound(_("There is no such conversation.")) from None
-    return conversation
-
-
-@precompiled.select
-def _kept(
-    pk: uuid.UUID, since: datetime, user: Any, guest: str, over_mcp: bool
-) -> QuerySet[Conversation]:
-    return _owned(user, guest, over_mcp).filter(pk=pk, updated__gt=since)
 
 
 def reload(visitor: Visitor, conversation: Conversation) -> Conversation:
@@ -116,11 +98,11 @@ def record(conversation: Conversation, frame: Frame) -> Frame:
     """Add a frame to the transcript, and give it back with its place there as `seq`."""
     kept = _small_enough(frame)
     weight = max(size(kept), LEAST_ENTRY_BYTES)
-    title = None
+    changes = {"size": F("size") + weight, "updated": timezone.now()}
     if not conversation.title and (words := frame.get("text") or frame.get("title")):
-        title = conversation.title = Truncator(" ".join(words.split())).chars(80)[:80]
+        changes["title"] = conversation.title = Truncator(" ".join(words.split())).chars(80)[:80]
     # The update locks the row, so that entries commit in the order of their numbers.
-    if not _grow(conversation.pk, weight, timezone.now(), title):
+    if not row(conversation).update(**changes):
         raise Gone(_("There is no such conversation."))
     entry = Entry.objects.create(
         conversation=conversation, frame=kept, turn=frame.get("turn"), size=weight
@@ -129,12 +111,6 @@ def record(conversation: Conversation, frame: Frame) -> Frame:
     if conversation.size > config().limits.transcript_bytes:
         _forget_the_start(conversation)
     return {**frame, "seq": entry.pk}
-
-
-@precompiled.update
-def _grow(pk: uuid.UUID, weight: int, now: datetime, title: str | None) -> precompiled.Changes:
-    named = {} if title is None else {"title": title}
-    return Conversation.objects.filter(pk=pk), {"size": F("size") + weight, "updated": now, **named}
 
 
 def _small_enough(frame: Frame) -> Frame:
@@ -169,24 +145,14 @@ def transcript(
 
 
 def last_turn(conversation: Conversation) -> int:
-    return max(_latest_turn(conversation.pk), default=0)
-
-
-@precompiled.select
-def _latest_turn(pk: uuid.UUID) -> QuerySet[Memory, int]:
-    turns = Memory.objects.filter(conversation=pk).values_list("turn", flat=True)
-    return turns.order_by("-turn")[:1]
+    last: int = conversation.memories.aggregate(last=Max("turn", default=0))["last"]
+    return last
 
 
 def recall(conversation: Conversation) -> list[Message]:
     """The end of the model's history: all that it will be shown, however long the rest is."""
-    return _messages_after(conversation.pk, last_turn(conversation) - Limits().turns)
-
-
-@precompiled.select
-def _messages_after(pk: uuid.UUID, turn: int) -> QuerySet[Memory, Message]:
-    recent = Memory.objects.filter(conversation=pk, turn__gt=turn)
-    return recent.order_by("turn", "pk").values_list("message", flat=True)
+    recent = conversation.memories.filter(turn__gt=last_turn(conversation) - Limits().turns)
+    return list(recent.order_by("turn", "pk").values_list("message", flat=True))
 
 
 def remember(conversation: Conversation, turn: int, message: Message) -> None:

@@ -5,17 +5,15 @@ from datetime import date
 from decimal import Decimal
 from math import ceil
 
-from django.db.models import F, QuerySet, Sum
+from django.db.models import F, Sum
 from django.utils import formats, timezone
 
-import precompiled
 from agentcore import Usage
 from chat.conf import config
 from chat.models import Clerk, Day, Reservation
 
 UNIT = 10**9
 _PRICED_PER = 10**6
-_COUNTED = ("turns", "requests", "input_tokens", "cached_tokens", "output_tokens", "cost")
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Month:
 
 def tariff(*, lock: bool = False) -> Tariff:
     """With `lock`, whoever else reserves waits for this transaction, on any worker."""
-    clerk = next(iter(_priced(lock)), None)
+    clerk = (Clerk.objects.select_for_update() if lock else Clerk.objects.all()).first()
     if clerk is None or clerk.input_price is None:
         return Tariff()
     return Tariff(
@@ -52,12 +50,6 @@ def tariff(*, lock: bool = False) -> Tariff:
         clerk.output_price or Decimal(0),
         None if clerk.monthly_cap is None else int(clerk.monthly_cap * UNIT),
     )
-
-
-@precompiled.select
-def _priced(lock: bool) -> QuerySet[Clerk]:
-    clerks = Clerk.objects.select_for_update() if lock else Clerk.objects.all()
-    return clerks.defer("instructions")
 
 
 def today() -> date:
@@ -74,16 +66,11 @@ def month_of(day: date) -> Month:
 
 def count(day: date, **amounts: int) -> None:
     """Add to a day's figures."""
-    added = tuple((dict.fromkeys(_COUNTED, 0) | amounts).values())
-    if any(added) and not _add(day, added):
+    row = Day.objects.filter(day=day)
+    sums = {name: F(name) + amount for name, amount in amounts.items() if amount}
+    if sums and not row.update(**sums):
         Day.objects.bulk_create([Day(day=day)], ignore_conflicts=True)
-        _add(day, added)
-
-
-@precompiled.update
-def _add(day: date, amounts: tuple[int, ...]) -> precompiled.Changes:
-    sums = {name: F(name) + amount for name, amount in zip(_COUNTED, amounts, strict=True)}
-    return Day.objects.filter(day=day), sums
+        row.update(**sums)
 
 
 def display(amount: int) -> str:

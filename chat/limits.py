@@ -9,7 +9,7 @@ import math
 import time
 import uuid
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 
 from django.core.cache import cache
 from django.db import transaction
@@ -17,7 +17,6 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-import precompiled
 from agentcore import Usage
 from chat import alerts, costs
 from chat.conf import config
@@ -84,15 +83,16 @@ def count_handoff(visitor: Visitor) -> None:
     _count("handoffs", _scopes(visitor, user=cap, guest=cap, site=cap * 100), 3600)
 
 
-@precompiled.select
-def _used(day: date, scopes: tuple[str, ...], lock: bool) -> QuerySet[Spend, tuple[str, int]]:
-    rows = Spend.objects.select_for_update() if lock else Spend.objects.all()
-    return rows.filter(day=day, scope__in=scopes).order_by("scope").values_list("scope", "tokens")
+def _lock_spend(reservation: Reservation) -> dict[str, int]:
+    """The tokens used so far in each of its scopes, whose rows are made if need be and locked."""
+    rows = [Spend(day=reservation.day, scope=scope) for scope in reservation.scopes]
+    Spend.objects.bulk_create(rows, ignore_conflicts=True)
+    locked = _spend(reservation).select_for_update().order_by("scope")
+    return dict(locked.values_list("scope", "tokens"))
 
 
-@precompiled.update
-def _spend(day: date, scopes: tuple[str, ...], tokens: int) -> precompiled.Changes:
-    return Spend.objects.filter(day=day, scope__in=scopes), {"tokens": F("tokens") + tokens}
+def _spend(reservation: Reservation) -> QuerySet[Spend]:
+    return Spend.objects.filter(day=reservation.day, scope__in=reservation.scopes)
 
 
 def reserve(visitor: Visitor, most: Usage, turn: uuid.UUID | None = None) -> Reservation:
@@ -111,7 +111,7 @@ def reserve(visitor: Visitor, most: Usage, turn: uuid.UUID | None = None) -> Res
             expires=_lapse(),
         )
         if is_granted := _fits_the_cap(reservation, tariff.cap) and allowance.fits(reservation):
-            _spend(reservation.day, tuple(reservation.scopes), most.total)
+            _spend(reservation).update(tokens=F("tokens") + most.total)
             reservation.save()
     if not is_granted:
         # Out here, so that the owner's alerts are not rolled back.
@@ -155,7 +155,7 @@ class _Allowance:
         return cls({network: math.inf, **caps}, f"all {visitor.standing}s", network)
 
     def fits(self, reservation: Reservation) -> bool:
-        day, used = reservation.day, self._lock(reservation)
+        day, used = reservation.day, _lock_spend(reservation)
         after = {scope: used[scope] + reservation.tokens for scope in self.caps}
         # What is left shrinks with each network that takes its share, but never to nothing.
         is_unfair = bool(self.group) and used[self.network] > FAIR_SHARE * (
@@ -170,14 +170,6 @@ class _Allowance:
                 alerts.allowance_reached(Alert.Kind.LOW, day, scope)
         return not is_unfair and all(after[scope] <= cap for scope, cap in self.caps.items())
 
-    @staticmethod
-    def _lock(reservation: Reservation) -> dict[str, int]:
-        day, scopes = reservation.day, tuple(reservation.scopes)
-        known = dict(_used(day, scopes, False))
-        missing = [Spend(day=day, scope=scope) for scope in scopes if scope not in known]
-        Spend.objects.bulk_create(missing, ignore_conflicts=True)
-        return dict(_used(day, scopes, True))
-
 
 def renew(turn: uuid.UUID) -> None:
     Reservation.objects.filter(turn=turn).update(expires=_lapse())
@@ -190,11 +182,11 @@ def _lapse() -> datetime:
 @transaction.atomic
 def settle(reservation: Reservation, used: Usage) -> None:
     """Put what the request really used in the place of what was set aside, once."""
-    tariff, day, scopes = costs.tariff(lock=True), reservation.billed_on, tuple(reservation.scopes)
+    tariff, day = costs.tariff(lock=True), reservation.billed_on
     if not Reservation.objects.filter(pk=reservation.pk).delete()[0]:
         return
-    _used(reservation.day, scopes, True)
-    _spend(reservation.day, scopes, used.total - reservation.tokens)
+    _lock_spend(reservation)
+    _spend(reservation).update(tokens=F("tokens") + used.total - reservation.tokens)
     costs.count(
         day,
         requests=int(used.total > 0),
