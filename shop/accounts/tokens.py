@@ -1,14 +1,12 @@
 """API tokens."""
 
 import secrets
-from datetime import datetime, timedelta
+from datetime import timedelta
 from hashlib import sha256
 
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-import precompiled
 from shop.accounts.models import ApiToken, User
 from shop.core.errors import ShopError
 
@@ -29,13 +27,8 @@ def issue(user: User, name: str, lifetime: timedelta = LIFETIME, *, read_only: b
 
 def find(secret: str) -> ApiToken | None:
     """The token, with its user, if it is still good."""
-    return next(iter(_good(_digest(secret), timezone.now())), None)
-
-
-@precompiled.select
-def _good(digest: str, now: datetime) -> QuerySet[ApiToken]:
-    tokens = ApiToken.objects.filter(digest=digest, expires__gt=now, user__is_active=True)
-    return tokens.select_related("user")
+    good = ApiToken.objects.filter(expires__gt=timezone.now(), user__is_active=True)
+    return good.select_related("user").filter(digest=_digest(secret)).first()
 
 
 def _digest(secret: str) -> str:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from django.db.models import QuerySet
 
-import precompiled
 from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
 from shop.carts.models import CartLine
@@ -47,7 +46,6 @@ def read(shopper: Shopper, email: str = "", *, lock: bool = False) -> Contents:
     return replace(contents, refusals=contents.refusals | gone)
 
 
-@precompiled.select
 def _lines(owner: str, lock: bool) -> QuerySet[CartLine]:
     rows = CartLine.objects.filter(cart__owner=owner).select_related("cart", "variant__product")
     if lock:

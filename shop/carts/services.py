@@ -4,11 +4,9 @@ from collections.abc import Collection, Mapping
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-import precompiled
 from shop.accounts import emails
 from shop.accounts.shopper import Shopper
 from shop.carts.models import Cart, CartLine
@@ -34,12 +32,8 @@ def lock(shopper: Shopper) -> Cart:
 
 def count(shopper: Shopper) -> int:
     """How many units are in the cart."""
-    return sum(_quantities_of(shopper.key)) if shopper.key else 0
-
-
-@precompiled.select
-def _quantities_of(owner: str) -> QuerySet[CartLine, int]:
-    return CartLine.objects.filter(cart__owner=owner).values_list("quantity", flat=True)
+    lines = CartLine.objects.filter(cart__owner=shopper.key)
+    return sum(lines.values_list("quantity", flat=True)) if shopper.key else 0
 
 
 @transaction.atomic

@@ -6,8 +6,6 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-import precompiled
-
 
 class Shop(models.Model):
     """The seller and its terms of trade. There is one row."""
@@ -57,14 +55,7 @@ class Shop(models.Model):
 
     @classmethod
     def current(cls) -> "Shop":
-        if found := _shops():
-            return found[0]
         return cls.objects.get_or_create(pk=1, defaults={"currency": settings.SHOP_CURRENCY})[0]
-
-
-@precompiled.select
-def _shops() -> models.QuerySet[Shop]:
-    return Shop.objects.all()
 
 
 class IdempotencyKey(models.Model):

@@ -128,14 +128,13 @@ def place(shopper: Shopper, choices: Choices, agreed: str | None = None) -> Orde
     used = [each for each in terms.cart.coupons if terms.uses(each.code)]
     coupons.hold(used, order.pk, shopper.user, order.email)
     carts.empty(cart)
-    payments = []
     if terms.from_deposit:
         deposit = sources.choose(shopper.user, Kind.DEPOSIT)
-        payments.append(funds.collect(change, deposit, terms.from_deposit))
+        funds.collect(change, deposit, terms.from_deposit)
     if terms.source:
-        payments.append(funds.collect(change, terms.source, terms.to_pay))
+        funds.collect(change, terms.source, terms.to_pay)
         jobs.schedule(closing.expire, order.pk, at=order.expires)
-    funds.balance_new(change, payments)
+    funds.balance(change)
     if terms.source:
         holds.start(order, shopper.network, trusted=trusted)
     change.finish()

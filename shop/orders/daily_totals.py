@@ -8,10 +8,9 @@ from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, Sum
 from django.utils import timezone
 
-import precompiled
 from shop.core.money import Money
 from shop.orders import funds
 from shop.orders.models import Document, DocumentLine, Order, Takings
@@ -50,7 +49,7 @@ def add_up(day: date) -> Takings:
         else:
             takings.credited = -total
     takings.by_rate = {f"{rate:.4f}": [total, tax] for rate, total, tax in _by_rate(*span)}
-    takings.refunds_begun = sum(_refund_amounts(*span))
+    takings.refunds_begun = _refunds(*span).aggregate(sum=Sum("amount", default=0))["sum"]
     return takings
 
 
@@ -78,17 +77,12 @@ def day_of(moment: datetime) -> date:
 
 def _missing(first: date, last: date, known: Iterable[date]) -> list[date]:
     now = timezone.now()
-    first = max(first, day_of(min(_first_order(), default=now)))
+    opened = Order.objects.aggregate(first=Min("created"))["first"] or now
+    first = max(first, day_of(opened))
     count = (min(last, day_of(now)) - first).days + 1
     return sorted({first + DAY * number for number in range(count)}.difference(known))
 
 
-@precompiled.select
-def _first_order() -> QuerySet[Order, datetime]:
-    return Order.objects.order_by("created").values_list("created", flat=True)[:1]
-
-
-@precompiled.select
 def _by_kind(since: datetime, until: datetime) -> QuerySet[Document, tuple[str, int, Money]]:
     earlier = Document.objects.filter(order=OuterRef("order"), pk__lt=OuterRef("pk"))
     kinds = Document.objects.filter(created__gte=since, created__lt=until).values_list("kind")
@@ -96,17 +90,11 @@ def _by_kind(since: datetime, until: datetime) -> QuerySet[Document, tuple[str, 
     return kinds.annotate(firsts=firsts, amount=Sum("total")).order_by()
 
 
-@precompiled.select
 def _by_rate(
     since: datetime, until: datetime
 ) -> QuerySet[DocumentLine, tuple[Decimal, Money, Money]]:
     lines = DocumentLine.objects.filter(document__created__gte=since, document__created__lt=until)
     return lines.values_list("tax_rate").annotate(Sum("total"), Sum("tax")).order_by()
-
-
-@precompiled.select
-def _refund_amounts(since: datetime, until: datetime) -> QuerySet[Refund, Money]:
-    return _refunds(since, until).values_list("amount", flat=True)
 
 
 def _refunds(since: datetime, until: datetime) -> QuerySet[Refund]:

@@ -17,7 +17,6 @@ from shop.core.money import Money
 from shop.orders.changes import Units
 from shop.orders.models import Document, DocumentLine, Numbering, Order, OrderLine
 from shop.payments import charges, refunds
-from shop.payments.models import Payment
 from shop.payments.sources import Source
 
 DELIVERY = DocumentLine.DELIVERY
@@ -26,16 +25,11 @@ Left = dict[int, DocumentLine]
 
 
 def invoice(
-    order: Order,
-    lines: Iterable[OrderLine],
-    *,
-    delivery: bool = True,
-    paid: list[Payment] | None = None,
-    payer: Source | None = None,
+    order: Order, lines: Iterable[OrderLine], *, delivery: bool = True, payer: Source | None = None
 ) -> None:
-    """`paid` saves looking up the order's payments. `payer` will pay anything still due."""
+    """`payer` will pay anything still due."""
     rows = [_goods(line) for line in lines]
-    _invoice(order, rows + _delivery(order) if delivery else rows, _paid_by(order, payer, paid))
+    _invoice(order, rows + _delivery(order) if delivery else rows, _paid_by(order, payer))
 
 
 def reissue(
@@ -256,9 +250,8 @@ def _credit_notes(order: Order, left: Left, rows: list[DocumentLine], reason: st
         )
 
 
-def _paid_by(order: Order, payer: Source | None, paid: list[Payment] | None = None) -> str:
-    if paid is None:
-        paid = [payment for payment, _held in refunds.holdings(charges.of(Order.PURPOSE, order.pk))]
+def _paid_by(order: Order, payer: Source | None) -> str:
+    paid = [payment for payment, _held in refunds.holdings(charges.of(Order.PURPOSE, order.pk))]
     ways = [payment.label for payment in paid]
     if payer and order.due > 0:
         ways.append(payer.label)

@@ -89,14 +89,6 @@ def balance(
         _confirm(change)
 
 
-def balance_new(change: Change, payments: list[Payment]) -> None:
-    """`balance` for an order that is being placed: these are all its payments, with no excess."""
-    paid = [each for each in payments if each.status == Status.SUCCEEDED]
-    change.order.held = sum(each.amount for each in paid)
-    if not change.order.due:
-        _confirm(change, paid)
-
-
 def settle_difference(change: Change, source: Source | None) -> None:
     """After a change of price, refund to `source` or charge it: by default, as was paid before."""
     order = change.order
@@ -310,10 +302,10 @@ def _make_way(order: Order) -> None:
     charges.abandon(payments_of(order))
 
 
-def _confirm(change: Change, paid: list[Payment] | None = None) -> None:
+def _confirm(change: Change) -> None:
     order = change.order
     order.status, order.expires = Order.Status.CONFIRMED, None
-    documents.invoice(order, change.lines, paid=paid)
+    documents.invoice(order, change.lines)
     change.note(_("The order is confirmed."))
     change.subject = _("Confirmed")
     # Staff who mark a transfer as paid heard of its order when it was placed.

@@ -5,10 +5,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from math import ceil
 
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-import precompiled
 from shop.core.errors import Invalid, ShopError
 from shop.core.models import Shop
 from shop.core.money import Money
@@ -56,7 +54,7 @@ def _price(method: ShippingMethod, grams: int, spend: Money) -> Money:
 
 
 def _methods(country: str) -> list[ShippingMethod]:
-    methods = _all_methods()
+    methods = ShippingMethod.objects.select_related("zone")
     if not methods:
         # A shop that has not set up shipping can still sell.
         return [ShippingMethod(name=_("Standard delivery"))]
@@ -71,7 +69,7 @@ def _methods(country: str) -> list[ShippingMethod]:
 
 
 def _taxes(country: str, region: str) -> dict[str, TaxRate]:
-    rates = _rates_in(country)
+    rates = TaxRate.objects.filter(country=country).order_by("region")
     code = ""
     if any(rate.region for rate in rates) and not (code := region_code(country, region) or ""):
         raise Invalid(
@@ -80,13 +78,3 @@ def _taxes(country: str, region: str) -> dict[str, TaxRate]:
             field="address",
         )
     return {rate.tax_class: rate for rate in rates if rate.region in ("", code)}
-
-
-@precompiled.select
-def _all_methods() -> QuerySet[ShippingMethod]:
-    return ShippingMethod.objects.select_related("zone")
-
-
-@precompiled.select
-def _rates_in(country: str) -> QuerySet[TaxRate]:
-    return TaxRate.objects.filter(country=country).order_by("region")

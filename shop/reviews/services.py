@@ -7,7 +7,6 @@ from django.db import transaction
 from django.db.models import Count, F, QuerySet, Sum
 from django.utils.translation import gettext as _
 
-import precompiled
 from shop.accounts.models import User
 from shop.core import money
 from shop.core.errors import NotFound, ShopError
@@ -29,15 +28,10 @@ def public(product_id: int) -> QuerySet[Review]:
 
 
 def rating(product_id: int) -> Rating:
-    if not (found := _count_and_stars(product_id)):
+    count, stars = public(product_id).aggregate(Count("pk"), Sum("rating")).values()
+    if not count:
         return Rating(0, None)
-    [(_product, count, stars)] = found
     return Rating(count, Decimal(money.portion(10, stars, count)).scaleb(-1))
-
-
-@precompiled.select
-def _count_and_stars(product: int) -> QuerySet[Review, tuple[int, int, int]]:
-    return public(product).order_by().values_list("product").annotate(Count("pk"), Sum("rating"))
 
 
 def find(pk: int) -> Review:

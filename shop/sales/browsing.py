@@ -6,11 +6,10 @@ from itertools import groupby
 from operator import itemgetter
 
 from django.db import models
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-import precompiled
 from shop.core.errors import Invalid, NotFound
 from shop.core.money import Money
 from shop.sales import hints, options, plans
@@ -113,30 +112,11 @@ def detail(*, pk: int | None = None, handle: str = "") -> Detail:
     can_exist = (
         _SLUG.fullmatch(handle) if pk is None else 0 < pk <= models.BigIntegerField.MAX_BIGINT
     )
-    product = next(iter(_published(pk, handle)), None) if can_exist else None
-    if not product or not (variants := _active_variants(product.pk)):
+    named = Product.objects.filter(Q(handle=handle) if pk is None else Q(pk=pk))
+    product = named.filter(status=Product.Status.ACTIVE).first() if can_exist else None
+    if not product or not (variants := list(product.variants.filter(is_active=True))):
         raise NotFound(_("No such product is on sale. Search for it by name."))
-    pictures = _pictures(product.pk)
-    parts: list[Variant | Picture] = [*variants, *pictures]
-    for part in parts:
-        part.product = product
-    return Detail(product, variants, pictures)
-
-
-@precompiled.select
-def _published(pk: int | None, handle: str) -> QuerySet[Product]:
-    named = Q(handle=handle) if pk is None else Q(pk=pk)
-    return Product.objects.filter(named, status=Product.Status.ACTIVE)
-
-
-@precompiled.select
-def _active_variants(product: int) -> QuerySet[Variant]:
-    return Variant.objects.filter(product=product, is_active=True)
-
-
-@precompiled.select
-def _pictures(product: int) -> QuerySet[Picture]:
-    return Picture.objects.filter(product=product)
+    return Detail(product, variants, list(product.pictures.all()))
 
 
 def _check(filters: Filters) -> None:

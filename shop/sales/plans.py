@@ -1,14 +1,12 @@
-"""The queries that find products, once it is settled where they start. They are precompiled."""
+"""The queries that find products, once it is settled where they start."""
 
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db import models
-from django.db.models import Exists, F, Max, Min, OuterRef, Q, QuerySet, Subquery, Value
-from django.db.models.lookups import In
+from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet, Subquery, Value
 from django.utils.translation import gettext_lazy as _
 
-import precompiled
 from shop.core.money import Money
 from shop.sales.models import Offer, Product, Summary, Variant
 from shop.sales.search.expressions import Has, Ranking, Score, Terms, Wanted, products_with
@@ -107,8 +105,7 @@ class Plan(NamedTuple):
         among = f"{product}__in"
         conditions: list[Q | models.Expression] = []
         if self.start_at_ids:
-            # On a foreign key, `__in` takes no placeholders.
-            conditions.append(In(F(product), self.start_at_ids))
+            conditions.append(Q((among, self.start_at_ids)))
         if self.start_at_prices:
             priced = Offer.objects.filter(price__range=self.offers.prices)
             conditions.append(Q((among, priced.values("product"))))
@@ -119,7 +116,6 @@ class Plan(NamedTuple):
         return conditions + [Has(product, need) for need in self.needs]
 
 
-@precompiled.select
 def variants(plan: Plan, places: range) -> QuerySet[Product, Any]:
     """Of the products at these places, a row for each variant, with its price and stock now."""
     products = Product.objects.filter(
@@ -137,7 +133,6 @@ def variants(plan: Plan, places: range) -> QuerySet[Product, Any]:
     )
 
 
-@precompiled.select
 def options(plan: Plan, places: range) -> QuerySet[Offer, tuple[Any, Money, Money]]:
     """Each set of options among the products at these places, with its lowest and highest price."""
     offers = plan.offers.at(plan.now).filter(product__in=plan.ids()[places.start : places.stop])

@@ -5,13 +5,11 @@ from functools import cached_property
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Exists, Model, OuterRef, Prefetch, QuerySet, prefetch_related_objects
+from django.db.models import prefetch_related_objects
 
-import precompiled
 from shop.orders import funds
-from shop.orders.models import Event, Order, OrderLine, Parcel
-from shop.payments import charges
-from shop.payments.models import Payment, Refund
+from shop.orders.models import Event, Order, Parcel
+from shop.payments.models import Payment
 from shop.refunds import options, requests
 from shop.refunds.models import Return
 
@@ -23,8 +21,8 @@ class OrderDetail:
     """An order with all that belongs to it, read in a number of queries that does not grow."""
 
     def __init__(self, pk: int) -> None:
-        (self.order,) = _orders(pk)
-        self._lines = _lines(pk)
+        self.order = Order.objects.get(pk=pk)
+        self._lines = list(self.order.lines.all())
         self.parcels: list[Parcel] = []
         self.returns: list[Return] = []
         if any(line.shipped for line in self._lines):
@@ -52,7 +50,7 @@ class OrderDetail:
 
     @cached_property
     def history(self) -> list[Event]:
-        return _history(self.order.pk)
+        return list(Event.objects.filter(order=self.order, staff_only=False))
 
     @property
     def last_change(self) -> list[str]:
@@ -68,40 +66,10 @@ class OrderDetail:
 
     @property
     def payments(self) -> Sequence[Payment]:
-        payments = _payments(self.order.pk)
-        some = any(payment.refunded for payment in payments)
-        lookup: Any = "refunds" if some else _none("refunds", Refund)
-        prefetch_related_objects(payments, lookup)
-        return payments
+        return list(funds.payments_of(self.order).prefetch_related("refunds"))
 
 
 def last_change(history: Sequence[Event]) -> list[str]:
     """The last thing that a person did, and what has come of it since."""
     by_people = [each.created for each in history if each.role != Event.Role.SHOP]
     return [each.text for each in history if by_people and each.created >= by_people[-1]]
-
-
-@precompiled.select
-def _orders(pk: int) -> QuerySet[Order]:
-    return Order.objects.filter(pk=pk)
-
-
-@precompiled.select
-def _lines(order: int) -> QuerySet[OrderLine]:
-    return OrderLine.objects.filter(order=order)
-
-
-@precompiled.select
-def _history(order: int) -> QuerySet[Event]:
-    return Event.objects.filter(order=order, staff_only=False)
-
-
-@precompiled.select
-def _payments(order: int) -> QuerySet[Any]:
-    refunded = Exists(Refund.objects.filter(payment=OuterRef("pk")))
-    return charges.of(funds.PURPOSE, order).annotate(refunded=refunded)
-
-
-def _none(relation: str, model: type[Model]) -> Prefetch:
-    """Marks a relation as known to be empty, which saves its query."""
-    return Prefetch(relation, model._default_manager.none())

@@ -1,4 +1,4 @@
-"""Postings as query expressions. Terms and weights are parameters, for precompiling."""
+"""Postings as query expressions."""
 
 from collections.abc import Sequence
 from itertools import chain

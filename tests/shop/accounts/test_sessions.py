@@ -5,7 +5,6 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from shop.accounts.models import User
-from shop.accounts.sessions import SessionStore
 from tests.shop import factories as make
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgres]
@@ -26,10 +25,3 @@ def test_a_session_that_has_ended_fails_on_the_very_next_request(client, end):
     assert client.get("/api/v1/addresses/").status_code == 200
     end()
     assert client.get("/api/v1/addresses/").status_code == 401
-
-
-def test_a_key_that_the_visitor_chose_is_never_used():
-    session = SessionStore("chosen-by-the-visitor")
-    session["seen"] = True
-    session.save()
-    assert Session.objects.get().session_key != "chosen-by-the-visitor"
