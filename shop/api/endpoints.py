@@ -12,7 +12,7 @@ class CartItems(Endpoint):
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property, wraps
+from functools import cached_property, wraps
 from inspect import getdoc
 from typing import Any
 
@@ -92,7 +92,9 @@ def operation(
         @wraps(method)
         def handler(view: Endpoint, request: Request, **path: Any) -> Response:
             result = method(view, **path)
-            data = _shared(response).to_representation(result) if response else None
+            data = (
+                response(result, context=view.get_serializer_context()).data if response else None
+            )
             return Response(data, code)
 
         handler.spec = Spec(access, body, query, writes)  # type: ignore[attr-defined]
@@ -150,13 +152,20 @@ class Endpoint(APIView):
     def data(self) -> dict[str, Any]:
         """The body, validated when first read. Read it inside `write`: a repeat needs no checks."""
         assert self.spec and self.spec.body
-        body = _shared(self.spec.body, partial=self.request.method == "PATCH")
-        return dict(body.run_validation(self.request.data))
+        return self._validated(self.spec.body, self.request.data, self.request.method == "PATCH")
 
     @cached_property
     def query(self) -> dict[str, Any]:
         assert self.spec and self.spec.query
-        return dict(_shared(self.spec.query).run_validation(self.request.query_params))
+        return self._validated(self.spec.query, self.request.query_params)
+
+    def get_serializer_context(self) -> dict[str, Any]:
+        return {"request": self.request, "format": self.format_kwarg, "view": self}
+
+    def _validated(self, kind: type[Serializer], data: Any, partial: bool = False) -> Any:
+        serializer = kind(data=data, partial=partial, context=self.get_serializer_context())
+        serializer.is_valid(raise_exception=True)
+        return serializer.validated_data
 
     @property
     def agreed(self) -> str | None:
@@ -185,9 +194,3 @@ class Endpoint(APIView):
             return idempotency.once(self.shopper.key, key, sent, run)
         with transaction.atomic():
             return run()
-
-
-@cache
-def _shared(kind: type[Serializer], *, partial: bool = False) -> Serializer:
-    """One for all requests, since each new one would copy every field. So it must keep no state."""
-    return kind(partial=partial)
