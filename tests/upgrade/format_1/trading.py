@@ -16,6 +16,7 @@ from django.test import Client
 from django.utils import timezone
 from PIL import Image
 from shop.project.logs import request_id
+from shop.support.models import Policy
 
 from shop.accounts import tokens
 from shop.accounts.models import Address, User
@@ -38,7 +39,6 @@ from shop.sales.importing.checking import Settings
 from shop.sales.models import Category, Picture
 from shop.sales.pictures import chores
 from shop.support import erasure, favourites, questions, reviews
-from shop.support.models import Policy
 from tests.shop import factories as make
 from tests.shop.trade import by_customer, by_staff, line_ids
 
