@@ -7,8 +7,8 @@ from rest_framework import serializers
 
 from shop.accounts import services
 from shop.accounts.models import Address, User
+from shop.accounts.serializers import PostalSerializer
 from shop.api.endpoints import Endpoint, operation
-from shop.api.fields import Country
 from shop.api.paging import page_of, whole
 
 
@@ -17,14 +17,6 @@ class AccountSerializer(serializers.ModelSerializer):
         model = User
         fields = ["email", "name"]
         read_only_fields = ["email"]
-
-
-class PostalSerializer(serializers.ModelSerializer):
-    country = Country()
-
-    class Meta:
-        model = Address
-        fields = list(Address.FIELDS)
 
 
 class AddressSerializer(PostalSerializer):

@@ -1,56 +1,17 @@
 """The cart, and the coupons on it."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from django.conf import settings
 from django.urls import path
-from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from shop.accounts.shopper import Shopper
 from shop.api.endpoints import ANYONE, Endpoint, operation
-from shop.api.fields import Id, Money
-from shop.carts import contents, coupons, services
-from shop.carts.models import CartLine
-from shop.pricing.lines import Bill
-from shop.sales.models import Picture
-
-
-class CartLineSerializer(serializers.Serializer):
-    variant = Id()
-    product = Id()
-    name = serializers.CharField()
-    options = serializers.CharField()
-    url = serializers.CharField()
-    image = serializers.CharField()
-    quantity = serializers.IntegerField()
-    unit_price = Money()
-    subtotal = Money()
-    problem = serializers.CharField(required=False, help_text="What would stop the checkout.")
-
-
-class SavingSerializer(serializers.Serializer):
-    code = serializers.CharField()
-    saves = Money()
-    note = serializers.CharField(required=False)
-
-
-class RefusalSerializer(serializers.Serializer):
-    code = serializers.CharField()
-    reason = serializers.CharField()
-
-
-class CartSerializer(serializers.Serializer):
-    lines = CartLineSerializer(many=True)
-    count = serializers.IntegerField(help_text="Units in all.")
-    coupons = SavingSerializer(many=True)
-    refused_coupons = RefusalSerializer(many=True)
-    subtotal = Money()
-    discount = Money()
-    total = Money(help_text="Before shipping, and any tax that is added.")
-    currency = serializers.CharField()
-    notices = serializers.ListField(child=serializers.CharField(), required=False)
+from shop.carts import coupons, services
+from shop.core.serializers import Id
+from shop.representations.cart import (
+    CartSerializer,
+    describe_cart,
+)
 
 
 class AddToCartSerializer(serializers.Serializer):
@@ -68,50 +29,6 @@ class CodesSerializer(serializers.Serializer):
         child=serializers.CharField(max_length=40), min_length=1, max_length=services.MAX_COUPONS
     )
     replace = serializers.BooleanField(default=False, help_text="Take the cart's others off.")
-
-
-def describe_lines(lines: Sequence[CartLine], bill: Bill) -> list[dict[str, Any]]:
-    pictures = Picture.objects.filter(product__in=[line.variant.product_id for line in lines])
-    images = {picture.product_id: picture.url for picture in pictures.reverse()}
-    return [
-        {
-            "variant": item.variant_id,
-            "product": item.product_id,
-            "name": item.name,
-            "options": item.options,
-            "url": line.variant.product.get_absolute_url(),
-            "image": images.get(item.product_id, ""),
-            "quantity": item.quantity,
-            "unit_price": item.unit_price,
-            "subtotal": item.subtotal,
-        }
-        | ({"problem": problem} if (problem := contents.problem(line)) else {})
-        for line, (item, _charge) in zip(lines, bill.lines, strict=True)
-    ]
-
-
-def describe_coupons(bill: Bill) -> dict[str, Any]:
-    later = {"note": _("Worked out at the checkout.")} if bill.rate is None else {}
-    return {
-        "coupons": [
-            {"code": code, "saves": saves} | ({} if saves else later)
-            for code, saves in bill.savings.items()
-        ],
-        "refused_coupons": [{"code": code, "reason": why} for code, why in bill.refusals.items()],
-    }
-
-
-def describe_cart(shopper: Shopper) -> dict[str, Any]:
-    cart = contents.read(shopper)
-    bill = cart.bill()
-    return describe_coupons(bill) | {
-        "lines": describe_lines(cart.lines, bill),
-        "count": sum(line.quantity for line in cart.lines),
-        "subtotal": bill.subtotal,
-        "discount": bill.discount,
-        "total": bill.total,
-        "currency": settings.SHOP_CURRENCY,
-    }
 
 
 SHOWS_CART: dict[str, Any] = {

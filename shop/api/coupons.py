@@ -5,14 +5,14 @@ from typing import Any
 from django.urls import path
 from rest_framework import serializers
 
-from shop.accounts.models import User
-from shop.api.cart import RefusalSerializer, SavingSerializer, describe_coupons
 from shop.api.endpoints import ANYONE, Endpoint, operation
-from shop.api.fields import Money
 from shop.api.paging import PageQuery, page_of, paginate
 from shop.carts import coupons as cart_coupons
+from shop.core.serializers import Money
 from shop.coupons import services
-from shop.coupons.models import Claim, Coupon
+from shop.coupons.models import Coupon
+from shop.representations.cart import RefusalSerializer, SavingSerializer, describe_coupons
+from shop.representations.coupons import describe
 
 
 class CouponSerializer(serializers.Serializer):
@@ -32,23 +32,6 @@ class BestCouponsSerializer(serializers.Serializer):
     coupons = SavingSerializer(many=True)
     refused_coupons = RefusalSerializer(many=True)
     saves = Money()
-
-
-def describe(coupons: list[Coupon], user: User | None) -> list[dict[str, Any]]:
-    obstacles = services.obstacles(coupons, user)
-    claims = Claim.objects.filter(user=user, coupon__in=coupons) if user else Claim.objects.none()
-    claimed = set(claims.values_list("coupon", flat=True))
-    return [
-        {
-            "code": each.code,
-            "summary": each.summary,
-            "ends": each.ends,
-            "stackable": each.stackable,
-            "claimed": each.pk in claimed,
-        }
-        | ({"problem": obstacles[each.code]} if each.code in obstacles else {})
-        for each in coupons
-    ]
 
 
 class Coupons(Endpoint):

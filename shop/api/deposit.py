@@ -9,17 +9,18 @@ from rest_framework import serializers
 
 from shop.accounts.models import User
 from shop.api.endpoints import Endpoint, operation
-from shop.api.fields import Money
 from shop.api.paging import PageQuery, paginate
-from shop.api.payments import SAVED_METHODS, PaymentSerializer, PayWithSerializer, source_of
 from shop.api.previews import Preview, PreviewSerializer
 from shop.core import money, preview_etag
+from shop.core.serializers import Money
 from shop.deposits import services
 from shop.deposits.models import Entry
 from shop.payments import charges, sources
 from shop.payments.gateways import Kind
 from shop.payments.models import Payment, Status
+from shop.payments.serializers import SAVED_METHODS, PayWithSerializer, source_of
 from shop.payments.sources import Source
+from shop.representations.payments import PaymentSerializer
 
 
 class EntrySerializer(serializers.Serializer):

@@ -9,12 +9,9 @@ from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
 from shop.accounts.signals import exporting
 from shop.api.account import AddressSerializer
-from shop.api.cart import CartSerializer, describe_cart
 from shop.api.deposit import EntrySerializer
 from shop.api.endpoints import Endpoint, operation
-from shop.api.orders.detail import OrderDetail
-from shop.api.orders.serializers import OrderSerializer
-from shop.api.payments import PaymentSerializer, SavedMethodSerializer
+from shop.api.payments import SavedMethodSerializer
 from shop.carts import services as carts
 from shop.core.rates import RateLimit
 from shop.coupons.models import Claim
@@ -23,6 +20,10 @@ from shop.deposits.models import Entry
 from shop.orders import access
 from shop.payments import charges
 from shop.privacy import erasure
+from shop.representations.cart import CartSerializer, describe_cart
+from shop.representations.order_detail import OrderDetail
+from shop.representations.orders import OrderSerializer
+from shop.representations.payments import PaymentSerializer
 from shop.reviews.models import Favourite, Question, Review
 
 EXPORTS = RateLimit("account-exports", 10)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from rest_framework import serializers
 
-from shop.api.fields import Id
 from shop.core import preview_etag
+from shop.core.serializers import Id
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from django.urls import path
 from rest_framework import serializers
 
 from shop.api.endpoints import ANYONE, Endpoint, operation
-from shop.api.fields import Id, Money
 from shop.api.paging import PageQuery, next_url, page_of, paginate
+from shop.core.serializers import Id, Money
 from shop.sales import browsing, descriptions, options
 from shop.sales.browsing import Filters, Listing, Sort
 from shop.sales.categories import Tree

@@ -6,10 +6,10 @@ from django.urls import path
 from rest_framework import serializers
 
 from shop.api.endpoints import ANYONE, Endpoint, operation
-from shop.api.fields import Id
 from shop.api.paging import PageQuery, next_url, page_of, paginate, whole
 from shop.api.products import ProductRowSerializer, describe_listing
 from shop.content import policies
+from shop.core.serializers import Id
 from shop.reviews import favourites, products, questions
 from shop.reviews import services as reviews
 from shop.reviews.models import Question, Review

@@ -9,12 +9,12 @@ from django.urls import URLPattern, path
 from rest_framework import serializers
 
 from shop.api.endpoints import ANYONE, Endpoint, operation
-from shop.api.fields import Id
-from shop.api.orders.detail import OrderDetail
-from shop.api.orders.serializers import SHOWS_ORDER
+from shop.api.orders.reading import SHOWS_ORDER
 from shop.api.previews import Preview, PreviewSerializer
 from shop.carts.services import MAX_LINES, MAX_QUANTITY
+from shop.core.serializers import Id
 from shop.orders.changes import Actor, Change, changing
+from shop.representations.order_detail import OrderDetail
 
 #: Makes the change, given the body and, under "id", the path's id.
 Apply = Callable[[Change, dict[str, Any]], object]

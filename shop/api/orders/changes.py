@@ -6,19 +6,14 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from shop.api.endpoints import Endpoint
-from shop.api.fields import Id
 from shop.api.orders.actions import ChosenUnitsSerializer, OrderActions, items_of
 from shop.api.orders.checkout import WhereToSerializer
-from shop.api.payments import (
-    SAVED_METHODS,
-    PayWithSerializer,
-    RefundToSerializer,
-    SettleWithSerializer,
-    source_of,
-)
+from shop.api.payments import RefundToSerializer, SettleWithSerializer
 from shop.core.errors import Invalid, ShopError, SignInRequired
+from shop.core.serializers import Id
 from shop.orders import access, amendments, checkout, deliveries, funds
 from shop.orders.changes import Change
+from shop.payments.serializers import SAVED_METHODS, PayWithSerializer, source_of
 from shop.payments.sources import Source
 from shop.refunds import cancellations, requests
 

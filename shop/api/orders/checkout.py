@@ -2,22 +2,22 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.urls import path
 from rest_framework import serializers
 
-from shop.api.account import PostalSerializer
-from shop.api.cart import CartLineSerializer, SavingSerializer, describe_coupons, describe_lines
+from shop.accounts.serializers import PostalSerializer
 from shop.api.endpoints import ANYONE, Endpoint, operation
-from shop.api.fields import Id, Money
-from shop.api.orders.detail import OrderDetail
-from shop.api.orders.serializers import SHOWS_ORDER, OrderSummarySerializer
+from shop.api.orders.reading import SHOWS_ORDER
 from shop.api.paging import PageQuery, page_of, paginate
-from shop.api.payments import SAVED_METHODS, PayWithSerializer
+from shop.core.serializers import Id, Money
 from shop.orders import access, checkout
-from shop.orders.checkout import Choices, Quote
+from shop.orders.checkout import Choices
 from shop.orders.models import Order
 from shop.payments import sources
+from shop.payments.serializers import SAVED_METHODS, PayWithSerializer
+from shop.representations.order_detail import OrderDetail
+from shop.representations.orders import OrderSummarySerializer
+from shop.representations.quotes import QuoteSerializer, describe_quote
 
 
 class WhereToSerializer(serializers.Serializer):
@@ -36,51 +36,8 @@ class QuoteQuestionSerializer(CheckoutSerializer):
     payment = serializers.ChoiceField(sources.CHOICES, required=False)
 
 
-class ShippingOptionSerializer(serializers.Serializer):
-    id = Id(allow_null=True)
-    name = serializers.CharField()
-    price = Money()
-
-
-class QuoteSerializer(serializers.Serializer):
-    lines = CartLineSerializer(many=True)
-    email = serializers.CharField()
-    address = PostalSerializer()
-    shipping_method = serializers.CharField()
-    shipping_options = ShippingOptionSerializer(many=True)
-    coupons = SavingSerializer(many=True)
-    subtotal = Money()
-    discount = Money()
-    shipping = Money()
-    tax = Money()
-    includes_tax = serializers.BooleanField()
-    total = Money()
-    currency = serializers.CharField()
-    from_deposit = Money()
-    to_pay = Money(help_text="What the deposit does not cover.")
-    pay_with = serializers.CharField(help_text="What pays that.")
-
-
 class OrderQuery(PageQuery):
     status = serializers.ChoiceField(Order.Status.values, required=False)
-
-
-def describe_quote(quote: Quote) -> dict[str, Any]:
-    bill = quote.bill
-    amounts = ("subtotal", "discount", "shipping", "tax", "includes_tax", "total")
-    return {
-        **{name: getattr(bill, name) for name in amounts},
-        **describe_coupons(bill),
-        "lines": describe_lines(quote.cart.lines, bill),
-        "email": quote.email,
-        "address": quote.address,
-        "shipping_method": bill.rate and bill.rate.name,
-        "shipping_options": bill.rates,
-        "currency": settings.SHOP_CURRENCY,
-        "from_deposit": quote.from_deposit,
-        "to_pay": quote.to_pay,
-        "pay_with": quote.source.label if quote.source else "",
-    }
 
 
 class Orders(Endpoint):

@@ -7,16 +7,18 @@ from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from shop.api.cart import EDITS_CART, SHOWS_CART, describe_cart
+from shop.api.cart import EDITS_CART, SHOWS_CART
 from shop.api.endpoints import ANYONE, Endpoint, operation
-from shop.api.orders.detail import OrderDetail
-from shop.api.orders.serializers import SHOWS_ORDER
 from shop.api.previews import Preview, PreviewSerializer
 from shop.orders import access
 from shop.orders.changes import Actor, changing
 from shop.orders.reorder import give_up, reorder, restore_cart
+from shop.representations.cart import describe_cart
+from shop.representations.order_detail import OrderDetail
+from shop.representations.orders import OrderSerializer
 
 ORDER_IDS = {"id": "orders_list"}
+SHOWS_ORDER: dict[str, Any] = {"response": OrderSerializer, "card": "order", "omit": ["history"]}
 
 
 class LinkSerializer(serializers.Serializer):

@@ -15,16 +15,16 @@ from shop.api.orders.changes import (
     refund_to,
     source,
 )
-from shop.api.orders.detail import RETURN_ROWS
-from shop.api.orders.serializers import ReturnSerializer
 from shop.api.paging import PageQuery, page_of, paginate
-from shop.api.payments import SAVED_METHODS
 from shop.core.errors import NotFound
 from shop.orders import access
 from shop.orders.amendments import Swap
 from shop.orders.changes import Change
+from shop.payments.serializers import SAVED_METHODS
 from shop.refunds import decisions, requests
 from shop.refunds.models import Return
+from shop.representations.order_detail import RETURN_ROWS
+from shop.representations.orders import ReturnSerializer
 
 
 class ReturnItemsSerializer(CancelSerializer):

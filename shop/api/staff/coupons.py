@@ -2,9 +2,9 @@
 
 from rest_framework import serializers
 
-from shop.api.fields import Id
 from shop.api.staff.records import Ids, RecordSerializer
 from shop.api.staff.tables import Table
+from shop.core.serializers import Id
 from shop.coupons import services
 from shop.coupons.models import Coupon
 

@@ -12,12 +12,12 @@ from shop.accounts.models import User
 from shop.api.account import AddressSerializer
 from shop.api.deposit import EntrySerializer, StatementSerializer, statement
 from shop.api.endpoints import Endpoint, operation
-from shop.api.fields import Id, Money
 from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.previews import Preview
 from shop.api.staff import records
 from shop.api.staff.previewed import previewed
 from shop.core import money, text_search
+from shop.core.serializers import Id, Money
 from shop.deposits import services as deposits
 from shop.deposits.models import Entry
 

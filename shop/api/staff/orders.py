@@ -8,24 +8,24 @@ from django.urls import path, reverse
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from shop.api.account import PostalSerializer
+from shop.accounts.serializers import PostalSerializer
 from shop.api.endpoints import Endpoint, operation
-from shop.api.fields import Id, Money
 from shop.api.orders import changes
 from shop.api.orders.actions import ChosenUnitsSerializer, OrderActions, items_of, quantities
-from shop.api.orders.detail import OrderDetail, last_change
-from shop.api.orders.serializers import (
+from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.staff import records
+from shop.core.serializers import Id, Money
+from shop.orders import deliveries, search
+from shop.orders.changes import Change
+from shop.orders.models import Document, Event, Order, Parcel
+from shop.refunds import cancellations
+from shop.representations.order_detail import OrderDetail, last_change
+from shop.representations.orders import (
     DocumentSerializer,
     EventSerializer,
     OrderSerializer,
     outcome_field,
 )
-from shop.api.paging import PageQuery, page_of, paginate
-from shop.api.staff import records
-from shop.orders import deliveries, search
-from shop.orders.changes import Change
-from shop.orders.models import Document, Event, Order, Parcel
-from shop.refunds import cancellations
 
 TO_SHIP = "to_ship"
 TRACKING = [field.name for field in fields(deliveries.Tracking)]

@@ -8,10 +8,10 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from shop.api.endpoints import Endpoint, operation
-from shop.api.fields import Id, Money
 from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.products import CategorySerializer
 from shop.core.errors import Invalid
+from shop.core.serializers import Id, Money
 from shop.sales import inventory, options, services
 from shop.sales.models import MAX_COUNT, Category, Product, Variant
 

@@ -11,9 +11,9 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.settings import api_settings
 
-from shop.api.fields import Id, Money
 from shop.core.errors import Invalid, NotFound, ShopError
 from shop.core.fields import MoneyField
+from shop.core.serializers import Id, Money
 
 Row = TypeVar("Row", bound=Model)
 

@@ -7,8 +7,8 @@ from django.urls import path
 from rest_framework import serializers
 
 from shop.api.endpoints import Endpoint, operation
-from shop.api.fields import Id, Money
 from shop.api.paging import PageQuery, page_of, paginate
+from shop.core.serializers import Id, Money
 from shop.orders import reports
 from shop.orders.reports import Period, Step
 from shop.sales.models import MAX_COUNT

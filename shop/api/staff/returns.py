@@ -6,16 +6,16 @@ from django.urls import path
 from rest_framework import serializers
 
 from shop.api.endpoints import Endpoint, operation
-from shop.api.fields import Id
 from shop.api.orders.actions import ChosenUnitsSerializer, OrderActions, items_of
-from shop.api.orders.detail import RETURN_ROWS
-from shop.api.orders.serializers import ReturnSerializer
 from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.staff import records
 from shop.api.staff.orders import SHOWS_CHANGED_ORDER
+from shop.core.serializers import Id
 from shop.orders.changes import Change
 from shop.refunds import decisions, settlement
 from shop.refunds.models import Return
+from shop.representations.order_detail import RETURN_ROWS
+from shop.representations.orders import ReturnSerializer
 
 OPEN = "open"
 DECIDE = "refunds.decide_return"

@@ -6,12 +6,12 @@ from django.urls import path
 from rest_framework import serializers
 
 from shop.api.endpoints import Endpoint, operation
-from shop.api.fields import Country, Id
 from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.staff import records
 from shop.api.staff.records import RecordSerializer
 from shop.api.staff.tables import Table
 from shop.core.models import Shop
+from shop.core.serializers import Country, Id
 from shop.pricing.models import ShippingMethod, ShippingZone, TaxRate, counted_tax_classes
 from shop.sales import tax_classes
 from shop.sales.models import TaxClass

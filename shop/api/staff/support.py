@@ -6,11 +6,11 @@ from django.urls import path
 from rest_framework import serializers
 
 from shop.api.endpoints import Endpoint, operation
-from shop.api.fields import Id
 from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.staff import records
 from shop.api.staff.tables import Table
 from shop.content.models import Policy
+from shop.core.serializers import Id
 from shop.reviews import questions
 from shop.reviews import services as reviews
 from shop.reviews.models import Question, Review

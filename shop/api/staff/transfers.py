@@ -7,12 +7,12 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from shop.api.endpoints import Endpoint, operation
-from shop.api.fields import Id, Money
 from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.previews import Preview
 from shop.api.staff import records
 from shop.api.staff.previewed import previewed
 from shop.core import money, text_search
+from shop.core.serializers import Id, Money
 from shop.orders import funds
 from shop.orders.models import Event
 from shop.payments import charges, purposes, refunds

@@ -6,13 +6,13 @@ from django import forms
 from django.utils.translation import gettext as _
 
 from shop.accounts.models import Address, User
-from shop.api.payments import ways_to_pay
 from shop.core import money
 from shop.core.errors import ShopError
 from shop.core.fields import MoneyInput
 from shop.payments import sources
 from shop.payments.gateways import Kind
 from shop.payments.sources import Source
+from shop.representations.payments import ways_to_pay
 from shop.storefront.forms.base import Form, Words, postal_fields
 
 NEW = "new"

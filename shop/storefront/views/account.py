@@ -11,13 +11,13 @@ from shop.accounts import emails, tokens
 from shop.accounts import services as accounts
 from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
-from shop.api.orders.serializers import OrderSummarySerializer
-from shop.api.payments import PaymentSerializer
 from shop.deposits import services as deposits
 from shop.deposits.models import Entry
 from shop.orders import access
 from shop.payments import charges, sources
 from shop.payments.models import Payment, Status
+from shop.representations.orders import OrderSummarySerializer
+from shop.representations.payments import PaymentSerializer
 from shop.reviews import favourites
 from shop.storefront import gateway
 from shop.storefront.forms.account import AddressForm, NameForm, TokenForm

@@ -10,12 +10,12 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from shop.accounts.shopper import Shopper
-from shop.api.cart import describe_cart
-from shop.api.coupons import describe
 from shop.carts import coupons as cart_coupons
 from shop.carts import services as carts
 from shop.core.errors import NotFound, SignInRequired, Stale
 from shop.coupons import services as coupons
+from shop.representations.cart import describe_cart
+from shop.representations.coupons import describe
 from shop.storefront import gateway
 from shop.storefront.forms.base import Form
 from shop.storefront.forms.cart import CodeForm, LineForm

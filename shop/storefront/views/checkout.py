@@ -14,13 +14,13 @@ from django.utils.translation import gettext as _
 
 from shop.accounts import services as accounts
 from shop.accounts.shopper import Shopper
-from shop.api.cart import describe_cart
-from shop.api.orders.checkout import QuoteSerializer, describe_quote
 from shop.carts import services as carts
 from shop.core.errors import Invalid, ShopError
 from shop.orders import checkout as service
 from shop.orders.checkout import Choices, Quote
 from shop.orders.models import Order
+from shop.representations.cart import describe_cart
+from shop.representations.quotes import QuoteSerializer, describe_quote
 from shop.storefront import gateway
 from shop.storefront.forms.checkout import CheckoutForm
 from shop.storefront.pages import personal

@@ -9,8 +9,6 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from shop.accounts.shopper import Shopper
-from shop.api.orders.detail import RETURN_ROWS, OrderDetail
-from shop.api.orders.serializers import OrderSerializer, OrderSummarySerializer, ReturnSerializer
 from shop.core.errors import NotFound, ShopError
 from shop.orders import access, funds
 from shop.orders.changes import Actor, Change, changing
@@ -18,6 +16,8 @@ from shop.orders.reorder import reorder as put_in_cart
 from shop.orders.reorder import restore_cart
 from shop.payments.models import Payment
 from shop.refunds.models import Return
+from shop.representations.order_detail import RETURN_ROWS, OrderDetail
+from shop.representations.orders import OrderSerializer, OrderSummarySerializer, ReturnSerializer
 from shop.sales.models import Picture
 from shop.storefront import gateway
 from shop.storefront.forms.orders import CHANGES, FindOrderForm

@@ -21,7 +21,7 @@ class OrderDetail:
     """An order with all that belongs to it, read in a number of queries that does not grow."""
 
     def __init__(self, pk: int) -> None:
-        self.order = Order.objects.get(pk=pk)
+        self.order = Order.objects.prefetch_related("lines").get(pk=pk)
         self._lines = list(self.order.lines.all())
         self.parcels: list[Parcel] = []
         self.returns: list[Return] = []
@@ -50,7 +50,7 @@ class OrderDetail:
 
     @cached_property
     def history(self) -> list[Event]:
-        return list(Event.objects.filter(order=self.order, staff_only=False))
+        return list(self.order.history.filter(staff_only=False))
 
     @property
     def last_change(self) -> list[str]:

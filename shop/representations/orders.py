@@ -4,13 +4,13 @@ from typing import Any
 
 from rest_framework import serializers
 
-from shop.api.account import PostalSerializer
-from shop.api.cart import SavingSerializer
-from shop.api.fields import Id, Money
-from shop.api.payments import PaymentSerializer
+from shop.accounts.serializers import PostalSerializer
+from shop.core.serializers import Id, Money
 from shop.orders.models import Document, Event, Order, Parcel
 from shop.refunds import options
 from shop.refunds.models import Return
+from shop.representations.cart import SavingSerializer
+from shop.representations.payments import PaymentSerializer
 
 
 def outcome_field() -> serializers.ChoiceField:
@@ -142,6 +142,3 @@ class OrderSerializer(OrderSummarySerializer):
     returns = ReturnSerializer(many=True)
     documents = DocumentSerializer(many=True)
     history = EventSerializer(many=True)
-
-
-SHOWS_ORDER: dict[str, Any] = {"response": OrderSerializer, "card": "order", "omit": ["history"]}

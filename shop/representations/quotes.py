@@ -1,0 +1,59 @@
+"""What a cart would cost at the checkout."""
+
+from typing import Any
+
+from django.conf import settings
+from rest_framework import serializers
+
+from shop.accounts.serializers import PostalSerializer
+from shop.core.serializers import Id, Money
+from shop.orders.checkout import Quote
+from shop.representations.cart import (
+    CartLineSerializer,
+    SavingSerializer,
+    describe_coupons,
+    describe_lines,
+)
+
+
+class ShippingOptionSerializer(serializers.Serializer):
+    id = Id(allow_null=True)
+    name = serializers.CharField()
+    price = Money()
+
+
+class QuoteSerializer(serializers.Serializer):
+    lines = CartLineSerializer(many=True)
+    email = serializers.CharField()
+    address = PostalSerializer()
+    shipping_method = serializers.CharField()
+    shipping_options = ShippingOptionSerializer(many=True)
+    coupons = SavingSerializer(many=True)
+    subtotal = Money()
+    discount = Money()
+    shipping = Money()
+    tax = Money()
+    includes_tax = serializers.BooleanField()
+    total = Money()
+    currency = serializers.CharField()
+    from_deposit = Money()
+    to_pay = Money(help_text="What the deposit does not cover.")
+    pay_with = serializers.CharField(help_text="What pays that.")
+
+
+def describe_quote(quote: Quote) -> dict[str, Any]:
+    bill = quote.bill
+    amounts = ("subtotal", "discount", "shipping", "tax", "includes_tax", "total")
+    return {
+        **{name: getattr(bill, name) for name in amounts},
+        **describe_coupons(bill),
+        "lines": describe_lines(quote.cart.lines, bill),
+        "email": quote.email,
+        "address": quote.address,
+        "shipping_method": bill.rate and bill.rate.name,
+        "shipping_options": bill.rates,
+        "currency": settings.SHOP_CURRENCY,
+        "from_deposit": quote.from_deposit,
+        "to_pay": quote.to_pay,
+        "pay_with": quote.source.label if quote.source else "",
+    }
