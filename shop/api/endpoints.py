@@ -16,7 +16,6 @@ from functools import cached_property, wraps
 from inspect import getdoc
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Model
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -32,7 +31,7 @@ from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
 from shop.api.authentication import is_read_only
 from shop.api.errors import ErrorSerializer
-from shop.core import idempotency
+from shop.core import callouts, idempotency
 
 #: Any other `access` is a Django permission, which a member of staff must hold.
 ANYONE, CUSTOMER = "anyone", "customer"
@@ -192,5 +191,4 @@ class Endpoint(APIView):
         if key := request.headers.get("Idempotency-Key"):
             sent = f"{request.method} {request.get_full_path()}\n".encode() + request.body
             return idempotency.once(self.shopper.key, key, sent, run)
-        with transaction.atomic():
-            return run()
+        return callouts.atomic(run)

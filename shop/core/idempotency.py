@@ -8,6 +8,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from shop.core import callouts
 from shop.core.errors import Invalid
 from shop.core.models import IdempotencyKey
 
@@ -25,7 +26,8 @@ def once(owner: str, key: str, request: bytes, write: Callable[[], int | None]) 
     record = IdempotencyKey(
         digest=sha256(f"{owner}\n{key}".encode()).hexdigest(), request=sha256(request).hexdigest()
     )
-    with transaction.atomic():
+
+    def first_time() -> int | None:
         try:
             # A second sender waits here until the first has committed or given up.
             with transaction.atomic():
@@ -36,6 +38,8 @@ def once(owner: str, key: str, request: bytes, write: Callable[[], int | None]) 
         if record.result is not None:
             record.save(update_fields=["result"])
         return record.result
+
+    return callouts.atomic(first_time)
 
 
 def forget_old_keys() -> None:

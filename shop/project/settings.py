@@ -32,6 +32,11 @@ SHOP_URL = env.site_url("SHOP_URL", f"http://127.0.0.1:{PORT}")
 SHOP_CURRENCY = env.currency("SHOP_CURRENCY", "USD")
 SHOP_PAYMENT_WINDOW = timedelta(minutes=env.number("SHOP_PAYMENT_MINUTES", 60, most=10_080))
 SHOP_TRANSFER_WINDOW = timedelta(days=env.number("SHOP_TRANSFER_DAYS", 7, most=365))
+SHOP_TAX = "shop.pricing.tables.TaxTable"
+SHOP_SHIPPING = "shop.pricing.tables.ShippingTable"
+SHOP_POLICY_TIMEOUT = timedelta(seconds=10)
+SHOP_FEES: list[str] = []
+SHOP_CHECKOUT_FORMS: list[str] = []
 
 STRIPE_SECRET_KEY = env.secret("STRIPE_SECRET_KEY", "sk_", "rk_")
 STRIPE_WEBHOOK_SECRET = env.secret("STRIPE_WEBHOOK_SECRET", "whsec_")

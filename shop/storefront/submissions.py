@@ -5,12 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import sha256
 
-from django.db import transaction
 from django.db.models import Model
 from django.http import HttpRequest, QueryDict
 
 from shop.accounts.shopper import Shopper
-from shop.core import idempotency
+from shop.core import callouts, idempotency
 from shop.core.errors import Invalid, ShopError
 from shop.storefront import unsent
 from shop.storefront.forms.base import Form
@@ -55,8 +54,8 @@ def submit(request: HttpRequest, form: Form, action: Action) -> Done | None:
 def attempt(request: HttpRequest, form: Form, action: Action) -> None:
     """As `submit`, for one of several actions in a request. It must be harmless to repeat."""
     if request.method == "POST" and form.is_valid():
-        with refusals_on(form), remembered(request) as shopper, transaction.atomic():
-            action(shopper)
+        with refusals_on(form), remembered(request) as shopper:
+            callouts.atomic(lambda: action(shopper))
 
 
 @contextmanager
@@ -78,8 +77,7 @@ def once(request: HttpRequest, action: Action) -> int | None:
             return result.pk if isinstance(result, Model) else None
 
         if not request.POST.get("once"):
-            with transaction.atomic():
-                return write()
+            return callouts.atomic(write)
         # The contents are part of the key: Back shows a used form, which may be filled in anew.
         sent = f"{request.path}?{request.POST.urlencode()}".encode()
         return idempotency.once(shopper.key, sha256(sent).hexdigest(), sent, write)
