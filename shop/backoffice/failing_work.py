@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.apps import apps
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -32,6 +33,14 @@ TITLES = {
     "shop.sales.index.": _("Updating the search"),
     "shop.core.trigrams.": _("Updating the search"),
 }
+#: By the name of one of `shop.orders.signals`.
+NEWS = {
+    "order_placed": _("Telling %s that an order was placed"),
+    "order_paid": _("Telling %s that an order was paid"),
+    "order_shipped": _("Telling %s that a parcel was shipped"),
+    "order_cancelled": _("Telling %s that an order was cancelled"),
+    "order_refunded": _("Telling %s that a refund was sent"),
+}
 #: By the start of the stored error, which is the exception's `repr`.
 CAUSES = {
     "SMTPAuthenticationError": _("The mail server refused the shop's password. Check EMAIL_URL."),
@@ -56,6 +65,22 @@ def email_in(work: Job) -> Email | None:
             return Email(fields["subject"], fields["to"])
         case "shop.accounts.staff.deliver", [subject, *_rest]:
             return Email(subject)
+    return None
+
+
+@dataclass(frozen=True)
+class News:
+    """An order's signal, on its way to an app that listens."""
+
+    title: str
+    order: int
+
+
+def news_in(work: Job) -> News | None:
+    match work.task, work.arguments:
+        case "shop.orders.signals.deliver", [signal, receiver, ids]:
+            app = apps.get_containing_app_config(receiver)
+            return News(NEWS[signal] % (app.verbose_name if app else receiver), ids["order"])
     return None
 
 
@@ -100,6 +125,8 @@ class FailingWorkAdmin(ReadOnly, ShopAdmin):
     def what(self, work: Job) -> str:
         if email := email_in(work):
             return _("Email: %s") % email.subject
+        if news := news_in(work):
+            return news.title
         titles = (title for start, title in TITLES.items() if work.task.startswith(start))
         return str(next(titles, work.task))
 
@@ -110,10 +137,10 @@ class FailingWorkAdmin(ReadOnly, ShopAdmin):
 
     @admin.display(description=_("order"))
     def order(self, work: Job) -> str:
-        if not ((email := email_in(work)) and email.order):
+        if not ((about := email_in(work) or news_in(work)) and about.order):
             return "-"
-        page = reverse("admin:orders_order_change", args=[email.order])
-        return format_html('<a class="text-link" href="{}">{}</a>', page, email.order)
+        page = reverse("admin:orders_order_change", args=[about.order])
+        return format_html('<a class="text-link" href="{}">{}</a>', page, about.order)
 
     @admin.display(description=_("next try"), ordering="due")
     def next_try(self, work: Job) -> str:
@@ -124,7 +151,7 @@ class FailingWorkAdmin(ReadOnly, ShopAdmin):
     @admin.display(description=_("last error"))
     def error(self, work: Job) -> str:
         said = Truncator(work.last_error).chars(300)
-        if work.due is None:
+        if work.due is None and email_in(work):
             return _("The mail server refused it: %s") % said
         causes = (cause for start, cause in CAUSES.items() if said.startswith(start))
         return f"{next(causes, '')} {said}".strip()

@@ -19,7 +19,7 @@ from shop.core.rates import RateLimit
 from shop.coupons import services as coupons
 from shop.deposits import services as deposits
 from shop.jobs import services as jobs
-from shop.orders import access, billing, closing, funds, holds
+from shop.orders import access, billing, closing, funds, holds, signals
 from shop.orders.changes import Actor, Change, listing
 from shop.orders.models import GuestAccess, Order, OrderLine
 from shop.payments import sources
@@ -124,6 +124,7 @@ def place(shopper: Shopper, choices: Choices, agreed: str | None = None) -> Orde
 
     change = _open(shopper, terms)
     order = change.order
+    signals.order_placed.announce(order)
     stock.move({line.variant: -line.quantity for line in terms.cart.lines}, order.pk)
     used = [each for each in terms.cart.coupons if terms.uses(each.code)]
     coupons.hold(used, order.pk, shopper.user, order.email)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from shop.coupons import services as coupons
-from shop.orders import deliveries, documents, funds
+from shop.orders import deliveries, documents, funds, signals
 from shop.orders.changes import Actor, Change, Units, changing, listing
 from shop.orders.models import Order, OrderLine
 from shop.payments import charges
@@ -33,6 +33,7 @@ def close(change: Change, status: Order.Status, refund_to: Source | None = None)
     coupons.release(order.pk)
     order.status, order.expires, order.credited = status, None, order.total
     documents.reverse(order, str(status.label))
+    signals.order_cancelled.announce(order)
     charges.abandon(funds.payments_of(order))
     funds.balance(change, refund_to)
 

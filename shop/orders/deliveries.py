@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from shop.core import money
 from shop.core.errors import NotFound, ShopError
-from shop.orders import funds
+from shop.orders import funds, signals
 from shop.orders.changes import Change, listing
 from shop.orders.models import Order, Parcel, ParcelLine
 from shop.orders.models.parcels import MAX_LINK
@@ -68,6 +68,7 @@ def ship(change: Change, tracking: Tracking, quantities: Mapping[int, int] | Non
     if rest:
         change.note(_("Still to ship: %s.") % listing(rest))
     update_status(change)
+    signals.order_shipped.announce(change.order, parcel=parcel)
     return parcel
 
 

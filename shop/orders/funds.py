@@ -20,7 +20,7 @@ from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
 from shop.jobs import mail
 from shop.jobs import services as jobs
-from shop.orders import changes, documents
+from shop.orders import changes, documents, signals
 from shop.orders.changes import Change, listing
 from shop.orders.models import Event, Order
 from shop.payments import charges, disputes, refunds, sources, transfer
@@ -81,6 +81,7 @@ def balance(
         refunds.start(refund)
         if refund.status == Status.SUCCEEDED:
             step, subject = _("Refund of %(amount)s to: %(how)s."), _("Refund")
+            signals.order_refunded.announce(order, refund=refund)
         else:
             step, subject = _("We will refund %(amount)s to: %(how)s."), _("Your refund")
         change.note(step % money_and_method(refund), subject)
@@ -308,6 +309,7 @@ def _confirm(change: Change) -> None:
     documents.invoice(order, change.lines)
     change.note(_("The order is confirmed."))
     change.subject = _("Confirmed")
+    signals.order_paid.announce(order)
     # Staff who mark a transfer as paid heard of its order when it was placed.
     if not change.actor.is_staff:
         _announce(change, _("New order %(number)s: %(total)s"))

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from shop.accounts.models import User
 from shop.coupons import services as coupons
 from shop.deposits import services as deposits
-from shop.orders import changes, closing, documents, funds, lapsing, revival
+from shop.orders import changes, closing, documents, funds, lapsing, revival, signals
 from shop.orders.changes import Actor, Change, changing
 from shop.orders.models import Order
 from shop.payments import purposes, refunds
@@ -34,6 +34,8 @@ def payment_settled(payment: Payment) -> None:
 def refund_settled(refund: Refund) -> None:
     with changing(refund.payment.subject, _actor(refund)) as change:
         names = funds.money_and_method(refund)
+        if refund.status == Status.SUCCEEDED:
+            signals.order_refunded.announce(change.order, refund=refund)
         if refund.dispute_id:
             step = _(
                 "Your bank has given you back %(amount)s, which takes the place of our refund."
@@ -57,6 +59,7 @@ def refunded_outside(refund: Refund) -> None:
     actor = Actor() if refund.dispute else Actor.staff(None)
     with changing(refund.payment.subject, actor) as change:
         order, names = change.order, funds.money_and_method(refund)
+        signals.order_refunded.announce(order, refund=refund)
         if refund.dispute:
             reason = _("Dispute")
             change.note(_("Your bank has given you back %(amount)s.") % names, _("Your dispute"))
