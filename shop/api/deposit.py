@@ -165,7 +165,7 @@ class CancelTopUpPreview(Endpoint):
         """What deposit_cancel_top_up would do."""
         payment = services.unpaid_top_up(self.user, id)
         names = {"amount": money.display(payment.amount), "how": payment.label}
-        return Preview([_("Cancel the top-up of %(amount)s by: %(how)s.") % names])
+        return Preview([_("Cancel the top-up of %(amount)s (%(how)s).") % names])
 
 
 urlpatterns = [

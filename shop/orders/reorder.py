@@ -46,7 +46,7 @@ def give_up(change: Change) -> None:
     if funds.payments_of(order).filter(in_doubt=True).exists():
         raise ShopError("in_doubt", _("We are still checking your payment. Try again later."))
     items = listing({line: line.quantity for line in change.lines})
-    change.note(_("For your cart again: %s.") % items)
+    change.note(_("Going back into your cart: %s.") % items)
     if not order.is_closed:
         change.note(_("The order is cancelled."), _("Cancelled"))
         closing.close(change, Order.Status.CANCELLED)

@@ -201,7 +201,9 @@ class ReceiveForm(UnitsForm, AnswerForm):
             sentences.append(gettext("Nobody has approved this request."))
         if left := self.row.refund - self.row.refunded:
             step = (
-                gettext("All of it refunds %s.") if left > 0 else gettext("All of it charges %s.")
+                gettext("If everything has come, the refund is %s.")
+                if left > 0
+                else gettext("If everything has come, the customer pays %s.")
             )
             sentences.append(step % money.display(abs(left)))
         pays = gettext(

@@ -110,9 +110,7 @@ def _shipped_among(line: OrderLine, quantity: int, chosen: int | None) -> int:
         raise ShopError("over_refund", _("Only %(count)s of %(item)s left to refund.") % left)
     if chosen is None and len(possible) == 1:
         return possible[0]
-    has = (
-        _("%(item)s has %(shipped)s shipped and %(unshipped)s not shipped left to refund.") % names
-    )
+    has = _("Of %(item)s, you can refund %(shipped)s shipped and %(unshipped)s unshipped.") % names
     if chosen is None:
         raise Invalid("shipped_or_not", f"{has} {_('Say which you mean.')}", field="items")
     if chosen not in possible:

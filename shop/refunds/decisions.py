@@ -103,7 +103,9 @@ def settle(change: Change, return_id: int, answer: str = "") -> None:
     """Pay out for what a colleague has received."""
     request, items = _open(change, return_id)
     if request.status != Return.Status.ARRIVED:
-        raise ShopError("not_arrived", _("Nothing of it waits to be paid out. Receive it first."))
+        raise ShopError(
+            "not_arrived", _("There is nothing to pay out yet. Receive the return first.")
+        )
     _announce(change, request, _("Accepted"), answer)
     if units := settlement.arrived(items):
         change.note(_("We have checked: %s.") % listing(units))
@@ -218,7 +220,7 @@ def _cut_to_what_came(change: Change, request: Return, items: list[ReturnItem]) 
         item.quantity = item.received
     if request.kind == Return.Kind.WITHDRAWAL:
         request.kind = Return.Kind.RETURN
-        change.note(_("Not everything came back, so this counts as a return, without delivery."))
+        change.note(_("Not everything came back, so the delivery charge is not refunded."))
     is_settled = not settlement.arrived(items)
     request.status = Return.Status.RECEIVED if is_settled else Return.Status.ARRIVED
     request.refund = request.refunded

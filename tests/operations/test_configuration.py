@@ -31,7 +31,7 @@ def test_a_shop_that_others_can_reach_names_each_unsafe_setting_and_does_not_sta
 
 
 def test_listening_beyond_this_machine_makes_a_shop_public(settings):
-    settings.SHOP_URL = "http://localhost:8000"
+    settings.SHOP_URL, settings.SHOP_DEMO = "http://localhost:8000", False
     assert checks.faults("127.0.0.1") == []
     assert "SHOP_URL" in checks.faults("0.0.0.0")[0]
 

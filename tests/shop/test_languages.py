@@ -94,7 +94,7 @@ def test_the_admin_opens_in_spanish_and_takes_a_decimal_comma(db, client, spanis
         response = client.get(path, follow=True)
         assert (response.status_code, numbers_with_commas(response.text)) == (200, []), path
     assert "Compra mínima" in client.get("/admin/coupons/coupon/add/").text
-    assert "Puede ver pedido" in client.get("/admin/auth/group/add/").text
+    assert "Puede ver los pedidos" in client.get("/admin/auth/group/add/").text
 
     rate = {"country": "ES", "tax_class": "exempt", "percent": "7,25"}
     assert client.post("/admin/pricing/taxrate/add/", rate).status_code == 302

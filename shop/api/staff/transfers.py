@@ -41,7 +41,7 @@ class TransferRefundSerializer(TransferSerializer):
     on_hold = serializers.BooleanField(source="is_held", help_text="Disputed: do not send it yet.")
 
 
-class TransferArrivalSerializer(serializers.Serializer):
+class TransferTransferArrivalSerializer(serializers.Serializer):
     amount = Money(required=False, help_text="What came. Default: what was asked.")
     revive = serializers.BooleanField(
         required=False,
@@ -142,7 +142,7 @@ urlpatterns = [
         shared={
             "title": "Mark as paid",
             "access": "payments.receive_payment",
-            "body": TransferArrivalSerializer,
+            "body": TransferTransferArrivalSerializer,
         },
         approve="Mark as paid",
         choices={"id": "staff_transfers_list"},

@@ -84,7 +84,7 @@ def _notes(change: ProductChange) -> Iterator[tuple[int, str]]:
         if edit.old and edit.new.get("is_active") is False:
             yield item.row, _("The variant goes off sale.")
         if item.pooled and change.unlisted and not edit.old:
-            yield item.row, _("Its parent holds the stock, so it starts with none. Count it in.")
+            yield item.row, _("Its parent holds the stock, so it starts with none. Set its own.")
         if edit.new.get("sale_price") is not None and is_over(item.fields.get("sale_ends")):
             yield item.row, _("The sale price has no effect: the sale's end has passed.")
     if change.unlisted and listing.whole:

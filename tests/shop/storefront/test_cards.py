@@ -152,7 +152,7 @@ def test_buttons_alone_confirm_receipt_exchange_return_and_withdraw(widget, shir
     widget.approve(widget.approve(card, "Review the return"), "Review the withdrawal")
     assert list(Return.objects.values_list("kind", "status")) == [
         ("withdrawal", "approved"),
-        ("return", "requested"),
+        ("return", "approved"),
         ("exchange", "cancelled"),
     ]
 

@@ -1,7 +1,8 @@
 // Brings an element up to date in place. Its fields and buttons stay the same nodes, so the focus,
 // the caret, a phone's keyboard and a tap that has begun all carry on.
 
-const identity = (node) => [node.nodeName, node.id, node.getAttribute?.("class"), node.getAttribute?.("name")].join();
+// A form's fields hide its own properties, such as `id` and `remove`, by their names.
+const identity = (node) => [node.nodeName, ...["id", "class", "name"].map((name) => node.getAttribute?.(name))].join();
 
 export function patchChildren(parent, fresh) {
   const wanted = [...fresh.childNodes];
@@ -14,11 +15,11 @@ export function patchChildren(parent, fresh) {
   };
   wanted.forEach((node, n) => {
     const isLater = () => next.nodeType === Node.ELEMENT_NODE && identities.includes(identity(next), n);
-    while (next && identity(next) !== identities[n] && !isLater()) take().remove();
+    while (next && identity(next) !== identities[n] && !isLater()) parent.removeChild(take());
     if (next && identity(next) === identities[n]) patch(take(), node);
     else parent.insertBefore(node, next);
   });
-  while (next) take().remove();
+  while (next) parent.removeChild(take());
 }
 
 function patch(node, fresh) {

@@ -163,7 +163,7 @@ def test_reports_give_money_as_decimal_strings(staff, mug):
         return staff.get(f"{STAFF}/reports/{name}/").json()
 
     figures = {"orders": 1, "net": "960.00", "tax": "96.00", "total": "1056.00", "refunded": "0.00"}
-    assert report("revenue")["overall"] == figures
+    assert report("revenue")["overall"] == figures | {"refunds_pending": "0.00"}
     assert [(row["rate"], row["tax"]) for row in report("tax")["results"]] == [("10", "96.00")]
     assert report("best-sellers")["results"][0]["units"] == 96
     assert report("low-stock")["results"][0]["stock"] == 4
