@@ -2,7 +2,6 @@
 
 import json
 import os
-import random
 import shutil
 import signal
 import socket
@@ -19,7 +18,7 @@ from tests.conftest import ROOT
 #: Only a test that fails waits this long, so it can allow for a very busy machine.
 PATIENCE = 120
 INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "PYTHONDONTWRITEBYTECODE")
-_ports = set()
+_reserved = []
 
 
 def eventually(condition, what=""):
@@ -31,13 +30,14 @@ def eventually(condition, what=""):
 
 
 def free_port():
-    """Below those that the system hands out, so that none is taken while its server is down."""
-    while True:
-        port = random.SystemRandom().randrange(10_000, 32_000)
-        if port not in _ports:
-            with suppress(OSError), socket.create_server(("127.0.0.1", port)):
-                _ports.add(port)
-                return port
+    """The system chooses it. It stays bound, so that it is not given away while its server is down.
+
+    A server can still listen there, as both sides set SO_REUSEADDR.
+    """
+    _reserved.append(holder := socket.socket())
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    return holder.getsockname()[1]
 
 
 def program(name):
