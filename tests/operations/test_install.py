@@ -17,7 +17,7 @@ from tests.conftest import ROOT
 from tests.operations.processes import Shopclerk
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-OWN = {"agentcore", "chat", "precompiled", "shop"}
+OWN = {"agentcore", "chat", "shop"}
 
 
 def declared(*extras):
@@ -85,7 +85,7 @@ def test_without_its_extra_the_command_says_what_to_install(installed, tmp_path)
 
 @pytest.mark.parametrize(
     ("package", "extras"),
-    [("agentcore", []), ("precompiled", ["chat"]), ("chat", ["chat"]), ("shop", ["chat", "shop"])],
+    [("agentcore", []), ("chat", ["chat"]), ("shop", ["chat", "shop"])],
 )
 def test_each_package_declares_all_that_it_imports(package, extras):
     providers, missing = packages_distributions(), set()
