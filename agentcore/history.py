@@ -21,7 +21,7 @@ class Call(TypedDict):
     """Fields that the provider wants back, such as a thought signature."""
 
 
-class Offer(TypedDict):
+class OfferedTools(TypedDict):
     """The names of the tools that the model sees, in order, and of those that it sees in brief."""
 
     tools: list[str]
@@ -33,7 +33,7 @@ class UserMessage(TypedDict):
     text: str
     turn: int
     context: NotRequired[str]
-    offer: NotRequired[Offer]
+    offer: NotRequired[OfferedTools]
 
 
 class AssistantMessage(TypedDict):
@@ -50,7 +50,7 @@ class ResultMessage(TypedDict):
     ok: bool
     content: str
     """The model's copy of the result."""
-    offer: NotRequired[Offer]
+    offer: NotRequired[OfferedTools]
 
 
 class WaitingMessage(TypedDict):
@@ -120,7 +120,7 @@ class History:
             if cancelled:
                 raise cancelled
 
-    async def say(self, text: str, *, context: str = "", offer: Offer | None = None) -> None:
+    async def say(self, text: str, *, context: str = "", offer: OfferedTools | None = None) -> None:
         """Add the user's message, and withdraw the calls that were still open."""
         await self.withdraw()
         message = UserMessage(role="user", text=text, turn=self.turn + 1)
@@ -147,7 +147,7 @@ class History:
         )
 
     async def settle(
-        self, call_id: str, content: str, *, ok: bool = False, offer: Offer | None = None
+        self, call_id: str, content: str, *, ok: bool = False, offer: OfferedTools | None = None
     ) -> None:
         """Give an open call its result, without asking the model anything. See `summarise`."""
         message = ResultMessage(role="result", id=call_id, ok=ok, content=content)
@@ -168,11 +168,13 @@ class History:
         return 0
 
     @property
-    def offer(self) -> Offer:
+    def offer(self) -> OfferedTools:
         holders = (
             m for m in reversed(self.messages) if m["role"] == "user" or m["role"] == "result"
         )
-        return next(filter(None, (m.get("offer") for m in holders)), Offer(tools=[], brief=[]))
+        return next(
+            filter(None, (m.get("offer") for m in holders)), OfferedTools(tools=[], brief=[])
+        )
 
     @property
     def open_calls(self) -> list[Call]:

@@ -12,7 +12,7 @@ from django.dispatch import receiver
 
 
 @dataclass(frozen=True)
-class Limits:
+class ChatLimits:
     message_characters: int = 4_000
     frame_bytes: int = 65_536
     frame_depth: int = 20
@@ -76,10 +76,10 @@ class Config:
     is_same_person: str = ""
     site_url: str = ""
     threads: int = 16
-    limits: Limits = Limits()
+    limits: ChatLimits = ChatLimits()
 
 
-T = TypeVar("T", Config, Limits)
+T = TypeVar("T", Config, ChatLimits)
 
 
 def _read(kind: type[T], given: Mapping[str, Any], where: str) -> T:
@@ -96,7 +96,7 @@ def _read(kind: type[T], given: Mapping[str, Any], where: str) -> T:
 @functools.cache
 def config() -> Config:
     given = getattr(settings, "CLERK", {})
-    limits = _read(Limits, given.get("LIMITS", {}), "CLERK['LIMITS']")
+    limits = _read(ChatLimits, given.get("LIMITS", {}), "CLERK['LIMITS']")
     if limits.guest_share + limits.newcomer_share >= 1:
         raise ImproperlyConfigured(
             "GUEST_SHARE and NEWCOMER_SHARE must add up to less than 1, to leave customers theirs."

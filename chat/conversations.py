@@ -15,19 +15,22 @@ from django.utils.module_loading import import_string
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-from agentcore.drf import guest_mark
+from agentcore.drf import guest_id
 from agentcore.history import Message
 from agentcore.host import Limits
 from agentcore.jsontext import size
-from chat import alerts, limits
+from chat.budgets import alerts, reservations
 from chat.conf import config
-from chat.errors import Gone, NotFound
+from chat.core.errors import Gone, NotFound
+from chat.core.users import email_of
+from chat.core.visitors import Visitor
 from chat.models import Approval, Conversation, Entry, Memory, Spend
 from chat.traces import keeping
-from chat.visitors import Visitor
 
 Frame = dict[str, Any]
 
+HEADER = "x-clerk-conversation"
+"""Tells a view which conversation a call comes from."""
 TRANSCRIPT_ENTRIES = 200
 LEAST_ENTRY_BYTES = 500
 """What an entry counts for at least, so that the limit on bytes also bounds the rows."""
@@ -35,7 +38,9 @@ LEAST_ENTRY_BYTES = 500
 
 def owned_by(visitor: Visitor) -> QuerySet[Conversation]:
     if visitor.user:
-        return Conversation.objects.filter(user=visitor.user, errand__isnull=not visitor.over_mcp)
+        return Conversation.objects.filter(
+            user=visitor.user, approval_request__isnull=not visitor.over_mcp
+        )
     return Conversation.objects.filter(user=None, guest=visitor.guest).exclude(guest="")
 
 
@@ -85,11 +90,11 @@ def reopened_since(conversation: Conversation, moment: datetime) -> bool:
 @receiver(user_logged_in)
 def claim(request: HttpRequest | None, user: Any, **kwargs: Any) -> None:
     """Give a guest's conversations to the account that they sign in to, unless it is another's."""
-    if not (request and (mark := guest_mark(request))):
+    if not (request and (mark := guest_id(request))):
         return
     if config().is_same_person and not import_string(config().is_same_person)(request, user):
         return
-    own = Q(email="") | Q(email__iexact=getattr(user, user.get_email_field_name(), "") or "")
+    own = Q(email="") | Q(email__iexact=email_of(user))
     Conversation.objects.filter(own, user=None, guest=mark).update(user=user, guest="", email="")
 
 
@@ -219,7 +224,7 @@ def purge_expired() -> int:
     while batch := list(old.values_list("pk", flat=True)[:100]):
         Conversation.objects.filter(pk__in=batch).delete()
         deleted += len(batch)
-    limits.settle_abandoned()
+    reservations.settle_abandoned()
     Spend.objects.filter(day__lt=_oldest_kept().date()).delete()
     keeping.purge_expired()
     alerts.tidy()

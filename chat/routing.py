@@ -2,6 +2,6 @@
 
 from django.urls import path
 
-from chat.consumer import ChatConsumer
+from chat.websocket.consumer import ChatConsumer
 
 websocket_urlpatterns = [path("ws/chat/", ChatConsumer.as_asgi())]

@@ -3,7 +3,7 @@
 import logging
 
 from agentcore.errors import ModelError, NoModel
-from chat import runtime
+from chat.core import runtime
 
 logger = logging.getLogger(__name__)
 

@@ -1,12 +1,13 @@
 from django.urls import path, re_path
 
-from chat import embed, views
+from chat import views
+from chat.handoff.views import HandoffView
 from chat.mcp import page
 
 app_name = "chat"
 urlpatterns = [
     path("session/", views.session, name="session"),
-    path("handoff/", views.HandoffView.as_view(), name="handoff"),
-    path("approve/<uuid:errand_id>/", page.approval, name="approval"),
-    re_path(r"^widget/(?P<name>[a-z]+\.(?:js|css))?$", embed.widget, name="widget"),
+    path("handoff/", HandoffView.as_view(), name="handoff"),
+    path("approve/<uuid:conversation_id>/", page.approval, name="approval"),
+    re_path(r"^widget/(?P<name>[a-z]+\.(?:js|css))?$", views.widget, name="widget"),
 ]

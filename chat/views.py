@@ -1,113 +1,42 @@
-"""The chat's two HTTP endpoints: a session for the widget, and the handoff operation."""
+"""What the widget fetches: a guest's session and, from another origin, its own files."""
 
-from django.http import HttpRequest, HttpResponse
-from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
-from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_GET
-from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
-from rest_framework import exceptions, serializers
-from rest_framework.authentication import SessionAuthentication
-from rest_framework.permissions import BasePermission
-from rest_framework.request import Request
-from rest_framework.response import Response
-from rest_framework.views import APIView
+from pathlib import Path
 
-from agentcore.drf import guest_mark
-from chat import conversations, limits, visitors
-from chat.errors import NotFound, TooFast
-from chat.handoff import requests
-from chat.models import Conversation
-from chat.seat import CONVERSATION_HEADER
-from chat.visitors import Visitor
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.staticfiles import finders
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.template.loader import render_to_string
+from django.views import static
+from django.views.decorators.cache import cache_control, never_cache
+from django.views.decorators.http import require_GET, require_safe
+
+from agentcore.drf import guest_id
 
 
+@login_not_required
 @require_GET
 @never_cache
 def session(request: HttpRequest) -> HttpResponse:
     """A handshake cannot set a cookie, so the widget comes here first for a guest's."""
     if not request.user.is_authenticated:
-        guest_mark(request, create=True)
+        guest_id(request, create=True)
     return HttpResponse(status=204)
 
 
-session.login_required = False  # type: ignore[attr-defined]
+@login_not_required
+@require_safe
+@cache_control(no_cache=True)
+def widget(request: HttpRequest, name: str = "") -> HttpResponseBase:
+    """The widget's markup, or one of its files. Any origin may read them: they are nobody's own.
 
-
-class HandoffSerializer(serializers.Serializer):
-    summary = serializers.CharField(
-        max_length=1000,
-        required=False,
-        allow_blank=True,
-        write_only=True,
-        label="What is it about?",
-        help_text="What staff should know.",
-    )
-    status = serializers.CharField(source="get_handler_display", read_only=True)
-    staff_online = serializers.SerializerMethodField()
-
-    def get_staff_online(self, conversation: Conversation) -> bool:
-        return requests.is_attended()
-
-
-class MayWrite(BasePermission):
-    message = gettext_lazy("These credentials are read-only.")
-
-    def has_permission(self, request: Request, view: APIView) -> bool:
-        return not visitors.is_read_only(request)
-
-
-class HandoffView(APIView):
-    permission_classes = [MayWrite]
-
-    @extend_schema(
-        operation_id="handoff_create",
-        summary="Talk to a person",
-        description="Hand this chat to staff, when the user asks for a person or no tool can help.",
-        tags=["handoff"],
-        request=HandoffSerializer,
-        # Declared so that a retry is known to be safe: asking twice changes nothing more.
-        parameters=[OpenApiParameter("Idempotency-Key", str, OpenApiParameter.HEADER)],
-        responses={200: HandoffSerializer, "4XX": OpenApiResponse(dict, "Refused.")},
-        extensions={
-            "x-agent": {
-                "effect": "confirm",
-                "approve": "Ask for staff",
-                "card": "handoff",
-                "text": "summary",
-                "examples": [
-                    "speak to a human",
-                    "I want to make a complaint",
-                    "let me talk to a real person",
-                    "have the shop call or email me",
-                    "contact customer service",
-                    "get me a manager",
-                ],
-            }
-        },
-    )
-    def post(self, request: Request) -> Response:
-        visitor = Visitor.of(request)
-        if visitor.user is None:
-            # DRF checks CSRF only for those who are signed in.
-            SessionAuthentication().enforce_csrf(request)
-        form = HandoffSerializer(data=request.data)
-        form.is_valid(raise_exception=True)
-        conversation = _current(visitor, request.headers.get(CONVERSATION_HEADER))
-        if conversation.handler == Conversation.Handler.CLERK:
-            try:
-                limits.count_handoff(visitor)
-            except TooFast as refusal:
-                raise exceptions.Throttled(detail=str(refusal)) from None
-            summary = form.validated_data.get("summary", "")
-            requests.ask_for_staff(request, conversation, summary)
-        return Response(HandoffSerializer(conversation).data)
-
-
-def _current(visitor: Visitor, named: str | None) -> Conversation:
-    """The conversation that the call came from or, over plain HTTP, the caller's latest."""
-    own = conversations.owned_by(visitor).filter(for_staff=False).order_by("-updated")
-    try:
-        return conversations.find(visitor, named or own.values_list("pk", flat=True).first())
-    except NotFound:
-        raise exceptions.NotFound(_("You have no chat to hand over. Start one first.")) from None
+    Browsers ask for CORS headers on modules, and a site's static server may not send them.
+    """
+    response: HttpResponseBase
+    if not name:
+        response = HttpResponse(render_to_string("chat/embedded.html"))
+    elif found := finders.find(f"chat/{name}"):
+        response = static.serve(request, name, str(Path(found).parent))
+    else:
+        raise Http404
+    response["Access-Control-Allow-Origin"] = "*"
+    return response

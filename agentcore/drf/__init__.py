@@ -1,23 +1,29 @@
 """A Django REST framework site as tools, called in-process as one of its users."""
 
 from agentcore.drf.caller import Caller
-from agentcore.drf.handler import TurnedAway, look, send, sender
-from agentcore.drf.identity import IdentityChanged, authenticated, guest_mark, identity_of, still_is
+from agentcore.drf.handler import MiddlewareRefused, run_as_view, send, sender
+from agentcore.drf.identity import (
+    IdentityChanged,
+    authenticated,
+    guest_id,
+    identity_of,
+    require_identity,
+)
 from agentcore.drf.pool import Pool, keeping_its_place
 from agentcore.drf.site import Site
 
 __all__ = [
     "Caller",
     "IdentityChanged",
+    "MiddlewareRefused",
     "Pool",
     "Site",
-    "TurnedAway",
     "authenticated",
-    "guest_mark",
+    "guest_id",
     "identity_of",
     "keeping_its_place",
-    "look",
+    "require_identity",
+    "run_as_view",
     "send",
     "sender",
-    "still_is",
 ]

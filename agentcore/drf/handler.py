@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import set_script_prefix
 
 from agentcore.drf.caller import Caller
-from agentcore.drf.identity import still_is
+from agentcore.drf.identity import require_identity
 from agentcore.drf.pool import Pool
 from agentcore.errors import AgentError
 from agentcore.http import Request, Response, Sender
@@ -21,7 +21,7 @@ T = TypeVar("T")
 MAX_RESPONSE_BYTES = 16 * 1024 * 1024
 
 
-class TurnedAway(AgentError):
+class MiddlewareRefused(AgentError):
     """The site's middleware answered before any view could: a wrong host, say."""
 
 
@@ -71,7 +71,7 @@ def send(caller: Caller, outgoing: Request) -> Response:
 
     def check_identity(request: HttpRequest) -> None:
         if caller.identity is not None:
-            still_is(request, caller.identity)
+            require_identity(request, caller.identity)
 
     request = caller.request(outgoing.method, outgoing.target, outgoing.headers, outgoing.body)
     request_started.send(sender=_Handler, environ=request.environ)
@@ -98,7 +98,7 @@ def sender(caller: Caller, pool: Pool) -> Sender:
     return send_on_the_pool
 
 
-def look(caller: Caller, view: Callable[[HttpRequest], T]) -> T:
+def run_as_view(caller: Caller, view: Callable[[HttpRequest], T]) -> T:
     """Run `view` where a view of the site would run, with the caller's session and language."""
     seen: list[T] = []
 
@@ -108,5 +108,5 @@ def look(caller: Caller, view: Callable[[HttpRequest], T]) -> T:
 
     response = _respond(caller, caller.request(), in_place_of_the_view)
     if not seen:
-        raise TurnedAway(f"The site's middleware answered {response.status_code}.")
+        raise MiddlewareRefused(f"The site's middleware answered {response.status_code}.")
     return seen[0]

@@ -35,7 +35,7 @@ def authenticated(
     return wrapped
 
 
-def guest_mark(request: HttpRequest, *, create: bool = False) -> str:
+def guest_id(request: HttpRequest, *, create: bool = False) -> str:
     """A name for a visitor that, unlike the session's key, lasts through signing in."""
     session = getattr(request, "session", None)
     if session is None:
@@ -49,11 +49,11 @@ def identity_of(request: Request) -> str:
     """`user:ID`, `guest:MARK`, or nothing for someone who cannot be told from others."""
     if request.user and request.user.is_authenticated:
         return f"user:{request.user.pk}"
-    mark = guest_mark(request)
+    mark = guest_id(request)
     return f"guest:{mark}" if mark else ""
 
 
-def still_is(request: HttpRequest, identity: str) -> Request:
+def require_identity(request: HttpRequest, identity: str) -> Request:
     """Authenticate the request, which must come from `identity`."""
     try:
         wrapped = authenticated(request)

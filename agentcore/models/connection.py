@@ -10,10 +10,10 @@ import httpx2
 import openai
 
 from agentcore.errors import ModelBusy, ModelError, ModelSilent, Unreachable
+from agentcore.loop_local import LoopLocal
 from agentcore.models.faults import classify
 from agentcore.models.wire import DONE
 from agentcore.openapi.sending import origin
-from agentcore.perloop import PerLoop
 
 _CONNECT_SECONDS = 10
 # Not compressed, so that `_Body` sees what the SDK does.
@@ -29,7 +29,7 @@ class Connection:
             body = _Body(cast(httpx2.AsyncByteStream, response.stream), most_bytes)
             response.stream = response.extensions["body"] = body
 
-        self._client = PerLoop(
+        self._client = LoopLocal(
             # With no key of its own, the SDK would send the environment's to this address.
             lambda: openai.AsyncOpenAI(
                 base_url=base_url,

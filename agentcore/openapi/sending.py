@@ -14,8 +14,8 @@ from pydantic_core import from_json
 from agentcore.errors import SourceError
 from agentcore.http import Request, Response
 from agentcore.jsontext import json_or_text
+from agentcore.loop_local import LoopLocal
 from agentcore.openapi.credentials import Credentials
-from agentcore.perloop import PerLoop
 from agentcore.tool import Result
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class HttpSender:
             credentials,
             timeout,
         )
-        self._transport = PerLoop(self._connect, lambda transport: transport.aclose())
+        self._transport = LoopLocal(self._connect, lambda transport: transport.aclose())
 
     async def __call__(self, request: Request) -> Response:
         if not self._base_url:

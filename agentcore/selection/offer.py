@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from agentcore.history import History, Offer
+from agentcore.history import History, OfferedTools
 from agentcore.host import Limits
 from agentcore.jsontext import size
 from agentcore.models.dialects import MAX_TOOLS
@@ -81,8 +81,10 @@ def reveal(toolbox: Toolbox, name: str, history: History, limits: Limits) -> Cho
     return _merged(toolbox, _pinned(toolbox) | {name: Choice("found")}, history, limits)
 
 
-def stored(choices: Choices) -> Offer:
-    return Offer(tools=list(choices), brief=[name for name, c in choices.items() if c.is_brief])
+def stored(choices: Choices) -> OfferedTools:
+    return OfferedTools(
+        tools=list(choices), brief=[name for name, c in choices.items() if c.is_brief]
+    )
 
 
 def reasons(choices: Choices) -> dict[str, str]:

@@ -13,7 +13,7 @@ from benchmarks.tau2.rules import UNMATCHED, Refused, Rules, Unknown
 from benchmarks.tau2.stage import Stage
 from benchmarks.tau2.store import Store, differences
 from benchmarks.tau2.tasks import Task
-from chat import runtime
+from chat.core import runtime
 from shop.operations import audit
 from shop.project.evaluation.visits import Visit
 

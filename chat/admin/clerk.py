@@ -9,9 +9,10 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from chat import alerts, costs, persona
 from chat.admin.base import ModelAdmin
+from chat.budgets import alerts, costs
 from chat.conf import config
+from chat.core import persona
 from chat.models import Clerk, Day
 
 

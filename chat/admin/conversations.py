@@ -16,7 +16,7 @@ from django.utils.translation import gettext_lazy
 from chat import conversations
 from chat.admin.base import ModelAdmin
 from chat.conf import config
-from chat.errors import Refusal
+from chat.core.errors import Refusal
 from chat.handoff import inbox
 from chat.models import Conversation
 

@@ -14,8 +14,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agentcore.evaluation import fits_a_row, to_csv, to_yaml
-from chat import costs
 from chat.admin.base import ModelAdmin
+from chat.budgets import costs
 from chat.models import Rating, Trace
 from chat.traces import drafting, keeping, timeline
 

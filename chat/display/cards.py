@@ -14,12 +14,12 @@ from django.utils.translation import gettext as _
 
 from agentcore import Toolbox
 from agentcore.tool import Arguments, Effect, Result, Tool
-from chat import runtime
+from chat.core import runtime
+from chat.core.visitors import Visitor
 from chat.display import failures, forms, shapes
 from chat.display.buttons import button
 from chat.display.drawing import NOTHING, Drawing
 from chat.models import Approval
-from chat.visitors import Visitor
 
 logger = logging.getLogger(__name__)
 

@@ -13,9 +13,9 @@ from agentcore.jsontext import dumps
 from agentcore.redaction import HIDDEN
 from agentcore.schemas.folding import for_reader
 from agentcore.tool import Arguments, Effect, Tool
+from chat.core.wording import worded
 from chat.display import decimals, shapes
 from chat.display.shapes import Schema
-from chat.display.wording import worded
 
 DEPTH = 4
 ROWS = 100

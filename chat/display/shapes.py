@@ -7,7 +7,7 @@ import inflection
 from django.utils.text import Truncator
 
 from agentcore.tool import Tool
-from chat.display.wording import worded
+from chat.core.wording import worded
 
 Schema = dict[str, Any]
 

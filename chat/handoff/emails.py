@@ -3,9 +3,7 @@
 import logging
 from collections.abc import Sequence
 from hashlib import sha256
-from typing import Any
 
-from django.contrib.auth import get_user_model
 from django.core.cache import cache
 from django.core.mail import send_mail
 from django.http import HttpRequest
@@ -13,6 +11,7 @@ from django.urls import NoReverseMatch, get_script_prefix, reverse
 from django.utils.translation import gettext as _
 
 from chat.conf import config
+from chat.core.users import staff_who_may
 from chat.models import Conversation
 
 logger = logging.getLogger(__name__)
@@ -48,16 +47,6 @@ def send_reply(request: HttpRequest, conversation: Conversation, address: str, t
         _("To answer, open the chat:"),
         _absolute(request, f"{get_script_prefix()}?chat={conversation.pk}"),
     )
-
-
-def address_of(user: Any) -> str:
-    return getattr(user, user.get_email_field_name(), "") or ""
-
-
-def staff_who_may(permission: str) -> list[str]:
-    users: Any = get_user_model()
-    staff = users._default_manager.filter(is_staff=True)
-    return list(filter(None, (address_of(user) for user in staff if user.has_perm(permission))))
 
 
 def _has_room(address: str) -> bool:

@@ -13,10 +13,11 @@ from django.utils.translation import gettext as _
 from chat import conversations
 from chat.conf import config
 from chat.conversations import Frame, row
-from chat.errors import Refusal
+from chat.core import broadcast
+from chat.core.errors import Refusal
+from chat.core.users import email_of
 from chat.handoff import emails, requests
 from chat.models import Conversation
-from chat.seat import look_again
 
 Handler = Conversation.Handler
 Delivery = Literal["seen", "emailed", "kept"]
@@ -43,7 +44,7 @@ def unanswered() -> int:
 def reply(request: HttpRequest, conversation: Conversation, text: str) -> Delivery:
     """Answer as staff, and email the answer unless it is soon seen in the chat."""
     frame = _write(conversation, text, request.user)
-    async_to_sync(look_again)(conversation)
+    async_to_sync(broadcast.notify)(conversation)
     if _is_soon_seen(conversation, frame["seq"]):
         return "seen"
     address = reply_address(conversation)
@@ -53,12 +54,12 @@ def reply(request: HttpRequest, conversation: Conversation, text: str) -> Delive
 
 def hand_back(conversation: Conversation) -> bool:
     frame = requests.hand_back(conversation)
-    async_to_sync(look_again)(conversation)
+    async_to_sync(broadcast.notify)(conversation)
     return frame is not None
 
 
 def reply_address(conversation: Conversation) -> str:
-    return emails.address_of(conversation.user) if conversation.user else conversation.email
+    return email_of(conversation.user) if conversation.user else conversation.email
 
 
 @transaction.atomic

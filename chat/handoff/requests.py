@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from chat import conversations
 from chat.conversations import Frame, row
-from chat.errors import Refusal
+from chat.core.errors import Refusal
 from chat.handoff import emails
 from chat.models import Conversation
 

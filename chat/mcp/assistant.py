@@ -9,11 +9,12 @@ from django.utils.translation import gettext as _
 from agentcore import Toolbox
 from agentcore.drf import Caller, sender
 from agentcore.tool import Arguments, Effect, Result, Tool
-from chat import runtime, seat, visitors
-from chat.errors import SignInNeeded
+from chat.core import runtime, visitors
+from chat.core.errors import SignInNeeded
+from chat.core.visitors import Visitor
 from chat.models import Conversation
-from chat.seat import Seat
-from chat.visitors import Visitor
+from chat.turns import admission
+from chat.turns.session import ChatSession
 
 
 @dataclass(frozen=True)
@@ -33,17 +34,17 @@ class Assistant:
     async def call(self, tool: Tool, arguments: Arguments) -> Result:
         return await tool.call(arguments, send=sender(self.caller, runtime.calls()))
 
-    def seat(self, errand: Conversation) -> Seat:
-        return Seat(self.caller, self.visitor, errand, seat.to_nobody)
+    def session(self, conversation: Conversation) -> ChatSession:
+        return ChatSession(self.caller, self.visitor, conversation)
 
-    def link(self, errand: Conversation) -> str:
-        path = reverse("chat:approval", args=[errand.pk]).removeprefix(get_script_prefix())
+    def link(self, conversation: Conversation) -> str:
+        path = reverse("chat:approval", args=[conversation.pk]).removeprefix(get_script_prefix())
         return f"{self.caller.scheme}://{self.visitor.host}{self.caller.root_path}/{path}"
 
 
 def identify(caller: Caller) -> Assistant:
     """Count the request against its user's rate, and hold its calls to that user."""
-    visitor = seat.identify(caller, starting=False)
+    visitor = admission.identify(caller, starting=False)
     if visitor.user is None:
         raise SignInNeeded(_("These credentials are not valid."))
     return Assistant(caller, dataclasses.replace(visitor, over_mcp=True))

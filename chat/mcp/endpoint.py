@@ -10,10 +10,10 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 
-from agentcore.drf import Caller, TurnedAway
-from chat import runtime, visitors
+from agentcore.drf import Caller, MiddlewareRefused
 from chat.conf import config
-from chat.errors import SignInNeeded, TooFast
+from chat.core import runtime, visitors
+from chat.core.errors import SignInNeeded, TooFast
 from chat.mcp import assistant, tools
 
 logger = logging.getLogger(__name__)
@@ -63,6 +63,6 @@ async def _admit(scope: Scope) -> assistant.Assistant:
     except TooFast as refusal:
         rest_of_minute = 60 - int(time.time()) % 60
         raise _Refused(429, str(refusal), {"Retry-After": str(rest_of_minute)}) from None
-    except TurnedAway as error:
+    except MiddlewareRefused as error:
         logger.warning("An MCP request was refused. %s", error)
         raise _Refused(403, str(error)) from None

@@ -16,10 +16,10 @@ from agentcore.drf import IdentityChanged
 from agentcore.errors import InvalidCall
 from agentcore.summary import summarise
 from agentcore.tool import Arguments, Effect, Result, Tool
-from chat import runtime
 from chat.conf import config
-from chat.errors import Refusal
-from chat.mcp import asking, errands
+from chat.core import runtime
+from chat.core.errors import Refusal
+from chat.mcp import approval_flow, approval_requests
 from chat.mcp.assistant import Assistant
 
 logger = logging.getLogger(__name__)
@@ -97,11 +97,11 @@ async def _answer(assistant: Assistant, name: str, given: Arguments) -> types.Ca
 
 async def _call(assistant: Assistant, site: Toolbox, tool: Tool, arguments: Arguments) -> Result:
     if tool.effect is Effect.CONFIRM:
-        return await asking.ask(assistant, tool, site.preview_of(tool), arguments)
+        return await approval_flow.ask(assistant, tool, site.preview_of(tool), arguments)
     result = await assistant.call(tool, arguments)
     if result.ok and tool.effect is Effect.REVERSIBLE:
         # A checkout after filling the cart again is a new order, in the very same words.
-        await runtime.records.run(errands.move_on, assistant.visitor)
+        await runtime.records.run(approval_requests.move_on, assistant.visitor)
     return result
 
 
@@ -128,7 +128,7 @@ def _about_approvals(assistant: Assistant, site: Toolbox) -> Iterable[Tool]:
             approval: The id that the call returned.
             wait: Seconds to wait for the user's answer.
         """
-        return await asking.status(assistant, approval, wait)
+        return await approval_flow.status(assistant, approval, wait)
 
     async def approval_repeat(approval: str) -> Result:
         """Ask the user to approve a call once more, after it was done or declined.
@@ -136,7 +136,7 @@ def _about_approvals(assistant: Assistant, site: Toolbox) -> Iterable[Tool]:
         Args:
             approval: The id that the call returned.
         """
-        return await asking.ask_once_more(assistant, approval)
+        return await approval_flow.ask_once_more(assistant, approval)
 
     return (
         from_function(approval_status, effect=Effect.READ),

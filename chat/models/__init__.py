@@ -1,7 +1,7 @@
 from chat.models.approval import Approval
+from chat.models.approval_request import ApprovalRequest
 from chat.models.clerk import Alert, Clerk, Day
 from chat.models.conversation import Conversation, Entry, Memory
-from chat.models.errand import Errand
 from chat.models.fields import ExactJSONField
 from chat.models.rating import Rating
 from chat.models.spend import Reservation, Spend
@@ -10,11 +10,11 @@ from chat.models.trace import Trace
 __all__ = [
     "Alert",
     "Approval",
+    "ApprovalRequest",
     "Clerk",
     "Conversation",
     "Day",
     "Entry",
-    "Errand",
     "ExactJSONField",
     "Memory",
     "Rating",

@@ -15,8 +15,9 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
-from chat import disclosure, persona
 from chat.conf import config
+from chat.core import persona
+from chat.display import disclosure
 from chat.display.buttons import button
 from chat.display.submissions import nest
 

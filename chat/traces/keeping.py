@@ -15,7 +15,7 @@ from agentcore.jsontext import size
 from agentcore.summary import RESULT_BYTES
 from agentcore.tracing.scrubbing import Scrubber
 from agentcore.tracing.trace import STOPPED
-from chat import costs
+from chat.budgets import costs
 from chat.conf import config
 from chat.models import Conversation, Trace
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from agentcore.errors import InvalidCall
 from agentcore.events import Feedback
 from agentcore.tool import Arguments, Effect, Tool
-from chat import frames, runtime
+from chat.core import runtime
 from chat.display import cards, failures, forms, submissions
-from chat.turns import choices
+from chat.turns import choices, frames
 from chat.turns.turn import Turn
 
 
@@ -30,7 +30,7 @@ async def press(turn: Turn, frame: frames.Call) -> None:
         # What a button left out is a question for the form to ask, and not yet a mistake.
         asked = set() if frame.fields else set(tool.schema.get("required", ())) - set(given)
         turn.trace.note(Feedback("", tool.name, invalid.faults))
-        await turn.seat.send({"type": "error", "code": "arguments", "message": str(invalid)})
+        await turn.session.send({"type": "error", "code": "arguments", "message": str(invalid)})
         await open_form(turn, tool, given, {k: v for k, v in faults.items() if k not in asked})
     else:
         await call(turn, tool, arguments)

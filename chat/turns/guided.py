@@ -9,11 +9,10 @@ from agentcore import Toolbox
 from agentcore.errors import InvalidCall
 from agentcore.selection.keywords import terms
 from agentcore.tool import Arguments, Effect, Tool
-from chat import runtime
+from chat.core import runtime
+from chat.core.errors import Refusal
 from chat.display import cards, forms, shapes
-from chat.errors import Refusal
 from chat.models import Trace
-from chat.seat import refusing
 from chat.turns import buttons, choices
 from chat.turns.turn import Turn
 
@@ -49,7 +48,7 @@ async def answer(turn: Turn, text: str, on_page: Mapping[str, str]) -> None:
 
 def _reachable(turn: Turn) -> Toolbox:
     """A guest's words are matched to what they could do once signed in, so they can be told so."""
-    if turn.seat.visitor.user:
+    if turn.session.visitor.user:
         return turn.tools
     everything = runtime.site().toolbox
     return everything.only(tool.name for tool in everything if not runtime.is_for_staff(tool))
@@ -96,7 +95,7 @@ async def _use(turn: Turn, best: Tool, text: str, on_page: Mapping[str, str]) ->
     try:
         tool = turn.tool(best.name)
     except Refusal as refusal:
-        await turn.show(refusing(refusal))
+        await turn.show(refusal.as_frame())
         return
     shown = _from_page(turn, tool, on_page)
     # A word that the tool does not know may name some other thing than the page's.

@@ -9,10 +9,12 @@ from collections.abc import AsyncIterator, Callable
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
-from chat import approvals, conversations, limits, runtime
+from chat import conversations
+from chat.budgets import reservations
 from chat.conf import config
-from chat.errors import Busy
-from chat.seat import look_again
+from chat.core import broadcast, runtime
+from chat.core.errors import Busy
+from chat.turns import approvals
 from chat.turns.turn import Turn
 
 logger = logging.getLogger(__name__)
@@ -28,41 +30,41 @@ async def leased(
 
     A turn that is not `for_model` does not wait for a model that is answering.
     """
-    seat = turn.seat
+    session = turn.session
 
     def take() -> None:
-        if not conversations.hold(seat.conversation, turn.id, for_model=for_model):
+        if not conversations.hold(session.conversation, turn.id, for_model=for_model):
             raise Busy(_("This conversation is still answering in another window."))
-        seat.reload()
-        if interrupted := conversations.end_abandoned(seat.conversation):
+        session.reload()
+        if interrupted := conversations.end_abandoned(session.conversation):
             turn.shown.append(interrupted)
         begin()
 
     def load() -> None:
-        turn.history.messages = conversations.recall(seat.conversation)
-        turn.unsettled = approvals.unsettled(seat.conversation)
+        turn.history.messages = conversations.recall(session.conversation)
+        turn.unsettled = approvals.unsettled(session.conversation)
 
     await _wait_to(take, turn, for_model)
     renewing = asyncio.create_task(_keep(turn, ended := asyncio.Event()))
     try:
         for frame in turn.shown:
-            await seat.deliver(frame)
+            await session.deliver(frame)
         await runtime.records.run(load)
         yield
     finally:
         ended.set()
         await renewing
         try:
-            await turn.writes.now(conversations.release, seat.conversation, turn.id)
+            await turn.writes.now(conversations.release, session.conversation, turn.id)
         except IntegrityError:
             # If the conversation was deleted with its account, this says so.
-            await runtime.records.run(seat.reload)
+            await runtime.records.run(session.reload)
             raise
-        await look_again(seat.conversation, seat.channel)
+        await broadcast.notify(session.conversation, session.channel)
 
 
 async def _wait_to(take: Callable[[], None], turn: Turn, for_model: bool) -> None:
-    seat, caps = turn.seat, config().limits
+    session, caps = turn.session, config().limits
     # Long enough to outlast the lease of a worker that has died.
     deadline = time.monotonic() + caps.lease_seconds + 1 + (caps.turn_seconds if for_model else 0)
     while True:
@@ -72,17 +74,17 @@ async def _wait_to(take: Callable[[], None], turn: Turn, for_model: bool) -> Non
             while True:
                 if time.monotonic() > deadline or await _is_set_within(turn.stop, POLL_SECONDS):
                     raise
-                await runtime.records.run(seat.reload)
-                seat.let_pass(for_model and seat.conversation.is_answering)
-                if not (seat.conversation.busy if for_model else seat.conversation.is_leased):
+                await runtime.records.run(session.reload)
+                session.let_pass(for_model and session.conversation.is_answering)
+                if not (session.conversation.busy if for_model else session.conversation.is_leased):
                     break
 
 
 async def _keep(turn: Turn, ended: asyncio.Event) -> None:
     @transaction.atomic
     def renew() -> bool:
-        limits.renew(turn.id)
-        return conversations.renew(turn.seat.conversation, turn.id)
+        reservations.renew(turn.id)
+        return conversations.renew(turn.session.conversation, turn.id)
 
     while not await _is_set_within(ended, config().limits.lease_seconds / 3):
         try:

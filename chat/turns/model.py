@@ -12,11 +12,13 @@ from agentcore import Agent, Model, Usage
 from agentcore.errors import ContentFiltered, EmptyReply, ModelError, NoModel
 from agentcore.host import Host, Limits
 from agentcore.tool import Arguments, Result, Tool
-from chat import conversations, frames, limits, persona, runtime
+from chat import conversations
+from chat.budgets import reservations
 from chat.conf import config
-from chat.errors import BudgetSpent
+from chat.core import persona, runtime
+from chat.core.errors import BudgetSpent
 from chat.models import Reservation, Trace
-from chat.seat import refusing
+from chat.turns import frames
 from chat.turns.relay import Relay
 from chat.turns.turn import Turn
 
@@ -45,7 +47,7 @@ async def report(turn: Turn, failure: ModelError | BudgetSpent) -> None:
     whole.fail(failure)
     if isinstance(failure, BudgetSpent):
         whole.error = failure.code
-        await turn.show(refusing(failure))
+        await turn.show(failure.as_frame())
         return
     logger.error("The clerk's model failed (%s): %s", failure.fault, failure)
     if isinstance(failure, ContentFiltered):
@@ -54,22 +56,22 @@ async def report(turn: Turn, failure: ModelError | BudgetSpent) -> None:
         fault, message = "empty", _("Sorry, the assistant gave no answer.")
     else:
         fault, message = "busy", _("The assistant is not available just now.")
-    if turn.seat.conversation.for_staff:
+    if turn.session.conversation.for_staff:
         fault, message = failure.fault, f"{message} {failure}"
     await turn.show({"type": "error", "code": f"model_{fault}", "message": message})
 
 
 def _model(turn: Turn) -> Model:
-    return turn.seat.model or runtime.model()
+    return turn.session.model or runtime.model()
 
 
 async def _agent(turn: Turn) -> Agent:
     model, clerk, caps = _model(turn), await runtime.records.run(persona.current), config().limits
     turn.trace.agent = clerk.name
-    role = "a signed-in user" if turn.seat.visitor.user else "a guest"
-    if turn.seat.conversation.for_staff:
+    role = "a signed-in user" if turn.session.visitor.user else "a guest"
+    if turn.session.conversation.for_staff:
         role = "a member of this site's staff"
-    own = clerk.instructions if turn.seat.instructions is None else turn.seat.instructions
+    own = clerk.instructions if turn.session.instructions is None else turn.session.instructions
     return Agent(
         model,
         turn.tools,
@@ -85,7 +87,7 @@ def _context(turn: Turn, page: str) -> str:
     """What changes from turn to turn. It goes last, so that the provider's cache holds the rest."""
     # Without the offset, a model that is asked for "the weekend" writes its times in UTC.
     lines = [f"Today is {timezone.localtime():%A %Y-%m-%d} (UTC{timezone.localtime():%z})."]
-    if turn.seat.visitor.user is None:
+    if turn.session.visitor.user is None:
         sign_in = resolve_url(config().sign_in_url)
         lines.append(f"The user is a guest, and has more tools after signing in at {sign_in}")
     if page:
@@ -106,9 +108,9 @@ class _Metered(Host):
         turn, most = self.turn, Usage(tokens, _most_output(_model(self.turn)))
 
         def reserve() -> None:
-            self.reservation = limits.reserve(turn.seat.visitor, most, turn.id)
-            if turn.seat.conversation.answering != turn.id:
-                conversations.begin_answering(turn.seat.conversation, turn.id)
+            self.reservation = reservations.reserve(turn.session.visitor, most, turn.id)
+            if turn.session.conversation.answering != turn.id:
+                conversations.begin_answering(turn.session.conversation, turn.id)
 
         await turn.recheck()
         try:
@@ -120,9 +122,9 @@ class _Metered(Host):
 
     async def after_request(self, usage: Usage) -> None:
         self.turn.is_asking = False
-        self.turn.seat.let_pass(False)
+        self.turn.session.let_pass(False)
         if self.reservation:
-            self.turn.writes.later(limits.settle, self.reservation, usage)
+            self.turn.writes.later(reservations.settle, self.reservation, usage)
         self.reservation = None
 
 

@@ -48,7 +48,7 @@ class Relay:
                     await self._look_in()
                 else:
                     self.quiet_since = time.monotonic()
-                    turn.seat.watch(event)
+                    turn.session.watch(event)
                     await self._show(event)
         finally:
             ticking.cancel()
@@ -70,7 +70,7 @@ class Relay:
         if not turn.is_asking or turn.stop.is_set():
             return
         await self._recheck()
-        turn.seat.let_pass(turn.is_asking)
+        turn.session.let_pass(turn.is_asking)
         if self.quiet_since and time.monotonic() - self.quiet_since > SLOW_SECONDS:
             self.quiet_since = None
             message = _("Sorry, this is taking a while. You can use the buttons in the meantime.")
@@ -131,7 +131,7 @@ class _Reply:
     """The text of one model request: streamed as it comes, and kept once it is whole."""
 
     def __init__(self, turn: Turn) -> None:
-        self.turn, self.seat = turn, turn.seat
+        self.turn, self.session = turn, turn.session
         self.parts: list[str] = []
         self.length = self.rendered_length = 0
         self.rendered_at = 0.0
@@ -143,21 +143,21 @@ class _Reply:
             return
         frame = {"type": "text", "delta": delta}
         if (
-            self.seat.live_html
+            self.session.live_html
             and self.length >= self.rendered_length * RENDER_GROWTH
             and time.monotonic() - self.rendered_at > RENDER_SECONDS
         ):
-            frame["html"] = markdown.to_html("".join(self.parts), self.seat.visitor.host)
+            frame["html"] = markdown.to_html("".join(self.parts), self.session.visitor.host)
             self.rendered_at, self.rendered_length = time.monotonic(), self.length
-        await self.seat.send(frame)
+        await self.session.send(frame)
 
     async def discard(self) -> None:
         if self._take():
-            await self.seat.send({"type": "retract"})
+            await self.session.send({"type": "retract"})
 
     async def finish(self) -> None:
         if (text := self._take()).strip():
-            html = markdown.to_html(text, self.seat.visitor.host)
+            html = markdown.to_html(text, self.session.visitor.host)
             await self.turn.show({"type": "reply", "text": text, "html": html})
 
     def _take(self) -> str:

@@ -13,19 +13,21 @@ from agentcore.drf import sender
 from agentcore.errors import InvalidCall
 from agentcore.history import History, Message
 from agentcore.tool import Arguments, Result, Tool
-from chat import approvals, conversations, runtime, visitors
+from chat import conversations
 from chat.conf import config
 from chat.conversations import Frame
+from chat.core import runtime, visitors
+from chat.core.errors import NotFound, SignInNeeded
 from chat.display import cards, shapes
-from chat.errors import NotFound, SignInNeeded
 from chat.models import Approval, Conversation
-from chat.seat import Seat
+from chat.turns import approvals
+from chat.turns.session import ChatSession
 from chat.turns.writes import Writes
 
 
 @dataclass
 class Turn:
-    seat: Seat
+    session: ChatSession
     tools: Toolbox
     stop: asyncio.Event
     id: uuid.UUID = field(default_factory=uuid.uuid4)
@@ -45,17 +47,17 @@ class Turn:
     )
 
     @classmethod
-    def of(cls, seat: Seat, stop: asyncio.Event) -> "Turn":
+    def of(cls, session: ChatSession, stop: asyncio.Event) -> "Turn":
         """A turn with the visitor's tools, if they are still the same person."""
-        tools = visitors.tools_for(seat.caller, for_staff=seat.conversation.for_staff)
-        return cls(seat, tools, stop)
+        tools = visitors.tools_for(session.caller, for_staff=session.conversation.for_staff)
+        return cls(session, tools, stop)
 
     @cached_property
     def history(self) -> History:
         return History(save=self._remember)
 
     async def _remember(self, message: Message) -> None:
-        args = self.seat.conversation, self.history.turn, message
+        args = self.session.conversation, self.history.turn, message
         if message["role"] == "started":
             # After a crash, only this says that the write may have happened.
             await self.writes.now(conversations.remember, *args)
@@ -64,18 +66,18 @@ class Turn:
 
     async def recheck(self) -> None:
         """Raise `IdentityChanged`, or set `stop`, if the model's answer is not wanted any more."""
-        await runtime.records.run(self.seat.refresh)
-        conversation = self.seat.conversation
+        await runtime.records.run(self.session.refresh)
+        conversation = self.session.conversation
         asked = conversation.answering == self.id and conversation.stop_asked
         if asked or conversation.handler != Conversation.Handler.CLERK:
             self.stop.set()
 
     async def show(self, frame: Frame, **unstored: object) -> None:
         """Add a frame to the transcript and send it. Only this socket gets `unstored`."""
-        await self.seat.deliver({**await self.writes.now(self.record, frame), **unstored})
+        await self.session.deliver({**await self.writes.now(self.record, frame), **unstored})
 
     def record(self, frame: Frame) -> Frame:
-        stored = conversations.record(self.seat.conversation, {**frame, "turn": str(self.id)})
+        stored = conversations.record(self.session.conversation, {**frame, "turn": str(self.id)})
         self.shown.append(stored)
         return stored
 
@@ -83,7 +85,7 @@ class Turn:
         if tool := self.tools.get(name):
             return tool
         other = runtime.site().toolbox.get(name)
-        if other and not runtime.is_for_staff(other) and self.seat.visitor.user is None:
+        if other and not runtime.is_for_staff(other) and self.session.visitor.user is None:
             raise SignInNeeded(_("Please sign in to do that. This conversation will be kept."))
         raise NotFound(_("That is not something you can do here."))
 
@@ -97,7 +99,7 @@ class Turn:
     async def send(
         self, tool: Tool, arguments: Arguments, headers: Mapping[str, str] | None = None
     ) -> Result:
-        send = sender(self.seat.caller, runtime.calls())
+        send = sender(self.session.caller, runtime.calls())
         try:
             async with self._threads:
                 return await tool.call(arguments, send=send, headers=headers)
@@ -108,11 +110,11 @@ class Turn:
     async def announce(self, tool: Tool, arguments: Arguments) -> None:
         self.acted = True
         frame = {"type": "tool_call", "tool": tool.name, "title": tool.title}
-        await self.seat.send({**frame, "arguments": tool.hide_secrets(arguments)})
+        await self.session.send({**frame, "arguments": tool.hide_secrets(arguments)})
 
     async def show_result(self, tool: Tool, arguments: Arguments, result: Result) -> None:
         html = await runtime.records.run(
-            cards.result, tool, arguments, result, self.seat.visitor, self.tools
+            cards.result, tool, arguments, result, self.session.visitor, self.tools
         )
         frame: Frame = {"type": "tool_result", "tool": tool.name, "title": tool.title}
         if tool.text in arguments and shapes.rows(result.data) == []:
@@ -124,11 +126,11 @@ class Turn:
         self, tool: Tool, arguments: Arguments, preview: Result | None, call_id: str = ""
     ) -> None:
         self.acted = True
-        conversation, host = self.seat.conversation, self.seat.visitor.host
+        conversation, host = self.session.conversation, self.session.visitor.host
         approval = await runtime.records.run(
             approvals.draft, conversation, tool, arguments, preview, call_id, host
         )
-        await self.seat.deliver(await self.writes.now(approvals.propose, approval, tool.title))
+        await self.session.deliver(await self.writes.now(approvals.propose, approval, tool.title))
 
     async def preview(self, tool: Tool, arguments: Arguments) -> Result | None:
         if not (preview := self.tools.preview_of(tool)):

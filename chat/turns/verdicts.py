@@ -8,10 +8,10 @@ from agentcore.errors import ModelError
 from agentcore.history import UNKNOWN
 from agentcore.summary import summarise
 from agentcore.tool import Result, Tool
-from chat import approvals, frames, runtime
-from chat.errors import BudgetSpent, Refusal
+from chat.core import runtime
+from chat.core.errors import BudgetSpent, Refusal
 from chat.models import Approval, Conversation
-from chat.turns import buttons, model
+from chat.turns import approvals, buttons, frames, model
 from chat.turns.turn import Turn
 
 State = Approval.State
@@ -27,7 +27,7 @@ def is_for_the_model(conversation: Conversation, verdict: frames.Verdict) -> boo
 
 
 async def give(turn: Turn, verdict: frames.Verdict) -> None:
-    approval = await runtime.records.run(approvals.find, turn.seat.conversation, verdict.id)
+    approval = await runtime.records.run(approvals.find, turn.session.conversation, verdict.id)
     if approval.state != State.WAITING:
         label = approval.get_state_display().lower()
         raise Refusal(_("That was settled already (%s), so nothing more was done.") % label)
@@ -79,7 +79,7 @@ async def _send(turn: Turn, approval: Approval, tool: Tool, *, resume: bool = Tr
     headers = {"Idempotency-Key": str(approval.pk)}
     if approval.etag:
         headers["If-Match"] = approval.etag
-    handler = turn.seat.conversation.handler
+    handler = turn.session.conversation.handler
     await turn.announce(tool, approval.arguments)
     try:
         result = await turn.run(tool, approval.arguments, headers)
@@ -122,7 +122,7 @@ async def _ask_again(turn: Turn, approval: Approval, tool: Tool, reason: str) ->
 
 async def _close(turn: Turn, approval: Approval, state: Approval.State) -> bool:
     frame = await turn.writes.now(approvals.close, approval, state)
-    await turn.seat.deliver(frame)
+    await turn.session.deliver(frame)
     # The call's own span says how these two went.
     if frame and state not in (State.DONE, State.FAILED):
         _trace(turn, approval, state)
@@ -152,15 +152,15 @@ async def _remember(turn: Turn, approval: Approval, tool: Tool, result: Result) 
 
 async def _notice_handoff(turn: Turn, before: str) -> None:
     """If the call handed the conversation to staff, the clerk's other proposals lapse."""
-    await runtime.records.run(turn.seat.reload)
-    if turn.seat.conversation.handler != before:
+    await runtime.records.run(turn.session.reload)
+    if turn.session.conversation.handler != before:
         await withdraw_all(turn)
         await turn.history.withdraw()
-        await turn.seat.send({**turn.seat.state(), "busy": False})
+        await turn.session.send({**turn.session.state(), "busy": False})
 
 
 async def _let_model_go_on(turn: Turn, approval: Approval) -> None:
-    if approval.call_id and turn.seat.conversation.handler == Conversation.Handler.CLERK:
+    if approval.call_id and turn.session.conversation.handler == Conversation.Handler.CLERK:
         try:
             await model.resume(turn)
         except (ModelError, BudgetSpent) as failure:

@@ -8,8 +8,8 @@ from typing import ParamSpec, TypeVar
 from django.db import transaction
 
 from agentcore.cancelling import outlast
-from chat import runtime
-from chat.errors import BudgetSpent
+from chat.core import runtime
+from chat.core.errors import BudgetSpent
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -14,7 +14,7 @@ from django.utils import formats
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from chat import alerts, costs
+from chat.budgets import alerts, costs
 from chat.models import Conversation, Day
 from shop.backoffice.admin import list_url, may_see
 from shop.core import money

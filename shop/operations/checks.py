@@ -11,8 +11,8 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.files.storage import storages
 
 from agentcore.errors import ModelError, NoModel
-from chat import runtime
 from chat.conf import config
+from chat.core import runtime
 
 KEY_LENGTH = 50
 MAKE_KEY = 'Make one with: python -c "import secrets; print(secrets.token_urlsafe(50))"'

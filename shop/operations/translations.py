@@ -10,8 +10,8 @@ from babel.messages.extract import DEFAULT_KEYWORDS, extract
 from django.conf import settings
 from django.utils.translation import templatize
 
-from chat import runtime
-from chat.display import vocabulary, wording
+from chat.core import runtime, wording
+from chat.display import vocabulary
 from shop.backoffice import naming
 
 ROOT: Path = settings.PACKAGE_DIR.parent

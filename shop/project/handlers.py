@@ -8,7 +8,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.db.models.functions import Lower
 from django.dispatch import receiver
 
-from chat import personal_data
+from chat.core import personal_data
 from chat.models import Conversation
 from shop.accounts import emails
 from shop.accounts.models import ApiToken, User

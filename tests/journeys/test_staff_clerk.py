@@ -7,7 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from agentcore.drf import Caller
-from chat import runtime, seat, visitors
+from chat.core import runtime, visitors
+from chat.turns import admission
 from shop.accounts import tokens
 from shop.backoffice import roles
 from shop.coupons.models import Coupon
@@ -22,7 +23,7 @@ from tests.shop.staff import member
 def test_staff_have_just_the_tools_that_the_api_lets_them_call(server, demo, role):
     bearer = f"Bearer {tokens.issue(member(*roles.ROLES.get(role, ())), 'test')}"
     caller = Caller(headers={"host": "127.0.0.1", "authorization": bearer})
-    seat.identify(caller, starting=True)
+    admission.identify(caller, starting=True)
     theirs = {tool.name for tool in visitors.tools_for(caller, for_staff=True)}
 
     def is_let_in(tool):

@@ -7,7 +7,7 @@ from django.core import mail
 from django.core.exceptions import ValidationError
 from django.utils import translation
 
-from chat import runtime
+from chat.core import runtime
 from shop.core.fields import MoneyInput
 from shop.core.models import Shop
 from shop.pricing.models import TaxRate

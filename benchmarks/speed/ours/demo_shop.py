@@ -11,7 +11,7 @@ from agentcore.openapi.credentials import Credentials
 from agentcore.openapi.sending import HttpSender
 from benchmarks.speed.ours import people
 from benchmarks.speed.worker import Work
-from chat import runtime
+from chat.core import runtime
 from shop.accounts import tokens
 from shop.core import database
 from shop.demo import catalogue

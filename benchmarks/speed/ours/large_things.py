@@ -8,12 +8,12 @@ from typing import Any
 from django.http import parse_cookie
 
 from agentcore import Tool
-from agentcore.drf import Caller, look, sender
+from agentcore.drf import Caller, run_as_view, sender
 from benchmarks.speed.browser import Browser
 from benchmarks.speed.ours import people
 from benchmarks.speed.ours.people import Customer
 from benchmarks.speed.worker import Work
-from chat import runtime, visitors
+from chat.core import runtime, visitors
 from chat.display import cards
 from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
@@ -145,7 +145,9 @@ def _act(staff: Browser, action: str, body: dict[str, Any], order: int) -> None:
 
 def _tool(user: User, name: str, **arguments: Any) -> Work:
     caller = Caller({"host": "localhost"}, parse_cookie(people.cookie(user)))
-    visitor = look(caller, lambda request: visitors.Visitor.of(visitors.sign_in(caller, request)))
+    visitor = run_as_view(
+        caller, lambda request: visitors.Visitor.of(visitors.sign_in(caller, request))
+    )
     tools = runtime.site().toolbox
 
     def call_and_draw(tool: Tool) -> None:

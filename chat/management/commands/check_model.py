@@ -5,7 +5,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from agentcore import check_model
 from agentcore.errors import ModelError
-from chat import runtime
+from chat.core import runtime
 
 FAULTS = {
     "unconfigured": "Nothing to check",

@@ -6,10 +6,10 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from rest_framework.test import force_authenticate
 
 from agentcore.drf import Caller
-from agentcore.drf.gaps import gaps
+from agentcore.drf.schema_warnings import schema_warnings
 from agentcore.tool import Tool
-from chat import runtime
 from chat.conf import config
+from chat.core import runtime
 
 
 class Command(BaseCommand):
@@ -34,7 +34,7 @@ class Command(BaseCommand):
         width, flagged = max((len(tool.name) for tool in tools), default=0), 0
         for tool in tools:
             self.stdout.write(f"{tool.name:{width}}  {tool.effect:10}  {_where(tool)}")
-            flagged += bool(found := list(gaps(site, tool)))
+            flagged += bool(found := list(schema_warnings(site, tool)))
             for gap in found:
                 self.stdout.write(self.style.WARNING(f"  ! {gap}"))
         if site.skipped:

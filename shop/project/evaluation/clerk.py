@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from django.db import transaction
 
 from agentcore.evaluation import Case, Session, Setup
-from chat import runtime
+from chat.core import runtime
 from shop.accounts.models import User
 from shop.core import database
 from shop.demo import past, store

@@ -26,11 +26,14 @@ from agentcore.evaluation import Setup
 from agentcore.evaluation.subjects import Watcher
 from agentcore.jsontext import dumps
 from agentcore.tool import Arguments
-from chat import frames, runtime, seat, turns, visitors
 from chat.conversations import Frame
-from chat.errors import Refusal
+from chat.core import runtime, visitors
+from chat.core.errors import Refusal
+from chat.core.visitors import Visitor
 from chat.models import Conversation
-from chat.visitors import Visitor
+from chat.turns import admission, dispatch
+from chat.turns.session import ChatSession
+from chat.websocket import parsing
 from shop.accounts.models import User
 from shop.jobs import services as jobs
 
@@ -55,7 +58,7 @@ class Visit:
         """All that the chat has sent."""
         self.approves: Callable[[Frame], Awaitable[bool]] = _always
         """Asked about each approval card. A no ends `say`, and the next message withdraws it."""
-        self._seat = seat.Seat(
+        self._session = ChatSession(
             caller,
             visitor,
             conversation,
@@ -72,14 +75,14 @@ class Visit:
             browser.force_login(user)
         cookies = {name: morsel.value for name, morsel in browser.cookies.items()}
         caller = Caller({"host": "localhost"}, cookies, address="127.0.0.1")
-        visitor = seat.identify(caller, starting=True)
-        conversation = seat.enter(caller, visitor, "", for_staff)
+        visitor = admission.identify(caller, starting=True)
+        conversation = admission.enter(caller, visitor, "", for_staff)
         toolbox = visitors.tools_for(caller, for_staff=for_staff)
         return cls(caller, visitor, conversation, toolbox, setup)
 
     @property
     def is_with_staff(self) -> bool:
-        return self._seat.conversation.handler != Conversation.Handler.CLERK
+        return self._session.conversation.handler != Conversation.Handler.CLERK
 
     async def say(self, text: str, watch: Watcher) -> None:
         proposed: deque[ApprovalNeeded] = deque()
@@ -89,7 +92,7 @@ class Visit:
                 proposed.append(event)
             watch(event)
 
-        self._seat.watch = note
+        self._session.watch = note
         answer = await self._take(type="message", text=text)
         cards, approved = deque(_of(answer, "approval")), 0
         while cards and not self.is_with_staff and not _of(answer, "error"):
@@ -113,13 +116,13 @@ class Visit:
         await runtime.records.run(jobs.sweep)
 
     async def call(self, tool: str, arguments: Arguments) -> Result:
-        send = sender(self._seat.caller, runtime.calls())
+        send = sender(self._session.caller, runtime.calls())
         return await self.toolbox[tool].call(arguments, send=send)
 
     async def _take(self, **fields: str) -> list[Frame]:
         start, self._model.failure = len(self.frames), None
         try:
-            await turns.take(self._seat, frames.parse(dumps(fields)), asyncio.Event())
+            await dispatch.take(self._session, parsing.parse(dumps(fields)), asyncio.Event())
         except Refusal as refusal:
             raise AgentError(str(refusal)) from None
         return self.frames[start:]

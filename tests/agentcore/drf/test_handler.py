@@ -6,7 +6,15 @@ import pytest
 from django.db.backends.signals import connection_created
 
 from agentcore import Request
-from agentcore.drf import Caller, IdentityChanged, Pool, TurnedAway, look, send, sender
+from agentcore.drf import (
+    Caller,
+    IdentityChanged,
+    MiddlewareRefused,
+    Pool,
+    run_as_view,
+    send,
+    sender,
+)
 
 ECHO = Request("GET", "/api/v1/echo/")
 JSON = {"Content-Type": "application/json"}
@@ -66,8 +74,8 @@ def test_the_view_never_runs_for_someone_who_has_changed(person, theatre):
 
 
 def test_the_sites_middleware_can_turn_a_caller_away(theatre):
-    with pytest.raises(TurnedAway, match="400"):
-        look(Caller(headers={"host": "other.example"}), lambda request: None)
+    with pytest.raises(MiddlewareRefused, match="400"):
+        run_as_view(Caller(headers={"host": "other.example"}), lambda request: None)
 
 
 async def test_jobs_run_side_by_side():

@@ -1,6 +1,6 @@
 import pytest
 
-from agentcore.drf import Caller, Pool, Site, look, sender
+from agentcore.drf import Caller, Pool, Site, run_as_view, sender
 
 
 def names(**options):
@@ -27,7 +27,7 @@ def test_the_views_own_permissions_decide_what_is_offered(theatre, person):
         caller = Caller(headers={"host": "localhost"})
         if token:
             caller.use_token(token)
-        return set(look(caller, lambda request: site.permitted(request, site.toolbox)))
+        return set(run_as_view(caller, lambda request: site.permitted(request, site.toolbox)))
 
     assert offered() == set()
     assert offered("read-ann") == {"bookings_list"}

@@ -1,7 +1,7 @@
 import pytest
 from mcp import MCPError
 
-from chat.mcp import asking
+from chat.mcp import approval_flow
 from chat.models import Conversation
 
 
@@ -58,7 +58,7 @@ def test_a_fault_of_ours_is_not_described_to_the_client(assistant_of, ann, monke
     async def broken(*arguments):
         raise RuntimeError("a secret")
 
-    monkeypatch.setattr(asking, "ask", broken)
+    monkeypatch.setattr(approval_flow, "ask", broken)
     with pytest.raises(MCPError, match="on our side"):
         assistant_of(ann, mode="legacy").attempt("donations_create", amount=1)
 

@@ -7,7 +7,7 @@ from django.contrib.auth import get_user_model
 from django.core.cache import cache
 from drf_spectacular.settings import patched_settings
 
-from chat.views import HandoffView
+from chat.handoff.views import HandoffView
 from tests.chat.site import api
 
 CLERK = {"PATHS": ["/api/v1/"], "STAFF_PATHS": ["/api/v1/staff/"], "SIGN_IN_URL": "/login/"}
@@ -26,10 +26,10 @@ def theatre(settings, monkeypatch):
             "DIRS": [Path(__file__).parent / "templates"],
             "APP_DIRS": True,
             "OPTIONS": {
-                "layout": [
-                    "django.template.layout.request",
-                    "django.contrib.auth.layout.auth",
-                    "django.contrib.messages.layout.messages",
+                "context_processors": [
+                    "django.template.context_processors.request",
+                    "django.contrib.auth.context_processors.auth",
+                    "django.contrib.messages.context_processors.messages",
                 ]
             },
         }

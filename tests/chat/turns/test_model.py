@@ -1,7 +1,7 @@
 import pytest
 from django.core.cache import cache
 
-from chat import persona, personal_data
+from chat.core import persona, personal_data
 from chat.models import Alert, Clerk
 from tests.scripted_model import call, fail, hang, say, together
 

@@ -12,7 +12,7 @@ from chat import conversations
 from chat.models import Alert, Conversation, Trace
 from chat.traces import keeping
 from chat.turns import relay
-from tests.chat.test_consumer import close_code
+from tests.chat.websocket.test_consumer import close_code
 from tests.chat.wire import eventually
 from tests.scripted_model import call, chunk, endless, hang, say
 

@@ -5,7 +5,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from agentcore.drf import guest_mark
+from agentcore.drf import guest_id
 from chat.models import Conversation
 from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
@@ -125,7 +125,7 @@ def test_a_guests_chat_and_checkout_follow_only_the_same_person(joined, rf, emai
     browser.post("/api/v1/cart/items/", {"variant": make.variant().pk}, "application/json")
     request = rf.get("/")
     request.session, request.user = browser.session, None
-    Conversation.objects.create(guest=guest_mark(request, create=True))
+    Conversation.objects.create(guest=guest_id(request, create=True))
     request.session.save()
     carts.keep_draft(Shopper.of(request), {"email": PAT, "line1": "7 Hidden Lane"})
 

@@ -1,7 +1,8 @@
 import pytest
 from django.core.cache import cache
 
-from chat import alerts, costs, persona
+from chat.budgets import alerts, costs
+from chat.core import persona
 from chat.models import Clerk
 from tests.shop.staff import in_role
 

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 from agentcore import InvalidCall
 from agentcore.evaluation import read_cases, to_yaml
 from agentcore.selection import embedding
-from chat import runtime
+from chat.core import runtime
 from shop.project.evaluation.__main__ import SHIPPED
 from tests.agentcore.evaluation.pantry import by_prompt
 from tests.scripted_model import ScriptedModel, call

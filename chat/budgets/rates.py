@@ -1,0 +1,48 @@
+"""How often a visitor may write, press a button, start a conversation or ask for staff."""
+
+import time
+
+from django.core.cache import cache
+from django.utils.translation import gettext as _
+
+from chat.budgets.scopes import caps_for
+from chat.conf import config
+from chat.core.errors import TooFast
+from chat.core.visitors import Visitor
+
+
+def _count(what: str, scopes: dict[str, float], seconds: int) -> None:
+    window = int(time.time() // seconds)
+    # From the narrowest scope out: what one person is refused is never counted against the rest.
+    for scope, cap in scopes.items():
+        key = f"clerk:{what}:{window}:{scope.replace(' ', '-')}"
+        if (1 if cache.add(key, 1, 2 * seconds) else cache.incr(key)) > cap:
+            raise TooFast(_("That is too many requests at once. Please wait a little."))
+
+
+def _own(visitor: Visitor, cap: int) -> dict[str, float]:
+    return {f"user {visitor.user.pk}" if visitor.user else f"guests at {visitor.address}": cap}
+
+
+def count_message(visitor: Visitor) -> None:
+    limits = config().limits
+    scopes = caps_for(
+        visitor,
+        user=limits.user_messages_per_minute,
+        guest=limits.guest_messages_per_minute,
+        site=limits.site_messages_per_minute,
+    )
+    _count("messages", scopes, 60)
+
+
+def count_action(visitor: Visitor) -> None:
+    _count("actions", _own(visitor, config().limits.actions_per_minute), 60)
+
+
+def count_conversation(visitor: Visitor) -> None:
+    _count("conversations", _own(visitor, config().limits.conversations_per_hour), 3600)
+
+
+def count_handoff(visitor: Visitor) -> None:
+    cap = config().limits.handoffs_per_hour
+    _count("handoffs", caps_for(visitor, user=cap, guest=cap, site=cap * 100), 3600)

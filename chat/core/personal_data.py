@@ -1,0 +1,49 @@
+"""A user's chats, for a site that lets people export and erase their data."""
+
+import re
+from typing import Any
+
+from django.db.models import Exists, OuterRef
+
+from chat.core.users import email_of
+from chat.models import Conversation, Entry, Memory, Spend, Trace
+
+
+def export(user: Any) -> list[dict[str, Any]]:
+    """Each conversation as it was shown, as the model was told of it, and as it was traced."""
+    conversations = Conversation.objects.filter(user=user).order_by("created")
+    return [
+        {
+            "started": each.created,
+            "asked_staff_about": each.handoff_summary,
+            "transcript": [entry.frame for entry in each.entries.order_by("pk")],
+            "sent_to_the_model": [memory.message for memory in each.memories.order_by("pk")],
+            "ratings": list(each.ratings.order_by("created").values("turn", "helpful", "created")),
+            "traces": [_traced(trace) for trace in each.traces.order_by("started")],
+        }
+        for each in conversations
+    ]
+
+
+def _traced(trace: Trace) -> dict[str, Any]:
+    """Without the provider's address and its reasons for failing, which are the site's affair."""
+    for span in (trace.record["turn"], *trace.record["spans"]):
+        for name in ("host", "port"):
+            span.get("facts", {}).pop(name, None)
+        if span.get("error", "").startswith("model_"):
+            span["error"] = "model"
+            span.get("content", {}).pop("problem", None)
+    return {name: getattr(trace, name) for name in ("id", "started", "outcome", "record")}
+
+
+def erase(user: Any) -> None:
+    """Delete the user's conversations, and those in which staff were shown who they are."""
+    Conversation.objects.filter(user=user).delete()
+    if address := email_of(user):
+        # Whole, because the model's replies may tell of them in any words.
+        whole_address = rf"(^|[^a-z0-9._+-]|\\n){re.escape(address)}"
+        own = {"conversation": OuterRef("pk")}
+        shown = Entry.objects.filter(**own, frame__iregex=whole_address)
+        told = Memory.objects.filter(**own, message__iregex=whole_address)
+        Conversation.objects.filter(Exists(shown) | Exists(told), for_staff=True).delete()
+    Spend.objects.filter(scope=f"user {user.pk}").delete()

@@ -1,0 +1,88 @@
+"""What the chat does about each frame."""
+
+import asyncio
+
+from django.utils.translation import gettext as _
+
+from agentcore.drf import run_as_view
+from agentcore.errors import ModelError
+from chat.budgets import rates
+from chat.core import runtime, visitors
+from chat.core.errors import BudgetSpent
+from chat.handoff import requests
+from chat.models import Conversation
+from chat.turns import buttons, feedback, frames, guided, model, tracing, verdicts
+from chat.turns.lease import leased
+from chat.turns.session import ChatSession
+from chat.turns.turn import Turn
+
+
+async def take(session: ChatSession, frame: frames.Incoming | None, stop: asyncio.Event) -> None:
+    """Answer one frame. `stop` ends the model's part; nothing interrupts a write."""
+    turn, for_model = await runtime.records.run(_prepare, session, frame, stop)
+
+    def begin() -> None:
+        if isinstance(frame, frames.Message):
+            if session.conversation.handler != Conversation.Handler.CLERK:
+                visitors.require_write(session.visitor)
+            turn.record({"type": "said", "text": frame.text})
+
+    async with leased(turn, for_model=for_model, begin=begin), tracing.recorded(turn, frame):
+        await verdicts.finish_interrupted(turn)
+        match frame:
+            case frames.Message():
+                await _answer(turn, frame)
+            case frames.Call():
+                await buttons.press(turn, frame)
+            case frames.Verdict():
+                await verdicts.give(turn, frame)
+            case frames.Signal(type="take_back"):
+                visitors.require_write(session.visitor)
+                await session.deliver(
+                    await runtime.records.run(requests.hand_back, session.conversation)
+                )
+                await session.send({**session.state(), "busy": False})
+        if feedback.failed(turn.shown):
+            await session.offer_staff()
+
+
+def _prepare(
+    session: ChatSession, frame: frames.Incoming | None, stop: asyncio.Event
+) -> tuple[Turn, bool]:
+    """Check who is asking and how often. Gives the turn, and whether it may ask the model."""
+    is_message = isinstance(frame, frames.Message)
+    (rates.count_message if is_message else rates.count_action)(session.visitor)
+    turn = Turn.of(session, stop)
+    tracing.begin(turn, frame)
+    if isinstance(frame, frames.Verdict):
+        return turn, verdicts.is_for_the_model(session.conversation, frame)
+    return turn, is_message
+
+
+async def _tell_staff(turn: Turn, text: str) -> None:
+    session = turn.session
+    await turn.history.say(text)
+    # It may send an email, which must not hold up the threads that keep the records.
+    await runtime.calls().run(
+        run_as_view,
+        session.caller,
+        lambda request: requests.wrote(request, session.conversation, text),
+    )
+
+
+async def _answer(turn: Turn, message: frames.Message) -> None:
+    await verdicts.withdraw_all(turn)
+    if turn.session.conversation.handler != Conversation.Handler.CLERK:
+        await _tell_staff(turn, message.text)
+        return
+    before = turn.history.turn
+    try:
+        await model.answer(turn, message)
+    except (ModelError, BudgetSpent) as failure:
+        await model.report(turn, failure)
+        if turn.history.turn == before:
+            await turn.history.say(message.text)
+        if not turn.acted:
+            notice = _("No AI model is answering, so here is the closest match to your words.")
+            await turn.session.send({"type": "text", "delta": notice, "guided": True})
+            await guided.answer(turn, message.text, message.rows)

@@ -1,0 +1,1 @@
+"""The socket: who may connect, and how their frames are read and queued."""
