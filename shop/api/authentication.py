@@ -5,7 +5,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import TokenAuthentication
-from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
 from shop.accounts import tokens
@@ -14,6 +15,16 @@ from shop.accounts.models import ApiToken, User
 
 class BearerToken(TokenAuthentication):
     keyword = "Bearer"
+
+    def authenticate(self, request: Request) -> tuple[User, ApiToken] | None:
+        """A read-only token is held to reading here, since a view can replace its permissions."""
+        found = super().authenticate(request)
+        view = (request.parser_context or {}).get("view")
+        writes = view and getattr(view, "writes", request.method not in SAFE_METHODS)
+        if found and found[1].read_only and writes:
+            advice = _("This token is read-only. Use one that can make changes.")
+            raise PermissionDenied(advice, "read_only_token")
+        return found
 
     def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
         if token := tokens.find(key):

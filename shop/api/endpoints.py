@@ -10,126 +10,92 @@ class CartItems(Endpoint):
         return contents.read(self.shopper)
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property, wraps
 from inspect import getdoc
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db.models import Model
-from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
-from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.authentication import SessionAuthentication
-from rest_framework.permissions import SAFE_METHODS, BasePermission, IsAuthenticated
+from rest_framework.pagination import BasePagination
+from rest_framework.permissions import SAFE_METHODS, IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
+from rest_framework.serializers import ListSerializer, Serializer
 from rest_framework.views import APIView
 
 from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
-from shop.api.authentication import is_read_only
-from shop.api.errors import ErrorSerializer
+from shop.api.paging import Envelope
+from shop.api.permissions import StaffOnStaffPaths, StaffPermission
+from shop.api.schema import EndpointSchema
+from shop.api.specs import ANYONE, CUSTOMER, Spec
 from shop.core import callouts, idempotency
 
-#: Any other `access` is a Django permission, which a member of staff must hold.
-ANYONE, CUSTOMER = "anyone", "customer"
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
-IDEMPOTENCY_KEY = OpenApiParameter(
-    "Idempotency-Key", location="header", description="A repeat with the same key changes nothing."
-)
-IF_MATCH = OpenApiParameter(
-    "If-Match", location="header", description="The preview's ETag. If it has changed: 412."
-)
-
-
-class StaffPermission(BasePermission):
-    def __init__(self, permission: str) -> None:
-        self.permission = permission
-        self.message = _("This needs a member of staff with the permission %s.") % permission
-
-    def has_permission(self, request: Request, view: APIView) -> bool:
-        return request.user.is_staff and request.user.has_perm(self.permission)
-
-
-class MayWrite(BasePermission):
-    message = gettext_lazy("This token is read-only. Use one that can make changes.")
-    code = "read_only_token"
-
-    def has_permission(self, request: Request, view: APIView) -> bool:
-        return not is_read_only(request)
-
-
-@dataclass(frozen=True)
-class Spec:
-    access: str
-    body: type[Serializer] | None
-    query: type[Serializer] | None
-    writes: bool
+__all__ = ["ANYONE", "CUSTOMER", "Endpoint", "Spec", "operation"]
 
 
 def operation(
     name: str,
-    title: str,
+    title: StrOrPromise,
     *,
     access: str = CUSTOMER,
     query: type[Serializer] | None = None,
     body: type[Serializer] | None = None,
-    response: type[Serializer] | None = None,
+    response: type[Serializer] | Serializer | None = None,
     status: int = 200,
     description: str | None = None,
-    **agent: Any,
+    **hints: Any,
 ) -> Callable[[Callable[..., Any]], Callable[..., Response]]:
     """Declare a method as an operation. It takes the path's parameters, and returns what
     `response` serializes. Further keywords are its `x-agent` hints."""
 
     def declare(method: Callable[..., Any]) -> Callable[..., Response]:
-        writes = method.__name__ != "get" and agent.get("effect") != "read"
-        code = status if response else 204
-
         @wraps(method)
         def handler(view: Endpoint, request: Request, **path: Any) -> Response:
-            result = method(view, **path)
-            data = (
-                response(result, context=view.get_serializer_context()).data if response else None
-            )
-            return Response(data, code)
+            return view.respond(view.perform(lambda: method(view, **path)))
 
-        handler.spec = Spec(access, body, query, writes)  # type: ignore[attr-defined]
-        parameters = [query, writes and IDEMPOTENCY_KEY, "preview" in agent and IF_MATCH]
-        return extend_schema(
-            operation_id=name,
-            summary=title,
-            description=" ".join((description or getdoc(method) or "").split()),
-            parameters=[each for each in parameters if each],
-            request=body,
-            responses={code: response, "4XX": ErrorSerializer},
-            extensions={"x-agent": agent} if agent else None,
-        )(handler)
+        text = description or getdoc(method) or ""
+        handler.spec = Spec(name, title, text, access, query, body, response, status, hints)  # type: ignore[attr-defined]
+        return handler
 
     return declare
 
 
 class Endpoint(APIView):
-    #: The group that its operations are listed in.
-    tag: str
+    #: The group that its operations are listed in. By default, the first step of its path.
+    tag = ""
+    #: Asked as well as the operation's `access`.
+    permission_classes = [StaffOnStaffPaths]
+    pagination_class: type[BasePagination] | None = Envelope
+    schema = EndpointSchema()
 
     @property
     def spec(self) -> Spec | None:
+        """The operation that the request calls. The permissions and the schema both read it."""
         handler = getattr(self, (self.request.method or "").lower(), None)
         return getattr(handler, "spec", None)
 
-    def get_permissions(self) -> list[BasePermission]:
-        if (spec := self.spec) is None:
-            return []  # the answer is 405
-        needed: list[BasePermission] = []
-        if spec.access != ANYONE:
-            needed += [
-                IsAuthenticated() if spec.access == CUSTOMER else StaffPermission(spec.access)
-            ]
-        # By effect and not by method: a quote is a POST that changes nothing.
-        return [*needed, MayWrite()] if spec.writes else needed
+    @property
+    def writes(self) -> bool:
+        """By effect and not by method: a quote is a POST that changes nothing."""
+        reads = self.spec and self.spec.hints.get("effect") == "read"
+        return self.request.method not in SAFE_METHODS and not reads
+
+    def get_permissions(self) -> list[Any]:
+        if self.request.method == "OPTIONS" or self.request.method not in self.allowed_methods:
+            return []
+        # A method that lacks `@operation` is not thereby open to all.
+        access = self.spec.access if self.spec else CUSTOMER
+        if access == ANYONE:
+            return [*super().get_permissions()]
+        needed = IsAuthenticated() if access == CUSTOMER else StaffPermission(access)
+        return [needed, *super().get_permissions()]
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
@@ -137,9 +103,24 @@ class Endpoint(APIView):
         if self.spec and request.method not in SAFE_METHODS and not request.user.is_authenticated:
             SessionAuthentication().enforce_csrf(request)
 
+    def perform(self, method: Callable[[], object]) -> object:
+        """Call the operation's method. Override this to do something around it."""
+        return method()
+
+    def respond(self, result: Any) -> Response:
+        """Answer with `result`, as the operation's `response` serializes it."""
+        assert self.spec
+        response, context = self.spec.response, self.get_serializer_context()
+        if response is None:
+            return Response(status=204)
+        if isinstance(response, ListSerializer):
+            rows = type(response.child)(result["results"], many=True, context=context)
+            return Response(result | {"results": rows.data}, self.spec.status)
+        return Response(response(result, context=context).data, self.spec.status)
+
     @cached_property
     def shopper(self) -> Shopper:
-        return Shopper.of(self.request, remember=bool(self.spec and self.spec.writes))
+        return Shopper.of(self.request, remember=self.writes)
 
     @property
     def user(self) -> User:

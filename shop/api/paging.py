@@ -1,14 +1,14 @@
 """Lists: `{"results": [...], "next": URL}`. There is no count, which would grow with the table."""
 
-from collections.abc import Sequence
-from functools import cache
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
 
 from django.db.models import QuerySet
 from rest_framework import serializers
+from rest_framework.pagination import BasePagination
+from rest_framework.request import Request
+from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
-
-from shop.api.endpoints import Endpoint
 
 
 class PageQuery(serializers.Serializer):
@@ -16,15 +16,20 @@ class PageQuery(serializers.Serializer):
     limit = serializers.IntegerField(min_value=1, max_value=100, default=20)
 
 
-@cache
-def page_of(row: type[serializers.Serializer]) -> type[serializers.Serializer]:
-    """The serializer of a list of `row`."""
-    fields = {"results": row(many=True), "next": serializers.URLField(allow_null=True)}
-    name = row.__name__.removesuffix("Serializer")
-    return type(f"{name}PageSerializer", (serializers.Serializer,), fields)
+class Asking(Protocol):
+    """A request for a page, with its validated `PageQuery`."""
+
+    request: Request
+
+    @property
+    def query(self) -> Mapping[str, Any]: ...
 
 
-def paginate(view: Endpoint, rows: QuerySet[Any] | Sequence[Any]) -> dict[str, Any]:
+def page_of(row: type[serializers.Serializer]) -> serializers.Serializer:
+    return row(many=True)
+
+
+def paginate(view: Asking, rows: QuerySet[Any] | Sequence[Any]) -> dict[str, Any]:
     """The page of `rows` that the view's `PageQuery` asks for."""
     limit = view.query["limit"]
     start = (view.query["page"] - 1) * limit
@@ -37,5 +42,43 @@ def whole(rows: Any) -> dict[str, Any]:
     return {"results": rows, "next": None}
 
 
-def next_url(view: Endpoint) -> str:
+def next_url(view: Asking) -> str:
     return replace_query_param(view.request.build_absolute_uri(), "page", view.query["page"] + 1)
+
+
+class Envelope(BasePagination):
+    """A list's shape, for an `Endpoint`, which declares its own query."""
+
+    def get_paginated_response_schema(self, schema: Any) -> dict[str, Any]:
+        link = {"type": ["string", "null"], "format": "uri"}
+        properties = {"results": schema, "next": link}
+        return {"type": "object", "properties": properties, "required": ["next", "results"]}
+
+
+class Pagination(Envelope):
+    """The same lists from DRF's generic views."""
+
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
+        asked = PageQuery(data=request.query_params)
+        asked.is_valid(raise_exception=True)
+        self.request, self.query = request, asked.validated_data
+        self.page = paginate(self, queryset)
+        return list(self.page["results"])
+
+    def get_paginated_response(self, data: Any) -> Response:
+        return Response(self.page | {"results": data})
+
+    def get_schema_operation_parameters(self, view: Any) -> list[dict[str, Any]]:
+        return [
+            {
+                "name": name,
+                "in": "query",
+                "schema": {
+                    "type": "integer",
+                    "maximum": field.max_value,
+                    "minimum": field.min_value,
+                    "default": field.default,
+                },
+            }
+            for name, field in PageQuery().fields.items()
+        ]

@@ -5,6 +5,17 @@ from typing import Any
 from django.utils import translation
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import OpenApiParameter
+
+from shop.api.errors import ErrorSerializer
+from shop.api.specs import Spec
+
+IDEMPOTENCY_KEY = OpenApiParameter(
+    "Idempotency-Key", location="header", description="A repeat with the same key changes nothing."
+)
+IF_MATCH = OpenApiParameter(
+    "If-Match", location="header", description="The preview's ETag. If it has changed: 412."
+)
 
 
 class Generator(SchemaGenerator):
@@ -14,11 +25,43 @@ class Generator(SchemaGenerator):
             return super().get_schema(request, public)  # type: ignore[no-untyped-call]
 
 
-class Schema(AutoSchema):
-    def get_tags(self) -> list[str]:
-        tag = getattr(self.view, "tag", None)
-        return [tag] if tag else super().get_tags()
+class EndpointSchema(AutoSchema):
+    """Draws an operation from its `Endpoint`'s spec."""
 
-    def _is_list_view(self, serializer: object = None) -> bool:
-        # Each list declares its own envelope.
-        return False
+    @property
+    def spec(self) -> Spec:
+        spec: Spec | None = self.view.spec
+        assert spec
+        return spec
+
+    def is_excluded(self) -> bool:
+        return self.view.spec is None
+
+    def get_operation_id(self) -> str:
+        return self.spec.name
+
+    def get_summary(self) -> str:
+        return str(self.spec.title)
+
+    def get_description(self) -> str:  # type: ignore[override]
+        return " ".join(self.spec.description.split())
+
+    def get_tags(self) -> list[str]:
+        return [self.view.tag] if self.view.tag else super().get_tags()
+
+    def get_override_parameters(self) -> list[Any]:
+        key, tag = self.view.writes and IDEMPOTENCY_KEY, "preview" in self.spec.hints and IF_MATCH
+        return [each for each in (self.spec.query, key, tag) if each]
+
+    def get_request_serializer(self) -> Any:
+        return self.spec.body
+
+    def get_response_serializers(self) -> Any:
+        status = self.spec.status if self.spec.response else 204
+        return {status: self.spec.response, "4XX": ErrorSerializer}
+
+    def get_extensions(self) -> dict[str, Any]:
+        return {"x-agent": dict(self.spec.hints)} if self.spec.hints else {}
+
+    def get_paginated_name(self, serializer_name: str) -> str:
+        return f"{serializer_name}Page"

@@ -1,9 +1,10 @@
 """The shop's coupons."""
 
 from rest_framework import serializers
+from rest_framework.routers import SimpleRouter
 
 from shop.api.staff.records import Ids, RecordSerializer
-from shop.api.staff.tables import Table
+from shop.api.staff.tables import TableViewSet
 from shop.core.serializers import Id
 from shop.coupons import services
 from shop.coupons.models import Coupon
@@ -37,14 +38,13 @@ class StaffCouponSerializer(RecordSerializer):
         ]
 
 
-urlpatterns = Table(
-    "coupons",
-    tag="staff coupons",
-    rows=services.counted(),
-    serializer=StaffCouponSerializer,
-    row=StaffCouponRowSerializer,
-    searched="code",
-    words={
+class Coupons(TableViewSet):
+    tag = "staff coupons"
+    queryset = services.counted()
+    serializer_class = StaffCouponSerializer
+    row_serializer_class = StaffCouponRowSerializer
+    search_field = "code"
+    words = {
         "list": [
             "All coupons",
             "Every coupon, private and expired ones too, with how often it was used.",
@@ -67,5 +67,9 @@ urlpatterns = Table(
             "disable that code",
         ],
         "delete": ["Delete coupon", "Delete a coupon that no order has used."],
-    },
-).urlpatterns
+    }
+
+
+router = SimpleRouter(use_regex_path=False)
+router.register("coupons", Coupons, basename="staff_coupons")
+urlpatterns = router.urls

@@ -13,9 +13,9 @@ from shop.api.account import AddressSerializer
 from shop.api.deposit import EntrySerializer, StatementSerializer, statement
 from shop.api.endpoints import Endpoint, operation
 from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.previewed import PreviewedEndpoint
 from shop.api.previews import Preview
 from shop.api.staff import records
-from shop.api.staff.previewed import previewed
 from shop.core import money, text_search
 from shop.core.serializers import Id, Money
 from shop.deposits import services as deposits
@@ -141,38 +141,16 @@ class Deposit(Endpoint):
         return statement(self, records.find(User.objects.all(), id))
 
 
-def adjust(view: Endpoint, pk: int) -> tuple[Entry, Preview]:
-    """Add to a customer's deposit or take from it, by the customer's id."""
-    user = records.find(User.objects.all(), pk)
-    entry = deposits.adjust(user, view.data["amount"], view.data["reason"], view.user)
-    step = _("Add %(amount)s to the deposit of %(email)s.")
-    if entry.amount < 0:
-        step = _("Take %(amount)s from the deposit of %(email)s.")
-    return entry, Preview(
-        [
-            step % {"amount": money.display(abs(entry.amount)), "email": user.email},
-            _("It will hold %s.") % money.display(entry.balance),
-            _("Reason: %s") % entry.note,
-        ]
-    )
+class AdjustDeposit(PreviewedEndpoint):
+    tag = Deposit.tag
+    queryset = Entry.objects.all()
 
-
-urlpatterns = [
-    path("customers/", Customers.as_view()),
-    path("customers/<int:id>/", OneCustomer.as_view()),
-    path("customers/<int:id>/deposit/", Deposit.as_view()),
-    *previewed(
-        adjust,
+    @operation(
         "staff_deposits_adjust",
-        "customers/<int:id>/deposit/adjust/",
-        group=Deposit.tag,
-        rows=Entry.objects.all(),
+        "Adjust deposit",
+        access="deposits.adjust_deposit",
+        body=AdjustmentSerializer,
         response=EntrySerializer,
-        shared={
-            "title": "Adjust deposit",
-            "access": "deposits.adjust_deposit",
-            "body": AdjustmentSerializer,
-        },
         approve="Adjust the deposit",
         choices=CUSTOMER_IDS,
         examples=[
@@ -180,5 +158,27 @@ urlpatterns = [
             "take back the credit I gave",
             "top up their wallet",
         ],
-    ),
+    )
+    def post(self, id: int) -> tuple[Entry, Preview]:
+        """Add to a customer's deposit or take from it, by the customer's id."""
+        user = records.find(User.objects.all(), id)
+        entry = deposits.adjust(user, self.data["amount"], self.data["reason"], self.user)
+        step = _("Add %(amount)s to the deposit of %(email)s.")
+        if entry.amount < 0:
+            step = _("Take %(amount)s from the deposit of %(email)s.")
+        return entry, Preview(
+            [
+                step % {"amount": money.display(abs(entry.amount)), "email": user.email},
+                _("It will hold %s.") % money.display(entry.balance),
+                _("Reason: %s") % entry.note,
+            ]
+        )
+
+
+urlpatterns = [
+    path("customers/", Customers.as_view()),
+    path("customers/<int:id>/", OneCustomer.as_view()),
+    path("customers/<int:id>/deposit/", Deposit.as_view()),
+    path("customers/<int:id>/deposit/adjust/", AdjustDeposit.as_view()),
+    path("customers/<int:id>/deposit/adjust/preview/", AdjustDeposit.as_view(previewing=True)),
 ]

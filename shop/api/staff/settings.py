@@ -4,12 +4,13 @@ from typing import Any
 
 from django.urls import path
 from rest_framework import serializers
+from rest_framework.routers import SimpleRouter
 
 from shop.api.endpoints import Endpoint, operation
 from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.staff import records
 from shop.api.staff.records import RecordSerializer
-from shop.api.staff.tables import Table
+from shop.api.staff.tables import TableViewSet
 from shop.core.models import Shop
 from shop.core.serializers import Country, Id
 from shop.pricing.models import ShippingMethod, ShippingZone, TaxRate, counted_tax_classes
@@ -136,13 +137,11 @@ class Details(Endpoint):
         return Shop.current()
 
 
-zones = Table(
-    "shipping-zones",
-    tag=TAG,
-    rows=ShippingZone.objects.all(),
-    serializer=ShippingZoneSerializer,
-    searched="name",
-    words={
+class ShippingZones(TableViewSet):
+    tag = TAG
+    queryset = ShippingZone.objects.all()
+    serializer_class = ShippingZoneSerializer
+    words = {
         "list": [
             "Shipping zones",
             "The groups of countries that the shop ships to.",
@@ -161,17 +160,15 @@ zones = Table(
             "add Norway to the Europe zone",
         ],
         "delete": ["Delete shipping zone", "Delete a zone with its shipping methods."],
-    },
-)
+    }
 
-methods = Table(
-    "shipping-methods",
-    tag=TAG,
-    rows=ShippingMethod.objects.select_related("zone"),
-    serializer=ShippingMethodSerializer,
-    searched="name",
-    choices={"zone": "staff_shipping_zones_list"},
-    words={
+
+class ShippingMethods(TableViewSet):
+    tag = TAG
+    queryset = ShippingMethod.objects.select_related("zone")
+    serializer_class = ShippingMethodSerializer
+    choices = {"zone": "staff_shipping_zones_list"}
+    words = {
         "list": [
             "Shipping methods",
             "Each zone's ways to deliver, with their prices.",
@@ -191,16 +188,15 @@ methods = Table(
             "change what standard delivery costs",
         ],
         "delete": ["Delete shipping method", "Stop offering a shipping method."],
-    },
-)
+    }
 
-tax_rates = Table(
-    "tax-rates",
-    tag=TAG,
-    rows=TaxRate.objects.all(),
-    serializer=TaxRateSerializer,
-    searched="country",
-    words={
+
+class TaxRates(TableViewSet):
+    tag = TAG
+    queryset = TaxRate.objects.all()
+    serializer_class = TaxRateSerializer
+    search_field = "country"
+    words = {
         "list": [
             "Tax rates",
             "Tax rates, by country, region and class of product.",
@@ -219,13 +215,15 @@ tax_rates = Table(
             "the state changed its sales tax",
         ],
         "delete": ["Delete tax rate", "Stop charging a tax rate."],
-    },
-)
+    }
 
-urlpatterns: list[Any] = [
+
+router = SimpleRouter(use_regex_path=False)
+router.register("shipping-zones", ShippingZones, basename="staff_shipping_zones")
+router.register("shipping-methods", ShippingMethods, basename="staff_shipping_methods")
+router.register("tax-rates", TaxRates, basename="staff_tax_rates")
+urlpatterns = [
     path("shop/", Details.as_view()),
-    *zones.urlpatterns,
-    *methods.urlpatterns,
-    *tax_rates.urlpatterns,
+    *router.urls,
     path("tax-classes/", TaxClasses.as_view()),
 ]

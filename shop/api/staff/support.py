@@ -4,11 +4,12 @@ from typing import Any
 
 from django.urls import path
 from rest_framework import serializers
+from rest_framework.routers import SimpleRouter
 
 from shop.api.endpoints import Endpoint, operation
 from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.staff import records
-from shop.api.staff.tables import Table
+from shop.api.staff.tables import TableViewSet
 from shop.content.models import Policy
 from shop.core.serializers import Id
 from shop.reviews import questions
@@ -169,14 +170,13 @@ class HideQuestion(Endpoint):
         return questions.find(id)
 
 
-policies = Table(
-    "policies",
-    tag=TAG,
-    rows=Policy.objects.all(),
-    serializer=StaffPolicySerializer,
-    row=StaffPolicyRowSerializer,
-    searched="title",
-    words={
+class Policies(TableViewSet):
+    tag = TAG
+    queryset = Policy.objects.all()
+    serializer_class = StaffPolicySerializer
+    row_serializer_class = StaffPolicyRowSerializer
+    search_field = "title"
+    words = {
         "list": ["All policy pages", "Policy pages with their ids, unpublished ones too."],
         "retrieve": ["Show a policy's source", "A policy page's Markdown, to edit."],
         "create": [
@@ -192,14 +192,16 @@ policies = Table(
             "reword the terms page",
         ],
         "delete": ["Delete policy page", "Delete a policy page."],
-    },
-)
+    }
 
+
+router = SimpleRouter(use_regex_path=False)
+router.register("policies", Policies, basename="staff_policies")
 urlpatterns = [
     path("reviews/", Reviews.as_view()),
     path("reviews/<int:id>/hide/", HideReview.as_view()),
     path("questions/", Questions.as_view()),
     path("questions/<int:id>/answer/", Answer.as_view()),
     path("questions/<int:id>/hide/", HideQuestion.as_view()),
-    *policies.urlpatterns,
+    *router.urls,
 ]

@@ -1,98 +1,83 @@
-"""The operations on a table that staff keep by hand, declared once."""
+"""Tables that staff keep by hand."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.contrib.auth import get_permission_codename
-from django.db.models import Model, QuerySet
-from django.urls import URLPattern, path
+from django.db.models import QuerySet
+from rest_framework.request import Request
+from rest_framework.response import Response
 from rest_framework.serializers import Serializer
+from rest_framework.viewsets import ViewSetMixin
 
-from shop.api.endpoints import Endpoint, operation
-from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.endpoints import Endpoint, Spec
+from shop.api.paging import PageQuery, paginate
 from shop.api.staff import records
 
-#: An operation's title, its description, and then its examples.
-Words = Sequence[str]
+#: For each action: the end of its operation's id, and the permission that it needs.
+ACTIONS = {
+    "list": ("list", "view"),
+    "retrieve": ("retrieve", "view"),
+    "create": ("create", "add"),
+    "partial_update": ("update", "change"),
+    "destroy": ("delete", "delete"),
+}
 
 
 class SearchQuery(PageQuery):
     q = records.text_filter("Part of its name or code.")
 
 
-@dataclass(frozen=True)
-class Table:
+class TableViewSet(ViewSetMixin, Endpoint):
     """List, retrieve, create, update and delete, each behind the model's own permission."""
 
-    route: str
-    tag: str
-    rows: QuerySet[Any]
-    serializer: type[Serializer]
-    #: The field that the list's `q` looks in.
-    searched: str
-    #: By operation: "list", "retrieve", "create", "update" and "delete".
-    words: Mapping[str, Words]
-    #: For the list, where its rows are shorter than `serializer`'s.
-    row: type[Serializer] | None = None
-    choices: Mapping[str, str] = field(default_factory=dict)
+    queryset: QuerySet[Any]
+    serializer_class: type[Serializer]
+    #: For the list, where its rows are shorter.
+    row_serializer_class: type[Serializer] | None = None
+    search_field = "name"
+    #: By the end of an operation's id: its title, its description, and then its examples.
+    words: Mapping[str, Sequence[str]]
+    choices: Mapping[str, str] = {}
+    lookup_url_kwarg, lookup_value_converter = "id", "int"
 
     @property
-    def urlpatterns(self) -> list[URLPattern]:
-        rows, serializer, searched = self.rows, self.serializer, self.searched
-        model: type[Model] = rows.model
-        writes = {"body": serializer, "response": serializer}
-
-        class Many(Endpoint):
-            tag = self.tag
-
-            @self._operation(
-                "list", "view", query=SearchQuery, response=page_of(self.row or serializer)
-            )
-            def get(self) -> dict[str, Any]:
-                text = self.query.get("q", "")
-                return paginate(self, rows.filter(**{f"{searched}__icontains": text}))
-
-            @self._operation("create", "add", status=201, **writes)
-            def post(self) -> object:
-                return records.find(rows, self.write(lambda: records.store(model(), self.data)))
-
-        class One(Endpoint):
-            tag = self.tag
-
-            @self._operation("retrieve", "view", response=serializer)
-            def get(self, id: int) -> object:
-                return records.find(rows, id)
-
-            @self._operation("update", "change", **writes)
-            def patch(self, id: int) -> object:
-                self.write(lambda: records.store(records.locked(model, id), self.data))
-                return records.find(rows, id)
-
-            @self._operation("delete", "delete")
-            def delete(self, id: int) -> None:
-                self.write(lambda: records.remove(model, id))
-
-        return [
-            path(f"{self.route}/", Many.as_view()),
-            path(f"{self.route}/<int:id>/", One.as_view()),
-        ]
-
-    def _operation(
-        self, verb: str, action: str, **options: Any
-    ) -> Callable[[Any], Callable[..., Any]]:
-        meta = self.rows.model._meta
-        name = f"staff_{self.route.replace('-', '_')}"
+    def spec(self) -> Spec | None:
+        if (action := self.action_map.get((self.request.method or "").lower())) is None:
+            return None
+        verb, right = ACTIONS[action]
         title, description, *examples = self.words[verb]
-        choices = {} if verb in ("list", "create") else {"id": f"{name}_list"}
-        if "body" in options:
-            choices |= self.choices
-        hints: dict[str, Any] = {"choices": choices, "examples": examples}
-        return operation(
-            f"{name}_{verb}",
+        meta, serializer = self.queryset.model._meta, self.serializer_class
+        body = serializer if right in ("add", "change") else None
+        choices = {"id": f"{self.basename}_list"} if self.detail else {}
+        hints = {"choices": {**choices, **(self.choices if body else {})}, "examples": examples}
+        rows = (self.row_serializer_class or serializer)(many=True)
+        return Spec(
+            f"{self.basename}_{verb}",
             title,
-            access=f"{meta.app_label}.{get_permission_codename(action, meta)}",
-            description=description,
-            **options,
-            **{key: hint for key, hint in hints.items() if hint},
+            description,
+            access=f"{meta.app_label}.{get_permission_codename(right, meta)}",
+            query=SearchQuery if verb == "list" else None,
+            body=body,
+            response={"list": rows, "delete": None}.get(verb, serializer),
+            status=201 if verb == "create" else 200,
+            hints={key: hint for key, hint in hints.items() if hint},
         )
+
+    def list(self, request: Request) -> Response:
+        having = {f"{self.search_field}__icontains": self.query.get("q", "")}
+        return self.respond(paginate(self, self.queryset.filter(**having)))
+
+    def retrieve(self, request: Request, id: int) -> Response:
+        return self.respond(records.find(self.queryset, id))
+
+    def create(self, request: Request) -> Response:
+        made = self.write(lambda: records.store(self.queryset.model(), self.data))
+        return self.retrieve(request, made)
+
+    def partial_update(self, request: Request, id: int) -> Response:
+        self.write(lambda: records.store(records.locked(self.queryset.model, id), self.data))
+        return self.retrieve(request, id)
+
+    def destroy(self, request: Request, id: int) -> Response:
+        return self.respond(self.write(lambda: records.remove(self.queryset.model, id)))

@@ -8,9 +8,9 @@ from rest_framework import serializers
 
 from shop.api.endpoints import Endpoint, operation
 from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.previewed import PreviewedEndpoint
 from shop.api.previews import Preview
 from shop.api.staff import records
-from shop.api.staff.previewed import previewed
 from shop.core import money, text_search
 from shop.core.serializers import Id, Money
 from shop.orders import funds
@@ -41,7 +41,7 @@ class TransferRefundSerializer(TransferSerializer):
     on_hold = serializers.BooleanField(source="is_held", help_text="Disputed: do not send it yet.")
 
 
-class TransferTransferArrivalSerializer(serializers.Serializer):
+class TransferArrivalSerializer(serializers.Serializer):
     amount = Money(required=False, help_text="What came. Default: what was asked.")
     revive = serializers.BooleanField(
         required=False,
@@ -95,30 +95,63 @@ class Refunds(Endpoint):
         return paginate(self, rows.select_related("payment").prefetch_related("payment__disputes"))
 
 
-def mark_paid(view: Endpoint, pk: int) -> tuple[Payment, Preview]:
-    """Record that a bank transfer has arrived, which pays its order or tops up its deposit."""
-    payment = records.find(Payment.objects.all(), pk)
-    order = payment.subject if payment.purpose == funds.PURPOSE else None
-    history = Event.objects.filter(order=order).values_list("text", flat=True)
-    known = history.count()
-    step = _("%(amount)s has arrived from %(email)s, with the reference “%(reference)s”.")
-    if payment.status == Status.SUCCEEDED:
-        step = _("%(amount)s from %(email)s is already marked as paid. Nothing changes.")
-    outlook = purposes.registry[payment.purpose].outlook(payment)
-    warning = [outlook.warning] if outlook.warning and payment.status != Status.SUCCEEDED else []
-    charges.mark_received(payment, view.user, **view.data)
-    steps = [step % _names(payment, payment.amount), *warning, *history[known:]]
-    return payment, Preview(steps, order)
+class MarkPaid(PreviewedEndpoint):
+    tag = Transfers.tag
+    queryset = Payment.objects.all()
+
+    @operation(
+        "staff_transfers_mark_paid",
+        "Mark as paid",
+        access="payments.receive_payment",
+        body=TransferArrivalSerializer,
+        response=TransferSerializer,
+        approve="Mark as paid",
+        choices={"id": "staff_transfers_list"},
+        examples=[
+            "the money for order 12 is in the bank",
+            "reconcile a payment on our bank statement",
+            "their wire has cleared",
+        ],
+    )
+    def post(self, id: int) -> tuple[Payment, Preview]:
+        """Record that a bank transfer has arrived, which pays its order or tops up its deposit."""
+        payment = records.find(Payment.objects.all(), id)
+        order = payment.subject if payment.purpose == funds.PURPOSE else None
+        history = Event.objects.filter(order=order).values_list("text", flat=True)
+        known = history.count()
+        step = _("%(amount)s has arrived from %(email)s, with the reference “%(reference)s”.")
+        if payment.status == Status.SUCCEEDED:
+            step = _("%(amount)s from %(email)s is already marked as paid. Nothing changes.")
+        outlook = purposes.registry[payment.purpose].outlook(payment)
+        warning = (
+            [outlook.warning] if outlook.warning and payment.status != Status.SUCCEEDED else []
+        )
+        charges.mark_received(payment, self.user, **self.data)
+        steps = [step % _names(payment, payment.amount), *warning, *history[known:]]
+        return payment, Preview(steps, order)
 
 
-def mark_sent(view: Endpoint, pk: int) -> tuple[Refund, Preview]:
-    """Record that a refund has been sent by bank transfer. This moves no money."""
-    refund = records.find(Refund.objects.select_related("payment"), pk)
-    step = _("%(amount)s has been sent to %(email)s, for “%(reference)s”.")
-    if refund.status == Status.SUCCEEDED:
-        step = _("%(amount)s to %(email)s is already marked as sent. Nothing changes.")
-    refunds.mark_sent(refund, view.user)
-    return refund, Preview([step % _names(refund.payment, refund.amount)])
+class MarkSent(PreviewedEndpoint):
+    tag = Refunds.tag
+    queryset = Refund.objects.select_related("payment")
+
+    @operation(
+        "staff_refunds_mark_sent",
+        "Mark refund as sent",
+        access="payments.send_refund",
+        response=TransferRefundSerializer,
+        approve="Mark as sent",
+        choices={"id": "staff_refunds_list"},
+        examples=["I have wired the refund"],
+    )
+    def post(self, id: int) -> tuple[Refund, Preview]:
+        """Record that a refund has been sent by bank transfer. This moves no money."""
+        refund = records.find(Refund.objects.select_related("payment"), id)
+        step = _("%(amount)s has been sent to %(email)s, for “%(reference)s”.")
+        if refund.status == Status.SUCCEEDED:
+            step = _("%(amount)s to %(email)s is already marked as sent. Nothing changes.")
+        refunds.mark_sent(refund, self.user)
+        return refund, Preview([step % _names(refund.payment, refund.amount)])
 
 
 def _names(payment: Payment, amount: money.Money) -> dict[str, str]:
@@ -132,36 +165,8 @@ def _names(payment: Payment, amount: money.Money) -> dict[str, str]:
 urlpatterns = [
     path("transfers/", Transfers.as_view()),
     path("refunds/", Refunds.as_view()),
-    *previewed(
-        mark_paid,
-        "staff_transfers_mark_paid",
-        "transfers/<int:id>/paid/",
-        group=Transfers.tag,
-        rows=Payment.objects.all(),
-        response=TransferSerializer,
-        shared={
-            "title": "Mark as paid",
-            "access": "payments.receive_payment",
-            "body": TransferTransferArrivalSerializer,
-        },
-        approve="Mark as paid",
-        choices={"id": "staff_transfers_list"},
-        examples=[
-            "the money for order 12 is in the bank",
-            "reconcile a payment on our bank statement",
-            "their wire has cleared",
-        ],
-    ),
-    *previewed(
-        mark_sent,
-        "staff_refunds_mark_sent",
-        "refunds/<int:id>/sent/",
-        group=Refunds.tag,
-        rows=Refund.objects.select_related("payment"),
-        response=TransferRefundSerializer,
-        shared={"title": "Mark refund as sent", "access": "payments.send_refund"},
-        approve="Mark as sent",
-        choices={"id": "staff_refunds_list"},
-        examples=["I have wired the refund"],
-    ),
+    path("transfers/<int:id>/paid/", MarkPaid.as_view()),
+    path("transfers/<int:id>/paid/preview/", MarkPaid.as_view(previewing=True)),
+    path("refunds/<int:id>/sent/", MarkSent.as_view()),
+    path("refunds/<int:id>/sent/preview/", MarkSent.as_view(previewing=True)),
 ]

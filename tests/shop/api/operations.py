@@ -1,8 +1,11 @@
 """The operations in the site's OpenAPI document, for tests that must cover all of them."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 
+from django import urls
+from django.test import RequestFactory
 from drf_spectacular.generators import SchemaGenerator
 
 
@@ -35,6 +38,14 @@ class Operation:
     @property
     def writes(self):
         return self.method != "get" and self.agent.get("effect") not in ("read", "hidden")
+
+    @property
+    def access(self):
+        """What its `Endpoint` asks of a caller."""
+        callback = urls.resolve(re.sub(r"{\w+}", "1", self.path)).func
+        view = SchemaGenerator().create_view(callback, self.method)
+        view.request = RequestFactory().generic(self.method.upper(), self.path)
+        return view.spec.access
 
     @property
     def headers(self):

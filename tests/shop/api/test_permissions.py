@@ -10,7 +10,6 @@ from django.contrib.auth.models import Permission
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
-from django.urls import resolve as resolve_url
 
 from shop.accounts import tokens
 from shop.accounts.models import Address, User
@@ -152,8 +151,7 @@ def test_each_staff_operation_needs_its_own_permission_and_a_member_of_staff(api
     owner = api(make.owner())
     assert len(FOR_STAFF) > 20
     for operation in FOR_STAFF:
-        view = resolve_url(re.sub(r"{\w+}", "1", operation.path)).func.cls
-        needed = getattr(view, operation.method).spec.access
+        needed = operation.access
         assert needed in everything, operation.id
         assert (".view_" in needed) == (operation.method == "get"), operation.id
         staff.user_permissions.set(p for name, p in everything.items() if name != needed)

@@ -2,10 +2,10 @@ import pytest
 from django.contrib import admin
 from django.contrib.auth.models import Group
 from django.core.management.sql import emit_post_migrate_signal
-from django.urls import get_resolver
 
 from shop.backoffice import roles
 from tests.shop import factories as make
+from tests.shop.api.operations import operations
 
 pytestmark = pytest.mark.django_db
 
@@ -37,17 +37,9 @@ def test_migrating_again_keeps_the_owners_edits():
 
 
 def test_a_manager_holds_every_permission_that_an_operation_or_a_button_asks_for():
-    def views(patterns):
-        for each in patterns:
-            yield from (
-                views(each.url_patterns) if hasattr(each, "url_patterns") else [each.callback]
-            )
-
-    classes = [getattr(view, "cls", object) for view in views(get_resolver().url_patterns)]
-    specs = [each.spec for cls in classes for each in vars(cls).values() if hasattr(each, "spec")]
     owners = admin.site._registry.values()
     buttons = [each for owner in owners for each in getattr(owner, "row_actions", ())]
-    asked = {each.access for each in specs if "." in each.access}
+    asked = {each.access for each in operations() if each.path.startswith("/api/v1/staff/")}
 
     assert asked and buttons
     assert (asked | {each.permission for each in buttons}) - roles.MANAGER == set()
