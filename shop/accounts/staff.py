@@ -14,4 +14,4 @@ def notify(subject: str, body: str) -> None:
 def deliver(subject: str, body: str) -> None:
     owners = User.objects.filter(is_superuser=True, is_active=True).values_list("email", flat=True)
     address = Shop.current().email
-    mail.deliver([address] if address else list(owners), subject, body)
+    mail.deliver([address] if address else list(owners), subject, body, templates=["staff"])

@@ -59,8 +59,8 @@ class Email:
 
 def email_in(work: Job) -> Email | None:
     match work.task, work.arguments:
-        case "shop.jobs.mail.deliver", [to, subject, _body, *order]:
-            return Email(subject, to, *order)
+        case "shop.jobs.mail.deliver", [to, subject, _body, *rest]:
+            return Email(subject, to, *rest[:1])
         case "shop.operations.backends.outbox.deliver", [fields, _subtype]:
             return Email(fields["subject"], fields["to"])
         case "shop.accounts.staff.deliver", [subject, *_rest]:

@@ -87,7 +87,9 @@ def top_up(user: User, amount: Money, source: Source) -> Payment:
     if how and (user.email in emails.verified(user) or mail.allows(user.email, "top-up")):
         more = _("We add it to your deposit when it arrives. To cancel the top-up: %s")
         page = mail.absolute(claim.return_path)
-        mail.send(user.email, _("How to pay your top-up"), f"{how}\n\n{more % page}")
+        mail.send(
+            user.email, _("How to pay your top-up"), f"{how}\n\n{more % page}", templates=["top_up"]
+        )
     return payment
 
 
@@ -124,6 +126,7 @@ def top_up_settled(payment: Payment) -> None:
             _("Your deposit is topped up"),
             _("We have added %(amount)s. Your deposit now holds %(balance)s.")
             % {"amount": money.display(entry.amount), "balance": money.display(entry.balance)},
+            templates=["top_up"],
         )
     else:
         (refund,) = refunds.split([(payment, payment.amount)], payment.amount)

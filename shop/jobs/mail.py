@@ -1,12 +1,15 @@
 """Plain-text email that is sent only if its cause commits, and is retried until it is answered."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from smtplib import SMTPDataError, SMTPRecipientsRefused
+from typing import Any
 
+from django.apps import apps
 from django.conf import settings
 from django.core.mail import EmailMessage
+from django.template import Context, Engine
 from django.utils.encoding import force_str
 
 from shop.core.models import Shop
@@ -20,10 +23,15 @@ FROM_ONE_NETWORK = RateLimit("unproven-mail-by-network", 60)
 _SIGN_IN_FIRST = (530, 534, 535, 538)
 
 
-def send(to: str, subject: str, body: str, *, order: int | None = None) -> None:
-    """Mail that a stranger can cause must ask `allows` first."""
+def send(
+    to: str, subject: str, body: str, *, order: int | None = None, templates: Sequence[str] = ()
+) -> None:
+    """Mail that a stranger can cause must ask `allows` first.
+
+    `templates` are names in `emails/`, such as "top_up". The first that exists is used, or "base".
+    """
     if not to.endswith(NOWHERE):
-        jobs.schedule(deliver, [to], subject, body, order)
+        jobs.schedule(deliver, [to], subject, body, order, templates)
 
 
 def allows(to: str, kind: str, *, network: str = "", a_day: int = 5) -> bool:
@@ -49,16 +57,31 @@ def absolute(path: str) -> str:
     return f"{settings.SHOP_URL}{path}"
 
 
-def deliver(to: list[str], subject: str, body: str, order: int | None = None) -> None:
-    """`order` is stored for staff, who see it if the email fails."""
+def deliver(
+    to: list[str], subject: str, body: str, order: int | None = None, templates: Sequence[str] = ()
+) -> None:
+    """Templates are filled in only now, so that a faulty one holds up its email and no sale."""
     shop = Shop.current()
+    context = {
+        "shop": shop,
+        "shop_url": settings.SHOP_URL,
+        "subject": subject,
+        "body": body.strip(),
+    }
+    if order:
+        context["order"] = apps.get_model("orders.Order").objects.filter(pk=order).first()
     with giving_up_if_refused():
         EmailMessage(
-            subject=" ".join(f"{shop.name}: {subject}".split()),
-            body=f"{body.strip()}\n\n{shop.name}\n{settings.SHOP_URL}\n",
+            subject=" ".join(_render(templates, "subject", context).split()),
+            body=_render(templates, "message", context).strip() + "\n",
             to=to,
             reply_to=[shop.email] if shop.email else None,
         ).send()
+
+
+def _render(templates: Sequence[str], part: str, context: dict[str, Any]) -> str:
+    names = [f"emails/{name}_{part}.txt" for name in (*templates, "base")]
+    return Engine.get_default().select_template(names).render(Context(context, autoescape=False))
 
 
 @contextmanager

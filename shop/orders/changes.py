@@ -14,6 +14,7 @@ from datetime import timedelta
 from functools import cached_property
 
 from django.db import transaction
+from django.db.models import Model
 from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -26,8 +27,9 @@ from shop.core.errors import Invalid, NotFound
 from shop.core.rates import TooOften
 from shop.deposits import services as deposits
 from shop.jobs import mail
-from shop.orders import access, holds
+from shop.orders import access, holds, signals
 from shop.orders.models import Event, Order, OrderLine
+from shop.orders.signals import OrderSignal
 
 CHANGES_A_DAY = 50
 #: For an order that is a guest's, or unpaid.
@@ -37,6 +39,14 @@ UNPROVEN_CHANGES_A_DAY = 10
 Units = dict[OrderLine, int]
 #: Sent with each `change` just before its order is saved.
 finishing = Signal()
+#: A change sends one email. Its template is named after the first of these that it announced.
+EMAILS = (
+    signals.order_cancelled,
+    signals.order_shipped,
+    signals.order_paid,
+    signals.order_placed,
+    signals.order_refunded,
+)
 
 
 @dataclass(frozen=True)
@@ -76,6 +86,7 @@ class Change:
     staff_notes: list[str] = field(default_factory=list)
     #: The customer is emailed if there is a subject.
     subject: str = ""
+    events: set[OrderSignal] = field(default_factory=set)
 
     @cached_property
     def lines(self) -> list[OrderLine]:
@@ -93,6 +104,10 @@ class Change:
     def note(self, step: str, subject: str = "") -> None:
         self.steps.append(step)
         self.subject = self.subject or subject
+
+    def announce(self, signal: OrderSignal, **more: Model) -> None:
+        self.events.add(signal)
+        signal.announce(self.order, **more)
 
     def line(self, pk: int) -> OrderLine:
         if line := next((each for each in self.lines if each.pk == pk), None):
@@ -138,7 +153,9 @@ class Change:
         )
         if self.subject and self._may_mail():
             body = "\n\n".join([*self.steps, _("Your order: %s") % access.link(order)])
-            mail.send(order.email, f"{order}: {self.subject}", body, order=order.pk)
+            subject = f"{order}: {self.subject}"
+            event = [each.name for each in EMAILS if each in self.events][:1]
+            mail.send(order.email, subject, body, order=order.pk, templates=[*event, "order"])
 
     def _may_mail(self) -> bool:
         """Anyone can place an order under anyone's address, until it comes to paying."""

@@ -124,7 +124,7 @@ def place(shopper: Shopper, choices: Choices, agreed: str | None = None) -> Orde
 
     change = _open(shopper, terms)
     order = change.order
-    signals.order_placed.announce(order)
+    change.announce(signals.order_placed)
     stock.move({line.variant: -line.quantity for line in terms.cart.lines}, order.pk)
     used = [each for each in terms.cart.coupons if terms.uses(each.code)]
     coupons.hold(used, order.pk, shopper.user, order.email)

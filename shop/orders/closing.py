@@ -33,7 +33,7 @@ def close(change: Change, status: Order.Status, refund_to: Source | None = None)
     coupons.release(order.pk)
     order.status, order.expires, order.credited = status, None, order.total
     documents.reverse(order, str(status.label))
-    signals.order_cancelled.announce(order)
+    change.announce(signals.order_cancelled)
     charges.abandon(funds.payments_of(order))
     funds.balance(change, refund_to)
 

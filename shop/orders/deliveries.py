@@ -68,7 +68,7 @@ def ship(change: Change, tracking: Tracking, quantities: Mapping[int, int] | Non
     if rest:
         change.note(_("Still to ship: %s.") % listing(rest))
     update_status(change)
-    signals.order_shipped.announce(change.order, parcel=parcel)
+    change.announce(signals.order_shipped, parcel=parcel)
     return parcel
 
 

@@ -81,7 +81,7 @@ def balance(
         refunds.start(refund)
         if refund.status == Status.SUCCEEDED:
             step, subject = _("Refund of %(amount)s to: %(how)s."), _("Refund")
-            signals.order_refunded.announce(order, refund=refund)
+            change.announce(signals.order_refunded, refund=refund)
         else:
             step, subject = _("We will refund %(amount)s to: %(how)s."), _("Your refund")
         change.note(step % money_and_method(refund), subject)
@@ -309,7 +309,7 @@ def _confirm(change: Change) -> None:
     documents.invoice(order, change.lines)
     change.note(_("The order is confirmed."))
     change.subject = _("Confirmed")
-    signals.order_paid.announce(order)
+    change.announce(signals.order_paid)
     # Staff who mark a transfer as paid heard of its order when it was placed.
     if not change.actor.is_staff:
         _announce(change, _("New order %(number)s: %(total)s"))

@@ -35,7 +35,7 @@ def refund_settled(refund: Refund) -> None:
     with changing(refund.payment.subject, _actor(refund)) as change:
         names = funds.money_and_method(refund)
         if refund.status == Status.SUCCEEDED:
-            signals.order_refunded.announce(change.order, refund=refund)
+            change.announce(signals.order_refunded, refund=refund)
         if refund.dispute_id:
             step = _(
                 "Your bank has given you back %(amount)s, which takes the place of our refund."
@@ -59,7 +59,7 @@ def refunded_outside(refund: Refund) -> None:
     actor = Actor() if refund.dispute else Actor.staff(None)
     with changing(refund.payment.subject, actor) as change:
         order, names = change.order, funds.money_and_method(refund)
-        signals.order_refunded.announce(order, refund=refund)
+        change.announce(signals.order_refunded, refund=refund)
         if refund.dispute:
             reason = _("Dispute")
             change.note(_("Your bank has given you back %(amount)s.") % names, _("Your dispute"))

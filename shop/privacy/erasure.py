@@ -68,7 +68,7 @@ def erase(user: User) -> None:
         raise refusal
     if mail.allows(user.email, "deletion", a_day=1):
         kept = _("We keep only your invoices, by law.")
-        mail.send(user.email, _("Your account is deleted"), kept)
+        mail.send(user.email, _("Your account is deleted"), kept, templates=["account_deleted"])
     erasing.send(User, user=user)
     charges.abandon(charges.of(deposits.TOP_UP, user.pk))
     for method in sources.saved_methods(user):

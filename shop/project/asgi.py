@@ -1,7 +1,6 @@
 """The whole site as one ASGI application: static files, pages, the API, the chat and MCP."""
 
 import gc
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -17,17 +16,21 @@ from shop.operations.serving import compression, process
 from shop.operations.serving.edge import Application, identified
 from shop.operations.serving.handler import Handler
 from shop.operations.serving.lifespan import self_starting
+from shop.project import own_settings
 
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.project.settings")
+own_settings.choose()
 django.setup(set_prefix=False)
 
 http = ServeStaticASGI(
     Handler(), autorefresh=settings.DEBUG, add_headers_function=compression.tag_weakly
 )
-# Served from where the apps keep them, so that there is no `collectstatic` step.
-for finder in get_finders():
+# Served from where the apps keep them, so that there is no `collectstatic` step. The folder that
+# is added last wins here, where Django takes the first.
+for finder in reversed(list(get_finders())):
     for storage in reversed(getattr(finder, "storages", {}).values()):
-        http.add_files(storage.location, settings.STATIC_URL)
+        http.add_files(
+            storage.location, settings.STATIC_URL + (getattr(storage, "prefix", "") or "")
+        )
 
 #: Answers requests, and does nothing else.
 site = identified(with_clerk(compression.of_static_files(http)))

@@ -12,7 +12,9 @@ from celery import Celery, signals
 from django.conf import settings
 from django.utils.module_loading import import_string
 
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.project.settings")
+from shop.project import own_settings
+
+own_settings.choose()
 os.environ.setdefault("CELERY_SKIP_CHECKS", "true")
 
 SWEEP_SECONDS = 2

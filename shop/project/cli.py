@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from argparse import ArgumentParser
 from importlib import import_module
 from importlib.util import find_spec
 
@@ -36,28 +37,44 @@ def main() -> None:
             "The shop needs its extra, shopclerk[shop]: "
             'install it from the checkout with `pip install ".[shop]"`.'
         )
+    _take_settings_options(sys.argv)
     if sys.argv[1] == "evaluate":
         # Without the live settings, which would make the data folder and its secret key.
         import_module("shop.project.management.commands.evaluate").Command().handle(*sys.argv[2:])
         return
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.project.settings")
     if sys.argv[1] in PLAY_MONEY:
         os.environ["SHOP_DEMO"] = PLAY_MONEY[sys.argv[1]]
     _execute(sys.argv)
 
 
+def _take_settings_options(argv: list[str]) -> None:
+    """Django would read these two only after the settings have loaded."""
+    parser = ArgumentParser(prog="shopclerk", add_help=False, allow_abbrev=False)
+    parser.add_argument("--settings")
+    parser.add_argument("--pythonpath")
+    options, argv[2:] = parser.parse_known_args(argv[2:])
+    if options.settings:
+        os.environ["DJANGO_SETTINGS_MODULE"] = options.settings
+    if options.pythonpath:
+        sys.path.insert(0, options.pythonpath)
+        # For the processes that `evaluate` and `runserver` start.
+        paths = [options.pythonpath, os.environ.get("PYTHONPATH")]
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+
+
 def _execute(argv: list[str]) -> None:
     """Run a command, or refuse to with a sentence."""
     # Imported only now, since Django may have been missing.
-    import django
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import CommandError, execute_from_command_line
 
     from shop.core import outages
+    from shop.project import own_settings
 
     try:
         # Left to Django, a fault in the settings would hide the shop's commands.
-        django.setup()
+        own_settings.load(own_settings.choose())
+        own_settings.set_up()
         # All that is loaded by now stays. Walking it took a tenth of an import's time.
         gc.freeze()
         if argv[1] in ("createsuperuser", "migrate") and "--help" not in argv:

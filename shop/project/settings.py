@@ -71,6 +71,7 @@ LOCALE_PATHS = [PACKAGE_DIR / "locale"]
 TIME_ZONE = env.time_zone("TIME_ZONE", "UTC")
 
 INSTALLED_APPS = [
+    "shop",  # the templates, which come before those of the packages that they restyle
     "unfold",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -127,8 +128,7 @@ MIDDLEWARE = [
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        # Inside the package once installed; beside it in a checkout.
-        "DIRS": [PACKAGE_DIR / "templates", PACKAGE_DIR.parent / "templates"],
+        "DIRS": [],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -194,6 +194,7 @@ CHANNEL_LAYERS = {"default": _layer}
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 15_000
 
 STATIC_URL = "/static/"
+STATICFILES_DIRS: list[Any] = []
 MEDIA_URL = "/media/"
 MEDIA_ROOT = DATA_DIR / "media"
 STORAGES = {

@@ -61,5 +61,10 @@ def answer(pk: int, text: str, by: User | None) -> Question:
             "answer": text,
             "link": mail.absolute(question.product.get_absolute_url()),
         }
-        mail.send(question.user.email, _("Your question about %s") % question.product, body)
+        mail.send(
+            question.user.email,
+            _("Your question about %s") % question.product,
+            body,
+            templates=["question_answered"],
+        )
     return question

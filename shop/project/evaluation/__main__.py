@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from agentcore.evaluation import Subject, command
+from shop.project import own_settings
 from shop.project.evaluation.throwaway import read_dotenv, throwaway_shop
 
 SHIPPED = [Path(__file__).with_name("cases") / name for name in ("requests.csv", "scenarios.yaml")]
@@ -16,7 +17,7 @@ SHIPPED = [Path(__file__).with_name("cases") / name for name in ("requests.csv",
 @contextmanager
 def demo_clerk(turn_seconds: float | None) -> Iterator[Subject]:
     with (
-        throwaway_shop(turn_seconds),
+        throwaway_shop(turn_seconds, own_settings.choose()),
         closing(import_module("shop.project.evaluation.clerk").DemoClerk()) as clerk,
     ):
         yield clerk

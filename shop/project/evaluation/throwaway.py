@@ -6,15 +6,15 @@ import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import django
 from django.core.cache import cache
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
 
-from shop.project import environment
+from shop.project import environment, own_settings
 
 #: Only these pass, so a setting that the shop gains later is left out too.
 KEPT = (
@@ -36,14 +36,21 @@ def read_dotenv() -> None:
 
 
 @contextmanager
-def throwaway_shop(turn_seconds: float | None = None, **variables: str) -> Iterator[None]:
-    """For the rest of the process. The shop's modules can be imported only inside it."""
+def throwaway_shop(
+    turn_seconds: float | None = None, project: str = own_settings.STOCK, **variables: str
+) -> Iterator[None]:
+    """For the rest of the process. The shop's modules can be imported only inside it.
+
+    `project` is a developer's settings module, whose apps, URLs and clerk it takes.
+    """
     with TemporaryDirectory(prefix="shopclerk-throwaway-") as folder:
-        kept = {name: value for name, value in os.environ.items() if name.upper() in KEPT}
+        live = dict(os.environ)
+        kept = {name: value for name, value in live.items() if name.upper() in KEPT}
         os.environ.clear()
         os.environ.update(
             kept | variables,
             DJANGO_SETTINGS_MODULE="shop.project.evaluation.settings",
+            SHOP_PROJECT=project,
             EMAIL_URL="dummymail://",
             SHOP_DATA_DIR=folder,
             SHOP_DEMO="true",
@@ -51,8 +58,26 @@ def throwaway_shop(turn_seconds: float | None = None, **variables: str) -> Itera
         )
         # The settings read `.env` from the working folder.
         with chdir(folder):
-            django.setup()
+            import_module(own_settings.STOCK)
+        # The shop's settings are fixed by now. A developer's code may need variables of its own.
+        try:
+            with _also(live):
+                own_settings.load(project)
+                own_settings.set_up()
+        except ImproperlyConfigured as fault:
+            sys.exit(str(fault))
         yield
+
+
+@contextmanager
+def _also(variables: dict[str, str]) -> Iterator[None]:
+    before = dict(os.environ)
+    os.environ.update(variables | before)
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)
 
 
 class Snapshot:
