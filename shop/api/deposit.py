@@ -15,10 +15,9 @@ from shop.core import money, preview_etag
 from shop.core.serializers import Money
 from shop.deposits import services
 from shop.deposits.models import Entry
-from shop.payments import charges, sources
-from shop.payments.gateways import Kind
+from shop.payments import charges
 from shop.payments.models import Payment, Status
-from shop.payments.serializers import SAVED_METHODS, PayWithSerializer, source_of
+from shop.payments.serializers import SAVED_METHODS, PaymentChoice, PayWithSerializer, source_of
 from shop.payments.sources import Source
 from shop.representations.payments import PaymentSerializer
 
@@ -41,7 +40,7 @@ class StatementSerializer(serializers.Serializer):
 
 class TopUpSerializer(PayWithSerializer):
     amount = Money()
-    payment = serializers.ChoiceField([each for each in sources.CHOICES if each != Kind.DEPOSIT])
+    payment = PaymentChoice(deposit=False)
     save_card = serializers.BooleanField(default=False)
 
 

@@ -10,13 +10,12 @@ from shop.api.paging import page_of, whole
 from shop.core.serializers import Id, Money
 from shop.payments import sources
 from shop.payments.gateways import Kind
-from shop.payments.serializers import PayWithSerializer
+from shop.payments.serializers import PaymentChoice, PayWithSerializer
 from shop.representations.payments import ways_to_pay
 
 
 class SettleWithSerializer(PayWithSerializer):
-    payment = serializers.ChoiceField(
-        sources.CHOICES,
+    payment = PaymentChoice(
         required=False,
         help_text="Pays or receives any difference. Default: as the order was paid.",
     )
@@ -30,7 +29,7 @@ class RefundToSerializer(serializers.Serializer):
 
 
 class WayToPaySerializer(serializers.Serializer):
-    payment = serializers.ChoiceField(sources.CHOICES)
+    payment = PaymentChoice()
     name = serializers.CharField()
     saved_method = Id(required=False)
     balance = Money(required=False)

@@ -18,10 +18,10 @@ from shop.payments.models import Payment, Refund, SavedMethod, Status
 
 
 class Kind(StrEnum):
-    """What a customer chooses. It also says when the gateway is called."""
+    """When a gateway is called. As a customer's choice, it stands for the first of its kind."""
 
     DEPOSIT = "deposit"  # inside the caller's transaction
-    CARD = "card"  # after the commit, and again until the outcome is known
+    CARD = "card"  # any provider: after the commit, and again until the outcome is known
     BANK_TRANSFER = "bank_transfer"  # never: staff record the outcome
 
 
@@ -56,6 +56,8 @@ class Gateway(ABC):
     kind: ClassVar[Kind]
     #: Whether it can refund to a saved method other than the one that paid.
     pays_out: ClassVar[bool] = False
+    #: Whether customers are asked if it should keep their card. Only for `Kind.CARD`.
+    saves_methods: ClassVar[bool] = True
 
     @property
     @abstractmethod
@@ -112,7 +114,11 @@ class Gateway(ABC):
 
 
 def configured() -> list[Gateway]:
-    return [_load(path) for path in settings.SHOP_GATEWAYS]
+    """In the settings' order. Payments know theirs by name, so the first of a name counts."""
+    by_name: dict[str, Gateway] = {}
+    for gateway in map(_load, settings.SHOP_GATEWAYS):
+        by_name.setdefault(gateway.name, gateway)
+    return list(by_name.values())
 
 
 def find(name: str) -> Gateway | None:

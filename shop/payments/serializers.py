@@ -7,14 +7,38 @@ from rest_framework import serializers
 
 from shop.accounts.models import User
 from shop.core.serializers import Id
-from shop.payments import sources
+from shop.payments import gateways, sources
 from shop.payments.gateways import Kind
 from shop.payments.sources import Source
 
 
+class PaymentChoice(serializers.ChoiceField):
+    """One of `sources.CHOICES`, or the name of one of this shop's gateways."""
+
+    def __init__(self, *, deposit: bool = True, **options: Any) -> None:
+        fixed = [each for each in sources.CHOICES if deposit or each != Kind.DEPOSIT]
+        super().__init__(fixed, **options)
+
+    def bind(self, field_name: str, parent: serializers.BaseSerializer) -> None:
+        # Not at import, which would load each gateway's SDK for every command.
+        super().bind(field_name, parent)
+        found = [each for each in gateways.configured() if each.kind != Kind.DEPOSIT]
+        self.choices = [*self.choices, *map(sources.choice_of, found)]
+        # In drf-spectacular's way, from which a model and the chat's forms both take the names.
+        names = [
+            f"* `{choice}` - {each.label}"
+            for each in found
+            if (choice := sources.choice_of(each)) != Kind.BANK_TRANSFER
+        ]
+        self.help_text = "\n".join([str(self.help_text or ""), *names]).strip()
+
+    def to_internal_value(self, data: Any) -> Any:
+        """A name holds wherever its gateway stands in the list, also if `card` means the same."""
+        return data if gateways.find(data) else super().to_internal_value(data)
+
+
 class PayWithSerializer(serializers.Serializer):
-    payment = serializers.ChoiceField(
-        sources.CHOICES,
+    payment = PaymentChoice(
         help_text="`deposit`: prepaid or gift balance. `card`: gives a link to pay.",
     )
     saved_method = Id(required=False, help_text="With `saved`: its id.")

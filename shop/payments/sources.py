@@ -13,6 +13,7 @@ from shop.payments.gateways import Gateway, Kind
 from shop.payments.models import Payment, SavedMethod
 
 SAVED = "saved"
+#: What every shop's `payment` takes. A gateway's name does too.
 CHOICES = [*(kind.value for kind in Kind), SAVED]
 
 
@@ -27,7 +28,7 @@ class Source:
 
     @property
     def label(self) -> str:
-        return self.method.label if self.method else self.gateway.label
+        return self.method.label if self.method else str(self.gateway.label)
 
     def made(self, transfer: Payment) -> bool:
         same_method = self.method is None or self.method.pk == transfer.method_id
@@ -37,25 +38,35 @@ class Source:
 def choose(
     user: User | None, choice: str, saved_method: int | None = None, *, save: bool = False
 ) -> Source:
-    """The source that one of `CHOICES` stands for, if this customer can use it."""
+    """What one of `CHOICES` or a gateway's name stands for, if this customer can use it."""
     if saved_method is not None and choice not in (SAVED, Kind.CARD):
         raise Invalid("invalid", _("Choose a saved method or another way to pay, not both."))
     if choice == SAVED or saved_method is not None:
         method = _saved(user, saved_method)
         return Source(gateways.named(method.gateway), method)
-    if choice == Kind.DEPOSIT and user is None:
+    meant = [each for each in _choosable() if choice in (each.kind, each.name)]
+    gateway = next((each for each in meant if each.is_offered()), None)
+    if user is None and Kind.DEPOSIT in (choice, gateway and gateway.kind):
         raise SignInRequired(
             _("Sign in to pay from a deposit, or choose another way to pay."), field="payment"
         )
-    gateway = gateways.of_kind(Kind(choice))
-    if gateway is None or not gateway.is_offered():
+    if gateway is None:
         raise ShopError(
             "payment_not_offered",
             _("This shop does not take that. Choose from: %s.")
-            % ", ".join(each.kind for each in offered(user)),
+            % ", ".join(choice_of(each) for each in offered(user)),
             field="payment",
         )
-    return Source(gateway, save=save and user is not None and gateway.kind == Kind.CARD)
+    return Source(gateway, save=save and user is not None and can_save(gateway))
+
+
+def choice_of(gateway: Gateway) -> str:
+    """The value of `payment` under which it is offered."""
+    return str(gateway.kind) if gateway is gateways.of_kind(gateway.kind) else gateway.name
+
+
+def can_save(gateway: Gateway) -> bool:
+    return gateway.kind == Kind.CARD and gateway.saves_methods
 
 
 def again(gateway_name: str, method: SavedMethod | None) -> Source | None:
@@ -66,8 +77,8 @@ def again(gateway_name: str, method: SavedMethod | None) -> Source | None:
 
 def offered(user: User | None) -> list[Gateway]:
     """The gateways that this customer, or a guest, can choose."""
-    choices = (gateways.of_kind(kind) for kind in Kind if user or kind != Kind.DEPOSIT)
-    return [gateway for gateway in choices if gateway and gateway.is_offered()]
+    usable = (each for each in _choosable() if user or each.kind != Kind.DEPOSIT)
+    return [gateway for gateway in usable if gateway.is_offered()]
 
 
 def saved_methods(user: User) -> QuerySet[SavedMethod]:
@@ -84,6 +95,13 @@ def remove_saved_method(user: User, pk: int) -> None:
 def forget_at_gateway(pk: int) -> None:
     method = SavedMethod.objects.get(pk=pk)
     gateways.named(method.gateway).forget(method)
+
+
+def _choosable() -> list[Gateway]:
+    """By kind, and then as the settings list them. A customer has only one deposit."""
+    deposit = gateways.of_kind(Kind.DEPOSIT)
+    found = [each for each in gateways.configured() if each.kind != Kind.DEPOSIT or each is deposit]
+    return sorted(found, key=lambda each: list(Kind).index(each.kind))
 
 
 def _saved(user: User | None, pk: int | None) -> SavedMethod:

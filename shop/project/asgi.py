@@ -28,9 +28,8 @@ http = ServeStaticASGI(
 # is added last wins here, where Django takes the first.
 for finder in reversed(list(get_finders())):
     for storage in reversed(getattr(finder, "storages", {}).values()):
-        http.add_files(
-            storage.location, settings.STATIC_URL + (getattr(storage, "prefix", "") or "")
-        )
+        prefix = getattr(storage, "prefix", None) or ""
+        http.add_files(storage.location, settings.STATIC_URL + prefix)
 
 #: Answers requests, and does nothing else.
 site = identified(with_clerk(compression.of_static_files(http)))

@@ -1,5 +1,6 @@
 """The usual slips in a developer's own project. Every command reports them."""
 
+import re
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
@@ -9,6 +10,10 @@ from django.apps import AppConfig, apps
 from django.conf import settings
 from django.core import checks
 from django.urls import NoReverseMatch, reverse
+from django.utils.module_loading import import_string
+
+from shop.payments import sources
+from shop.payments.gateways import Gateway, Kind
 
 
 @checks.register(checks.Tags.urls)
@@ -39,6 +44,34 @@ def order_of_apps(**_: Any) -> list[checks.CheckMessage]:
         for file in _files(app)
         if any(Path(each.path, file).exists() for each in ours)
     ]
+
+
+@checks.register()
+def gateway_classes(**_: Any) -> list[checks.CheckMessage]:
+    # The shop's own are left alone, since Stripe's would load its SDK for every command.
+    own = [path for path in settings.SHOP_GATEWAYS if not path.startswith("shop.")]
+    return [
+        checks.Error(f"SHOP_GATEWAYS names {path}: {fault}", id="shop.E003")
+        for path in own
+        if (fault := _fault_of_gateway(path))
+    ]
+
+
+def _fault_of_gateway(path: str) -> str:
+    try:
+        gateway = import_string(path)()
+    except (ImportError, TypeError) as error:
+        return str(error)
+    if not isinstance(gateway, Gateway):
+        return "it must subclass shop.payments.gateways.Gateway."
+    if getattr(gateway, "kind", None) not in list(Kind):
+        return "give it a `kind`, which is Kind.CARD for any payment provider."
+    name = getattr(gateway, "name", "")
+    if not re.fullmatch(r"[-a-zA-Z0-9_]{1,20}", name):
+        return "give it a `name` of up to 20 letters, digits, - and _."
+    if name in sources.CHOICES and name != gateway.kind:
+        return f"its name, {name}, means another way to pay."
+    return ""
 
 
 def _files(app: AppConfig) -> Iterator[Path]:

@@ -45,7 +45,7 @@ class PaymentSerializer(serializers.Serializer):
 
 def ways_to_pay(user: User | None) -> list[dict[str, Any]]:
     ways: list[dict[str, Any]] = [
-        {"payment": gateway.kind, "name": gateway.label}
+        {"payment": sources.choice_of(gateway), "name": str(gateway.label)}
         | ({"balance": deposits.balance(user)} if user and gateway.kind == Kind.DEPOSIT else {})
         for gateway in sources.offered(user)
     ]

@@ -1,5 +1,9 @@
+import subprocess
+import sys
+
 import pytest
 
+from tests.conftest import ROOT
 from tests.operations.cluster import Cluster
 from tests.operations.processes import Shopclerk
 from tests.operations.services import Postgres
@@ -27,3 +31,15 @@ def started_cluster(postgres, tmp_path_factory):
 def cluster(started_cluster):
     yield started_cluster
     started_cluster.mend()
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    """The folder into which pip has put a wheel that was built here."""
+    folder = tmp_path_factory.mktemp("wheel")
+    pip = [sys.executable, "-m", "pip", "--quiet"]
+    offline = ["--no-deps", "--no-index", "--no-build-isolation"]
+    subprocess.run([*pip, "wheel", *offline, "--wheel-dir", folder, ROOT], check=True)
+    [wheel] = folder.glob("*.whl")
+    subprocess.run([*pip, "install", *offline, "--target", folder / "site", wheel], check=True)
+    return folder / "site"

@@ -13,8 +13,7 @@ from shop.core.serializers import Id, Money
 from shop.orders import access, checkout
 from shop.orders.checkout import Choices
 from shop.orders.models import Order
-from shop.payments import sources
-from shop.payments.serializers import SAVED_METHODS, PayWithSerializer
+from shop.payments.serializers import SAVED_METHODS, PaymentChoice, PayWithSerializer
 from shop.representations.order_detail import OrderDetail
 from shop.representations.orders import OrderSummarySerializer
 from shop.representations.quotes import QuoteSerializer, describe_quote
@@ -33,7 +32,7 @@ class CheckoutSerializer(PayWithSerializer, WhereToSerializer):
 
 
 class QuoteQuestionSerializer(CheckoutSerializer):
-    payment = serializers.ChoiceField(sources.CHOICES, required=False)
+    payment = PaymentChoice(required=False)
 
 
 class OrderQuery(PageQuery):

@@ -9,7 +9,7 @@ from shop.accounts.models import Address, User
 from shop.core import money
 from shop.core.errors import ShopError
 from shop.core.fields import MoneyInput
-from shop.payments import sources
+from shop.payments import gateways, sources
 from shop.payments.gateways import Kind
 from shop.payments.sources import Source
 from shop.representations.payments import ways_to_pay
@@ -18,11 +18,20 @@ from shop.storefront.forms.base import Form, Words, postal_fields
 NEW = "new"
 
 
+class PaymentRadios(forms.RadioSelect):
+    """Marks the ways to pay that can keep a card, so that the styles ask only about those."""
+
+    def create_option(self, name: str, value: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        option = super().create_option(name, value, *args, **kwargs)
+        option["attrs"]["data-can-save"] = value in _saving()
+        return option
+
+
 class PayingForm(Form):
-    """Adds a choice of the ways to pay. Its values are the kinds, and `saved-ID`."""
+    """Adds a choice of the ways to pay. Its values are those of the API, and `saved-ID`."""
 
     def unasked(self) -> set[str]:
-        return set() if self.data.get("payment") == Kind.CARD else {"save_card"}
+        return set() if self.data.get("payment") in _saving() else {"save_card"}
 
     def field_for(self, error: ShopError) -> str | None:
         about_payment = error.code == "deposit_too_low" or error.field == "saved_method"
@@ -46,10 +55,10 @@ class PayingForm(Form):
             choices=choices,
             required=not default,
             initial="" if default else self.likeliest(1),
-            widget=forms.RadioSelect,
+            widget=PaymentRadios,
             error_messages={"required": _("Choose how to pay.")},
         )
-        if user and Kind.CARD in self.ways and not default:
+        if user and any(each in self.ways for each in _saving()) and not default:
             self.fields["save_card"] = forms.BooleanField(
                 label=_("Keep this card for next time"), required=False
             )
@@ -119,6 +128,10 @@ class TopUpForm(PayingForm):
         super().__init__(data)
         self.fields["amount"] = MoneyInput(label=_("Amount"))
         self.offer_payments(user, _("Pay with"), deposit=False)
+
+
+def _saving() -> list[str]:
+    return [sources.choice_of(each) for each in gateways.configured() if sources.can_save(each)]
 
 
 def _words(way: dict[str, Any]) -> str:

@@ -203,9 +203,9 @@ def terms_of_sale() -> Policy | None:
 
 
 @register.simple_tag
-def public_gateways() -> list[Gateway]:
-    """The ways to pay that need no account."""
-    return sources.offered(None)
+def public_gateways() -> dict[str, Gateway]:
+    """The ways to pay that need no account, by their value of `payment`."""
+    return {sources.choice_of(gateway): gateway for gateway in sources.offered(None)}
 
 
 @register.simple_tag
