@@ -24,6 +24,7 @@ from shop.payments.gateways import Kind
 from shop.payments.models import Payment, Status
 from shop.pricing.destinations import destination
 from shop.pricing.lines import Bill, Item
+from shop.pricing.policies import Place, Sale
 from shop.pricing.services import price
 from shop.refunds import cancellations
 from shop.sales import index
@@ -60,7 +61,6 @@ def load(store: tau2.Store) -> Ids:
     with transaction.atomic():
         variants = _catalogue(store, ids)
         _customers(store, ids)
-        anywhere = destination("US", "")
         for key, past in store.orders.items():
             # "#W2378156" is order 2378156, which a customer can say to a model.
             ids.orders[key] = int(key.removeprefix("#W"))
@@ -69,6 +69,7 @@ def load(store: tau2.Store) -> Ids:
                 replace(Item.of(variants[item], quantity), unit_price=cents)
                 for (item, cents), quantity in units.items()
             ]
+            anywhere = destination(Sale(Place("US"), tuple(items)))
             _order(store, ids, key, price(items, [], anywhere))
     Job.objects.all().delete()
     return ids

@@ -33,6 +33,10 @@ def _rows() -> serializers.ListField:
     return serializers.ListField(child=serializers.DictField())
 
 
+class ExportedOrderSerializer(OrderSerializer):
+    metadata = serializers.DictField()
+
+
 class ExportSerializer(serializers.Serializer):
     email = serializers.CharField()
     name = serializers.CharField()
@@ -40,7 +44,8 @@ class ExportSerializer(serializers.Serializer):
     addresses = AddressSerializer(many=True)
     cart = CartSerializer()
     checkout = serializers.DictField(help_text="What was entered there, and not yet ordered.")
-    orders = OrderSerializer(many=True)
+    cart_metadata = serializers.DictField()
+    orders = ExportedOrderSerializer(many=True)
     deposit = EntrySerializer(many=True)
     top_ups = PaymentSerializer(many=True)
     saved_methods = SavedMethodSerializer(many=True)
@@ -66,6 +71,7 @@ def describe(user: User) -> dict[str, Any]:
         "addresses": user.addresses.all(),
         "cart": describe_cart(shopper),
         "checkout": carts.draft(shopper),
+        "cart_metadata": carts.metadata(shopper),
         "orders": map(OrderDetail, orders),
         "deposit": Entry.objects.filter(deposit=user.pk),
         "top_ups": charges.of(deposits.TOP_UP, user.pk).prefetch_related("refunds"),

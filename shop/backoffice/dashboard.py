@@ -8,6 +8,7 @@ from math import ceil
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import formats
@@ -137,6 +138,7 @@ def sales(period: Period, step: Step) -> dict[str, Any]:
             (label(row.start, _tax_step(step)), row) for row in reports.tax(period, _tax_step(step))
         ],
         "sellers": reports.best_sellers(period, SHORT_LIST),
+        "fees": reports.fees(period) if settings.SHOP_FEES else [],
         "steps": Step.choices,
         "shortcuts": _shortcuts(),
     }

@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 from django.db.models import QuerySet
 
-from shop.accounts.models import User
+from shop.accounts.models import Postal, User
 from shop.accounts.shopper import Shopper
 from shop.carts.models import CartLine
 from shop.core.errors import ShopError
 from shop.coupons import services as coupons
 from shop.coupons.models import Coupon
 from shop.coupons.offers import Offer, offers
-from shop.pricing.destinations import Destination
+from shop.pricing.destinations import Destination, destination
+from shop.pricing.fees import fees_on
 from shop.pricing.lines import Bill, Item
+from shop.pricing.policies import Place, Sale
 from shop.pricing.services import price
 from shop.sales import stock
 
@@ -28,8 +32,17 @@ class Contents:
     refusals: dict[str, str]
 
     @property
+    def metadata(self) -> dict[str, Any]:
+        return self.lines[0].cart.metadata if self.lines else {}
+
+    @cached_property
     def items(self) -> list[Item]:
-        return [Item.of(line.variant, line.quantity) for line in self.lines]
+        """The goods, and then the fees."""
+        goods = [Item.of(line.variant, line.quantity) for line in self.lines]
+        return goods + fees_on(goods, self.metadata)
+
+    def sent_to(self, address: Postal, customer: User | None) -> Destination:
+        return destination(Sale(Place.of(address), tuple(self.items), customer, self.metadata))
 
     def bill(self, to: Destination | None = None, shipping_method: int | None = None) -> Bill:
         bill = price(self.items, self.offers, to, shipping_method)

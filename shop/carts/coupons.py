@@ -14,7 +14,6 @@ from shop.core.errors import Invalid, ShopError
 from shop.coupons import services as coupons
 from shop.coupons.models import Coupon, tidy_code
 from shop.pricing import services as pricing
-from shop.pricing.destinations import destination
 from shop.pricing.lines import Bill
 
 MAX_CANDIDATES = 50
@@ -59,7 +58,7 @@ def best(shopper: Shopper) -> Bill:
     bill = None
     if address := shopper.user and shopper.user.addresses.first():
         with suppress(ShopError):
-            to = destination(str(address.country), address.region)
+            to = cart.sent_to(address, shopper.user)
             bill = pricing.best(cart.items, cart.offers, to)
     bill = bill or pricing.best(cart.items, cart.offers, None)
     return replace(bill, refusals=cart.refusals | bill.refusals)

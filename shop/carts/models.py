@@ -9,6 +9,8 @@ class Cart(models.Model):
     coupon_codes = models.JSONField(default=list)
     #: What has been entered on the checkout's page so far, by field.
     draft = models.JSONField(default=dict)
+    #: See `shop.core.metadata`. It goes with the cart to its order.
+    metadata = models.JSONField(default=dict)
     #: Right to within a day.
     changed = models.DateTimeField(auto_now_add=True)
 

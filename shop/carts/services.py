@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -11,6 +12,7 @@ from shop.accounts import emails
 from shop.accounts.shopper import Shopper
 from shop.carts.models import Cart, CartLine
 from shop.core.errors import Invalid, NotFound, ShopError, Stale
+from shop.core.metadata import updated
 from shop.sales import stock
 from shop.sales.models import Variant
 
@@ -94,12 +96,13 @@ def merge(guest: Shopper, customer: Shopper, *, at_checkout: bool = False) -> li
     if theirs is None:
         return []
     notices = add_what_fits(customer, _quantities(theirs))
-    if theirs.coupon_codes or theirs.draft:
+    if theirs.coupon_codes or theirs.draft or theirs.metadata:
         cart = lock(customer)
         # Details typed under another email are someone else's, unless this is their checkout.
         typed = theirs.draft.get("email", "").strip()
         if at_checkout or not typed or (customer.user and emails.belongs_to(customer.user, typed)):
             cart.draft = theirs.draft or cart.draft
+            notices += add_metadata(cart, theirs.metadata)
         add_codes(cart, theirs.coupon_codes)
     theirs.delete()
     return notices
@@ -111,11 +114,32 @@ def add_codes(cart: Cart, codes: list[str]) -> None:
     cart.save()
 
 
+def add_metadata(cart: Cart, more: Mapping[str, Any]) -> list[str]:
+    """Put another's keys on a locked cart, which the caller saves. Says if they do not fit."""
+    try:
+        cart.metadata = updated(cart.metadata, more)
+    except Invalid:
+        return [_("We could not keep the extras that you chose. Please choose them again.")]
+    return []
+
+
 def empty(cart: Cart) -> None:
     cart.lines.all().delete()
-    if cart.coupon_codes or cart.draft:
-        cart.coupon_codes, cart.draft = [], {}
+    if cart.coupon_codes or cart.draft or cart.metadata:
+        cart.coupon_codes, cart.draft, cart.metadata = [], {}, {}
         cart.save()
+
+
+def metadata(shopper: Shopper) -> dict[str, Any]:
+    return Cart.objects.filter(owner=shopper.key).values_list("metadata", flat=True).first() or {}
+
+
+@transaction.atomic
+def set_metadata(shopper: Shopper, key: str, value: Any) -> None:
+    """Keep an app's value with the cart, and then with its order. None removes it."""
+    cart = lock(shopper)
+    cart.metadata = updated(cart.metadata, {key: value})
+    cart.save(update_fields=["metadata"])
 
 
 def draft(shopper: Shopper) -> dict[str, str]:
@@ -124,11 +148,16 @@ def draft(shopper: Shopper) -> dict[str, str]:
 
 @transaction.atomic
 def keep_draft(shopper: Shopper, entered: Mapping[str, str]) -> None:
-    """An empty cart takes none, so a request that its order overtook leaves nothing behind."""
-    cart = Cart.objects.select_for_update(no_key=True).filter(owner=shopper.key).first()
-    if cart and cart.draft != entered and cart.lines.exists():
+    if (cart := _lock_if_filled(shopper)) and cart.draft != entered:
         cart.draft = dict(entered)
         cart.save(update_fields=["draft"])
+
+
+@transaction.atomic
+def keep_choice(shopper: Shopper, key: str, value: Any) -> None:
+    """`set_metadata`, for the checkout's page."""
+    if _lock_if_filled(shopper):
+        set_metadata(shopper, key, value)
 
 
 def forget_draft(shopper: Shopper) -> None:
@@ -138,6 +167,12 @@ def forget_draft(shopper: Shopper) -> None:
 def forget_old_guests() -> None:
     cutoff = timezone.now() - GUEST_CARTS_KEPT_FOR
     Cart.objects.filter(owner__startswith="guest:", changed__lt=cutoff).delete()
+
+
+def _lock_if_filled(shopper: Shopper) -> Cart | None:
+    """Not an empty one, so that a request that its order overtook leaves nothing behind."""
+    cart = Cart.objects.select_for_update(no_key=True).filter(owner=shopper.key).first()
+    return cart if cart and cart.lines.exists() else None
 
 
 def _quantities(cart: Cart) -> dict[int, int]:

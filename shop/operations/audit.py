@@ -31,6 +31,7 @@ def faults() -> list[str]:
         _deposits,
         _totals,
         _credit_notes,
+        _fees,
         _days,
         _units,
         _coupons,
@@ -101,6 +102,14 @@ def _credit_notes() -> Iterator[str]:
         yield f"{invoice} is credited with more than it invoiced, or at another tax rate."
 
 
+def _fees() -> Iterator[str]:
+    """Each is invoiced for as long as it stands, since no parcel or stock would show a slip."""
+    fees = OrderLine.objects.exclude(fee="").exclude(order__status=Order.Status.UNPAID)
+    invoiced = _sums(DocumentLine.objects.filter(part__in=fees.values("pk")), "part", "quantity")
+    standing = _sums(fees, "pk", F("quantity") - F("cancelled"))
+    yield from _agree("Line {}: units of the fee invoiced", invoiced, standing)
+
+
 def _days() -> Iterator[str]:
     for kept in daily_totals.kept():
         sums = (
@@ -117,7 +126,7 @@ def _units() -> Iterator[str]:
 
     coming_back = ReturnItem.objects.filter(request__status__in=Return.OPEN)
     unsettled = F("quantity") - F("settled")
-    out = _sums(lines, ("order", "variant"), F("quantity") - F("restocked"))
+    out = _sums(lines.filter(fee=""), ("order", "variant"), F("quantity") - F("restocked"))
     exchanged = coming_back.exclude(replacement=None)
     out.update(_sums(exchanged, ("request__order", "replacement"), unsettled))
     taken = _sums(moves.exclude(order=None), ("order", "variant"), -F("change"))

@@ -1,8 +1,7 @@
 """Changing an order's address or variants, before preparation starts."""
 
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import asdict, dataclass, fields, replace
 
@@ -17,9 +16,9 @@ from shop.orders import billing, documents, funds, lapsing
 from shop.orders.changes import Change
 from shop.orders.models import Order, OrderLine
 from shop.payments.sources import Source
-from shop.pricing.destinations import Destination, destination
-from shop.pricing.lines import Bill, Charge, Item
-from shop.pricing.models import ShippingMethod
+from shop.pricing.destinations import Destination, Unavailable, shipping_rates, tax_rates
+from shop.pricing.lines import Bill, Charge, Item, Rate
+from shop.pricing.policies import Place, Sale, TaxRates
 from shop.pricing.regions import region_code
 from shop.pricing.services import charge, price
 from shop.sales import stock
@@ -36,11 +35,11 @@ class Swap:
 
 
 def change_address(change: Change, address: Postal, source: Source | None = None) -> None:
-    """Deliver elsewhere. Tax follows the country and region, and shipping the zone."""
+    """Deliver elsewhere. Tax and shipping follow the address."""
     order = change.order
     funds.require_open(order)
     change.limit_repeats()
-    to = _moved(order, address) if _place(order) != _place(address) else None
+    to = _moved(change, address)
     with lapsing.undoable(change):
         for name, value in address.postal().items():
             setattr(order, name, value)
@@ -66,7 +65,7 @@ def swap(change: Change, swaps: Sequence[Swap], source: Source | None = None) ->
     even = True
     for each in swaps:
         line = change.line(each.line)
-        if each.variant == line.variant_id:
+        if each.variant == _variant_of(line):
             raise Invalid("same_variant", _("Choose a variant other than the one ordered."))
         if not 0 < each.quantity <= kept[line].to_ship:
             raise Invalid("quantity", _("The order does not have that many of %s.") % line)
@@ -75,9 +74,9 @@ def swap(change: Change, swaps: Sequence[Swap], source: Source | None = None) ->
         allowance = line.allowance_on(each.quantity, after=line.quantity - kept[line].quantity)
         kept[line].quantity -= each.quantity
         kept[line].allowance -= allowance
-        origin = line.split_from or line.pk
-        added.append(OrderLine(order=order, **asdict(item), split_from=origin, allowance=allowance))
-        moves[variants[line.variant_id]] += each.quantity
+        inherited = {"split_from": line.split_from or line.pk, "tax_rate": line.tax_rate}
+        added.append(OrderLine(order=order, **asdict(item), **inherited, allowance=allowance))
+        moves[variants[_variant_of(line)]] += each.quantity
         moves[variants[each.variant]] -= each.quantity
         change.note(
             _("Swapped %(count)s × %(old)s for %(new)s, at %(price)s each.")
@@ -92,12 +91,12 @@ def swap(change: Change, swaps: Sequence[Swap], source: Source | None = None) ->
     stock.move(moves, order.pk)
     lines = [*(line for line in kept.values() if line.quantity), *added]
     with lapsing.undoable(change):
-        _reprice(change, lines, _as_sold(change) if even else _swapped(change, lines), source)
+        _reprice(change, lines, _as_sold(order, lines) if even else _swapped(change, lines), source)
 
 
 def lock_variants(change: Change, swaps: Sequence[Swap]) -> dict[int, Variant]:
     return stock.lock(
-        pk for each in swaps for pk in (each.variant, change.line(each.line).variant_id)
+        pk for each in swaps for pk in (each.variant, _variant_of(change.line(each.line)))
     )
 
 
@@ -108,54 +107,81 @@ def replacement(line: OrderLine, wanted: Swap, variants: dict[int, Variant]) -> 
         raise Invalid(
             "other_product", _("Choose one of the variants of %s that are on sale.") % line.name
         )
-    even = new.price == variants[line.variant_id].price
+    even = new.price == variants[_variant_of(line)].price
     unit_price: Money = line.unit_price if even else new.price
     return replace(Item.of(new, wanted.quantity), unit_price=unit_price, tax_class=line.tax_class)
 
 
-def _place(address: Postal) -> tuple[str, str]:
+def _variant_of(line: OrderLine) -> int:
+    if line.variant_id is None:
+        raise Invalid("fee", _("%s is a charge, and cannot be swapped.") % line, field="items")
+    return line.variant_id
+
+
+def _sale(order: Order, address: Postal, items: Iterable[Item]) -> Sale:
+    return Sale(Place.of(address), tuple(items), order.customer, order.metadata)
+
+
+def _region(address: Postal) -> tuple[str, str]:
     country = str(address.country)
     return country, region_code(country, address.region) or address.region.casefold()
 
 
-def _today(order: Order, address: Postal) -> Destination:
-    to = destination(str(address.country), address.region)
-    return replace(to, includes_tax=order.includes_tax)
+def _moved(change: Change, address: Postal) -> Destination | None:
+    """Today's tax and shipping there, each only if the move changes it. None if neither does."""
+    order, lines = change.order, change.lines
+    if Place.of(order) == Place.of(address):
+        return None
+    is_near = _region(order) == _region(address)
+    to = sold = _as_sold(order, lines)
+    here, there = (_sale(order, each, (line.item for line in lines)) for each in (order, address))
+    rates = _if_served(shipping_rates, there)
+    if rates != _if_served(shipping_rates, here) or not (rates or is_near):
+        to = replace(to, rates=shipping_rates(there))
+    here, there = (_sale(order, each, billing.items_of(lines)) for each in (order, address))
+    if not is_near or _if_served(tax_rates, there) != _if_served(tax_rates, here):
+        to = replace(to, taxes=tax_rates(there))
+    return None if to is sold else to
 
 
-def _moved(order: Order, address: Postal) -> Destination:
-    """Today's tax at that address, and the order's own shipping unless it is in another zone."""
-    to = _today(order, address)
-    same_zone = order.country == address.country
-    with suppress(ShopError):
-        same_zone = same_zone or _today(order, order).methods == to.methods
-    return replace(to, methods=_shipping_as_sold(order)) if same_zone else to
+def _if_served(ask: Callable[[Sale], object], sale: Sale) -> object:
+    """None where the shop no longer sells, which must not keep a street from being corrected."""
+    try:
+        return ask(sale)
+    except Unavailable:
+        raise
+    except ShopError:
+        return None
 
 
-def _as_sold(change: Change) -> Destination:
-    order = change.order
-    rates = {line.tax_class: line.tax_rate for line in change.lines}
-    return Destination(_shipping_as_sold(order), rates, order.shipping_tax_rate, order.includes_tax)
+def _as_sold(order: Order, lines: Sequence[OrderLine]) -> Destination:
+    taxes = TaxRates(billing.tax_rates_of(lines), order.shipping_tax_rate)
+    return Destination(_shipping_as_sold(order), taxes, order.includes_tax)
 
 
 def _swapped(change: Change, lines: Sequence[OrderLine]) -> Destination:
     """The order's own tax rates, and its own shipping unless these lines change that price."""
-    order, sold = change.order, _as_sold(change)
-    today = replace(sold, methods=_today(order, order).methods)
-    same = _bill(order, lines, today).rate == _bill(order, change.lines, today).rate
-    return sold if same else today
+    order = change.order
+
+    def today(some: Sequence[OrderLine]) -> Destination:
+        rates = shipping_rates(_sale(order, order, (line.item for line in some)))
+        return replace(_as_sold(order, some), rates=rates)
+
+    old, new = today(change.lines), today(lines)
+    same = _bill(order, lines, new).rate == _bill(order, change.lines, old).rate
+    return _as_sold(order, lines) if same else new
 
 
-def _shipping_as_sold(order: Order) -> list[ShippingMethod]:
+def _shipping_as_sold(order: Order) -> list[Rate]:
     # The cheapest way's price, from what a coupon paid of it and what was left to pay.
     added_tax = 0 if order.includes_tax else order.shipping_tax
     waived = order.shipping + added_tax - order.shipping_total
     rest = charge(order.standard_shipping_total, 0, order.shipping_tax_rate, includes_tax=True)
     cheapest = waived + rest.total - (0 if order.includes_tax else rest.tax)
-    chosen = ShippingMethod(
-        pk=order.shipping_method, name=order.shipping_name, price=order.shipping
-    )
-    return [chosen, ShippingMethod(price=cheapest)]
+    return [
+        Rate(order.shipping_method, order.shipping_name, order.shipping),
+        Rate(None, "", cheapest),
+    ]
 
 
 def _bill(order: Order, lines: Sequence[OrderLine], to: Destination) -> Bill:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from decimal import Decimal
 from itertools import groupby
 
 from shop.core import money
@@ -32,14 +33,14 @@ def lines_of(order: Order, bill: Bill) -> list[OrderLine]:
 def items_of(lines: Sequence[OrderLine]) -> list[Item]:
     """What to price. Lines that swaps split at one price are one item, so they round as before."""
     return [
-        replace(
-            group[0].item,
-            quantity=1,
-            unit_price=sum(line.item.subtotal for line in group),
-            grams=sum(line.grams * line.quantity for line in group),
-        )
+        replace(group[0].item, quantity=sum(line.quantity for line in group))
         for group in _groups(lines)
     ]
+
+
+def tax_rates_of(lines: Sequence[OrderLine]) -> list[Decimal]:
+    """For their `items_of`, as they were sold."""
+    return [group[0].tax_rate for group in _groups(lines)]
 
 
 def write_lines(lines: Sequence[OrderLine], bill: Bill) -> None:

@@ -7,11 +7,13 @@ Rows are always locked in this order, which rules out deadlocks: the cart or the
 customer's deposit, variants, coupons, the numbering of documents, the shop's own row.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Model
@@ -22,7 +24,7 @@ from django.utils.translation import gettext as _
 from shop.accounts import emails
 from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
-from shop.core import preview_etag
+from shop.core import metadata, preview_etag
 from shop.core.errors import Invalid, NotFound
 from shop.core.rates import TooOften
 from shop.deposits import services as deposits
@@ -91,6 +93,14 @@ class Change:
     @cached_property
     def lines(self) -> list[OrderLine]:
         return list(self.order.lines.all())
+
+    @property
+    def goods(self) -> list[OrderLine]:
+        return [line for line in self.lines if not line.fee]
+
+    @property
+    def standing_fees(self) -> Units:
+        return {line: line.standing for line in self.lines if line.fee and line.standing}
 
     @property
     def summary(self) -> list[str]:
@@ -195,6 +205,23 @@ def lock(order_id: int) -> Order:
     if order.customer_id:
         deposits.lock(order.customer_id)
     return order
+
+
+def set_metadata(order_id: int, key: str, value: Any) -> None:
+    """Keep an app's value with an order. None removes it."""
+    with transaction.atomic():
+        order = lock(order_id)
+        order.metadata = metadata.updated(order.metadata, {key: value})
+        order.save(update_fields=["metadata"])
+
+
+def by_variant(units: Mapping[OrderLine, int]) -> Counter[int]:
+    """By the variant's id, and so without the fees."""
+    counts: Counter[int] = Counter()
+    for line, quantity in units.items():
+        if line.variant_id:
+            counts[line.variant_id] += quantity
+    return counts
 
 
 def listing(units: Mapping[OrderLine, int]) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from django.db import transaction
 from django.utils.translation import gettext as _
 
 from shop.accounts import services as accounts
@@ -12,7 +11,7 @@ from shop.accounts.shopper import Shopper
 from shop.carts import contents
 from shop.carts import services as carts
 from shop.carts.contents import Contents
-from shop.core import money, preview_etag
+from shop.core import callouts, money, preview_etag
 from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
 from shop.core.rates import RateLimit
@@ -25,7 +24,6 @@ from shop.orders.models import GuestAccess, Order, OrderLine
 from shop.payments import sources
 from shop.payments.gateways import Kind
 from shop.payments.sources import Source
-from shop.pricing.destinations import destination
 from shop.pricing.lines import Bill
 from shop.sales import stock
 
@@ -94,7 +92,7 @@ def quote(shopper: Shopper, choices: Choices, *, lock: bool = False) -> Quote:
     if source and not email:
         raise Invalid("required", _("Give an email address for the receipt."), field="email")
 
-    bill = cart.bill(destination(str(address.country), address.region), choices.shipping_method)
+    bill = cart.bill(cart.sent_to(address, user), choices.shipping_method)
     if bill.refusals:
         reasons = " ".join(bill.refusals.values())
         raise ShopError("coupon_refused", _("%s Remove it from the cart to go on.") % reasons)
@@ -108,11 +106,14 @@ def quote(shopper: Shopper, choices: Choices, *, lock: bool = False) -> Quote:
     return Quote(cart, bill, address, email, from_deposit, source)
 
 
-@transaction.atomic
 def place(shopper: Shopper, choices: Choices, agreed: str | None = None) -> Order:
     """Order the cart. `agreed` is the fingerprint of the quote that the buyer saw."""
     if not choices.payment:
         raise Invalid("required", _("Choose how to pay."), field="payment")
+    return callouts.atomic(lambda: _place(shopper, choices, agreed))
+
+
+def _place(shopper: Shopper, choices: Choices, agreed: str | None) -> Order:
     # A second submission waits on this lock, and then finds the cart empty.
     cart = carts.lock(shopper)
     terms = quote(shopper, choices, lock=True)
@@ -161,6 +162,7 @@ def _open(shopper: Shopper, terms: Quote) -> Change:
         email=terms.email,
         link_key=None if shopper.user else access.new_link_key(),
         offers=[offer.to_json() for offer in terms.cart.offers if terms.uses(offer.code)],
+        metadata=terms.cart.metadata,
         **terms.address.postal(),
     )
     billing.write_totals(order, terms.bill)

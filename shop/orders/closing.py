@@ -1,6 +1,5 @@
 """Ending an order before anything has shipped. Money, stock and coupons all come back, once."""
 
-from collections import Counter
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
@@ -11,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from shop.coupons import services as coupons
 from shop.orders import deliveries, documents, funds, signals
-from shop.orders.changes import Actor, Change, Units, changing, listing
+from shop.orders.changes import Actor, Change, Units, by_variant, changing, listing
 from shop.orders.models import Order, OrderLine
 from shop.payments import charges
 from shop.payments.sources import Source
@@ -25,7 +24,7 @@ stopping = Signal()
 
 def close(change: Change, status: Order.Status, refund_to: Source | None = None) -> None:
     order = change.order
-    units = {line: line.to_ship for line in change.lines if line.to_ship}
+    units = {line: line.cancellable for line in change.lines if line.cancellable}
     for line, quantity in units.items():
         line.cancelled += quantity
     restock(change, units)
@@ -51,7 +50,7 @@ def cancel_unshipped(change: Change, lines: list[OrderLine], reason: str) -> Non
     if not (units := {line: line.to_ship for line in lines if line.to_ship}):
         return
     change.note(_("We will not send: %s.") % listing(units))
-    if all(line.cancelled + units.get(line, 0) == line.quantity for line in change.lines):
+    if all(line.cancelled + units.get(line, 0) == line.quantity for line in change.goods):
         change.note(_("Nothing is left to ship, so the order is cancelled."))
         order.cancel_reason = reason
         close(change, Order.Status.CANCELLED)
@@ -65,11 +64,9 @@ def cancel_unshipped(change: Change, lines: list[OrderLine], reason: str) -> Non
 
 
 def restock(change: Change, units: Units) -> None:
-    by_variant: Counter[int] = Counter()
-    for line, quantity in units.items():
-        line.restocked += quantity
-        by_variant[line.variant_id] += quantity
-    stock.put_back(by_variant, change.order.pk)
+    for line in change.goods:
+        line.restocked += units.get(line, 0)
+    stock.put_back(by_variant(units), change.order.pk)
 
 
 def expire(order_id: int) -> datetime | None:

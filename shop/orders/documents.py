@@ -48,8 +48,9 @@ def reissue(
 
 def reinstate(order: Order, lines: Collection[OrderLine], amount: Money) -> None:
     """Invoice again an amount that was credited, as far as what the customer kept is worth it."""
-    kept = sum(line.worth(line.standing) for line in lines)
-    room = kept + order.shipping_total - order.owed if kept else 0
+    kept = {line: line.worth(line.standing) for line in lines}
+    has_goods = any(worth for line, worth in kept.items() if not line.fee)
+    room = sum(kept.values()) + order.shipping_total - order.owed if has_goods else 0
     if (amount := min(amount, room, order.credited - order.waived)) > 0:
         order.credited -= amount
         reissue(order, lines)

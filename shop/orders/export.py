@@ -10,7 +10,7 @@ from shop.core import spreadsheets
 from shop.core.money import to_decimal
 from shop.core.spreadsheets import Cell, Table, grouped
 from shop.orders import funds
-from shop.orders.models import Document, DocumentLine, Order
+from shop.orders.models import Document, DocumentLine, Order, OrderLine
 from shop.payments import refunds
 from shop.payments.models import Payment, Refund, Status
 
@@ -24,7 +24,7 @@ def orders(chosen: QuerySet[Order]) -> Table:
         *("order", "placed", "status", *_BUYER, "currency", "prices_include_tax", *_AS_PLACED),
         *("invoiced_net", "invoiced_tax", "invoiced_total", "paid", "refunded", "due"),
         *("invoices", "credit_notes", "paid_by", "payment_references", "coupons", "outcome"),
-        "refund_pending",
+        *("refund_pending", "fees"),
     ]
     for ids in spreadsheets.id_batches(chosen):
         yield from _orders(ids)
@@ -57,6 +57,8 @@ def _orders(ids: list[int]) -> Iterator[list[Cell]]:
     payments = grouped(taken_well.values_list("subject", "amount", "gateway", "reference"))
     sent = Refund.objects.filter(payment__in=taken, status__in=refunds.STANDING)
     given_back = grouped(sent.values_list("payment__subject", "amount", "status"))
+    charged = OrderLine.objects.filter(order__in=ids).exclude(fee="")
+    fees = grouped(charged.values_list("order", "unit_price", "quantity"))
     fields = ["created", "status", *_BUYER, "includes_tax", *_AS_PLACED]
     fields += ["held", "savings", "outcome"]
     for order in Order.objects.filter(pk__in=ids).order_by("pk").values("pk", *fields):
@@ -79,7 +81,7 @@ def _orders(ids: list[int]) -> Iterator[list[Cell]]:
             _listed(reference for _amount, _gateway, reference in payments[pk]),
             _listed(sorted(order["savings"])),
             order["outcome"],
-            to_decimal(pending),
+            *_amounts(pending, sum(price * units for price, units in fees[pk])),
         ]
 
 

@@ -21,7 +21,7 @@ from shop.core import money
 from shop.core.errors import ShopError
 from shop.jobs import services as jobs
 from shop.orders import closing, documents, funds
-from shop.orders.changes import Actor, Change, changing, listing
+from shop.orders.changes import Actor, Change, by_variant, changing, listing
 from shop.orders.models import Order, OrderLine
 from shop.payments import charges
 from shop.sales import stock
@@ -86,7 +86,7 @@ def _give_up(change: Change) -> None:
     if rows := _kept_rows(change):
         _restore(change, rows)
     # All at once, since variants are locked before the first credit note takes its number.
-    stock.lock(line.variant_id for line in change.lines)
+    stock.lock(_taken(change.lines))
     for line in sorted(change.lines, key=_blame, reverse=True):
         if order.due > 0:
             closing.cancel_unshipped(change, [line], _("The difference was not paid"))
@@ -154,7 +154,4 @@ def _refunds(change: Change) -> list[int]:
 
 def _taken(lines: list[OrderLine]) -> Counter[int]:
     """The units that are out of stock for these lines, by variant."""
-    taken: Counter[int] = Counter()
-    for line in lines:
-        taken[line.variant_id] += line.quantity - line.restocked
-    return taken
+    return by_variant({line: line.quantity - line.restocked for line in lines})

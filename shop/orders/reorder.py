@@ -1,7 +1,5 @@
 """From an order back to a cart: to buy the same again, or in place of an unpaid order."""
 
-from collections import Counter
-
 from django.db import transaction
 from django.utils.translation import gettext as _
 
@@ -9,15 +7,13 @@ from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
 from shop.core.errors import ShopError
 from shop.orders import closing, funds
-from shop.orders.changes import Actor, Change, changing, listing
+from shop.orders.changes import Actor, Change, by_variant, changing, listing
 from shop.orders.models import Order
 
 
 def reorder(shopper: Shopper, order: Order) -> list[str]:
     """Put an order's items in the cart, at today's prices, and say which cannot be had."""
-    quantities: Counter[int] = Counter()
-    for line in order.lines.all():
-        quantities[line.variant_id] += line.quantity - line.returned
+    quantities = by_variant({line: line.quantity - line.returned for line in order.goods})
     if not +quantities:
         raise ShopError("all_returned", _("All of it was returned. Choose from the catalogue."))
     return carts.add_what_fits(shopper, +quantities)
@@ -30,12 +26,11 @@ def restore_cart(shopper: Shopper, order_id: int) -> list[str]:
     with changing(order_id, Actor.customer(shopper)) as change:
         give_up(change)
     # What the shopper has put in the cart again meanwhile is not meant twice.
-    missing: Counter[int] = Counter()
-    for line in change.lines:
-        missing[line.variant_id] += line.quantity
+    missing = by_variant({line: line.quantity for line in change.goods})
     missing.subtract(dict(cart.lines.values_list("variant", "quantity")))
+    notices = carts.add_metadata(cart, change.order.metadata | cart.metadata)
     carts.add_codes(cart, [offer["code"] for offer in change.order.offers])
-    return carts.add_what_fits(shopper, +missing)
+    return notices + carts.add_what_fits(shopper, +missing)
 
 
 def give_up(change: Change) -> None:

@@ -134,6 +134,13 @@ class Seller:
     net: Money
 
 
+@dataclass(frozen=True)
+class FeeIncome:
+    name: str
+    units: int
+    net: Money
+
+
 def revenue(period: Period, step: Step) -> list[Revenue]:
     """A row for each step of the period, those without a sale too."""
     pending, failed = daily_totals.unsent_refunds(period.start, period.end)
@@ -180,6 +187,14 @@ def best_sellers(period: Period, limit: int = 10) -> list[Seller]:
     products = Product.objects.filter(pk__in=[pk for pk, *_sums in best])
     names = dict(products.values_list("pk", "name"))
     return [Seller(pk, names[pk], units, earned) for pk, units, earned in best]
+
+
+def fees(period: Period) -> list[FeeIncome]:
+    """What each fee brought in, less what was credited, the most first."""
+    lines = DocumentLine.objects.filter(period.holds("document__created"), product=None)
+    sums = lines.exclude(part=DocumentLine.DELIVERY).values_list("description")
+    sums = sums.annotate(units=Sum("quantity"), earned=Sum(F("total") - F("tax")))
+    return [FeeIncome(*row) for row in sums.order_by("-earned", "description")]
 
 
 def low_stock(level: int = LOW_STOCK) -> QuerySet[Variant]:

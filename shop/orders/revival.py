@@ -13,7 +13,7 @@ from shop.coupons import services as coupons
 from shop.coupons.models import Coupon
 from shop.jobs import services as jobs
 from shop.orders import closing, funds
-from shop.orders.changes import Actor, changing
+from shop.orders.changes import Actor, by_variant, changing
 from shop.orders.models import Order
 from shop.payments import refunds
 from shop.payments.models import Payment, Status
@@ -98,10 +98,7 @@ def _obstacle(order: Order) -> str:
 
 
 def _quantities(order: Order) -> Counter[int]:
-    wanted: Counter[int] = Counter()
-    for variant, quantity in order.lines.values_list("variant", "quantity"):
-        wanted[variant] += quantity
-    return wanted
+    return by_variant({line: line.quantity for line in order.goods})
 
 
 def _coupons(order: Order, *, lock: bool = False) -> list[Coupon]:

@@ -38,7 +38,7 @@ def reading_as(orders: QuerySet[Order], word: str) -> QuerySet[Order]:
 def to_ship(orders: QuerySet[Order]) -> QuerySet[Order]:
     """Those that are paid in full and not disputed, and have units still to send."""
     waiting = OrderLine.objects.filter(
-        order=OuterRef("pk"), quantity__gt=F("cancelled") + F("shipped")
+        order=OuterRef("pk"), fee="", quantity__gt=F("cancelled") + F("shipped")
     )
     under_way = (Order.Status.CONFIRMED, Order.Status.PREPARING, Order.Status.PARTLY_SHIPPED)
     disputed = (

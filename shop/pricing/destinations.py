@@ -1,80 +1,97 @@
-"""The shipping methods and tax rates that hold for an address."""
+"""Asking the shop's policies what holds for a sale, and checking what they answer."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from math import ceil
+from typing import Any, TypeVar
 
+from django.conf import settings
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
-from shop.core.errors import Invalid, ShopError
+from shop.core import callouts
+from shop.core.errors import ShopError
 from shop.core.models import Shop
-from shop.core.money import Money
-from shop.pricing.lines import Rate
-from shop.pricing.models import ShippingMethod, ShippingZone, TaxRate
-from shop.pricing.regions import region_code
-from shop.sales.models import STANDARD_TAX_CLASS
+from shop.pricing.lines import Rate, require_amount, require_name
+from shop.pricing.policies import Sale, TaxRates
+from shop.pricing.tables import ShippingTable, TaxTable
+
+logger = logging.getLogger(__name__)
+Answer = TypeVar("Answer")
+
+
+class Unavailable(ShopError):
+    """A policy failed, took too long, or answered nonsense."""
 
 
 @dataclass(frozen=True)
 class Destination:
-    methods: Sequence[ShippingMethod]
-    #: By tax class. A class with no rate is not taxed.
-    tax_rates: dict[str, Decimal] = field(default_factory=dict)
-    shipping_tax_rate: Decimal = Decimal(0)
+    rates: Sequence[Rate]
+    taxes: TaxRates
     includes_tax: bool = False
 
-    def rates(self, grams: int, spend: Money) -> list[Rate]:
-        """The ways to deliver an order of that weight and worth, the cheapest first."""
-        rates = [
-            Rate(method.pk, method.name, _price(method, grams, spend))
-            for method in self.methods
-            if method.max_grams is None or grams <= method.max_grams
-        ]
-        if not rates:
-            raise ShopError("too_heavy", _("That is too heavy for one order. Split it in two."))
-        return sorted(rates, key=lambda rate: rate.price)
+
+def destination(sale: Sale) -> Destination:
+    return Destination(shipping_rates(sale), tax_rates(sale), Shop.current().prices_include_tax)
 
 
-def destination(country: str, region: str) -> Destination:
-    taxes = _taxes(country, region)
-    standard = taxes.get(STANDARD_TAX_CLASS)
-    return Destination(
-        methods=_methods(country),
-        tax_rates={tax_class: rate.percent for tax_class, rate in taxes.items()},
-        shipping_tax_rate=standard.percent if standard and standard.on_shipping else Decimal(0),
-        includes_tax=Shop.current().prices_include_tax,
-    )
+def tax_rates(sale: Sale) -> TaxRates:
+    sorry = _("We can’t work out the tax just now. Please try again in a moment.")
+    return _ask(settings.SHOP_TAX, sale, _sound_taxes, Unavailable("tax_unavailable", sorry))
 
 
-def _price(method: ShippingMethod, grams: int, spend: Money) -> Money:
-    if method.free_above is not None and spend >= method.free_above:
-        return 0
-    return method.price + method.per_kg * ceil(grams / 1000)
-
-
-def _methods(country: str) -> list[ShippingMethod]:
-    methods = ShippingMethod.objects.select_related("zone")
-    if not methods:
-        # A shop that has not set up shipping can still sell.
-        return [ShippingMethod(name=_("Standard delivery"))]
-    if named := [method for method in methods if country in method.zone.countries]:
-        return named
-    closed = any(country in zone.countries for zone in ShippingZone.objects.filter(methods=None))
-    if not closed and (rest := [method for method in methods if not method.zone.countries]):
-        return rest
+def shipping_rates(sale: Sale) -> Sequence[Rate]:
+    goods = replace(sale, items=tuple(item for item in sale.items if not item.fee))
+    sorry = _("We can’t get shipping prices just now. Please try again in a moment.")
+    refusal = Unavailable("shipping_unavailable", sorry)
+    if rates := _ask(settings.SHOP_SHIPPING, goods, _sound_rates, refusal):
+        return rates
     raise ShopError(
-        "no_shipping", _("We do not ship to that country. Choose another address."), field="address"
+        "no_shipping", _("We can’t deliver this order there. Try another address."), field="address"
     )
 
 
-def _taxes(country: str, region: str) -> dict[str, TaxRate]:
-    rates = TaxRate.objects.filter(country=country).order_by("region")
-    code = ""
-    if any(rate.region for rate in rates) and not (code := region_code(country, region) or ""):
-        raise Invalid(
-            "unknown_region",
-            _("Tax there depends on the state or region. Give its full name or its code."),
-            field="address",
-        )
-    return {rate.tax_class: rate for rate in rates if rate.region in ("", code)}
+def _ask(path: str, sale: Sale, check: Callable[[Any, Sale], Answer], sorry: ShopError) -> Answer:
+    policy = import_string(path)
+    if policy in (TaxTable, ShippingTable):
+        # These call nobody, and are read in the transaction with the shop's other rows.
+        answer: Answer = policy().rates(sale)
+        return answer
+    try:
+        return check(callouts.ask(_rates, policy, sale), sale)
+    except (ShopError, callouts.Unanswered):
+        raise
+    except Exception:
+        logger.exception("%s gave no answer that can be used", path)
+        raise sorry from None
+
+
+def _rates(policy: Any, sale: Sale) -> object:
+    return policy().rates(sale)
+
+
+def _sound_taxes(answer: TaxRates, sale: Sale) -> TaxRates:
+    if len(answer.items) != len(sale.items):
+        raise ValueError(f"Give a tax rate for each of the {len(sale.items)} items: {answer!r}")
+    return TaxRates([_percent(each) for each in answer.items], _percent(answer.shipping))
+
+
+def _percent(rate: Decimal) -> Decimal:
+    if type(rate) not in (Decimal, int) or not 0 <= rate <= 100:
+        raise ValueError(f"A tax rate is a Decimal from 0 to 100, not {rate!r}.")
+    # As an order stores it.
+    return round(Decimal(rate), 4)
+
+
+def _sound_rates(answer: Sequence[Rate], _sale: Sale) -> Sequence[Rate]:
+    if len(answer) != len({rate.id for rate in answer}):
+        raise ValueError(f"Give each shipping rate its own id: {answer!r}")
+    for rate in answer:
+        # The table gives no id while it is empty, and a policy may pass that on.
+        if rate.id is not None and not (type(rate.id) is int and 0 < rate.id < 2**53):
+            raise ValueError(f"A shipping rate's id is a whole number above 0, not {rate.id!r}.")
+        require_name(rate.name)
+        require_amount(rate.price)
+        require_amount(rate.free_above or 0)
+    return [replace(rate, name=str(rate.name)) for rate in answer]

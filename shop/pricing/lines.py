@@ -3,16 +3,18 @@
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from shop.core.money import Money
+from django.utils.functional import Promise
+
+from shop.core.money import MAX_DIGITS, Money
 from shop.sales.models import STANDARD_TAX_CLASS, Variant
 
 
 @dataclass(frozen=True)
 class Item:
-    """Some units of one variant, at one price."""
+    """Some units of one variant or one fee, at one price."""
 
-    variant_id: int
-    product_id: int
+    variant_id: int | None
+    product_id: int | None
     name: str
     unit_price: Money
     quantity: int
@@ -20,6 +22,8 @@ class Item:
     sku: str = ""
     grams: int = 0
     tax_class: str = STANDARD_TAX_CLASS
+    #: A fee's code. It has no variant or product, so no coupon covers it.
+    fee: str = ""
 
     @classmethod
     def of(cls, variant: Variant, quantity: int) -> "Item":
@@ -57,6 +61,12 @@ class Rate:
     id: int | None
     name: str
     price: Money
+    #: It costs nothing once the goods, after discounts, reach this.
+    free_above: Money | None = None
+
+    def at(self, spend: Money) -> "Rate":
+        is_free = self.free_above is not None and spend >= self.free_above
+        return Rate(self.id, self.name, 0 if is_free else self.price)
 
 
 @dataclass(frozen=True)
@@ -71,6 +81,14 @@ class Bill:
     #: What each coupon took off, and why each of the others took nothing, by code.
     savings: dict[str, Money] = field(default_factory=dict)
     refusals: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def goods(self) -> list[Item]:
+        return [item for item, _ in self.lines if not item.fee]
+
+    @property
+    def fees(self) -> list[Item]:
+        return [item for item, _ in self.lines if item.fee]
 
     @property
     def subtotal(self) -> Money:
@@ -91,3 +109,15 @@ class Bill:
     @property
     def total(self) -> Money:
         return sum(charge.total for _, charge in self.lines) + self.delivery.total
+
+
+def require_amount(amount: object) -> None:
+    """For what an app's code gives, where 4.99 for 499 is the likely slip."""
+    if type(amount) is not int or not 0 <= amount < 10**MAX_DIGITS:
+        raise ValueError(f"An amount is an int of smallest units, such as 499, not {amount!r}.")
+
+
+def require_name(name: object) -> None:
+    text = str(name) if isinstance(name, str | Promise) else ""
+    if not text.strip() or len(text) > 100 or "\0" in text:
+        raise ValueError(f"A name is text of 1 to 100 characters, not {name!r}.")

@@ -28,18 +28,17 @@ def price(
 ) -> Bill:
     """With no destination there is no shipping or tax. With no method, the cheapest is used."""
     off = discounts.apply(items, offers)
-    rates = destination.tax_rates if destination else {}
+    rates = destination.taxes.items if destination else [Decimal(0)] * len(items)
     includes_tax = bool(destination and destination.includes_tax)
     lines = [
-        (item, charge(item.subtotal, taken, rates.get(item.tax_class, Decimal(0)), includes_tax))
-        for item, taken in zip(items, off.per_item, strict=True)
+        (item, charge(item.subtotal, taken, rate, includes_tax))
+        for item, taken, rate in zip(items, off.per_item, rates, strict=True)
     ]
     bill = Bill(lines, savings=off.savings, refusals=off.refusals)
     if destination is None:
         return bill
-    ways = destination.rates(
-        grams=sum(item.grams * item.quantity for item in items), spend=bill.subtotal - bill.discount
-    )
+    spend = sum(item.subtotal for item in bill.goods) - bill.discount
+    ways = sorted((rate.at(spend) for rate in destination.rates), key=lambda rate: rate.price)
     rate = _choose(ways, shipping_method)
     # A coupon pays for standard delivery. Whoever wants it faster pays the difference.
     waived = {off.free_shipping: ways[0].price} if off.free_shipping else {}
@@ -47,9 +46,7 @@ def price(
         bill,
         rate=rate,
         rates=ways,
-        delivery=charge(
-            rate.price, sum(waived.values()), destination.shipping_tax_rate, includes_tax
-        ),
+        delivery=charge(rate.price, sum(waived.values()), destination.taxes.shipping, includes_tax),
         includes_tax=includes_tax,
         savings=bill.savings | waived,
     )

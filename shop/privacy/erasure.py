@@ -44,7 +44,9 @@ def obstacle(user: User) -> ShopError | None:
     waiting = awaited | Q(in_doubt=True) | Q(refunds__status=Status.PENDING)
     payments = payments_of(user, orders)
     if (
-        unfinished.filter(lines__quantity__gt=F("lines__cancelled") + F("lines__returned")).exists()
+        unfinished.filter(
+            lines__fee="", lines__quantity__gt=F("lines__cancelled") + F("lines__returned")
+        ).exists()
         or Return.objects.filter(order__in=orders, status__in=Return.OPEN).exists()
         or payments.filter(waiting).exists()
         or disputes.undecided_among(payments).exists()
@@ -100,7 +102,7 @@ def payments_of(user: User, orders: QuerySet[Order]) -> QuerySet[Payment]:
 def _blank_the_books(user: User, orders: QuerySet[Order], nobody: str) -> None:
     # Country and region stay: the tax that was charged depends on them.
     personal = dict.fromkeys(set(Postal.FIELDS) - {"country", "region"}, "")
-    orders.update(email=nobody, link_key=None, cancel_reason="", **personal)
+    orders.update(email=nobody, link_key=None, cancel_reason="", metadata={}, **personal)
     Event.objects.filter(order__in=orders).delete()
     ParcelEvent.objects.filter(parcel__order__in=orders).update(note="")
     Parcel.objects.filter(order__in=orders).update(tracking_number="", tracking_url="")

@@ -39,7 +39,7 @@ def cancel(change: Change, reason: str = "", refund_to: Source | None = None) ->
     if not (change.actor.is_staff and order.status == Order.Status.PREPARING):
         funds.require_open(order)
     order.cancel_reason = reason
-    items = listing({line: line.to_ship for line in change.lines if line.to_ship})
+    items = listing({line: line.cancellable for line in change.lines if line.cancellable})
     change.note(_("Cancelled: %s.") % (items or order), _("Cancelled"))
     notices.note_reason(change, reason)
     closing.close(change, Order.Status.CANCELLED, refund_to)
@@ -60,8 +60,9 @@ def refund(change: Change, credit: Credit, refund_to: Source | None = None) -> N
         line: _shipped_among(line, quantity, credit.shipped.get(line.pk))
         for line, quantity in units.items()
     }
-    unshipped = +Counter({line: units[line] - shipped[line] for line in units})
-    shelved = unshipped if credit.restock is None else units if credit.restock else {}
+    goods = {line: quantity for line, quantity in units.items() if not line.fee}
+    unshipped = +Counter({line: goods[line] - shipped[line] for line in goods})
+    shelved = unshipped if credit.restock is None else goods if credit.restock else {}
     closing.restock(change, shelved)
     delivery = order.shipping_total if credit.delivery else 0
     amount = documents.credit(
@@ -91,7 +92,7 @@ def refund(change: Change, credit: Credit, refund_to: Source | None = None) -> N
         change.note(_("We will not send: %s.") % listing(unshipped))
     notices.note_restocked(change, shelved)
     notices.note_reason(change, credit.reason)
-    if all(line.cancelled == line.quantity for line in change.lines):
+    if all(line.cancelled == line.quantity for line in change.goods):
         change.note(_("Nothing is left to ship, so the order is cancelled."))
         order.cancel_reason = credit.reason
         closing.close(change, Order.Status.CANCELLED, refund_to)
@@ -103,10 +104,10 @@ def refund(change: Change, credit: Credit, refund_to: Source | None = None) -> N
 
 def _shipped_among(line: OrderLine, quantity: int, chosen: int | None) -> int:
     """How many of the units to refund are shipped ones. It is never a guess."""
-    names = {"item": line, "shipped": line.kept, "unshipped": line.to_ship}
-    possible = range(max(quantity - line.to_ship, 0), min(quantity, line.kept) + 1)
+    names = {"item": line, "shipped": line.kept, "unshipped": line.cancellable}
+    possible = range(max(quantity - line.cancellable, 0), min(quantity, line.kept) + 1)
     if not possible:
-        left = names | {"count": line.to_ship + line.kept}
+        left = names | {"count": line.cancellable + line.kept}
         raise ShopError("over_refund", _("Only %(count)s of %(item)s left to refund.") % left)
     if chosen is None and len(possible) == 1:
         return possible[0]

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from shop.core.errors import Invalid, NotFound, ShopError
 from shop.orders import closing
-from shop.orders.changes import Change, Units, listing
+from shop.orders.changes import Change, Units, by_variant, listing
 from shop.orders.models import OrderLine
 from shop.refunds import notices, settlement
 from shop.refunds.models import Return, ReturnItem
@@ -120,7 +120,7 @@ def drop_replacements(change: Change) -> None:
     for variant, quantity, settled in items.values_list("replacement", "quantity", "settled"):
         held[variant] += quantity - settled
     # All at once, since what has not shipped is shelved next and variants lock in one order.
-    stock.lock([*held, *(line.variant_id for line in change.lines)])
+    stock.lock([*held, *by_variant(dict.fromkeys(change.lines, 1))])
     stock.put_back(+held, change.order.pk)
     for request in exchanges:
         change.note(_("%s now counts as a return, with no replacement.") % request)

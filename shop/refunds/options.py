@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from shop.orders.models import Order, Parcel
+from shop.refunds.quotes import beyond_goods
 from shop.refunds.requests import withdrawal_obstacle
 
 ACTIONS = ["pay", "change", "cancel", "confirm_receipt", "return", "exchange", "withdraw"]
@@ -11,8 +12,8 @@ ACTIONS = ["pay", "change", "cancel", "confirm_receipt", "return", "exchange", "
 def available(order: Order, parcels: Iterable[Parcel], returnable: Mapping[int, int]) -> list[str]:
     """Some of `ACTIONS`. "change" covers the address, the variants and the way of paying."""
     is_live = not order.outcome
-    # Once all is back, withdrawing still gives the delivery back.
-    can_gain = is_live or bool(order.owed and order.standard_shipping_total)
+    # Once all is back, withdrawing still gives the delivery and the fees back.
+    can_gain = is_live or bool(order.owed and beyond_goods(order, order.lines.all()))
     can_return = is_live and any(returnable.values())
     possible = {
         "pay": order.due > 0,

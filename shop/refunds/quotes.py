@@ -20,7 +20,7 @@ def update(change: Change) -> dict[Return, Money]:
     room, quoted = order.owed, {}
     ahead: Counter[OrderLine] = Counter()
     for request in requests.prefetch_related("items__replacement__product"):
-        amount = order.standard_shipping_total if request.kind == Return.Kind.WITHDRAWAL else 0
+        amount = beyond_goods(order, change.lines) if request.kind == Return.Kind.WITHDRAWAL else 0
         for item in request.items.all():
             line = item.line = change.line(item.line_id)
             units = item.quantity - item.settled
@@ -33,6 +33,12 @@ def update(change: Change) -> dict[Return, Money]:
         request.save(update_fields=["refund"])
         quoted[request] = request.refund
     return quoted
+
+
+def beyond_goods(order: Order, lines: Iterable[OrderLine]) -> Money:
+    """What a withdrawal gives back that a return does not: standard delivery, and the fees."""
+    fees = sum(line.worth(line.standing) for line in lines if line.fee)
+    return order.standard_shipping_total + fees
 
 
 def already_refunded(order: Order, lines: Iterable[OrderLine]) -> list[str]:

@@ -114,7 +114,7 @@ def withdrawal_obstacle(order: Order) -> ShopError | None:
 
 def withdraw(change: Change, reason: str = "", refund_to: Source | None = None) -> Return | None:
     """Withdraw from the whole order. What has not shipped is refunded at once, and the rest, with
-    standard delivery, when it is back."""
+    standard delivery and any fees, when it is back."""
     order = change.order
     if obstacle := withdrawal_obstacle(order):
         raise obstacle
@@ -193,7 +193,9 @@ def _check(change: Change, quantities: Mapping[int, int]) -> Units:
     for line, quantity in units.items():
         if quantity <= limits[line.pk]:
             continue
-        if not line.shipped:
+        if line.fee:
+            why = _("%(item)s is a charge, so there is nothing to send back.")
+        elif not line.shipped:
             why = _("%(item)s has not shipped. Cancel the order, or withdraw from it.")
         elif quantity <= line.kept and change.order.parcels.filter(delivered=None).exists():
             why = _("%(item)s is still on its way. Confirm receipt first.")

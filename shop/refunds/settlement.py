@@ -21,7 +21,7 @@ PERMISSION = "refunds.settle_return"
 
 
 def settle(change: Change, request: Return, items: list[ReturnItem]) -> None:
-    """Settle the units that have arrived. A withdrawal's delivery goes back with the last."""
+    """Settle the units that have arrived. A withdrawal's delivery and fees go with the last."""
     order, units = change.order, arrived(items)
     is_whole = not any(item.awaited for item in items)
     source, owed = sources.again(request.gateway, request.method), order.owed
@@ -29,7 +29,10 @@ def settle(change: Change, request: Return, items: list[ReturnItem]) -> None:
     exchanges.add_replacements(change, _exchanges(items), source)
     with_delivery = is_whole and request.kind == Return.Kind.WITHDRAWAL
     delivery = order.standard_shipping_total if with_delivery else 0
-    documents.credit(order, str(request), units, delivery=delivery)
+    fees = change.standing_fees if with_delivery else {}
+    documents.credit(order, str(request), units | fees, delivery=delivery)
+    for line, quantity in fees.items():
+        line.cancelled += quantity
     amount = owed - order.owed
     request.refunded += amount
     request.status = Return.Status.RECEIVED if is_whole else Return.Status.APPROVED

@@ -28,6 +28,14 @@ class CartLineSerializer(serializers.Serializer):
     problem = serializers.CharField(required=False, help_text="What would stop the checkout.")
 
 
+class FeeSerializer(serializers.Serializer):
+    code = serializers.CharField(source="fee")
+    name = serializers.CharField()
+    quantity = serializers.IntegerField()
+    unit_price = Money()
+    subtotal = Money()
+
+
 class SavingSerializer(serializers.Serializer):
     code = serializers.CharField()
     saves = Money()
@@ -41,6 +49,7 @@ class RefusalSerializer(serializers.Serializer):
 
 class CartSerializer(serializers.Serializer):
     lines = CartLineSerializer(many=True)
+    fees = FeeSerializer(many=True, help_text="They count in the subtotal.")
     count = serializers.IntegerField(help_text="Units in all.")
     coupons = SavingSerializer(many=True)
     refused_coupons = RefusalSerializer(many=True)
@@ -61,13 +70,13 @@ def describe_lines(lines: Sequence[CartLine], bill: Bill) -> list[dict[str, Any]
             "name": item.name,
             "options": item.options,
             "url": line.variant.product.get_absolute_url(),
-            "image": images.get(item.product_id, ""),
+            "image": images.get(line.variant.product_id, ""),
             "quantity": item.quantity,
             "unit_price": item.unit_price,
             "subtotal": item.subtotal,
         }
         | ({"problem": problem} if (problem := contents.problem(line)) else {})
-        for line, (item, _charge) in zip(lines, bill.lines, strict=True)
+        for line, item in zip(lines, bill.goods, strict=True)
     ]
 
 
@@ -87,6 +96,7 @@ def describe_cart(shopper: Shopper) -> dict[str, Any]:
     bill = cart.bill()
     return describe_coupons(bill) | {
         "lines": describe_lines(cart.lines, bill),
+        "fees": bill.fees,
         "count": sum(line.quantity for line in cart.lines),
         "subtotal": bill.subtotal,
         "discount": bill.discount,

@@ -22,7 +22,7 @@ class OrderDetail:
 
     def __init__(self, pk: int) -> None:
         self.order = Order.objects.prefetch_related("lines").get(pk=pk)
-        self._lines = list(self.order.lines.all())
+        self._lines = self.order.goods
         self.parcels: list[Parcel] = []
         self.returns: list[Return] = []
         if any(line.shipped for line in self._lines):

@@ -9,7 +9,7 @@ from shop.core.serializers import Id, Money
 from shop.orders.models import Document, Event, Order, Parcel
 from shop.refunds import options
 from shop.refunds.models import Return
-from shop.representations.cart import SavingSerializer
+from shop.representations.cart import FeeSerializer, SavingSerializer
 from shop.representations.payments import PaymentSerializer
 
 
@@ -39,6 +39,12 @@ class OrderLineSerializer(ItemSerializer):
     exchanged = serializers.IntegerField(help_text="Of those returned.")
     already_refunded = Money(source="allowance", help_text="Comes off its next return.")
     returnable = serializers.IntegerField()
+
+
+class OrderFeeSerializer(FeeSerializer):
+    id = Id(help_text="As a line.")
+    total = Money(help_text="With its tax.")
+    cancelled = serializers.IntegerField()
 
 
 class UnitsSerializer(serializers.Serializer):
@@ -117,12 +123,13 @@ class OrderSummarySerializer(serializers.Serializer):
     created = serializers.DateTimeField()
     total = Money()
     due = Money(help_text="Still to pay.")
-    lines = ItemSerializer(many=True)
+    lines = ItemSerializer(source="goods", many=True)
 
 
 class OrderSerializer(OrderSummarySerializer):
     last_change = serializers.ListField(child=serializers.CharField())
     lines = OrderLineSerializer(many=True)
+    fees = OrderFeeSerializer(many=True, help_text="They count in the subtotal.")
     email = serializers.CharField()
     address = PostalSerializer(source="order")
     shipping_method = serializers.CharField(source="shipping_name")

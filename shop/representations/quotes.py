@@ -10,6 +10,7 @@ from shop.core.serializers import Id, Money
 from shop.orders.checkout import Quote
 from shop.representations.cart import (
     CartLineSerializer,
+    FeeSerializer,
     SavingSerializer,
     describe_coupons,
     describe_lines,
@@ -24,6 +25,7 @@ class ShippingOptionSerializer(serializers.Serializer):
 
 class QuoteSerializer(serializers.Serializer):
     lines = CartLineSerializer(many=True)
+    fees = FeeSerializer(many=True, help_text="They count in the subtotal.")
     email = serializers.CharField()
     address = PostalSerializer()
     shipping_method = serializers.CharField()
@@ -43,7 +45,7 @@ class QuoteSerializer(serializers.Serializer):
 
 def describe_quote(quote: Quote) -> dict[str, Any]:
     bill = quote.bill
-    amounts = ("subtotal", "discount", "shipping", "tax", "includes_tax", "total")
+    amounts = ("fees", "subtotal", "discount", "shipping", "tax", "includes_tax", "total")
     return {
         **{name: getattr(bill, name) for name in amounts},
         **describe_coupons(bill),

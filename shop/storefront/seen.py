@@ -12,11 +12,12 @@ from shop.core.money import Money, display
 
 SALT = "storefront.seen"
 MAX_NEWS = 20
+FEE = "fee:"
 
 
 @dataclass(frozen=True)
 class Seen:
-    #: Name, quantity and unit price, by variant id.
+    #: Name, quantity and unit price, by variant id or by `FEE` and a fee's code.
     lines: dict[str, tuple[str, int, Money]]
     #: What each coupon saves, by code. None for one that is on the cart but does not apply.
     coupons: dict[str, Money | None]
@@ -35,6 +36,7 @@ class Seen:
             str(line["variant"]): (item_name(line), line["quantity"], line["unit_price"])
             for line in cart["lines"]
         }
+        lines |= {FEE + fee.fee: (fee.name, fee.quantity, fee.unit_price) for fee in cart["fees"]}
         coupons: dict[str, Any] = {each["code"]: None for each in cart["refused_coupons"]}
         coupons |= {each["code"]: each["saves"] for each in cart["coupons"]}
         return cls(lines, coupons, cart["total"], **delivery)
@@ -52,6 +54,11 @@ class Seen:
 
     def telling(self, news: Collection[str]) -> "Seen":
         return replace(self, news=list(dict.fromkeys(news))[-MAX_NEWS:])
+
+    def with_fees_of(self, now: "Seen") -> "Seen":
+        lines = {key: line for key, line in self.lines.items() if not key.startswith(FEE)}
+        lines |= {key: line for key, line in now.lines.items() if key.startswith(FEE)}
+        return replace(self, lines=lines, total=now.total)
 
     def line_changes(self, now: "Seen", own: Collection[str] = ()) -> Iterator[str]:
         """`own` are the variants whose quantities the shopper set on this page."""

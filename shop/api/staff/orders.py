@@ -58,6 +58,7 @@ class StaffOrderSerializer(OrderSerializer):
     url = serializers.SerializerMethodField()  # type: ignore[assignment]
     customer = Id(source="customer_id", allow_null=True, help_text="Null for a guest.")
     last_change = serializers.SerializerMethodField()  # type: ignore[assignment]
+    metadata = serializers.DictField(help_text="What the shop's own apps keep with it.")
     can = None  # type: ignore[assignment]
     documents = StaffDocumentSerializer(many=True)
     history = serializers.SerializerMethodField()  # type: ignore[assignment]

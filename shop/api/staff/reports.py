@@ -72,15 +72,19 @@ class TaxReportSerializer(ReportSerializer):
     results = TaxRowSerializer(many=True)
 
 
-class SellerSerializer(serializers.Serializer):
-    product = Id()
+class SoldSerializer(serializers.Serializer):
     name = serializers.CharField()
     units = serializers.IntegerField()
     net = Money(help_text="Without tax.")
 
 
+class SellerSerializer(SoldSerializer):
+    product = Id()
+
+
 class BestSellersSerializer(ReportSerializer):
     results = SellerSerializer(many=True)
+    fees = SoldSerializer(many=True)
 
 
 class LowStockSerializer(serializers.Serializer):
@@ -153,7 +157,8 @@ class BestSellers(Report):
     )
     def get(self) -> dict[str, Any]:
         """The products that sold most units in a period, less returns."""
-        return self.report(results=reports.best_sellers(self.period, self.query["limit"]))
+        best = reports.best_sellers(self.period, self.query["limit"])
+        return self.report(results=best, fees=reports.fees(self.period))
 
 
 class LowStock(Report):

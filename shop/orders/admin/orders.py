@@ -12,6 +12,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
+from shop.core import metadata
 from shop.core.admin_base import ReadOnly, ShopAdmin, money_column
 from shop.core.badges import status_column
 from shop.core.errors import ShopError
@@ -81,7 +82,8 @@ class OrderAdmin(ReadOnly, BuyersExport, ShopAdmin):
         )
         payments = funds.payments_of(row).prefetch_related("refunds", "disputes")
         is_disputed = any(each.is_undecided for paid in payments for each in paid.disputes.all())
-        return {"order": row, "payments": payments, "is_disputed": is_disputed}
+        details = metadata.listed(row.metadata)
+        return {"order": row, "payments": payments, "is_disputed": is_disputed, "details": details}
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.print_view)

@@ -47,6 +47,9 @@ class Order(Postal):
     #: The order as it was paid for, while a change to it is unpaid. See `shop.orders.lapsing`.
     as_paid = models.JSONField(null=True, editable=False)
 
+    #: See `shop.core.metadata`.
+    metadata = models.JSONField(default=dict, editable=False)
+
     offers = models.JSONField(default=list)
     #: What each coupon took off, by code.
     savings = models.JSONField(default=dict)
@@ -61,6 +64,7 @@ class Order(Postal):
     #: What the cheapest delivery would have come to. A withdrawal refunds this much.
     standard_shipping_total = MoneyField(default=0)
 
+    #: Of the goods and the fees.
     subtotal = MoneyField(default=0)
     discount = MoneyField(default=0)
     tax = MoneyField(default=0)
@@ -103,6 +107,14 @@ class Order(Postal):
         return f"/orders/{self.pk}/"
 
     @property
+    def goods(self) -> list["OrderLine"]:
+        return [line for line in self.lines.all() if not line.fee]
+
+    @property
+    def fees(self) -> list["OrderLine"]:
+        return [line for line in self.lines.all() if line.fee]
+
+    @property
     def owed(self) -> Money:
         return self.total - self.credited
 
@@ -122,9 +134,13 @@ class Order(Postal):
 
 
 class OrderLine(models.Model):
+    """Units of a variant, or of a fee. A fee never ships: its units stand, or are `cancelled`."""
+
     order = models.ForeignKey(Order, models.CASCADE, related_name="lines")
-    variant = models.ForeignKey(Variant, models.PROTECT, related_name="+")
-    product = models.ForeignKey(Product, models.PROTECT, related_name="+")
+    variant = models.ForeignKey(Variant, models.PROTECT, null=True, related_name="+")
+    product = models.ForeignKey(Product, models.PROTECT, null=True, related_name="+")
+    #: A fee's code.
+    fee = models.CharField(max_length=50, blank=True)
     name = models.CharField(max_length=255)
     options = models.TextField(blank=True)
     sku = models.CharField(_("SKU"), max_length=255, blank=True)
@@ -175,7 +191,12 @@ class OrderLine(models.Model):
                     + models.F("returned"),
                 ),
                 name="each_unit_is_in_one_place",
-            )
+            ),
+            models.CheckConstraint(
+                condition=models.Q(fee="", variant__isnull=False, product__isnull=False)
+                | ~models.Q(fee="") & models.Q(variant=None, product=None, shipped=0, restocked=0),
+                name="goods_or_a_fee",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -192,8 +213,13 @@ class OrderLine(models.Model):
         return (self.unit_price - replaced) * self.quantity
 
     @property
-    def to_ship(self) -> int:
+    def cancellable(self) -> int:
+        """Units that have neither shipped nor been cancelled."""
         return self.quantity - self.cancelled - self.shipped
+
+    @property
+    def to_ship(self) -> int:
+        return 0 if self.fee else self.cancellable
 
     @property
     def kept(self) -> int:

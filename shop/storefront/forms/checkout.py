@@ -1,26 +1,84 @@
-"""The checkout's form."""
+"""The checkout's form, and those that apps add to it."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from django import forms
+from django.conf import settings
+from django.utils.module_loading import import_string
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from shop.accounts.models import Address, User
+from shop.accounts.shopper import Shopper
+from shop.carts import services as carts
 from shop.core import money
 from shop.core.fields import MoneyInput
 from shop.orders.checkout import Choices
 from shop.payments.gateways import Kind
 from shop.pricing.lines import Bill, Rate
-from shop.storefront.forms.base import Id, email_field
+from shop.storefront.forms.base import EditForm, Form, Id, Words, email_field
 from shop.storefront.forms.paying import NEW, WhereToForm
 
 #: Longer than any field allows.
 MAX_DRAFTED = 500
 
 
-class CheckoutForm(WhereToForm):
+class CheckoutPart(Form):
+    """One of the forms that the checkout's page sends together."""
+
+    def excuse_blanks(self) -> list[str]:
+        """Takes back the faults of fields that have not been reached yet. Gives their labels."""
+        blank = [each for each in self if self.has_error(each.name, "required")]
+        for each in blank:
+            del self.errors[each.name]
+        return [capfirst(str(each.label)) for each in blank]
+
+    def faults(self) -> list[str]:
+        """Each fault, in words that make sense away from its field."""
+        refusal = [self.refusal.message] if self.refusal else []
+        return refusal + [
+            f"{capfirst(each.label)}: {fault}"
+            for each in self
+            for fault in each.errors
+            if fault not in refusal
+        ]
+
+
+class CheckoutSection(CheckoutPart, EditForm):
+    """An app's fields on the checkout, named in `SHOP_CHECKOUT_FORMS`.
+
+    Its values are kept in the cart's metadata under its `prefix`, unless all are empty.
+    """
+
+    prefix: str
+    title: Words = ""
+
+    def __init__(self, data: Mapping[str, Any] | None, metadata: Mapping[str, Any]) -> None:
+        super().__init__(data)
+        self.kept = metadata.get(self.prefix)
+        blank = {name: field.to_python(field.initial) for name, field in self.fields.items()}
+        self.initial = blank | (self.kept or {})
+
+    @classmethod
+    def installed(cls, data: Mapping[str, Any] | None, shopper: Shopper) -> list["CheckoutSection"]:
+        kinds = [import_string(path) for path in settings.SHOP_CHECKOUT_FORMS]
+        metadata = carts.metadata(shopper) if kinds else {}
+        return [kind(data, metadata) for kind in kinds]
+
+    def save(self, shopper: Shopper) -> bool:
+        """Says whether that changed anything."""
+        if not self.is_valid():
+            return False
+        values = self.cleaned_data if any(self.cleaned_data.values()) else None
+        if values == self.kept:
+            return False
+        carts.keep_choice(shopper, self.prefix, values)
+        self.initial |= self.cleaned_data
+        return True
+
+
+class CheckoutForm(CheckoutPart, WhereToForm):
     #: Its choices come from the quote, which needs the rest of the form first.
     shipping_method = Id(label=_("Shipping method"), required=False, widget=forms.RadioSelect)
 
@@ -68,23 +126,6 @@ class CheckoutForm(WhereToForm):
     @property
     def has_address(self) -> bool:
         return self.errors.keys().isdisjoint(["address", *Address.FIELDS])
-
-    def excuse_blanks(self) -> list[str]:
-        """Takes back the faults of fields that have not been reached yet. Gives their labels."""
-        blank = [each for each in self if self.has_error(each.name, "required")]
-        for each in blank:
-            del self.errors[each.name]
-        return [capfirst(str(each.label)) for each in blank]
-
-    def faults(self) -> list[str]:
-        """Each fault, in words that make sense away from its field."""
-        refusal = [self.refusal.message] if self.refusal else []
-        return refusal + [
-            f"{capfirst(each.label)}: {fault}"
-            for each in self
-            for fault in each.errors
-            if fault not in refusal
-        ]
 
     def choices(self) -> Choices:
         """Those that are sound. It needs the address."""

@@ -67,7 +67,7 @@ class SwapItems(ChangeForm):
     needs = "change"
 
     def build(self) -> None:
-        lines = list(self.order.lines.all())
+        lines = self.order.goods
         found = variants.in_stock(line.product_id for line in lines)
         for line in lines:
             others = [each for each in found[line.product_id] if each.pk != line.variant_id]

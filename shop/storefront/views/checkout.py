@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from shop.accounts import services as accounts
 from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
+from shop.core import callouts
 from shop.core.errors import Invalid, ShopError
 from shop.orders import checkout as service
 from shop.orders.checkout import Choices, Quote
@@ -22,7 +23,7 @@ from shop.orders.models import Order
 from shop.representations.cart import describe_cart
 from shop.representations.quotes import QuoteSerializer, describe_quote
 from shop.storefront import gateway
-from shop.storefront.forms.checkout import CheckoutForm
+from shop.storefront.forms.checkout import CheckoutForm, CheckoutPart, CheckoutSection
 from shop.storefront.pages import personal
 from shop.storefront.seen import Seen
 from shop.storefront.submissions import posted, refusals_on, submit
@@ -32,9 +33,15 @@ Result = TypeVar("Result")
 
 
 @personal
+@callouts.remembering()
 def checkout(request: HttpRequest) -> HttpResponse:
-    shopper = Shopper.of(request)
-    form = _form(request, shopper)
+    shopper, data = Shopper.of(request), posted(request)
+    form, sections = _form(request, data, shopper), CheckoutSection.installed(data, shopper)
+    chose = False
+    for section in sections:
+        with refusals_on(section):
+            chose |= section.save(shopper)
+    is_sound = not any(section.errors for section in sections)
     if request.method == "POST":
         carts.keep_draft(shopper, form.draft())
     ways_out = {
@@ -44,7 +51,7 @@ def checkout(request: HttpRequest) -> HttpResponse:
     if way_out := ways_out.get(request.POST.get("leave", "")):
         return redirect(way_out)
     # Only the button that says it pays carries the quote's fingerprint.
-    agreed = request.POST.get("agreed")
+    agreed = is_sound and request.POST.get("agreed")
     if agreed and (done := submit(request, form, lambda buyer: _place(buyer, form, agreed))):
         return gateway.from_checkout(request, Order.objects.get(pk=done.pk or 0))
 
@@ -53,23 +60,26 @@ def checkout(request: HttpRequest) -> HttpResponse:
         # The default choices are refused. Taking them as made shows why.
         form = CheckoutForm.resumed({"payment": form.initial.get("payment", "")}, shopper.user)
         quote, payable = _checked_quote(shopper, form)
+    payable &= is_sound
     summary = describe_quote(quote) if quote else describe_cart(shopper)
     is_pressed = request.method == "POST" and not is_background(request)
     if not summary["lines"]:
         if is_pressed:
             messages.warning(request, _("Your cart is empty, so there is nothing to check out."))
         return redirect("cart")
-    seen = _seen(request, form, summary, quote)
+    seen = _seen(request, form, summary, quote, chose)
     if is_pressed and payable and not (form.errors or seen.news):
         # The draft fills the page in, and Back can return to it without sending anything.
         return redirect(f"{request.path}#summary")
     if quote:
         form.offer_shipping(quote.bill)
+    parts = [form, *sections]
     context = {
         "form": form,
+        "sections": sections,
         "cart_count": sum(line["quantity"] for line in summary["lines"]),
-        "missing": [] if is_pressed else form.excuse_blanks(),
-        "faults": _faults(form, summary),
+        "missing": [] if is_pressed else [name for each in parts for name in each.excuse_blanks()],
+        "faults": _faults(parts, summary),
         "seen": seen,
         "ways_out": ways_out,
         "summary": QuoteSerializer(summary).data if quote else summary,
@@ -79,8 +89,7 @@ def checkout(request: HttpRequest) -> HttpResponse:
     return render(request, "storefront/checkout.html", context)
 
 
-def _form(request: HttpRequest, shopper: Shopper) -> CheckoutForm:
-    data = posted(request)
+def _form(request: HttpRequest, data: QueryDict | None, shopper: Shopper) -> CheckoutForm:
     if request.method == "POST":
         return CheckoutForm(data, shopper.user)
     if data:
@@ -93,8 +102,13 @@ def _form(request: HttpRequest, shopper: Shopper) -> CheckoutForm:
 
 
 def _seen(
-    request: HttpRequest, form: CheckoutForm, summary: dict[str, Any], quote: Quote | None
+    request: HttpRequest,
+    form: CheckoutForm,
+    summary: dict[str, Any],
+    quote: Quote | None,
+    chose: bool,
 ) -> Seen:
+    """`chose` says that the shopper has just changed a section, and so perhaps a fee."""
     now = Seen.of(summary)
     if quote and quote.bill.rate:
         now = replace(
@@ -105,12 +119,14 @@ def _seen(
         )
     if not (before := Seen.sent_with(request)):
         return now
+    if chose:
+        before = before.with_fees_of(now)
     return now.telling(before.news + before.changes(now, form.data.get("shipping_method", "")))
 
 
-def _faults(form: CheckoutForm, summary: dict[str, Any]) -> list[str]:
+def _faults(parts: list[CheckoutPart], summary: dict[str, Any]) -> list[str]:
     """All that stands in the way. A quote is refused for the first thing only."""
-    said = form.faults()
+    said = [fault for each in parts for fault in each.faults()]
     problems = [line["problem"] for line in summary["lines"] if "problem" in line]
     problems += [coupon["reason"] for coupon in summary["refused_coupons"]]
     return said + [each for each in problems if not any(each in fault for fault in said)]

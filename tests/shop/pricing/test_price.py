@@ -6,13 +6,18 @@ from hypothesis import strategies as st
 
 from shop.coupons.offers import Offer
 from shop.pricing.destinations import Destination
-from shop.pricing.lines import Item
-from shop.pricing.models import ShippingMethod
+from shop.pricing.lines import Item, Rate
+from shop.pricing.policies import TaxRates
 from shop.pricing.services import best, price
-from tests.shop.trade import refused
 
-STANDARD = ShippingMethod(pk=1, name="Standard", price=500)
-EXPRESS = ShippingMethod(pk=2, name="Express", price=1500)
+STANDARD = Rate(1, "Standard", 500)
+EXPRESS = Rate(2, "Express", 1500)
+FREE_FROM_75 = Rate(1, "Standard", 500, free_above=7500)
+WRAP = Item(None, None, "Gift wrap", 400, 1, fee="wrap")
+
+
+def by(*rates, tax=0, includes_tax=False, lines=1):
+    return Destination(rates, TaxRates([Decimal(tax)] * lines, Decimal(tax)), includes_tax)
 
 
 def items(*prices, **fields):
@@ -54,32 +59,28 @@ def test_an_exclusive_coupon_does_not_combine():
     ("includes_tax", "tax", "total"), [(False, 1900, 11400), (True, 1583, 9500)]
 )
 def test_tax_is_on_what_is_paid_for_goods_and_shipping(includes_tax, tax, total):
-    to = Destination([STANDARD], {"standard": Decimal(20)}, Decimal(20), includes_tax)
+    to = by(STANDARD, tax=20, includes_tax=includes_tax)
     bill = price(items(10000), [offer(amount=1000)], to)
     assert (bill.tax, bill.total) == (tax, total)
 
 
-@pytest.mark.parametrize(("grams", "cost"), [(0, 1200), (1000, 1600), (1001, 2000)])
-def test_shipping_by_weight_counts_each_started_kilogram(grams, cost):
-    to = Destination([ShippingMethod(pk=1, price=1200, per_kg=400)])
-    assert price(items(100, grams=grams), [], to).shipping == cost
+def test_a_fee_is_taxed_but_earns_no_discount_and_no_free_shipping():
+    offers = [offer(percent=Decimal(50), minimum_spend=7500)]
+    bill = price([*items(7400), WRAP], offers, by(FREE_FROM_75, tax=10, lines=2))
+    assert (bill.subtotal, bill.discount, bill.shipping, bill.tax) == (7800, 0, 500, 830)
+    assert discounts(price([*items(7500), WRAP], offers)) == [3750, 0]
 
 
 def test_free_shipping_is_earned_by_what_is_paid_after_discounts():
-    to = Destination([ShippingMethod(pk=1, price=500, free_above=7500)])
+    to = by(FREE_FROM_75)
     assert price(items(7500), [], to).shipping == 0
     assert price(items(7500), [offer(amount=1)], to).shipping == 500
 
 
 def test_a_free_shipping_coupon_pays_for_standard_delivery_only():
-    to = Destination([EXPRESS, STANDARD])
+    to = by(EXPRESS, STANDARD)
     assert price(items(1000), [offer()], to).total == 1000
-    assert price(items(1000), [offer()], to, EXPRESS.pk).total == 2000
-
-
-def test_an_order_too_heavy_for_every_method_is_refused():
-    with refused("too_heavy"):
-        price(items(100, grams=2001), [], Destination([ShippingMethod(pk=1, max_grams=2000)]))
+    assert price(items(1000), [offer()], to, EXPRESS.id).total == 2000
 
 
 def test_the_best_choice_explains_every_coupon_that_it_leaves_out():
@@ -90,7 +91,7 @@ def test_the_best_choice_explains_every_coupon_that_it_leaves_out():
         offer("ALONE", amount=1200),
         offer("BIG", amount=5000, minimum_spend=20000),
     ]
-    bill = best(items(10000), offers, Destination([STANDARD]))
+    bill = best(items(10000), offers, by(STANDARD))
     assert bill.discount == 1500
     assert len(bill.savings) == 2
     assert set(bill.savings) | set(bill.refusals) == {each.code for each in offers}
@@ -113,25 +114,22 @@ coupons = st.lists(
         for n, (each, stackable, products) in enumerate(rows)
     ]
 )
-destinations = st.builds(
-    lambda rate, included: Destination(
-        [ShippingMethod(pk=1, price=900, free_above=7500)], {"standard": rate}, rate, included
-    ),
-    st.decimals(0, 30, places=3),
-    st.booleans(),
-)
+taxes = st.fixed_dictionaries({"tax": st.decimals(0, 30, places=3), "includes_tax": st.booleans()})
 
 
-@given(carts, coupons, destinations)
-def test_a_bill_adds_up_and_no_line_goes_below_zero(cart, offers, to):
+@given(carts, coupons, taxes)
+def test_a_bill_adds_up_and_no_line_goes_below_zero(goods, offers, tax):
+    cart = [*goods, WRAP]
+    to = by(FREE_FROM_75, lines=len(cart), **tax)
     bill = price(cart, offers, to)
     added_tax = 0 if to.includes_tax else bill.tax
     assert bill.total == bill.subtotal + bill.shipping - bill.discount + added_tax
     assert all(0 <= charge.tax <= charge.total for _, charge in bill.lines)
 
 
-@given(carts, coupons, destinations)
-def test_no_valid_combination_costs_less_than_the_best(cart, offers, to):
+@given(carts, coupons, taxes)
+def test_no_valid_combination_costs_less_than_the_best(cart, offers, tax):
+    to = by(FREE_FROM_75, lines=len(cart), **tax)
     subsets = [
         [each for n, each in enumerate(offers) if mask >> n & 1] for mask in range(2 ** len(offers))
     ]
