@@ -13,25 +13,33 @@ from shop.core.errors import NotFound
 AREAS = [
     "account",
     "cart",
+    "content",
     "coupons",
     "deposit",
-    "export",
+    "favourites",
     "orders",
     "payments",
-    "webhooks",
+    "privacy",
     "products",
-    "support",
+    "reviews",
+    "webhooks",
 ]
 STAFF_AREAS = [
+    "categories",
+    "content",
     "coupons",
     "customers",
+    "deposits",
     "orders",
     "products",
     "reports",
     "returns",
+    "reviews",
     "settings",
-    "support",
+    "shipping",
+    "tax",
     "transfers",
+    "variants",
 ]
 
 

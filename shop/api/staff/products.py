@@ -1,71 +1,34 @@
-"""Keeping the catalogue: products, variants, prices, stock and categories."""
+"""Keeping the catalogue's products."""
 
 from typing import Any
 
 from django.core.validators import URLValidator
 from django.urls import path
-from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from shop.api.endpoints import Endpoint, operation
 from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.products import CategorySerializer
-from shop.core.errors import Invalid
+from shop.api.staff.categories import no_such_category
+from shop.api.staff.variants import (
+    NewVariantSerializer,
+    Options,
+    StaffVariantSerializer,
+    count_field,
+    text_field,
+)
 from shop.core.serializers import Id, Money
-from shop.sales import inventory, options, services
-from shop.sales.models import MAX_COUNT, Category, Product, Variant
+from shop.sales import inventory, services
+from shop.sales.models import Category, Product
 
 MAX_VARIANTS = 2048
 
 
-def _count(**kwargs: Any) -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=0, max_value=MAX_COUNT, **kwargs)
-
-
-def _text(length: int, **kwargs: Any) -> serializers.CharField:
-    return serializers.CharField(max_length=length, required=False, allow_blank=True, **kwargs)
-
-
-class Options(serializers.CharField):
-    def run_validation(self, data: Any = serializers.empty) -> Any:
-        return options.parse(super().run_validation(data))
-
-    def to_representation(self, value: Any) -> str:
-        return options.as_typed(value)
-
-
-class VariantFieldsSerializer(serializers.Serializer):
-    options = Options(required=False, allow_blank=True, help_text='Such as "Size: M; Colour: Red".')
-    sku = _text(255, label="SKU")
-    regular_price = Money()
-    compare_at_price = Money(required=False, allow_null=True, help_text="Only shown, struck out.")
-    sale_price = Money(required=False, allow_null=True, help_text="Null ends the sale.")
-    sale_starts = serializers.DateTimeField(required=False, allow_null=True)
-    sale_ends = serializers.DateTimeField(required=False, allow_null=True)
-    grams = _count(required=False)
-    is_active = serializers.BooleanField(required=False, help_text="False takes it off sale.")
-
-
-class NewVariantSerializer(VariantFieldsSerializer):
-    stock = _count(required=False, allow_null=True, help_text="Leave out if not tracked.")
-
-
-class StaffVariantSerializer(NewVariantSerializer):
-    id = Id()
-    product = Id(source="product_id")
-    price = Money(help_text="What a buyer pays now.")
-
-
-class StockCountSerializer(serializers.Serializer):
-    stock = _count(allow_null=True, help_text="Unsold units on the shelf. Null ends tracking.")
-    note = _text(255)
-
-
 class ProductFieldsSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=255)
-    description = _text(100_000, help_text="Text or simple HTML.")
-    brand = _text(255)
-    tags = _text(5000, help_text="All its words for search, separated by commas.")
+    description = text_field(100_000, help_text="Text or simple HTML.")
+    brand = text_field(255)
+    tags = text_field(5000, help_text="All its words for search, separated by commas.")
     status = serializers.ChoiceField(Product.Status.values, required=False)
     categories = serializers.ListField(child=Id(), max_length=100, required=False)
     handle = serializers.SlugField(
@@ -75,7 +38,7 @@ class ProductFieldsSerializer(serializers.Serializer):
 
     def validate_categories(self, ids: list[int]) -> list[int]:
         if Category.objects.filter(pk__in=ids).count() < len(set(ids)):
-            raise _no_such_category("categories")
+            raise no_such_category("categories")
         return ids
 
 
@@ -119,25 +82,9 @@ class StaffProductRowSerializer(serializers.Serializer):
 
 
 class StaffProductQuery(PageQuery):
-    q = _text(500, label="Search", help_text="Words of a name or brand, or a SKU.")
+    q = text_field(500, label="Search", help_text="Words of a name or brand, or a SKU.")
     status = serializers.ChoiceField(Product.Status.values, required=False)
-    max_stock = _count(required=False, help_text="Only products with a variant this low.")
-
-
-class CategoryFieldsSerializer(serializers.Serializer):
-    name = serializers.CharField(max_length=100)
-    slug = serializers.SlugField(max_length=150, allow_unicode=True, required=False)
-    parent = Id(source="parent_id", required=False, allow_null=True)  # type: ignore[assignment]
-
-    def validate_parent(self, pk: int | None) -> int | None:
-        if pk and not Category.objects.filter(pk=pk).exists():
-            raise _no_such_category("parent")
-        return pk
-
-
-def _no_such_category(field: str) -> Invalid:
-    message = _("No category has that id. Take one from the list of categories.")
-    return Invalid("unknown_category", message, field=field)
+    max_stock = count_field(required=False, help_text="Only products with a variant this low.")
 
 
 class Products(Endpoint):
@@ -220,112 +167,7 @@ class OneProduct(Endpoint):
         return inventory.find(Product, id)
 
 
-class Variants(Endpoint):
-    tag = "catalogue"
-
-    @operation(
-        "staff_variants_create",
-        "Add variant",
-        access="sales.add_variant",
-        body=NewVariantSerializer,
-        response=StaffVariantSerializer,
-        status=201,
-        examples=["add size XL to this shirt", "offer it in green too"],
-    )
-    def post(self, product: int) -> Variant:
-        """Add a size, colour or other variant to a product."""
-        return inventory.find(Variant, self.write(lambda: services.add_variant(product, self.data)))
-
-
-class OneVariant(Endpoint):
-    tag = "catalogue"
-
-    @operation(
-        "staff_variants_update",
-        "Change price or variant",
-        access="sales.change_variant",
-        body=VariantFieldsSerializer,
-        response=StaffVariantSerializer,
-        examples=[
-            "raise the price to 25",
-            "mark the lamp down by 20%",
-            "put it on sale until Sunday",
-            "stop selling size S",
-            "change its SKU or weight",
-        ],
-    )
-    def patch(self, variant: int) -> Variant:
-        """Change a variant's price, timed sale, options or SKU."""
-        self.write(lambda: services.change_variant(variant, self.data))
-        return inventory.find(Variant, variant)
-
-
-class Stock(Endpoint):
-    tag = "catalogue"
-
-    @operation(
-        "staff_stock_count",
-        "Set stock",
-        access="sales.change_variant",
-        body=StockCountSerializer,
-        response=StaffVariantSerializer,
-        examples=[
-            "we have 40 of those on the shelf",
-            "restock the kettle",
-            "a delivery of 20 came from the supplier",
-            "mark it sold out",
-            "some were damaged, correct the count",
-        ],
-    )
-    def put(self, variant: int) -> Variant:
-        """Set a variant's stock to what was counted. The ledger records the difference."""
-        self.write(
-            lambda: services.count_stock(variant, self.data["stock"], self.data.get("note", ""))
-        )
-        return inventory.find(Variant, variant)
-
-
-class Categories(Endpoint):
-    tag = "catalogue"
-
-    @operation(
-        "staff_categories_create",
-        "Create category",
-        access="sales.add_category",
-        body=CategoryFieldsSerializer,
-        response=CategorySerializer,
-        status=201,
-        examples=["make a new category for toys"],
-    )
-    def post(self) -> Category:
-        """Create a category of products."""
-        made = self.write(lambda: services.save_category(Category(**self.data)))
-        return inventory.find(Category, made)
-
-
-class OneCategory(Endpoint):
-    tag = "catalogue"
-
-    @operation(
-        "staff_categories_update",
-        "Change category",
-        access="sales.change_category",
-        body=CategoryFieldsSerializer,
-        response=CategorySerializer,
-        examples=["rename the category", "move boots under footwear"],
-    )
-    def patch(self, id: int) -> Category:
-        """Rename a category, or move it into another."""
-        self.write(lambda: services.change_category(id, self.data))
-        return inventory.find(Category, id)
-
-
 urlpatterns = [
     path("products/", Products.as_view()),
     path("products/<int:id>/", OneProduct.as_view()),
-    path("products/<int:product>/variants/", Variants.as_view()),
-    path("variants/<int:variant>/", OneVariant.as_view()),
-    path("variants/<int:variant>/stock/", Stock.as_view()),
-    path("categories/", Categories.as_view()),
-    path("categories/<int:id>/", OneCategory.as_view()),
 ]

@@ -1,16 +1,13 @@
-"""Looking after reviews, product questions and policy pages."""
+"""Looking after reviews and product questions."""
 
 from typing import Any
 
 from django.urls import path
 from rest_framework import serializers
-from rest_framework.routers import SimpleRouter
 
 from shop.api.endpoints import Endpoint, operation
 from shop.api.paging import PageQuery, page_of, paginate
 from shop.api.staff import records
-from shop.api.staff.tables import TableViewSet
-from shop.content.models import Policy
 from shop.core.serializers import Id
 from shop.reviews import questions
 from shop.reviews import services as reviews
@@ -53,17 +50,6 @@ class HideSerializer(serializers.Serializer):
 
 class QuestionAnswerSerializer(serializers.Serializer):
     answer = serializers.CharField(max_length=2000)
-
-
-class StaffPolicyRowSerializer(records.RecordSerializer):
-    class Meta:
-        model = Policy
-        fields = ["id", "title", "slug", "is_published"]
-
-
-class StaffPolicySerializer(StaffPolicyRowSerializer):
-    class Meta(StaffPolicyRowSerializer.Meta):
-        fields = [*StaffPolicyRowSerializer.Meta.fields, "body"]
 
 
 class Reviews(Endpoint):
@@ -170,38 +156,10 @@ class HideQuestion(Endpoint):
         return questions.find(id)
 
 
-class Policies(TableViewSet):
-    tag = TAG
-    queryset = Policy.objects.all()
-    serializer_class = StaffPolicySerializer
-    row_serializer_class = StaffPolicyRowSerializer
-    search_field = "title"
-    words = {
-        "list": ["All policy pages", "Policy pages with their ids, unpublished ones too."],
-        "retrieve": ["Show a policy's source", "A policy page's Markdown, to edit."],
-        "create": [
-            "Create policy page",
-            "Publish a policy page.",
-            "write a warranty page",
-            "add an FAQ page",
-        ],
-        "update": [
-            "Change policy page",
-            "Change a policy page. `body` replaces the whole text.",
-            "edit our returns policy",
-            "reword the terms page",
-        ],
-        "delete": ["Delete policy page", "Delete a policy page."],
-    }
-
-
-router = SimpleRouter(use_regex_path=False)
-router.register("policies", Policies, basename="staff_policies")
 urlpatterns = [
     path("reviews/", Reviews.as_view()),
     path("reviews/<int:id>/hide/", HideReview.as_view()),
     path("questions/", Questions.as_view()),
     path("questions/<int:id>/answer/", Answer.as_view()),
     path("questions/<int:id>/hide/", HideQuestion.as_view()),
-    *router.urls,
 ]
