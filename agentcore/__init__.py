@@ -37,7 +37,7 @@ from agentcore.http import Request, Response, Sender
 from agentcore.models.diagnosis import check_model
 from agentcore.models.model import Model
 from agentcore.openapi.operation import Operation
-from agentcore.selection.toolbox import Toolbox, fetch_embedding_model
+from agentcore.selection.toolbox import Toolbox, fetch_embedding_model, load_embedding_model
 from agentcore.sources import Skipped, Tools
 from agentcore.sources.functions import from_function, from_object, hints
 from agentcore.sources.mcp import from_mcp
@@ -102,5 +102,6 @@ __all__ = [
     "from_openapi",
     "from_scripts",
     "hints",
+    "load_embedding_model",
     "summarise",
 ]

@@ -56,55 +56,61 @@ class Embedder:
         return np.array([vectors[text] for text in texts], np.float32)
 
 
-def load() -> Embedder | None:
+def load(model: str = REPOSITORY) -> Embedder | None:
     """The process's embedder, if its files are on this machine. Otherwise the log says why not."""
     try:
-        if folder := _folder(download=False):
+        if folder := _folder(model, download=False):
             with _lock:
                 if folder not in _loaded:
                     _loaded[folder] = Embedder(folder)
             return _loaded[folder]
     except Exception as error:  # A missing package or file, or onnxruntime's own error types.
         log.warning(
-            "Tools are ranked by keywords alone, because the embedding model is not available "
-            "(%s). `python -m agentcore fetch` gets it.",
+            "Ranking is by keywords alone, because the embedding model %s is not available (%s). "
+            "`python -m agentcore fetch` gets the default one.",
+            model,
             type(error).__name__,
         )
     return None
 
 
-def fetch() -> bool:
+def fetch(model: str = REPOSITORY) -> bool:
     """Download the model into the user's cache, unless it is there. Returns whether it now is."""
     try:
         try:
-            return bool(_folder(download=False))
+            return bool(_folder(model, download=False))
         except OSError:
-            _check_reachable()
-            return bool(_folder(download=True))
+            _check_reachable(model)
+            return bool(_folder(model, download=True))
     except Exception as error:  # The hub's client raises its HTTP library's errors too.
         log.warning("The embedding model could not be fetched: %s", error)
         return False
 
 
-def _check_reachable() -> None:
+def _check_reachable(model: str) -> None:
     """A download retries for half a minute, which an offline machine would pay at every start."""
-    if not os.environ.get(SETTING, "").strip():
+    if not _own_folder(model):
         from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
-        get_hf_file_metadata(hf_hub_url(REPOSITORY, FILES[0]))
+        get_hf_file_metadata(hf_hub_url(model, FILES[0]))
 
 
-def _folder(*, download: bool) -> Path | None:
-    chosen = os.environ.get(SETTING, "").strip()
-    if chosen.lower() == "off":
+def _own_folder(model: str) -> str:
+    if model == REPOSITORY:
+        return os.environ.get(SETTING, "").strip()
+    return model if Path(model).is_absolute() else ""
+
+
+def _folder(model: str, *, download: bool) -> Path | None:
+    if os.environ.get(SETTING, "").strip().lower() == "off":
         return None
-    if chosen:
+    if chosen := _own_folder(model):
         paths = [Path(chosen, name) for name in FILES]
     else:
         from huggingface_hub import hf_hub_download
 
         paths = [
-            Path(hf_hub_download(REPOSITORY, name, local_files_only=not download)) for name in FILES
+            Path(hf_hub_download(model, name, local_files_only=not download)) for name in FILES
         ]
     for path in paths:
         path.stat()

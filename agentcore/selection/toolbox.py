@@ -16,6 +16,7 @@ from agentcore.names import FIND_TOOLS, TOOL_NAME
 from agentcore.tool import Effect, Tool
 
 if TYPE_CHECKING:
+    from agentcore.selection.embedding import Embedder
     from agentcore.selection.index import Index
 
 
@@ -128,14 +129,26 @@ class _SharedIndex:
             return self._index
 
 
-def fetch_embedding_model() -> bool:
+def fetch_embedding_model(model: str = "") -> bool:
     """Download the embedding model (90 MB) into the user's cache, unless it is there.
 
     Call it at set-up or start-up: a search never downloads. Returns whether the model is ready.
+    `model` names another one, as for `load_embedding_model`.
     """
     from agentcore.selection import embedding
 
-    return embedding.fetch()
+    return embedding.fetch(model or embedding.REPOSITORY)
+
+
+def load_embedding_model(model: str = "") -> Embedder | None:
+    """The model that ranks tools, to embed other texts with. A process loads each model once.
+
+    `model` names another: a Hugging Face repository, or the absolute path of a folder, that holds a
+    mean-pooled sentence model in ONNX. Returns None if it is off, or is not on this machine.
+    """
+    from agentcore.selection import embedding
+
+    return embedding.load(model or embedding.REPOSITORY)
 
 
 def _tools_of(source: Tool | Iterable[Tool] | Mapping[str, Iterable[Tool]]) -> Iterable[Tool]:
