@@ -7,6 +7,7 @@ from drf_spectacular.views import SpectacularSwaggerView
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from shop.api.checks import CATCH_ALL
 from shop.api.document import Document
 from shop.core.errors import NotFound
 
@@ -54,5 +55,5 @@ urlpatterns = [
     path("docs/", SpectacularSwaggerView.as_view(url_name="schema")),
     *(path("v1/", include(f"shop.api.{area}")) for area in AREAS),
     *(path("v1/staff/", include(f"shop.api.staff.{area}")) for area in STAFF_AREAS),
-    re_path(r"^v1/", Nowhere.as_view()),
+    re_path(r"^v1/", Nowhere.as_view(), name=CATCH_ALL),
 ]
