@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.selection import DATA
 from benchmarks.speed.processes import ROOT, Unavailable
-from benchmarks.speed.sections import chat, growth, interfaces, library, oscar
+from benchmarks.speed.sections import busy, chat, growth, interfaces, library, oscar
 from benchmarks.speed.table import HEADING, Plan, Row
 
 SECTIONS = {
@@ -18,6 +18,7 @@ SECTIONS = {
     "conversion": library.conversion,
     "call": chat.in_process_call,
     "crowd": chat.crowd,
+    "busy": busy.on_sqlite,
     "blocking": chat.blocking_tool,
     "conversation": chat.long_conversation,
     "start": interfaces.starting,

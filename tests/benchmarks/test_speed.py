@@ -10,12 +10,12 @@ from tests.conftest import ROOT
 
 
 def test_a_quick_run_prints_its_rows_and_names_the_sections_that_lack_a_peer(tmp_path):
-    command = ["-m", "benchmarks.speed", "--quick", "--peers", tmp_path, "crowd", "oscar"]
+    command = ["-m", "benchmarks.speed", "--quick", "--peers", tmp_path, "crowd", "busy", "oscar"]
     run = subprocess.run([sys.executable, *command], cwd=ROOT, capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
-    errors = next(line for line in run.stdout.splitlines() if "Errors" in line)
-    assert errors.split() == ["Errors", "0", "≤", "0", "met"]
-    assert "of 3 targets met" in run.stdout
+    errors = [line.split()[-4:] for line in run.stdout.splitlines() if "Errors" in line]
+    assert errors == [["0", "≤", "0", "met"]] * 2
+    assert "of 4 targets met" in run.stdout
     assert run.stdout.endswith("Not run: oscar\n")
 
 

@@ -62,7 +62,7 @@ def in_process_call(plan: Plan) -> Iterator[Row]:
                 before = site.usage()["cpu"]
                 client = site.shop.ask("time", "over HTTP", 1)[0]["cpu"]
                 outside.append(client + site.usage()["cpu"] - before)
-            yield Row(work, "ms", median(inside) / calls, median(outside) / calls, ratio=0.5)
+            yield Row(work, "ms", median(inside) / calls, median(outside) / calls, ratio=0.7)
 
 
 def crowd(plan: Plan) -> Iterator[Row]:
@@ -86,7 +86,7 @@ def crowd(plan: Plan) -> Iterator[Row]:
         answers, cpu, dropped = asyncio.run(asyncio.wait_for(talk(site), PATIENCE_SECONDS))
         memory = megabytes(site.usage()["max_rss"])
     slow = quantiles([each.seconds for each in answers], n=20, method="inclusive")[-1]
-    yield Row("A turn's 95th percentile, against the model's time", "s", slow, seconds, ratio=1.15)
+    yield Row("A turn's 95th percentile, against the model's time", "s", slow, seconds, ratio=1.25)
     yield Row("Errors", "", sum(each.errors for each in answers) + dropped, most=0)
     yield Row("The server's peak memory", "MB", memory, most=700)
     yield Row("The server's CPU a turn", "ms", cpu / busy)

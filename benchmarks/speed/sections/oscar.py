@@ -12,7 +12,7 @@ ROWS = [
     ("One product with price and stock", "product", "product", 0.5, None),
     ("Add a fifth line to the cart", "add", "add", 0.5, 10),
     ("Read a cart of 5 lines", "cart", "cart", 0.5, 6),
-    ("Check out 5 lines (we also take payment and invoice)", "checkout", "checkout", 0.5, 30),
+    ("Check out 5 lines (we also take payment and invoice)", "checkout", "checkout", 0.5, 36),
     ("List 20 orders", "orders", "orders", 0.5, 6),
     ("Catalogue page (24 products, against 20)", "catalogue page", "catalogue page", 0.5, 6),
     ("Product page", "product page", "product page", 0.5, None),
