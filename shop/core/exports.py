@@ -3,17 +3,14 @@
 import os
 import sys
 from argparse import ArgumentParser
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, ClassVar
 
-from asgiref.sync import sync_to_async
 from django.contrib import admin
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.core.exceptions import BadRequest, PermissionDenied
-from django.core.handlers.asgi import ASGIRequest
 from django.core.management.base import BaseCommand, CommandError
-from django.db import connection
 from django.db.models import QuerySet
 from django.http import HttpRequest, StreamingHttpResponse
 from django.urls import URLPattern, path
@@ -22,7 +19,7 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
-from shop.core import database, spreadsheets
+from shop.core import database, spreadsheets, streaming
 
 
 class Exportable(ModelAdmin):
@@ -56,24 +53,10 @@ class Exportable(ModelAdmin):
         chunks = spreadsheets.encode(type(self).table(rows))
         name = f"{self.opts.model_name}s-{timezone.localdate()}.csv"
         return StreamingHttpResponse(
-            # Under ASGI, Django reads a plain iterator to its end before it sends a byte.
-            _one_by_one(chunks) if isinstance(request, ASGIRequest) else chunks,
+            streaming.content(request, chunks),
             content_type="text/csv; charset=utf-8",
             headers={"Content-Disposition": content_disposition_header(True, name)},
         )
-
-
-async def _one_by_one(chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
-    """Between chunks it holds no thread and no connection, however slow the download."""
-
-    def next_chunk() -> bytes:
-        try:
-            return next(chunks, b"")
-        finally:
-            connection.close()
-
-    while chunk := await sync_to_async(next_chunk, thread_sensitive=False)():
-        yield chunk
 
 
 class ExportCommand(BaseCommand):

@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import re
+from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from functools import cached_property
@@ -11,6 +12,7 @@ from urllib.parse import unquote, urlsplit
 
 from django.conf import settings
 from django.http import HttpRequest
+from django.urls import Resolver404, resolve
 
 #: Set for as long as a request or a socket is being served.
 request_id = ContextVar("request_id", default="")
@@ -27,11 +29,11 @@ SECRET_TEXT = re.compile(
 )
 
 
-def route_of(request: HttpRequest) -> str:
-    """The pattern that a request matched. Its path and query can be secrets, like an order link."""
-    if match := request.resolver_match:
-        return f"/{match.route}"
-    first, _, rest = request.path.lstrip("/").partition("/")
+def route_of(path: str) -> str:
+    """The pattern that a path matches. The path itself can be a secret, like an order link."""
+    with suppress(Resolver404):
+        return f"/{resolve(path).route}"
+    first, _, rest = path.lstrip("/").partition("/")
     return f"/{first[:20]}{'/...' if rest else ''}"
 
 
@@ -52,7 +54,7 @@ class Plain(logging.Formatter):
         if isinstance(request, HttpRequest) and request.path.count("/") > 1:
             # Django names the path in its own messages, with what is not ASCII escaped.
             for path in (request.path, request.path.encode("unicode_escape").decode()):
-                text = text.replace(path, route_of(request))
+                text = text.replace(path, route_of(request.path_info))
         for secret in self._secrets:
             text = text.replace(secret, HIDDEN)
         return SECRET_TEXT.sub(lambda found: (found["before"] or found["link"]) + HIDDEN, text)

@@ -22,7 +22,7 @@ from django.views import defaults
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.http import last_modified, require_safe
 
-from shop.core import outages
+from shop.core import outages, streaming
 
 LEAST_FREE_BYTES = 2**20
 NO_FILE = (OSError, ValueError, SuspiciousFileOperation)
@@ -73,9 +73,11 @@ def _changed(request: HttpRequest, path: str) -> datetime | None:
 def media(request: HttpRequest, path: str) -> HttpResponseBase:
     """Uploads in a storage that has no addresses of its own. All of them are public."""
     try:
-        response = FileResponse(default_storage.open(path), filename=PurePosixPath(path).name)
+        file = default_storage.open(path)
     except NO_FILE:
         raise Http404 from None
+    response = FileResponse(file, filename=PurePosixPath(path).name)
+    response.streaming_content = streaming.content(request, file.chunks())
     # An upload that is opened by itself must not run as a page of this site.
     response["Content-Security-Policy"] = "sandbox; default-src 'none'; style-src 'unsafe-inline'"
     return response

@@ -5,24 +5,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
-import django
-from channels.layers import get_channel_layer
 from django.conf import settings
 from django.contrib.staticfiles.finders import get_finders
+from django.core.asgi import get_asgi_application
 from servestatic import ServeStaticASGI
 
 from chat.asgi import with_clerk
-from shop.operations.serving import compression, process
+from shop.operations.serving import bodies, compression, process, threads
 from shop.operations.serving.edge import Application, identified
-from shop.operations.serving.handler import Handler
 from shop.operations.serving.lifespan import self_starting
+from shop.operations.serving.request_log import logged
 from shop.project import own_settings
 
 own_settings.choose()
-django.setup(set_prefix=False)
+django = logged(bodies.limited(threads.bounded(get_asgi_application())))
 
 http = ServeStaticASGI(
-    Handler(), autorefresh=settings.DEBUG, add_headers_function=compression.tag_weakly
+    django, autorefresh=settings.DEBUG, add_headers_function=compression.tag_weakly
 )
 # Served from where the apps keep them, so that there is no `collectstatic` step. The folder that
 # is added last wins here, where Django takes the first.
@@ -39,7 +38,6 @@ def warmed_up() -> Application:
     """The site, in a process that is ready for it. No work is left for its first visitor."""
     process.allow_many_sockets()
     process.end_with_parent()
-    get_channel_layer()
     import_module("chat.startup").warm_up()
     # All that is loaded by now stays, so the collector need not walk it during requests.
     gc.freeze()

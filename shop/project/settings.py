@@ -177,16 +177,15 @@ DATABASES: dict[str, dict[str, Any]] = {"default": _database}
 
 # With Django's 300 entries, a burst of visitors would wipe out the counts of rate limits.
 _cache: dict[str, Any] = {"KEY_PREFIX": "shop", "OPTIONS": {"MAX_ENTRIES": 100_000}}
-_layer: dict[str, Any]
+# With Channels' one day, a tab that stays open longer would stop hearing from staff.
+_layer: dict[str, Any] = {"CONFIG": {"group_expiry": 30 * 24 * 3600}}
 if REDIS_URL:
     _cache |= {"BACKEND": "shop.operations.backends.cache.Cache", "LOCATION": REDIS_URL}
-    _layer = {
-        "BACKEND": "shop.operations.backends.relay.RelayedLayer",
-        "CONFIG": {"url": REDIS_URL, "after_gap": {"type": "look.again", "sender": ""}},
-    }
+    _layer["BACKEND"] = "shop.operations.backends.relay.RelayedLayer"
+    _layer["CONFIG"] |= {"url": REDIS_URL, "after_gap": {"type": "look.again", "sender": ""}}
 else:
     _cache |= {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}
-    _layer = {"BACKEND": "shop.operations.backends.layer.Layer"}
+    _layer["BACKEND"] = "channels.layers.InMemoryChannelLayer"
 CACHES = {"default": _cache}
 CHANNEL_LAYERS = {"default": _layer}
 

@@ -1,17 +1,14 @@
 """What the faults between processes are too coarse to show."""
 
-import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from asgiref.sync import async_to_sync
 from django.db import connection, transaction
 
 from shop.jobs import services as jobs
 from shop.jobs.models import Job
 from shop.operations.backends import cache as backend
-from shop.operations.backends.layer import Layer
 from tests.operations.processes import eventually
 from tests.operations.services import Redis
 
@@ -52,23 +49,6 @@ _connect_apart().execute('''SELECT pg_terminate_backend(pid, 60000) FROM pg_stat
 print(connection.cursor().execute("SELECT 'answered'").fetchone()[0])
 """
     assert "answered" in shopclerk.do("shell", "-c", code, DATABASE_URL=postgres.new_database("p"))
-
-
-async def test_a_message_from_another_thread_wakes_the_group_and_a_socket_leaves_no_trace():
-    layer, joined = Layer(), asyncio.Event()
-
-    async def socket():
-        channel = await layer.new_channel()
-        await layer.group_add("chat", channel)
-        joined.set()
-        return await layer.receive(channel)
-
-    listening = asyncio.create_task(socket())
-    await joined.wait()
-    threading.Thread(target=async_to_sync(layer.group_send), args=["chat", {"type": "a"}]).start()
-    assert await listening == {"type": "a"}
-    await asyncio.sleep(0)
-    assert (layer._inboxes, layer._groups) == ({}, {})
 
 
 @pytest.mark.django_db(transaction=True)

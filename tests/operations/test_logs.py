@@ -3,7 +3,6 @@ import logging
 import sys
 
 import pytest
-from django.urls import resolve
 
 from shop.operations import logs
 
@@ -36,6 +35,5 @@ def test_a_secret_is_hidden_in_a_message_and_its_traceback(formatter, message, m
 
 def test_djangos_own_messages_name_the_route_and_not_the_path(rf):
     request = rf.get("/products/hunter2/")
-    request.resolver_match = resolve(request.path)
     line = json.loads(formatted(logs.Json, f"Forbidden: {request.path}", request=request))
     assert line["message"] == "Forbidden: /products/<str:handle>/"

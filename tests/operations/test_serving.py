@@ -5,6 +5,7 @@ import json
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import httpx2
 import pytest
@@ -12,7 +13,7 @@ import uvicorn
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db.backends.signals import connection_created
-from django.http import JsonResponse, StreamingHttpResponse
+from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
 from django.urls import include, path
 from django.views.decorators.csrf import csrf_exempt
 from websockets.exceptions import ConnectionClosed
@@ -20,7 +21,8 @@ from websockets.exceptions import ConnectionClosed
 from shop.accounts import tokens
 from shop.accounts.models import User
 from shop.operations import server as serving
-from shop.operations.serving import bodies, handler
+from shop.operations.serving import bodies
+from shop.operations.serving.threads import THREADS
 from shop.project.asgi import site
 from tests.chat.wire import Chat
 from tests.operations.processes import eventually
@@ -28,7 +30,8 @@ from tests.shop import factories
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.urls(__name__)]
 LIMIT = 2_621_440
-meeting, left = threading.Barrier(handler.THREADS), threading.Event()
+meeting, left = threading.Barrier(THREADS), threading.Event()
+arrived, may_go_on = threading.Event(), threading.Event()
 
 
 @csrf_exempt
@@ -37,7 +40,18 @@ def size(request):
 
 
 def meet(request):
-    return JsonResponse({"place": meeting.wait(60)})
+    return JsonResponse({"place": meeting.wait(60), "thread": threading.current_thread().native_id})
+
+
+def large(request):
+    return HttpResponse(b"x" * 2**23)
+
+
+def linger(request):
+    arrived.set()
+    may_go_on.wait(60)
+    User.objects.create_user("patient@example.com")
+    return HttpResponse()
 
 
 def rows(request):
@@ -60,7 +74,7 @@ def events(request):
 
 
 urlpatterns = [
-    *(path(f"{view.__name__}/", view) for view in (size, meet, rows, events)),
+    *(path(f"{view.__name__}/", view) for view in (size, meet, large, linger, rows, events)),
     path("admin/size/", size),
     path("", include("shop.project.urls")),
 ]
@@ -68,9 +82,7 @@ urlpatterns = [
 
 @pytest.fixture
 def http():
-    config = serving.configuration(1)
-    config.app, config.factory = site, False
-    server = uvicorn.Server(config)
+    server = uvicorn.Server(uvicorn.Config(site, lifespan="off", **serving.OPTIONS))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
         thread.start()
@@ -122,7 +134,8 @@ def test_a_body_that_stops_arriving_is_given_up(http, monkeypatch):
 
 def test_headers_without_end_are_refused(http):
     assert http.get("/size/", headers={"X-Long": "x" * 60_000}).is_success
-    assert "at most 64 KB" in answer_to(http, b"GET / HTTP/1.1\r\nX-Long: " + b"x" * 65_520)
+    endless = b"GET / HTTP/1.1\r\nX-Long: " + b"x" * 65_520
+    assert answer_to(http, endless).startswith("HTTP/1.1 400")
 
 
 def test_a_frame_over_the_servers_limit_closes_the_socket(http):
@@ -134,10 +147,38 @@ def test_a_frame_over_the_servers_limit_closes_the_socket(http):
         chat.receive()
 
 
-def test_requests_run_side_by_side(http):
-    with ThreadPoolExecutor(handler.THREADS) as pool:
-        answers = pool.map(http.get, ["/meet/"] * handler.THREADS)
-        assert {each.json()["place"] for each in answers} == set(range(handler.THREADS))
+def test_requests_run_side_by_side_on_a_bounded_number_of_threads(http):
+    with ThreadPoolExecutor(3 * THREADS) as pool:
+        answers = [each.json() for each in pool.map(http.get, ["/meet/"] * 3 * THREADS)]
+    assert {each["place"] for each in answers} == set(range(THREADS))
+    assert len({each["thread"] for each in answers}) == THREADS
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        b"POST /size/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\nx",
+        b"GET /large/ HTTP/1.1\r\nHost: localhost\r\n\r\n",
+    ],
+    ids=["sending", "reading"],
+)
+def test_clients_that_stall_hold_up_nobody(http, sent):
+    with ExitStack() as stalled:
+        for _ in range(THREADS + 1):
+            raw = stalled.enter_context(socket.create_connection(("127.0.0.1", http.base_url.port)))
+            raw.sendall(sent)
+        assert http.get("/size/", timeout=20).is_success
+
+
+def test_a_view_whose_client_leaves_runs_to_its_end_and_is_logged(http, caplog):
+    caplog.set_level("INFO", "shop.requests")
+    with socket.create_connection(("127.0.0.1", http.base_url.port)) as raw:
+        raw.sendall(b"GET /linger/ HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        assert arrived.wait(60)
+    assert http.get("/size/").is_success
+    may_go_on.set()
+    eventually(lambda: "GET /linger/ 499" in caplog.text)
+    assert User.objects.count() == 1
 
 
 def test_requests_reuse_their_database_connections(http):
@@ -147,11 +188,12 @@ def test_requests_reuse_their_database_connections(http):
         opened.add(connection.connection)
 
     connection_created.connect(note)
-    for _ in range(4 * handler.THREADS):
+    for _ in range(4 * THREADS):
         assert http.get("/healthz").is_success
-    assert len(opened) <= handler.THREADS
+    assert len(opened) <= THREADS
 
 
+@pytest.mark.filterwarnings("ignore:StreamingHttpResponse must consume")
 def test_a_stream_that_reads_the_database_stays_on_the_thread_of_its_view(http):
     response = http.get("/rows/")
     expected = f"0 on {response.headers['X-Thread']}"

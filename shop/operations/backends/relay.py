@@ -1,5 +1,9 @@
-"""Carries the channel layer's messages between processes."""
+"""Channels' in-memory layer, with its group messages carried between processes by Redis.
 
+With either layer of channels_redis, no chat opens while Redis is down or hangs.
+"""
+
+import asyncio
 import json
 import logging
 import queue
@@ -9,26 +13,27 @@ import uuid
 from contextlib import suppress
 from typing import Any
 
+from channels.layers import InMemoryChannelLayer
 from redis import Redis, RedisError
 
-from shop.operations.backends.layer import Layer, Message
-
 logger = logging.getLogger(__name__)
+
+Message = dict[str, Any]
 
 RETRY_SECONDS = 1
 #: Messages kept for other processes while Redis is away. Later ones are dropped.
 BACKLOG = 10_000
 
 
-class RelayedLayer(Layer):
+class RelayedLayer(InMemoryChannelLayer):
     """Two threads carry messages through Redis, so that no socket ever waits for it.
 
-    With channels_redis, a socket cannot open while Redis is away, and so nobody could buy by chat.
-    `after_gap` is sent to every channel whenever messages may have been missed.
+    `after_gap` is sent to every group whenever messages may have been missed.
     """
 
-    def __init__(self, url: str, after_gap: Message) -> None:
-        super().__init__()
+    def __init__(self, url: str, after_gap: Message, **options: Any) -> None:
+        super().__init__(**options)
+        self._sockets_loop: asyncio.AbstractEventLoop | None = None
         self._after_gap = after_gap
         self._redis = Redis.from_url(
             url, socket_timeout=5, socket_connect_timeout=5, health_check_interval=10
@@ -40,8 +45,12 @@ class RelayedLayer(Layer):
         for work in (self._speak, self._listen):
             threading.Thread(target=work, name="channel-layer", daemon=True).start()
 
+    async def group_add(self, group: str, channel: str) -> None:
+        self._sockets_loop = asyncio.get_running_loop()
+        await super().group_add(group, channel)
+
     async def group_send(self, group: str, message: Message) -> None:
-        self._deliver(group, message)
+        await super().group_send(group, message)
         with suppress(queue.Full):
             self._outgoing.put_nowait(json.dumps([self._name, group, message]))
 
@@ -73,9 +82,13 @@ class RelayedLayer(Layer):
 
     def _hear(self, event: dict[str, Any]) -> None:
         if event["type"] == "subscribe":
-            for name in list(self._inboxes):
-                self._deliver(name, self._after_gap)
+            for group in list(self.groups):
+                self._deliver(group, self._after_gap)
         elif event["type"] == "message":
-            speaker, name, message = json.loads(event["data"])
+            speaker, group, message = json.loads(event["data"])
             if speaker != self._name:
-                self._deliver(name, message)
+                self._deliver(group, message)
+
+    def _deliver(self, group: str, message: Message) -> None:
+        if self._sockets_loop and group in self.groups:
+            asyncio.run_coroutine_threadsafe(super().group_send(group, message), self._sockets_loop)

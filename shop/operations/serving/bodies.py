@@ -1,68 +1,105 @@
-"""Reading a request's body, within its limits of size and time."""
+"""Limits of size and time on a request's body.
+
+Django would write a body of any size to disk, whoever sent it, before it looked at it.
+"""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from importlib import import_module
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
+from channels.db import database_sync_to_async
 from django.conf import settings
-from django.core.exceptions import RequestAborted
-from django.http import HttpResponse, JsonResponse
+from django.contrib import auth
+from django.http import HttpRequest
 from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 
-from shop.operations.serving.edge import Receive, Scope
+from shop.operations.serving.edge import Application, Event, Receive, Scope, Send
 
 #: What staff may send to the admin at once. Everyone else has DATA_UPLOAD_MAX_MEMORY_SIZE.
 UPLOAD_BYTES = 2**30
 SILENCE_SECONDS = 60
+_PART_BYTES = 2**18
 
 
 class Refused(Exception):
     def __init__(self, status: int, code: str, message: str) -> None:
         self.status, self.code, self.message = status, code, message
 
-    def response(self, path: str) -> HttpResponse:
+    def response(self, path: str) -> Response:
         if not path.startswith("/api/"):
-            return HttpResponse(self.message, "text/plain; charset=utf-8", self.status)
+            return PlainTextResponse(self.message, self.status)
         fault = {"code": self.code, "detail": self.message, "attr": None}
-        return JsonResponse({"type": "client_error", "errors": [fault]}, status=self.status)
+        return JSONResponse({"type": "client_error", "errors": [fault]}, self.status)
 
 
-async def read(
-    scope: Scope, receive: Receive, may_upload: Callable[[], Awaitable[bool]]
-) -> IO[bytes]:
-    """Django would write a body of any size to disk, whoever sent it, before it looked at it."""
+def limited(application: Application) -> Application:
+    """The application is called once the whole body is here, so a slow sender holds no thread."""
+
+    async def run(scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        with SpooledTemporaryFile(settings.FILE_UPLOAD_MAX_MEMORY_SIZE) as body:
+            try:
+                await _read(request, body)
+            except Refused as refusal:
+                await refusal.response(scope["path"])(scope, receive, send)
+            except ClientDisconnect:
+                pass
+            else:
+                await application(_with_length(scope, body.tell()), _replay(body, receive), send)
+
+    return run
+
+
+async def _read(request: Request, body: IO[bytes]) -> None:
     limit: int = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
 
     async def admit(size: int) -> None:
         nonlocal limit
-        if size > limit and limit < UPLOAD_BYTES and await may_upload():
+        if size > limit and limit < UPLOAD_BYTES and await _may_upload(request):
             limit = UPLOAD_BYTES
         if size > limit:
             message = _("The request is too large. Send at most %s.") % filesizeformat(limit)
             raise Refused(413, "too_large", message)
 
-    await admit(int(dict(scope["headers"]).get(b"content-length", 0)))
-    body = SpooledTemporaryFile(settings.FILE_UPLOAD_MAX_MEMORY_SIZE)  # noqa: SIM115
+    await admit(int(request.headers.get("content-length", 0)))
+    parts = request.stream()
     try:
-        more = True
-        while more:
-            part, more = await _next_part(receive)
+        while part := await asyncio.wait_for(anext(parts), SILENCE_SECONDS):
             await admit(body.tell() + len(part))
             body.write(part)
-    except BaseException:
-        body.close()
-        raise
-    return body
-
-
-async def _next_part(receive: Receive) -> tuple[bytes, bool]:
-    try:
-        async with asyncio.timeout(SILENCE_SECONDS):
-            event = await receive()
     except TimeoutError:
         raise Refused(408, "too_slow", _("The request stopped arriving. Send it again.")) from None
-    if event["type"] == "http.disconnect":
-        raise RequestAborted
-    return event.get("body", b""), event.get("more_body", False)
+
+
+async def _may_upload(request: Request) -> bool:
+    if not request["path"].startswith("/admin/"):
+        return False
+    visit, sessions = HttpRequest(), import_module(settings.SESSION_ENGINE)
+    visit.session = sessions.SessionStore(request.cookies.get(settings.SESSION_COOKIE_NAME))
+    return bool((await database_sync_to_async(auth.get_user)(visit)).is_staff)
+
+
+def _with_length(scope: Scope, size: int) -> Scope:
+    """A body sent in chunks declares no length, and DRF would take it for empty."""
+    others = [header for header in scope["headers"] if header[0] != b"content-length"]
+    return {**scope, "headers": [*others, (b"content-length", b"%d" % size)]}
+
+
+def _replay(body: IO[bytes], receive: Receive) -> Receive:
+    body.seek(0)
+
+    async def again() -> Event:
+        if body.closed:
+            return await receive()
+        part = body.read(_PART_BYTES)
+        if more := len(part) == _PART_BYTES:
+            await asyncio.sleep(0)  # Or copying a large upload would hold up the loop.
+        else:
+            body.close()
+        return {"type": "http.request", "body": part, "more_body": more}
+
+    return again

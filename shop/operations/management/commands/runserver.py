@@ -18,8 +18,8 @@ class Command(runserver.Command):
         autoreload.raise_last_exception()
         if not options["skip_checks"]:
             self.check()
-        config = server.configuration(workers=1)
-        config.app, config.factory, config.lifespan = "shop.project.asgi:application", False, "on"
-        config.host, config.port = self.addr, int(self.port)
-        self.on_bind(config.port)
-        uvicorn.Server(config).run()
+        self.on_bind(port := int(self.port))
+        application = "shop.project.asgi:application"
+        uvicorn.run(
+            application, host=self.addr, port=port, workers=1, lifespan="on", **server.OPTIONS
+        )
