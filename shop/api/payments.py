@@ -9,23 +9,8 @@ from shop.api.endpoints import ANYONE, Endpoint, operation
 from shop.api.paging import page_of, whole
 from shop.core.serializers import Id, Money
 from shop.payments import sources
-from shop.payments.gateways import Kind
-from shop.payments.serializers import PaymentChoice, PayWithSerializer
+from shop.payments.serializers import PaymentChoice
 from shop.representations.payments import ways_to_pay
-
-
-class SettleWithSerializer(PayWithSerializer):
-    payment = PaymentChoice(
-        required=False,
-        help_text="Pays or receives any difference. Default: as the order was paid.",
-    )
-
-
-class RefundToSerializer(serializers.Serializer):
-    refund_to = serializers.ChoiceField(["original", Kind.DEPOSIT.value], default="original")
-    bank_account = serializers.CharField(
-        max_length=200, required=False, allow_blank=True, help_text="If it was paid by transfer."
-    )
 
 
 class WayToPaySerializer(serializers.Serializer):

@@ -45,6 +45,11 @@ class ActionForm(admin_merging.MergingForm, forms.Form):
     def prepare(self) -> None:
         """Add the fields that depend on the row. If they edit its values, `merge` it too."""
 
+    @property
+    def other_fields(self) -> list[forms.BoundField]:
+        """Those that no table of items holds."""
+        return list(self)
+
     def explain(self) -> Sequence[str]:
         """Sentences to read before sending the form."""
         return ()
@@ -58,7 +63,7 @@ class RowAction:
     #: Given the row, the form's values and the member of staff. Says what it did, in sentences.
     perform: Callable[[Any, dict[str, Any], Any], Sequence[str]]
     #: Without one, the button acts at once.
-    form: type[ActionForm] | None = None
+    form: Callable[[Any, Any], ActionForm] | None = None
     #: Whether to show the button. The service has the last word.
     when: Callable[[Any], object] = lambda row: True
     #: Offer to show what would happen, by doing it and undoing it.

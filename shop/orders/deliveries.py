@@ -15,6 +15,8 @@ from shop.orders.changes import Change, listing
 from shop.orders.models import Order, Parcel, ParcelLine
 from shop.orders.models.parcels import MAX_LINK
 
+FULFIL = "orders.fulfil_order"
+
 
 @dataclass(frozen=True)
 class Tracking:
@@ -32,16 +34,14 @@ class Tracking:
 
 def prepare(change: Change) -> None:
     """Start preparing, after which the customer can no longer change the order."""
-    _require_paid(change.order)
-    if change.order.status != Order.Status.CONFIRMED:
-        raise ShopError("already_started", _("Preparation has already started."))
+    require_unprepared(change.order)
     change.order.status = Order.Status.PREPARING
     change.note(_("We are preparing the order."), _("Being prepared"))
 
 
 def ship(change: Change, tracking: Tracking, quantities: Mapping[int, int] | None = None) -> Parcel:
     """Send a parcel with these units, by line id, or else with all that is left to send."""
-    _require_paid(change.order)
+    require_paid(change.order)
     waiting = {line: line.to_ship for line in change.lines if line.to_ship}
     units = change.units(quantities) if quantities else waiting
     if not units:
@@ -115,10 +115,10 @@ def _news(order: Order, status: Parcel.Status) -> str:
     return _("One parcel: %s") % status.label
 
 
-def confirm_receipt(change: Change, parcel_id: int | None = None) -> None:
+def confirm_receipt(change: Change, parcel: int | None = None) -> None:
     """The customer says that a parcel has come: the one named, or all that are on their way."""
     on_the_way = [each.pk for each in _parcels(change.order) if each.is_awaited]
-    parcels = on_the_way if parcel_id is None else [parcel_id]
+    parcels = on_the_way if parcel is None else [parcel]
     if not parcels:
         raise ShopError("nothing_on_its_way", _("No parcel of this order is on its way."))
     for pk in parcels:
@@ -148,7 +148,13 @@ def _parcel(change: Change, pk: int) -> Parcel:
     raise NotFound(_("This order has no such parcel. Use the id of one of its parcels."))
 
 
-def _require_paid(order: Order) -> None:
+def require_unprepared(order: Order) -> None:
+    require_paid(order)
+    if order.status != Order.Status.CONFIRMED:
+        raise ShopError("already_started", _("Preparation has already started."))
+
+
+def require_paid(order: Order) -> None:
     if order.is_closed:
         raise ShopError("order_closed", _("This order is closed, so nothing can be sent."))
     if order.due:

@@ -158,10 +158,8 @@ def usual_source(order: Order) -> Source | None:
 
 def pay(change: Change, source: Source) -> None:
     """Pay what is due, in place of any payment that is still awaited."""
-    order = change.order
-    if not order.due:
-        raise ShopError("nothing_due", _("There is nothing to pay on this order."))
-    _make_way(order)
+    require_due(change.order)
+    _make_way(change.order)
     _collect_due(change, source)
     balance(change)
 
@@ -222,9 +220,9 @@ def absorb(change: Change, payment: Payment) -> None:
         collect(change, BANK, rest)
 
 
-def set_refund_account(change: Change, account: str) -> None:
+def set_refund_account(change: Change, bank_account: str) -> None:
     """Say to which bank account the order's refunds by transfer are to go."""
-    account = " ".join(account.split())
+    account = " ".join(bank_account.split())
     if sum(map(str.isdigit, account)) < 5:
         message = _("Give the holder's name, and the IBAN or the account's numbers.")
         raise Invalid("invalid", message, field="bank_account")
@@ -269,6 +267,11 @@ def require_undisputed(order: Order) -> None:
 
 def note_paid(change: Change, payment: Payment) -> None:
     change.note(_("Payment of %(amount)s from: %(how)s.") % money_and_method(payment))
+
+
+def require_due(order: Order) -> None:
+    if not order.due:
+        raise ShopError("nothing_due", _("There is nothing to pay on this order."))
 
 
 def require_open(order: Order) -> None:

@@ -36,8 +36,7 @@ class Credit:
 def cancel(change: Change, reason: str = "", refund_to: Source | None = None) -> None:
     """A customer can cancel until preparation starts, and staff until something ships."""
     order = change.order
-    if not (change.actor.is_staff and order.status == Order.Status.PREPARING):
-        funds.require_open(order)
+    (require_unshipped if change.actor.is_staff else funds.require_open)(order)
     order.cancel_reason = reason
     items = listing({line: line.cancellable for line in change.lines if line.cancellable})
     change.note(_("Cancelled: %s.") % (items or order), _("Cancelled"))
@@ -48,8 +47,7 @@ def cancel(change: Change, reason: str = "", refund_to: Source | None = None) ->
 def refund(change: Change, credit: Credit, refund_to: Source | None = None) -> None:
     """Refund without waiting for a return. Refunded units that have not shipped never will."""
     order = change.order
-    if order.is_closed or order.status == Order.Status.UNPAID:
-        raise ShopError("not_refundable", _("Only a paid order that is not closed is refunded."))
+    require_refundable(order)
     units = change.units(credit.lines)
     if credit.amount < 0 or not (units or credit.delivery or credit.amount):
         raise Invalid("required", _("Say what to refund: items, the delivery or an amount."))
@@ -100,6 +98,16 @@ def refund(change: Change, credit: Credit, refund_to: Source | None = None) -> N
     deliveries.update_status(change)
     charges.abandon(funds.payments_of(order))
     funds.balance(change, refund_to)
+
+
+def require_unshipped(order: Order) -> None:
+    if order.status != Order.Status.PREPARING:
+        funds.require_open(order)
+
+
+def require_refundable(order: Order) -> None:
+    if order.is_closed or order.status == Order.Status.UNPAID:
+        raise ShopError("not_refundable", _("Only a paid order that is not closed is refunded."))
 
 
 def _shipped_among(line: OrderLine, quantity: int, chosen: int | None) -> int:

@@ -28,8 +28,7 @@ class Arrival:
 def approve(change: Change, return_id: int, answer: str = "") -> None:
     """Ask the customer to send the items. `answer` can say how."""
     request, items = _open(change, return_id)
-    if request.status != Return.Status.REQUESTED:
-        raise ShopError("already_approved", _("It is already approved. Receive it when it comes."))
+    require_undecided(request)
     request.status = Return.Status.APPROVED
     _announce(change, request, request.get_status_display(), answer)
     notices.ask_to_send(change, awaited(items))
@@ -102,10 +101,7 @@ def receive(
 def settle(change: Change, return_id: int, answer: str = "") -> None:
     """Pay out for what a colleague has received."""
     request, items = _open(change, return_id)
-    if request.status != Return.Status.ARRIVED:
-        raise ShopError(
-            "not_arrived", _("There is nothing to pay out yet. Receive the return first.")
-        )
+    require_arrived(request)
     _announce(change, request, _("Accepted"), answer)
     if units := settlement.arrived(items):
         change.note(_("We have checked: %s.") % listing(units))
@@ -128,14 +124,30 @@ def drop_replacements(change: Change) -> None:
     exchanges.update(kind=Return.Kind.RETURN, gateway="", method=None)
 
 
+def require_open(request: Return) -> None:
+    if not request.is_open:
+        status = request.get_status_display()
+        raise ShopError("return_closed", _("It is closed already: %s.") % status)
+
+
+def require_undecided(request: Return) -> None:
+    require_open(request)
+    if request.status != Return.Status.REQUESTED:
+        raise ShopError("already_approved", _("It is already approved. Receive it when it comes."))
+
+
+def require_arrived(request: Return) -> None:
+    require_open(request)
+    if request.status != Return.Status.ARRIVED:
+        message = _("There is nothing to pay out yet. Receive the return first.")
+        raise ShopError("not_arrived", message)
+
+
 def _open(change: Change, return_id: int) -> tuple[Return, list[ReturnItem]]:
     request = change.order.returns.filter(pk=return_id).first()
     if request is None:
         raise NotFound(_("There is no such return. Check its id."))
-    if not request.is_open:
-        raise ShopError(
-            "return_closed", _("It is closed already: %s.") % request.get_status_display()
-        )
+    require_open(request)
     items = list(request.items.select_related("replacement__product"))
     for item in items:
         item.line = change.line(item.line_id)

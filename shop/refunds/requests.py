@@ -96,28 +96,26 @@ def request_exchange(
     return _file(change, request, items, source)
 
 
-def withdrawal_obstacle(order: Order) -> ShopError | None:
-    """Why the customer cannot withdraw. The period begins when the last parcel has come."""
+def require_withdrawable(order: Order) -> None:
+    """The period for withdrawing begins when the last parcel has come."""
     if order.is_closed:
-        return ShopError("order_closed", _("This order is already closed."))
+        raise ShopError("order_closed", _("This order is already closed."))
     arrived = _arrival(order)
     if arrived and timezone.now() >= _end(arrived, Shop.current().withdrawal_days):
-        return ShopError("window_closed", _("The withdrawal period is over. Ask for a return."))
+        raise ShopError("window_closed", _("The withdrawal period is over. Ask for a return."))
     for each in order.returns.all():
         standing = each.is_open or each.status == Return.Status.RECEIVED
         if each.kind == Return.Kind.WITHDRAWAL and standing:
-            return ShopError("already_withdrawn", _("You have already withdrawn from this order."))
+            raise ShopError("already_withdrawn", _("You have already withdrawn from this order."))
         if each.kind == Return.Kind.EXCHANGE and each.is_open:
-            return ShopError("exchange_open", _("Cancel the open exchange first, then withdraw."))
-    return None
+            raise ShopError("exchange_open", _("Cancel the open exchange first, then withdraw."))
 
 
 def withdraw(change: Change, reason: str = "", refund_to: Source | None = None) -> Return | None:
     """Withdraw from the whole order. What has not shipped is refunded at once, and the rest, with
     standard delivery and any fees, when it is back."""
     order = change.order
-    if obstacle := withdrawal_obstacle(order):
-        raise obstacle
+    require_withdrawable(order)
     change.note(_("We acknowledge your withdrawal from this order."), _("Withdrawal acknowledged"))
     if not any(line.shipped for line in change.lines):
         order.cancel_reason = reason or _("Withdrawn")

@@ -7,10 +7,11 @@ from typing import Any
 from django.conf import settings
 from django.db.models import prefetch_related_objects
 
+from shop.actions import registered
 from shop.orders import funds
 from shop.orders.models import Event, Order, Parcel
 from shop.payments.models import Payment
-from shop.refunds import options, requests
+from shop.refunds import requests
 from shop.refunds.models import Return
 
 #: What `ReturnSerializer` reads.
@@ -58,7 +59,7 @@ class OrderDetail:
 
     @property
     def can(self) -> list[str]:
-        return options.available(self.order, self.parcels, self.returnable)
+        return [a.can for a in registered(Order) if a.can and a.is_offered(self.order)]
 
     @property
     def coupons(self) -> list[dict[str, Any]]:

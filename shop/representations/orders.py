@@ -5,12 +5,14 @@ from typing import Any
 from rest_framework import serializers
 
 from shop.accounts.serializers import PostalSerializer
+from shop.actions import registered
 from shop.core.serializers import Id, Money
 from shop.orders.models import Document, Event, Order, Parcel
-from shop.refunds import options
 from shop.refunds.models import Return
 from shop.representations.cart import FeeSerializer, SavingSerializer
 from shop.representations.payments import PaymentSerializer
+
+CAN = [action.can for action in registered(Order) if action.can]
 
 
 def outcome_field() -> serializers.ChoiceField:
@@ -143,7 +145,7 @@ class OrderSerializer(OrderSummarySerializer):
     currency = serializers.CharField()
     expires = serializers.DateTimeField(allow_null=True, help_text="If it is not paid by then.")
     cancel_reason = serializers.CharField()
-    can = serializers.ListField(child=serializers.ChoiceField(options.ACTIONS))
+    can = serializers.ListField(child=serializers.ChoiceField(CAN))
     payments = PaymentSerializer(many=True)
     parcels = ParcelSerializer(many=True)
     returns = ReturnSerializer(many=True)

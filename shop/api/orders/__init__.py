@@ -1,10 +1,10 @@
 """A shopper's orders."""
 
-from shop.api.orders import changes, checkout, reading, returns
+from shop.api.orders import actions, checkout, reading, returns
 
 urlpatterns = [
     *checkout.urlpatterns,
     *reading.urlpatterns,
-    *changes.actions.urlpatterns,
+    *actions.CustomerAction.routes(),
     *returns.urlpatterns,
 ]

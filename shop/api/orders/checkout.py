@@ -19,12 +19,9 @@ from shop.representations.orders import OrderSummarySerializer
 from shop.representations.quotes import QuoteSerializer, describe_quote
 
 
-class WhereToSerializer(serializers.Serializer):
+class CheckoutSerializer(PayWithSerializer):
     address = Id(required=False, help_text="A saved address. Default: the default one.")
     new_address = PostalSerializer(required=False)
-
-
-class CheckoutSerializer(PayWithSerializer, WhereToSerializer):
     email = serializers.EmailField(required=False, max_length=254, help_text="Guests only.")
     shipping_method = Id(required=False, help_text="From orders_quote. Default: the cheapest.")
     from_deposit = Money(required=False, help_text="Pay this part from the deposit.")

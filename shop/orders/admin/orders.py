@@ -17,8 +17,7 @@ from shop.core.admin_base import ReadOnly, ShopAdmin, money_column
 from shop.core.badges import status_column
 from shop.core.errors import ShopError
 from shop.core.exports import Exportable
-from shop.orders import export, funds, search
-from shop.orders.admin.actions import ADDRESS, CORRECT, FULFIL, PREPARE, SHIP, SWAP, TRACK
+from shop.orders import deliveries, export, funds, search
 from shop.orders.models import Document, Order
 
 EXPORT = "orders.export_order"
@@ -65,7 +64,6 @@ class OrderAdmin(ReadOnly, BuyersExport, ShopAdmin):
     search_help_text = _("Number, email, name or tracking number")
     actions = ["prepare_all", "export_chosen"]
     table = export.orders
-    row_actions = [SHIP, PREPARE, TRACK, CORRECT, ADDRESS, SWAP]
     page = "admin/orders/order.html"
     sum = money_column("total")
 
@@ -94,14 +92,14 @@ class OrderAdmin(ReadOnly, BuyersExport, ShopAdmin):
         return _printed(request, self.find(request, pk).documents, request.GET.get("document"))
 
     def has_fulfil_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm(FULFIL)
+        return request.user.has_perm(deliveries.FULFIL)
 
     @admin.action(description=_("Start preparing"), permissions=["fulfil"])
     def prepare_all(self, request: HttpRequest, orders: QuerySet[Order]) -> None:
-        started = 0
+        started, prepare = 0, next(each for each in self.row_actions if each.name == "prepare")
         for order in orders.filter(status=Order.Status.CONFIRMED):
             try:
-                PREPARE.perform(order, {}, request.user)
+                prepare.perform(order, {}, request.user)
                 started += 1
             except ShopError as refusal:
                 messages.error(request, f"{order}: {refusal.message}")

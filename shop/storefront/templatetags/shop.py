@@ -16,7 +16,10 @@ from django.utils import formats, timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext as _
 
+from shop import actions
 from shop.accounts.models import Address, User
+from shop.actions.inputs import Input
+from shop.actions.lines import ItemsForm
 from shop.content.models import Policy
 from shop.core import money
 from shop.deposits.models import Entry
@@ -25,11 +28,12 @@ from shop.payments import sources
 from shop.payments.gateways import Gateway
 from shop.payments.models import SavedMethod, Status
 from shop.refunds.models import Return
-from shop.storefront import layout, unsent, variants
+from shop.storefront import layout, unsent
 from shop.storefront.forms.base import postal_fields
 from shop.storefront.pages import Sheet
 
 register = template.Library()
+register.filter("offered", actions.offered)
 
 CHOICES: dict[str, list[tuple[str, Any]]] = {
     "order": [*Order.Status.choices, *Order.Outcome.choices],
@@ -116,11 +120,6 @@ def stages(status: str) -> list[tuple[str, bool, bool]]:
 @register.filter
 def is_open(request: Mapping[str, Any]) -> bool:
     return request["status"] in Return.OPEN
-
-
-@register.filter
-def can_be_cancelled(request: Mapping[str, Any]) -> bool:
-    return is_open(request) and request["status"] != Return.Status.ARRIVED
 
 
 @register.filter
@@ -259,18 +258,24 @@ def cheapest(variants: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     return {**by_price[0], "max_price": by_price[-1]["price"]}
 
 
+@register.simple_tag
+def stored_order(order: Mapping[str, Any]) -> Order:
+    """The row behind an order that the API gave. Never for values that a browser sent."""
+    return Order.objects.prefetch_related("lines").get(pk=order["id"])
+
+
 @register.filter
-def with_variants(lines: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
-    """An order's lines, each with its product's `variants` and with the `others` among them."""
-    found = variants.in_stock(line["product"] for line in lines)
-    return [
-        {
-            **line,
-            "variants": found[line["product"]],
-            "others": [each for each in found[line["product"]] if each.pk != line["variant"]],
-        }
-        for line in lines
-    ]
+def with_actions(returns: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """Returns that the API gave, each with the `actions` that its customer is offered."""
+    rows = Return.objects.in_bulk([each["id"] for each in returns])
+    return [{**each, "actions": actions.offered(rows[each["id"]])} for each in returns]
+
+
+@register.filter
+def form_for(asked: Input, order: Order) -> forms.Form:
+    form = ItemsForm(auto_id=False)
+    form.fields = asked.form_fields(order)
+    return form
 
 
 def _local(moment: datetime | str) -> datetime:

@@ -9,9 +9,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from shop.accounts.shopper import Shopper
+from shop.actions import Action, offered, registered
 from shop.core.errors import NotFound, ShopError
 from shop.orders import access, funds
-from shop.orders.changes import Actor, Change, changing
+from shop.orders.changes import Actor
+from shop.orders.models import Order
 from shop.orders.reorder import reorder as put_in_cart
 from shop.orders.reorder import restore_cart
 from shop.payments.models import Payment
@@ -20,7 +22,8 @@ from shop.representations.order_detail import RETURN_ROWS, OrderDetail
 from shop.representations.orders import OrderSerializer, OrderSummarySerializer, ReturnSerializer
 from shop.sales.models import Picture
 from shop.storefront import gateway
-from shop.storefront.forms.orders import CHANGES, FindOrderForm
+from shop.storefront.forms.changing import ChangeForm
+from shop.storefront.forms.orders import FindOrderForm
 from shop.storefront.pages import personal, sheet
 from shop.storefront.submissions import once, posted, refusals_on, remembered, submit
 
@@ -52,30 +55,23 @@ def order(request: HttpRequest, pk: int) -> HttpResponse:
     # What one person did within a minute reads as one entry.
     runs = groupby(data["history"], lambda event: (event["by"], event["created"][:16]))
     context = {"order": data, "lines": lines, "history": [list(run) for _key, run in runs]}
+    context["actions"] = offered(detail.order)
     return render(request, "storefront/order.html", context)
 
 
 @personal
 def change(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     """A form, then a review of what it would do, then the change."""
-    if name not in CHANGES:
-        raise NotFound(_("There is no such page."))
     shopper = Shopper.of(request)
     order = access.find(shopper, pk)
-    form, actor = CHANGES[name](posted(request), order), Actor.customer(shopper)
+    action, row = _action_at(name, order, request.GET.get("request"))
+    form, actor = ChangeForm(posted(request), action, order, row), Actor.customer(shopper)
     agreed, payments = request.POST.get("agreed"), funds.payments_of(order)
-    if "request" in request.GET:
-        form.initial["request"] = request.GET["request"]
-
-    def run(*, agreed: str | None = None, rehearse: bool = False) -> Change:
-        with changing(pk, actor, agreed=agreed, rehearse=rehearse) as made:
-            form.carry_out(made)
-        return made
 
     def make(_shopper: Shopper) -> Payment | None:
         """Returns the payment that the change started, if any."""
         earlier = list(payments.values_list("pk", flat=True))
-        run(agreed=agreed)
+        action.run(row, actor, form.values, agreed=agreed)
         return payments.exclude(pk__in=earlier).last()
 
     if agreed and (done := submit(request, form, make)):
@@ -86,9 +82,29 @@ def change(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     review = None
     if form.is_filled_in and "edit" not in request.POST:
         with refusals_on(form):
-            review = run(rehearse=True)
-    context = {"order": order, "form": form, "review": review}
+            review = action.run(row, actor, form.values, rehearse=True)
+    context = {
+        "order": order,
+        "action": action,
+        "form": form,
+        "review": review,
+        "intro": action.explain(row),
+        "is_offered": action.is_offered(row),
+        "here": request.path if row is order else f"{request.path}?request={row.pk}",
+    }
     return render(request, "storefront/order_change.html", context)
+
+
+def _action_at(name: str, order: Order, wanted: str | None) -> tuple[Action, Order | Return]:
+    """A return's action is at `ROUTE-return`, for the one `wanted` or else the latest it fits."""
+    for action in registered(Order):
+        if name == action.route:
+            return action, order
+    for action in registered(Return):
+        rows = [each for each in order.returns.all() if wanted in (None, str(each.pk))]
+        if name == f"{action.route}-return" and rows:
+            return action, next(filter(action.is_offered, rows), rows[0])
+    raise NotFound(_("There is no such page."))
 
 
 @personal

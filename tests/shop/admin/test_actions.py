@@ -34,7 +34,7 @@ def act(client, row, name, /, **values):
 
 
 def units(order, count):
-    return {f"line_{order.lines.get().pk}": count}
+    return {f"quantity-{order.lines.get().pk}": count}
 
 
 def test_each_action_needs_its_own_permission_and_no_get_writes(signed_in, office):
@@ -160,7 +160,7 @@ def test_a_return_is_approved_and_received_or_rejected_with_a_reason(office):
 
     act(office, kept, "approve")
     assert kept.status == "approved"
-    act(office, kept, "receive")
+    act(office, kept, "receive", **units(kept.order, 1))
     assert deposits.balance(kept.order.customer) == before + 5000
     assert kept.order.lines.get().restocked == 0
     assert act(office, refused, "reject").context["form"].errors
@@ -226,7 +226,7 @@ def test_staff_swap_a_variant_and_the_difference_is_settled(office, order):
     larger = make.variant("12.00", of=line.variant)
     assert "/do/swap/" in office.get(f"/admin/orders/order/{order.pk}/change/").text
     assert "$12.00" in office.get(f"/admin/orders/order/{order.pk}/do/swap/").text
-    act(office, order, "swap", line=line.pk, variant=larger.pk, quantity=2)
+    act(office, order, "swap", **units(order, 2), **{f"variant-{line.pk}": larger.pk})
     assert list(order.lines.values_list("variant", "quantity")) == [
         (line.variant_id, 1),
         (larger.pk, 2),

@@ -3,20 +3,23 @@ from django.core import mail
 from django.db import connection
 
 from shop.accounts.shopper import Shopper
+from shop.actions import registered
 from shop.carts.models import CartLine
 from shop.deposits import services as deposits
 from shop.jobs import services as jobs
 from shop.operations import audit
 from shop.orders import deliveries
 from shop.orders.changes import Actor, changing
+from shop.orders.models import Order
 from shop.payments import gateways
 from shop.payments.gateways import Outcome
 from shop.payments.models import Status
 from shop.refunds.models import Return
 from shop.sales.models import Variant
-from shop.storefront.forms.orders import CHANGES
 from tests.shop import factories
 from tests.shop.storefront.visitor import Visitor
+
+CHANGES = [*(action.route for action in registered(Order)), "cancel-return"]
 
 
 @pytest.fixture
