@@ -1,6 +1,7 @@
 """Turns APIs, functions, MCP servers and scripts into tools, and runs a model over them."""
 
 from agentcore.agent import Agent
+from agentcore.cancelling import finish_despite_cancel
 from agentcore.errors import (
     AgentError,
     ContentFiltered,
@@ -10,6 +11,7 @@ from agentcore.errors import (
     KeyRefused,
     ModelBusy,
     ModelError,
+    ModelSilent,
     NoModel,
     NoToolSupport,
     OutOfCredit,
@@ -34,9 +36,12 @@ from agentcore.events import (
 from agentcore.history import History, Message
 from agentcore.host import Host, Limits
 from agentcore.http import Request, Response, Sender
+from agentcore.jsontext import dumps
 from agentcore.models.diagnosis import check_model
 from agentcore.models.model import Model
 from agentcore.openapi.operation import Operation
+from agentcore.redaction import HIDDEN
+from agentcore.selection.terms import search_terms
 from agentcore.selection.toolbox import Toolbox, fetch_embedding_model, load_embedding_model
 from agentcore.sources import Skipped, Tools
 from agentcore.sources.functions import from_function, from_object, hints
@@ -45,13 +50,17 @@ from agentcore.sources.openapi import from_openapi
 from agentcore.sources.scripts import from_scripts
 from agentcore.summary import summarise
 from agentcore.terminal import converse
-from agentcore.tool import Effect, Result, Tool
+from agentcore.tool import Arguments, Effect, Result, Tool
+from agentcore.tracing.scrubbing import Scrubber
+from agentcore.tracing.telemetry import export_trace
 from agentcore.tracing.trace import Span, Trace
 
 __all__ = [
+    "HIDDEN",
     "Agent",
     "AgentError",
     "ApprovalNeeded",
+    "Arguments",
     "ContentFiltered",
     "Done",
     "Effect",
@@ -68,6 +77,7 @@ __all__ = [
     "Model",
     "ModelBusy",
     "ModelError",
+    "ModelSilent",
     "NoModel",
     "NoToolSupport",
     "Offered",
@@ -78,6 +88,7 @@ __all__ = [
     "Response",
     "Result",
     "Retrying",
+    "Scrubber",
     "Sender",
     "Skipped",
     "SourceError",
@@ -95,7 +106,10 @@ __all__ = [
     "Usage",
     "check_model",
     "converse",
+    "dumps",
+    "export_trace",
     "fetch_embedding_model",
+    "finish_despite_cancel",
     "from_function",
     "from_mcp",
     "from_object",
@@ -103,5 +117,6 @@ __all__ = [
     "from_scripts",
     "hints",
     "load_embedding_model",
+    "search_terms",
     "summarise",
 ]

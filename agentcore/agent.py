@@ -17,7 +17,7 @@ from agentcore.models.wire import Prompt
 from agentcore.selection import offer
 from agentcore.selection.toolbox import Toolbox
 from agentcore.tool import Result
-from agentcore.tracing import telemetry
+from agentcore.tracing.telemetry import export_trace
 from agentcore.tracing.trace import Trace
 from agentcore.window import window
 
@@ -117,7 +117,7 @@ class Agent:
         finally:
             trace.end()
             if trace is not self.trace:
-                telemetry.export(trace)
+                export_trace(trace)
 
     async def _loop(self, calls: Calls, verdicts: Mapping[str, Verdict]) -> AsyncGenerator[Event]:
         history, limits = self.history, self.limits

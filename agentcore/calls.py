@@ -9,10 +9,10 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from itertools import groupby
 
-from agentcore.cancelling import outlast
+from agentcore.cancelling import finish_despite_cancel
 from agentcore.errors import AgentError, Fault, InvalidCall, ToolFailed
 from agentcore.events import ApprovalNeeded, Event, Feedback, Offered, ToolCall, ToolResult
-from agentcore.history import UNKNOWN, Call, History, StartedMessage, WaitingMessage
+from agentcore.history import Call, History, StartedMessage, WaitingMessage
 from agentcore.host import Host, Limits
 from agentcore.names import FIND_TOOLS, nearest
 from agentcore.selection import offer
@@ -55,7 +55,7 @@ class Calls:
             if isinstance(verdict, Result):
                 await self._record(call["id"], self.toolbox.get(call["name"]), verdict)
             elif self.history.has_started(call["id"]):
-                await self.history.settle(call["id"], UNKNOWN)
+                await self.history.settle_unknown(call["id"])
             elif verdict is False:
                 await self.history.settle(call["id"], REFUSED)
             elif verdict is True or call["id"] not in waiting:
@@ -182,7 +182,7 @@ class Calls:
 
         yield call
         task = asyncio.create_task(run_and_record())
-        cancelled = await outlast(task)
+        cancelled = await finish_despite_cancel(task)
         yield task.result()
         if cancelled:
             raise cancelled

@@ -4,7 +4,7 @@ import asyncio
 from typing import Any
 
 
-async def outlast(task: asyncio.Future[Any]) -> asyncio.CancelledError | None:
+async def finish_despite_cancel(task: asyncio.Future[Any]) -> asyncio.CancelledError | None:
     """Wait for `task` however often the caller is cancelled. Raise what this returns."""
     cancelled = None
     while not task.done():

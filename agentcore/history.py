@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, Literal, NotRequired, TypedDict
 
-from agentcore.cancelling import outlast
+from agentcore.cancelling import finish_despite_cancel
 from agentcore.summary import RESULT_BYTES, summarise
 from agentcore.tool import Arguments, Result, Tool
 
@@ -115,7 +115,7 @@ class History:
         self.messages.append(message)
         if self._save:
             saving = asyncio.ensure_future(self._save(message))
-            cancelled = await outlast(saving)
+            cancelled = await finish_despite_cancel(saving)
             saving.result()
             if cancelled:
                 raise cancelled
@@ -154,6 +154,10 @@ class History:
         if offer:
             message["offer"] = offer
         await self.add(message)
+
+    async def settle_unknown(self, call_id: str) -> None:
+        """Say that a call was interrupted, and may or may not have happened."""
+        await self.settle(call_id, UNKNOWN)
 
     async def withdraw(self, reason: str = WITHDRAWN) -> None:
         """Give every open call a result that says it was not run, or that nobody knows."""

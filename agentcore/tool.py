@@ -1,24 +1,20 @@
 """The one type that every source makes and the loop calls."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from agentcore.arguments import Checker
 from agentcore.errors import Fault, InvalidCall
 from agentcore.http import Sender
 from agentcore.jsontext import dumps
+from agentcore.openapi.operation import Operation
 from agentcore.redaction import HIDDEN, mask, mask_answer, names_a_secret
 from agentcore.schemas import Schema
 from agentcore.schemas.folding import for_model, for_reader
-
-if TYPE_CHECKING:
-    from agentcore.openapi.operation import Operation
 
 Arguments = dict[str, Any]
 
@@ -100,6 +96,11 @@ class Tool:
     def parameters(self) -> Schema:
         """The JSON Schema that a model gets: no references, and folded if it is large."""
         return for_model(self.schema)
+
+    @cached_property
+    def inputs(self) -> Schema:
+        """The JSON Schema of the arguments for a person's form: no references, and not folded."""
+        return for_reader(self.schema)
 
     @cached_property
     def returns(self) -> Schema | None:

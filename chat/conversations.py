@@ -15,10 +15,8 @@ from django.utils.module_loading import import_string
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
+from agentcore import Limits, Message, dumps
 from agentcore.drf import guest_id
-from agentcore.history import Message
-from agentcore.host import Limits
-from agentcore.jsontext import size
 from chat.budgets import alerts, reservations
 from chat.conf import config
 from chat.core.errors import Gone, NotFound
@@ -102,7 +100,7 @@ def claim(request: HttpRequest | None, user: Any, **kwargs: Any) -> None:
 def record(conversation: Conversation, frame: Frame) -> Frame:
     """Add a frame to the transcript, and give it back with its place there as `seq`."""
     kept = _small_enough(frame)
-    weight = max(size(kept), LEAST_ENTRY_BYTES)
+    weight = max(len(dumps(kept).encode()), LEAST_ENTRY_BYTES)
     changes = {"size": F("size") + weight, "updated": timezone.now()}
     if not conversation.title and (words := frame.get("text") or frame.get("title")):
         changes["title"] = conversation.title = Truncator(" ".join(words.split())).chars(80)[:80]

@@ -2,7 +2,7 @@
 
 import logging
 
-from agentcore.errors import ModelError, NoModel
+from agentcore import ModelError, NoModel
 from chat.core import runtime
 
 logger = logging.getLogger(__name__)

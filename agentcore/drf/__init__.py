@@ -1,6 +1,7 @@
 """A Django REST framework site as tools, called in-process as one of its users."""
 
 from agentcore.drf.caller import Caller
+from agentcore.drf.checks import schema_warnings
 from agentcore.drf.handler import MiddlewareRefused, run_as_view, send, sender
 from agentcore.drf.identity import (
     IdentityChanged,
@@ -9,7 +10,7 @@ from agentcore.drf.identity import (
     identity_of,
     require_identity,
 )
-from agentcore.drf.pool import Pool, keeping_its_place
+from agentcore.drf.pool import Pool
 from agentcore.drf.site import Site
 
 __all__ = [
@@ -21,9 +22,9 @@ __all__ = [
     "authenticated",
     "guest_id",
     "identity_of",
-    "keeping_its_place",
     "require_identity",
     "run_as_view",
+    "schema_warnings",
     "send",
     "sender",
 ]

@@ -4,11 +4,13 @@ import functools
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from django.core.handlers.base import BaseHandler
+from django.contrib.auth.decorators import login_not_required
+from django.core.handlers.wsgi import WSGIHandler
 from django.core.signals import request_started, setting_changed
+from django.db import connections, transaction
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.urls import set_script_prefix
+from django.urls import ResolverMatch, set_script_prefix
 
 from agentcore.drf.caller import Caller
 from agentcore.drf.identity import require_identity
@@ -19,24 +21,33 @@ from agentcore.http import Request, Response, Sender
 T = TypeVar("T")
 
 MAX_RESPONSE_BYTES = 16 * 1024 * 1024
+_BEFORE_VIEW = "agentcore.before_view"
 
 
 class MiddlewareRefused(AgentError):
     """The site's middleware answered before any view could: a wrong host, say."""
 
 
-class _Handler(BaseHandler):
-    def _get_response(self, request: HttpRequest) -> HttpResponseBase:
-        """Past the middleware, give the request's maker a word before the view."""
-        answer = request.META.pop("agentcore.before_view", lambda _: None)(request)
-        return answer or super()._get_response(request)  # type: ignore[misc,no-any-return]
+class _Handler(WSGIHandler):
+    def resolve_request(self, request: HttpRequest) -> ResolverMatch:
+        """Past the middleware, let the request's maker decide whether its view runs."""
+        if request.META.pop(_BEFORE_VIEW, lambda _: True)(request):
+            return super().resolve_request(request)
+        request.resolver_match = ResolverMatch(_no_view, (), {})
+        return request.resolver_match
+
+
+@login_not_required
+def _no_view(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(status=204)
 
 
 @functools.cache
 def _handler() -> _Handler:
-    handler = _Handler()
-    handler.load_middleware()
-    return handler
+    # Under ATOMIC_REQUESTS, even an empty view would queue for SQLite's write lock.
+    for alias in connections:
+        transaction.non_atomic_requests(alias)(_no_view)
+    return _Handler()
 
 
 @receiver(setting_changed)
@@ -45,19 +56,19 @@ def _forget_handler(**kwargs: Any) -> None:
 
 
 def _respond(
-    caller: Caller, request: HttpRequest, before_view: Callable[[HttpRequest], HttpResponse | None]
+    caller: Caller, request: HttpRequest, before_view: Callable[[HttpRequest], bool]
 ) -> HttpResponseBase:
     failures: list[Exception] = []
 
-    def guarded(request: HttpRequest) -> HttpResponse | None:
+    def guarded(request: HttpRequest) -> bool:
         # Left to rise, an exception would become an error page on its way out.
         try:
             return before_view(request)
         except Exception as failure:
             failures.append(failure)
-            return HttpResponse(status=204)
+            return False
 
-    request.META["agentcore.before_view"] = guarded
+    request.META[_BEFORE_VIEW] = guarded
     set_script_prefix(caller.root_path or "/")
     response = _handler().get_response(request)
     caller.keep(response.cookies)
@@ -69,9 +80,10 @@ def _respond(
 def send(caller: Caller, outgoing: Request) -> Response:
     """Make one request as the caller. The API's own permissions and throttles decide it."""
 
-    def check_identity(request: HttpRequest) -> None:
+    def check_identity(request: HttpRequest) -> bool:
         if caller.identity is not None:
             require_identity(request, caller.identity)
+        return True
 
     request = caller.request(outgoing.method, outgoing.target, outgoing.headers, outgoing.body)
     request_started.send(sender=_Handler, environ=request.environ)
@@ -102,9 +114,9 @@ def run_as_view(caller: Caller, view: Callable[[HttpRequest], T]) -> T:
     """Run `view` where a view of the site would run, with the caller's session and language."""
     seen: list[T] = []
 
-    def in_place_of_the_view(request: HttpRequest) -> HttpResponse:
+    def in_place_of_the_view(request: HttpRequest) -> bool:
         seen.append(view(request))
-        return HttpResponse(status=204)
+        return False
 
     response = _respond(caller, caller.request(), in_place_of_the_view)
     if not seen:

@@ -1,9 +1,7 @@
 """A DRF site's own schema as tools, and which of them a given person may use."""
 
 import contextlib
-import copy
 import dataclasses
-import functools
 import logging
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -103,10 +101,6 @@ class Site:
         """
         signed_in: dict[tuple[type, ...], Request] = {}
 
-        @functools.cache
-        def as_sent(kind: tuple[type, ...], method: str) -> Request:
-            return _with_method(signed_in[kind], method)
-
         def permits(operation: Operation) -> bool:
             callbacks = self.views_of(operation)
             if len(callbacks) != 1:
@@ -116,7 +110,7 @@ class Site:
             try:
                 if kind not in signed_in:
                     signed_in[kind] = authenticated(request, view.get_authenticators())
-                view.request = as_sent(kind, operation.method)
+                view.request = clone_request(signed_in[kind], operation.method)
                 view.check_permissions(view.request)
             except (APIException, Http404, PermissionDenied):
                 return False
@@ -155,7 +149,6 @@ def _held_to_its_view(tool: Tool, views: Views) -> Tool:
     return dataclasses.replace(tool, run=run)
 
 
-@functools.cache
 def _route(method: str, path: str) -> tuple[str, str]:
     # The schema renames path parameters: `{pk}` becomes `{id}`.
     return method, re.sub(r"\{[^}]*\}", "{}", path)
@@ -167,13 +160,6 @@ def _instance(callback: Any, method: str) -> Any:
     if actions := getattr(callback, "actions", None):
         view.action_map, view.action = actions, actions.get(method.lower())
     return view
-
-
-def _with_method(request: Request, method: str) -> Request:
-    clone = clone_request(request, method)
-    clone._request = copy.copy(request._request)
-    clone._request.method = method
-    return clone
 
 
 def _about_credentials(tool: Tool) -> str:

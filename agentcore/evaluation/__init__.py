@@ -8,7 +8,7 @@ from agentcore.evaluation.report import Report
 from agentcore.evaluation.scenarios import to_yaml
 from agentcore.evaluation.setups import Price, Setup
 from agentcore.evaluation.sheets import fits_a_row, to_csv
-from agentcore.evaluation.subjects import Session, Subject, ToolboxSubject
+from agentcore.evaluation.subjects import Session, Subject, ToolboxSubject, Watcher
 from agentcore.evaluation.trials import Trial, evaluate, evaluate_selection, judge_answers
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "ToolboxSubject",
     "Trial",
     "Turn",
+    "Watcher",
     "evaluate",
     "evaluate_selection",
     "fits_a_row",

@@ -1,22 +1,17 @@
-"""Carries requests over the network, and turns any sender's response into a result."""
+"""Carries requests over the network, and fetches documents."""
 
 from __future__ import annotations
 
 import asyncio
-from email.message import Message
 from functools import cache
 from typing import TYPE_CHECKING
 from urllib.parse import urlencode, urljoin, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
-from pydantic_core import from_json
-
 from agentcore.errors import SourceError
 from agentcore.http import Request, Response
-from agentcore.jsontext import json_or_text
 from agentcore.loop_local import LoopLocal
 from agentcore.openapi.credentials import Credentials
-from agentcore.tool import Result
 
 if TYPE_CHECKING:
     import ssl
@@ -102,12 +97,6 @@ class HttpSender:
         return httpx2.AsyncHTTPTransport(verify=_tls(), proxy=proxy)
 
 
-def result_of(response: Response) -> Result:
-    headers = {name.lower(): value for name, value in response.headers.items()}
-    data = _decode(response.body, headers.get("content-type", "")) if response.body else None
-    return Result(200 <= response.status < 300, data, response.status, headers)
-
-
 def download(url: str, headers: Mapping[str, str]) -> bytes:
     """A document from the web. With `headers`, redirects must stay within its origin."""
     import httpx2
@@ -144,21 +133,6 @@ def _redirect(url: str, status: int, headers: Mapping[str, str]) -> str:
         return ""
     target = urljoin(url, headers["location"])
     return target if origin(target) == origin(url) else ""
-
-
-def _decode(body: bytes, content_type: str) -> object:
-    header = Message()
-    header["Content-Type"] = content_type
-    try:
-        text = body.decode(header.get_content_charset() or "utf-8-sig")
-    except (UnicodeDecodeError, LookupError):
-        return {"content_type": content_type, "bytes": len(body)}
-    if "json" not in content_type:
-        return json_or_text(text)
-    try:
-        return from_json(text, allow_inf_nan=False)
-    except ValueError:
-        return text
 
 
 @cache

@@ -11,17 +11,19 @@ from functools import cache
 from itertools import islice
 
 from agentcore.schemas import Schema, alternatives, types_of
-from agentcore.selection.keywords import terms
+from agentcore.selection.terms import search_terms
 from agentcore.tool import Effect, Tool
 
 Suppliers = dict[int, float]
 """Rows of tools, each with how good a source of one id it is, from 0 to 1."""
 
-_IDS = frozenset(terms("id ids uuid pk slug sku code key"))
+_IDS = frozenset(search_terms("id ids uuid pk slug sku code key"))
 _ID_FIELDS = frozenset({"id", "pk", "uuid", "slug", "code", "_id"})
-_SEARCHING = frozenset(terms("search find lookup query"))
-_LISTING = _SEARCHING | frozenset(terms("list all"))
-_VERBS = _LISTING | frozenset(terms("get retrieve read fetch show create add update delete by"))
+_SEARCHING = frozenset(search_terms("search find lookup query"))
+_LISTING = _SEARCHING | frozenset(search_terms("list all"))
+_VERBS = _LISTING | frozenset(
+    search_terms("get retrieve read fetch show create add update delete by")
+)
 _TEXT_ARGUMENTS = frozenset({"q", "query", "search", "keyword", "keywords", "term", "text"})
 
 _SEARCH, _OWN_COLLECTION, _LIST, _NESTED, _MAKER = 1.0, 0.9, 0.7, 0.4, 0.3
@@ -96,7 +98,7 @@ def result_fields(tool: Tool) -> dict[str, list[Schema]]:
 def _searches_within(tools: Sequence[Tool], suppliers: Suppliers, path: str) -> Suppliers:
     def is_near(tool: Tool) -> bool:
         route = _route(tool.operation.path) if tool.operation else ""
-        return route.startswith(path) or not _SEARCHING.isdisjoint(terms(route))
+        return route.startswith(path) or not _SEARCHING.isdisjoint(search_terms(route))
 
     return {row: q for row, q in suppliers.items() if q == _SEARCH and is_near(tools[row])}
 
@@ -108,13 +110,13 @@ def _needs(tool: Tool) -> Iterator[tuple[str, str]]:
     for placeholder in re.finditer(r"\{([^}]+)\}", tool.operation.path) if tool.operation else ():
         in_path.append(placeholder[1])
         collection = _route(placeholder.string[: placeholder.start()])
-        nouns = [term for term in terms(placeholder[1]) if term not in _IDS]
-        is_id = not _IDS.isdisjoint(terms(placeholder[1]))
-        noun = (nouns if is_id and nouns else terms(collection.replace("{}", "")))[-1:]
+        nouns = [term for term in search_terms(placeholder[1]) if term not in _IDS]
+        is_id = not _IDS.isdisjoint(search_terms(placeholder[1]))
+        noun = (nouns if is_id and nouns else search_terms(collection.replace("{}", "")))[-1:]
         if noun and "enum" not in fields.get(placeholder[1], {}):
             yield noun[0], collection
     for name in tool.schema.get("required", ()):
-        if name in in_path or not (parts := terms(name)):
+        if name in in_path or not (parts := search_terms(name)):
             continue
         shapes = alternatives(fields.get(name, {}), defs)
         if parts[-1] in _IDS:
@@ -131,7 +133,7 @@ def _supplies(tool: Tool) -> Iterator[tuple[str, float]]:
         yield _subject(tool), _MAKER
     if tool.effect is Effect.READ:
         for name, shapes in result_fields(tool).items():
-            if (parts := terms(name)) and any(_has_id(shape) for shape in shapes):
+            if (parts := search_terms(name)) and any(_has_id(shape) for shape in shapes):
                 yield parts[-1], _NESTED
 
 
@@ -140,7 +142,9 @@ def _lists(tool: Tool) -> bool:
     operation = tool.operation
     if operation and (operation.path.rstrip("/").endswith("}") or operation.method == "DELETE"):
         return False
-    says_so = not _LISTING.isdisjoint([*terms(tool.name), *terms(tool.description)[:1]])
+    says_so = not _LISTING.isdisjoint(
+        [*search_terms(tool.name), *search_terms(tool.description)[:1]]
+    )
     if says_so or tool.effect is not Effect.READ:
         return says_so and (tool.effect is Effect.READ or operation is not None)
     returns = tool.load_returns()
@@ -158,7 +162,7 @@ def _lists(tool: Tool) -> bool:
 
 def _searches(tool: Tool) -> bool:
     takes_words = not _TEXT_ARGUMENTS.isdisjoint(tool.schema.get("properties", ()))
-    return bool(tool.text) or takes_words or not _SEARCHING.isdisjoint(terms(tool.name))
+    return bool(tool.text) or takes_words or not _SEARCHING.isdisjoint(search_terms(tool.name))
 
 
 def _reads_one(tool: Tool) -> bool:
@@ -174,7 +178,7 @@ def _subject(tool: Tool) -> str:
     """What a tool is about: the last noun of its path, or of its name."""
     text = _route(tool.operation.path) if tool.operation else tool.name
     text = re.split(r"[_/-]by[_/-]|By[A-Z]", text)[0]
-    return next((term for term in reversed(terms(text)) if term not in _VERBS), "")
+    return next((term for term in reversed(search_terms(text)) if term not in _VERBS), "")
 
 
 def _route(path: str) -> str:

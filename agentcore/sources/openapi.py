@@ -3,17 +3,21 @@
 import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from email.message import Message
 from functools import cache, partial
 from typing import Any
 from urllib.parse import urlsplit
 
+from pydantic_core import from_json
+
 from agentcore import names
 from agentcore.errors import SourceError
-from agentcore.http import Sender
+from agentcore.http import Response, Sender
+from agentcore.jsontext import json_or_text
 from agentcore.openapi.credentials import Credentials
 from agentcore.openapi.document import Document, Source, as_map, operations_of
 from agentcore.openapi.operation import Operation
-from agentcore.openapi.sending import HttpSender, Undelivered, origin, result_of
+from agentcore.openapi.sending import HttpSender, Undelivered, origin
 from agentcore.sources import HIDDEN, Skipped, Tools, check_overrides, hinted
 from agentcore.tool import Arguments, Effect, Result, Tool
 
@@ -105,9 +109,30 @@ async def _run(
     headers: Mapping[str, str],
 ) -> Result:
     try:
-        return result_of(await (send or default)(operation.request(arguments, headers)))
+        return _result_of(await (send or default)(operation.request(arguments, headers)))
     except Undelivered as error:
         return Result(ok=False, data=str(error))
+
+
+def _result_of(response: Response) -> Result:
+    headers = {name.lower(): value for name, value in response.headers.items()}
+    data = _decode(response.body, headers.get("content-type", "")) if response.body else None
+    return Result(200 <= response.status < 300, data, response.status, headers)
+
+
+def _decode(body: bytes, content_type: str) -> object:
+    header = Message()
+    header["Content-Type"] = content_type
+    try:
+        text = body.decode(header.get_content_charset() or "utf-8-sig")
+    except (UnicodeDecodeError, LookupError):
+        return {"content_type": content_type, "bytes": len(body)}
+    if "json" not in content_type:
+        return json_or_text(text)
+    try:
+        return from_json(text, allow_inf_nan=False)
+    except ValueError:
+        return text
 
 
 def _operations(

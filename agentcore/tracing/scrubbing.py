@@ -41,13 +41,12 @@ _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _CARD = re.compile(r"(?<![\w-])[2-6](?:[ -]?\d){14,15}(?![\w-])")
 
 
-def environment_secrets() -> list[str]:
-    return [os.environ[name] for name in os.environ if _SECRET_VARIABLE.search(name)]
-
-
 class Scrubber:
+    """Hides `secrets`, those in the environment's variables, and what looks like one."""
+
     def __init__(self, secrets: Iterable[str] = ()) -> None:
-        known = {secret.strip() for secret in secrets}
+        ambient = [os.environ[name] for name in os.environ if _SECRET_VARIABLE.search(name)]
+        known = {secret.strip() for secret in (*secrets, *ambient)}
         self._known = sorted((s for s in known if len(s) >= _SHORTEST), key=len, reverse=True)
 
     def span(self, span: Span, limit: int = RESULT_BYTES) -> Span:

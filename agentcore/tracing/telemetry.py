@@ -10,8 +10,8 @@ from opentelemetry import trace as otel
 from opentelemetry.context import Context
 
 from agentcore.jsontext import dumps
-from agentcore.tracing.scrubbing import Scrubber, environment_secrets
-from agentcore.tracing.trace import STOPPED, Span, Trace
+from agentcore.tracing.scrubbing import Scrubber
+from agentcore.tracing.trace import Span, Trace
 
 log = logging.getLogger("agentcore")
 
@@ -29,12 +29,12 @@ _ATTRIBUTES = {
 }
 
 
-def export(trace: Trace, secrets: Iterable[str] = ()) -> None:
+def export_trace(trace: Trace, secrets: Iterable[str] = ()) -> None:
     """Does nothing unless OpenTelemetry is set up. It never waits for a collector, or raises."""
     try:
         if provider := _provider():
             wants_content = _setting(_CAPTURE) in ("true", "span_only", "span_and_event")
-            scrubber = Scrubber([*secrets, *environment_secrets()]) if wants_content else None
+            scrubber = Scrubber(secrets) if wants_content else None
             _Replay(provider.get_tracer("agentcore"), trace, scrubber).send()
     except Exception:
         log.exception("A trace could not be given to OpenTelemetry.")
@@ -142,8 +142,8 @@ class _Replay:
         attributes = {
             "gen_ai.operation.name": operation,
             "gen_ai.conversation.id": self.trace.conversation,
-            "error.type": "" if span.error == STOPPED else span.error,
-            **_attributes({**span.facts, STOPPED: span.error == STOPPED or ""}),
+            "error.type": "" if span.error == Span.STOPPED else span.error,
+            **_attributes({**span.facts, "stopped": span.error == Span.STOPPED or ""}),
             **own,
         }
         started = self.tracer.start_span(

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from agentcore import events
 from agentcore.errors import AgentError, ModelError
@@ -13,13 +13,15 @@ from agentcore.events import Usage
 from agentcore.tool import Arguments, Result, Tool
 
 MOST_SPANS = 100
-STOPPED = "stopped"
 
 Kind = Literal["offer", "request", "call", "preview", "fault", "approval", "form", "turn"]
 
 
 @dataclass(slots=True)
 class Span:
+    STOPPED: ClassVar = "stopped"
+    """The `error` of a step that was cancelled."""
+
     kind: Kind
     name: str
     """The tool or the model."""
@@ -35,7 +37,7 @@ class Span:
 
     def fail(self, error: BaseException) -> None:
         if isinstance(error, asyncio.CancelledError | GeneratorExit):
-            self.error = STOPPED
+            self.error = self.STOPPED
         elif isinstance(error, ModelError):
             self.error = f"model_{error.fault}"
         else:

@@ -11,9 +11,8 @@ from django.dispatch import receiver
 from django.urls import get_script_prefix, reverse
 from django.utils.module_loading import import_string
 
-from agentcore import Model
+from agentcore import Effect, Model, Tool
 from agentcore.drf import Pool, Site
-from agentcore.tool import Effect, Tool
 from chat.conf import config
 from chat.core import wording
 

@@ -5,7 +5,7 @@ import dataclasses
 from django.conf import settings
 from django.utils import translation
 
-from agentcore.tool import Tool
+from agentcore import Tool
 
 CONTEXT = "API"
 

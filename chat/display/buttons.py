@@ -6,7 +6,7 @@ from typing import Any, Literal
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from agentcore.jsontext import dumps
+from agentcore import dumps
 
 
 def button(

@@ -12,11 +12,10 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
-from agentcore import Toolbox
-from agentcore.tool import Arguments, Effect, Result, Tool
+from agentcore import Arguments, Effect, Result, Tool, Toolbox
 from chat.core import runtime
 from chat.core.visitors import Visitor
-from chat.display import failures, forms, shapes
+from chat.display import failures, shapes
 from chat.display.buttons import button
 from chat.display.drawing import NOTHING, Drawing
 from chat.models import Approval
@@ -54,7 +53,7 @@ def approval(
     if preview and previewer:
         shown = _designed(previewer, preview.data, approving=True)
         shown = shown or Drawing(host, whole=True).draw(preview.data, previewer.returns)
-    arguments = Drawing(host, whole=True).draw(given, forms.schema_of(tool))
+    arguments = Drawing(host, whole=True).draw(given, tool.inputs)
     return render_to_string(
         "chat/approval.html",
         {

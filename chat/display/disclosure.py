@@ -7,8 +7,7 @@ from django.utils.text import get_text_list
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from agentcore import Model
-from agentcore.errors import ModelError
+from agentcore import Model, ModelError
 from chat.conf import config
 from chat.core import runtime
 

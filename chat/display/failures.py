@@ -7,7 +7,7 @@ from typing import Any
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-from agentcore.tool import Result
+from agentcore import Result
 from chat.display import shapes
 
 _SENTENCE_KEYS = ("detail", "message", "msg", "error_description", "title")

@@ -1,6 +1,5 @@
 """A form for any tool, drawn from the schema of its arguments."""
 
-import functools
 import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,10 +8,7 @@ from typing import Any
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
-from agentcore.jsontext import dumps
-from agentcore.redaction import HIDDEN
-from agentcore.schemas.folding import for_reader
-from agentcore.tool import Arguments, Effect, Tool
+from agentcore import HIDDEN, Arguments, Effect, Tool, dumps
 from chat.core.wording import worded
 from chat.display import decimals, shapes
 from chat.display.shapes import Schema
@@ -49,16 +45,11 @@ class Field:
     blank_row: "Field | None" = None
 
 
-@functools.lru_cache(maxsize=1024)
-def schema_of(tool: Tool) -> Schema:
-    return for_reader(tool.schema)
-
-
 def render(
     tool: Tool, values: Arguments, faults: Mapping[str, str], choices: Mapping[str, Options]
 ) -> str:
     builder = _Builder(dict(faults), choices, tool.is_secret)
-    fields = builder.children("", schema_of(tool), tool.hide_secrets(values), True)
+    fields = builder.children("", tool.inputs, tool.hide_secrets(values), True)
     in_view = [each for each in fields if each.required or each.error or each.name in values]
     if not in_view or len(fields) <= FIELDS_IN_VIEW:
         in_view = fields[:FIELDS_IN_VIEW]

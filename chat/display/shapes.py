@@ -6,7 +6,7 @@ from typing import Any
 import inflection
 from django.utils.text import Truncator
 
-from agentcore.tool import Tool
+from agentcore import Tool
 from chat.core.wording import worded
 
 Schema = dict[str, Any]

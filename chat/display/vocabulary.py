@@ -5,15 +5,15 @@ from typing import Any
 
 from django.utils import translation
 
-from agentcore.tool import Tool
-from chat.display import forms, shapes
+from agentcore import Tool
+from chat.display import shapes
 
 
 def of(tool: Tool) -> set[str]:
     """The title and approval button, the form's labels and help, and a drawn result's labels."""
     with translation.override(None):
         words = {tool.title, tool.hints.get("approve", "")}
-        words.update(_within(forms.schema_of(tool), in_form=True))
+        words.update(_within(tool.inputs, in_form=True))
         if not tool.card:
             words.update(_within(tool.returns, in_form=False))
         path = tool.operation.path if tool.operation else ""

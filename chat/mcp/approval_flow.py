@@ -9,9 +9,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from agentcore.errors import InvalidCall
-from agentcore.summary import summarise
-from agentcore.tool import Arguments, Result, Tool
+from agentcore import Arguments, InvalidCall, Result, Tool, summarise
 from chat.core import runtime
 from chat.mcp import approval_requests
 from chat.mcp.assistant import Assistant

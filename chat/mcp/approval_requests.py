@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agentcore.tool import Arguments, Tool
+from agentcore import Arguments, Tool
 from chat import conversations
 from chat.budgets import rates
 from chat.conf import config

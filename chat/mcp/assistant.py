@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from django.urls import get_script_prefix, reverse
 from django.utils.translation import gettext as _
 
-from agentcore import Toolbox
+from agentcore import Arguments, Effect, Result, Tool, Toolbox
 from agentcore.drf import Caller, sender
-from agentcore.tool import Arguments, Effect, Result, Tool
 from chat.core import runtime, visitors
 from chat.core.errors import SignInNeeded
 from chat.core.visitors import Visitor

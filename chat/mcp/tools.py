@@ -11,11 +11,17 @@ from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from pydantic import Field
 
-from agentcore import Toolbox, from_function
+from agentcore import (
+    Arguments,
+    Effect,
+    InvalidCall,
+    Result,
+    Tool,
+    Toolbox,
+    from_function,
+    summarise,
+)
 from agentcore.drf import IdentityChanged
-from agentcore.errors import InvalidCall
-from agentcore.summary import summarise
-from agentcore.tool import Arguments, Effect, Result, Tool
 from chat.conf import config
 from chat.core import runtime
 from chat.core.errors import Refusal

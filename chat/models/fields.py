@@ -3,7 +3,7 @@ from typing import Any
 
 from django.db import models
 
-from agentcore.jsontext import dumps
+from agentcore import dumps
 
 
 class ExactJSONField(models.TextField):

@@ -1,19 +1,14 @@
 """`{% clerk_widget %}` for pages, and buttons for cards."""
 
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 from django import template
-from django.core.signals import setting_changed
-from django.dispatch import receiver
 from django.shortcuts import resolve_url
-from django.template.loader import get_template, render_to_string
-from django.templatetags.static import static
+from django.template.loader import render_to_string
 from django.urls import get_script_prefix
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
-from django.utils.translation import get_language
 
 from chat.conf import config
 from chat.core import persona
@@ -23,38 +18,20 @@ from chat.display.submissions import nest
 
 register = template.Library()
 
-WIDGET = "chat/widget.html"
-
 
 @register.simple_tag
 def clerk_widget(staff: bool = False, page: str = "") -> SafeString:
     """The chat. `page` tells the model what the visitor is looking at, in place of the title."""
-    # A template is loaded anew when it is edited, and a storage may sign its addresses.
-    version = get_language(), get_template(WIDGET).template, static("chat/widget.js")  # type: ignore[attr-defined]
-    socket = f"{get_script_prefix()}ws/chat/"
-    return _widget(bool(staff), str(page), persona.current(), disclosure.text(), socket, version)
-
-
-@lru_cache(maxsize=16)
-def _widget(
-    staff: bool, page: str, who: persona.Persona, told: str, socket: str, _version: object
-) -> SafeString:
-    """It is on every page and the same for every visitor, so it is drawn once."""
     clerk = config()
     context = {
-        "clerk": replace(clerk, **who._asdict()),
+        "clerk": replace(clerk, **persona.current()._asdict()),
         "staff": staff,
-        "disclosure": told,
+        "disclosure": disclosure.text(),
         "page": page,
-        "socket": socket,
+        "socket": f"{get_script_prefix()}ws/chat/",
         "starters": [_starter(**s) for s in (clerk.staff_starters if staff else clerk.starters)],
     }
-    return render_to_string(WIDGET, context)
-
-
-@receiver(setting_changed)
-def _forget(**kwargs: Any) -> None:
-    _widget.cache_clear()
+    return render_to_string("chat/widget.html", context)
 
 
 # The underscores leave `label` and `tool` free as names of a tool's arguments.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from agentcore.redaction import HIDDEN
+from agentcore import HIDDEN
 
 ANY_TEXT = {"$contains": ""}
 _PLACEHOLDER = re.compile(r"\[[a-z0-9 ]+\]|…|someone@example\.com")

@@ -10,11 +10,7 @@ from django.utils import timezone
 from django.utils.text import Truncator
 
 import agentcore
-from agentcore import Span
-from agentcore.jsontext import size
-from agentcore.summary import RESULT_BYTES
-from agentcore.tracing.scrubbing import Scrubber
-from agentcore.tracing.trace import STOPPED
+from agentcore import Limits, Scrubber, Span, dumps
 from chat.budgets import costs
 from chat.conf import config
 from chat.models import Conversation, Trace
@@ -76,7 +72,7 @@ def outcome_of(trace: agentcore.Trace) -> Trace.Outcome:
     """A fault that the model went on to correct is no failure. One that it left is."""
     if trace.turn.error:
         endings = {
-            STOPPED: Outcome.STOPPED,
+            Span.STOPPED: Outcome.STOPPED,
             REFUSED: Outcome.REFUSED,
             UNFINISHED: Outcome.UNFINISHED,
         }
@@ -94,9 +90,9 @@ def outcome_of(trace: agentcore.Trace) -> Trace.Outcome:
 def record_of(trace: agentcore.Trace, scrubber: Scrubber) -> dict[str, Any]:
     """As much of each span as lets the whole stay within `MOST_BYTES`."""
     record = {"turn": _plain(scrubber.span(trace.turn)), "dropped": trace.dropped}
-    for limit in (RESULT_BYTES, 1_000, 200):
+    for limit in (Limits().result_bytes, 1_000, 200):
         spans = [_plain(scrubber.span(span, limit)) for span in trace.spans]
-        if size(whole := {**record, "spans": spans}) <= MOST_BYTES:
+        if len(dumps(whole := {**record, "spans": spans}).encode()) <= MOST_BYTES:
             return whole
     bare = (replace(span, content={}, facts=_numbers(span)) for span in trace.spans)
     return {**record, "spans": [_plain(scrubber.span(span)) for span in bare]}

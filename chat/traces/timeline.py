@@ -10,7 +10,6 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agentcore import Span
-from agentcore.tracing.trace import STOPPED
 from chat.models import Approval, Trace
 from chat.traces import keeping
 
@@ -38,7 +37,7 @@ LIMITS = {
     "limit_time": gettext_lazy("The turn ran out of time."),
     "limit_tokens": gettext_lazy("The turn ran out of tokens."),
     "limit_length": gettext_lazy("The reply was cut at its length limit."),
-    STOPPED: gettext_lazy("The person stopped the turn, or left."),
+    Span.STOPPED: gettext_lazy("The person stopped the turn, or left."),
     keeping.UNFINISHED: gettext_lazy("The turn is still running, or its process died."),
     "budget": gettext_lazy("A daily allowance or the monthly cap had no room for the request."),
 }
@@ -76,7 +75,7 @@ class Row:
 
     @property
     def failed(self) -> bool:
-        return self.span.error not in ("", STOPPED)
+        return self.span.error not in ("", Span.STOPPED)
 
 
 def rows(trace: Trace) -> list[Row]:
@@ -127,7 +126,7 @@ def _title(span: Span) -> str:
 
 def _notes(span: Span) -> list[str]:
     facts, notes = span.facts, []
-    if span.error == STOPPED:
+    if span.error == Span.STOPPED:
         notes.append(_("stopped"))
     if facts.get("input_tokens"):
         names = ("input_tokens", "cached_tokens", "output_tokens")

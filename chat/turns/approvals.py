@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agentcore.tool import Arguments, Result, Tool
+from agentcore import Arguments, Result, Tool
 from chat import conversations
 from chat.conf import config
 from chat.conversations import Frame

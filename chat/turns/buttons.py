@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping
 
-from agentcore.errors import InvalidCall
-from agentcore.events import Feedback
-from agentcore.tool import Arguments, Effect, Tool
+from agentcore import Arguments, Effect, Feedback, InvalidCall, Tool
 from chat.core import runtime
 from chat.display import cards, failures, forms, submissions
 from chat.turns import choices, frames
@@ -15,7 +13,7 @@ async def press(turn: Turn, frame: frames.Call) -> None:
     tool = turn.tool(frame.tool)
     given = {
         **(frame.arguments or {}),
-        **submissions.nest(frame.fields or [], forms.schema_of(tool)),
+        **submissions.nest(frame.fields or [], tool.inputs),
     }
     if frame.type == "form":
         if frame.layout and (html := await runtime.records.run(cards.form, frame.layout, given)):

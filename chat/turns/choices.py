@@ -5,7 +5,7 @@ from typing import Any
 
 import inflection
 
-from agentcore.tool import Effect, Result, Tool
+from agentcore import Effect, Result, Tool
 from chat.display import forms, shapes
 from chat.turns.turn import Turn
 
@@ -31,7 +31,7 @@ async def _look_up(turn: Turn, source: Tool) -> Result:
 def sources(turn: Turn, tool: Tool) -> dict[str, Tool]:
     return {
         name: source
-        for name, schema in forms.schema_of(tool).get("properties", {}).items()
+        for name, schema in tool.inputs.get("properties", {}).items()
         if (source := _source(turn, tool, name, shapes.plain(schema)))
     }
 

@@ -4,8 +4,8 @@ import asyncio
 
 from django.utils.translation import gettext as _
 
+from agentcore import ModelError
 from agentcore.drf import run_as_view
-from agentcore.errors import ModelError
 from chat.budgets import rates
 from chat.core import runtime, visitors
 from chat.core.errors import BudgetSpent

@@ -5,13 +5,10 @@ from collections.abc import Mapping
 
 from django.utils.translation import gettext as _
 
-from agentcore import Toolbox
-from agentcore.errors import InvalidCall
-from agentcore.selection.keywords import terms
-from agentcore.tool import Arguments, Effect, Tool
+from agentcore import Arguments, Effect, InvalidCall, Tool, Toolbox, search_terms
 from chat.core import runtime
 from chat.core.errors import Refusal
-from chat.display import cards, forms, shapes
+from chat.display import cards, shapes
 from chat.models import Trace
 from chat.turns import buttons, choices
 from chat.turns.turn import Turn
@@ -81,7 +78,7 @@ async def _searched(turn: Turn, search: Tool, best: Tool, text: str) -> bool:
 
 
 def _words(text: str) -> set[str]:
-    return {term for term in terms(text) if not term.isdigit()}
+    return {term for term in search_terms(text) if not term.isdigit()}
 
 
 def _shared_words(tool: Tool, text: str) -> tuple[set[str], set[str]]:
@@ -120,7 +117,7 @@ def _from_page(turn: Turn, tool: Tool, on_page: Mapping[str, str]) -> Arguments:
 
 def _list_to_start_from(turn: Turn, tool: Tool) -> Tool | None:
     """A form cannot offer the parts of a thing that is not chosen yet. That thing's card can."""
-    schema = forms.schema_of(tool)
+    schema = tool.inputs
     required = schema.get("required", ())
     if not any(shapes.kind(shapes.field(schema, name)) == "array" for name in required):
         return None

@@ -8,10 +8,20 @@ from django.shortcuts import resolve_url
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agentcore import Agent, Model, Usage
-from agentcore.errors import ContentFiltered, EmptyReply, ModelError, NoModel
-from agentcore.host import Host, Limits
-from agentcore.tool import Arguments, Result, Tool
+from agentcore import (
+    Agent,
+    Arguments,
+    ContentFiltered,
+    EmptyReply,
+    Host,
+    Limits,
+    Model,
+    ModelError,
+    NoModel,
+    Result,
+    Tool,
+    Usage,
+)
 from chat import conversations
 from chat.budgets import reservations
 from chat.conf import config

@@ -8,9 +8,19 @@ from typing import Literal
 
 from django.utils.translation import gettext as _
 
-from agentcore import events
+from agentcore import (
+    ApprovalNeeded,
+    ContentFiltered,
+    Done,
+    Event,
+    ModelSilent,
+    Replied,
+    Retrying,
+    Text,
+    ToolCall,
+    ToolResult,
+)
 from agentcore.drf import IdentityChanged
-from agentcore.errors import ContentFiltered, ModelSilent
 from chat.display import markdown
 from chat.turns.turn import Turn
 
@@ -20,7 +30,7 @@ RENDER_SECONDS = 0.15
 RENDER_GROWTH = 1.3
 """How much a reply must grow to be rendered again, so that all renderings add up to a few."""
 
-Queued = events.Event | Literal["tick"] | None
+Queued = Event | Literal["tick"] | None
 
 
 class Relay:
@@ -31,7 +41,7 @@ class Relay:
         """None once the person has been told of this silence."""
         self.signed_out: IdentityChanged | None = None
 
-    async def run(self, stream: AsyncGenerator[events.Event]) -> None:
+    async def run(self, stream: AsyncGenerator[Event]) -> None:
         """Only the loop is ever cancelled, so all that it did is recorded."""
         turn, queue = self.turn, asyncio.Queue[Queued]()
         loop = asyncio.create_task(_pour(stream, queue))
@@ -89,33 +99,33 @@ class Relay:
             await self._recheck()
             await self.reply.finish()
 
-    async def _show(self, event: events.Event) -> None:
+    async def _show(self, event: Event) -> None:
         turn = self.turn
         match event:
-            case events.Text():
+            case Text():
                 if not self.reply.parts:
                     await self._recheck()
                 await self.reply.add(event.delta)
-            case events.Retrying():
+            case Retrying():
                 await self.reply.discard()
-            case events.Replied():
+            case Replied():
                 await self._finish_reply()
-            case events.ToolCall():
+            case ToolCall():
                 await turn.announce(event.tool, event.arguments)
-            case events.ToolResult():
+            case ToolResult():
                 await turn.show_result(event.tool, event.arguments, event.result)
-            case events.ApprovalNeeded():
+            case ApprovalNeeded():
                 await turn.propose(event.tool, event.arguments, event.preview, event.id)
-            case events.Done(reason="length"):
+            case Done(reason="length"):
                 await turn.note(_("The answer reached its length limit, and was cut short."))
-            case events.Done(reason="time") if not (turn.acted or self.reply.parts):
+            case Done(reason="time") if not (turn.acted or self.reply.parts):
                 raise ModelSilent("The model did not answer within the turn's time.")
-            case events.Done(reason="steps" | "time" | "tokens"):
+            case Done(reason="steps" | "time" | "tokens"):
                 await self._finish_reply()
                 await turn.note(_("That took too long, so the clerk stopped. Ask it to go on."))
 
 
-async def _pour(stream: AsyncGenerator[events.Event], queue: asyncio.Queue[Queued]) -> None:
+async def _pour(stream: AsyncGenerator[Event], queue: asyncio.Queue[Queued]) -> None:
     async with contextlib.aclosing(stream):
         async for event in stream:
             queue.put_nowait(event)

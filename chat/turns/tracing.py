@@ -7,10 +7,8 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from django.conf import settings
 from django.db import transaction
 
-import agentcore
+from agentcore import Scrubber, Span, export_trace
 from agentcore.drf import Caller, IdentityChanged
-from agentcore.tracing import telemetry
-from agentcore.tracing.scrubbing import Scrubber, environment_secrets
 from chat.budgets import alerts
 from chat.core import runtime
 from chat.core.errors import Refusal
@@ -42,7 +40,7 @@ def begin(turn: Turn, frame: frames.Incoming | None) -> None:
             whole.facts["kind"] = Kind.VERDICT.value
     if isinstance(frame, Traced):
         whole.error = keeping.UNFINISHED
-        _keep(turn, _scrubber(turn))
+        _keep(turn, Scrubber(_secrets_of(turn.session.caller)))
         whole.error = ""
 
 
@@ -64,13 +62,13 @@ async def recorded(turn: Turn, frame: frames.Incoming | None) -> AsyncIterator[N
 
 
 def _finish(turn: Turn) -> None:
-    trace, scrubber = turn.trace, _scrubber(turn)
+    trace, scrubber = turn.trace, Scrubber(_secrets_of(turn.session.caller))
     if trace.spans and "prompt" not in trace.turn.content:
         tool = turn.tools.get(trace.spans[0].name)
         trace.turn.content["prompt"] = (tool and tool.title) or trace.spans[0].name
-    telemetry.export(trace, _secrets_of(turn.session.caller))
+    export_trace(trace, _secrets_of(turn.session.caller))
     _keep(turn, scrubber)
-    turn.writes.later(_quietly, _follow_the_model, trace, scrubber)
+    turn.writes.later(_quietly, _alert_if_the_model_fails, trace.spans, trace.turn, scrubber)
 
 
 def _keep(turn: Turn, scrubber: Scrubber) -> None:
@@ -93,16 +91,12 @@ def _logging_faults() -> Iterator[None]:
         logger.exception("A turn's trace could not be stored.")
 
 
-def _scrubber(turn: Turn) -> Scrubber:
-    return Scrubber([*_secrets_of(turn.session.caller), *environment_secrets()])
-
-
-def _follow_the_model(trace: agentcore.Trace, scrubber: Scrubber) -> None:
+def _alert_if_the_model_fails(spans: list[Span], whole: Span, scrubber: Scrubber) -> None:
     """Each model's last request counts: a retry can mend it, and a fallback only hides it."""
-    latest = {span.name: span for span in trace.spans if span.kind == "request"}
+    latest = {span.name: span for span in spans if span.kind == "request"}
     failed = [
         span
-        for span in (*latest.values(), trace.turn)
+        for span in (*latest.values(), whole)
         # A filter is at work on one visitor's words, and nothing for the owner to mend.
         if span.error.startswith("model_") and span.error != "model_filter"
     ]

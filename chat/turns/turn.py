@@ -8,11 +8,8 @@ from functools import cached_property
 
 from django.utils.translation import gettext as _
 
-from agentcore import Toolbox, Trace
+from agentcore import Arguments, History, InvalidCall, Message, Result, Tool, Toolbox, Trace
 from agentcore.drf import sender
-from agentcore.errors import InvalidCall
-from agentcore.history import History, Message
-from agentcore.tool import Arguments, Result, Tool
 from chat import conversations
 from chat.conf import config
 from chat.conversations import Frame

@@ -3,11 +3,8 @@
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from agentcore import ModelError, Result, Tool, summarise
 from agentcore.drf import IdentityChanged
-from agentcore.errors import ModelError
-from agentcore.history import UNKNOWN
-from agentcore.summary import summarise
-from agentcore.tool import Result, Tool
 from chat.core import runtime
 from chat.core.errors import BudgetSpent, Refusal
 from chat.models import Approval, Conversation
@@ -65,7 +62,8 @@ async def finish_interrupted(turn: Turn) -> None:
             await _send(turn, approval, tool, resume=False)
         else:
             await _close(turn, approval, State.UNKNOWN)
-            await _settle_quietly(turn, approval, UNKNOWN)
+            if _model_waits(turn, approval):
+                await turn.history.settle_unknown(approval.call_id)
             await turn.note(
                 _(
                     "“%s” was interrupted, and its outcome is unknown. "

@@ -7,7 +7,7 @@ from typing import ParamSpec, TypeVar
 
 from django.db import transaction
 
-from agentcore.cancelling import outlast
+from agentcore import finish_despite_cancel
 from chat.core import runtime
 from chat.core.errors import BudgetSpent
 
@@ -29,7 +29,7 @@ class Writes:
         async with self._lock:
             job = runtime.records.run(self._commit, partial(write, *args, **kwargs))
             committing = asyncio.ensure_future(job)
-            cancelled = await outlast(committing)
+            cancelled = await finish_despite_cancel(committing)
             outcome = committing.result()
         if cancelled:
             raise cancelled

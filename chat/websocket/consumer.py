@@ -7,14 +7,13 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
-from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.http import QueryDict
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from agentcore.drf import Caller, IdentityChanged, MiddlewareRefused, keeping_its_place
-from agentcore.jsontext import dumps
+from agentcore import dumps
+from agentcore.drf import Caller, IdentityChanged, MiddlewareRefused
 from chat import conversations
 from chat.budgets import rates
 from chat.conf import config
@@ -69,11 +68,6 @@ class ChatConsumer(AsyncWebsocketConsumer):
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         with self.places:
             await super().__call__(scope, receive, send)
-
-    async def dispatch(self, message: dict[str, Any]) -> None:
-        # Channels would first visit the one thread that all of Django's sync views share, to
-        # tidy database connections. The pools look after their own.
-        await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
         self.caller = Caller.from_scope(self.scope)
@@ -243,8 +237,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
             case frame if isinstance(frame, frames.Housekeeping):
                 await housekeeping.do(self.session, frame)
             case frame:
-                with keeping_its_place():
-                    await dispatch.take(self.session, frame, job.stop)
+                await dispatch.take(self.session, frame, job.stop)
 
     async def expel(self, error: Frame, reason: str) -> None:
         await self.say(error)

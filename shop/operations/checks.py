@@ -11,7 +11,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.files.storage import storages
 from django.utils.module_loading import import_string
 
-from agentcore.errors import ModelError, NoModel
+from agentcore import ModelError, NoModel
 from chat.conf import config
 from chat.core import runtime
 

@@ -3,8 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from agentcore import check_model
-from agentcore.errors import ModelError
+from agentcore import ModelError, check_model
 from chat.core import runtime
 
 FAULTS = {

@@ -5,9 +5,8 @@ from django.contrib.auth.models import AnonymousUser
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from rest_framework.test import force_authenticate
 
-from agentcore.drf import Caller
-from agentcore.drf.schema_warnings import schema_warnings
-from agentcore.tool import Tool
+from agentcore import Tool
+from agentcore.drf import Caller, schema_warnings
 from chat.conf import config
 from chat.core import runtime
 

@@ -11,6 +11,7 @@ from django.test import Client
 from agentcore import (
     AgentError,
     ApprovalNeeded,
+    Arguments,
     Event,
     Model,
     ModelError,
@@ -20,12 +21,10 @@ from agentcore import (
     Text,
     Toolbox,
     ToolResult,
+    dumps,
 )
 from agentcore.drf import Caller, sender
-from agentcore.evaluation import Setup
-from agentcore.evaluation.subjects import Watcher
-from agentcore.jsontext import dumps
-from agentcore.tool import Arguments
+from agentcore.evaluation import Setup, Watcher
 from chat.conversations import Frame
 from chat.core import runtime, visitors
 from chat.core.errors import Refusal

@@ -6,7 +6,7 @@ import pytest
 from django.contrib.auth.models import Group
 from django.db import connection, connections, transaction
 
-from agentcore.drf import Pool, keeping_its_place
+from agentcore.drf import Pool
 
 
 async def test_jobs_that_read_and_then_write_queue_under_sqlites_default(
@@ -28,25 +28,6 @@ async def test_jobs_that_read_and_then_write_queue_under_sqlites_default(
     assert len(set(await asyncio.gather(pool.run(add_one), pool.run(add_one)))) == 2
 
 
-async def test_the_jobs_of_an_earlier_errand_go_before_those_that_already_wait():
-    pool, busy, done = Pool(1), threading.Event(), []
-    go_on = asyncio.Event()
-
-    async def earlier():
-        with keeping_its_place():
-            await go_on.wait()
-            await pool.run(done.append, "earlier")
-
-    jobs = [earlier(), pool.run(busy.wait, 5), pool.run(done.append, "later")]
-    running = asyncio.gather(*jobs)
-    await asyncio.sleep(0.05)
-    go_on.set()
-    await asyncio.sleep(0)
-    busy.set()
-    await running
-    assert done == ["earlier", "later"]
-
-
 async def test_a_job_that_is_cancelled_while_it_waits_never_runs():
     pool, busy, done = Pool(1), threading.Event(), []
     first = asyncio.create_task(pool.run(busy.wait, 5))
@@ -57,11 +38,6 @@ async def test_a_job_that_is_cancelled_while_it_waits_never_runs():
     busy.set()
     await asyncio.gather(first, pool.run(done.append, "next"))
     assert done == ["next"]
-
-
-async def test_jobs_one_after_another_keep_to_one_thread():
-    pool = Pool(4)
-    assert len({await pool.run(threading.get_ident) for _ in range(50)}) == 1
 
 
 async def test_no_more_jobs_run_at_once_than_there_are_threads_and_all_are_answered():
