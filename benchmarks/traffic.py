@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import Any
 
 from agentcore import Agent, Done, Request, Response, Toolbox, ToolResult, from_openapi
+from agentcore.testing import ModelRequest, Reply, ScriptedModel, call
 from benchmarks.selection import DATA
-from tests.scripted_model import ScriptedModel, call
 
 SEARCH, DETAIL = "patch_shoppings_customers_sales", "get_shoppings_customers_sales_by_id"
 RESULT_BYTES = 1_034
@@ -44,7 +44,7 @@ class Cost:
 def turns() -> Iterator[tuple[str, Turn]]:
     search, wrong = call(SEARCH, page=1, limit=10), call(SEARCH, page="first")
 
-    def detail(seen: Any) -> Any:
+    def detail(seen: ModelRequest) -> Reply:
         return call(DETAIL, id=seen.result["data"][0]["id"])
 
     yield "greeting", Turn("Hello!", [], 1, 51_453)
@@ -69,9 +69,9 @@ def customer_tools(data: Path) -> Toolbox:
 
 
 async def measure(toolbox: Toolbox, turn: Turn) -> Cost:
-    with ScriptedModel(*turn.script, "Here you are.", provider="openai") as server:
+    with ScriptedModel(*turn.script, "Here you are.") as server:
         # The search is a PATCH, which needs approval unless a hint says otherwise.
-        agent = Agent(server.model(), toolbox, approve=lambda _: True)
+        agent = Agent(server.model(dialect="openai"), toolbox, approve=lambda _: True)
         events = [event async for event in agent.run(turn.text)]
     assert events[-1] == Done("answered", "Here you are.")
     calls = [e.tool.name for e in events if isinstance(e, ToolResult) and e.result.ok]

@@ -1,9 +1,7 @@
 """A scripted model, as a driver. In each turn it calls one tool, and then says 100 words."""
 
-from typing import Any
-
+from agentcore.testing import ModelRequest, Reply, ScriptedModel, call, say
 from benchmarks.speed.streamed_turn import ANSWER, WORDS
-from tests.scripted_model import ScriptedModel, call, say
 
 #: A message that holds this word is answered by a call of the tool of that name.
 BLOCKING = "block"
@@ -16,7 +14,7 @@ _server = ScriptedModel()
 def start(tool: str, seconds: float = 0) -> dict[str, str]:
     """Gives the variables that point a client here. A whole turn takes `seconds`."""
 
-    def reply(seen: Any) -> Any:
+    def reply(seen: ModelRequest) -> Reply:
         if seen.messages[-1]["role"] == "tool":
             return say(ANSWER, wait=seconds / 8, delay=seconds * 5 / 8 / (WORDS + _FRAMING))
         if BLOCKING in seen.user.split():
@@ -24,7 +22,7 @@ def start(tool: str, seconds: float = 0) -> dict[str, str]:
         return call(tool, q="shirt").but(wait=seconds / 4)
 
     _server.always = reply
-    return dict(_server.env)
+    return _server.env
 
 
 def heard() -> list[dict[str, int]]:

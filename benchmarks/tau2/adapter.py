@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from itertools import zip_longest
 from typing import Any
 
+from benchmarks.chat_socket import Chat
 from benchmarks.tau2.loading import POSTAL, Ids
 from benchmarks.tau2.store import Address, Store
 from benchmarks.tau2.tasks import Action
-from tests.chat.wire import Chat
 
 #: An id that no row has.
 MISSING = 999_999_999

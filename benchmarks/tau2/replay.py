@@ -4,6 +4,7 @@ import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 
+from benchmarks.chat_socket import Chat, Server
 from benchmarks.tau2.adapter import Adapter, Broken, Declined
 from benchmarks.tau2.rules import UNMATCHED, Refused, Rules, Unknown
 from benchmarks.tau2.stage import Stage
@@ -13,7 +14,6 @@ from shop.accounts import tokens
 from shop.jobs import services as jobs
 from shop.operations import audit
 from shop.project.asgi import site
-from tests.chat.wire import Chat, Server
 
 
 def replay(store: Store, tasks: Sequence[Task]) -> Iterator[tuple[Task, list[str]]]:

@@ -33,7 +33,7 @@ def test_the_fault_is_named(model, reply, named):
 
 
 def test_a_wrong_address_is_named(model, monkeypatch):
-    monkeypatch.setenv("OPENAI_BASE_URL", f"{model.origin}/wrong")
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{model.url}/wrong")
     with pytest.raises(CommandError, match="The address is"):
         call_command("check_model")
 

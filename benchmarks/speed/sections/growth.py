@@ -3,12 +3,9 @@
 from collections.abc import Iterator
 from contextlib import ExitStack
 
-import pytest
-
-from benchmarks.speed import made_up_catalogue
-from benchmarks.speed.processes import Place, Unavailable, Usage, new_shop, side_by_side
+from benchmarks.speed import made_up_catalogue, postgres
+from benchmarks.speed.processes import Place, Usage, new_shop, side_by_side
 from benchmarks.speed.table import Plan, Row
-from tests.operations.services import Postgres
 
 #: Ten times the rows, with a fifth more for indexes that are a level deeper.
 LINEAR = 12
@@ -37,14 +34,10 @@ def on_sqlite(plan: Plan) -> Iterator[Row]:
 
 def on_postgres(plan: Plan) -> Iterator[Row]:
     """100,000 products and orders against 10,000, on PostgreSQL, in time on the clock."""
-    try:
-        server = Postgres()
-    except pytest.skip.Exception as missing:
-        raise Unavailable(str(missing)) from None
     with (
-        server,
-        new_shop(DATABASE_URL=server.new_database("large")) as large,
-        new_shop(DATABASE_URL=server.new_database("small")) as small,
+        postgres.databases("large", "small") as (one, other),
+        new_shop(DATABASE_URL=one) as large,
+        new_shop(DATABASE_URL=other) as small,
     ):
         yield from _compare(plan, large, small)
 
