@@ -98,4 +98,4 @@ def test_over_mcp_a_read_only_token_gets_only_reads_and_an_owner_no_staff_tools(
 
 def test_the_guides_correction_is_the_one_that_runs_on_oscar():
     correction = (ROOT / "tests/other_sites/oscar/corrections.py").read_text()
-    assert correction in examples("clerk/README.md")
+    assert correction in examples("clerk/tools.md")

@@ -1,4 +1,4 @@
-# Longer cases for the demo shop. docs/clerk/evaluation.md describes the form.
+# Longer cases for the demo shop. docs/reference/evaluation.md describes the form.
 
 - name: Find a shirt, choose a size and pay
   topic: buying
