@@ -1,5 +1,6 @@
-"""The guides' Python examples, run as written against the demo."""
+"""The manual's programs and walk-throughs, run as written."""
 
+import os
 import re
 import subprocess
 import sys
@@ -11,12 +12,13 @@ from playwright.sync_api import expect
 from tests.chat import browser
 from tests.chat.mcp.client import connected
 from tests.conftest import ROOT
+from tests.other_sites.running import Project
 from tests.shop.project.test_commands import Shop
 
 
-def examples(page):
+def examples(page, language="python"):
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    return re.findall(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+    return re.findall(rf"^```(?:{language})\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
 @pytest.fixture(scope="module")
@@ -99,3 +101,66 @@ def test_over_mcp_a_read_only_token_gets_only_reads_and_an_owner_no_staff_tools(
 def test_the_guides_correction_is_the_one_that_runs_on_oscar():
     correction = (ROOT / "tests/other_sites/oscar/corrections.py").read_text()
     assert correction in examples("clerk/tools.md")
+
+
+SEED = """
+import django
+from django.core.management import call_command
+
+django.setup()
+call_command("makemigrations", "notes")
+call_command("migrate")
+django.contrib.auth.get_user_model().objects.create_superuser("alex", password="secret")
+"""
+
+
+def notes_site(folder):
+    """A new Django project, with each file that the clerk's pages tell their reader to write."""
+    for command in (["startproject", "mysite", "."], ["startapp", "notes"]):
+        env = os.environ | {"DJANGO_SETTINGS_MODULE": ""}
+        subprocess.run([sys.executable, "-m", "django", *command], cwd=folder, env=env, check=True)
+    for page in ("clerk/README.md", "clerk/cards.md"):
+        for example in examples(page, "python|django"):
+            if heading := re.match(r"\{?# ([\w/.]+)(, at the end)?", example):
+                path = folder / heading[1]
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text((path.read_text() if heading[2] else "") + example)
+    (folder / "seed.py").write_text(SEED)
+    (folder / "asgi.py").write_text("from mysite.asgi import application")
+    return Project(folder, sys.executable, folder, DJANGO_SETTINGS_MODULE="mysite.settings")
+
+
+def approve(page, title, notes_until_then):
+    approval = page.get_by_role("region", name=title)
+    expect(approval).to_contain_text("Needs your approval")
+    assert page.request.get("/api/notes/").json() == notes_until_then
+    approval.get_by_role("button", name="Approve").click()
+    expect(approval).to_contain_text("Done")
+
+
+def test_the_clerks_walk_through_adds_lists_and_deletes_a_note(tmp_path, chromium):
+    site = notes_site(tmp_path)
+    [session] = examples("clerk/README.md", "console")
+    assert site.run("manage.py", "list_tools", "alex") == session.partition("\n")[2]
+
+    with site.serving(), browser.open_page(chromium, site.url) as page:
+        page.goto("/admin/login/?next=/")
+        page.get_by_label("Username").fill("alex")
+        page.get_by_label("Password").fill("secret")
+        page.keyboard.press("Enter")
+        page.get_by_role("button", name="Ask Clerk").click()
+        browser.say(page, "add a note")
+        page.get_by_role("textbox", name="Text").fill("Buy milk")
+        page.get_by_role("button", name="Continue").click()
+        approve(page, "Add a note", notes_until_then=[])
+        browser.say(page, "list my notes")
+        page.get_by_role("listitem").get_by_role("button", name="Delete").click()
+        approve(page, "Delete a note", notes_until_then=[{"id": 1, "text": "Buy milk"}])
+        assert page.request.get("/api/notes/").json() == []
+
+
+def test_the_shops_walk_through_imports_its_file(tmp_path):
+    [products] = examples("shop/README.md", "csv")
+    (tmp_path / "products.csv").write_text(products)
+    status, printed = Shop(tmp_path).run("import_products", "products.csv")
+    assert status == 0 and "Products: 2 new" in printed and "Variants: 3 new" in printed
