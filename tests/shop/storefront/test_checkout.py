@@ -28,6 +28,10 @@ def test_a_customer_with_an_address_buys_with_one_press(buyer, shirt):
     assert audit.faults() == []
 
 
+def test_the_ways_to_pay_are_drawn_as_one_group_of_choices(buyer, shirt):
+    assert '<legend class="unseen">Pay with</legend>' in checkout(buyer, shirt).html
+
+
 def test_pressing_twice_buys_once_and_shows_the_order_both_times(buyer, shirt):
     page = checkout(buyer, shirt)
     first = buyer.press(page, PAY)
