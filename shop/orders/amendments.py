@@ -40,7 +40,7 @@ def change_address(change: Change, address: Postal, source: Source | None = None
     funds.require_open(order)
     change.limit_repeats()
     to = _moved(change, address)
-    with lapsing.undoable(change):
+    with lapsing.undoable(change, moves=to is not None):
         for name, value in address.postal().items():
             setattr(order, name, value)
         step = _("Delivery address changed to: %s.") % ", ".join(order.postal_lines())

@@ -35,13 +35,16 @@ TERMS = (
 
 
 @contextmanager
-def undoable(change: Change) -> Iterator[None]:
-    """Keep the order as it was paid for, across any number of changes that are unpaid."""
+def undoable(change: Change, *, moves: bool = False) -> Iterator[None]:
+    """Keep the order as it was paid for, across any number of changes that are unpaid.
+
+    `moves` says that the change is to an address with other tax or shipping.
+    """
     order = change.order
     rows = _kept_rows(change)
     if order.status != Order.Status.UNPAID and not order.due:
         rows = _dump([order], fields=[*TERMS, *Order.FIELDS]) + _dump(change.lines)
-    order.as_paid = {"rows": rows} if rows else None
+    order.as_paid = {"rows": rows, "moved": moves or _has_moved(order)} if rows else None
     yield
     if order.as_paid:
         order.as_paid["refunds"] = _refunds(change)
@@ -115,8 +118,7 @@ def _restore(change: Change, rows: list[dict[str, object]]) -> None:
         change.note(_("What you first chose is no longer in stock."))
         return
     # A street that was corrected since costs nothing, and stays corrected.
-    moved = (paid.country, paid.region) != (order.country, order.region)
-    for name in (*TERMS, *(Order.FIELDS if moved else ())):
+    for name in (*TERMS, *(Order.FIELDS if _has_moved(order) else ())):
         setattr(order, name, getattr(paid, name))
     order.lines.exclude(pk__in=[line.pk for line in lines]).delete()
     for line in lines:
@@ -146,6 +148,10 @@ def _kept_rows(change: Change) -> list[dict[str, object]]:
     """None are of use once staff have refunded something since, which going back would undo."""
     kept = change.order.as_paid
     return kept["rows"] if kept and kept["refunds"] == _refunds(change) else []
+
+
+def _has_moved(order: Order) -> bool:
+    return bool(order.as_paid and order.as_paid.get("moved"))
 
 
 def _refunds(change: Change) -> list[int]:
