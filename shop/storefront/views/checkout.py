@@ -26,7 +26,7 @@ from shop.storefront import gateway
 from shop.storefront.forms.checkout import CheckoutForm, CheckoutPart, CheckoutSection
 from shop.storefront.pages import personal
 from shop.storefront.seen import Seen
-from shop.storefront.submissions import posted, refusals_on, submit
+from shop.storefront.submissions import Unfit, posted, refusals_on, submit
 from shop.storefront.unsent import is_background
 
 Result = TypeVar("Result")
@@ -51,8 +51,8 @@ def checkout(request: HttpRequest) -> HttpResponse:
     if way_out := ways_out.get(request.POST.get("leave", "")):
         return redirect(way_out)
     # Only the button that says it pays carries the quote's fingerprint.
-    agreed = is_sound and request.POST.get("agreed")
-    if agreed and (done := submit(request, form, lambda buyer: _place(buyer, form, agreed))):
+    agreed = request.POST.get("agreed")
+    if agreed and (done := submit(request, form, partial(_place, form, is_sound, agreed))):
         return gateway.from_checkout(request, Order.objects.get(pk=done.pk or 0))
 
     quote, payable = _checked_quote(shopper, form) if form.is_bound else _first_quote(shopper, form)
@@ -132,7 +132,10 @@ def _faults(parts: list[CheckoutPart], summary: dict[str, Any]) -> list[str]:
     return said + [each for each in problems if not any(each in fault for fault in said)]
 
 
-def _place(shopper: Shopper, form: CheckoutForm, agreed: str) -> Order:
+def _place(form: CheckoutForm, is_sound: bool, agreed: str, shopper: Shopper) -> Order:
+    # Checked here, since a repeat must show its order whatever the sections now say.
+    if not is_sound:
+        raise Unfit
     choices = form.choices()
     order = _with_shipping(partial(service.place, shopper, agreed=agreed), choices)
     if shopper.user and choices.new_address and form.cleaned_data["keep_address"]:

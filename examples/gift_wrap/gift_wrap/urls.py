@@ -1,0 +1,5 @@
+from django.urls import path
+
+from .api import GiftWrap
+
+urlpatterns = [path("cart/gift-wrap/", GiftWrap.as_view())]
