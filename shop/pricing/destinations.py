@@ -93,5 +93,6 @@ def _sound_rates(answer: Sequence[Rate], _sale: Sale) -> Sequence[Rate]:
             raise ValueError(f"A shipping rate's id is a whole number above 0, not {rate.id!r}.")
         require_name(rate.name)
         require_amount(rate.price)
-        require_amount(rate.free_above or 0)
+        if rate.free_above is not None:
+            require_amount(rate.free_above)
     return [replace(rate, name=str(rate.name)) for rate in answer]

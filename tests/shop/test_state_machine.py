@@ -10,7 +10,8 @@ import pytest
 import time_machine
 from django.core.cache import cache
 from django.db import connection, transaction
-from django.db.models import F, Sum
+from django.db.models import F, Q, Sum
+from django.test import override_settings
 from django.utils import timezone
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
@@ -39,6 +40,7 @@ from shop.orders.changes import Actor, changing
 from shop.orders.models import Document, DocumentLine, Order, OrderLine
 from shop.payments import charges, disputes, refunds, sandbox, sources
 from shop.payments.models import Dispute, Payment, Refund
+from shop.pricing.fees import Fee
 from shop.refunds import cancellations, decisions, requests
 from shop.refunds.models import Return, ReturnItem
 from shop.sales import stock
@@ -51,6 +53,13 @@ OPEN = ["unpaid", "confirmed"]
 SENT = ["partly_shipped", "shipped", "delivered"]
 chance = st.randoms(use_true_random=True)
 succeeded = Counter()
+
+
+def fees(goods, metadata):
+    if metadata.get("wrap"):
+        yield Fee("wrap", "Gift wrap", 133, sum(item.quantity for item in goods))
+    if any(item.tax_class == "food" for item in goods):
+        yield Fee("tin", "Deposit on the tin", 25, tax_class="food")
 
 
 def total(rows, amount):
@@ -89,6 +98,7 @@ class Trade(RuleBasedStateMachine):
         self.exits = ExitStack()
         self.exits.enter_context(transaction.atomic())
         self.clock = self.exits.enter_context(time_machine.travel(timezone.now()))
+        self.exits.enter_context(override_settings(SHOP_FEES=[f"{__name__}.fees"]))
         self.writes, self.checked_at = 0, {}
         self.exits.enter_context(connection.execute_wrapper(self.count_writes))
         cache.clear()
@@ -178,13 +188,15 @@ class Trade(RuleBasedStateMachine):
 
     def some_swaps(self, order):
         ((pk, quantity),) = self.some_units(order).items()
-        siblings = Variant.objects.filter(product=order.lines.get(pk=pk).product_id)
+        siblings = (
+            Variant.objects.filter(product=order.lines.get(pk=pk).product_id) or self.variants
+        )
         parts = self.pick([[quantity], [1] * quantity])
         return [amendments.Swap(pk, self.pick(siblings).pk, part) for part in parts]
 
     def even_swap(self, order):
-        ((pk, quantity),) = self.some_units(order).items()
-        old = order.lines.get(pk=pk).variant
+        line = self.pick(order.goods)
+        pk, old, quantity = line.pk, line.variant, self.random.randint(1, line.quantity)
         alike = old.product.variants.filter(regular_price=old.regular_price).exclude(pk=old.pk)
         return [amendments.Swap(pk, (self.pick(alike) or old).pk, quantity)]
 
@@ -220,6 +232,7 @@ class Trade(RuleBasedStateMachine):
             )
         codes = self.random.sample(["PERCENT", "AMOUNT", "SHIP", "TEA"], self.random.randint(0, 2))
         self.attempt("apply", lambda: coupons.apply(shopper, codes, keep_others=False))
+        carts.set_metadata(shopper, "wrap", self.pick([None, True]))
         choices = checkout.Choices(
             *self.way_to_pay(user),
             from_deposit=self.pick([0, 1234]) if user else 0,
@@ -437,6 +450,18 @@ class Trade(RuleBasedStateMachine):
 
         self.change(cancellations.refund, ["confirmed", "preparing", *SENT], arguments, staff=True)
 
+    @rule()
+    def staff_refund_a_fee(self):
+        paid = Order.objects.filter(status__in=["confirmed", "preparing", *SENT], lines__fee__gt="")
+        credit = lambda order: [cancellations.Credit({self.pick(order.fees).pk: 1})]  # noqa: E731
+        succeeded["refund a fee"] += self.change(cancellations.refund, paid, credit, staff=True)
+
+    @after_each_write
+    def no_fee_outlives_its_order_or_a_withdrawal(self):
+        withdrawn = Return.objects.filter(kind="withdrawal", status="received").values("order")
+        undone = Q(order__status__in=["cancelled", "expired"]) | Q(order__in=withdrawn)
+        assert not OrderLine.objects.filter(undone, fee__gt="", cancelled__lt=F("quantity"))
+
     @after_each_write
     def money_in_is_money_held_plus_money_returned(self):
         paid = Payment.objects.filter(status="succeeded").exclude(gateway="deposit")
@@ -508,7 +533,7 @@ OPERATIONS = {
     *("change_address", "swap", "cancel", "prepare", "ship", "confirm_receipt", "refund"),
     *("request_return", "request_exchange", "withdraw", "approve", "reject", "receive"),
     *("settle", "even swap", "even exchange", "part of a return", "part of a transfer"),
-    *("revive", "dispute"),
+    *("revive", "dispute", "refund a fee"),
 }
 
 
