@@ -1,5 +1,6 @@
 """The admin as a whole: how staff sign in, its sidebar, and their roles."""
 
+from importlib import import_module
 from typing import Any
 
 from allauth.account.models import EmailAddress
@@ -21,6 +22,7 @@ from chat.admin.clerk import ClerkAdmin
 from chat.handoff import inbox
 from chat.models import Clerk
 from shop.accounts import permissions
+from shop.apps import added_with_models
 from shop.backoffice import roles
 from shop.core.admin_base import ShopAdmin
 from shop.core.admin_saving import SafeSaving
@@ -134,7 +136,7 @@ class PermissionsField(forms.ModelMultipleChoiceField):
 
 
 class RoleForm(forms.ModelForm):
-    """Offers the permissions that something checks: a manager's, and those the role has now."""
+    """Offers the permissions that something checks: a manager's, a developer's, and the role's."""
 
     permissions = PermissionsField(
         Permission.objects.none(), label=_("Permissions"), required=False
@@ -142,7 +144,12 @@ class RoleForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        offered = [pk for name, pk in roles.permission_ids().items() if name in roles.MANAGER]
+        added = added_with_models()
+        offered = [
+            pk
+            for name, pk in roles.permission_ids().items()
+            if name in roles.MANAGER or name.partition(".")[0] in added
+        ]
         offered += [each.pk for each in self.initial.get("permissions", ())]
         if isinstance(field := self.fields.get("permissions"), PermissionsField):
             field.queryset = Permission.objects.filter(pk__in=offered).select_related(
@@ -182,6 +189,9 @@ class ShopClerkAdmin(SafeSaving, ClerkAdmin):
     """The chat's own page, which cannot import the shop's way of saving."""
 
 
+# A developer's admin module comes first, and may import this one before these have registered.
+import_module("django.contrib.auth.admin")
+import_module("allauth.account.admin")
 admin.site.unregister([Clerk, Group])
 admin.site.register(Clerk, ShopClerkAdmin)
 admin.site.register(Group, RoleAdmin)

@@ -1,5 +1,6 @@
 """Getting the database ready for a command."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
@@ -11,14 +12,19 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from shop.apps import added_with_models
 from shop.core import trigrams
 from shop.core.fields import MoneyField
 from shop.core.models import Shop
+
+logger = logging.getLogger(__name__)
 
 
 def prepare(*, upgrade: bool = False) -> Shop:
     """Create the tables of a new shop, and refuse to work on a database that does not fit."""
     reach()
+    if upgrade:
+        _warn_of_missing_migrations()
     if _is_behind():
         # Servers that start together must not each migrate.
         with _alone():
@@ -69,6 +75,16 @@ def _holds_an_amount() -> bool:
         for field in model._meta.fields
         if isinstance(field, MoneyField)
     )
+
+
+def _warn_of_missing_migrations() -> None:
+    for label in added_with_models():
+        try:
+            call_command(
+                "makemigrations", label, check_changes=True, interactive=False, verbosity=0
+            )
+        except SystemExit:
+            logger.warning("Models have changed. Run `shopclerk makemigrations %s`.", label)
 
 
 def _is_behind() -> bool:

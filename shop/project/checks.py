@@ -46,7 +46,7 @@ def order_of_apps(**_: Any) -> list[checks.CheckMessage]:
     ]
 
 
-@checks.register()
+@checks.register("gateways")
 def gateway_classes(**_: Any) -> list[checks.CheckMessage]:
     # The shop's own are left alone, since Stripe's would load its SDK for every command.
     own = [path for path in settings.SHOP_GATEWAYS if not path.startswith("shop.")]
