@@ -1,5 +1,7 @@
 """The manual's programs and walk-throughs, run as written."""
 
+import ast
+import json
 import os
 import re
 import subprocess
@@ -9,6 +11,8 @@ import httpx2
 import pytest
 from playwright.sync_api import expect
 
+from agentcore import Agent, History, Toolbox, from_function
+from agentcore.testing import ScriptedModel, call
 from tests.chat import browser
 from tests.chat.mcp.client import connected
 from tests.conftest import ROOT
@@ -164,3 +168,39 @@ def test_the_shops_walk_through_imports_its_file(tmp_path):
     (tmp_path / "products.csv").write_text(products)
     status, printed = Shop(tmp_path).run("import_products", "products.csv")
     assert status == 0 and "Products: 2 new" in printed and "Variants: 3 new" in printed
+
+
+def run_alone(program, folder, **env):
+    env = os.environ | {"PYTHONPATH": str(ROOT), "AGENT_EMBEDDINGS": "off"} | env
+    return subprocess.check_output([sys.executable, "-c", program], cwd=folder, env=env, text=True)
+
+
+def test_the_scripted_models_example_passes(tmp_path):
+    [program] = examples("clerk/testing.md")
+    assert run_alone(program, tmp_path) == "answered\n"
+
+
+def test_the_librarys_first_program_offers_a_documents_tools_and_prints_the_reply(tmp_path):
+    document = {"openapi": "3.0.3", "paths": {"/pets": {"get": {"operationId": "listPets"}}}}
+    (tmp_path / "petstore.yaml").write_text(json.dumps(document))
+    with ScriptedModel(lambda request: f"Try {request.tools[0]}.") as model:
+        printed = run_alone(examples("clerk/agentcore.md")[0], tmp_path, **model.env)
+    assert printed == "Try listPets."
+
+
+@pytest.mark.parametrize("example", [1, 2], ids=["by a function", "after a pause"])
+async def test_the_librarys_examples_approve_a_write(example):
+    cancelled = []
+
+    def cancel(order: int):
+        """Cancel an order."""
+        cancelled.append(order)
+
+    program = examples("clerk/agentcore.md")[example]
+    if example == 1:
+        program += "[event async for event in agent.run('Cancel order 7')]"
+    with ScriptedModel(call("cancel", order=7), "Done.") as scripted:
+        names = {"model": scripted.model(), "toolbox": Toolbox([from_function(cancel)])}
+        names |= {"agent": Agent(**names), "Agent": Agent, "History": History, "json": json}
+        await eval(compile(program, "page", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names)
+    assert cancelled == [7]
