@@ -75,14 +75,14 @@ class Action:
         """Do it, with `data` as the API takes it. `mode` is `changing`'s `agreed` or `rehearse`."""
         if self.is_for_staff and not actor.may(self.permission):
             raise PermissionDenied
+        order_id, *return_id = (row.order_id, row.pk) if isinstance(row, Return) else (row.pk,)
 
         def work() -> Change:
-            is_return = isinstance(row, Return)
-            with changing(getattr(row, "order_id", row.pk), actor, **mode) as change:
+            with changing(order_id, actor, **mode) as change:
                 # Read again, now that the order is locked.
-                self.check(change.order.returns.get(pk=row.pk) if is_return else change.order)
+                self.check(change.order.returns.get(pk=row.pk) if return_id else change.order)
                 values = {each.name: each.value(change, data) for each in self.inputs}
-                self.perform(change, *([row.pk] if is_return else []), **values)
+                self.perform(change, *return_id, **values)
             return change
 
         return callouts.atomic(work)
@@ -113,9 +113,10 @@ def registered(model: type[Order | Return], *, staff: bool = False) -> list[Acti
     return [action for key, action in _actions.items() if key[:2] == (model, staff)]
 
 
-def offered(row: Order | Return) -> list[Action]:
-    """What its customer can do with it now."""
-    return [action for action in registered(type(row)) if action.is_offered(row)]
+def offered(row: Order | Return, can: Sequence[str]) -> list[Action]:
+    """What its customer can do with it now. An order's `can` already answers for some."""
+    known = registered(type(row))
+    return [each for each in known if (each.can in can if each.can else each.is_offered(row))]
 
 
 @cache

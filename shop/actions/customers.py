@@ -57,8 +57,8 @@ class GiveBankAccount(Action):
     """Give the bank account for an order's refund by transfer."""
 
     name, route, permission = "orders_give_bank_account", "bank-account", CUSTOMER
-    _field = {"help_text": RefundTo.hint, "max_length": 200, "required": True}
-    inputs = [Text("bank_account", RefundTo.account, "Holder, and IBAN or numbers.", **_field)]
+    _words = RefundTo.account, RefundTo.hint, "Holder, and IBAN or numbers."
+    inputs = [Text("bank_account", *_words, max_length=200, required=True)]
     perform = staticmethod(funds.set_refund_account)
     title, summary = _("Where should the refund go?"), "Give a bank account"
     review = confirm = _("Use this account")

@@ -16,7 +16,7 @@ from shop.orders.changes import Change, listing
 from shop.refunds import decisions, quotes, settlement
 from shop.refunds.models import Return, ReturnItem
 
-ANSWER = Text("answer", _("Message"), help_text=EMAILED)
+ANSWER = Text("answer", _("Message"), EMAILED)
 
 
 class ArrivalSerializer(ChosenUnitsSerializer):
@@ -159,8 +159,7 @@ class Reject(Decision):
     """Refuse a return, with the reason."""
 
     name, route = "staff_returns_reject", "reject"
-    _why = "Why. Emailed to the customer."
-    inputs = [Text("answer", _("Reason"), _why, required=True, help_text=EMAILED)]
+    inputs = [Text("answer", _("Reason"), EMAILED, "Why. Emailed to the customer.", required=True)]
     perform = staticmethod(decisions.reject)
     title, confirm = _("Reject"), _("Reject the return")
     summary, style, preview = "Reject return", "danger", False

@@ -146,7 +146,7 @@ class Track(Action):
     inputs = [
         Pick("parcel", _("Parcel"), on_their_way, PARCEL),
         Choice("status", _("Status"), Parcel.Status.choices, initial=Parcel.Status.DELIVERED),
-        Text("note", _("Note"), max_length=255, help_text=EMAILED),
+        Text("note", _("Note"), EMAILED, max_length=255),
     ]
     title, preview = _("Update a parcel"), False
     examples = [

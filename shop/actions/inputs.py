@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 #: Text, translated now or when it is shown.
 Words: TypeAlias = "str | _StrPromise"
 Data: TypeAlias = Mapping[str, Any]
+Choices: TypeAlias = Callable[[Any], Sequence[tuple[Any, Words]]]
 FormFields: TypeAlias = dict[str, forms.Field]
 
 
@@ -66,21 +67,30 @@ class Field(Input):
 
 
 class Text(Field):
-    """`about` describes it in the API, in place of its help text."""
+    """`about` describes it in the API, in place of the `hint` that a form shows."""
 
-    def __init__(self, name: str, label: Words, about: str = "", **options: Any) -> None:
-        options = {"max_length": 500, "required": False, **options}
-        field = forms.CharField(label=label, **options)
-        blank: Data = {} if field.required else {"allow_blank": True, "default": ""}
-        hint = about or field.help_text or None
-        api = serializers.CharField(max_length=field.max_length, help_text=hint, **blank)
+    def __init__(
+        self,
+        name: str,
+        label: Words,
+        hint: Words = "",
+        about: str | None = None,
+        *,
+        max_length: int = 500,
+        required: bool = False,
+    ) -> None:
+        blank: Data = {} if required else {"allow_blank": True, "default": ""}
+        api = serializers.CharField(max_length=max_length, help_text=about or hint or None, **blank)
+        field = forms.CharField(
+            label=label, help_text=hint, max_length=max_length, required=required
+        )
         super().__init__(name, api, field)
 
 
 class Choice(Field):
-    def __init__(self, name: str, label: Words, choices: Sequence[Any], **options: Any) -> None:
-        field = forms.ChoiceField(label=label, choices=choices, **options)
-        super().__init__(name, serializers.ChoiceField(choices, required=field.required), field)
+    def __init__(self, name: str, label: Words, choices: Sequence[Any], initial: str = "") -> None:
+        field = forms.ChoiceField(label=label, choices=choices, initial=initial)
+        super().__init__(name, serializers.ChoiceField(choices), field)
 
 
 class Pick(Input):
@@ -88,12 +98,7 @@ class Pick(Input):
     the first. It is for the service to refuse any other id."""
 
     def __init__(
-        self,
-        name: str,
-        label: Words,
-        choices: Callable[[Any], list[Any]],
-        api: Id,
-        hint: Words = "",
+        self, name: str, label: Words, choices: Choices, api: Id, hint: Words = ""
     ) -> None:
         self.name, self.api, self.choices = name, {name: api}, choices
         self.words: Data = {"label": label, "help_text": hint}

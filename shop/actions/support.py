@@ -28,7 +28,7 @@ from shop.payments.gateways import Kind
 from shop.refunds import cancellations, quotes
 
 CHANGE, REFUND = "orders.change_order", "orders.refund_order"
-REASON = Text("reason", _("Reason"), help_text=EMAILED)
+REASON = Text("reason", _("Reason"), EMAILED)
 
 
 class RefundToCustomer(RefundTo):

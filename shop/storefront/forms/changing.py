@@ -6,7 +6,7 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from shop.actions import Action
+from shop.actions import Action, inputs
 from shop.actions.inputs import Data, Input, PayWith, SavedOrNewAddress, SettleWith
 from shop.actions.lines import ItemsForm
 from shop.orders.models import Order
@@ -34,15 +34,14 @@ class ChangeForm(ItemsForm, WhereToForm):
                 case SavedOrNewAddress():
                     self.offer_addresses(order.customer)
                     self.initial.update(order.postal(), address=NEW)
+                case inputs.Text(field=forms.CharField(max_length=int(most))) if most > ONE_LINE:
+                    kept = {n: getattr(each.field, n) for n in ("label", "help_text", "required")}
+                    self.fields[each.name] = Text(max_length=most, **kept)
                 case _:
                     self.fields |= each.form_fields(row)
-        for bound in self.other_fields:
-            field = bound.field
+        for field in (each.field for each in self.other_fields):
             if type(field.widget) is forms.Select:
                 field.widget = forms.RadioSelect(choices=field.widget.choices)
-            elif type(field) is forms.CharField and (field.max_length or 0) > ONE_LINE:
-                kept = ("label", "help_text", "initial", "required", "max_length")
-                self.fields[bound.name] = Text(**{name: getattr(field, name) for name in kept})
 
     @property
     def other_fields(self) -> list[forms.BoundField]:

@@ -268,7 +268,7 @@ def stored_order(order: Mapping[str, Any]) -> Order:
 def with_actions(returns: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     """Returns that the API gave, each with the `actions` that its customer is offered."""
     rows = Return.objects.in_bulk([each["id"] for each in returns])
-    return [{**each, "actions": actions.offered(rows[each["id"]])} for each in returns]
+    return [{**each, "actions": actions.offered(rows[each["id"]], ())} for each in returns]
 
 
 @register.filter

@@ -55,7 +55,7 @@ def order(request: HttpRequest, pk: int) -> HttpResponse:
     # What one person did within a minute reads as one entry.
     runs = groupby(data["history"], lambda event: (event["by"], event["created"][:16]))
     context = {"order": data, "lines": lines, "history": [list(run) for _key, run in runs]}
-    context |= {"actions": offered(detail.order), "metadata": detail.order.metadata}
+    context |= {"actions": offered(detail.order, data["can"]), "metadata": detail.order.metadata}
     return render(request, "storefront/order.html", context)
 
 
