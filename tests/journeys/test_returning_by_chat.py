@@ -53,3 +53,16 @@ def test_with_no_model_several_lines_go_back_in_one_request(visit):
     press(widget, "Review the return")
     approve(widget)
     assert {item.line.name for item in Return.objects.get().items.all()} == {SHIRT, JACKET}
+
+
+def test_with_no_model_one_of_several_lines_is_swapped(visit):
+    order = bought(store.SHOPPER, SHIRT, JACKET)
+    before = dict(order.lines.values_list("name", "variant"))
+    widget = open_chat(visit(store.SHOPPER))
+    press(widget, "My orders")
+    press(widget, f"Show order {order.pk}")
+    widget.get_by_text("Swap size or colour").click()
+    widget.get_by_role("checkbox", name=JACKET).check()
+    press(widget, "Review the swap")
+    approve(widget)
+    assert [x.name for x in order.lines.all() if x.variant_id != before[x.name]] == [JACKET]

@@ -232,3 +232,10 @@ def test_staff_swap_a_variant_and_the_difference_is_settled(office, order):
         (larger.pk, 2),
     ]
     assert (order.total, order.due) == (3400, 0)
+
+
+def test_units_that_shipped_while_the_form_was_open_are_not_left_out_in_silence(office, order):
+    act(office, order, "ship", **units(order, 3))
+
+    assert "no longer on offer" in act(office, order, "refund", amount="1", **units(order, 1)).text
+    assert order.credited == 0

@@ -15,9 +15,11 @@ from shop.payments import gateways
 from shop.payments.gateways import Outcome
 from shop.payments.models import Status
 from shop.refunds.models import Return
+from shop.refunds.requests import request_return
 from shop.sales.models import Variant
 from tests.shop import factories
 from tests.shop.storefront.visitor import Visitor
+from tests.shop.trade import by_customer
 
 CHANGES = [*(action.route for action in registered(Order)), "cancel-return"]
 
@@ -97,6 +99,20 @@ def test_receipt_is_confirmed_and_a_unit_is_returned_once_and_kept_after_all(buy
     assert "You get $50.00 once we have it back" in buyer.open("/returns/").text
     buyer.press(review(buyer, order, "cancel-return"), "Cancel the request")
     assert Return.objects.get().status == "cancelled"
+
+
+def test_the_link_beside_a_return_cancels_that_one_and_no_other_orders(buyer, order, shirt):
+    other = factories.deliver(factories.order(buyer.user, {shirt: 1}))
+    first, second, elsewhere = (
+        by_customer(each, request_return, {each.lines.get().pk: 1})
+        for each in (factories.deliver(order), order, other)
+    )
+    path = f"{order.get_absolute_url()}cancel-return/"
+    assert buyer.open(path, request=elsewhere.pk).status == 404
+    assert str(second) in buyer.open(path).text
+
+    buyer.press(buyer.press(buyer.open(path, request=first.pk), "Review"), "Cancel the request")
+    assert list(Return.objects.filter(status="cancelled")) == [first]
 
 
 def test_a_return_of_nothing_or_of_too_many_is_refused(buyer, order):
