@@ -9,7 +9,7 @@ from shop.accounts import services
 from shop.accounts.models import Address, User
 from shop.accounts.serializers import PostalSerializer
 from shop.api.endpoints import Endpoint, operation
-from shop.api.paging import page_of, whole
+from shop.api.paging import whole
 
 
 class AccountSerializer(serializers.ModelSerializer):
@@ -62,7 +62,7 @@ class Addresses(Endpoint):
     @operation(
         "addresses_list",
         "My addresses",
-        response=page_of(AddressSerializer),
+        response=AddressSerializer(many=True),
         examples=["where do you deliver my things?", "show my address book"],
     )
     def get(self) -> dict[str, Any]:

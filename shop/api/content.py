@@ -6,7 +6,7 @@ from django.urls import path
 from rest_framework import serializers
 
 from shop.api.endpoints import ANYONE, Endpoint, operation
-from shop.api.paging import PageQuery, page_of, paginate, whole
+from shop.api.paging import PageQuery, paginate, whole
 from shop.content import policies
 
 
@@ -39,7 +39,7 @@ class PolicySearch(Endpoint):
         "Search the policies",
         access=ANYONE,
         query=PolicyQuery,
-        response=page_of(PassageSerializer),
+        response=PassageSerializer(many=True),
         text="q",
         card="passages",
         examples=[
@@ -66,7 +66,7 @@ class Policies(Endpoint):
         "Policy pages",
         access=ANYONE,
         query=PageQuery,
-        response=page_of(PolicyLinkSerializer),
+        response=PolicyLinkSerializer(many=True),
         examples=["where are your terms and conditions?"],
     )
     def get(self) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from django.urls import path
 from rest_framework import serializers
 
 from shop.api.endpoints import ANYONE, Endpoint, operation
-from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.paging import PageQuery, paginate
 from shop.carts import coupons as cart_coupons
 from shop.core.serializers import Money
 from shop.coupons import services
@@ -42,7 +42,7 @@ class Coupons(Endpoint):
         "Coupons",
         access=ANYONE,
         query=PageQuery,
-        response=page_of(CouponSerializer),
+        response=CouponSerializer(many=True),
         card="coupons",
         examples=[
             "do you have any discounts?",

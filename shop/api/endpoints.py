@@ -114,7 +114,8 @@ class Endpoint(APIView):
         if response is None:
             return Response(status=204)
         if isinstance(response, ListSerializer):
-            rows = type(response.child)(result["results"], many=True, context=context)
+            row: Any = type(response.child)
+            rows = row(result["results"], many=True, context=context)
             return Response(result | {"results": rows.data}, self.spec.status)
         return Response(response(result, context=context).data, self.spec.status)
 
@@ -142,10 +143,12 @@ class Endpoint(APIView):
     def get_serializer_context(self) -> dict[str, Any]:
         return {"request": self.request, "format": self.format_kwarg, "view": self}
 
-    def _validated(self, kind: type[Serializer], data: Any, partial: bool = False) -> Any:
+    def _validated(
+        self, kind: type[Serializer], data: Any, partial: bool = False
+    ) -> dict[str, Any]:
         serializer = kind(data=data, partial=partial, context=self.get_serializer_context())
         serializer.is_valid(raise_exception=True)
-        return serializer.validated_data
+        return dict(serializer.validated_data)
 
     @property
     def agreed(self) -> str | None:

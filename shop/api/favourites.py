@@ -6,7 +6,7 @@ from django.urls import path
 from rest_framework import serializers
 
 from shop.api.endpoints import Endpoint, operation
-from shop.api.paging import PageQuery, next_url, page_of
+from shop.api.paging import PageQuery, next_url
 from shop.api.products import ProductRowSerializer, describe_listing
 from shop.core.serializers import Id
 from shop.reviews import favourites, products
@@ -25,7 +25,7 @@ class Favourites(Endpoint):
         "favourites_list",
         "My favourites",
         query=PageQuery,
-        response=page_of(ProductRowSerializer),
+        response=ProductRowSerializer(many=True),
         card="products",
         omit=["url", "image"],
         examples=["my wishlist", "show the things I liked", "what did I save for later?"],

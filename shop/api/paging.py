@@ -25,10 +25,6 @@ class Asking(Protocol):
     def query(self) -> Mapping[str, Any]: ...
 
 
-def page_of(row: type[serializers.Serializer]) -> serializers.Serializer:
-    return row(many=True)
-
-
 def paginate(view: Asking, rows: QuerySet[Any] | Sequence[Any]) -> dict[str, Any]:
     """The page of `rows` that the view's `PageQuery` asks for."""
     limit = view.query["limit"]
@@ -69,6 +65,7 @@ class Pagination(Envelope):
         return Response(self.page | {"results": data})
 
     def get_schema_operation_parameters(self, view: Any) -> list[dict[str, Any]]:
+        fields: Mapping[str, Any] = PageQuery().fields
         return [
             {
                 "name": name,
@@ -80,5 +77,5 @@ class Pagination(Envelope):
                     "default": field.default,
                 },
             }
-            for name, field in PageQuery().fields.items()
+            for name, field in fields.items()
         ]

@@ -6,7 +6,7 @@ from django.urls import path
 from rest_framework import serializers
 
 from shop.api.endpoints import ANYONE, Endpoint, operation
-from shop.api.paging import page_of, whole
+from shop.api.paging import whole
 from shop.core.serializers import Id, Money
 from shop.payments import sources
 from shop.payments.serializers import PaymentChoice
@@ -32,7 +32,7 @@ class Ways(Endpoint):
         "payment_options_list",
         "Ways to pay",
         access=ANYONE,
-        response=page_of(WayToPaySerializer),
+        response=WayToPaySerializer(many=True),
         examples=["how can I pay?", "do you take cards?", "can I pay by bank transfer"],
     )
     def get(self) -> dict[str, Any]:
@@ -46,7 +46,7 @@ class SavedMethods(Endpoint):
     @operation(
         "saved_methods_list",
         "Saved payment methods",
-        response=page_of(SavedMethodSerializer),
+        response=SavedMethodSerializer(many=True),
         examples=["which cards do you have on file?"],
     )
     def get(self) -> dict[str, Any]:

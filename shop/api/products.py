@@ -7,7 +7,7 @@ from django.urls import path
 from rest_framework import serializers
 
 from shop.api.endpoints import ANYONE, Endpoint, operation
-from shop.api.paging import PageQuery, next_url, page_of, paginate
+from shop.api.paging import PageQuery, next_url, paginate
 from shop.core.serializers import Id, Money
 from shop.sales import browsing, descriptions, options
 from shop.sales.browsing import Filters, Listing, Sort
@@ -190,7 +190,7 @@ class Categories(Endpoint):
         "Show categories",
         access=ANYONE,
         query=CategoryQuery,
-        response=page_of(CategorySerializer),
+        response=CategorySerializer(many=True),
         card="categories",
         examples=["what kinds of things do you sell?", "which departments are there?"],
     )

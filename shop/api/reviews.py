@@ -6,7 +6,7 @@ from django.urls import path
 from rest_framework import serializers
 
 from shop.api.endpoints import ANYONE, Endpoint, operation
-from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.paging import PageQuery, paginate
 from shop.reviews import products, questions
 from shop.reviews import services as reviews
 from shop.reviews.models import Question, Review
@@ -103,7 +103,7 @@ class Questions(Endpoint):
         "Questions and answers",
         access=ANYONE,
         query=ShortPageQuery,
-        response=page_of(QuestionSerializer),
+        response=QuestionSerializer(many=True),
         card="questions",
         choices={"product": "products_list"},
         examples=[

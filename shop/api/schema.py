@@ -28,6 +28,8 @@ class Generator(SchemaGenerator):
 class EndpointSchema(AutoSchema):
     """Draws an operation from its `Endpoint`'s spec."""
 
+    view: Any
+
     @property
     def spec(self) -> Spec:
         spec: Spec | None = self.view.spec

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from shop.accounts.serializers import PostalSerializer
 from shop.api.endpoints import ANYONE, Endpoint, operation
 from shop.api.orders.reading import SHOWS_ORDER
-from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.paging import PageQuery, paginate
 from shop.core.serializers import Id, Money
 from shop.orders import access, checkout
 from shop.orders.checkout import Choices
@@ -44,7 +44,7 @@ class Orders(Endpoint):
         "My orders",
         access=ANYONE,
         query=OrderQuery,
-        response=page_of(OrderSummarySerializer),
+        response=OrderSummarySerializer(many=True),
         card="orders",
         omit=["url"],
         examples=[

@@ -5,7 +5,7 @@ from typing import Any
 from django.urls import path
 
 from shop.api.endpoints import ANYONE, Endpoint, operation
-from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.paging import PageQuery, paginate
 from shop.orders import access
 from shop.refunds.models import Return
 from shop.representations.order_detail import RETURN_ROWS
@@ -20,7 +20,7 @@ class Returns(Endpoint):
         "My returns",
         access=ANYONE,
         query=PageQuery,
-        response=page_of(ReturnSerializer),
+        response=ReturnSerializer(many=True),
         card="returns",
         examples=[
             "where is my refund?",

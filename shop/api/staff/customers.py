@@ -10,7 +10,7 @@ from shop.accounts import authority
 from shop.accounts.models import User
 from shop.api.account import AddressSerializer
 from shop.api.endpoints import Endpoint, operation
-from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.paging import PageQuery, paginate
 from shop.api.staff import records
 from shop.core import text_search
 from shop.core.serializers import Id, Money
@@ -56,7 +56,7 @@ class Customers(Endpoint):
         "Find customers",
         access="accounts.view_user",
         query=CustomerQuery,
-        response=page_of(CustomerRowSerializer),
+        response=CustomerRowSerializer(many=True),
         examples=[
             "find the customer called Sam",
             "who signed up lately?",

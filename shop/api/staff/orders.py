@@ -9,7 +9,7 @@ from rest_framework import serializers
 
 from shop.api.actions import ActionEndpoint
 from shop.api.endpoints import Endpoint, operation
-from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.paging import PageQuery, paginate
 from shop.api.staff import records
 from shop.core.serializers import Id, Money
 from shop.orders import search
@@ -93,7 +93,7 @@ class Orders(Endpoint):
         "Find orders",
         access="orders.view_order",
         query=StaffOrderQuery,
-        response=page_of(StaffOrderRowSerializer),
+        response=StaffOrderRowSerializer(many=True),
         examples=["which orders need shipping?", "latest orders", "orders from sam@example.com"],
     )
     def get(self) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from django.urls import path
 from rest_framework import serializers
 
 from shop.api.endpoints import Endpoint, operation
-from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.paging import PageQuery, paginate
 from shop.api.products import CategorySerializer
 from shop.api.staff.categories import no_such_category
 from shop.api.staff.variants import (
@@ -95,7 +95,7 @@ class Products(Endpoint):
         "List products and stock",
         access="sales.view_product",
         query=StaffProductQuery,
-        response=page_of(StaffProductRowSerializer),
+        response=StaffProductRowSerializer(many=True),
         text="q",
         pinned=True,
         examples=["how many blue shirts are left?", "which products are drafts?", "find SKU A-12"],

@@ -61,9 +61,6 @@ class RecordSerializer(serializers.ModelSerializer):
     def get_validators(self) -> list[Any]:
         return []
 
-    def get_uniqueness_extra_kwargs(self, *args: Any) -> Any:
-        return {}, {}
-
 
 def text_filter(help_text: str) -> serializers.CharField:
     return serializers.CharField(

@@ -7,7 +7,7 @@ from django.urls import path
 from rest_framework import serializers
 
 from shop.api.endpoints import Endpoint, operation
-from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.paging import PageQuery, paginate
 from shop.core.serializers import Id, Money
 from shop.orders import reports
 from shop.orders.reports import Period, Step
@@ -167,7 +167,7 @@ class LowStock(Report):
         "Low stock",
         access="sales.view_product",
         query=LowStockQuery,
-        response=page_of(LowStockSerializer),
+        response=LowStockSerializer(many=True),
         examples=["what is running out?", "what should I reorder from suppliers"],
     )
     def get(self) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from django.urls import path
 from rest_framework import serializers
 
 from shop.api.endpoints import Endpoint, operation
-from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.paging import PageQuery, paginate
 from shop.core.serializers import Id
 from shop.refunds.models import Return
 from shop.representations.order_detail import RETURN_ROWS
@@ -28,7 +28,7 @@ class Returns(Endpoint):
         "Customers' returns",
         access="refunds.view_return",
         query=StaffReturnQuery,
-        response=page_of(ReturnSerializer),
+        response=ReturnSerializer(many=True),
         examples=["which returns are waiting for a decision?"],
     )
     def get(self) -> dict[str, Any]:

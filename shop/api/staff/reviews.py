@@ -6,7 +6,7 @@ from django.urls import path
 from rest_framework import serializers
 
 from shop.api.endpoints import Endpoint, operation
-from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.paging import PageQuery, paginate
 from shop.api.staff import records
 from shop.core.serializers import Id
 from shop.reviews import questions
@@ -60,7 +60,7 @@ class Reviews(Endpoint):
         "All reviews",
         access="reviews.view_review",
         query=StaffReviewQuery,
-        response=page_of(StaffReviewSerializer),
+        response=StaffReviewSerializer(many=True),
         examples=["any bad reviews lately?", "show the ratings of this product"],
     )
     def get(self) -> dict[str, Any]:
@@ -101,7 +101,7 @@ class Questions(Endpoint):
         "Customers' questions",
         access="reviews.view_question",
         query=StaffQuestionQuery,
-        response=page_of(StaffQuestionSerializer),
+        response=StaffQuestionSerializer(many=True),
         examples=[
             "which questions are waiting for an answer?",
             "what have customers asked about our products?",

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from rest_framework.routers import SimpleRouter
 
 from shop.api.endpoints import Endpoint, operation
-from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.paging import PageQuery, paginate
 from shop.api.staff import records
 from shop.api.staff.records import RecordSerializer
 from shop.api.staff.settings import TAG
@@ -25,6 +25,8 @@ class TaxRateSerializer(RecordSerializer):
     class Meta:
         model = TaxRate
         fields = ["id", "country", "region", "tax_class", "percent", "on_shipping"]
+        # DRF gives a unique column's default, and a client that sent it would clear the region.
+        extra_kwargs = {"region": {"default": serializers.empty, "required": False}}
 
 
 class NewTaxClassSerializer(serializers.Serializer):
@@ -44,7 +46,7 @@ class TaxClasses(Endpoint):
         "Tax classes",
         access="pricing.view_taxrate",
         query=PageQuery,
-        response=page_of(TaxClassSerializer),
+        response=TaxClassSerializer(many=True),
         examples=["which tax classes have no rate?"],
     )
     def get(self) -> dict[str, Any]:

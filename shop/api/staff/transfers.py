@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from shop.api.endpoints import Endpoint, operation
-from shop.api.paging import PageQuery, page_of, paginate
+from shop.api.paging import PageQuery, paginate
 from shop.api.previewed import PreviewedEndpoint
 from shop.api.previews import Preview
 from shop.api.staff import records
@@ -58,7 +58,7 @@ class Transfers(Endpoint):
         "Bank transfers awaited",
         access="payments.view_payment",
         query=TransferQuery,
-        response=page_of(TransferSerializer),
+        response=TransferSerializer(many=True),
         examples=["who has not paid yet?", "which bank transfers are we waiting for"],
     )
     def get(self) -> dict[str, Any]:
@@ -77,7 +77,7 @@ class Refunds(Endpoint):
         "Refunds to send",
         access="payments.view_refund",
         query=TransferQuery,
-        response=page_of(TransferRefundSerializer),
+        response=TransferRefundSerializer(many=True),
         examples=[
             "whom do we owe money?",
             "refunds still to be wired",

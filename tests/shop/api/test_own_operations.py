@@ -39,7 +39,6 @@ def shop(tmp_path_factory):
         mofile.write_mo(file, spanish)
     shop.env |= {
         "DJANGO_SETTINGS_MODULE": "my_settings",
-        "PYTHONPATH": str(shop.folder),
         "LANGUAGE_CODE": "es",
     }
     code, printed = shop.run("makemigrations", "mystore")
