@@ -10,6 +10,7 @@ from shop.api.endpoints import ANYONE, Endpoint, operation
 from shop.project import urls
 
 BLOCK_SECONDS = 2
+handler400, handler500 = urls.handler400, urls.handler500
 
 
 class Empty(Endpoint):
