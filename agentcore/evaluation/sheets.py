@@ -1,4 +1,8 @@
-"""Cases as CSV, one to a row, read as spreadsheets save it."""
+"""Cases as CSV, one to a row, read as spreadsheets save it.
+
+`csv.DictReader` alone takes neither Excel's encodings nor a title above the header, and the shop's
+importer is out of reach of this package.
+"""
 
 import csv
 import io

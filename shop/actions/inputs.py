@@ -20,10 +20,10 @@ from shop.payments.serializers import SAVED_METHODS, PaymentChoice, PayWithSeria
 from shop.payments.sources import Source
 
 if TYPE_CHECKING:
-    from django.utils.functional import _StrPromise
+    from django_stubs_ext import StrOrPromise
 
 #: Text, translated now or when it is shown.
-Words: TypeAlias = "str | _StrPromise"
+Words: TypeAlias = "StrOrPromise"
 Data: TypeAlias = Mapping[str, Any]
 Choices: TypeAlias = Callable[[Any], Sequence[tuple[Any, Words]]]
 FormFields: TypeAlias = dict[str, forms.Field]

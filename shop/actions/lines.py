@@ -137,7 +137,8 @@ def quantities(items: Iterable[Data]) -> Counter[int]:
 
 def replaceable(units: Mapping[OrderLine, int], *, by_the_same: bool = False) -> list[Item]:
     """Those of these units that a variant in stock could replace."""
-    units = +Counter(units)
+    if not (units := +Counter(units)):
+        return []
     on_sale = Variant.objects.filter(product__status=Product.Status.ACTIVE, is_active=True)
     in_stock: dict[int | None, list[Variant]] = defaultdict(list)
     for each in on_sale.filter(product__in={line.product_id for line in units}).exclude(stock=0):

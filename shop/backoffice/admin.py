@@ -81,7 +81,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     placed = {model for pages in AREAS.values() for model, *_rest in pages}
     others: list[tuple[str, object, str]] = [
         (meta.label_lower, capfirst(meta.verbose_name_plural), "table")
-        for meta in (model._meta for model in admin.site._registry)
+        for meta in (model._meta for model in apps.get_models() if admin.site.is_registered(model))
         if meta.label_lower not in placed
     ]
     for area, pages in (*AREAS.items(), (_("More"), others)):

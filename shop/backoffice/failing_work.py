@@ -9,10 +9,10 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import truncatechars
 from django.urls import reverse
 from django.utils import formats, timezone
 from django.utils.html import format_html
-from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from shop.core.admin_actions import RowAction
@@ -150,7 +150,7 @@ class FailingWorkAdmin(ReadOnly, ShopAdmin):
 
     @admin.display(description=_("last error"))
     def error(self, work: Job) -> str:
-        said = Truncator(work.last_error).chars(300)
+        said = truncatechars(work.last_error, 300)
         if work.due is None and email_in(work):
             return _("The mail server refused it: %s") % said
         causes = (cause for start, cause in CAUSES.items() if said.startswith(start))

@@ -29,5 +29,5 @@ def unmarked() -> Iterator[tuple[Any, str, str]]:
         if not hasattr(type(meta.app_config), "verbose_name"):
             yield meta.app_config, "verbose_name", meta.app_label.title()
         for field in (*meta.fields, *meta.many_to_many):
-            if field._verbose_name is None:  # type: ignore[attr-defined]
+            if "verbose_name" not in field.deconstruct()[3]:
                 yield field, "verbose_name", field.name.replace("_", " ")

@@ -34,8 +34,9 @@ def lock(shopper: Shopper) -> Cart:
 
 def count(shopper: Shopper) -> int:
     """How many units are in the cart."""
-    lines = CartLine.objects.filter(cart__owner=shopper.key)
-    return sum(lines.values_list("quantity", flat=True)) if shopper.key else 0
+    if not shopper.key:
+        return 0
+    return sum(CartLine.objects.filter(cart__owner=shopper.key).values_list("quantity", flat=True))
 
 
 @transaction.atomic

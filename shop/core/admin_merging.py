@@ -11,8 +11,8 @@ from typing import Any
 
 from django import forms
 from django.db.models import Model
+from django.template.defaultfilters import truncatechars
 from django.utils.datastructures import MultiValueDict
-from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from shop.core import preview_etag
@@ -210,4 +210,4 @@ def _in_words(field: forms.BoundField, value: list[str]) -> str:
     elif isinstance(kind, forms.ChoiceField):
         choices: Any = kind.choices
         value = [str(label) for key, label in choices if str(key) in value and key != ""]
-    return Truncator(", ".join(value)).chars(_LONGEST_SHOWN) or _("nothing")
+    return truncatechars(", ".join(value), _LONGEST_SHOWN) or _("nothing")

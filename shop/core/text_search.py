@@ -9,7 +9,6 @@ from collections.abc import Iterable
 
 from django.db import connection
 from django.db.models import Model, Q, QuerySet
-from django.db.models.constants import LOOKUP_SEP
 from django.db.models.expressions import RawSQL
 
 #: A shorter word has no trigram, and is looked for in every row that the other words leave.
@@ -30,7 +29,7 @@ def having(words: Iterable[str], model: type[Model], *paths: str) -> Q:
     """
     if not (asked := [word.replace("\0", " ") for word in words if word][:MAX_WORDS]):
         return Q()
-    routes = [path.split(LOOKUP_SEP) for path in paths or ["pk"]]
+    routes = [path.split("__") for path in paths or ["pk"]]
     # In one row they are looked for together, since a rare word saves reading a common one.
     groups = [asked] if len(routes) == 1 else [[word] for word in asked]
     return Q(*(Q(*(_at(model, to, group) for to in routes), _connector=Q.OR) for group in groups))

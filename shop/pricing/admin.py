@@ -4,9 +4,10 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.template.defaultfilters import truncatechars
 from django.urls import reverse
 from django.utils.html import format_html
-from django.utils.text import Truncator, capfirst
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from django_countries import countries
 from unfold.admin import StackedInline
@@ -43,7 +44,7 @@ class ShippingZoneAdmin(ShopAdmin):
     @admin.display(description=_("countries"))
     def where(self, zone: ShippingZone) -> object:
         names = ", ".join(str(countries.name(code)) for code in zone.countries)
-        return Truncator(names).chars(80) or _("Everywhere else")
+        return truncatechars(names, 80) or _("Everywhere else")
 
     @admin.display(description=_("methods"))
     def ways(self, zone: ShippingZone) -> str:

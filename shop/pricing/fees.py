@@ -1,11 +1,11 @@
 """Charges for something other than goods, which the functions in `SHOP_FEES` put on a cart."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
-from django.core.validators import slug_re
 from django.utils.functional import Promise
 from django.utils.module_loading import import_string
 
@@ -27,7 +27,7 @@ class Fee:
     tax_class: str = STANDARD_TAX_CLASS
 
     def __post_init__(self) -> None:
-        if not slug_re.match(self.code) or len(self.code) > 50:
+        if not re.fullmatch(r"[-\w]{1,50}", self.code, re.ASCII):
             raise ValueError(f"A fee's code is a slug of up to 50 characters, not {self.code!r}.")
         if type(self.quantity) is not int or not 0 < self.quantity <= 1_000_000:
             raise ValueError(f"A fee's quantity is from 1 to 1,000,000, not {self.quantity!r}.")

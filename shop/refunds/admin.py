@@ -3,7 +3,7 @@
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.utils.text import Truncator
+from django.template.defaultfilters import truncatechars
 from django.utils.translation import gettext_lazy as _
 
 from shop.core.admin_base import ReadOnly, ShopAdmin, money_column
@@ -42,4 +42,4 @@ class ReturnAdmin(ReadOnly, ShopAdmin):
 
     @admin.display(description=_("items"))
     def contents(self, row: Return) -> str:
-        return Truncator(", ".join(map(str, row.items.all()))).chars(80)
+        return truncatechars(", ".join(map(str, row.items.all())), 80)

@@ -3,7 +3,7 @@ from typing import Any, cast
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.utils.text import Truncator
+from django.template.defaultfilters import truncatechars
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminTextareaWidget
 
@@ -49,7 +49,7 @@ class CustomersTextAdmin(ShopAdmin):
 
     @admin.display(description=_("text"))
     def excerpt(self, row: Review | Question) -> str:
-        return Truncator(row.text).chars(70) or "-"
+        return truncatechars(row.text, 70) or "-"
 
 
 @admin.register(Review)

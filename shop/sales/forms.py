@@ -114,8 +114,9 @@ class VariantFormSet(forms.BaseInlineFormSet):
         super().__init__(*args, **kwargs)
         assert self.queryset is not None
         self.page = Paginator(self.queryset, self.PAGE).get_page(page)
-        if not self.is_bound:
-            self._queryset = self.page.object_list
+
+    def get_queryset(self) -> Any:
+        return super().get_queryset() if self.is_bound else self.page.object_list
 
     def page_starts(self) -> Iterator[tuple[int, Variant]]:
         every: Any = self.page.paginator.object_list

@@ -4,9 +4,10 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet, URLField
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import truncatechars
 from django.urls import reverse
 from django.utils.html import format_html
-from django.utils.text import Truncator, capfirst
+from django.utils.text import capfirst
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import StackedInline, TabularInline
@@ -211,7 +212,7 @@ class ProductAdmin(Exportable, CatalogueAdmin):
     def _warn_of_unseen(self, request: HttpRequest, products: list[Product]) -> None:
         if products:
             message = _("Not on sale, for want of a variant that can be bought: %s")
-            names = Truncator(", ".join(map(str, products))).chars(200)
+            names = truncatechars(", ".join(map(str, products)), 200)
             self.message_user(request, message % names, messages.WARNING)
 
     def _announce(self, request: HttpRequest, products: QuerySet[Product]) -> list[int]:

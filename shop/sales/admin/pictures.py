@@ -7,9 +7,9 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import truncatechars
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
-from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
@@ -84,5 +84,5 @@ class LinkedPicturesAdmin(ReadOnly, ShopAdmin):
 
     @admin.display(description=_("picture"))
     def source(self, chore: PictureChore) -> str:
-        text = Truncator(chore.picture.file.name or chore.picture.link).chars(200)
+        text = truncatechars(chore.picture.file.name or chore.picture.link, 200)
         return format_html('<span class="bo-text">{}</span>', text)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.utils.text import Truncator
+from django.template.defaultfilters import truncatechars
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -82,4 +82,4 @@ def _shown(field: Any, value: Any) -> str:
 
 
 def _short(text: object) -> str:
-    return Truncator(str(text)).chars(60)
+    return truncatechars(str(text), 60)

@@ -18,10 +18,10 @@ from shop.core.errors import ShopError
 from shop.storefront.unsent import Unsent
 
 if TYPE_CHECKING:
-    from django.utils.functional import _StrPromise
+    from django_stubs_ext import StrOrPromise
 
 #: Text, translated now or when it is shown.
-Words: TypeAlias = "str | _StrPromise"
+Words: TypeAlias = "StrOrPromise"
 
 AUTOCOMPLETE = {
     "name": "name",

@@ -9,7 +9,6 @@ from typing import Any
 
 from django import forms, template
 from django.conf import settings
-from django.template.defaulttags import CsrfTokenNode
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import formats, timezone
@@ -139,8 +138,9 @@ def icon(name: str) -> str:
 def form_keys(context: template.Context) -> str:
     """The CSRF token, the form's origin, and the key with which a form sent twice acts once."""
     return format_html(
-        '{}{}<input type="hidden" name="once" value="{}">',
-        CsrfTokenNode().render(context),
+        '<input type="hidden" name="csrfmiddlewaretoken" value="{}">'
+        '{}<input type="hidden" name="once" value="{}">',
+        context["csrf_token"],
         form_origin(context),
         secrets.token_urlsafe(12),
     )
