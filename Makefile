@@ -6,8 +6,9 @@ READY := .venv/.installed
 unexport PYTHONDONTWRITEBYTECODE
 PEERS := .venv-peers
 OSCAR := .venv-oscar
+DJANGO6 := .venv-django6
 
-.PHONY: demo test bench oscar check requirements translations
+.PHONY: demo test bench oscar django6 check requirements translations
 
 demo: $(READY)
 	$(BIN)/python -m agentcore fetch
@@ -24,6 +25,22 @@ $(OSCAR)/.installed: requirements.txt tests/other_sites/oscar/requirements.txt
 	$(PYTHON) -m venv --clear $(OSCAR)
 	$(OSCAR)/bin/python -m pip install --quiet --no-compile -c requirements.txt '.[chat]' \
 		-r tests/other_sites/oscar/requirements.txt
+	touch $@
+
+# The tests that need no shop, on Django 6, but for the browser's and one that waits over a minute.
+# It needs Python 3.12: make django6 PYTHON=python3.12
+django6: $(DJANGO6)/.installed
+	$(DJANGO6)/bin/python -c 'import django; assert django.VERSION[0] == 6, django.__version__'
+	$(DJANGO6)/bin/python -m pytest --ds tests.chat.site.settings -n auto --dist worksteal \
+		tests/agentcore/drf tests/chat --ignore tests/chat/test_widget.py \
+		-k 'not default_time_outs'
+
+$(DJANGO6)/.installed: requirements.txt tests/chat/site/requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 12) else "Django 6 needs Python 3.12 or later. Name one: make django6 PYTHON=python3.12")'
+	$(PYTHON) -m venv --clear $(DJANGO6)
+	grep -v '^django==' requirements.txt > $(DJANGO6)/constraints.txt
+	$(DJANGO6)/bin/python -m pip install --quiet --no-compile -c $(DJANGO6)/constraints.txt \
+		'.[chat,telemetry]' -r tests/chat/site/requirements.txt
 	touch $@
 
 # One section, or several: make bench ONLY="oscar turn"

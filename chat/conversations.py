@@ -20,7 +20,7 @@ from agentcore.drf import guest_id
 from chat.budgets import alerts, reservations
 from chat.conf import config
 from chat.core.errors import Gone, NotFound
-from chat.core.users import email_of
+from chat.core.mail import email_of
 from chat.core.visitors import Visitor
 from chat.models import Approval, Conversation, Entry, Memory, Spend
 from chat.traces import keeping
@@ -134,10 +134,8 @@ def _forget_the_start(conversation: Conversation) -> None:
     conversation.size = total
     row(conversation).update(size=total)
     conversation.memories.filter(turn__lte=last_turn(conversation) - Limits().turns).delete()
-    still_open = [Approval.State.WAITING, Approval.State.RUNNING]
-    conversation.approvals.exclude(state__in=still_open).filter(
-        expires__lte=timezone.now()
-    ).delete()
+    settled = conversation.approvals.exclude(state__in=Approval.UNSETTLED)
+    settled.filter(expires__lte=timezone.now()).delete()
 
 
 def transcript(

@@ -52,7 +52,7 @@ class Caller:
                 joiner = "; " if name == "cookie" else ","
                 headers[name] = headers[name] + joiner + value if name in headers else value
         caller = cls(
-            headers={k: v for k, v in headers.items() if not k.startswith(_NOT_CARRIED)},
+            headers=_carried(headers),
             cookies=parse_cookie(headers.get("cookie", "")),
             scheme="https" if scope.get("scheme") in ("https", "wss") else "http",
             address=(scope.get("client") or [""])[0],
@@ -65,9 +65,8 @@ class Caller:
     @classmethod
     def from_session(cls, request: HttpRequest) -> Self:
         """The caller of a page, by its cookies: any token is left behind. CSRF is up to you."""
-        headers = {name.lower(): value for name, value in request.headers.items()}
         caller = cls(
-            headers={k: v for k, v in headers.items() if not k.startswith(_NOT_CARRIED)},
+            headers=_carried(request.headers),
             cookies=dict(request.COOKIES),
             scheme=request.scheme or "http",
             address=request.META.get("REMOTE_ADDR", ""),
@@ -126,7 +125,11 @@ class Caller:
                 "wsgi.errors": sys.stderr,
             }
         )
-        # No other site can forge a request that never left the process. Unlike a token pair,
-        # this mark also holds under CSRF_USE_SESSIONS.
+        # No other site can forge a request that never left the process. Django does not document
+        # this mark, but a token pair would not hold under CSRF_USE_SESSIONS.
         request.csrf_processing_done = True  # type: ignore[attr-defined]
         return request
+
+
+def _carried(headers: Mapping[str, str]) -> dict[str, str]:
+    return {k.lower(): v for k, v in headers.items() if not k.lower().startswith(_NOT_CARRIED)}

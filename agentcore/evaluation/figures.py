@@ -65,16 +65,6 @@ def pass_hat_k(outcomes: Iterable[Sequence[bool]]) -> list[float]:
     ]
 
 
-def total(usages: Iterable[Usage]) -> Usage:
-    listed = list(usages)
-    return Usage(
-        sum(each.input_tokens for each in listed),
-        sum(each.output_tokens for each in listed),
-        sum(each.cached_tokens for each in listed),
-        any(each.estimated for each in listed),
-    )
-
-
 def _figures(setup: Setup, trials: list[Trial]) -> Figures:
     by_case: defaultdict[int, list[bool]] = defaultdict(list)
     by_topic: defaultdict[str, list[bool]] = defaultdict(list)
@@ -88,7 +78,7 @@ def _figures(setup: Setup, trials: list[Trial]) -> Figures:
     outcomes = [attempt.outcome for reply in replies for attempt in reply.attempts]
     verdicts = [judgement.agrees for trial in trials for judgement in trial.judgements]
     times = [sum(said.seconds for said in trial.exchanges) for trial in trials if trial.exchanges]
-    usage = total(reply.usage for reply in replies)
+    usage = sum((reply.usage for reply in replies), Usage())
     return Figures(
         setup=setup.name,
         trials=len(trials),

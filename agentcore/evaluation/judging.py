@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from agentcore.evaluation.setups import ask
 from agentcore.evaluation.transcripts import Exchange
 from agentcore.events import Usage
 from agentcore.history import UserMessage
 from agentcore.jsontext import dumps
 from agentcore.models.model import Model
+from agentcore.models.wire import Prompt
 from agentcore.names import clip
 
 INSTRUCTIONS = (
@@ -36,7 +36,9 @@ async def judge(model: Model, exchange: Exchange, expected: str) -> Judgement:
     question = dumps(
         {"prompt": exchange.prompt, "answer": exchange.answer, "shown": shown, "expected": expected}
     )
-    reply = await ask(model, INSTRUCTIONS, [UserMessage(role="user", text=question, turn=1)])
+    reply = await model.reply(
+        Prompt(INSTRUCTIONS, [UserMessage(role="user", text=question, turn=1)])
+    )
     if verdict := _VERDICT.match(reply.text.strip()):
         return Judgement(expected, verdict[1].lower() == "yes", clip(verdict[2], 400), reply.usage)
     return Judgement(expected, None, f"It said: {clip(reply.text, 400)}", reply.usage)

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from functools import cached_property
 
-from agentcore.evaluation.figures import Figures, figures, total
+from agentcore.evaluation.figures import Figures, figures
 from agentcore.evaluation.setups import Silent
 from agentcore.evaluation.trials import Trial
 
@@ -48,7 +48,7 @@ class Report:
         if self.is_selection_only:
             return [*notes, "No model was asked. A case passes if its needed tools are offered."]
         if judgements := [each for trial in self.trials for each in trial.judgements]:
-            used = total(each.usage for each in judgements).total
+            used = sum(each.usage.total for each in judgements)
             notes.append(
                 f"The answers were judged by {self.judge or 'a model'}, with {used:,} more tokens. "
                 "Its verdicts decide no pass."

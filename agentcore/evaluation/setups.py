@@ -2,8 +2,7 @@
 
 import math
 import os
-from collections.abc import AsyncGenerator, Mapping, Sequence
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +10,6 @@ from agentcore.errors import ModelError
 from agentcore.events import Replied, Usage
 from agentcore.history import AssistantMessage
 from agentcore.models.model import Model
-from agentcore.models.wire import Prompt, Said
 
 SPEC = "NAME[,url=ADDRESS][,key=VARIABLE][,price=IN/OUT[/CACHED]]"
 
@@ -80,12 +78,6 @@ def parse_model(
         settings["OPENAI_API_KEY"] = environ[given["key"]]
     options = {"timeout": timeout} if timeout else {}
     return Model.from_env(settings, **options), _price(given["price"]) if "price" in given else None
-
-
-async def ask(model: Model, instructions: str, messages: Sequence[Said]) -> Replied:
-    """One reply, with no tools."""
-    async with aclosing(model.stream(Prompt(instructions, messages))) as events:
-        return [event async for event in events if isinstance(event, Replied)][-1]
 
 
 def _price(text: str) -> Price:

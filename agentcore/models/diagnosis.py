@@ -1,7 +1,6 @@
 """One real tool call, to find out whether a model is usable and, if not, why."""
 
 import copy
-from contextlib import aclosing
 
 from agentcore.errors import InvalidCall, NoToolSupport
 from agentcore.events import Replied
@@ -26,10 +25,7 @@ async def check_model(model: Model) -> Replied:
     tool = from_function(get_weather)
     # The words ask for the call, because llama.cpp ignores a named `tool_choice`.
     question = UserMessage(role="user", text="What is the weather in Paris?", turn=1)
-    async with aclosing(
-        alone.stream(Prompt("Answer by calling a tool.", [question], [tool]))
-    ) as events:
-        (reply,) = [event async for event in events if isinstance(event, Replied)]
+    reply = await alone.reply(Prompt("Answer by calling a tool.", [question], [tool]))
     if not reply.calls or reply.calls[0]["name"] != tool.name:
         raise NoToolSupport(
             f"{model.name} answered without calling the tool: {clip(reply.text, 120)!r}. "

@@ -26,7 +26,7 @@ from agentcore.host import Host
 from agentcore.jsontext import encode, json_or_text, size, tokens
 from agentcore.models import chat, faults, responses
 from agentcore.models.dialects import DIALECTS, dialect_for
-from agentcore.models.patience import Patience
+from agentcore.models.timeout import AdaptiveTimeout
 from agentcore.models.wire import Prompt, Reply, Wire
 from agentcore.tracing.trace import Span, Trace
 
@@ -106,7 +106,7 @@ class Model:
 
         most_bytes = 2**20 + self.max_output_tokens * _WIRE_BYTES_A_TOKEN
         self._connection = Connection(self.base_url, api_key, most_bytes)
-        self._patience = Patience(timeout)
+        self._timeout = AdaptiveTimeout(timeout)
 
     def __repr__(self) -> str:
         return f"<Model {self.name} at {_host_of(self.base_url)} ({self.api}, {self.dialect.name})>"
@@ -161,14 +161,14 @@ class Model:
         Raises `ModelError`, or `TimeoutError` at `deadline`, which is on the loop's clock.
         """
         host, trace, now = host or Host(), trace or Trace(), asyncio.get_running_loop().time
-        patience, last_start = self._patience.for_first_words(), now() + RETRY_SECONDS
-        was_silent = patience < self._patience.seconds
+        timeout, last_start = self._timeout.for_first_words(), now() + RETRY_SECONDS
+        was_silent = timeout < self._timeout.seconds
         for attempt in range(self.retries + 1):
             if now() >= deadline:
                 raise TimeoutError
             reply = Reply()
             try:
-                attempting = self._attempt(prompt, reply, host, patience, deadline, trace)
+                attempting = self._attempt(prompt, reply, host, timeout, deadline, trace)
                 async with aclosing(attempting) as events:
                     async for event in events:
                         yield event
@@ -190,7 +190,7 @@ class Model:
             yield Retrying(str(failure))
             await asyncio.sleep(wait)
         if isinstance(failure, ModelSilent) and not was_silent:
-            self._patience.ran_out()
+            self._timeout.ran_out()
         if not self.fallback:
             raise failure
         log.warning("%s takes over from %s. %s", self.fallback.name, self.name, failure)
@@ -199,12 +199,16 @@ class Model:
             async for other in others:
                 yield other
 
+    async def reply(self, prompt: Prompt) -> Replied:
+        """`stream`, for a caller that wants only its end."""
+        return [event async for event in self.stream(prompt) if isinstance(event, Replied)][-1]
+
     async def _attempt(
         self,
         prompt: Prompt,
         reply: Reply,
         host: Host,
-        patience: float,
+        timeout: float,
         deadline: float,
         trace: Trace,
     ) -> AsyncGenerator[Text | Replied]:
@@ -221,7 +225,7 @@ class Model:
         is_billed = True
         try:
             with trace.timing("request", self.name, **self._facts, bytes=len(content)) as span:
-                reading = self._read_into(reply, content, patience, deadline)
+                reading = self._read_into(reply, content, timeout, deadline)
                 async with aclosing(reading) as texts:
                     async for text in texts:
                         if "first_chunk" not in span.facts:
@@ -251,11 +255,11 @@ class Model:
         yield Replied(message, usage, len(content), span.seconds, reply.cut)
 
     async def _read_into(
-        self, reply: Reply, content: bytes, patience: float, deadline: float
+        self, reply: Reply, content: bytes, timeout: float, deadline: float
     ) -> AsyncGenerator[str]:
         """Each chunk's text, up to the length limit, which not every server holds itself to."""
         wire, slots, now = _WIRES[self.api], dict[Any, Call](), asyncio.get_running_loop().time
-        most, due = self.max_output_tokens * _CHARACTERS_A_TOKEN, now() + patience
+        most, due = self.max_output_tokens * _CHARACTERS_A_TOKEN, now() + timeout
         stream = self._connection.stream(wire.PATH, content, lambda: min(deadline, due))
         # A gateway may cut an emoji in two, and half of one cannot be stored.
         halves = codecs.getincrementaldecoder("utf-16-le")("replace")
@@ -274,8 +278,8 @@ class Model:
                         return
                     # A keep-alive shows that a gateway is there, and nothing about the model.
                     if (reply.length, reply.is_thinking, reply.finished) != before:
-                        self._patience.restore()
-                        allowed = self._patience.seconds * (2 if reply.is_thinking else 1)
+                        self._timeout.restore()
+                        allowed = self._timeout.seconds * (2 if reply.is_thinking else 1)
                         due = now() + (LAST_CHUNK_SECONDS if reply.finished else allowed)
         except ModelSilent:
             if not reply.finished:

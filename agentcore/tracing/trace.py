@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar, Literal
 
 from agentcore import events
@@ -106,18 +106,8 @@ class Trace:
 
     def count(self, span: Span, usage: Usage) -> None:
         """Put a model request's tokens on its span, and in the total."""
-        span.facts.update(
-            input_tokens=usage.input_tokens,
-            cached_tokens=usage.cached_tokens,
-            output_tokens=usage.output_tokens,
-            estimated=usage.estimated,
-        )
-        self.usage = Usage(
-            self.usage.input_tokens + usage.input_tokens,
-            self.usage.output_tokens + usage.output_tokens,
-            self.usage.cached_tokens + usage.cached_tokens,
-            self.usage.estimated or usage.estimated,
-        )
+        span.facts.update(asdict(usage))
+        self.usage += usage
 
     def note(self, event: events.Event) -> None:
         """Keep what an event adds. Requests and calls are timed where they are made."""

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from agentcore import Model, ModelError
-from agentcore.evaluation.setups import ask
 from agentcore.history import UserMessage
-from agentcore.models.wire import Said
+from agentcore.models.wire import Prompt, Said
 from agentcore.names import clip
 from chat.conversations import Frame
 from shop.sales.descriptions import plain
@@ -52,7 +51,7 @@ class Customer:
         screen = screen or ("(No answer.)" if self._messages else "Hello! How can I help?")
         self._messages.append(UserMessage(role="user", text=screen, turn=len(self._messages)))
         try:
-            reply = await ask(self._model, self._instructions, self._messages)
+            reply = await self._model.reply(Prompt(self._instructions, self._messages))
         except ModelError as error:
             error.args = (f"The customer's model failed. {error}",)
             raise

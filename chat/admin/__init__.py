@@ -1,3 +1,3 @@
-from chat.admin import clerk, conversations, spend, traces
+from chat.admin import clerk, conversations, traces
 
-__all__ = ["clerk", "conversations", "spend", "traces"]
+__all__ = ["clerk", "conversations", "traces"]

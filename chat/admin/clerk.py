@@ -9,11 +9,11 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from chat.admin.base import ModelAdmin
+from chat.admin.base import ModelAdmin, RecordAdmin
 from chat.budgets import alerts, costs
 from chat.conf import config
 from chat.core import persona
-from chat.models import Clerk, Day
+from chat.models import Clerk, Day, Spend
 
 
 @admin.register(Clerk)
@@ -68,7 +68,7 @@ class ClerkAdmin(ModelAdmin):
 
 
 @admin.register(Day)
-class DayAdmin(ModelAdmin):
+class DayAdmin(RecordAdmin):
     list_display = [
         "day",
         "turns",
@@ -83,11 +83,14 @@ class DayAdmin(ModelAdmin):
     date_hierarchy = "day"
     ordering = ["-day"]
 
-    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    has_change_permission = has_delete_permission = has_add_permission
+    has_delete_permission = RecordAdmin.has_add_permission
 
     @admin.display(description=gettext_lazy("cost"), ordering="cost")
     def price(self, day: Day) -> str:
         return costs.display(day.cost)
+
+
+@admin.register(Spend)
+class SpendAdmin(RecordAdmin):
+    list_display = ["day", "scope", "tokens"]
+    ordering = ["-day", "-tokens"]

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from agentcore.evaluation import fits_a_row, to_csv, to_yaml
-from chat.admin.base import ModelAdmin
+from chat.admin.base import RecordAdmin
 from chat.budgets import costs
 from chat.models import Rating, Trace
 from chat.traces import drafting, keeping, timeline
@@ -41,7 +41,7 @@ class Attention(admin.SimpleListFilter):
 
 
 @admin.register(Trace)
-class TraceAdmin(ModelAdmin):
+class TraceAdmin(RecordAdmin):
     list_display = ["turn", "result", "kind", "person", "started", "time", "tokens", "price"]
     list_filter = [Attention, "kind", "outcome"]
     list_select_related = ["conversation__user"]
@@ -52,11 +52,6 @@ class TraceAdmin(ModelAdmin):
 
     class Media:
         css = {"all": ["chat/traces.css"]}
-
-    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    has_change_permission = has_add_permission
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         """Only along with its conversation, or its account."""

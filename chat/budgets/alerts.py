@@ -1,10 +1,8 @@
 """Telling the owner, once, that a cap or an allowance is near or spent, or that the model fails."""
 
-import logging
 from datetime import date, timedelta
 
 from django.conf import settings
-from django.core.mail import send_mail
 from django.db import transaction
 from django.db.models import Q
 from django.urls import NoReverseMatch, reverse
@@ -14,10 +12,8 @@ from django.utils.translation import gettext_lazy
 
 from chat.budgets import costs
 from chat.conf import config
-from chat.core.users import staff_who_may
+from chat.core import mail
 from chat.models import Alert
-
-logger = logging.getLogger(__name__)
 
 Kind = Alert.Kind
 
@@ -138,9 +134,6 @@ def _email(alert: Alert) -> None:
         subject, body = wording(alert)
         if config().site_url and (path := link(alert)):
             body += f"\n\n{config().site_url.rstrip('/')}{path}"
-    owners = config().owner_emails or staff_who_may("chat.change_clerk")
-    try:
-        send_mail(subject, body, None, list(owners))
-    except Exception:
-        logger.exception("The owner could not be emailed: %s.", subject)
+    owners = config().owner_emails or mail.staff_who_may("chat.change_clerk")
+    if not mail.send(owners, subject, body):
         row.update(emailed=None)

@@ -11,12 +11,16 @@ from chat.core.errors import TooFast
 from chat.core.visitors import Visitor
 
 
+def add_one(key: str, seconds: int) -> int:
+    return 1 if cache.add(key, 1, seconds) else cache.incr(key)
+
+
 def _count(what: str, scopes: dict[str, float], seconds: int) -> None:
     window = int(time.time() // seconds)
     # From the narrowest scope out: what one person is refused is never counted against the rest.
     for scope, cap in scopes.items():
         key = f"clerk:{what}:{window}:{scope.replace(' ', '-')}"
-        if (1 if cache.add(key, 1, 2 * seconds) else cache.incr(key)) > cap:
+        if add_one(key, 2 * seconds) > cap:
             raise TooFast(_("That is too many requests at once. Please wait a little."))
 
 

@@ -17,6 +17,8 @@ async def notify(conversation: Conversation, sender: str = "") -> None:
     """A message that is lost loses nothing: the news itself is in the database."""
     if layer := get_channel_layer():
         try:
-            await layer.group_send(group_of(conversation), {"type": "look.again", "sender": sender})
+            await layer.group_send(
+                group_of(conversation), {"type": "chat.changed", "sender": sender}
+            )
         except Exception:
             logger.warning("The channel layer is not taking messages.", exc_info=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef
 
-from chat.core.users import email_of
+from chat.core.mail import email_of
 from chat.models import Conversation, Entry, Memory, Spend, Trace
 
 

@@ -58,6 +58,10 @@ def is_for_staff(tool: Tool) -> bool:
     return bool(tool.operation and tool.operation.path.startswith(tuple(config().staff_paths)))
 
 
+def tools_of_kind(*, for_staff: bool) -> list[Tool]:
+    return [tool for tool in site().toolbox if is_for_staff(tool) == for_staff]
+
+
 @functools.cache
 def model() -> Model:
     """Raises `NoModel` if none is set up, and another `ModelError` if it is set up wrongly."""

@@ -72,7 +72,7 @@ class Visitor:
 
 def address_of(request: HttpRequest, bits: int = SUBSCRIBER_BITS) -> str:
     prefix = prefix_of(request.META.get("REMOTE_ADDR", ""), bits)
-    return salted_hmac("chat.address", prefix).hexdigest()[:20]
+    return salted_hmac("chat.address", prefix, algorithm="sha1").hexdigest()[:20]
 
 
 def prefix_of(address: str, bits: int = SUBSCRIBER_BITS) -> str:
@@ -151,7 +151,7 @@ def recheck(caller: Caller, *, for_staff: bool) -> None:
 def tools_for(caller: Caller, *, for_staff: bool) -> Toolbox:
     """Recheck the caller, and give the tools of their kind of conversation that they may use."""
     site = runtime.site()
-    of_this_kind = [tool for tool in site.toolbox if runtime.is_for_staff(tool) == for_staff]
+    of_this_kind = runtime.tools_of_kind(for_staff=for_staff)
 
     def permitted(request: HttpRequest) -> list[str]:
         _confirm(caller, request, for_staff)

@@ -1,20 +1,15 @@
 """The two emails of a handoff: to staff that someone waits, and to the person with the reply."""
 
-import logging
-from collections.abc import Sequence
 from hashlib import sha256
 
-from django.core.cache import cache
-from django.core.mail import send_mail
 from django.http import HttpRequest
 from django.urls import NoReverseMatch, get_script_prefix, reverse
 from django.utils.translation import gettext as _
 
+from chat.budgets import rates
 from chat.conf import config
-from chat.core.users import staff_who_may
+from chat.core import mail
 from chat.models import Conversation
-
-logger = logging.getLogger(__name__)
 
 #: To an address that a guest left.
 REPLIES_A_DAY = 10
@@ -27,8 +22,8 @@ def tell_staff(request: HttpRequest, conversation: Conversation, words: str) -> 
         link = _absolute(request, reverse("admin:chat_conversation_change", args=[conversation.pk]))
     except NoReverseMatch:
         link = ""
-    _send(
-        config().staff_emails or staff_who_may("chat.change_conversation"),
+    mail.send(
+        config().staff_emails or mail.staff_who_may("chat.change_conversation"),
         _("A chat is waiting for staff"),
         _("%(who)s is waiting for a person in the chat.") % {"who": who},
         link,
@@ -40,7 +35,7 @@ def send_reply(request: HttpRequest, conversation: Conversation, address: str, t
     """Only staff's words go out: a guest's address is unproven, and may be someone else's."""
     if conversation.user_id is None and not _has_room(address):
         return False
-    return _send(
+    return mail.send(
         [address],
         _("Our staff have answered your chat"),
         text,
@@ -52,19 +47,9 @@ def send_reply(request: HttpRequest, conversation: Conversation, address: str, t
 def _has_room(address: str) -> bool:
     name, _at, domain = address.lower().rpartition("@")
     mailbox = sha256(f"{name.partition('+')[0]}@{domain}".encode()).hexdigest()
-    key = f"clerk:replies:{mailbox}"
-    return (1 if cache.add(key, 1, DAY_SECONDS) else cache.incr(key)) <= REPLIES_A_DAY
+    return rates.add_one(f"clerk:replies:{mailbox}", DAY_SECONDS) <= REPLIES_A_DAY
 
 
 def _absolute(request: HttpRequest, path: str) -> str:
     site = config().site_url.rstrip("/")
     return f"{site}{path}" if site else request.build_absolute_uri(path)
-
-
-def _send(to: Sequence[str], subject: str, *paragraphs: str) -> bool:
-    try:
-        return bool(send_mail(subject, "\n\n".join(filter(None, paragraphs)), None, list(to)))
-    except Exception:
-        # What it tells of is stored, and shows in the inbox and the chat all the same.
-        logger.exception("The email %r could not be sent.", subject)
-        return False

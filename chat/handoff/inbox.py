@@ -15,7 +15,7 @@ from chat.conf import config
 from chat.conversations import Frame, row
 from chat.core import broadcast
 from chat.core.errors import Refusal
-from chat.core.users import email_of
+from chat.core.mail import email_of
 from chat.handoff import emails, requests
 from chat.models import Conversation
 

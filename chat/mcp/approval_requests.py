@@ -80,7 +80,7 @@ def _ended(visitor: Visitor) -> QuerySet[ApprovalRequest]:
     return (
         ApprovalRequest.objects.filter(conversation__user=visitor.user, fingerprint__isnull=False)
         .exclude(conversation__approvals=None)
-        .exclude(conversation__approvals__state__in=[State.WAITING, State.RUNNING])
+        .exclude(conversation__approvals__state__in=Approval.UNSETTLED)
         # Between a card's end and the one that replaces it, only the lease shows it is alive.
         .exclude(conversation__lease__isnull=False, conversation__lease_ends__gt=timezone.now())
     )

@@ -23,6 +23,8 @@ class Approval(models.Model):
         EXPIRED = "expired", _("Expired")
         STALE = "stale", _("Out of date")
 
+    UNSETTLED = (State.WAITING, State.RUNNING)
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="approvals")
     tool = models.CharField(max_length=128)

@@ -72,8 +72,7 @@ def find(conversation: Conversation, approval_id: str) -> Approval:
 
 
 def unsettled(conversation: Conversation) -> list[Approval]:
-    states = [State.WAITING, State.RUNNING]
-    return list(conversation.approvals.filter(state__in=states).order_by("created"))
+    return list(conversation.approvals.filter(state__in=Approval.UNSETTLED).order_by("created"))
 
 
 def claim(approval: Approval) -> bool:

@@ -47,8 +47,7 @@ def _reachable(turn: Turn) -> Toolbox:
     """A guest's words are matched to what they could do once signed in, so they can be told so."""
     if turn.session.visitor.user:
         return turn.tools
-    everything = runtime.site().toolbox
-    return everything.only(tool.name for tool in everything if not runtime.is_for_staff(tool))
+    return runtime.site().toolbox.only(tool.name for tool in runtime.tools_of_kind(for_staff=False))
 
 
 def _site_search(turn: Turn, text: str) -> Tool | None:

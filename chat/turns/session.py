@@ -17,7 +17,7 @@ from chat.budgets import rates
 from chat.conversations import Frame
 from chat.core import broadcast, runtime, visitors
 from chat.core.errors import Refusal
-from chat.core.users import email_of
+from chat.core.mail import email_of
 from chat.core.visitors import Visitor
 from chat.display import disclosure
 from chat.models import Approval, Conversation

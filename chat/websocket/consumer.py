@@ -159,7 +159,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
         else:
             await self.end(CLOSE_CODES["sign_in"], _("The first frame must carry your token."))
 
-    async def look_again(self, event: dict[str, Any]) -> None:
+    async def chat_changed(self, event: dict[str, Any]) -> None:
         # The first job may have read the database already, so it does not count as a look.
         due = any(job.work is PING for job in list(self.jobs)[1:])
         if self.session and self.open and event["sender"] != self.channel_name and not due:

@@ -182,7 +182,7 @@ _layer: dict[str, Any] = {"CONFIG": {"group_expiry": 30 * 24 * 3600}}
 if REDIS_URL:
     _cache |= {"BACKEND": "shop.operations.backends.cache.Cache", "LOCATION": REDIS_URL}
     _layer["BACKEND"] = "shop.operations.backends.relay.RelayedLayer"
-    _layer["CONFIG"] |= {"url": REDIS_URL, "after_gap": {"type": "look.again", "sender": ""}}
+    _layer["CONFIG"] |= {"url": REDIS_URL, "after_gap": {"type": "chat.changed", "sender": ""}}
 else:
     _cache |= {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}
     _layer["BACKEND"] = "channels.layers.InMemoryChannelLayer"

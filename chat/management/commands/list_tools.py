@@ -27,8 +27,7 @@ class Command(BaseCommand):
         if user:
             force_authenticate(request, request.user)
         site = runtime.site()
-        of_this_kind = [tool for tool in site.toolbox if runtime.is_for_staff(tool) == staff]
-        tools = site.toolbox.only(site.permitted(request, of_this_kind))
+        tools = site.toolbox.only(site.permitted(request, runtime.tools_of_kind(for_staff=staff)))
 
         width, flagged = max((len(tool.name) for tool in tools), default=0), 0
         for tool in tools:

@@ -12,7 +12,7 @@ from agentcore.drf import Pool
 async def test_jobs_that_read_and_then_write_queue_under_sqlites_default(
     transactional_db, monkeypatch
 ):
-    monkeypatch.delitem(connections.settings["default"]["OPTIONS"], "transaction_mode")
+    monkeypatch.delitem(connections.settings["default"]["OPTIONS"], "transaction_mode", False)
     together = threading.Barrier(2)
 
     def add_one():

@@ -1,5 +1,5 @@
+import asyncio
 import contextlib
-from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
@@ -9,8 +9,10 @@ from django.db import connections
 from django.utils import timezone
 
 from agentcore import Usage
+from agentcore.drf import Pool
 from chat import conversations
 from chat.budgets import alerts, costs, reservations
+from chat.core import mail
 from chat.core.errors import BudgetSpent
 from chat.models import Alert, Clerk, Day, Reservation, Spend, Trace
 from tests.chat.budgets.test_limits import visitor
@@ -65,17 +67,17 @@ def test_a_turn_is_charged_what_it_used_and_holds_nothing_after(connect, model):
 
 
 @pytest.mark.postgres
-def test_requests_at_once_cannot_pass_the_cap(emails):
-    set_cap(2)
+async def test_requests_at_once_cannot_pass_the_cap(emails):
+    pool = Pool(6)
+    await pool.run(set_cap, 2)
 
     def spend_all(who):
         with contextlib.suppress(BudgetSpent), contextlib.closing(connections["default"]):
             while True:
                 spend(5, who)
 
-    with ThreadPoolExecutor(6) as pool:
-        list(pool.map(spend_all, range(6)))
-    assert costs.month_of(costs.today()) == costs.Month(2 * costs.UNIT, 0)
+    await asyncio.gather(*(pool.run(spend_all, who) for who in range(6)))
+    assert await pool.run(costs.month_of, costs.today()) == costs.Month(2 * costs.UNIT, 0)
     assert sorted(emails()) == [NEARLY, SPENT]
 
 
@@ -182,7 +184,7 @@ def test_a_model_that_is_set_up_wrongly_is_reported(connect, model, emails, monk
 
 def test_an_email_that_could_not_be_sent_goes_later(emails, monkeypatch):
     with monkeypatch.context() as broken:
-        broken.setattr(alerts, "send_mail", lambda *_: 1 / 0)
+        broken.setattr(mail, "send_mail", lambda *_: 1 / 0)
         alerts.model_failed("model_key", "The key is refused.")
     alerts.tidy(), alerts.tidy()
     assert emails() == [FAILING]

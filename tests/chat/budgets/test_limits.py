@@ -1,5 +1,5 @@
+import asyncio
 import contextlib
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
 from types import SimpleNamespace
@@ -10,6 +10,7 @@ from django.test import RequestFactory
 from django.utils import timezone
 
 from agentcore import Usage
+from agentcore.drf import Pool
 from chat.budgets import rates, reservations
 from chat.core.errors import BudgetSpent, TooFast
 from chat.core.visitors import Visitor, address_of
@@ -70,7 +71,7 @@ def test_by_default_guests_have_room_for_thousands_of_turns_a_day(limits, db):
 
 
 @pytest.mark.postgres
-def test_requests_at_once_cannot_overspend(limits, transactional_db):
+async def test_requests_at_once_cannot_overspend(limits, transactional_db):
     limits(SITE_TOKENS_PER_DAY=1000)
 
     def spend(number):
@@ -79,8 +80,8 @@ def test_requests_at_once_cannot_overspend(limits, transactional_db):
         finally:
             connections.close_all()
 
-    with ThreadPoolExecutor(6) as pool:
-        assert sum(pool.map(spend, range(6))) == 1000
+    pool = Pool(6)
+    assert sum(await asyncio.gather(*(pool.run(spend, number) for number in range(6)))) == 1000
 
 
 def test_one_guests_flood_costs_the_others_nothing(limits):

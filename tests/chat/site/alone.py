@@ -1,43 +1,15 @@
-"""The chat in a project with none of the shop's apps or packages. Run it with a data folder."""
+"""The chat in a project with none of the shop's apps or packages."""
 
+import os
 import sys
 
 import django
-from django.conf import settings
 from django.core.management import call_command
 
-CONTRIB = ["admin", "auth", "contenttypes", "messages", "sessions", "staticfiles"]
-PROCESSORS = [
-    "django.template.context_processors.request",
-    "django.contrib.auth.context_processors.auth",
-    "django.contrib.messages.context_processors.messages",
-]
 
-
-def main(folder):
+def main():
     sys.modules.update(dict.fromkeys(["shop", "unfold", "allauth", "csp", "celery", "fastembed"]))
-    settings.configure(
-        SECRET_KEY="test",
-        ALLOWED_HOSTS=["127.0.0.1", "testserver"],
-        ROOT_URLCONF="tests.chat.site.urls",
-        STATIC_URL="/static/",
-        DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": f"{folder}/db"}},
-        INSTALLED_APPS=[*(f"django.contrib.{name}" for name in CONTRIB), "rest_framework", "chat"],
-        MIDDLEWARE=[
-            "django.contrib.sessions.middleware.SessionMiddleware",
-            "django.contrib.auth.middleware.AuthenticationMiddleware",
-            "django.contrib.messages.middleware.MessageMiddleware",
-        ],
-        TEMPLATES=[
-            {
-                "BACKEND": "django.template.backends.django.DjangoTemplates",
-                "APP_DIRS": True,
-                "OPTIONS": {"context_processors": PROCESSORS},
-            }
-        ],
-        REST_FRAMEWORK={"DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema"},
-        CLERK={"PATHS": ["/api/v1/shows/"]},
-    )
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.chat.site.settings"
     django.setup()
     call_command("migrate", verbosity=0, skip_checks=False)
 
@@ -66,4 +38,4 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main()

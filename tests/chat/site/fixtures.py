@@ -50,6 +50,7 @@ def person(theatre, transactional_db):
 
     def make(name="ann", **fields):
         user = get_user_model()(email=f"{name}@example.com", **fields)
+        setattr(user, user.USERNAME_FIELD, user.email)
         user.set_password("secret")
         user.save()
         user.token = f"token-{name}"

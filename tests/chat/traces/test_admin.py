@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from agentcore.evaluation import read_cases
@@ -76,8 +78,11 @@ def test_a_draft_is_a_case_that_loads_and_names_nobody(connect, person, model, d
         call("bookings_create", booking),
         say("Booked."),
     )
-    chat = connect(person(name="ann"))
-    Conversation.objects.get().user.__class__.objects.update(name="Ann Quill")
+    ann = person("ann")
+    # The shop's user has one name, and Django's has two.
+    ann.name, ann.first_name, ann.last_name = "Ann Quill", "Ann", "Quill"
+    ann.save()
+    chat = connect(ann)
     chat.call("wishes_create", show=2)
     chat.say("I am Ann Quill, on 020 7946 0123")
     chat.approve(chat.say("Two for Hamlet, to ann@home.test").one("approval"))
@@ -90,7 +95,8 @@ def test_a_draft_is_a_case_that_loads_and_names_nobody(connect, person, model, d
     [case] = read_cases(path)
     assert [(step.tool, step.arguments) for step in case.given] == [("wishes_create", {"show": 2})]
     scene, checked = case.turns
-    assert (scene.prompt, scene.calls) == ("I am [name], on [number]", None)
+    assert re.fullmatch(r"I am (\[name\] ?)+, on \[number\]", scene.prompt)
+    assert scene.calls is None
     assert (checked.prompt, checked.lookups) == (
         "Two for Hamlet, to someone@example.com",
         ("shows_list",),

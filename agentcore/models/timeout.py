@@ -4,7 +4,7 @@ import math
 import time
 
 
-class Patience:
+class AdaptiveTimeout:
     """Shortens the wait for a provider that has stopped answering, until it says anything again.
 
     Now and then one request still gets the whole wait, or a slow model could never come back.
