@@ -9,7 +9,6 @@ from django.conf import settings
 from django.core import checks
 from django.core.exceptions import ImproperlyConfigured
 from django.core.files.storage import storages
-from django.utils.module_loading import import_string
 
 from agentcore import ModelError, NoModel
 from chat.conf import config
@@ -46,13 +45,6 @@ def _anywhere(workers: int) -> Iterator[str]:
         yield "Set REDIS_URL, or run one worker: several share their limits and chats through it."
     if settings.STRIPE_WEBHOOK_SECRET and not settings.STRIPE_SECRET_KEY:
         yield "Set STRIPE_SECRET_KEY: STRIPE_WEBHOOK_SECRET is of no use without it."
-    for name in ("SHOP_TAX", "SHOP_SHIPPING", "SHOP_FEES", "SHOP_CHECKOUT_FORMS"):
-        named = getattr(settings, name)
-        for path in [named] if isinstance(named, str) else named:
-            try:
-                import_string(path)
-            except ImportError as error:
-                yield f"{name} names {path}, which cannot be imported: {error}"
     try:
         storages["default"].url("logo.png")
     except Exception as error:  # Each storage has errors of its own.

@@ -192,8 +192,8 @@ def best_sellers(period: Period, limit: int = 10) -> list[Seller]:
 def fees(period: Period) -> list[FeeIncome]:
     """What each fee brought in, less what was credited, the most first."""
     lines = DocumentLine.objects.filter(period.holds("document__created"), product=None)
-    sums = lines.exclude(part=DocumentLine.DELIVERY).values_list("description")
-    sums = sums.annotate(units=Sum("quantity"), earned=Sum(F("total") - F("tax")))
+    names = lines.exclude(part=DocumentLine.DELIVERY).values_list("description")
+    sums = names.annotate(units=Sum("quantity"), earned=Sum(F("total") - F("tax")))
     return [FeeIncome(*row) for row in sums.order_by("-earned", "description")]
 
 

@@ -1,4 +1,8 @@
-"""What goes into a price, and what comes out."""
+"""What goes into a price, and what comes out.
+
+A bill's `repr` is in a quote's ETag, which waiting approvals keep through an upgrade. So a new
+field stays out of the `repr`, unless it changes what the shopper agrees to.
+"""
 
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -23,7 +27,7 @@ class Item:
     grams: int = 0
     tax_class: str = STANDARD_TAX_CLASS
     #: A fee's code. It has no variant or product, so no coupon covers it.
-    fee: str = ""
+    fee: str = field(default="", repr=False)
 
     @classmethod
     def of(cls, variant: Variant, quantity: int) -> "Item":
@@ -62,7 +66,7 @@ class Rate:
     name: str
     price: Money
     #: It costs nothing once the goods, after discounts, reach this.
-    free_above: Money | None = None
+    free_above: Money | None = field(default=None, repr=False)
 
     def at(self, spend: Money) -> "Rate":
         is_free = self.free_above is not None and spend >= self.free_above

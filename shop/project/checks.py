@@ -57,6 +57,30 @@ def gateway_classes(**_: Any) -> list[checks.CheckMessage]:
     ]
 
 
+@checks.register()
+def pricing_and_checkout(**_: Any) -> list[checks.CheckMessage]:
+    policy = "rates", "a class with a method `rates`"
+    wanted = {
+        "SHOP_TAX": ([settings.SHOP_TAX], *policy),
+        "SHOP_SHIPPING": ([settings.SHOP_SHIPPING], *policy),
+        "SHOP_FEES": (settings.SHOP_FEES, "__call__", "a function"),
+        "SHOP_CHECKOUT_FORMS": (settings.SHOP_CHECKOUT_FORMS, "prefix", "a form with a `prefix`"),
+    }
+    return [
+        checks.Error(f"{name} names {path}: {fault}", id="shop.E004")
+        for name, (paths, attribute, kind) in wanted.items()
+        for path in paths
+        if (fault := _fault_of(path, attribute, kind))
+    ]
+
+
+def _fault_of(path: str, attribute: str, kind: str) -> str:
+    try:
+        return "" if getattr(import_string(path), attribute, None) else f"it must be {kind}."
+    except ImportError as error:
+        return str(error)
+
+
 def _fault_of_gateway(path: str) -> str:
     try:
         gateway = import_string(path)()

@@ -13,7 +13,7 @@ from . import KEY
 
 
 def price() -> money.Money:
-    return money.from_decimal(settings.GIFT_WRAP_PRICE)
+    return money.from_decimal(getattr(settings, "GIFT_WRAP_PRICE", 4))
 
 
 def gift_wrap(goods: Sequence[Item], metadata: Mapping[str, Any]) -> Iterator[Fee]:

@@ -19,5 +19,6 @@ def ask_for_wrapping(order: Order, **kwargs: Any) -> None:
         return
     message = order.metadata.get(KEY, {}).get("message")
     body = _("Write on the card: %s") % message if message else _("Leave the card blank.")
+    packers = getattr(settings, "GIFT_WRAP_EMAIL", settings.DEFAULT_FROM_EMAIL)
     # A signal can come twice. The order's number lets its reader tell.
-    send_mail(_("Gift-wrap order %s") % order.pk, body, None, [settings.GIFT_WRAP_EMAIL])
+    send_mail(_("Gift-wrap order %s") % order.pk, body, None, [packers])

@@ -74,7 +74,7 @@ class CheckoutSection(CheckoutPart, EditForm):
         if values == self.kept:
             return False
         carts.keep_choice(shopper, self.prefix, values)
-        self.initial |= self.cleaned_data
+        self.initial.update(self.cleaned_data)
         return True
 
 

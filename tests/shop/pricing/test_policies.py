@@ -8,6 +8,8 @@ from decimal import Decimal
 from types import SimpleNamespace
 
 import pytest
+from django.core.management import call_command
+from django.core.management.base import SystemCheckError
 from django.db import transaction
 from django.db.models import F
 
@@ -18,7 +20,6 @@ from shop.carts import services as carts
 from shop.carts.models import Cart
 from shop.core import callouts
 from shop.core.errors import ShopError
-from shop.operations import checks
 from shop.orders import amendments, checkout
 from shop.orders.models import Order
 from shop.payments import sources
@@ -318,6 +319,10 @@ def test_a_policy_turns_a_sale_down_in_its_own_words(user):
         checkout.quote(Shopper(user), checkout.Choices())
 
 
-def test_a_misspelt_policy_stops_the_shop_from_starting(settings):
-    settings.SHOP_TAX = f"{__name__}.Taxes"
-    assert [each for each in checks.faults() if each.startswith("SHOP_TAX names")]
+def test_the_check_command_names_a_slip_in_the_settings(settings):
+    call_command("check")
+    settings.SHOP_TAX, settings.SHOP_SHIPPING = f"{__name__}.Taxes", f"{__name__}.move"
+    settings.SHOP_CHECKOUT_FORMS = ["shop.storefront.forms.checkout.CheckoutSection"]
+    with pytest.raises(SystemCheckError) as caught:
+        call_command("check")
+    assert all(each in str(caught.value) for each in ('"Taxes"', "`rates`", "`prefix`"))
