@@ -14,6 +14,7 @@ from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
 from shop.core import money
 from shop.core.fields import MoneyInput
+from shop.core.metadata import updated
 from shop.orders.checkout import Choices
 from shop.payments.gateways import Kind
 from shop.pricing.lines import Bill, Rate
@@ -71,7 +72,7 @@ class CheckoutSection(CheckoutPart, EditForm):
         if not self.is_valid():
             return False
         values = self.cleaned_data if any(self.cleaned_data.values()) else None
-        if values == self.kept:
+        if updated({}, {self.prefix: values}).get(self.prefix) == self.kept:
             return False
         carts.keep_choice(shopper, self.prefix, values)
         self.initial.update(self.cleaned_data)
