@@ -30,6 +30,14 @@ class EndpointSchema(AutoSchema):
 
     view: Any
 
+    def __get__(self, instance: Any, owner: Any) -> Any:
+        """One for each view, as DRF's default is: threads would otherwise share its state."""
+        schema = super().__get__(instance, owner)
+        if schema is self:
+            schema = type(self)()
+            schema.view = instance
+        return schema
+
     @property
     def spec(self) -> Spec:
         spec: Spec | None = self.view.spec

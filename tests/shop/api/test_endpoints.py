@@ -1,8 +1,11 @@
 """What a developer's view gets when it leaves something out."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from django.core import checks
 from django.urls import include, path
+from drf_spectacular.generators import SchemaGenerator
 from rest_framework import serializers
 from rest_framework.permissions import IsAdminUser
 from rest_framework.response import Response
@@ -75,3 +78,15 @@ def test_serializers_get_each_request_as_their_context(api):
 def test_a_route_that_the_shops_own_would_hide_is_reported():
     [warning] = [each for each in checks.run_checks(tags=["urls"]) if each.id == "shop.W101"]
     assert "api/v1/late/" in warning.msg
+
+
+def test_documents_drawn_at_once_do_not_mix_their_operations():
+    """The chat draws one for its tools while `/api/schema/` may be drawing another."""
+
+    def draw(area):
+        return SchemaGenerator(urlconf=f"shop.api.{area}").get_schema(public=True)["paths"]
+
+    areas = ["cart", "reviews", "staff.tax", "staff.shipping"] * 3
+    one_by_one = list(map(draw, areas))
+    with ThreadPoolExecutor(len(areas)) as threads:
+        assert list(threads.map(draw, areas)) == one_by_one
