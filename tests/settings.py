@@ -38,6 +38,7 @@ os.environ.update(
     SHOP_CURRENCY="USD",
     SHOP_DATA_DIR=_data,
     SHOP_DEMO="true",
+    SHOP_SEARCH_MODEL="off",
     SHOP_URL="http://testserver",
     TIME_ZONE="UTC",
     WEB_CONCURRENCY="1",

@@ -48,6 +48,7 @@ class ProductPageSerializer(serializers.Serializer):
     results = ProductRowSerializer(many=True)
     next = serializers.URLField(allow_null=True)
     currency = serializers.CharField()
+    count = serializers.IntegerField(required=False, help_text="With `q`. It stops at 1,000.")
     note = serializers.CharField(
         required=False, help_text="A corrected word, that these are near misses, or why none."
     )
@@ -143,11 +144,14 @@ class Products(Endpoint):
         )
         offset = (query["page"] - 1) * query["limit"]
         page = browsing.browse(filters, query.get("sort", Sort.RELEVANCE), offset, query["limit"])
-        return {
+        reply: dict[str, Any] = {
             "results": [describe_listing(listing) for listing in page.rows],
             "next": next_url(self) if page.has_next else None,
             "currency": settings.SHOP_CURRENCY,
-        } | ({"note": page.note} if page.note else {})
+        }
+        if filters.q:
+            reply["count"] = page.count()
+        return reply | ({"note": page.note} if page.note else {})
 
 
 class Product(Endpoint):

@@ -42,6 +42,10 @@ class ShortPageQuery(PageQuery):
     limit = serializers.IntegerField(min_value=1, max_value=100, default=10)
 
 
+class QuestionQuery(ShortPageQuery):
+    q = serializers.CharField(label="Search", required=False, allow_blank=True, max_length=500)
+
+
 class Reviews(Endpoint):
     tag = "reviews"
 
@@ -102,7 +106,7 @@ class Questions(Endpoint):
         "questions_list",
         "Questions and answers",
         access=ANYONE,
-        query=ShortPageQuery,
+        query=QuestionQuery,
         response=QuestionSerializer(many=True),
         card="questions",
         choices={"product": "products_list"},
@@ -115,7 +119,8 @@ class Questions(Endpoint):
     )
     def get(self, product: int) -> dict[str, Any]:
         """Questions about a product that staff have answered, and the customer's own."""
-        return paginate(self, questions.visible(products.on_sale(product).pk, self.shopper.user))
+        rows = questions.visible(products.on_sale(product).pk, self.shopper.user)
+        return paginate(self, questions.search(rows, q) if (q := self.query.get("q")) else rows)
 
     @operation(
         "questions_ask",

@@ -38,6 +38,7 @@ AREAS: dict[object, list[tuple[str, object, str]]] = {
     _("Catalogue"): [
         ("sales.product", _("Products"), "inventory_2"),
         ("sales.category", _("Categories"), "category"),
+        ("sales.synonyms", _("Synonyms"), "manage_search"),
         ("sales.stockmove", _("Stock moves"), "swap_vert"),
         ("sales.importjob", _("Imports"), "upload_file"),
         ("sales.picturechore", _("Linked pictures"), "image"),

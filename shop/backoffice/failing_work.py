@@ -31,6 +31,7 @@ TITLES = {
     "shop.sales.importing.": _("Importing products"),
     "shop.sales.pictures.": _("Working on pictures"),
     "shop.sales.index.": _("Updating the search"),
+    "shop.sales.search.": _("Updating the search"),
     "shop.core.trigrams.": _("Updating the search"),
 }
 #: By the name of one of `shop.orders.signals`.

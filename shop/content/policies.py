@@ -12,6 +12,7 @@ from markdown_it.tree import SyntaxTreeNode
 from shop.content.models import Policy
 from shop.core.errors import NotFound
 from shop.core.models import Shop
+from shop.sales.models import Synonyms
 from shop.sales.search import passages
 
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
@@ -45,7 +46,7 @@ def search(question: str, limit: int = 4) -> list[Passage]:
     """The passages that bear on a question, best first. None do if the shop has said nothing."""
     every = [*(each for policy in published() for each in _passages(policy)), *_terms()]
     texts = {each: [(each.heading, 3), (each.policy, 2), (each.text, 1)] for each in every}
-    return passages.rank(question, texts)[:limit]
+    return passages.rank(question, texts, Synonyms.groups())[:limit]
 
 
 def _passages(policy: Policy) -> Iterator[Passage]:

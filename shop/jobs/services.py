@@ -45,6 +45,15 @@ def schedule(task: Task, *arguments: object, at: datetime | None = None) -> Job:
     )
 
 
+@transaction.atomic(savepoint=False)
+def reschedule(task: Task, *, at: datetime) -> None:
+    """Have `task` run from `at` on, instead of whenever it was to."""
+    job = schedule(task, at=at)
+    # Waiting for a row that another transaction is replacing could deadlock.
+    earlier = Job.objects.select_for_update(skip_locked=True).filter(task=job.task, pk__lt=job.pk)
+    Job.objects.filter(pk__in=list(earlier.values_list("pk", flat=True))).delete()
+
+
 def run_on_commit(task: Task, *arguments: object) -> None:
     """Run `task` as soon as the transaction commits, for a caller who waits for the outcome.
 

@@ -15,6 +15,7 @@ from django.db import connection
 
 from agentcore import fetch_embedding_model
 from shop.operations import sweeper
+from shop.sales.search import vectors
 
 MAX_FRAME_BYTES = 1024 * 1024
 BACKLOG = 2048
@@ -44,6 +45,7 @@ def serve(host: str, announce: Callable[[], None], workers: int = 1) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with _listen(host) as listener, suppress(KeyboardInterrupt):
         fetch_embedding_model()
+        vectors.fetch()
         config = uvicorn.Config(**options, workers=1)
         if workers == 1:
             config.load()

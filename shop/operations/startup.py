@@ -10,6 +10,7 @@ from redis import AuthenticationError, Redis, RedisError, ResponseError
 from agentcore import fetch_embedding_model
 from shop.core import database
 from shop.operations import checks
+from shop.sales.search import vectors
 
 logger = logging.getLogger(__name__)
 
@@ -46,6 +47,7 @@ def open_for_another_server() -> None:
     open_shop(workers=settings.WEB_CONCURRENCY, may_be_demo=not checks.is_public())
     connection.close()
     fetch_embedding_model()
+    vectors.fetch()
 
 
 def open_for_celery() -> None:
@@ -53,3 +55,4 @@ def open_for_celery() -> None:
         raise CommandError("Set REDIS_URL. Without it, `serve` does the due work by itself.")
     open_shop()
     connection.close()
+    vectors.fetch()

@@ -16,6 +16,7 @@ from shop.core import admin_uploads
 from shop.core.idempotency import forget_old_keys
 from shop.jobs import services as jobs
 from shop.orders import daily_totals, holds
+from shop.sales.search import vectors
 
 logger = logging.getLogger(__name__)
 
@@ -47,6 +48,7 @@ def tidy() -> None:
     purge_expired()
     holds.forget_settled()
     daily_totals.keep()
+    vectors.catch_up()
     call_command("clearsessions")
 
 

@@ -67,6 +67,12 @@ ROOT_URLCONF = "shop.project.urls"
 ASGI_APPLICATION = "shop.project.asgi.application"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 LANGUAGE_CODE = env.language("LANGUAGE_CODE", "en-us")
+# The default model knows only English.
+_search_model = "Xenova/all-MiniLM-L6-v2" if LANGUAGE_CODE.startswith("en") else "off"
+_search_model = env.text("SHOP_SEARCH_MODEL", _search_model)
+SHOP_SEARCH_MODEL = "" if _search_model.lower() == "off" else _search_model
+SHOP_SEARCH_MODEL_LOADER = "agentcore.load_embedding_model"
+SHOP_SEARCH_MODEL_FETCHER = "agentcore.fetch_embedding_model"
 LOCALE_PATHS = [PACKAGE_DIR / "locale"]
 TIME_ZONE = env.time_zone("TIME_ZONE", "UTC")
 

@@ -11,16 +11,26 @@ from shop.core.rates import RateLimit
 from shop.jobs import mail
 from shop.reviews import products
 from shop.reviews.models import Question
+from shop.sales.models import Synonyms
+from shop.sales.search import passages
 
 ASKED = RateLimit("product-questions", 10)
 #: For all askers together, since accounts are free. The dashboard counts every question.
 NOTICES = RateLimit("product-question-notices", 20)
+#: Each is embedded when it is first searched.
+MAX_SEARCHED = 100
 
 
 def visible(product_id: int, user: User | None = None) -> QuerySet[Question]:
     """The answered ones, and all of this customer's own. Newest first."""
     public = Q(is_hidden=False) & ~Q(answer="")
     return Question.objects.filter(public | Q(user=user) if user else public, product=product_id)
+
+
+def search(rows: QuerySet[Question], asked: str) -> list[Question]:
+    """Those of the newest that bear on what is asked, best first."""
+    texts = {row: [(row.text, 2), (row.answer, 1)] for row in rows[:MAX_SEARCHED]}
+    return passages.rank(asked, texts, Synonyms.groups())
 
 
 def find(pk: int, *, lock: bool = False) -> Question:

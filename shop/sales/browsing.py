@@ -2,17 +2,18 @@
 
 import re
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from itertools import groupby
 from operator import itemgetter
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, Value
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from shop.core.errors import Invalid, NotFound
 from shop.core.money import Money
-from shop.sales import hints, options, plans
+from shop.sales import hints, options
 from shop.sales.models import (
     Category,
     Picture,
@@ -23,14 +24,15 @@ from shop.sales.models import (
     product_url,
     struck_out,
 )
-from shop.sales.plans import Sort
-from shop.sales.search import counts, questions
-from shop.sales.search.entries import category_term
-from shop.sales.search.matching import Search
-from shop.sales.selection import Facets, Filters, Selection
+from shop.sales.search import fulltext, languages, products, sentences, words
+from shop.sales.search.products import Matches
+from shop.sales.search.sentences import Sentence
+from shop.sales.selection import Facets, Filters, Selection, Sort
 
-__all__ = ["Detail", "Facets", "Filters", "Listing", "Page", "Sort", "browse", "detail"]
+__all__ = ["Detail", "Facets", "Filters", "Listing", "Outcome", "Page", "Sort", "browse", "detail"]
 
+#: Results are counted up to this many.
+MAX_COUNTED = fulltext.MANY
 MAX_QUERY = 500
 MAX_CHOICES = 50
 MAX_OFFSET = 10**7
@@ -54,6 +56,15 @@ class Listing:
     in_stock: bool
     #: The variant's id, if the product has only one.
     variant: int | None
+    #: The variant that the filters and the words single out, of several.
+    matched: int | None = None
+
+
+class Outcome(StrEnum):
+    FOUND = "found"
+    #: A word, a colour or a size that was asked for is missing.
+    NEAR = "near"
+    NONE = "none"
 
 
 @dataclass(frozen=True)
@@ -62,10 +73,17 @@ class Page:
     has_next: bool
     #: What the buyer should know about the rows: a corrected word, near misses, why none.
     note: str
+    outcome: Outcome = Outcome.FOUND
     _selection: Selection | None = None
+    #: What a further filter would narrow.
+    _fitting: Selection | None = None
+
+    def count(self) -> int:
+        """The products on all pages, up to `MAX_COUNTED`."""
+        return self._selection.count() if self._selection else 0
 
     def facets(self) -> Facets:
-        return self._selection.widened().facets() if self._selection else Facets({}, None, None)
+        return self._fitting.widened().facets() if self._fitting else Facets({}, None, None)
 
 
 @dataclass(frozen=True)
@@ -82,29 +100,34 @@ class Detail:
 def browse(filters: Filters, sort: Sort = Sort.RELEVANCE, offset: int = 0, limit: int = 20) -> Page:
     """One page of products. With no words to rank by, the newest come first."""
     _check(filters)
-    filters = _with_spoken_prices(filters)
-    search = Search(filters.q)
-    terms = search.terms.union(*(need.terms for need in filters.needs))
-    now = timezone.now()
-    sales = now if filters.on_sale else None
-    counted = counts.count(terms, search.spellings, filters.prices, sales)
-    if filters.category and category_term(filters.category) not in counted.terms:
-        _require_category(filters.category)
+    sentence = sentences.read(filters.q)
+    filters, sort = _with_spoken(filters, Sort(sort), sentence)
+    found = products.find(filters.q, sentence)
+    given = None if filters.ids is None else Matches(list(filters.ids))
+    selection = fitting = Selection(filters, found.fitting or given, timezone.now())
+    notes = [found.corrections, found.shortfall]
+    outcome = Outcome.FOUND if found.is_exact else Outcome.NEAR
+    if sentence.size and fitting.widened().exists():
+        sizes = _sizes(fitting)
+        if fit := [pair for pair in sizes if options.is_size(pair[1], sentence.size)]:
+            selection = replace(fitting, sizes=fit)
+        elif not found.names_size:
+            notes.append(hints.no_such_size(sentence.size, [value for _name, value in sizes]))
+            outcome = Outcome.NEAR
+    is_narrowed = filters.narrows_variants or filters.category or selection.sizes
+    if sort == Sort.RELEVANCE and not is_narrowed:
+        selection = replace(selection, matches=found.all or given)
 
     offset = min(max(offset, 0), MAX_OFFSET)
-    selections = [
-        Selection(filters, match, counted, Sort(sort), now) for match in search.matches(counted)
-    ]
-    for selection in selections:
-        rows = _rows(selection, offset, limit + 1)
-        # An empty page may only lie past the end of this reading's results.
-        if rows or (offset and selection is not selections[-1] and selection.exists()):
-            return Page(rows[:limit], len(rows) > limit, selection.match.note, selection)
-    if not selections:
-        return Page([], False, search.note)
+    ids = selection.ids(sort, offset, offset + limit + 1)
+    if not ids and filters.category:
+        _require_category(filters.category)
     # Past the last page, neither the words nor the filters are to blame.
-    note = "" if offset else hints.blame_filters(selections) or search.note
-    return Page([], False, note, selections[-1])
+    if not (ids or offset):
+        blame, outcome = hints.blame_filters(selection), Outcome.NONE
+        notes = [found.corrections, blame] if blame else notes
+    rows = _listings(selection, ids[:limit], sentence)
+    return Page(rows, len(ids) > limit, " ".join(filter(None, notes)), outcome, selection, fitting)
 
 
 def detail(*, pk: int | None = None, handle: str = "") -> Detail:
@@ -138,55 +161,77 @@ def _unknown_category() -> Invalid:
     return Invalid("unknown_category", message, field="category")
 
 
-def _with_spoken_prices(filters: Filters) -> Filters:
-    """Asking for "a lamp under $50" searches and filters. A filter set outright wins."""
-    text, low, high = questions.price_bounds(filters.q)
-    text, on_sale = questions.asks_for_sale(text)
-    if low is None and high is None and not on_sale:
-        return filters
+def _with_spoken(filters: Filters, sort: Sort, said: Sentence) -> tuple[Filters, Sort]:
+    """Asking for "the cheapest lamp over $50" searches, filters and sorts."""
+    if sort == Sort.RELEVANCE and (said.cheapest or said.dearest):
+        sort = Sort.PRICE if said.cheapest else Sort.PRICE_DESC
+    lows, highs = (filters.min_price, said.min_price), (filters.max_price, said.max_price)
     return replace(
         filters,
-        q=text,
-        on_sale=filters.on_sale or on_sale,
-        min_price=low if filters.min_price is None else filters.min_price,
-        max_price=high if filters.max_price is None else filters.max_price,
+        on_sale=filters.on_sale or said.on_sale,
+        min_price=max((each for each in lows if each is not None), default=None),
+        max_price=min((each for each in highs if each is not None), default=None),
+    ), sort
+
+
+def _sizes(selection: Selection) -> list[tuple[str, str]]:
+    """The values of the options that are called a size."""
+    return [
+        (name, value)
+        for name, values in selection.widened().facets().options.items()
+        if re.search(languages.current().size, words.fold(name))
+        for value in values
+    ]
+
+
+def _listings(selection: Selection, ids: list[int], sentence: Sentence) -> list[Listing]:
+    """Prices and stock are read from the variants themselves, so they are never stale."""
+    is_narrowed = selection.filters.narrows_variants or selection.sizes
+    passes = (
+        Exists(selection.spans().filter(variant=OuterRef("pk"))) if is_narrowed else Value(True)
     )
-
-
-def _rows(selection: Selection, offset: int, limit: int) -> list[Listing]:
-    if shortlist := selection.shortlisted(offset + limit):
-        best, is_all = shortlist
-        if len(rows := _listings(best, offset, limit)) == limit or is_all:
-            return rows
-    return _listings(selection, offset, limit)
-
-
-def _listings(selection: Selection, offset: int, limit: int) -> list[Listing]:
-    rows = plans.variants(selection.plan, range(offset, offset + limit))
-    listings = []
-    for product, group in groupby(rows, key=itemgetter(slice(7))):
-        pk, name, handle, brand, *picture = product
+    rows = (
+        Variant.objects.filter(product__in=ids, is_active=True)
+        .order_by("product_id", "position", "pk")
+        .values_list(
+            *(f"product__{name}" for name in ("id", "name", "handle", "brand")),
+            *(f"product__summary__picture__{name}" for name in ("sized", "file", "link")),
+            *("pk", passes, "options", "stock", "regular_price", "compare_at_price"),
+            *("sale_price", "sale_starts", "sale_ends"),
+        )
+    )
+    said = {words.term(word.text) for word in sentences.telling(sentence.words)}
+    listings = {}
+    for (pk, name, handle, brand, *picture), group in groupby(rows, key=itemgetter(slice(7))):
         variants = [row[7:] for row in group]
+        if not (passing := [variant for variant in variants if variant[1]]):
+            continue
         offers = [
             (price_at(selection.now, regular, *sale), regular, compare_at or 0, stock != 0)
-            for _id, passed, stock, regular, compare_at, *sale in variants
-            if passed
+            for _id, _passed, _options, stock, regular, compare_at, *sale in passing
         ]
-        if not offers:
-            continue
         price, regular, compare_at, _in_stock = min(offers)
-        listings.append(
-            Listing(
-                id=pk,
-                name=name,
-                url=product_url(handle),
-                brand=brand,
-                picture=picture_url(*picture),
-                price=price,
-                max_price=max(offers)[0],
-                regular_price=struck_out(price, regular, compare_at),
-                in_stock=any(in_stock for *_prices, in_stock in offers),
-                variant=variants[0][0] if len(variants) == 1 else None,
-            )
+        listings[pk] = Listing(
+            id=pk,
+            name=name,
+            url=product_url(handle),
+            brand=brand,
+            picture=picture_url(*picture),
+            price=price,
+            max_price=max(offers)[0],
+            regular_price=struck_out(price, regular, compare_at),
+            in_stock=any(in_stock for *_prices, in_stock in offers),
+            variant=variants[0][0] if len(variants) == 1 else None,
+            matched=_matched(variants, said) if said or is_narrowed else None,
         )
-    return listings
+    return [listings[pk] for pk in ids if pk in listings]
+
+
+def _matched(variants: list[tuple], said: set[str]) -> int | None:
+    """The first that passes the filters, has most of the words, and is in stock."""
+    fits = {}
+    for pk, passed, pairs, *_rest in variants:
+        values = words.fold(" ".join(value for _name, value in pairs))
+        fits[pk] = bool(passed), len(said.intersection(map(words.term, words.split(values))))
+    best = max(variants, key=lambda variant: (fits[variant[0]], variant[3] != 0))
+    return best[0] if len(set(fits.values())) > 1 else None

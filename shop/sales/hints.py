@@ -1,7 +1,6 @@
 """What to say when filters empty a list, so that nobody concludes that the shop has none."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
@@ -17,24 +16,27 @@ MAX_VALUES = 20
 MAX_LENGTH = 40
 
 
-def blame_filters(readings: Sequence[Selection]) -> str:
+def blame_filters(empty: Selection) -> str:
     """Say what lies behind the filters of a request that found nothing. Empty if nothing does."""
-    asked = readings[0].filters
-    for reading in readings:
-        if asked.narrows_variants and (wide := reading.widened()).exists():
-            return " ".join(filter(None, [reading.match.note, *_what_exists(wide, asked)]))
-        if asked.category:
-            anywhere = replace(reading.widened(), filters=Filters(ids=asked.ids))
-            if reading.match.needs and anywhere.exists():
-                elsewhere = _("This category has none, but others do. Search without a category.")
-                return f"{reading.match.note} {elsewhere}".strip()
+    asked = empty.filters
+    if (asked.narrows_variants or empty.sizes) and (wide := empty.widened()).exists():
+        return " ".join(_what_exists(wide, empty))
+    anywhere = Selection(Filters(ids=asked.ids), empty.matches, empty.now)
+    if asked.category and empty.matches and anywhere.exists():
+        return _("This category has none, but others do. Search without a category.")
     return ""
 
 
-def _what_exists(wide: Selection, asked: Filters) -> Iterator[str]:
-    filters = "; ".join(_spelt_out(asked))
-    yield _("There are such products, but the filters (%s) leave none.") % filters
-    if asked.choices:
+def no_such_size(size: str, sizes: Sequence[str]) -> str:
+    none = _("We have none in size %s.") % size.upper()
+    return f"{none} {_('They come in %s.') % _some(sizes)}" if sizes else none
+
+
+def _what_exists(wide: Selection, empty: Selection) -> Iterator[str]:
+    asked = empty.filters
+    # Translators: %s is a list such as "in Size: M, for up to $20.00, in stock".
+    yield _("We have none %s.") % ", ".join(_spelt_out(empty))
+    if any(asked.options.values()):
         found = wide.facets().options
         wanted = set(map(fold, asked.options))
         names = sorted(found, key=lambda name: fold(name) not in wanted)
@@ -49,15 +51,17 @@ def _what_exists(wide: Selection, asked: Filters) -> Iterator[str]:
         yield one_price if low == high else spread
 
 
-def _spelt_out(asked: Filters) -> Iterator[str]:
+def _spelt_out(empty: Selection) -> Iterator[str]:
+    asked = empty.filters
     chosen = [(name, values) for name, values in asked.options.items() if values]
+    chosen += [(name, [value]) for name, value in empty.sizes[:1]]
     for name, values in chosen[:MAX_OPTIONS]:
-        yield f"{Truncator(name).chars(MAX_LENGTH)}: {_some(values)}"
+        yield _("in %s") % f"{Truncator(name).chars(MAX_LENGTH)}: {_some(values)}"
     low, high = asked.prices or (0, 0)
     if asked.min_price is not None:
-        yield _("from %s") % money.display(low)
+        yield _("for %s or more") % money.display(low)
     if asked.max_price is not None:
-        yield _("up to %s") % money.display(max(high, 0))
+        yield _("for %s or less") % money.display(max(high, 0))
     if asked.in_stock:
         yield _("in stock")
     if asked.on_sale:

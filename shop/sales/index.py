@@ -13,20 +13,21 @@ from shop.sales import options
 from shop.sales.categories import Tree
 from shop.sales.models import (
     Category,
+    Embedding,
     Label,
-    Offer,
     Picture,
-    Posting,
+    PriceSpan,
     Product,
+    SearchEntry,
     Spelling,
     Summary,
     Variant,
 )
-from shop.sales.search import labels, words
-from shop.sales.search.entries import Entry
+from shop.sales.search import labels, vectors, words
+from shop.sales.search.entries import Entry, category_key
 
 BATCH = 500
-#: Values in one statement: within the limit of PostgreSQL.
+#: Values in one statement: within the limits of both databases.
 _MAX_VALUES = 30_000
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
@@ -36,6 +37,13 @@ def refresh(product_ids: Iterable[int]) -> None:
     ids = sorted(set(product_ids))
     for start in range(0, len(ids), BATCH):
         _refresh(ids[start : start + BATCH])
+
+
+def refresh_missing() -> None:
+    """Index the products on sale that have no entry, as after an upgrade."""
+    on_sale = Product.objects.filter(status=Product.Status.ACTIVE, variants__is_active=True)
+    missing = on_sale.exclude(pk__in=SearchEntry.objects.values("pk"))
+    refresh(missing.values_list("pk", flat=True))
 
 
 def refresh_soon(product_ids: Iterable[int]) -> None:
@@ -61,9 +69,9 @@ def _refresh(ids: list[int]) -> None:
     first_pictures = dict(pictures.values_list("product", "pk"))
     categories = _categories(ids)
 
-    postings: list[tuple[str, int, int]] = []
     spelt: set[str] = set()
-    summaries, offers, labelled = [], [], []
+    spans: list[tuple[object, ...]] = []
+    summaries, labelled, entries, gists = [], [], [], {}
     for product in products:
         pk = product.pk
         summaries.append((pk, words.fold(product.name).encode()[:200], first_pictures.get(pk)))
@@ -71,65 +79,58 @@ def _refresh(ids: list[int]) -> None:
         labelled += [(pk, label) for label in labels.of(texts)]
         # A draft's words must not leak through spelling corrections.
         if product.status == Product.Status.ACTIVE and variants[pk]:
-            terms, spellings = _entry(product, variants[pk], categories[pk]).read()
-            postings += [(term, pk, weight) for term, weight in terms.items()]
-            spelt |= spellings
-            offers += [offer for variant in variants[pk] for offer in _offers(variant)]
+            entry = Entry(product, variants[pk], categories[pk])
+            terms, gists[pk] = entry.terms(), entry.gist()
+            for variant in variants[pk]:
+                keys = [options.key(name, value) for name, value in variant.options]
+                keys += [category_key(category.slug) for category in categories[pk]]
+                terms.update(keys)
+                spans += _spans(variant, "".join(keys))
+            entries.append((pk, entry.name_length(), gists[pk], " ".join(sorted(terms))))
+            spelt |= entry.spellings()
 
-    for model in (Summary, Offer, Posting, Label):
+    before = SearchEntry.objects.filter(product__in=ids).values_list("pk", "gist")
+    same = {pk for pk, gist in before if gists.get(pk) == gist}
+    Embedding.objects.filter(product__in=set(ids) - same).delete()
+    for model in (Summary, PriceSpan, SearchEntry, Label):
         model.objects.filter(product__in=ids).delete()
     _insert(Summary, "product_id, sort_name, picture_id", summaries)
-    _insert(Offer, "product_id, variant_id, price, starts, ends, choices, reduced", offers)
+    _insert(PriceSpan, "product_id, variant_id, price, starts, ends, keys, reduced", spans)
     _insert(Label, "product_id, text", labelled)
-    _insert(Posting, "term, product_id, weight", sorted(postings))
-    _insert(Spelling, "word, term", [(word, words.term(word)) for word in sorted(spelt)])
+    _insert(SearchEntry, "product_id, name_length, gist, terms", entries)
+    _insert(Spelling, "initial, length, word", sorted((w[0], len(w), w) for w in spelt))
+    if gists.keys() - same:
+        vectors.make_soon()
 
 
-def _categories(ids: list[int]) -> dict[int, set[Category]]:
+def _categories(ids: list[int]) -> dict[int, list[Category]]:
     """Each product's categories, with their ancestors."""
     tree = Tree()
-    found: dict[int, set[Category]] = defaultdict(set)
-    links = Product.categories.through.objects.filter(product__in=ids)
+    found: dict[int, list[Category]] = defaultdict(list)
+    links = Product.categories.through.objects.filter(product__in=ids).order_by("category_id")
     for product, category in links.values_list("product", "category"):
-        found[product].update(tree.path(category))
+        found[product] += [each for each in tree.path(category) if each not in found[product]]
     return found
 
 
-def _entry(product: Product, variants: list[Variant], categories: set[Category]) -> Entry:
-    return Entry(
-        name=product.name,
-        brand=product.brand,
-        tags=product.tags,
-        description=product.description,
-        categories=list(categories),
-        choices={(name, value) for variant in variants for name, value in variant.options},
-        skus={variant.sku for variant in variants if variant.sku},
-    )
-
-
-def _offers(variant: Variant) -> Iterator[tuple[object, ...]]:
+def _spans(variant: Variant, keys: str) -> Iterator[tuple[object, ...]]:
     """One row for each span between the moments at which the price can change."""
-    choices = "".join(options.key(name, value) for name, value in variant.options)
     changes = sorted(filter(None, {variant.sale_starts, variant.sale_ends}))
     stored = connection.ops.adapt_datetimefield_value
     for starts, ends in pairwise([None, *changes, None]):
         price = variant.price_at(starts or _LONG_AGO)
         span = stored(starts), stored(ends)
-        yield variant.product_id, variant.pk, price, *span, choices, bool(variant.struck_out(price))
+        yield variant.product_id, variant.pk, price, *span, keys, bool(variant.struck_out(price))
 
 
 def _insert(model: type[models.Model], columns: str, rows: Sequence[Sequence[Any]]) -> None:
-    """A product has scores of postings, and `bulk_create` would build an object for each."""
+    """`bulk_create` would build an object for each row, which takes most of an import's time."""
     width = columns.count(",") + 1
     start, mark = (
         f"INSERT INTO {model._meta.db_table} ({columns}) VALUES",
         ", ".join(["%s"] * width),
     )
     with connection.cursor() as cursor:
-        if connection.vendor == "sqlite":
-            # It has no round trips to save, and guards a long statement as it does a savepoint.
-            cursor.executemany(f"{start} ({mark}) ON CONFLICT DO NOTHING", rows)
-            return
         size = _MAX_VALUES // width
         for batch in (rows[at : at + size] for at in range(0, len(rows), size)):
             marks = ", ".join([f"({mark})"] * len(batch))

@@ -7,7 +7,7 @@ from hashlib import blake2b
 from django.utils.translation import gettext as _
 
 from shop.core.errors import Invalid
-from shop.sales.search.words import fold
+from shop.sales.search.words import fold, split
 
 MAX_OPTIONS = 10
 MAX_LENGTH = 255
@@ -16,6 +16,7 @@ _SIZES = [
     *("xxs", "xs", "s", "small", "m", "medium", "l", "large"),
     *("xl", "xxl", "2xl", "xxxl", "3xl", "4xl"),
 ]
+_LETTERS = {"extra": "x", "small": "s", "medium": "m", "large": "l"}
 
 #: A value in quotes may hold commas and semicolons. A phone types curly ones.
 _PAIR = re.compile(r"""([^;:]*)(?::\s*["“](.{1,300}?)["”]\s*|:?([^;]*))(?:;|$)""")
@@ -118,6 +119,15 @@ def natural_order(value: str) -> tuple[int, float, str]:
         return 0, _SIZES.index(folded), folded
     number = re.match(r"[0-9]+(\.[0-9]+)?", folded)
     return (1, float(number[0]), folded) if number else (2, 0, folded)
+
+
+def is_size(value: str, size: str) -> bool:
+    """Whether "Medium" is the size "m", or "US 9.5" the size "9.5". `size` is folded."""
+    parts = split(fold(value))
+    value, size = ("".join(each) for each in (parts, split(size)))
+    for word, letter in _LETTERS.items():
+        value, size = value.replace(word, letter), size.replace(word, letter)
+    return value == size or (size[0].isdigit() and size in parts)
 
 
 def _split(text: str) -> list[Sequence[str]]:

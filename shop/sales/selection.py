@@ -1,23 +1,31 @@
-"""Which products a buyer asked for, and how best to look for them."""
+"""Which products pass a buyer's filters, and in what order."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 
+from django.db import models
+from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
+from django.utils.translation import gettext_lazy as _
+
 from shop.core.money import MAX_DIGITS, Money
-from shop.sales import options, plans
-from shop.sales.plans import Offers, Plan, Sort
-from shop.sales.search.counts import MANY, Counts
-from shop.sales.search.entries import category_term
-from shop.sales.search.expressions import Ranking, Wanted, best
-from shop.sales.search.matching import Match, Need
+from shop.sales import options
+from shop.sales.models import PriceSpan, Product, Summary
+from shop.sales.search import fulltext
+from shop.sales.search.entries import category_key
+from shop.sales.search.products import Matches
 
 #: Facets are drawn from this many products, so that they cost the same in any catalogue.
 FACET_SAMPLE = 500
-#: How many of the best matches are tried for each row that is wanted, if filters may drop some.
-SPARE = 20
-_LONGEST_SHORTLIST = 2500
+
+
+class Sort(models.TextChoices):
+    RELEVANCE = "relevance", _("Best match")
+    NEWEST = "newest", _("Newest")
+    PRICE = "price", _("Lowest price")
+    PRICE_DESC = "-price", _("Highest price")
+    NAME = "name", _("Name")
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,7 @@ class Filters:
     in_stock: bool = False
     #: At a sale price, now.
     on_sale: bool = False
+    #: Only these. With no words to rank by, their order is that of relevance.
     ids: Collection[int] | None = None
 
     @property
@@ -44,27 +53,9 @@ class Filters:
         low, high = self.min_price or 0, most if self.max_price is None else self.max_price
         return min(max(low, 0), most), min(max(high, -1), most)
 
-    @cached_property
-    def choices(self) -> list[Need]:
-        return [
-            Need(frozenset(options.key(name, value) for value in values))
-            for name, values in self.options.items()
-            if values
-        ]
-
-    @property
-    def needs(self) -> list[Need]:
-        within = [Need(frozenset([category_term(self.category)]))] if self.category else []
-        return within + self.choices
-
-    @cached_property
-    def offers(self) -> Offers:
-        choices = tuple(tuple(need.terms) for need in self.choices)
-        return Offers(self.prices, choices, self.in_stock, self.on_sale)
-
     @property
     def narrows_variants(self) -> bool:
-        return self.offers.narrow
+        return bool(self.prices or any(self.options.values()) or self.in_stock or self.on_sale)
 
 
 @dataclass(frozen=True)
@@ -79,66 +70,57 @@ class Facets:
 @dataclass(frozen=True)
 class Selection:
     filters: Filters
-    match: Match
-    counts: Counts
-    sort: Sort
+    #: None for the whole catalogue.
+    matches: Matches | None
     now: datetime
+    #: The options, by name and value, that are the size which the words asked for.
+    sizes: Sequence[tuple[str, str]] = ()
 
-    @cached_property
-    def plan(self) -> Plan:
-        """Start from the rarest condition, if one is rare."""
-        asked = self.filters
-        needs = sorted([*self.match.needs, *asked.needs], key=lambda x: self.counts.of(x.terms))
-        plan = Plan(
-            self.sort,
-            Ranking.of(self.match) if self._ranked else None,
-            asked.offers,
-            self.now,
-            tuple(map(Wanted.of, needs)),
-            tuple(self.match.unwanted),
-        )
-        if (ids := self.counts.reduced if asked.ids is None else asked.ids) is not None:
-            # Filled up to a power of two with an id that no product has, so that few shapes serve.
-            spare = 2 ** len(ids).bit_length() - len(ids)
-            return plan._replace(start_at_ids=(*ids, *[0] * spare))
-        if self.counts.priced < (rarest := self._rarest(needs)):
-            return plan._replace(start_at_prices=True)
-        # Common words may still be rare together.
-        if needs and (rarest < MANY or self._ranked or len(self.match.needs) > 1):
-            return plan._replace(start_at_need=plan.needs[0], needs=plan.needs[1:])
-        return plan
+    def ids(self, sort: Sort, start: int, stop: int) -> list[int]:
+        """The products at these places in the list."""
+        if not (self.matches and sort == Sort.RELEVANCE):
+            return list(self._sorted(sort)[start:stop])
+        found, ranked = self._ranked, self.matches.ranked
+        if len(found) >= stop or not self.matches.rest:
+            return found[start:stop]
+        rest = self._sorted(Sort.NEWEST).exclude(pk__in=ranked)
+        return found[start:] + list(rest[max(start - len(found), 0) : stop - len(found)])
 
     def exists(self) -> bool:
-        return self.plan.ids().exists()
+        return self._sorted(Sort.NEWEST).exists()
 
-    def shortlisted(self, rows: int) -> "tuple[Selection, bool] | None":
-        """A quicker way to the first rows, where a great many match. It says if it is all of them.
+    def count(self) -> int:
+        """Up to `fulltext.MANY`."""
+        if self.matches and not self.matches.rest:
+            return min(len(self._ranked), fulltext.MANY)
+        return self._sorted(Sort.NEWEST).order_by()[: fulltext.MANY].count()
 
-        It keeps only the best matches, so it may give too few rows, but never other ones.
-        """
-        needs = [*self.match.needs, *self.filters.needs]
-        if not (self._ranked and self.match.needs) or self.filters.ids is not None:
-            return None
-        if self.counts.reduced is not None or min(self._rarest(needs), self.counts.priced) < MANY:
-            return None
-        is_filtered = self.filters.needs or self.filters.narrows_variants or self.match.unwanted
-        most = rows * SPARE if is_filtered else rows
-        if most > _LONGEST_SHORTLIST:
-            return None
-        ids = best(self.match, most + 1)
-        return replace(self, filters=replace(self.filters, ids=ids)), len(ids) <= most
+    def spans(self) -> QuerySet[PriceSpan]:
+        """The present prices of the variants that pass."""
+        asked = self.filters
+        spans = PriceSpan.objects.filter(
+            Q(starts=None) | Q(starts__lte=self.now),
+            Q(ends=None) | Q(ends__gt=self.now),
+            *(
+                Q(*[("keys__contains", key) for key in keys], _connector=Q.OR)
+                for keys in self._keys
+            ),
+        )
+        if asked.prices:
+            spans = spans.filter(price__range=asked.prices)
+        if asked.in_stock:
+            spans = spans.filter(Q(variant__stock=None) | Q(variant__stock__gt=0))
+        return spans.filter(reduced=True) if asked.on_sale else spans
 
     def widened(self) -> "Selection":
         """The same words and category, with no filter on variants."""
-        return replace(
-            self,
-            filters=Filters(category=self.filters.category, ids=self.filters.ids),
-            counts=Counts(self.counts.terms, self.counts.spellings),
-            sort=Sort.NEWEST,
-        )
+        filters = Filters(category=self.filters.category, ids=self.filters.ids)
+        return Selection(filters, self.matches, self.now)
 
     def facets(self) -> Facets:
-        rows = plans.options(self.plan, range(FACET_SAMPLE))
+        sample = replace(self, matches=self.matches and Matches(self.matches.ranked))
+        spans = self.spans().filter(product__in=sample._sorted(Sort.NEWEST)[:FACET_SAMPLE])
+        rows = spans.values_list("variant__options").annotate(Min("price"), Max("price"))
         # Sorted, so that every database shows the same spelling of "Blue" and "blue".
         found = options.gather(sorted(pairs for pairs, _low, _high in rows))
         return Facets(
@@ -149,14 +131,71 @@ class Selection:
 
     def price_range(self) -> tuple[Money, Money] | None:
         """Of all the products, where `facets` looks at a sample."""
-        offers = self.filters.offers.at(self.now).filter(*self.plan.conditions("product"))
-        prices = offers.order_by("price").values_list("price", flat=True)
+        spans = self.spans().filter(*self._among("product"))
+        prices = spans.order_by("price").values_list("price", flat=True)
         low, high = prices.first(), prices.last()
         return None if low is None or high is None else (low, high)
 
-    @property
-    def _ranked(self) -> bool:
-        return self.sort == Sort.RELEVANCE and bool(self.match.worth)
+    @cached_property
+    def _ranked(self) -> list[int]:
+        ranked = self.matches.ranked if self.matches else []
+        passing = set(replace(self, matches=Matches(ranked))._sorted(Sort.NEWEST))
+        return [pk for pk in ranked if pk in passing]
 
-    def _rarest(self, needs: list[Need]) -> int:
-        return min([MANY, *(self.counts.of(need.terms) for need in needs)])
+    def _sorted(self, sort: Sort) -> QuerySet:
+        spans, active = self.spans(), Product.Status.ACTIVE
+        if sort in (Sort.PRICE, Sort.PRICE_DESC):
+            # Each product's cheapest span stands for it, so the index on prices gives the order.
+            price = OuterRef("price")
+            cheaper = Q(price__lt=price) | Q(price=price, pk__lt=OuterRef("pk"))
+            rivals = spans.filter(cheaper, product=OuterRef("product"))
+            spans = spans.filter(~Exists(rivals), *self._among("product"), product__status=active)
+            sign = "-" if sort == Sort.PRICE_DESC else ""
+            return spans.order_by(f"{sign}price", f"{sign}product").values_list(
+                "product", flat=True
+            )
+        own = spans.filter(product=OuterRef("pk"))
+        if sort == Sort.NAME:
+            # Given a join to the products, SQLite reads them all and ignores the index on names.
+            on_sale = Exists(own.filter(product__status=active))
+            summaries = Summary.objects.filter(on_sale, *self._among("pk"))
+            return summaries.order_by("sort_name", "pk").values_list("pk", flat=True)
+        products = Product.objects.filter(Exists(own), *self._among("pk"), status=active)
+        return products.order_by("-pk").values_list("pk", flat=True)
+
+    def _among(self, product: str) -> Iterator[Q]:
+        among, matches = f"{product}__in", self.matches
+        if self.filters.ids is not None:
+            yield Q((among, self.filters.ids))
+        if matches and matches.rest:
+            yield Q((among, matches.rest.subquery(besides=matches.ranked)))
+        elif matches:
+            yield Q((among, matches.ranked))
+        elif self._few is not None:
+            yield Q((among, self._few))
+
+    @cached_property
+    def _few(self) -> list[int] | None:
+        """Those that pass a filter which few pass. Otherwise a walk in order soon fills a page."""
+        lists = fulltext.newest(fulltext.Having(self._keys)) if self._keys else []
+        spans = PriceSpan.objects.values_list("product", flat=True)
+        if self.filters.prices:
+            lists.append(list(spans.filter(price__range=self.filters.prices)[: fulltext.MANY]))
+        if self.filters.on_sale:
+            running = Q(ends=None) | Q(ends__gt=self.now)
+            lists.append(list(spans.filter(running, reduced=True)[: fulltext.MANY]))
+        return min((ids for ids in lists if len(ids) < fulltext.MANY), key=len, default=None)
+
+    @cached_property
+    def _keys(self) -> list[list[str]]:
+        """A variant must have one key of each."""
+        asked = self.filters
+        groups = [
+            [category_key(asked.category)] if asked.category else [],
+            [options.key(name, value) for name, value in self.sizes],
+            *(
+                [options.key(name, each) for each in values]
+                for name, values in asked.options.items()
+            ),
+        ]
+        return list(filter(None, groups))

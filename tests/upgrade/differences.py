@@ -4,6 +4,8 @@ import re
 
 #: Each is a fault that a migration repairs, or an answer that was wrong. CHANGELOG.md has them.
 MEANT = [
+    # The index is built anew, so lists show the pictures that were added without telling it.
+    r"\w+ (products|favourites)/\S* results \d+ image",
     # Refunds that are not yet sent count apart, as `refunds_pending`.
     r"staff staff/reports/revenue/\S+ (overall|steps \d+) refunded",
     # The model server's address is not a customer's to know.

@@ -1,3 +1,3 @@
-from shop.sales.admin import catalogue, imports, pictures
+from shop.sales.admin import catalogue, imports, pictures, synonyms
 
-__all__ = ["catalogue", "imports", "pictures"]
+__all__ = ["catalogue", "imports", "pictures", "synonyms"]

@@ -22,7 +22,7 @@ from shop.sales import export, forms, index, inventory, options, services
 from shop.sales.admin import pictures
 from shop.sales.models import Category, ImportJob, Picture, Product, StockMove, Variant
 from shop.sales.pictures import chores, sizes
-from shop.sales.search import counts
+from shop.sales.search import counts, vectors
 
 
 class CatalogueAdmin(SafeSaving):
@@ -134,7 +134,8 @@ class ProductAdmin(Exportable, CatalogueAdmin):
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         offered = {
-            "may_import": self.admin_site.get_model_admin(ImportJob).has_add_permission(request)
+            "may_import": self.admin_site.get_model_admin(ImportJob).has_add_permission(request),
+            "embedded": vectors.progress(),
         }
         return super().changelist_view(request, offered | (extra_context or {}))
 

@@ -10,8 +10,9 @@ from shop.sales.models.catalogue import (
     product_url,
     struck_out,
 )
-from shop.sales.models.derived import Label, Offer, Posting, Spelling, Summary
+from shop.sales.models.derived import Embedding, Label, PriceSpan, SearchEntry, Spelling, Summary
 from shop.sales.models.jobs import DiscardedFile, ImportBatch, ImportJob, PictureChore
+from shop.sales.models.synonyms import Synonyms
 from shop.sales.models.taxes import (
     BUILT_IN_TAX_CLASSES,
     STANDARD_TAX_CLASS,
@@ -27,17 +28,19 @@ __all__ = [
     "UNTAXED_CLASS",
     "Category",
     "DiscardedFile",
+    "Embedding",
     "ImportBatch",
     "ImportJob",
     "Label",
-    "Offer",
     "Picture",
     "PictureChore",
-    "Posting",
+    "PriceSpan",
     "Product",
+    "SearchEntry",
     "Spelling",
     "StockMove",
     "Summary",
+    "Synonyms",
     "TaxClass",
     "TaxClassField",
     "Variant",

@@ -1,4 +1,4 @@
-"""What is worked out from the catalogue, and written only by `shop.sales.index`."""
+"""What is worked out from the catalogue, and written only by `shop.sales.index` and its jobs."""
 
 from django.db import models
 
@@ -19,7 +19,7 @@ class Summary(models.Model):
         indexes = [models.Index(fields=["sort_name", "product"], name="summary_by_name")]
 
 
-class Offer(models.Model):
+class PriceSpan(models.Model):
     """A variant's price over a span of time. Its spans cover all time, so none goes stale."""
 
     product = models.ForeignKey(Product, models.CASCADE, related_name="+", db_index=False)
@@ -27,30 +27,47 @@ class Offer(models.Model):
     price = MoneyField()
     starts = models.DateTimeField(null=True)
     ends = models.DateTimeField(null=True)
-    #: The variant's option keys, run together.
-    choices = models.TextField()
+    #: The keys of the variant's options and the product's categories, run together.
+    keys = models.TextField()
     #: Whether the price is below the regular one.
     reduced = models.BooleanField()
 
     class Meta:
         default_permissions = ()
         indexes = [
-            models.Index(fields=["price", "product"], name="offer_by_price"),
-            models.Index(fields=["product", "price"], name="offer_by_product"),
+            models.Index(fields=["price", "product"], name="span_by_price"),
+            models.Index(fields=["product", "price"], name="span_by_product"),
             models.Index(
-                fields=["product", "ends"], condition=models.Q(reduced=True), name="offer_reduced"
+                fields=["product", "ends"], condition=models.Q(reduced=True), name="span_reduced"
             ),
         ]
 
 
-class Posting(models.Model):
-    """A product has a term: a word's stem, a category or a choice of option."""
+class SearchEntry(models.Model):
+    """What search reads of a product that is on sale.
 
-    #: With the weight, so that ranking reads the key's index alone.
-    pk = models.CompositePrimaryKey("term", "product", "weight")
-    term = models.CharField(max_length=160)
-    product = models.ForeignKey(Product, models.CASCADE, related_name="+")
-    weight = models.IntegerField()
+    The database indexes `terms`. On SQLite that takes triggers, which are lost when a migration
+    alters this table, so such a migration must create them again.
+    """
+
+    product = models.OneToOneField(Product, models.CASCADE, primary_key=True, related_name="+")
+    #: In words.
+    name_length = models.PositiveSmallIntegerField()
+    #: The text that is embedded.
+    gist = models.TextField()
+    #: With a space between each two.
+    terms = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+
+
+class Embedding(models.Model):
+    """The meaning of a product's `gist`, a byte for each dimension."""
+
+    product = models.OneToOneField(Product, models.CASCADE, related_name="+")
+    model = models.CharField(max_length=255)
+    vector = models.BinaryField()
 
     class Meta:
         default_permissions = ()
@@ -72,8 +89,10 @@ class Label(models.Model):
 class Spelling(models.Model):
     """A word that the catalogue has used, to which a typo may be corrected."""
 
-    word = models.CharField(max_length=40, primary_key=True)
-    term = models.CharField(max_length=40)
+    pk = models.CompositePrimaryKey("initial", "length", "word")
+    initial = models.CharField(max_length=1)
+    length = models.PositiveSmallIntegerField()
+    word = models.CharField(max_length=40)
 
     class Meta:
         default_permissions = ()

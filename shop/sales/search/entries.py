@@ -1,85 +1,96 @@
-"""The terms under which a product is found, and what each is worth."""
+"""What search reads of a product."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
-from shop.sales import descriptions, options
-from shop.sales.models import Category
-from shop.sales.search import questions, spelling, weights, words
+from shop.sales import descriptions
+from shop.sales.models import Category, Product, Variant
+from shop.sales.search import languages, spelling, words
 
-NAME, KIND, LABEL, DESCRIPTION = 8, 5, 4, 1
-#: No mention in a description alone is worth this much, and any other is worth more.
-PROMINENT = weights.UNIT * LABEL
-_EXACT = 4 * weights.UNIT * NAME
-#: How much of a description is searched, in characters.
-MAX_DESCRIPTION = 5000
+#: What is put before a term to say where it stands: in the name; in the brand, tags, categories,
+#: options or SKUs; or in the description.
+IN_NAME, IN_LABEL, IN_PROSE = "", "+", "~"
+#: In characters: how much of a description is searched, and how much of a product is embedded.
+MAX_DESCRIPTION, MAX_GIST = 5000, 400
 
 
-def category_term(slug: str) -> str:
-    return f"/{slug}"
+def prominently(terms: Iterable[str]) -> set[str]:
+    return {place + term for term in terms for place in (IN_NAME, IN_LABEL)}
+
+
+def anywhere(terms: Iterable[str]) -> set[str]:
+    return {place + term for term in terms for place in (IN_NAME, IN_LABEL, IN_PROSE)}
+
+
+def category_key(slug: str) -> str:
+    return words.key("category", slug)
+
+
+def keys(kind: str, *texts: str) -> set[str]:
+    """The keys of whole names: as they are written, and with no filler or endings."""
+    return {words.key(kind, form) for text in texts for form in _forms(text, languages.code())}
+
+
+@lru_cache(maxsize=1000)
+def _forms(text: str, _language: str) -> list[list[str]]:
+    language = languages.current()
+    written, filler = words.split(words.fold(text)), language.filler - language.denying
+    return list(filter(None, [written, [words.term(x) for x in written if x not in filler]]))
 
 
 @dataclass(frozen=True)
 class Entry:
-    """What search reads of a product."""
-
-    name: str
-    brand: str
-    tags: str
-    description: str
+    product: Product
+    #: Those that can be bought.
+    variants: Sequence[Variant]
     #: With their ancestors.
     categories: Sequence[Category]
-    choices: set[tuple[str, str]]
-    skus: set[str]
 
-    def read(self) -> tuple[dict[str, int], set[str]]:
-        """Its terms with their weights, and its words as they are spelt."""
-        prose = descriptions.plain(self.description)[:MAX_DESCRIPTION]
-        labels = [
-            self.brand,
-            self.tags,
-            ", ".join(category.name for category in self.categories),
-            ", ".join(value for _name, value in self.choices),
-        ]
-        name = questions.parse(questions.scan(self.name))
-        # A table lamp is a lamp, and so is whatever lies in "Desk lamps".
-        kinds = {term for each in self.categories for term in _category_kinds(each.name)}
-        kinds.update(*map(_kinds, name.things))
-        found = weights.combine(
-            [
-                weights.weigh(self.name, NAME),
-                {name.key: _EXACT},
-                dict.fromkeys(kinds, weights.UNIT * KIND),
-                dict.fromkeys(words.pairs(self.name), PROMINENT),
-                *(weights.weigh(text, LABEL) for text in labels if text),
-                {term: PROMINENT for sku in self.skus for term in words.terms(sku)},
-                {_whole(sku): _EXACT for sku in self.skus if _is_code(sku)},
-                weights.weigh(prose, DESCRIPTION, prose=True),
-                {category_term(category.slug): 0 for category in self.categories},
-                {options.key(name, value): 0 for name, value in self.choices},
-            ]
-        )
-        spelt = {
+    def terms(self) -> set[str]:
+        name, labels, prose = self._folded
+        skus = {words.fold(variant.sku) for variant in self.variants} - {""}
+        labelled = {term for label in labels for term in words.terms(label, pairs=True)}
+        return {
+            *(IN_NAME + term for term in words.terms(name, pairs=True)),
+            *(IN_LABEL + term for term in labelled.union(map(words.joined, skus)) if term),
+            *(IN_PROSE + term for term in words.terms(" ".join([prose, *skus]), pairs=False)),
+            *keys("name", name),
+            *keys("kind", *(category.name for category in self.categories)),
+            # A SKU that is one plain word must not hide the names that have that word.
+            *(words.key("sku", words.split(sku)) for sku in skus if not sku.isalpha()),
+        }
+
+    def name_length(self) -> int:
+        return len(words.split(self._folded[0]))
+
+    def spellings(self) -> set[str]:
+        name, labels, prose = self._folded
+        return {
             word
-            for word in words.spellings(", ".join([self.name, *labels, prose]))
+            for word in words.split(" ".join([name, *labels, prose]))
             if word.isalpha() and spelling.SHORTEST - 1 <= len(word) <= spelling.LONGEST
         }
-        return found, spelt
 
+    def gist(self) -> str:
+        """The texts whose vectors add up to its own, a line each: what it is, and that in full."""
+        product, kinds = self.product, ", ".join(each.name for each in self.categories)
+        heading = [product.name, kinds, product.tags]
+        lines = (heading, [*heading, product.brand, self._description])
+        texts = (" ".join(". ".join(filter(None, line)).split())[:MAX_GIST] for line in lines)
+        return "\n".join(dict.fromkeys(texts))
 
-def _kinds(thing: questions.Word) -> set[str]:
-    terms = {words.term(thing.text)} if thing.script == "spaced" else thing.joined
-    return set(map(questions.kind_term, terms))
+    @cached_property
+    def _description(self) -> str:
+        return descriptions.plain(self.product.description)[:MAX_DESCRIPTION]
 
-
-def _category_kinds(name: str) -> set[str]:
-    return set().union(*map(_kinds, questions.parse(questions.scan(name)).things))
-
-
-def _whole(sku: str) -> str:
-    return words.term("".join(words.spellings(sku)))
-
-
-def _is_code(sku: str) -> bool:
-    """A SKU that is one plain word must not outrank the names that have that word."""
-    return not sku.isalpha() and bool(words.spellings(sku))
+    @cached_property
+    def _folded(self) -> tuple[str, set[str], str]:
+        labels = {
+            self.product.brand,
+            *self.product.tags.split(","),
+            *(category.name for category in self.categories),
+            *(value for variant in self.variants for _name, value in variant.options),
+        }
+        name, prose = map(words.fold, (self.product.name, self._description))
+        return name, set(map(words.fold, labels)), prose

@@ -14,9 +14,8 @@ from shop.sales.search import words
 LONGEST = 32
 MAX_WORDS = 10
 
-_UNSPACED = f"{words.HIRAGANA}{words.KATAKANA}{words.HAN_AND_HANGUL}"
 # Where a script has no spaces, a word may start at any character.
-_PIECE = re.compile(rf"[{_UNSPACED}]|\d+|[^\W\d_{_UNSPACED}]+")
+_PIECE = re.compile(rf"[{words.UNSPACED}]|\d+|[^\W\d_{words.UNSPACED}]+")
 
 #: The labels from the first, up to but not including the second.
 Span = tuple[bytes, bytes]

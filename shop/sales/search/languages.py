@@ -5,90 +5,67 @@ from dataclasses import dataclass, field
 
 from django.conf import settings
 
-_NOTHING = re.compile("(?!)")
+_NEVER = "(?!)"
 
 
 @dataclass(frozen=True)
 class Language:
     """Words are written without accents or apostrophes, as `words.fold` leaves them."""
 
-    #: Words that say nothing about a product. They include `asking` and `linking`.
+    #: Words that say nothing about a product.
     filler: frozenset[str] = frozenset()
-    #: What follows one of these is the thing wanted: "I *need* a lamp".
-    asking: frozenset[str] = frozenset()
-    #: What follows one of these only narrows the thing: "a lamp *for* the garden".
-    linking: frozenset[str] = frozenset()
+    #: Filler that starts the description of a need: "*something* to boil water in".
+    needing: frozenset[str] = frozenset()
+    colours: frozenset[str] = frozenset()
+    #: Words that say whom a thing is for, and not what it is.
+    giving: frozenset[str] = frozenset()
     #: What follows one of these is not wanted: "a lamp *without* a shade".
     denying: frozenset[str] = frozenset()
-    #: Words that describe a thing and are never the thing: colours, sizes, people.
-    describing: frozenset[str] = frozenset()
-    adjective: re.Pattern[str] = _NOTHING
-    #: Whether the thing comes first ("camisa azul") or last ("blue shirt").
-    thing_first: bool = False
+    #: How a product says that it lacks a thing, run together: "no sugar", "sugar-free".
+    lacking: tuple[str, ...] = ()
     #: Terms that the stemmer would get wrong.
     irregular: dict[str, str] = field(default_factory=dict)
-    #: Nouns that must not be cut to their root: leggings are not legs. Group 1 is the term.
-    derived: re.Pattern[str] = _NOTHING
-    synonyms: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    at_most: str = "(?!)"
-    at_least: str = "(?!)"
-    on_sale: str = "(?!)"
+    #: Groups of words that find each other, as the owner writes them.
+    synonyms: tuple[str, ...] = ()
+    # The rest are regular expressions.
+    at_most: str = _NEVER
+    at_least: str = _NEVER
+    between: tuple[str, str] = (_NEVER, _NEVER)
+    on_sale: str = _NEVER
+    cheapest: str = _NEVER
+    dearest: str = _NEVER
+    size: str = _NEVER
+    #: "I need 2 shirts" says how many, and "I need 2 inch nails" which.
+    quantity: str = _NEVER
 
 
 def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-def _synonyms(mutual: str, one_way: str) -> dict[str, tuple[str, ...]]:
-    groups = [tuple(group.split("/")) for group in mutual.split()]
-    table = {word: group for group in groups for word in group}
-    for rule in one_way.split():
-        words, meaning = rule.split(">")
-        table |= dict.fromkeys(words.split("/"), (meaning,))
-    return table
-
-
-_ASKING = _set(
-    "after buy buying carry find get got have looking need needs order purchase recommend search "
-    "searching seeking sell selling show suggest want wanted wants"
-)
-_LINKING = _set(
-    "about against as at because by during for from in into like of on so than that to when "
-    "where which who with"
-)
-_DENYING = _set("except not without")
 ENGLISH = Language(
-    asking=_ASKING,
-    linking=_LINKING,
-    denying=_DENYING,
-    filler=_ASKING
-    | _DENYING
-    | _LINKING
-    | _set(
-        "a add affordable all also am an and another any anything are available be been best "
-        "better browse but can cart catalog catalogue cheap cheaper cheapest check color colors "
-        "colour colours come comes cost costs could decent did do does dont else everything "
-        "expensive few gift gifts give go goes going good great had has he hello help her here "
-        "hers hey hi him his how i id idea ideas if ill im interested is it item items its ive "
-        "just kind kinds know let lets likes list look love loves made many may maybe me might "
-        "mine more most much my new nice no now offer ok okay one ones only option options or "
-        "other our out pair pairs perhaps please pls present price prices product products put "
-        "quite really sale see she shop should size sizes some something sort still stock store "
-        "stuff suitable take tell thank thanks the their them then there these they thing things "
-        "this those today too trying type types u up us use very was we wear were what whats will "
-        "wondering would yes you your yours equipment gear replacement supplies off "
-        "tomorrow yesterday"
+    filler=_set(
+        "a about add affordable after all also am an and another any anything are as at available "
+        "be because been best browse but buy buying by can carry cheap cheaper color colors colour "
+        "colours come comes cost costs could did do does dont during else everything except find "
+        "for from get give good got had has have he hello help her here hey hi him his how i id "
+        "idea ideas if ill im in interested into is it item items its ive just kind know let like "
+        "look looking many may maybe me might more most much my need needs nice not now of ok on "
+        "only or order other our pair perhaps please pls price prices product products purchase "
+        "put really recommend search searching see sell selling she shop should show size sizes "
+        "so some something somewhere still stock stuff suggest suitable tell than thank thanks "
+        "that the their them then there these they thing things this those to too u us use very "
+        "want wanted wants was we were what whats when where which who will with without would "
+        "yes you your"
     ),
-    describing=_set(
-        "beige black blue brown dark gold gray green grey navy pink purple red silver white "
-        "yellow big huge large little long medium short small tall tiny wide xl xs xxl xxs "
-        "adult adults boy boyfriend boys brother child children dad daughter father female friend "
-        "girl girlfriend girls husband kid kids ladies lady male man mans men mens mom mother mum "
-        "partner sister son unisex wife woman womans women womens casual cold comfy cool cosy "
-        "cozy cute elegant formal heavy modern pretty soft stylish thick thin warm "
-        "double king queen twin"
+    needing=_set("anything something somewhere"),
+    colours=_set("beige black blue brown gray green grey navy pink purple red white yellow"),
+    giving=_set(
+        "boyfriend brother dad daughter father friend gift gifts girlfriend husband men mens mom "
+        "mother mum partner present presents sister son wife women womens"
     ),
-    adjective=re.compile(r".|.{3,}([^be]ed|proof|less|ful|ous)|.{5,}[ai]ble"),
+    denying=_set("except not without"),
+    lacking=("without{}", "not{}", "no{}", "non{}", "anti{}", "{}free", "{}less", "{}proof"),
     irregular={
         **dict.fromkeys(["man", "mans"], "men"),
         **dict.fromkeys(["woman", "womans"], "women"),
@@ -96,43 +73,46 @@ ENGLISH = Language(
         **{"feet": "foot", "mice": "mous", "teeth": "tooth", "knives": "knife"},
         **{"leaves": "leaf", "scarves": "scarf", "shelves": "shelf", "bookshelves": "bookshelf"},
         **{"buses": "bus", "canvases": "canva", "lenses": "len"},
-        **{word: word for word in ("flats", "shorts", "tights")},
+        **{word: word for word in ("flats", "leggings", "shorts", "tights")},
+        "legging": "leggings",
     },
-    derived=re.compile(r"(.{3,}ing)s?"),
-    synonyms=_synonyms(
-        "backpack/rucksack couch/settee/sofa cushion/pillow diaper/nappy flashlight/torch "
-        "gray/grey jewellery/jewelry jumper/pullover/sweater pajamas/pyjamas pants/trousers "
-        "sneakers/trainers tee/tshirt child/kid wood/wooden wool/woolen/woollen",
-        "female/girlfriend/lady/mom/mother/mum/sister/wife>women "
-        "boyfriend/brother/dad/father/husband/male>men small>s medium>m large>l",
+    synonyms=(
+        *("backpack, rucksack", "couch, settee, sofa", "cushion, pillow", "diaper, nappy"),
+        *("flashlight, torch", "gray, grey", "jewellery, jewelry", "jumper, pullover, sweater"),
+        *("pajamas, pyjamas", "pants, trousers", "sneakers, trainers", "tee, t-shirt"),
+        *("child, kid", "wood, wooden", "wool, woolen, woollen", "ladies, women"),
+        *("beanie, hat", "mitt, mitten"),
+        *("inch, inches", "ft, foot", "oz, ounce", "lb, lbs, pound", "qt, quart", "gal, gallon"),
     ),
     at_most="under|below|less than|cheaper than|up to|at most|no more than",
     at_least="over|above|more than|at least",
+    between=("between", "and"),
     on_sale="on sale|on offer|discounted",
+    cheapest="cheapest|least expensive|lowest priced?",
+    dearest="most expensive|dearest|highest priced?",
+    size="size",
+    quantity=r"(?:add|buy|like|need|order|want) \d\d? (?!inch|f[eo]+t|p[aie]\w+ )(?=[a-z]{3})",
 )
 
-_PIDE = _set("buscando busco comprar hay muestrame necesito quiero quisiera teneis tienen tienes")
-_UNE = _set("a con de del en para por que")
 SPANISH = Language(
-    asking=_PIDE,
-    linking=_UNE,
+    filler=_set(
+        "a al algo algun alguna algunas algunos barata barato buscando busco color comprar con "
+        "cual cuanto cuesta de del el en es esta este estoy favor gracias gustaria hay hola la las "
+        "le lo los me mi mis muestrame muy necesito o par para por precio productos puedo que "
+        "quiero quisiera se sin su talla teneis tienen tienes tu un una unas unos venden ver y yo"
+    ),
+    needing=_set("algo"),
+    colours=_set("amarilla amarillo azul blanca blanco gris marron negra negro roja rojo verde"),
+    giving=_set("hombre madre mujer padre regalo regalos"),
     denying=_set("sin"),
-    filler=_PIDE
-    | _UNE
-    | _set(
-        "al algo algun alguna algunas algunos barata barato color cual cuanto cuesta el es esta "
-        "este estoy favor gracias gustaria hola la las le lo los me mi mis muy o par precio "
-        "productos puedo regalo se sin su talla tu un una unas unos venden ver y yo"
-    ),
-    describing=_set(
-        "amarilla amarillo azul blanca blanco grande gris hombre marron mujer negra negro nina "
-        "nino pequena pequeno roja rojo verde"
-    ),
-    adjective=re.compile("."),
-    thing_first=True,
+    lacking=("sin{}",),
     at_most="(?:por )?menos de|hasta",
     at_least="(?:por )?mas de",
+    between=("entre", "y"),
     on_sale="en oferta|rebajad[ao]s?",
+    cheapest="mas barat[ao]s?",
+    dearest="mas car[ao]s?",
+    size="talla|numero",
 )
 
 #: Chinese and Japanese have no spaces, so their filler is cut out of the text, in every shop.

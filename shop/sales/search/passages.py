@@ -1,47 +1,64 @@
-"""Ranking a few texts in memory, such as a shop's policies, with the catalogue's own words."""
+"""Ranking a few texts in memory, such as a shop's policies, as the catalogue is ranked."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import TypeVar
 
-from shop.sales.search import questions, spelling, weights, words
+from shop.sales.search import ranking, sentences, vectors, words
+from shop.sales.search.ranking import Query
 
 Key = TypeVar("Key")
 
 
-def rank(question: str, texts: Mapping[Key, Iterable[tuple[str, float]]]) -> list[Key]:
-    """The keys of the texts that have any word of the question, best first.
+def rank(
+    question: str, texts: Mapping[Key, Iterable[tuple[str, float]]], synonyms: tuple[str, ...] = ()
+) -> list[Key]:
+    """The keys of the texts that bear on the question, by its words or its meaning, best first.
 
-    A text is its fields, each with a boost: `[(title, 3), (body, 1)]`.
+    A text is its fields, each with a boost: `[(title, 3), (body, 1)]`. For the owner's synonyms,
+    pass `Synonyms.groups()`.
     """
+    if not (texts and (scanned := sentences.scan(words.fold(question)))):
+        return []
     fields = {key: list(text) for key, text in texts.items()}
-    weighed = {
-        key: weights.combine(weights.weigh(field, boost) for field, boost in text)
-        for key, text in fields.items()
-    }
-    scanned = questions.scan(question)
-    scores = dict.fromkeys(texts, 0.0)
-    # The filler of shopping ("order", "price") is the subject of a policy, so it breaks ties.
-    telling = questions.parse(scanned).words or scanned
-    matched: set[Key] = set()
-    for word in scanned:
-        terms = word.terms
-        if not any(term in text for text in weighed.values() for term in terms):
-            terms = _corrected(word.text, (field for text in fields.values() for field, _ in text))
-        found = {
-            key: weight
-            for key, text in weighed.items()
-            if (weight := max((text[term] for term in terms), default=0))
-        }
-        for key, weight in found.items():
-            scores[key] += (
-                weight * weights.rarity(len(found), len(texts)) * (word in telling or 0.1)
-            )
-        if word in telling:
-            matched.update(found)
-    return sorted((key for key in texts if key in matched), key=lambda key: -scores[key])
+    whole = {key: ". ".join(field for field, _boost in text) for key, text in fields.items()}
+    counts = {key: _counts(text) for key, text in fields.items()}
+
+    def having(terms: Iterable[str]) -> int:
+        return sum(not text.keys().isdisjoint(terms) for text in counts.values())
+
+    ranking.correct(
+        scanned,
+        [word for word, terms in Query.of(scanned, synonyms).terms.items() if not having(terms)],
+        count=lambda terms: [having([term]) for term in terms],
+        vocabulary=lambda _word: set(words.split(words.fold(" ".join(whole.values())))),
+    )
+    query, model = Query.of(scanned, synonyms), vectors.model()
+    rarity = {w: ranking.rarity(having(terms), len(texts)) for w, terms in query.terms.items()}
+    said = "".join(word.typed for word in scanned)
+    meaning = model.embed([said])[0] if model else None
+    scores = {}
+    for key in texts:
+        by_words, cosine = query.score(rarity, counts[key]), None
+        if model and meaning is not None:
+            # A heading alone may say what a long text buries.
+            parts = [whole[key], *(field for field, _boost in fields[key] if field)]
+            cosine = max(float(meaning @ _vector(model.embed, each)) for each in parts)
+        if by_words or (cosine or 0) >= ranking.RELATED:
+            scores[key] = ranking.blend(by_words, cosine)
+    return sorted(scores, key=lambda key: -scores[key])
 
 
-def _corrected(word: str, fields: Iterable[str]) -> set[str]:
-    if not (candidates := spelling.intended(word)):
-        return set()
-    return {words.term(each) for field in fields for each in candidates & {*words.spellings(field)}}
+def _counts(text: Iterable[tuple[str, float]]) -> dict[str, float]:
+    counts: dict[str, float] = defaultdict(float)
+    for field, boost in text:
+        for term in words.terms(words.fold(field), pairs=True):
+            counts[term] += boost
+    return counts
+
+
+@lru_cache(maxsize=2000)
+def _vector(embed: Callable[[list[str]], vectors.Vectors], text: str) -> vectors.Vectors:
+    vector: vectors.Vectors = embed([text[:1000]])[0]
+    return vector

@@ -1,32 +1,38 @@
 """Typos. A real word is never one: who asks for a skirt is not shown a shirt."""
 
+from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
-from string import ascii_lowercase
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 from spellchecker import SpellChecker
 
 from shop.sales.search import languages
 from shop.sales.search.words import fold
 
 SHORTEST, LONGEST = 4, 20
+#: A word of this length may have two slips.
+LONG = 7
+MAX_TYPOS = 4
 
 
-def intended(word: str) -> set[str]:
-    """What a folded word may be a slip for: all that is one keystroke away."""
+def is_doubtful(word: str) -> bool:
+    """Whether a folded word could be a typo, should the shop not have it."""
     if not (SHORTEST <= len(word) <= LONGEST and word.isalpha()):
-        return set()
-    if f" {word} " in _dictionary(languages.code()).get(word[:2], ""):
-        return set()
-    letters = {*ascii_lowercase, *word}
-    found = {word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1)}
-    # People seldom miss the first letter, and a short word with one changed is often a brand.
-    for at in range(1, len(word) + 1):
-        found.update(word[:at] + letter + word[at:] for letter in letters)
-        if len(word) > SHORTEST and at < len(word):
-            found.update(word[:at] + letter + word[at + 1 :] for letter in ["", *letters])
-    # The catalogue may have the word only in the singular.
-    return (found | {each.removesuffix("s") for each in found}) - {word}
+        return False
+    return f" {word} " not in _dictionary(languages.code()).get(word[:2], "")
+
+
+def guesses(word: str, vocabulary: Iterable[str]) -> dict[str, int]:
+    """The words that may be meant, each with its number of slips."""
+    known, found = sorted(vocabulary), dict[str, int]()
+    most = 2 if len(word) >= LONG else 1
+    # The shop may have the word only in the singular, or only in the plural.
+    for form in (word, word.removesuffix("s"), f"{word}s"):
+        near = process.extract(form, known, scorer=OSA.distance, score_cutoff=most)
+        found |= {each: int(slips) for each, slips, _at in near if slips < found.get(each, 3)}
+    return found
 
 
 @cache

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import lru_cache
+from hashlib import blake2b
 from itertools import pairwise
 
 import Stemmer
@@ -12,19 +13,17 @@ from shop.sales.search import languages
 
 MAX_TERM = 40
 
-HIRAGANA = "\u3041-\u309f"
-KATAKANA = "\u30a1-\u30fa\u30fc-\u30ff"
-HAN_AND_HANGUL = "\u3005\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003134f"
-_LETTERS = f"[^\\W_{HIRAGANA}{KATAKANA}{HAN_AND_HANGUL}]+"
-#: A word, with any others that it is hyphenated to, or a run of one script that has no spaces.
-CHUNK = re.compile(
-    f"(?P<spaced>{_LETTERS}(?:[-_]{_LETTERS}|(?<=\\d)[./]\\d+)*)"
-    f"|(?P<han>[{HAN_AND_HANGUL}]+)|(?P<katakana>[{KATAKANA}]+)|(?P<hiragana>[{HIRAGANA}]+)"
+_KANA = "\u3041-\u309f\u30a1-\u30fa\u30fc-\u30ff"
+_HAN_AND_HANGUL = "\u3005\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003134f"
+UNSPACED = _KANA + _HAN_AND_HANGUL
+#: Letters and digits part, so that "12oz" is "12 oz". Where there are no spaces to tell, each
+#: character is a word, but kana are only syllables and count in overlapping twos.
+WORD = re.compile(
+    rf"([^\W\d_{UNSPACED}]+|\d+(?:[./]\d+)?|[{_HAN_AND_HANGUL}])|(?=([{_KANA}]{{2}}))."
 )
-#: How many characters make a term, where there are no spaces to tell. Kana are only syllables.
-GRAM = {"han": 2, "katakana": 3, "hiragana": 3}
+#: Words with no space between them, as in "t-shirt" or "wh-1000xm4".
+COMPOUND = re.compile(rf"[^\W{UNSPACED}]+(?:[-./][^\W{UNSPACED}]+)*")
 
-_PARTS = re.compile("[-_./]")
 _PLAIN = {
     **dict.fromkeys([*range(0x300, 0x370), *map(ord, "'’ʼ\u00ad")]),
     **str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "\u2010": "-"}),
@@ -40,63 +39,44 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", apart.translate(_PLAIN))
 
 
-def parts(chunk: str) -> list[str]:
-    return [chunk] if chunk.isalnum() else _PARTS.split(chunk)
+def split(folded: str) -> list[str]:
+    return [word or kana for word, kana in WORD.findall(folded)]
 
 
 def term(word: str) -> str:
     """The term for a folded word: "jackets" and "jacket" have the same one."""
-    return _terms(word, languages.code())[0]
+    return _term(word, languages.code())
 
 
-def grams(run: str, size: int) -> list[str]:
-    return [run[start : start + size] for start in range(len(run) - size + 1)]
+def joined(folded: str) -> str:
+    """The term for several words run together."""
+    return term("".join(split(folded)))
 
 
-def spellings(text: str) -> list[str]:
-    """The folded words of a text, apart from those in scripts that have no spaces."""
-    return [word for chunk, *_ in CHUNK.findall(fold(text)) if chunk for word in parts(chunk)]
+def terms(folded: str, *, pairs: bool) -> set[str]:
+    """Every term under which a text is found.
 
-
-def terms(text: str, *, prose: bool = False) -> Iterator[str]:
-    """Every term under which a text is found. Prose is not found by its filler or its grammar."""
+    Neighbours run together let "beanbag" and "bean bag" find each other, and mark a phrase.
+    """
+    found = split(folded)
+    found += map("".join, list(pairwise(found))) if pairs else ()
+    found += ("".join(split(each)) for each in COMPOUND.findall(folded) if not each.isalpha())
     code = languages.code()
-    skipped = languages.current().filler if prose else ()
-    for spaced, han, katakana, hiragana in CHUNK.findall(fold(text)):
-        if spaced:
-            words = parts(spaced)
-            for word in [*words, "".join(words)] if len(words) > 1 else words:
-                if word not in skipped:
-                    yield _terms(word, code)[0]
-        elif han:
-            yield from [*han, *grams(han, 2)]
-        elif katakana or not prose:
-            yield from [*grams(katakana or hiragana, 2), *grams(katakana or hiragana, 3)]
+    return {_term(word, code) for word in found if word}
 
 
-def roots(text: str) -> set[str]:
-    """What its nouns derive from, by which it is found too: "hike" for "hiking boots"."""
-    code = languages.code()
-    return {root for word in spellings(text) for root in _terms(word, code)[1:]}
-
-
-def pairs(text: str) -> list[str]:
-    """Terms for neighbours run together, so that "beanbag" and "bean bag" find each other."""
-    return [term(first + second) for first, second in pairwise(spellings(text))]
+def key(kind: str, parts: Iterable[str]) -> str:
+    """A term that no text has, for something that must match whole."""
+    return f"={blake2b(''.join([kind, ':', *parts]).encode(), digest_size=8).hexdigest()}"
 
 
 @lru_cache(maxsize=50_000)
-def _terms(word: str, code: str) -> tuple[str, ...]:
-    language = languages.current()
+def _term(word: str, code: str) -> str:
     word = word[:MAX_TERM]
-    if not word.isalpha():
-        return (word,)
-    if word in language.irregular:
-        return (language.irregular[word],)
+    if irregular := languages.current().irregular.get(word):
+        return irregular
     try:
         # A stemmer cannot be shared between threads, and is cheap to make.
-        stem: str = Stemmer.Stemmer(code, 0).stemWord(word)
+        return str(Stemmer.Stemmer(code, 0).stemWord(word)) or word
     except KeyError:
-        stem = word
-    noun = language.derived.fullmatch(word)
-    return (noun[1], stem) if noun and noun[1] != stem else (stem,)
+        return word

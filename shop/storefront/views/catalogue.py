@@ -5,7 +5,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from shop.core.errors import NotFound
-from shop.sales.browsing import Filters, Sort, browse
+from shop.sales.browsing import MAX_COUNTED, Filters, Sort, browse
 from shop.sales.models import Category
 from shop.storefront import layout
 from shop.storefront.forms.catalogue import FilterForm
@@ -39,6 +39,8 @@ def products(request: HttpRequest, slug: str = "") -> HttpResponse:
         "is_narrowed": filters.narrows_variants,
         "option_groups": form.option_groups(page.facets().options),
         "note": page.note,
+        "found": page.count() if filters.q else 0,
+        "most_counted": MAX_COUNTED,
         "sheet": Sheet(page.rows, number, page.has_next),
     }
     return render(request, "storefront/products.html", context)

@@ -17,7 +17,7 @@ from shop.refunds import requests
 from shop.refunds.cancellations import Credit, refund
 from shop.reviews import questions
 from shop.reviews import services as reviews
-from shop.sales.models import ImportJob, PictureChore
+from shop.sales.models import ImportJob, PictureChore, Synonyms
 from tests.shop import factories as make
 
 OWNERS = [each for each in admin.site._registry.values() if isinstance(each, ShopAdmin)]
@@ -49,6 +49,7 @@ def fill(text="Words"):
     ImportJob.objects.create(name=text, by=user, status="faulty", report={"faults": [fault]})
     picture = thing.product.pictures.create(link=f"https://pictures.example/{text}")
     PictureChore.objects.create(picture=picture, failure=text)
+    Synonyms.objects.create(words=f"{text}, other")
     Group.objects.create(name=f"{text} {number}")
     Job.objects.create(
         task="a.task", arguments=["secret"], due=timezone.now(), attempts=3, last_error=text

@@ -18,6 +18,7 @@ def test_a_product_with_one_variant_can_be_bought_from_the_list(api):
     body = client.get(URL, {"q": "I need a mug"}).json()
 
     assert body == {
+        "count": 1,
         "results": [
             {
                 "id": mug.pk,
@@ -90,7 +91,7 @@ def test_an_empty_parameter_is_no_filter(api):
 def test_the_note_says_why_nothing_was_found(api):
     product("Blue Mug")
     body = api().get(URL, {"q": "blue laptop"}).json()
-    assert (body["results"], body["note"]) == ([], "Nothing here matches “laptop”.")
+    assert (body["results"], body["note"]) == ([], "Nothing here matches “blue laptop”.")
 
 
 @pytest.mark.parametrize(
@@ -106,7 +107,7 @@ def test_a_bad_parameter_is_named(api, query):
 def test_a_list_takes_the_same_queries_at_any_size(api, size, django_assert_num_queries):
     for number in range(size):
         product(f"Mug {number}", {"options": "Size: S"}, {"options": "Size: M"})
-    for q, queries in [("", 1), ("mugs", 2)]:
+    for q, queries in [("", 2), ("mugs", 6)]:
         with django_assert_num_queries(queries):
             assert len(api().get(URL, {"q": q, "limit": 50}).json()["results"]) == size
 

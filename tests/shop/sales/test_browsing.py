@@ -2,17 +2,16 @@ from datetime import timedelta
 from random import Random
 
 import pytest
-from django.db import connection, transaction
-from django.test.utils import CaptureQueriesContext
+from django.db import transaction
 from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from shop.core.errors import Invalid, NotFound
-from shop.sales import browsing, selection, services, stock
+from shop.sales import browsing, services, stock
 from shop.sales.browsing import Sort
 from shop.sales.models import Picture, Product, Variant
-from shop.sales.search import counts
+from shop.sales.search import fulltext, products
 from tests.shop.sales.shelf import category, names, page, product
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgres]
@@ -69,7 +68,7 @@ def test_a_timed_sale_moves_price_filter_and_order_with_no_write(monkeypatch):
 
 @pytest.mark.parametrize("many", [1, 1000])
 def test_on_sale_finds_the_running_sales_whether_they_are_few_or_many(monkeypatch, many):
-    monkeypatch.setattr(counts, "MANY", many)
+    monkeypatch.setattr(fulltext, "MANY", many)
     now, day = timezone.now(), timedelta(days=1)
     product("Now", {"sale_price": 5, "sale_starts": now - day, "sale_ends": now + day})
     product("Always", {"sale_price": 6})
@@ -170,11 +169,11 @@ def test_queries_do_not_grow_with_the_page(size, django_assert_num_queries):
     for number in range(size):
         product(f"Lamp {number}", {"options": "Size: S"}, {"options": "Size: M"})
 
-    with django_assert_num_queries(1):
+    with django_assert_num_queries(2):
         listed = page(limit=50)
     with django_assert_num_queries(1):
         listed.facets()
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(9):
         assert len(names("I need a lmap", in_stock=True, max_price=5000, limit=50)) == size
 
 
@@ -206,11 +205,12 @@ VARIANTS = st.dictionaries(
     in_stock=st.booleans(),
     many=st.sampled_from([1, 1000]),
 )
-def test_every_plan_pages_through_what_a_plain_loop_finds(
+def test_every_order_pages_through_what_a_plain_loop_finds(
     monkeypatch, catalogue, q, low, high, sizes, in_stock, many
 ):
-    # With `MANY` at 1 nothing is rare, as in a large catalogue.
-    monkeypatch.setattr(selection, "MANY", many)
+    # At 1, nothing is rare and few matches are ranked, as in a large catalogue.
+    monkeypatch.setattr(products, "SHORTLIST", many)
+    monkeypatch.setattr(fulltext, "MANY", many)
     with transaction.atomic():
         expected = []
         for name, variants in catalogue:
@@ -236,32 +236,34 @@ def test_every_plan_pages_through_what_a_plain_loop_finds(
             rows = first.rows + page(q, sort, 3, 3, options={"Size": sizes}, **filters).rows
             assert [(row.id, row.name, row.price) for row in rows] == sorted(expected, key=key)
             assert first.has_next == (len(expected) > 3)
+            assert first.count() == min(len(expected), many)
         transaction.set_rollback(True)
 
 
-@pytest.mark.parametrize("spare", [1, 20])
-def test_a_shortlist_gives_the_pages_that_ranking_every_match_gives(monkeypatch, spare):
-    random = Random(spare)
+def test_matches_beyond_the_shortlist_are_all_found_once(monkeypatch):
+    random = Random(1)
 
     def words():
-        return " ".join(random.choices(["blue", "oak", "lamp", "mug"], k=random.randint(1, 3)))
+        return " ".join(random.choices(["oak", "pine", "lamp", "mug"], k=random.randint(1, 3)))
 
-    def pages(many, q, in_stock):
-        monkeypatch.setattr(selection, "MANY", many)
-        found = [page(q, "relevance", offset, 2, in_stock=in_stock) for offset in (0, 2, 8, 50)]
-        return [(each.rows, each.has_next, each.note) for each in found]
-
-    monkeypatch.setattr(selection, "SPARE", spare)
-    for _ in range(40):
-        product(words(), {"stock": int(random.random() < 0.4)}, description=words())
-    for q in ["lamp", "blue lamp", "oak blue mug", "lamp not blue", "lamp or mug", "red lmap"]:
+    made = {
+        product(name, {"stock": stock}).pk: (set(name.split()), stock)
+        for name, stock in ((words(), random.randint(0, 1)) for _ in range(30))
+    }
+    monkeypatch.setattr(products, "SHORTLIST", 3)
+    for q, fits in {
+        "lamp": lambda has: "lamp" in has,
+        "oak lamps": lambda has: {"oak", "lamp"} <= has,
+        "lamp without oak": lambda has: "lamp" in has and "oak" not in has,
+    }.items():
         for in_stock in (False, True):
-            assert pages(1, q, in_stock) == pages(1000, q, in_stock)
+            pages = [page(q, "relevance", at, 4, in_stock=in_stock) for at in range(0, 32, 4)]
+            found = [row.id for each in pages for row in each.rows]
+            wanted = [pk for pk, (has, stock) in made.items() if fits(has) and stock >= in_stock]
+            assert (sorted(found), pages[0].count()) == (wanted, len(wanted))
 
 
-def test_a_word_that_many_products_have_ranks_only_a_shortlist(monkeypatch):
-    monkeypatch.setattr(selection, "MANY", 3)
-    made = [product("Lamp") for _ in range(8)]
-    with CaptureQueriesContext(connection) as queries:
-        assert [row.id for row in page("lamp", limit=2).rows] == [made[7].pk, made[6].pk]
-    assert len(queries) == 3 and f"IN ({made[7].pk}, " in queries[2]["sql"]
+def test_given_ids_keep_their_order():
+    first, second, third = (product(name).pk for name in ("A", "B", "C"))
+    assert names(ids=[second, third, first]) == ["B", "C", "A"]
+    assert names(ids=[]) == []

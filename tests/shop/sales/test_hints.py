@@ -18,10 +18,7 @@ def shirts(db):
 def test_a_model_that_misspells_a_value_is_told_those_that_exist(api):
     reply = api().get("/api/v1/products/", {"q": "blue shirt", "options": "Size: medium"}).json()
     assert reply["results"] == []
-    assert reply["note"] == (
-        "There are such products, but the filters (Size: medium) leave none. "
-        "They come in Size: S, M, L."
-    )
+    assert reply["note"] == "We have none in Size: medium. They come in Size: S, M, L."
 
 
 @pytest.mark.parametrize(
@@ -32,14 +29,14 @@ def test_a_model_that_misspells_a_value_is_told_those_that_exist(api):
         (
             "shirt",
             {"max_price": 2000},
-            "(up to $20.00) leave none. They cost from $48.00 to $52.00.",
+            "We have none for $20.00 or less. They cost from $48.00 to $52.00.",
         ),
         ("a mug under $5", {}, "They cost $9.00."),
-        ("shirt", {"in_stock": True}, "(in stock) leave none."),
-        ("", {"on_sale": True}, "(on sale) leave none."),
+        ("shirt", {"in_stock": True}, "We have none in stock."),
+        ("", {"on_sale": True}, "We have none on sale."),
         ("", {"category": "kitchen", "min_price": 5000}, "They cost $9.00."),
         ("shirt", {"category": "kitchen"}, "This category has none, but others do."),
-        ("shrit", {"in_stock": True}, "Read “shrit” as “shirt”. There are such products"),
+        ("shrit", {"in_stock": True}, "Read “shrit” as “shirt”. We have none in stock."),
     ],
 )
 def test_the_note_names_the_filter_and_what_exists(q, filters, said):

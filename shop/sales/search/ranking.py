@@ -1,0 +1,120 @@
+"""One way to rank any texts: BM25 for the words, blended with the likeness of their meanings."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from math import log
+
+from shop.sales.search import languages, spelling, words
+from shop.sales.search.sentences import Word, telling
+
+#: The share of a score that comes from the words. The rest comes from the meaning.
+WORDS = 0.45
+#: What two words side by side add, against one word.
+PHRASE = 0.1
+#: The cosine of two texts' vectors if they have nothing in common, and if they have something.
+UNRELATED, RELATED = 0.15, 0.33
+#: A sentence is never as like a name as another name is.
+RELATED_TO_SENTENCE = 0.22
+#: How much a word counts in a name.
+NAME = 3.0
+
+
+@dataclass(frozen=True)
+class Query:
+    #: A request's words, each with all the terms that stand for it.
+    terms: dict[Word, set[str]]
+    #: The term of each two words that stand side by side, and those words.
+    phrases: dict[str, list[Word]]
+    #: The terms that have synonyms, and those as text.
+    synonyms: dict[str, str]
+    #: How many words were typed for each that tells: 1 for keywords, and more for a sentence.
+    wordiness: float
+
+    @classmethod
+    def of(cls, scanned: Sequence[Word], owners: tuple[str, ...]) -> "Query":
+        """`owners` are the owner's groups of synonyms."""
+        # A product may be called "The One".
+        asked = telling(scanned) or scanned[:4]
+        terms = {word: {words.term(word.text), word.compound} - {""} for word in asked}
+        phrases = {}
+        for first, second in pairwise(scanned):
+            both = [word for word in (first, second) if word in terms]
+            # "A corn" is not an acorn.
+            if both and (first in terms or len(first.text) > 2):
+                phrases[pair := words.term(first.text + second.text)] = both
+                for word in both:
+                    terms[word].add(pair)
+        table, synonyms = _synonyms(owners, languages.code()), {}
+        for own in terms.values():
+            for term in sorted(own & table.keys()):
+                own.update(table[term])
+                synonyms[term] = " ".join(table[term].values())
+        return cls(terms, phrases, synonyms, min(len(scanned) / len(asked), 3))
+
+    def score(self, rarity: Mapping[Word, float], text: Mapping[str, float]) -> float:
+        """BM25, scaled to be 1 for a name with every word. `text` has each term's weighted count.
+
+        A text can have a few of a sentence's words by chance, so there they are worth less.
+        """
+        found = 0.0
+        for word, terms in self.terms.items():
+            if had := terms & text.keys():
+                count = max(map(text.__getitem__, had))
+                found += rarity[word] * count / (count + 1) * (NAME + 1) / NAME
+        for pair in self.phrases.keys() & text.keys():
+            found += PHRASE * sum(map(rarity.__getitem__, self.phrases[pair]))
+        share = found / sum(rarity.values())
+        return min(share, float(share**self.wordiness))
+
+
+def rarity(having: int, among: int) -> float:
+    return log(1 + (max(among - having, 0) + 0.5) / (having + 0.5))
+
+
+def blend(by_words: float, cosine: float | None) -> float:
+    """A text that has no vector is taken to be as like the request as its words suggest."""
+    by_meaning = by_words / 2 if cosine is None else max(cosine - UNRELATED, 0)
+    return WORDS * by_words + (1 - WORDS) * by_meaning
+
+
+def related(embedded: str) -> float:
+    return RELATED_TO_SENTENCE if len(embedded.split()) > 3 else RELATED
+
+
+def correct(
+    scanned: Sequence[Word],
+    unknown: Iterable[Word],
+    count: Callable[[list[str]], Iterable[int]],
+    vocabulary: Callable[[str], Iterable[str]],
+) -> dict[str, str]:
+    """Mend typos in place. Gives what each was taken for, or "" where that was only filler."""
+    doubtful = [word.text for word in unknown if spelling.is_doubtful(word.text)]
+    mended = {}
+    for typed in doubtful[: spelling.MAX_TYPOS]:
+        slips = spelling.guesses(typed, vocabulary(typed))
+        uses = dict(zip(slips, count([words.term(each) for each in slips]), strict=True))
+        if used := [each for each in sorted(slips) if uses[each]]:
+            meant = mended[typed] = min(used, key=lambda each: (slips[each], -uses[each]))
+        elif filler := spelling.guesses(typed, languages.current().filler):
+            meant, mended[typed] = min(filler), ""
+        else:
+            continue
+        for word in scanned:
+            if word.text == typed:
+                word.text, word.typed = meant, word.typed.replace(typed, meant)
+                word.compound = words.term(meant)
+    return mended
+
+
+@lru_cache(maxsize=1)
+def _synonyms(owners: tuple[str, ...], _language: str) -> dict[str, dict[str, str]]:
+    """For each term, its synonyms' terms and how those are written."""
+    table: dict[str, dict[str, str]] = defaultdict(dict)
+    for group in map(words.fold, (*languages.current().synonyms, *owners)):
+        written = {term: each.strip() for each in group.split(",") if (term := words.joined(each))}
+        for term in written:
+            table[term] |= {other: text for other, text in written.items() if other != term}
+    return dict(table)
