@@ -3,7 +3,9 @@ import json
 import threading
 
 import pytest
+from django.db import connection
 from django.db.backends.signals import connection_created
+from django.test.utils import CaptureQueriesContext
 
 from agentcore import Request
 from agentcore.drf import (
@@ -76,6 +78,18 @@ def test_the_view_never_runs_for_someone_who_has_changed(person, theatre):
 def test_the_sites_middleware_can_turn_a_caller_away(theatre):
     with pytest.raises(MiddlewareRefused, match="400"):
         run_as_view(Caller(headers={"host": "other.example"}), lambda request: None)
+
+
+def test_a_stand_in_for_the_view_needs_no_sign_in_and_opens_no_transaction(
+    theatre, transactional_db, settings, monkeypatch, caplog
+):
+    monkeypatch.setitem(connection.settings_dict, "ATOMIC_REQUESTS", True)
+    login_required = "django.contrib.auth.middleware.LoginRequiredMiddleware"
+    settings.MIDDLEWARE = [*settings.MIDDLEWARE, login_required]
+    with CaptureQueriesContext(connection) as queries:
+        assert run_as_view(caller_with(), lambda request: request.user.is_anonymous)
+    assert "BEGIN" not in str(queries.captured_queries)
+    assert not caplog.records
 
 
 async def test_jobs_run_side_by_side():
