@@ -38,6 +38,7 @@ class Input:
     api: Mapping[str, serializers.Field]
     #: By such a field, the operation that lists its choices.
     choices_from: Mapping[str, str] = {}
+    #: Draws it in a card, from its form fields.
     card = "cards/inputs/fields.html"
 
     def form_fields(self, row: Any) -> FormFields:

@@ -1,5 +1,6 @@
 """Inputs that choose units of an order's lines: `items` in the API, and a row each in a form."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -123,8 +124,11 @@ class ItemsForm(forms.Form):
 
 def chosen(cleaned: Data, part: str = "") -> Counter[int]:
     """The units that a form's items of that `part` were given, by line id."""
-    named = [(f"{name}-".split("-"), count) for name, count in cleaned.items() if count]
-    return Counter({int(x[1]): n for x, n in named if x[0] == "quantity" and x[2:3] == [part]})
+    units: Counter[int] = Counter()
+    for name, count in cleaned.items():
+        if (named := re.fullmatch(r"quantity-(\d+)-?(.*)", name)) and named[2] == part and count:
+            units[int(named[1])] = count
+    return units
 
 
 def as_items(units: Mapping[int, int], **more: Any) -> list[dict[str, Any]]:
