@@ -154,10 +154,12 @@ def test_a_difference_is_paid_then_refunded_and_a_dispute_holds_the_order(
     stripe.account.dispute()
     poll_now(".watch")
     assert len(mail(OFFICE, "disputes")) == 1
-    office.reload()
+    # The page is from before the dispute, so it still has the button.
+    with office.expect_navigation():
+        press(office, "Start preparing")
     expect(office.get_by_text("Disputed", exact=True)).to_be_visible()
-    press(office, "Start preparing")
-    shows(office, "The payment is disputed")
+    expect(office.get_by_text("The payment is disputed")).to_have_count(2)
+    expect(office.get_by_role("button", name="Start preparing")).to_have_count(0)
 
 
 def test_a_late_transfer_is_revived_and_cancelled_with_a_bank_account(phone, shopper, mail):
