@@ -122,6 +122,7 @@ def test_serve_runs_several_workers_replaces_one_that_dies_and_stops_them_all(cl
 
     with cluster.shopclerk.server("serve", "--workers", "2") as server:
         eventually(lambda: len(workers()) == 2)
+        assert {each["client"] for each in server.records if "route" in each} == {"127.0.0.1"}
         os.kill(min(workers()), signal.SIGKILL)
         eventually(lambda: len(workers()) == 3)
         assert cluster.new_buyer().buy(server)["status"] == "confirmed"
