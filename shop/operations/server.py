@@ -40,7 +40,11 @@ OPTIONS: dict[str, Any] = {
 
 def serve(host: str, announce: Callable[[], None], workers: int = 1) -> None:
     """Serve until interrupted. `announce` is called once connections are accepted."""
-    options = OPTIONS | {"app": "shop.project.asgi:warmed_up", "factory": True, "lifespan": "off"}
+    options: dict[str, Any] = OPTIONS | {
+        "app": "shop.project.asgi:warmed_up",
+        "factory": True,
+        "lifespan": "off",
+    }
     # Uvicorn raises the signal again once it has stopped, and that must not skip the cleaning up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with _listen(host) as listener, suppress(KeyboardInterrupt):
