@@ -202,7 +202,7 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS: list[Any] = []
 MEDIA_URL = "/media/"
 MEDIA_ROOT = DATA_DIR / "media"
-STORAGES = {
+STORAGES: dict[str, dict[str, Any]] = {
     "default": {
         "BACKEND": env.text("STORAGE_BACKEND", "django.core.files.storage.FileSystemStorage"),
         "OPTIONS": env.mapping("STORAGE_OPTIONS"),

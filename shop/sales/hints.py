@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from django.utils.text import Truncator
+from django.template.defaultfilters import truncatechars
 from django.utils.translation import gettext as _
 
 from shop.core import money
@@ -56,7 +56,7 @@ def _spelt_out(empty: Selection) -> Iterator[str]:
     chosen = [(name, values) for name, values in asked.options.items() if values]
     chosen += [(name, [value]) for name, value in empty.sizes[:1]]
     for name, values in chosen[:MAX_OPTIONS]:
-        yield _("in %s") % f"{Truncator(name).chars(MAX_LENGTH)}: {_some(values)}"
+        yield _("in %s") % f"{truncatechars(name, MAX_LENGTH)}: {_some(values)}"
     low, high = asked.prices or (0, 0)
     if asked.min_price is not None:
         yield _("for %s or more") % money.display(low)
@@ -69,5 +69,5 @@ def _spelt_out(empty: Selection) -> Iterator[str]:
 
 
 def _some(values: Sequence[str]) -> str:
-    shown = [Truncator(value).chars(MAX_LENGTH) for value in values[:MAX_VALUES]]
+    shown = [truncatechars(value, MAX_LENGTH) for value in values[:MAX_VALUES]]
     return ", ".join(shown + ["…"] * (len(values) > MAX_VALUES))

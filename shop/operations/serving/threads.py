@@ -4,6 +4,7 @@ By itself it starts a thread and a database connection for each request, without
 """
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import lru_cache
@@ -15,7 +16,7 @@ from shop.operations.serving.edge import Application, Event, Receive, Scope, Sen
 THREADS = 16
 
 
-def bounded(application: Application) -> Application:
+def bounded(application: Callable[..., Awaitable[None]]) -> Application:
     """A request waits for a thread, and frees it once its answer begins: a download may be slow."""
 
     async def run(scope: Scope, receive: Receive, send: Send) -> None:
