@@ -16,7 +16,7 @@ from django.utils import translation
 from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.settings import patched_settings, spectacular_settings
 from rest_framework.exceptions import APIException
-from rest_framework.request import Request, clone_request
+from rest_framework.request import Request
 
 from agentcore import Tool, Toolbox, from_openapi
 from agentcore.drf.identity import authenticated
@@ -110,7 +110,8 @@ class Site:
             try:
                 if kind not in signed_in:
                     signed_in[kind] = authenticated(request, view.get_authenticators())
-                view.request = clone_request(signed_in[kind], operation.method)
+                view.request = signed_in[kind]
+                view.request.method = operation.method
                 view.check_permissions(view.request)
             except (APIException, Http404, PermissionDenied):
                 return False
@@ -159,6 +160,9 @@ def _instance(callback: Any, method: str) -> Any:
     view.args, view.kwargs, view.format_kwarg = (), {}, None
     if actions := getattr(callback, "actions", None):
         view.action_map, view.action = actions, actions.get(method.lower())
+        # As `as_view` does. A view set's `allowed_methods` are read from these.
+        for verb, action in actions.items():
+            setattr(view, verb, getattr(view, action))
     return view
 
 

@@ -1,6 +1,8 @@
 import pytest
+from rest_framework.permissions import IsAdminUser
 
 from agentcore.drf import Caller, Pool, Site, run_as_view, sender
+from tests.chat.site import api
 
 
 def names(**options):
@@ -33,6 +35,16 @@ def test_the_views_own_permissions_decide_what_is_offered(theatre, person):
     assert offered("read-ann") == {"bookings_list"}
     assert offered(ann.token) == {"bookings_list", "bookings_create", "bookings_quote_create"}
     assert offered(boss.token) - offered(ann.token) == {"staff_shows_create"}
+
+
+def test_a_view_set_knows_its_methods_when_its_permissions_are_asked(theatre, monkeypatch):
+    def get_permissions(view):
+        return [IsAdminUser()] if view.request.method in view.allowed_methods else []
+
+    monkeypatch.setattr(api.StaffShows, "get_permissions", get_permissions)
+    site, guest = Site.build(paths=["/api/v1/staff/"]), Caller(headers={"host": "localhost"})
+    assert len(site.toolbox) == 1
+    assert run_as_view(guest, lambda request: site.permitted(request, site.toolbox)) == []
 
 
 async def test_a_tool_never_runs_for_nobody(theatre):
