@@ -25,7 +25,7 @@ from shop.accounts import permissions
 from shop.apps import added_with_models
 from shop.backoffice import roles
 from shop.core.admin_base import ShopAdmin
-from shop.core.admin_saving import SafeSaving
+from shop.core.admin_forms.saving import SafeSaving
 from shop.core.models import Shop
 
 #: Each area's pages: the model, its title and its icon.

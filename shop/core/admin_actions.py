@@ -18,7 +18,8 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from unfold import widgets
 
-from shop.core import admin_merging, admin_sending, preview_etag
+from shop.core import preview_etag
+from shop.core.admin_forms import merging, sending
 from shop.core.errors import ShopError
 
 _WIDGETS: dict[Any, Any] = {
@@ -29,7 +30,7 @@ _WIDGETS: dict[Any, Any] = {
 }
 
 
-class ActionForm(admin_merging.MergingForm, forms.Form):
+class ActionForm(merging.MergingForm, forms.Form):
     """What an action asks about `row`. With no fields, it only asks to be confirmed."""
 
     def __init__(self, row: Any, data: Any = None) -> None:
@@ -115,8 +116,8 @@ def run(
         "action": action,
         "form": form,
         "back": back,
-        **admin_sending.keys(request, refused),
-        "seen": admin_merging.seen([form]),
+        **sending.keys(request, refused),
+        "seen": merging.seen([form]),
         "steps": steps,
         "agreed": preview_etag.fingerprint(steps) if steps else "",
         "moved": bool(steps) and "preview" not in request.POST,
@@ -141,7 +142,7 @@ def _attempt(
 
     if not request.POST.get("once"):
         raise PermissionDenied
-    admin_sending.once(request, write)
+    sending.once(request, write)
     if done:
         messages.success(request, " ".join(done))
 

@@ -13,7 +13,7 @@ from django.utils.translation import pgettext_lazy
 
 from shop.core import admin_actions, money, text_search
 from shop.core.admin_actions import RowAction
-from shop.core.admin_saving import SafeSaving
+from shop.core.admin_forms.saving import SafeSaving
 from shop.core.fields import PercentInput
 
 

@@ -12,7 +12,7 @@ from django.db import Error, close_old_connections, connection
 
 from chat.conversations import purge_expired
 from shop.carts.services import forget_old_guests
-from shop.core import admin_uploads
+from shop.core.admin_forms import uploads
 from shop.core.idempotency import forget_old_keys
 from shop.jobs import services as jobs
 from shop.orders import daily_totals, holds
@@ -42,7 +42,7 @@ def stand_in() -> None:
 
 def tidy() -> None:
     forget_old_keys()
-    admin_uploads.forget_old()
+    uploads.forget_old()
     jobs.forget_given_up()
     forget_old_guests()
     purge_expired()

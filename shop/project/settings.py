@@ -122,7 +122,7 @@ MIDDLEWARE = [
     "shop.storefront.middleware.uncached_by_default",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "shop.core.admin_resuming.UnsentForms",
+    "shop.core.admin_forms.resuming.UnsentForms",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",

@@ -16,7 +16,7 @@ from unfold.widgets import UnfoldAdminURLInputWidget
 
 from shop.core import money
 from shop.core.admin_base import ReadOnly, ShopAdmin, money_column
-from shop.core.admin_saving import SafeSaving
+from shop.core.admin_forms.saving import SafeSaving
 from shop.core.exports import Exportable
 from shop.sales import export, forms, index, inventory, options, services
 from shop.sales.admin import pictures

@@ -11,8 +11,8 @@ from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
-from shop.core import admin_uploads
-from shop.core.admin_saving import SafeSaving
+from shop.core.admin_forms import uploads
+from shop.core.admin_forms.saving import SafeSaving
 from shop.core.errors import ShopError
 from shop.core.models import KeptUpload, Shop
 from shop.coupons.models import Coupon
@@ -241,7 +241,7 @@ def test_a_chosen_logo_waits_through_errors_and_only_for_its_sender(tab, signed_
     assert Shop.current().logo.width == 64
 
     KeptUpload.objects.update(created=timezone.now() - timedelta(days=2))
-    admin_uploads.forget_old()
+    uploads.forget_old()
     assert not KeptUpload.objects.exists()
 
 

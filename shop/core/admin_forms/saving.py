@@ -8,8 +8,8 @@ from django.contrib.admin.utils import unquote
 from django.http import HttpRequest, HttpResponse
 from unfold.admin import ModelAdmin
 
-from shop.core import admin_merging, admin_sending, admin_uploads
-from shop.core.admin_merging import MergingFormSet, MergingModelForm
+from shop.core.admin_forms import merging, sending, uploads
+from shop.core.admin_forms.merging import MergingFormSet, MergingModelForm
 from shop.core.errors import ShopError
 
 
@@ -28,7 +28,7 @@ class SafeSaving(ModelAdmin):
         if request.method != "POST":
             return view()
         try:
-            admin_uploads.restore(request)
+            uploads.restore(request)
             return self._save_once(request, object_id, view)
         except _Invalid as invalid:
             page: Any = invalid.page
@@ -36,7 +36,7 @@ class SafeSaving(ModelAdmin):
             request.refusal = refusal  # type: ignore[attr-defined]
             page = view()
         for form in _forms(getattr(page, "context_data", {})):
-            admin_uploads.offer_again(request, form)
+            uploads.offer_again(request, form)
         return page
 
     def _save_once(
@@ -54,7 +54,7 @@ class SafeSaving(ModelAdmin):
                 raise _Invalid(response)
             return int(saved.pk)
 
-        pk = admin_sending.once(request, save, may_differ=bool(object_id))
+        pk = sending.once(request, save, may_differ=bool(object_id))
         if response is not None:
             return response
         if (row := self.get_object(request, str(pk))) is None:  # It has since been deleted.
@@ -78,9 +78,9 @@ class SafeSaving(ModelAdmin):
     def render_change_form(
         self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any
     ) -> Any:
-        context |= admin_sending.keys(request, getattr(request, "refusal", None))
+        context |= sending.keys(request, getattr(request, "refusal", None))
         if kwargs.get("change"):
-            context["seen"] = admin_merging.seen(_forms(context))
+            context["seen"] = merging.seen(_forms(context))
         return super().render_change_form(request, context, *args, **kwargs)
 
 

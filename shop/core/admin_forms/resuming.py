@@ -16,7 +16,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
-from shop.core import admin_uploads
+from shop.core.admin_forms import uploads
 from shop.core.errors import ShopError
 from shop.core.models import KeptUpload
 from shop.core.rates import RateLimit
@@ -74,7 +74,7 @@ def _keep(request: HttpRequest) -> HttpResponse | None:
         if name in ("csrfmiddlewaretoken", DRAWN_FOR) or "password" in name:
             del values[name]
     for field, files in request.FILES.lists():
-        values[admin_uploads.keep(author, field, files[-1])] = "on"
+        values[uploads.keep(author, field, files[-1])] = "on"
     kept = KeptUpload.objects.create(
         user_id=author, name=request.get_full_path(), content=values.urlencode().encode()
     )
@@ -84,7 +84,7 @@ def _keep(request: HttpRequest) -> HttpResponse | None:
 
 
 def _resume(request: HttpRequest) -> HttpResponse | None:
-    kept = admin_uploads.find(request, request.GET[_UNSENT])
+    kept = uploads.find(request, request.GET[_UNSENT])
     if not kept or kept.name.partition("?")[0] != request.path:
         return None
     values = QueryDict(bytes(kept.content), mutable=True)

@@ -11,12 +11,13 @@ from django.contrib import messages
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
-from shop.core import admin_resuming, idempotency, preview_etag
+from shop.core import idempotency, preview_etag
+from shop.core.admin_forms import resuming
 from shop.core.errors import Invalid, ShopError
 
 #: What differs between two sends of the same values: tokens, and the button that was pressed.
 _INCIDENTAL = {
-    *("csrfmiddlewaretoken", admin_resuming.DRAWN_FOR, "agreed", "preview"),
+    *("csrfmiddlewaretoken", resuming.DRAWN_FOR, "agreed", "preview"),
     *("_save", "_continue", "_addanother"),
 }
 
@@ -28,7 +29,7 @@ class SentBefore(ShopError):
 def keys(request: HttpRequest, refusal: ShopError | None = None) -> dict[str, str]:
     """For `admin/parts/keys.html`. A form that comes back keeps its key, unless that is spent."""
     unspent = "" if isinstance(refusal, SentBefore) else request.POST.get("once")
-    return {"once": unspent or uuid4().hex, "drawn_for": admin_resuming.drawn_for(request)}
+    return {"once": unspent or uuid4().hex, "drawn_for": resuming.drawn_for(request)}
 
 
 def once(
@@ -38,7 +39,7 @@ def once(
 
     With `may_differ`, the same form with other values is a new send.
     """
-    admin_resuming.check(request)
+    resuming.check(request)
     values = {name: each for name, each in request.POST.lists() if name not in _INCIDENTAL}
     files = [(name, file.name, file.size) for name, some in request.FILES.lists() for file in some]
     sent = preview_etag.fingerprint([values, files])
