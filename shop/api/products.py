@@ -42,6 +42,7 @@ class ProductRowSerializer(serializers.Serializer):
     regular_price = Money(required=False, help_text="If `price` is a sale price.")
     in_stock = serializers.BooleanField()
     variant = Id(required=False, help_text="If there is only one.")
+    matched = Id(required=False, help_text="The variant that fits best. It is the one shown.")
 
 
 class ProductPageSerializer(serializers.Serializer):
@@ -60,6 +61,11 @@ class VariantSerializer(serializers.Serializer):
     price = Money(help_text="What the buyer pays now.")
     regular_price = Money(required=False, help_text="If `price` is a sale price.")
     in_stock = serializers.BooleanField()
+    image = serializers.CharField()
+
+
+class ShownVariantQuery(serializers.Serializer):
+    variant = Id(required=False, help_text="To show first, such as a row's `matched`.")
 
 
 class ProductSerializer(serializers.Serializer):
@@ -69,6 +75,7 @@ class ProductSerializer(serializers.Serializer):
     brand = serializers.CharField()
     currency = serializers.CharField()
     variants = VariantSerializer(many=True)
+    selected = Id(help_text="The variant to offer first: the one asked for, if it is in stock.")
     description = serializers.CharField(help_text="Plain text.")
     images = serializers.ListField(child=serializers.CharField())
 
@@ -95,17 +102,19 @@ def describe_listing(listing: Listing) -> dict[str, Any]:
         "regular_price": listing.regular_price,
         "in_stock": listing.in_stock,
         "variant": listing.variant,
+        "matched": listing.matched,
     }
     return {name: value for name, value in row.items() if value is not None}
 
 
-def _describe_variant(variant: Variant) -> dict[str, Any]:
+def _describe_variant(variant: Variant, image: str) -> dict[str, Any]:
     price = variant.price
     return {
         "id": variant.pk,
         "options": dict(variant.options),
         "price": price,
         "in_stock": variant.in_stock,
+        "image": image,
     } | ({"regular_price": was} if (was := variant.struck_out(price)) else {})
 
 
@@ -161,10 +170,11 @@ class Product(Endpoint):
         "products_retrieve",
         "Show product",
         access=ANYONE,
+        query=ShownVariantQuery,
         response=ProductSerializer,
         pinned=True,
         card="product",
-        omit=["url", "images"],
+        omit=["url", "images", "image", "selected"],
         examples=[
             "tell me more about that one",
             "what sizes does it come in?",
@@ -174,13 +184,15 @@ class Product(Endpoint):
     def get(self, id: int) -> dict[str, Any]:
         """A product's description, and its variants with their options, prices and stock."""
         found = browsing.detail(pk=id)
+        asked = (v for v in found.variants if v.pk == self.query.get("variant") and v.in_stock)
         return {
             "id": found.product.pk,
             "name": found.product.name,
             "url": found.product.get_absolute_url(),
             "brand": found.product.brand,
             "currency": settings.SHOP_CURRENCY,
-            "variants": [_describe_variant(variant) for variant in found.variants],
+            "variants": [_describe_variant(v, found.gallery.url(v)) for v in found.variants],
+            "selected": next(asked, found.usual).pk,
             "description": descriptions.plain(found.product.description),
             "images": [picture.url for picture in found.pictures],
         }

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from csp.constants import NONE, SELF
+from csp.constants import NONCE, NONE, SELF
 from django.utils.translation import gettext_lazy as _
 
 from shop.project import environment as env
@@ -239,6 +239,7 @@ CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
         "img-src": [SELF, "https:", "data:"],  # imported catalogues link their pictures
+        "style-src": [SELF, NONCE],  # without scripts, a product's own rules pick its picture
         "object-src": [NONE],
         "base-uri": [NONE],
         "frame-ancestors": [NONE],

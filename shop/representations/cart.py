@@ -12,7 +12,7 @@ from shop.carts import contents
 from shop.carts.models import CartLine
 from shop.core.serializers import Id, Money
 from shop.pricing.lines import Bill
-from shop.sales.models import Picture
+from shop.sales.pictures import gallery
 
 
 class CartLineSerializer(serializers.Serializer):
@@ -61,8 +61,7 @@ class CartSerializer(serializers.Serializer):
 
 
 def describe_lines(lines: Sequence[CartLine], bill: Bill) -> list[dict[str, Any]]:
-    pictures = Picture.objects.filter(product__in=[line.variant.product_id for line in lines])
-    images = {picture.product_id: picture.url for picture in pictures.reverse()}
+    images = gallery.urls([line.variant for line in lines])
     return [
         {
             "variant": item.variant_id,
@@ -70,7 +69,7 @@ def describe_lines(lines: Sequence[CartLine], bill: Bill) -> list[dict[str, Any]
             "name": item.name,
             "options": item.options,
             "url": line.variant.product.get_absolute_url(),
-            "image": images.get(line.variant.product_id, ""),
+            "image": images[line.variant_id],
             "quantity": item.quantity,
             "unit_price": item.unit_price,
             "subtotal": item.subtotal,

@@ -5,14 +5,15 @@ from functools import cached_property
 from typing import Any
 
 from django.conf import settings
-from django.db.models import prefetch_related_objects
+from django.db.models import Prefetch, prefetch_related_objects
 
 from shop.actions import registered
 from shop.orders import funds
-from shop.orders.models import Event, Order, Parcel
+from shop.orders.models import Event, Order, OrderLine, Parcel
 from shop.payments.models import Payment
 from shop.refunds import requests
 from shop.refunds.models import Return
+from shop.sales.pictures import gallery
 
 #: What `ReturnSerializer` reads.
 RETURN_ROWS = ("items__line", "items__replacement")
@@ -22,7 +23,8 @@ class OrderDetail:
     """An order with all that belongs to it, read in a number of queries that does not grow."""
 
     def __init__(self, pk: int) -> None:
-        self.order = Order.objects.prefetch_related("lines").get(pk=pk)
+        lines = Prefetch("lines", OrderLine.objects.select_related("variant"))
+        self.order = Order.objects.prefetch_related(lines).get(pk=pk)
         self._lines = self.order.goods
         self.parcels: list[Parcel] = []
         self.returns: list[Return] = []
@@ -44,8 +46,11 @@ class OrderDetail:
     @property
     def lines(self) -> list[dict[str, Any]]:
         prefetch_related_objects([line for line in self._lines if line.replaces_id], "replaces")
+        images = gallery.urls([line.variant for line in self._lines if line.variant])
         return [
-            vars(line) | {"subtotal": line.subtotal, "returnable": self.returnable[line.pk]}
+            vars(line)
+            | {"subtotal": line.subtotal, "returnable": self.returnable[line.pk]}
+            | {"image": line.variant and images[line.variant.pk]}
             for line in self._lines
         ]
 

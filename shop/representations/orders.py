@@ -33,6 +33,7 @@ class ItemSerializer(serializers.Serializer):
 
 
 class OrderLineSerializer(ItemSerializer):
+    image = serializers.CharField()
     subtotal = Money(help_text="For a replacement, only the difference in price.")
     total = Money(help_text="After its discount, with its tax.")
     cancelled = serializers.IntegerField()

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 
@@ -24,6 +25,8 @@ from shop.sales.models import (
     product_url,
     struck_out,
 )
+from shop.sales.pictures import gallery
+from shop.sales.pictures.gallery import Gallery
 from shop.sales.search import fulltext, languages, products, sentences, words
 from shop.sales.search.products import Matches
 from shop.sales.search.sentences import Sentence
@@ -56,7 +59,8 @@ class Listing:
     in_stock: bool
     #: The variant's id, if the product has only one.
     variant: int | None
-    #: The variant that the filters and the words single out, of several.
+    #: The variant that the filters and the words single out, of several. `url` and `picture`
+    #: are then its own.
     matched: int | None = None
 
 
@@ -95,6 +99,16 @@ class Detail:
     @property
     def options(self) -> dict[str, list[str]]:
         return options.gather(variant.options for variant in self.variants)
+
+    @cached_property
+    def gallery(self) -> Gallery:
+        return Gallery(self.pictures)
+
+    @cached_property
+    def usual(self) -> Variant:
+        """What it opens on, unless another is asked for: one in stock that looks like its tile."""
+        first = next(iter(self.pictures), None)
+        return max(self.variants, key=lambda each: (each.in_stock, self.gallery.of(each) == first))
 
 
 def browse(filters: Filters, sort: Sort = Sort.RELEVANCE, offset: int = 0, limit: int = 20) -> Page:
@@ -196,25 +210,27 @@ def _listings(selection: Selection, ids: list[int], sentence: Sentence) -> list[
         .values_list(
             *(f"product__{name}" for name in ("id", "name", "handle", "brand")),
             *(f"product__summary__picture__{name}" for name in ("sized", "file", "link")),
-            *("pk", passes, "options", "stock", "regular_price", "compare_at_price"),
+            *("pk", passes, "options", "stock", "picture", "regular_price", "compare_at_price"),
             *("sale_price", "sale_starts", "sale_ends"),
         )
     )
     said = {words.term(word.text) for word in sentences.telling(sentence.words)}
-    listings = {}
+    listings, shown = {}, []
     for (pk, name, handle, brand, *picture), group in groupby(rows, key=itemgetter(slice(7))):
         variants = [row[7:] for row in group]
         if not (passing := [variant for variant in variants if variant[1]]):
             continue
         offers = [
             (price_at(selection.now, regular, *sale), regular, compare_at or 0, stock != 0)
-            for _id, _passed, _options, stock, regular, compare_at, *sale in passing
+            for _id, _passed, _options, stock, _picture, regular, compare_at, *sale in passing
         ]
         price, regular, compare_at, _in_stock = min(offers)
+        matched = _matched(pk, variants, said) if said or is_narrowed else None
+        shown += [matched] if matched else []
         listings[pk] = Listing(
             id=pk,
             name=name,
-            url=product_url(handle),
+            url=product_url(handle, matched.pk if matched else None),
             brand=brand,
             picture=picture_url(*picture),
             price=price,
@@ -222,16 +238,21 @@ def _listings(selection: Selection, ids: list[int], sentence: Sentence) -> list[
             regular_price=struck_out(price, regular, compare_at),
             in_stock=any(in_stock for *_prices, in_stock in offers),
             variant=variants[0][0] if len(variants) == 1 else None,
-            matched=_matched(variants, said) if said or is_narrowed else None,
+            matched=matched.pk if matched else None,
         )
+    pictures = gallery.urls(shown)
+    for each in shown:
+        listings[each.product_id] = replace(listings[each.product_id], picture=pictures[each.pk])
     return [listings[pk] for pk in ids if pk in listings]
 
 
-def _matched(variants: list[tuple], said: set[str]) -> int | None:
+def _matched(product: int, variants: list[tuple], said: set[str]) -> Variant | None:
     """The first that passes the filters, has most of the words, and is in stock."""
     fits = {}
     for pk, passed, pairs, *_rest in variants:
         values = words.fold(" ".join(value for _name, value in pairs))
         fits[pk] = bool(passed), len(said.intersection(map(words.term, words.split(values))))
+    if len(set(fits.values())) == 1:
+        return None
     best = max(variants, key=lambda variant: (fits[variant[0]], variant[3] != 0))
-    return best[0] if len(set(fits.values())) > 1 else None
+    return Variant(pk=best[0], product_id=product, options=best[2], picture_id=best[4])

@@ -29,7 +29,8 @@ def products(chosen: QuerySet[Product]) -> Table:
     counts = map(len, used.values_list("options", flat=True).iterator())
     width = max(chain([_LEAST_OPTIONS], counts))
     pairs = [f"option{n} {part}" for n in range(1, width + 1) for part in ("name", "value")]
-    yield ["handle", _OWN[0], *pairs, *_OF_A_VARIANT, "active", *_OWN[1:], "categories", "pictures"]
+    own = [*_OWN[1:], "categories", "pictures"]
+    yield ["handle", _OWN[0], *pairs, *_OF_A_VARIANT, "active", *own, "variant_picture"]
 
     tree = Tree()
     paths = {
@@ -47,6 +48,8 @@ def _rows(ids: list[int], paths: dict[int, str], width: int) -> Iterator[list[Ce
         "regular_price",
         "compare_at_price",
         *_OF_A_VARIANT[3:],
+        "picture__file",
+        "picture__link",
         "is_active",
     ]
     variants = _by_product(Variant.objects.all(), ids, *fields)
@@ -60,10 +63,10 @@ def _rows(ids: list[int], paths: dict[int, str], width: int) -> Iterator[list[Ce
         own.append(", ".join(f"{path} " if path.endswith("\\") else path for path in within))
         own.append(", ".join(filter(None, (_link(*each) for each in pictures[pk]))))
         cells = [_cells(variant, width) for variant in _distinct(variants[pk])]
-        first, *others = cells or [[None] * (2 * width + len(fields) - 1)]
-        yield [handle, name, *first, *own]
+        (*first, picture), *others = cells or [[None] * (2 * width + len(_OF_A_VARIANT) + 2)]
+        yield [handle, name, *first, *own, picture]
         # With the name in each row, a sheet that has been sorted still reads well.
-        yield from ([handle, name, *each, *[None] * len(own)] for each in others)
+        yield from ([handle, name, *each, *[None] * len(own), its] for *each, its in others)
 
 
 def _by_product(rows: QuerySet[Any], ids: list[int], *fields: str) -> dict[int, list[Any]]:
@@ -80,10 +83,10 @@ def _distinct(variants: list[Any]) -> Iterator[Any]:
 
 
 def _cells(variant: Any, width: int) -> list[Cell]:
-    pairs, sku, price, compare_at, sale_price, *rest, is_active = variant
+    pairs, sku, price, compare_at, sale_price, *rest, file, link, is_active = variant
     choices = [*chain.from_iterable(pairs), *[None] * (2 * (width - len(pairs)))]
     prices = map(_amount, (price, compare_at, sale_price))
-    return [*choices, sku, *prices, *rest, "yes" if is_active else "no"]
+    return [*choices, sku, *prices, *rest, "yes" if is_active else "no", _link(file, link)]
 
 
 def _amount(amount: int | None) -> Decimal | None:

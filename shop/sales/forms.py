@@ -1,19 +1,27 @@
 """The admin's forms. They check with the services, and show a refusal beside its field."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
+from itertools import count
 from typing import Any
 
 from django import forms
 from django.core.paginator import Paginator
 from django.core.validators import URLValidator
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import UnfoldAdminIntegerFieldWidget, UnfoldAdminTextInputWidget
+from unfold.widgets import (
+    UnfoldAdminIntegerFieldWidget,
+    UnfoldAdminRadioSelectWidget,
+    UnfoldAdminTextInputWidget,
+)
 
 from shop.core.errors import ShopError
 from shop.core.pictures.forms import PictureInput
 from shop.sales import descriptions, options, services, stock
 from shop.sales.models import MAX_COUNT, Category, Picture, Product, Variant
+from shop.sales.pictures import sizes
 
 
 @contextmanager
@@ -24,6 +32,16 @@ def _as_form_error(*, by_field: bool = False) -> Iterator[None]:
         raise forms.ValidationError(
             {error.field: error.message} if by_field and error.field else error.message
         ) from None
+
+
+def thumbnail(picture: Picture | None) -> str:
+    if not picture or not picture.url:
+        return ""
+    return format_html(
+        '<img src="{}" alt="" loading="lazy" referrerpolicy="no-referrer" '
+        'style="width:48px;min-width:48px;height:48px;object-fit:cover;border-radius:6px">',
+        next((url for _width, url in sizes.of(picture.url)), picture.url),
+    )
 
 
 class OptionsField(forms.CharField):
@@ -85,13 +103,27 @@ class VariantForm(forms.ModelForm):
         widget=UnfoldAdminIntegerFieldWidget,
         help_text=_("Empty: not tracked, and always in stock."),
     )
+    picture = forms.ModelChoiceField(
+        Picture.objects.none(),
+        label=_("Picture"),
+        required=False,
+        widget=UnfoldAdminRadioSelectWidget,
+        help_text=_(
+            "Automatic: the picture whose description names the option, or else the first. A new "
+            "picture shows here once it is saved."
+        ),
+    )
 
     class Meta:
         model = Variant
         fields = ["options"]
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, pictures: Sequence[Picture] = (), **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        picture: Any = self.fields["picture"]
+        picture.queryset = Picture.objects.filter(pk__in=[each.pk for each in pictures])
+        # Given outright, or each variant would read them again.
+        picture.choices = [("", _("Automatic")), *map(_picture_choice, pictures, count(1))]
         self.initial["counted"] = self.instance.stock
         self.fields["options"].initial = self.instance.options
 
@@ -103,6 +135,11 @@ class VariantForm(forms.ModelForm):
         with _as_form_error(by_field=True):
             services.check_variant(priced, self.changed_data)
         return super().clean()
+
+
+def _picture_choice(picture: Picture, number: int) -> tuple[int, str]:
+    name = picture.alt or _("Picture %(number)s") % {"number": number}
+    return picture.pk, format_html('{}<span class="sr-only">{}</span>', thumbnail(picture), name)
 
 
 class VariantFormSet(forms.BaseInlineFormSet):
@@ -117,6 +154,13 @@ class VariantFormSet(forms.BaseInlineFormSet):
 
     def get_queryset(self) -> Any:
         return super().get_queryset() if self.is_bound else self.page.object_list
+
+    def get_form_kwargs(self, index: int | None) -> dict[str, Any]:
+        return super().get_form_kwargs(index) | {"pictures": self._pictures}
+
+    @cached_property
+    def _pictures(self) -> list[Picture]:
+        return list(self.instance.pictures.all()) if self.instance.pk else []
 
     def page_starts(self) -> Iterator[tuple[int, Variant]]:
         every: Any = self.page.paginator.object_list

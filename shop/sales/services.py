@@ -7,6 +7,7 @@ from itertools import count
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.core.validators import URLValidator
 from django.db import IntegrityError, transaction
 from django.db.models import Max, Model
 from django.utils import timezone
@@ -17,7 +18,7 @@ from shop.core.errors import Invalid, ShopError
 from shop.sales import descriptions, index, options, stock
 from shop.sales.categories import Tree
 from shop.sales.inventory import find
-from shop.sales.models import Category, Picture, Product, TaxClass, Variant
+from shop.sales.models import Category, Picture, Product, TaxClass, Variant, is_address_of
 
 #: Values by the name of a model's field.
 Changes = Mapping[str, Any]
@@ -27,7 +28,7 @@ Changes = Mapping[str, Any]
 def create_product(
     fields: Changes, variants: Sequence[Changes], picture_links: Sequence[str] = ()
 ) -> Product:
-    """`fields` may hold `categories`, and a variant's may hold `stock`."""
+    """`fields` may hold `categories`, and a variant's may hold `stock` and `image`."""
     product = Product()
     _write_product(product, fields)
     made = [_assign(Variant(product=product, position=at), v) for at, v in enumerate(variants)]
@@ -35,11 +36,13 @@ def create_product(
         # As in an import, a product from another shop may bring a sale that has lapsed.
         check_variant(variant, {"compare_at_price"})
     fit_together(made)
-    Variant.objects.bulk_create(made)
-    stock.count({v.pk: given.get("stock") for v, given in zip(made, variants, strict=True)})
-    Picture.objects.bulk_create(
+    pictures = Picture.objects.bulk_create(
         Picture(product=product, link=link, position=at) for at, link in enumerate(picture_links)
     )
+    for variant, given in zip(made, variants, strict=True):
+        variant.picture = _picture_at(given.get("image", ""), product, pictures)
+    Variant.objects.bulk_create(made)
+    stock.count({v.pk: given.get("stock") for v, given in zip(made, variants, strict=True)})
     index.refresh([product.pk])
     return product
 
@@ -208,6 +211,10 @@ def _listed_tax_class(text: str) -> str:
 
 
 def _write_variant(variant: Variant, changes: Changes) -> Variant:
+    changes = dict(changes)
+    if "image" in changes:
+        pictures = list(variant.product.pictures.all())
+        variant.picture = _picture_at(changes.pop("image"), variant.product, pictures)
     changed = {name for name, value in changes.items() if getattr(variant, name) != value}
     check_variant(_assign(variant, changes), changed)
     stored = list(variant.product.variants.all())
@@ -220,12 +227,29 @@ def _write_variant(variant: Variant, changes: Changes) -> Variant:
     return variant
 
 
+def _picture_at(url: str, product: Product, pictures: list[Picture]) -> Picture | None:
+    """The product's picture that has this address. A new link joins its `pictures`."""
+    if not url:
+        return None
+    for each in pictures:
+        if url == each.link or is_address_of(url, each.sized) or is_address_of(url, each.file.name):
+            return each
+    try:
+        URLValidator(schemes=["http", "https"])(url)
+    except ValidationError:
+        message = _("Give a web link, or the address of one of the product's pictures.")
+        raise Invalid("bad_image", message, field="image") from None
+    end = max((each.position + 1 for each in pictures), default=0)
+    pictures.append(product.pictures.create(link=url, position=end))
+    return pictures[-1]
+
+
 def _assign(variant: Variant, changes: Changes) -> Variant:
     # A new sale must not inherit the dates of one that is over or was called off.
     if "sale_price" in changes and (is_over(variant.sale_ends) or changes["sale_price"] is None):
         variant.sale_starts = variant.sale_ends = None
     for name, value in changes.items():
-        if name != "stock":
+        if name not in ("stock", "image"):
             setattr(variant, name, value)
     return variant
 

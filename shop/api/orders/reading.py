@@ -18,7 +18,11 @@ from shop.representations.order_detail import OrderDetail
 from shop.representations.orders import OrderSerializer
 
 ORDER_IDS = {"id": "orders_list"}
-SHOWS_ORDER: dict[str, Any] = {"response": OrderSerializer, "card": "order", "omit": ["history"]}
+SHOWS_ORDER: dict[str, Any] = {
+    "response": OrderSerializer,
+    "card": "order",
+    "omit": ["history", "image"],
+}
 
 
 class LinkSerializer(serializers.Serializer):

@@ -79,7 +79,7 @@ class StaffOrderQuery(PageQuery):
 class StaffAction(ActionEndpoint):
     for_staff = True
     # After a change, `last_change` says all that a model needs of the history.
-    shows = {"response": StaffOrderSerializer, "omit": ["history"]}
+    shows = {"response": StaffOrderSerializer, "omit": ["history", "image"]}
 
     def find(self, pk: int) -> Any:
         return records.find(self.declared.model.objects.all(), pk)
@@ -118,6 +118,7 @@ class OneOrder(Endpoint):
         choices={"id": "staff_orders_list"},
         examples=["look up order 1042", "who cancelled this order?"],
         response=StaffOrderSerializer,
+        omit=["image"],
     )
     def get(self, id: int) -> OrderDetail:
         """Any order: lines, payments, parcels, returns, and who made each change."""

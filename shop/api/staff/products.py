@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.core.validators import URLValidator
+from django.db.models import prefetch_related_objects
 from django.urls import path
 from rest_framework import serializers
 
@@ -62,6 +63,14 @@ class StaffProductSerializer(ProductFieldsSerializer):
     for_sale = serializers.BooleanField(help_text="False for a draft, or with no active variant.")
     categories = CategorySerializer(many=True)  # type: ignore[assignment]
     variants = StaffVariantSerializer(many=True)
+    images = serializers.SerializerMethodField()
+
+    def to_representation(self, instance: Product) -> Any:
+        prefetch_related_objects([instance], "variants__picture")
+        return super().to_representation(instance)
+
+    def get_images(self, product: Product) -> list[str]:
+        return [picture.url for picture in product.pictures.all()]
 
 
 class StockRowSerializer(serializers.Serializer):

@@ -37,6 +37,7 @@ class VariantFieldsSerializer(serializers.Serializer):
     sale_ends = serializers.DateTimeField(required=False, allow_null=True)
     grams = count_field(required=False)
     is_active = serializers.BooleanField(required=False, help_text="False takes it off sale.")
+    image = text_field(2000, help_text="A link to its picture. Empty: the product's.")
 
 
 class NewVariantSerializer(VariantFieldsSerializer):
@@ -47,6 +48,7 @@ class StaffVariantSerializer(NewVariantSerializer):
     id = Id()
     product = Id(source="product_id")
     price = Money(help_text="What a buyer pays now.")
+    image = serializers.CharField(source="picture.url", default="", help_text="If it has its own.")
 
 
 class StockCountSerializer(serializers.Serializer):
@@ -89,7 +91,7 @@ class OneVariant(Endpoint):
         ],
     )
     def patch(self, variant: int) -> Variant:
-        """Change a variant's price, timed sale, options or SKU."""
+        """Change a variant's price, timed sale, options, SKU or picture."""
         self.write(lambda: services.change_variant(variant, self.data))
         return inventory.find(Variant, variant)
 

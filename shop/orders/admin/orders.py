@@ -19,6 +19,7 @@ from shop.core.errors import ShopError
 from shop.core.exports import Exportable
 from shop.orders import deliveries, export, funds, search
 from shop.orders.models import Document, Order
+from shop.sales.pictures import gallery
 
 EXPORT = "orders.export_order"
 
@@ -75,13 +76,17 @@ class OrderAdmin(ReadOnly, BuyersExport, ShopAdmin):
     def page_context(self, request: HttpRequest, row: Order) -> dict[str, Any]:
         prefetch_related_objects(
             [row],
-            *("lines", "documents", "history__by", "parcels__lines__line", "parcels__timeline"),
+            *("lines__variant", "documents", "history__by"),
+            *("parcels__lines__line", "parcels__timeline"),
             *("returns__items__line", "returns__items__replacement"),
         )
         payments = funds.payments_of(row).prefetch_related("refunds", "disputes")
         is_disputed = any(each.is_undecided for paid in payments for each in paid.disputes.all())
         details = metadata.listed(row.metadata)
-        return {"order": row, "payments": payments, "is_disputed": is_disputed, "details": details}
+        images = gallery.urls([line.variant for line in row.goods if line.variant])
+        lines = [(line, line.variant and images[line.variant.pk]) for line in row.goods + row.fees]
+        context = {"order": row, "lines": lines, "payments": payments}
+        return context | {"is_disputed": is_disputed, "details": details}
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.print_view)

@@ -21,7 +21,7 @@ from shop.core.exports import Exportable
 from shop.sales import export, forms, index, inventory, options, services
 from shop.sales.admin import pictures
 from shop.sales.models import Category, ImportJob, Picture, Product, StockMove, Variant
-from shop.sales.pictures import chores, sizes
+from shop.sales.pictures import chores
 from shop.sales.search import counts, vectors
 
 
@@ -54,6 +54,7 @@ class VariantInline(StackedInline):
         ("compare_at_price", "sale_price"),
         ("sale_starts", "sale_ends"),
         ("grams", "position", "is_active"),
+        "picture",
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Variant]:
@@ -87,7 +88,7 @@ class PictureInline(TabularInline):
 
     @admin.display(description=_("picture"))
     def preview(self, picture: Picture) -> str:
-        return _thumbnail(picture)
+        return forms.thumbnail(picture)
 
 
 class StockFilter(admin.SimpleListFilter):
@@ -167,7 +168,7 @@ class ProductAdmin(Exportable, CatalogueAdmin):
 
     @admin.display(description="")
     def picture(self, product: Product) -> str:
-        return _thumbnail(next(iter(product.pictures.all()), None))
+        return forms.thumbnail(next(iter(product.pictures.all()), None))
 
     @display(
         description=_("status"),
@@ -279,13 +280,3 @@ class StockMoveAdmin(ReadOnly, ShopAdmin):
     @admin.display(description=_("change"))
     def signed_change(self, move: StockMove) -> str:
         return str(move)
-
-
-def _thumbnail(picture: Picture | None) -> str:
-    if not picture or not picture.url:
-        return ""
-    return format_html(
-        '<img src="{}" alt="" loading="lazy" referrerpolicy="no-referrer" '
-        'style="width:48px;min-width:48px;height:48px;object-fit:cover;border-radius:6px">',
-        next((url for _width, url in sizes.of(picture.url)), picture.url),
-    )

@@ -4,13 +4,19 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
-from urllib.parse import unquote
 
 from shop.sales.importing import rereading
 from shop.sales.importing.categories import Categories
 from shop.sales.importing.completing import complete
 from shop.sales.importing.listings import CategoryPath, Item, Link, Listing, Options, choice
-from shop.sales.models import STANDARD_TAX_CLASS, UNTAXED_CLASS, Picture, Product, Variant
+from shop.sales.models import (
+    STANDARD_TAX_CLASS,
+    UNTAXED_CLASS,
+    Picture,
+    Product,
+    Variant,
+    is_address_of,
+)
 from shop.sales.services import is_over
 
 #: A row of a table, or some of it, by field name.
@@ -42,11 +48,12 @@ class ProductChange:
     stock_kept: list[Item] = field(default_factory=list)
     recategorised: bool = False
     leaves_categories: bool = False
-    pictures: list[Edit] = field(default_factory=list)
+    #: By link.
+    pictures: dict[str, Edit] = field(default_factory=dict)
     dropped_pictures: list[int] = field(default_factory=list)
 
     def __bool__(self) -> bool:
-        edits = [self.product, *self.variants, *self.retired, *self.pictures]
+        edits = [self.product, *self.variants, *self.retired, *self.pictures.values()]
         return any(edit.new for edit in edits) or self.recategorised or bool(self.dropped_pictures)
 
 
@@ -77,6 +84,7 @@ def compare(
             has_all = listing.all_pictures and (len(its_variants) == 1 or not change.unlisted)
             replaces = bool(listing.name) and (listing.replace or has_all)
             _compare_pictures(change, listing.pictures, pictures[old.get("id")], replaces)
+        _compare_own_pictures(change, pictures[old.get("id")])
         if listing.categories is not None:
             has = {row["category_id"] for row in members[old.get("id")]}
             _compare_categories(change, listing.categories, has, categories)
@@ -214,10 +222,24 @@ def _compare_pictures(
             stated["alt"] = link.alt
         if renumbers or not old:
             stated["position"] = index if replaces else end + index
-        change.pictures.append(_edit(old, stated))
+        change.pictures[link.url] = _edit(old, stated)
     if replaces:
         linked = (each for each in pictures if not each["file"])
         change.dropped_pictures = [p["id"] for p in linked if _as_linked(p["link"]) not in wanted]
+
+
+def _compare_own_pictures(change: ProductChange, pictures: list[Values]) -> None:
+    """A variant gets the link for now, since a new picture has no id until it is written."""
+    by_id = {each["id"]: each for each in pictures}
+    for item, edit in zip(change.listing.items, change.variants, strict=True):
+        has = by_id.get(edit.old.get("picture_id"))
+        is_same = _is_at(item.picture, has) if item.picture and has else not (item.picture or has)
+        if item.picture is not None and not is_same:
+            edit.new["picture"] = item.picture
+
+
+def _is_at(url: str, picture: Values) -> bool:
+    return url == _as_linked(picture["link"]) or is_address_of(url, picture["file"])
 
 
 def _as_linked(link: str) -> str:
@@ -225,6 +247,5 @@ def _as_linked(link: str) -> str:
 
 
 def _stored_at(url: str, pictures: list[Values]) -> Values:
-    """An export names a stored picture by its address, whose host and signature can change."""
-    stored = (each for each in pictures if each["file"])
-    return next((p for p in stored if unquote(url.partition("?")[0]).endswith(f"/{p['file']}")), {})
+    """An export names a stored picture by its address."""
+    return next((each for each in pictures if is_address_of(url, each["file"])), {})

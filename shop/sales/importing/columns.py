@@ -65,6 +65,7 @@ _FLAT = _SHOPIFY_ONLY | _by_header(
     weight="grams",
     active="active",
     pictures="pictures, picture, images, image, image url",
+    variant_picture="variant picture",
 )
 _WOOCOMMERCE = _by_header(
     id="ID",

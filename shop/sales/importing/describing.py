@@ -53,7 +53,7 @@ def _changed(change: ProductChange) -> Iterator[str]:
     if change.recategorised:
         paths = ", ".join(" > ".join(path) for path in change.listing.categories or [])
         yield _("Categories: %s") % (_short(paths) or _("none"))
-    if change.dropped_pictures or any(edit.new for edit in change.pictures):
+    if change.dropped_pictures or any(edit.new for edit in change.pictures.values()):
         yield _("Pictures")
 
 
@@ -61,7 +61,7 @@ def _differences(model: Any, edit: Edit) -> Iterator[str]:
     for name, value in edit.new.items():
         field = model._meta.get_field(name)
         title = field.verbose_name[:1].upper() + field.verbose_name[1:]
-        if name == "description":
+        if name in ("description", "picture"):
             yield title
         elif name not in _UNSHOWN:
             yield f"{title}: {_shown(field, edit.old[name])} → {_shown(field, value)}"

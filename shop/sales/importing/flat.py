@@ -156,11 +156,15 @@ def _items(variant_rows: list[Row], rows: list[Row]) -> list[Item]:
         key: name or next((row.line(f"{key}.name") for row in rows if row[f"{key}.name"]), "")
         for key, name in columns.options.items()
     }
+    # In a sheet with one column for pictures, rows that differ in it each name their own.
+    differ = len({row["pictures"] for row in variant_rows} - {""}) > 1
+    pictured_by = "pictures" if differ and "variant_picture" not in columns else "variant_picture"
     items = []
     seen: dict[object, Row] = {}
     for row in variant_rows:
         item = Item(row.number, _options(row, names) if names else None)
         item.fields = values.variant_fields(row) | _stock(row)
+        item.picture = values.own_picture(row, pictured_by)
         _read_prices(row, item)
         if (active := row.flag("active")) is not None:
             item.fields["is_active"] = active

@@ -35,6 +35,8 @@ class Item:
     sale_stands_in: bool = False
     #: Whether it weighs what the product's other variants do, if it is new and states no weight.
     inherits_weight: bool = False
+    #: The link, among the listing's pictures, that shows it. Empty for none.
+    picture: str | None = None
 
     @property
     def sku(self) -> str:

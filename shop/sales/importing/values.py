@@ -55,18 +55,31 @@ def categories(row: Row, key: str) -> list[CategoryPath]:
 
 
 def link(row: Row, key: str, url: str, alt: str | None = None) -> list[Link]:
-    if url.startswith("//"):
-        url = f"https:{url}"
-    if _LINK.fullmatch(url) and len(url := url.replace(" ", "%20")) <= 2000:
-        return [Link(url, alt)]
+    if found := _as_link(url):
+        return [Link(found, alt)]
     if url:
         row.note(key, _("A picture is left out: it is not a web link of up to 2,000 characters."))
     return []
 
 
 def links(row: Row, key: str) -> list[Link]:
-    urls = (url.strip(",;| \n").replace("\\,", ",") for url in _BETWEEN_LINKS.split(row[key]))
-    return [found for url in urls for found in link(row, key, url)]
+    return [found for url in _listed(row[key]) for found in link(row, key, url)]
+
+
+def own_picture(row: Row, key: str) -> str | None:
+    """A variant's: the first link in the cell. `links` reports those that are none."""
+    if not row[key]:
+        return "" if row.states(key) else None
+    return next(filter(None, map(_as_link, _listed(row[key]))), None)
+
+
+def _listed(text: str) -> list[str]:
+    return [url.strip(",;| \n").replace("\\,", ",") for url in _BETWEEN_LINKS.split(text)]
+
+
+def _as_link(text: str) -> str:
+    url = f"https:{text}" if text.startswith("//") else text
+    return url if _LINK.fullmatch(url) and len(url := url.replace(" ", "%20")) <= 2000 else ""
 
 
 def tax_class(row: Row, *, taxable: bool) -> str:

@@ -12,7 +12,7 @@ from shop.core.money import share
 from shop.sales import descriptions
 from shop.sales.importing import values
 from shop.sales.importing.columns import Columns
-from shop.sales.importing.listings import MAX_VARIANTS, Item, Listing, Options, choice
+from shop.sales.importing.listings import MAX_VARIANTS, Item, Link, Listing, Options, choice
 from shop.sales.importing.rows import YES_OR_NO, Row
 from shop.sales.importing.scratch import Record
 from shop.sales.models import Product
@@ -85,7 +85,8 @@ def _orphans(rows: list[Row]) -> Iterator[Listing]:
         if not (item.options and row["parent"]):
             item.options = None
             if not row.faulty:
-                yield Listing(row.number, items=[item], excuse=excuse)
+                own = [Link(item.picture)] if item.picture else None
+                yield Listing(row.number, pictures=own, items=[item], excuse=excuse)
         elif together.setdefault(choice(item.options), item) is not item:
             row.skip(_("another variation has the same options."))
     pictures = [each for row in rows for each in values.links(row, "pictures")]
@@ -215,7 +216,9 @@ def _variant_fields(row: Row) -> dict[str, Any]:
 
 def _item(row: Row, fields: dict[str, Any], options: Options | None = None) -> Item:
     stands_in = "price" in row.columns and not row["price"] and bool(row["sale_price"])
-    return Item(row.number, options, dict(fields), sale_stands_in=stands_in)
+    is_variation = _is_variation(row["type"], row["parent"])
+    picture = values.own_picture(row, "pictures") if is_variation else None
+    return Item(row.number, options, dict(fields), sale_stands_in=stands_in, picture=picture)
 
 
 def _variations(head: Row, rows: list[Row]) -> list[Item]:

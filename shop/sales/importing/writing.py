@@ -94,18 +94,20 @@ def apply(listings: list[Listing], categories: Categories, *, update_stock: bool
         raise ShopError("import_outdated", message)
     variants = [edit for each in changes for edit in (*each.variants, *each.retired) if edit.new]
     # Before any product, as a checkout does.
-    stock.lock(edit.old["id"] for edit in variants if edit.old)
+    dropped = [pk for each in changes for pk in each.dropped_pictures]
+    bereft = Variant.objects.filter(picture__in=dropped).values_list("pk", flat=True)
+    stock.lock([*bereft, *(edit.old["id"] for edit in variants if edit.old)])
     levels = [(edit, edit.new.pop("stock")) for edit in variants if "stock" in edit.new]
 
     _save(Product, [each.product for each in changes])
     for change in changes:
-        for edit in (*change.variants, *change.pictures):
+        for edit in (*change.variants, *change.pictures.values()):
             if not edit.old:
                 edit.new["product_id"] = _id(change.product)
+    _save_pictures(changes)
     _save(Variant, variants)
     stock.count({_id(edit): level for edit, level in levels}, note="Import")
-    Picture.objects.filter(pk__in=[pk for each in changes for pk in each.dropped_pictures]).delete()
-    _save(Picture, [edit for each in changes for edit in each.pictures])
+    Picture.objects.filter(pk__in=dropped).delete()
     _categorise([each for each in changes if each.recategorised], categories)
     index.refresh([_id(each.product) for each in changes])
 
@@ -136,6 +138,20 @@ def _save(model: type[models.Model], edits: list[Edit]) -> None:
         manager.bulk_create(
             changed, update_conflicts=True, update_fields=names, unique_fields=["id"]
         )
+
+
+def _save_pictures(changes: list[ProductChange]) -> None:
+    """And put their ids in the variants. Several rows of a price list may bring one picture."""
+    edits = {
+        (_id(change.product), link): edit
+        for change in changes
+        for link, edit in change.pictures.items()
+    }
+    _save(Picture, list(edits.values()))
+    for change in changes:
+        for edit in change.variants:
+            if (link := edit.new.pop("picture", None)) is not None:
+                edit.new["picture_id"] = _id(edits[_id(change.product), link]) if link else None
 
 
 def _categorise(changes: list[ProductChange], categories: Categories) -> None:

@@ -1,4 +1,5 @@
 from datetime import datetime
+from urllib.parse import unquote
 
 from django.core.files.storage import default_storage
 from django.core.validators import MaxValueValidator
@@ -14,8 +15,8 @@ from shop.sales.models.taxes import STANDARD_TAX_CLASS, TaxClassField
 MAX_COUNT = 10**9
 
 
-def product_url(handle: str) -> str:
-    return f"/products/{handle}/"
+def product_url(handle: str, variant: int | None = None) -> str:
+    return f"/products/{handle}/" + (f"?variant={variant}" if variant else "")
 
 
 def price_at(
@@ -38,6 +39,11 @@ def struck_out(price: Money, regular: Money, compare_at: Money | None) -> Money 
 
 def picture_url(sized: str | None, file: str | None, link: str | None) -> str:
     return default_storage.url(stored) if (stored := sized or file) else link or ""
+
+
+def is_address_of(url: str, stored: str) -> bool:
+    """Whether it leads to this stored file. A storage's host and signature can change."""
+    return bool(stored) and unquote(url.partition("?")[0]).endswith(f"/{stored}")
 
 
 class Category(models.Model):
@@ -119,6 +125,8 @@ class Variant(models.Model):
     )
     is_active = models.BooleanField(_("can be bought"), default=True)
     position = models.PositiveIntegerField(default=0)
+    #: One of the product's. `pictures.gallery` says what shows a variant that has none.
+    picture = models.ForeignKey("Picture", models.SET_NULL, null=True, blank=True, related_name="+")
 
     class Meta:
         ordering = ["position", "pk"]

@@ -92,11 +92,12 @@ class AddToCartForm(Form):
         super().__init__(data)
         self.product = product.product
         groups, self.variants = _choices(product)
+        self._values = list(groups.values())
         self.names = [f"option{number}" for number in range(len(groups))]
         sent = tuple(data.get(name) for name in self.names) if data else None
         first, self.shown = max(
             self.variants.items(),
-            key=lambda each: (each[0] == sent, str(each[1].pk) == wanted, each[1].in_stock),
+            key=lambda each: (each[0] == sent, str(each[1].pk) == wanted, each[1] == product.usual),
         )
         for name, (label, values), value in zip(self.names, groups.items(), first, strict=True):
             self.fields[name] = forms.ChoiceField(
@@ -109,6 +110,13 @@ class AddToCartForm(Form):
     @property
     def option_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in self.names]
+
+    def radios(self, values: tuple[str, ...]) -> list[str]:
+        """The ids of the buttons that choose these values."""
+        return [
+            f"{field.auto_id}_{group.index(value)}"
+            for field, group, value in zip(self.option_fields, self._values, values, strict=True)
+        ]
 
     def clean(self) -> None:
         chosen = tuple(self.cleaned_data.get(name) for name in self.names)

@@ -252,6 +252,11 @@ def families(categories: Sequence[Mapping[str, Any]]) -> list[list[Mapping[str, 
 
 
 @register.filter
+def selected_variant(product: Mapping[str, Any]) -> Mapping[str, Any]:
+    return max(product["variants"], key=lambda each: each["id"] == product.get("selected"))
+
+
+@register.filter
 def cheapest(variants: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     """The variant that costs least, with the `max_price` among them all."""
     by_price = sorted(variants, key=lambda variant: units(variant["price"]))

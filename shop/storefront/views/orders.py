@@ -20,7 +20,6 @@ from shop.payments.models import Payment
 from shop.refunds.models import Return
 from shop.representations.order_detail import RETURN_ROWS, OrderDetail
 from shop.representations.orders import OrderSerializer, OrderSummarySerializer, ReturnSerializer
-from shop.sales.models import Picture
 from shop.storefront import gateway
 from shop.storefront.forms.changing import ChangeForm
 from shop.storefront.forms.orders import FindOrderForm
@@ -49,12 +48,9 @@ def order(request: HttpRequest, pk: int) -> HttpResponse:
     detail = OrderDetail(pk)
     gateway.thank_if_paid(request, detail.order)
     data = OrderSerializer(detail).data
-    pictures = Picture.objects.filter(product__in=[line["product"] for line in data["lines"]])
-    images = {picture.product_id: picture.url for picture in pictures.reverse()}
-    lines = [line | {"image": images.get(line["product"], "")} for line in data["lines"]]
     # What one person did within a minute reads as one entry.
     runs = groupby(data["history"], lambda event: (event["by"], event["created"][:16]))
-    context = {"order": data, "lines": lines, "history": [list(run) for _key, run in runs]}
+    context = {"order": data, "lines": data["lines"], "history": [list(run) for _key, run in runs]}
     context |= {"actions": offered(detail.order, data["can"]), "metadata": detail.order.metadata}
     return render(request, "storefront/order.html", context)
 

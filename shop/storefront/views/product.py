@@ -18,7 +18,7 @@ from shop.reviews import services as reviews
 from shop.reviews.models import Review
 from shop.sales import browsing, descriptions
 from shop.sales.browsing import Detail
-from shop.sales.models import Variant, product_url
+from shop.sales.models import Picture, Variant, product_url
 from shop.storefront import layout, structured
 from shop.storefront.forms.account import QuestionForm, ReviewForm
 from shop.storefront.forms.catalogue import AddToCartForm
@@ -87,13 +87,12 @@ def _show(request: HttpRequest, detail: Detail, **faulty: Any) -> HttpResponse:
     written: QuerySet[Review] | list[Review] = reviews.public(pk) if rating.count else []
     context = {
         "product": detail.product,
-        "pictures": detail.pictures,
+        **_choices(detail, form),
         "description": descriptions.sanitise(detail.product.description),
         "summary": descriptions.plain(detail.product.description),
         "trail": max(paths, key=len, default=[]),
         "form": form,
         "shown": _offer(form.shown),
-        "offers": [{"options": key} | _offer(each) for key, each in form.variants.items()],
         "sold_out": not any(each.in_stock for each in detail.variants),
         "prices_differ": len({each.price for each in detail.variants}) > 1,
         "structured_data": structured.product(detail, rating),
@@ -103,6 +102,20 @@ def _show(request: HttpRequest, detail: Detail, **faulty: Any) -> HttpResponse:
     }
     own = _for_customer(user, pk) if user else {}
     return render(request, "storefront/product.html", context | own | faulty)
+
+
+def _choices(detail: Detail, form: AddToCartForm) -> dict[str, Any]:
+    """The gallery, which starts at the chosen variant's picture, and what each choice shows."""
+    opening = detail.gallery.of(form.shown)
+    pictures = sorted(detail.pictures, key=lambda picture: picture != opening)
+    places: dict[Picture | None, int] = {picture: at for at, picture in enumerate(pictures)}
+    offers, others = [], []
+    for values, variant in form.variants.items():
+        place = places.get(detail.gallery.of(variant), 0)
+        offers.append({"options": values, "picture": place} | _offer(variant))
+        if place:
+            others.append((form.radios(values), place))
+    return {"pictures": pictures, "offers": offers, "other_pictures": others}
 
 
 def _for_customer(user: User, pk: int) -> dict[str, Any]:

@@ -54,6 +54,8 @@ def test_a_product_with_a_choice_is_picked_from_its_detail(api):
 
     assert (row["price"], row["max_price"], "variant" in row) == ("10.00", "12.00", False)
     assert detail["description"] == "Soft & light"
+    assert [variant.pop("image") for variant in detail["variants"]] == ["", ""]
+    assert detail["selected"] == medium.pk
     assert detail["variants"] == [
         {"id": small.pk, "options": {"Size": "S"}, "price": "10.00", "in_stock": False},
         {"id": medium.pk, "options": {"Size": "M"}, "price": "12.00", "in_stock": True},

@@ -30,6 +30,8 @@ class Form(HTMLParser):
             self.select = given.get("name")
         elif tag == "option" and "selected" in given:
             self.values[self.select] = given["value"]
+        elif kind == "radio":
+            self.values |= {given["name"]: given.get("value", "")} if "checked" in given else {}
         elif tag == "input" and "name" in given and kind not in ("submit", "file"):
             ticked = "on" if "checked" in given else ""
             self.values[given["name"]] = ticked if kind == "checkbox" else given.get("value", "")
@@ -232,3 +234,20 @@ def test_many_variants_are_edited_a_page_at_a_time(admin, monkeypatch):
     assert admin.post(url, values | {"variants-0-regular_price": "7.00"}).status_code == 302
     prices = {each.label: each.regular_price for each in made.variants.all()}
     assert prices == {"37": 1000, "38": 700, "39": 1000, "40": 1000}
+
+
+def test_a_variant_takes_one_of_its_products_pictures_and_outlives_it(admin):
+    tee, mug = product("Tee", {"options": "Colour: Black"}), product("Mug")
+    _first, own, foreign = (
+        each.pictures.create(link=f"https://pictures.example/{n}.png")
+        for n, each in enumerate([tee, tee, mug])
+    )
+
+    assert open_form(admin, tee)({"variants-0-picture": foreign.pk}).status_code == 200
+    open_before = open_form(admin, tee)
+    assert open_form(admin, tee)({"variants-0-picture": own.pk}).status_code == 302
+    assert open_before({"name": "Shirt"}).status_code == 302
+    assert tee.variants.get().picture == own
+
+    assert open_form(admin, tee)({"pictures-1-DELETE": "on"}).status_code == 302
+    assert tee.variants.get().picture is None

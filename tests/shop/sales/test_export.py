@@ -95,6 +95,9 @@ def test_what_only_the_admin_can_make_comes_back_unchanged(nothing_changes, sett
         {"file": "products/c.png", "link": "https://old.example/c.png"},
     ):
         Picture.objects.create(product=made, position=7, **fields)
+    Picture.objects.create(product=made, position=8, link="https://old.example/w_4,h_4/a.png")
+    for variant, picture in zip(made.variants.all()[1:], made.pictures.all(), strict=True):
+        Variant.objects.filter(pk=variant.pk).update(picture=picture)
     Product.objects.create(handle="-1", name="No variants")
     nothing_changes()
 

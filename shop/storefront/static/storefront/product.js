@@ -32,17 +32,22 @@ function update() {
 }
 
 function showPicture(index) {
-  if (index >= 0) strip.scrollLeft += strip.children[index].getBoundingClientRect().x - strip.getBoundingClientRect().x;
+  strip.scrollLeft += strip.children[index].getBoundingClientRect().x - strip.getBoundingClientRect().x;
+}
+
+// Another size of the same colour leaves the shopper at the picture that they went to.
+let followed = 0;
+function follow(offer) {
+  if (offer && offer.picture !== followed) showPicture((followed = offer.picture));
 }
 
 form.addEventListener("change", ({ target }) => {
   if (target.type !== "radio") return;
   const offer = update();
   if (offer) history.replaceState(null, "", `${form.getAttribute("action")}?variant=${offer.id}`);
-  // A picture belongs to a choice if its description names it, as in "Rain jacket, Navy".
-  const words = (text) => ` ${text.toLowerCase().split(/[^\p{L}\p{N}]+/u).join(" ").trim()} `;
-  const named = ({ alt }) => target.value.length > 2 && words(alt ?? "").includes(words(target.value));
-  showPicture([...strip.children].findIndex(named));
+  // Of a combination that is not made, the choice just made can still be shown.
+  const group = groups.indexOf(target.closest("fieldset"));
+  follow(offer ?? offers.find(({ options }) => options[group] === target.value));
 });
 
 thumbs.forEach((thumb, index) =>
@@ -57,4 +62,4 @@ strip.addEventListener("scroll", () => {
   thumbs.forEach((thumb, index) => (thumb.ariaCurrent = index === shown ? "true" : null));
 });
 
-update();
+follow(update());

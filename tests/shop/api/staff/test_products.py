@@ -120,3 +120,17 @@ def test_an_unknown_id_is_not_found(staff, line):
     method, path = line.split()
     body = {"regular_price": "1", "stock": 1}
     assert getattr(staff, method)(f"{STAFF}/{path}", body).status_code == 404
+
+
+def test_a_variant_takes_a_picture_by_its_address_and_only_a_new_link_adds_one(staff):
+    tee = product("Tee", {"options": "Colour: Black"})
+    tee.pictures.create(file="products/black.png")
+    record, url = f"{STAFF}/products/{tee.pk}/", f"{STAFF}/variants/{tee.variants.get().pk}/"
+    (stored,), link = staff.get(record).json()["images"], "https://pictures.example/tee.jpg"
+
+    for image in (stored, link, stored, link):
+        assert staff.patch(url, {"image": image}).json()["image"] == image
+    assert staff.patch(url, {"image": "javascript:x()"}).status_code == 400
+    assert staff.patch(url, {"sku": "T"}).json()["image"] == link
+    assert staff.patch(url, {"image": ""}).json()["image"] == ""
+    assert staff.get(record).json()["images"] == [stored, link]

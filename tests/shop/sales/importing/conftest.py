@@ -46,6 +46,7 @@ def shop():
             **{name: getattr(product, name) for name in PRODUCT},
             "categories": sorted(path(each) for each in product.categories.all()),
             "pictures": [(each.url, each.alt) for each in product.pictures.all()],
+            "pictured": [v.picture and v.picture.url for v in product.variants.all()],
             "variants": [[getattr(v, name) for name in VARIANT] for v in product.variants.all()],
         }
         for product in Product.objects.prefetch_related("variants", "pictures", "categories")

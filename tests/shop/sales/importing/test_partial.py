@@ -65,7 +65,8 @@ def test_the_red_rows_of_an_export_change_the_red_prices_unless_told_to_replace(
 
     call_command("import_products", str(path), "--replace", stdout=output)
     tee = shop()["tee"]
-    assert not any(tee[name] for name in ("description", "brand", "tags", "categories", "pictures"))
+    assert not any(tee[name] for name in ("description", "brand", "tags", "categories"))
+    assert tee["pictures"] == [("https://x.test/red.jpg", "")]
     assert list(Variant.objects.filter(is_active=False).values_list("sku", flat=True)) == ["B-S"]
 
 
@@ -141,6 +142,7 @@ def test_a_lone_variation_is_added_to_the_parent_in_the_shop(load, file, forgott
     green = [[["Colour", "Green"], ["Size", "S"]], "G", 1300, None, None, None, 5, 200, True]
     expected["tee"]["variants"].append(green)
     expected["tee"]["pictures"].append(("https://x.test/g.jpg", ""))
+    expected["tee"]["pictured"].append("https://x.test/g.jpg")
     assert load(file, replace=replace).variants.new == 1
     assert shop() == expected
     assert load(file, replace=replace).products.unchanged == 1
