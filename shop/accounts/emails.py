@@ -17,9 +17,13 @@ def verified(user: User) -> QuerySet[EmailAddress, str]:
     return rows.values_list("email", flat=True)
 
 
+def all_of(user: User) -> set[str]:
+    """The account's main address, and those that it has verified."""
+    return {user.email, *verified(user)}
+
+
 def belongs_to(user: User, email: str) -> bool:
-    """Whether it is the account's main address, or one that it has verified."""
-    return email.lower() == user.email or verified(user).filter(email=email.lower()).exists()
+    return email.lower() in all_of(user)
 
 
 def owner(email: str) -> User | None:

@@ -1,14 +1,15 @@
-"""What a new password does."""
+"""What a new password does, and the addresses in a customer's export."""
 
 from typing import Any
 
+from allauth.account.models import EmailAddress
 from allauth.account.signals import password_reset
 from django.db.models.signals import pre_save
 from django.dispatch import receiver
 
 from shop.accounts import emails
 from shop.accounts.models import User
-from shop.accounts.signals import claimed
+from shop.accounts.signals import claimed, exporting
 
 
 @receiver(pre_save, sender=User)
@@ -24,3 +25,9 @@ def verify_by_reset(user: User, **_: Any) -> None:
     if not emails.verified(user).exists():
         emails.verify_main(user)
         claimed.send(User, user=user)
+
+
+@receiver(exporting)
+def export_addresses(user: User, **_: Any) -> dict[str, Any]:
+    rows = EmailAddress.objects.filter(user=user).values("email", "verified")
+    return {"email_addresses": list(rows)}

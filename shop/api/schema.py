@@ -1,5 +1,6 @@
 """How the OpenAPI document is drawn from the endpoints."""
 
+import threading
 from typing import Any
 
 from django.utils import translation
@@ -17,11 +18,14 @@ IF_MATCH = OpenApiParameter(
     "If-Match", location="header", description="The preview's ETag. If it has changed: 412."
 )
 
+# drf-spectacular imports its extensions' classes on first use, and two threads at that crash it.
+_drawing = threading.Lock()
+
 
 class Generator(SchemaGenerator):
     def get_schema(self, request: Any = None, public: bool = False) -> Any:
         """In English whatever the shop speaks: a field's help may come from a model's."""
-        with translation.override(None):
+        with _drawing, translation.override(None):
             return super().get_schema(request, public)  # type: ignore[no-untyped-call]
 
 

@@ -20,7 +20,7 @@ from chat.models import Conversation, Day
 from shop.backoffice.admin import list_url, may_see
 from shop.core import money
 from shop.core.errors import Invalid
-from shop.jobs.models import Job
+from shop.jobs import services as jobs
 from shop.orders import reports, search
 from shop.orders.models import Order
 from shop.orders.reports import Period, Step
@@ -109,7 +109,7 @@ def chores(request: HttpRequest) -> list[Chore]:
         (_("Payments that cannot be read"), payments.filter(in_doubt=True), "waiting=doubt"),
         (_("Chats waiting"), waiting, "handler__exact=waiting"),
         (_("Questions to answer"), questions.unanswered(), "waiting=answer"),
-        (_("Work that is failing"), Job.objects.filter(attempts__gt=0), ""),
+        (_("Work that is failing"), jobs.failing(), ""),
     ]
     return [
         Chore(title, rows.count(), f"{list_url(model)}?{query}")

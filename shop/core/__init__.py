@@ -1,1 +1,1 @@
-"""What every app needs: money, errors and idempotency."""
+"""What every app needs: money, errors, idempotency, and the base of its admin pages."""

@@ -27,13 +27,13 @@ MAX_QUESTIONS = 10
 
 
 @dataclass(frozen=True)
-class Question:
+class Callout:
     function: Callable[..., Any]
     arguments: tuple[Hashable, ...]
 
 
 class Unanswered(RuntimeError):
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: Callout) -> None:
         super().__init__(
             "Another service cannot be asked inside a transaction. Open the outermost one with "
             "shop.core.callouts.atomic(work)."
@@ -41,12 +41,12 @@ class Unanswered(RuntimeError):
         self.question = question
 
 
-_answers: ContextVar[dict[Question, Future[Any]] | None] = ContextVar("answers", default=None)
+_answers: ContextVar[dict[Callout, Future[Any]] | None] = ContextVar("answers", default=None)
 
 
 def ask(function: Callable[..., Result], *arguments: Hashable) -> Result:
     """What the function returns or raises. `TimeoutError` after `SHOP_POLICY_TIMEOUT`."""
-    answer: Future[Result] = _answer(Question(function, arguments))
+    answer: Future[Result] = _answer(Callout(function, arguments))
     return answer.result(timeout=0)
 
 
@@ -66,7 +66,7 @@ def atomic(work: Callable[[], Result]) -> Result:
 
 
 @contextmanager
-def remembering() -> Iterator[dict[Question, Future[Any]]]:
+def remembering() -> Iterator[dict[Callout, Future[Any]]]:
     """Within this, each question is asked once."""
     outer = _answers.get()
     token = _answers.set(answers := {} if outer is None else outer)
@@ -76,7 +76,7 @@ def remembering() -> Iterator[dict[Question, Future[Any]]]:
         _answers.reset(token)
 
 
-def _answer(question: Question) -> Future[Any]:
+def _answer(question: Callout) -> Future[Any]:
     with remembering() as answers:
         if question not in answers:
             if _in_transaction():
@@ -96,7 +96,7 @@ def _in_transaction() -> bool:
     return False
 
 
-def _call(question: Question) -> Future[Any]:
+def _call(question: Callout) -> Future[Any]:
     """In a thread, since a call that hangs can only be left behind."""
     answer: Future[Any] = Future()
     language = translation.get_language()

@@ -14,6 +14,7 @@ from babel.numbers import (
     get_group_symbol,
 )
 from django.conf import settings
+from django.utils import formats
 from django.utils.translation import gettext as _
 
 from shop.core import money
@@ -87,6 +88,11 @@ def read_typed(text: str) -> tuple[Decimal, str]:
             % {"text": text, "example": example}
         )
     return found
+
+
+def percent(rate: Decimal) -> str:
+    """7.2500 becomes "7.25%", in the reader's language."""
+    return f"{formats.number_format(rate.normalize())}%"
 
 
 def is_own_currency(sign: str) -> bool:

@@ -4,9 +4,9 @@ import secrets
 from decimal import Decimal
 from pathlib import Path
 
-from allauth.account.models import EmailAddress
 from django.db import transaction
 
+from shop.accounts import emails
 from shop.accounts import services as accounts
 from shop.accounts.models import User
 from shop.content.models import Policy
@@ -33,7 +33,7 @@ def load() -> dict[str, str]:
         SHOPPER, passwords[SHOPPER], "Demo Shopper", "12 Alder Lane", "Portland", "OR", "97205"
     )
     _customer(FRIEND, passwords[FRIEND], "Demo Friend", "48 Cedar Road", "Oakland", "CA", "94607")
-    _verify(User.objects.create_superuser(OWNER, passwords[OWNER], name="Demo Owner"))
+    emails.verify_main(User.objects.create_superuser(OWNER, passwords[OWNER], name="Demo Owner"))
     return passwords
 
 
@@ -53,14 +53,10 @@ def _customer(
     email: str, password: str, name: str, street: str, city: str, region: str, postcode: str
 ) -> None:
     user = User.objects.create_user(email, password, name=name)
-    _verify(user)
+    emails.verify_main(user)
     place = {"line1": street, "city": city, "region": region, "postcode": postcode}
     accounts.save_address(user, {"name": name, "country": "US", **place})
     deposits.adjust(user, from_decimal(1000), "Welcome to the demo", by=None)
-
-
-def _verify(user: User) -> None:
-    EmailAddress.objects.create(user=user, email=user.email, primary=True, verified=True)
 
 
 def _shipping_and_tax() -> None:

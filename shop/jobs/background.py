@@ -1,7 +1,7 @@
 """Threads for work that cannot be cut into short slices, so that no sweep waits for it.
 
-A thread dies with its process. What it does must be recorded in rows, from which a due task sees
-that it has to be begun again.
+A thread dies with its process. What it does must be recorded in rows, from which a job sees that
+it has to be begun again.
 """
 
 import logging

@@ -9,6 +9,7 @@ from typing import Any
 from django.apps import apps
 from django.conf import settings
 from django.core.mail import EmailMessage
+from django.db.models import Model
 from django.template import Context, Engine
 from django.utils.encoding import force_str
 
@@ -24,14 +25,16 @@ _SIGN_IN_FIRST = (530, 534, 535, 538)
 
 
 def send(
-    to: str, subject: str, body: str, *, order: int | None = None, templates: Sequence[str] = ()
+    to: str, subject: str, body: str, *, about: Model | None = None, templates: Sequence[str] = ()
 ) -> None:
     """Mail that a stranger can cause must ask `allows` first.
 
     `templates` are names in `emails/`, such as "top_up". The first that exists is used, or "base".
+    They are given the row that the email is `about` under its model's name, such as `order`.
     """
     if not to.endswith(NOWHERE):
-        jobs.schedule(deliver, [to], subject, body, order, templates)
+        row = (about._meta.label_lower, about.pk) if about else ()
+        jobs.schedule(deliver, [to], subject, body, row, templates)
 
 
 def allows(to: str, kind: str, *, network: str = "", a_day: int = 5) -> bool:
@@ -58,7 +61,7 @@ def absolute(path: str) -> str:
 
 
 def deliver(
-    to: list[str], subject: str, body: str, order: int | None = None, templates: Sequence[str] = ()
+    to: list[str], subject: str, body: str, about: Sequence[Any] = (), templates: Sequence[str] = ()
 ) -> None:
     """Templates are filled in only now, so that a faulty one holds up its email and no sale."""
     shop = Shop.current()
@@ -68,8 +71,10 @@ def deliver(
         "subject": subject,
         "body": body.strip(),
     }
-    if order:
-        context["order"] = apps.get_model("orders.Order").objects.filter(pk=order).first()
+    if about:
+        label, pk = about
+        rows = apps.get_model(label)._default_manager
+        context[rows.model._meta.model_name] = rows.filter(pk=pk).first()
     with giving_up_if_refused():
         EmailMessage(
             subject=" ".join(_render(templates, "subject", context).split()),

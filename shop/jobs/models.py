@@ -3,8 +3,9 @@ from django.utils.translation import gettext_lazy as _
 
 
 class Job(models.Model):
-    """A task that must still run. It is committed with its cause, and deleted when done."""
+    """A call that must still be made. It is committed with its cause, and deleted when done."""
 
+    #: The function's dotted path.
     task = models.CharField(max_length=200)
     arguments = models.JSONField()
     #: None once it is given up.

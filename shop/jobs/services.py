@@ -1,7 +1,8 @@
 """Work that must happen later, or outside a transaction: emails, gateway calls, expiries.
 
-A task is a module-level function with JSON arguments. It is stored with its cause and deleted once
-it returns, so after a crash it runs again: every task must be safe to run twice.
+A job is a row that names a module-level function, its `task`, and has JSON arguments for it. It is
+stored with its cause and deleted once the function returns, so after a crash it runs again: every
+job must be safe to run twice.
 """
 
 import logging
@@ -10,7 +11,7 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -18,7 +19,7 @@ from shop.jobs.models import Job
 
 logger = logging.getLogger(__name__)
 
-#: How long a task may run before it is taken for dead. Longer than any gateway or mail time-out.
+#: How long a job may run before it is taken for dead. Longer than any gateway or mail time-out.
 LEASE = timedelta(minutes=2)
 FIRST_RETRY = timedelta(seconds=15)
 SLOWEST_RETRY = timedelta(hours=1)
@@ -28,21 +29,23 @@ SLOWEST_RETRY = timedelta(hours=1)
 _waiting_callers = threading.BoundedSemaphore(8)
 QUEUE_SECONDS = 1
 
-#: A task that has more to do returns the time at which to run it again.
+#: A job's function. One that has more to do returns the time at which to run it again.
 Task = Callable[..., datetime | None]
-#: How long work that was given up waits for staff. It can hold a person's address.
+#: How long a job that was given up waits for staff. It can hold a person's address.
 GIVEN_UP_KEPT = timedelta(days=30)
 
 
 class GiveUp(Exception):
-    """Raised by a task that would fail the same way again. Staff see its message, and can retry."""
+    """Raised by a job that would fail the same way again. Staff see its message, and can retry."""
 
 
 def schedule(task: Task, *arguments: object, at: datetime | None = None) -> Job:
     """Have the sweep run `task`, as soon as it can or from `at` on."""
-    return Job.objects.create(
-        task=f"{task.__module__}.{task.__qualname__}", arguments=arguments, due=at or timezone.now()
-    )
+    return Job.objects.create(task=_path(task), arguments=arguments, due=at or timezone.now())
+
+
+def is_scheduled(task: Task) -> bool:
+    return Job.objects.filter(task=_path(task)).exists()
 
 
 @transaction.atomic(savepoint=False)
@@ -59,52 +62,61 @@ def run_on_commit(task: Task, *arguments: object) -> None:
 
     The sweep takes over if that run fails, or never happens.
     """
-    work = schedule(task, *arguments, at=timezone.now() + FIRST_RETRY)
-    transaction.on_commit(lambda: _run_for_caller(work), robust=True)
+    job = schedule(task, *arguments, at=timezone.now() + FIRST_RETRY)
+    transaction.on_commit(lambda: _run_for_caller(job), robust=True)
 
 
 def sweep(limit: int = 100, *, late_by: timedelta = timedelta()) -> int:
     """Run what is due, and count it. Any number of sweeps may run at once."""
     batch = Job.objects.filter(due__lte=timezone.now() - late_by).order_by("due", "pk")[:limit]
-    return sum(_run(work) for work in list(batch))
+    return sum(_run(job) for job in list(batch))
 
 
-def retry(work: Job) -> None:
-    """Make failed work due now. A task that is running has a lease, and is left to finish."""
+def failing() -> QuerySet[Job]:
+    """Those whose last try failed, given up or not."""
+    return Job.objects.filter(attempts__gt=0)
+
+
+def retry(job: Job) -> None:
+    """Make a failed job due now. One that is running has a lease, and is left to finish."""
     now = timezone.now()
     idle = Q(due=None) | Q(due__gt=now + LEASE)
-    Job.objects.filter(idle, pk=work.pk).update(due=now, given_up=None)
+    Job.objects.filter(idle, pk=job.pk).update(due=now, given_up=None)
 
 
 def forget_given_up() -> None:
     Job.objects.filter(due=None, given_up__lt=timezone.now() - GIVEN_UP_KEPT).delete()
 
 
-def _run_for_caller(work: Job) -> None:
+def _path(task: Task) -> str:
+    return f"{task.__module__}.{task.__qualname__}"
+
+
+def _run_for_caller(job: Job) -> None:
     if _waiting_callers.acquire(timeout=QUEUE_SECONDS):
         try:
-            _run(work)
+            _run(job)
         finally:
             _waiting_callers.release()
     else:
-        Job.objects.filter(pk=work.pk, due=work.due).update(due=timezone.now())
+        Job.objects.filter(pk=job.pk, due=job.due).update(due=timezone.now())
 
 
-def _run(work: Job) -> bool:
-    row = Job.objects.filter(pk=work.pk)
-    if not row.filter(due=work.due).update(due=timezone.now() + LEASE):
+def _run(job: Job) -> bool:
+    row = Job.objects.filter(pk=job.pk)
+    if not row.filter(due=job.due).update(due=timezone.now() + LEASE):
         return False
     try:
-        again = import_string(work.task)(*work.arguments)
+        again = import_string(job.task)(*job.arguments)
     except GiveUp as reason:
-        logger.warning("%s was given up, and waits under Failing work in the admin", work.task)
+        logger.warning("%s was given up, and waits under Failing work in the admin", job.task)
         row.update(
-            due=None, given_up=timezone.now(), attempts=work.attempts + 1, last_error=str(reason)
+            due=None, given_up=timezone.now(), attempts=job.attempts + 1, last_error=str(reason)
         )
     except Exception as error:
-        logger.exception("%s failed, and will be tried again", work.task)
-        wait = min(FIRST_RETRY * 2 ** min(work.attempts, 10), SLOWEST_RETRY)
-        row.update(due=timezone.now() + wait, attempts=work.attempts + 1, last_error=repr(error))
+        logger.exception("%s failed, and will be tried again", job.task)
+        wait = min(FIRST_RETRY * 2 ** min(job.attempts, 10), SLOWEST_RETRY)
+        row.update(due=timezone.now() + wait, attempts=job.attempts + 1, last_error=repr(error))
     else:
         if again:
             row.update(due=again, attempts=0, last_error="")

@@ -1,4 +1,4 @@
-"""Serving the site, in one process or several, and seeing that its due work is done."""
+"""Serving the site, in one process or several, and seeing that its jobs are run."""
 
 import errno
 import signal

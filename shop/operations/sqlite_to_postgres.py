@@ -15,7 +15,7 @@ from django.db.backends.sqlite3.base import DatabaseWrapper
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
-SOURCE = "moving"
+SOURCE = "source"
 
 
 def from_sqlite(path: Path) -> None:

@@ -9,7 +9,7 @@ from redis import AuthenticationError, Redis, RedisError, ResponseError
 
 from agentcore import fetch_embedding_model
 from shop.core import database
-from shop.operations import checks
+from shop.operations.checks import deployment
 from shop.sales.search import vectors
 
 logger = logging.getLogger(__name__)
@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 def open_shop(host: str = "127.0.0.1", workers: int = 1, *, may_be_demo: bool = False) -> None:
     """Raise `CommandError` unless the settings and the database are fit to take real money."""
-    if found := checks.faults(host, workers):
+    if found := deployment.faults(host, workers):
         raise CommandError("\n".join(found))
     _greet_redis()
     if database.prepare(upgrade=True).is_demo and not may_be_demo:
@@ -44,7 +44,7 @@ def _greet_redis() -> None:
 
 def open_for_another_server() -> None:
     """Which may be a developer's, with the demo's data."""
-    open_shop(workers=settings.WEB_CONCURRENCY, may_be_demo=not checks.is_public())
+    open_shop(workers=settings.WEB_CONCURRENCY, may_be_demo=not deployment.is_public())
     connection.close()
     fetch_embedding_model()
     vectors.fetch()
@@ -52,7 +52,7 @@ def open_for_another_server() -> None:
 
 def open_for_celery() -> None:
     if not settings.REDIS_URL:
-        raise CommandError("Set REDIS_URL. Without it, `serve` does the due work by itself.")
+        raise CommandError("Set REDIS_URL. Without it, `serve` runs the jobs by itself.")
     open_shop()
     connection.close()
     vectors.fetch()

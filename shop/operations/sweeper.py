@@ -1,4 +1,4 @@
-"""Doing the shop's due work: in threads of the server, or when Celery's beat says so."""
+"""Running the shop's jobs: in threads of the server, or when Celery's beat says so."""
 
 import logging
 import threading
@@ -36,7 +36,7 @@ def sweep() -> None:
 def stand_in() -> None:
     """Do what Celery has left undone, because it or Redis is down."""
     if done := jobs.sweep(late_by=settings.SHOP_CELERY_GRACE):
-        logger.warning("The server did %s late tasks. Are `worker` and `beat` running?", done)
+        logger.warning("The server ran %s late jobs. Are `worker` and `beat` running?", done)
         _tidy_hourly()
 
 

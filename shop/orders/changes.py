@@ -165,7 +165,7 @@ class Change:
             body = "\n\n".join([*self.steps, _("Your order: %s") % access.link(order)])
             subject = f"{order}: {self.subject}"
             event = [each.name for each in EMAILS if each in self.events][:1]
-            mail.send(order.email, subject, body, order=order.pk, templates=[*event, "order"])
+            mail.send(order.email, subject, body, about=order, templates=[*event, "order"])
 
     def _may_mail(self) -> bool:
         """Anyone can place an order under anyone's address, until it comes to paying."""

@@ -80,7 +80,7 @@ def expire(order_id: int) -> datetime | None:
 
 
 def when_overdue(orders: QuerySet[Order], give_up: Callable[[Change], None]) -> datetime | None:
-    """A task's body: give up on the order, if it is overdue and known not to have been paid."""
+    """A job's body: give up on the order, if it is overdue and known not to have been paid."""
     if not (order := orders.first()):
         return None
     # Listed before the deadline is read again, as a payment that begins meanwhile moves it.

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from shop.core.money import Money
 from shop.orders import funds
-from shop.orders.models import Document, DocumentLine, Order, Takings
+from shop.orders.models import DailyTotal, Document, DocumentLine, Order
 from shop.payments.models import Payment, Refund, Status
 
 DAY = timedelta(days=1)
@@ -21,7 +21,7 @@ DAY = timedelta(days=1)
 SETTLING = timedelta(hours=1)
 
 
-def between(first: date, last: date) -> list[Takings]:
+def between(first: date, last: date) -> list[DailyTotal]:
     """Of those days, each from the shop's first order to today."""
     known = list(kept().filter(day__range=(first, last)))
     return known + [add_up(day) for day in _missing(first, last, [each.day for each in known])]
@@ -33,24 +33,24 @@ def keep() -> None:
     # The amount of a pending refund is lowered if part of it is made at the gateway.
     pending = Refund.objects.filter(status=Status.PENDING).values_list("created", flat=True)
     days = _missing(date.min, last, [*kept().values_list("day", flat=True), *map(day_of, pending)])
-    Takings.objects.bulk_create(map(add_up, days), ignore_conflicts=True)
+    DailyTotal.objects.bulk_create(map(add_up, days), ignore_conflicts=True)
 
 
-def kept() -> QuerySet[Takings]:
-    return Takings.objects.filter(zone=timezone.get_default_timezone_name())
+def kept() -> QuerySet[DailyTotal]:
+    return DailyTotal.objects.filter(zone=timezone.get_default_timezone_name())
 
 
-def add_up(day: date) -> Takings:
+def add_up(day: date) -> DailyTotal:
     span = midnight(day), midnight(day + DAY)
-    takings = Takings(zone=timezone.get_default_timezone_name(), day=day)
+    sums = DailyTotal(zone=timezone.get_default_timezone_name(), day=day)
     for kind, firsts, total in _by_kind(*span):
         if kind == Document.Kind.INVOICE:
-            takings.orders, takings.invoiced = firsts, total
+            sums.orders, sums.invoiced = firsts, total
         else:
-            takings.credited = -total
-    takings.by_rate = {f"{rate:.4f}": [total, tax] for rate, total, tax in _by_rate(*span)}
-    takings.refunds_begun = _refunds(*span).aggregate(sum=Sum("amount", default=0))["sum"]
-    return takings
+            sums.credited = -total
+    sums.by_rate = {f"{rate:.4f}": [total, tax] for rate, total, tax in _by_rate(*span)}
+    sums.refunds_begun = _refunds(*span).aggregate(sum=Sum("amount", default=0))["sum"]
+    return sums
 
 
 def unsent_refunds(first: date, last: date) -> tuple[Counter[date], Counter[date]]:

@@ -19,7 +19,7 @@ from django.utils.translation import gettext_lazy as _
 from shop.core.errors import Invalid
 from shop.core.money import Money
 from shop.orders import daily_totals
-from shop.orders.models import DocumentLine, Takings
+from shop.orders.models import DailyTotal, DocumentLine
 from shop.sales.models import Product, Variant
 
 MAX_STEPS = 1100
@@ -203,9 +203,9 @@ def low_stock(level: int = LOW_STOCK) -> QuerySet[Variant]:
     return on_sale.filter(stock__lte=level).select_related("product").order_by("stock", "pk")
 
 
-def _by_step(period: Period, step: Step) -> dict[date, list[Takings]]:
+def _by_step(period: Period, step: Step) -> dict[date, list[DailyTotal]]:
     starts = period.steps(step)
-    days: dict[date, list[Takings]] = {start: [] for start in starts}
+    days: dict[date, list[DailyTotal]] = {start: [] for start in starts}
     for each in daily_totals.between(period.start, period.end):
         days[starts[bisect_right(starts, each.day) - 1]].append(each)
     return days

@@ -83,7 +83,7 @@ def abandon(payments: QuerySet[Payment]) -> None:
 def call_off(payments: list[Payment]) -> bool:
     """Stop these payments at their gateways, and say whether the fate of each is now known."""
     for payment in payments:
-        # Whatever a gateway raises leaves the payment in doubt, and its own task keeps asking.
+        # Whatever a gateway raises leaves the payment in doubt, and its own job keeps asking.
         with suppress(Exception), _asking(payment):
             record(payment, gateways.named(payment.gateway).cancel(payment))
     return not unsettled(Payment.objects.filter(pk__in=[each.pk for each in payments])).exists()

@@ -27,7 +27,7 @@ def back(request: HttpRequest, key: UUID) -> HttpResponse:
         LOOKS.spend(key.hex)
         charges.refresh(payment)
     except Exception as error:
-        # The timed task will find out. Someone who has just paid must not see an error.
+        # The payment's job will find out. Someone who has just paid must not see an error.
         logger.warning("Payment %s was not looked up on return: %r", payment.pk, error)
     return redirect(payment.return_path)
 

@@ -17,7 +17,7 @@ from shop.core import money
 from shop.core.admin_base import ShopAdmin
 from shop.core.badges import badge
 from shop.core.errors import ShopError
-from shop.core.templatetags.backoffice import percent
+from shop.core.numbers import percent
 from shop.pricing.models import ShippingMethod, ShippingZone, TaxRate, counted_tax_classes
 from shop.sales import tax_classes
 from shop.sales.models import BUILT_IN_TAX_CLASSES, Product, TaxClass

@@ -1,5 +1,6 @@
 """Erasing a customer's personal data. Invoices, credit notes and amounts are kept for the books."""
 
+from allauth.account.models import EmailAddress
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
@@ -79,6 +80,7 @@ def erase(user: User) -> None:
     for rows in (
         user.addresses.all(),
         user.tokens.all(),
+        EmailAddress.objects.filter(user=user),
         Cart.objects.filter(owner=key),
         GuestAccess.objects.filter(Q(holder=key) | Q(order__in=orders)),
         Hold.objects.filter(order__in=orders),

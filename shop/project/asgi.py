@@ -52,5 +52,5 @@ def _running() -> Iterator[None]:
         yield
 
 
-#: For any ASGI server: it checks, migrates and does the due work, as `serve` does.
+#: For any ASGI server: it checks, migrates and runs the jobs, as `serve` does.
 application = self_starting(site, _running)

@@ -22,7 +22,7 @@ PORT = env.number("PORT", 8000, most=65_535)
 WEB_CONCURRENCY = env.number("WEB_CONCURRENCY", 1, most=256)
 FORWARDED_ALLOW_IPS = env.networks("FORWARDED_ALLOW_IPS")
 REDIS_URL = env.redis_url("REDIS_URL")
-# How long a server leaves due work to Celery before it steps in.
+# How long a server leaves a job to Celery before it steps in.
 SHOP_CELERY_GRACE = timedelta(seconds=30)
 
 # The shop

@@ -47,7 +47,7 @@ def refresh_missing() -> None:
 
 
 def refresh_soon(product_ids: Iterable[int]) -> None:
-    """Refresh one batch now and leave the rest to due work, so that checkouts go on."""
+    """Refresh one batch now and leave the rest to jobs, so that checkouts go on."""
     ids = sorted(set(product_ids))
     refresh(ids[:BATCH])
     for start in range(BATCH, len(ids), BATCH):

@@ -13,5 +13,5 @@ from shop.storefront import layout
 @receiver([post_save, post_delete], sender=Shop)
 @receiver([post_save, post_delete], sender=Category)
 @receiver([post_save, post_delete], sender=Policy)
-def forget_frame(**_: Any) -> None:
+def forget_layout(**_: Any) -> None:
     transaction.on_commit(layout.forget)

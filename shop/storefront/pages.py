@@ -69,7 +69,7 @@ def _page(view: View) -> View:
 
 
 @dataclass(frozen=True)
-class Sheet(Generic[Row]):
+class ListPage(Generic[Row]):
     """One page of a list. There is no count, which would grow with the table."""
 
     rows: Sequence[Row]
@@ -83,9 +83,9 @@ def page_number(request: HttpRequest, name: str = "page") -> int:
     return min(max(int(text[:9]), 1), LAST_PAGE) if text.isdecimal() else 1
 
 
-def sheet(
+def paginate(
     request: HttpRequest, rows: QuerySet[Any] | list[Any], name: str = "page", size: int = PAGE_SIZE
-) -> Sheet[Any]:
+) -> ListPage[Any]:
     number = page_number(request, name)
     found = list(rows[(number - 1) * size : number * size + 1])
-    return Sheet(found[:size], number, len(found) > size, name)
+    return ListPage(found[:size], number, len(found) > size, name)

@@ -8,6 +8,7 @@ from shop.accounts.models import User
 from shop.demo.store import OWNER, SHOPPER
 from shop.jobs import mail
 from shop.jobs.models import Job
+from shop.orders.models import Order
 
 WORKER, PASSWORD = "worker@example.com", "a long passphrase"
 
@@ -41,7 +42,7 @@ def test_making_another_accounts_email_primary_is_refused_in_view(phone):
 
 
 def test_staff_read_and_dismiss_a_refused_email(phone):
-    mail.send("typo@example.com", "Order 1: Shipped", "Text", order=1)
+    mail.send("typo@example.com", "Order 1: Shipped", "Text", about=Order(pk=1))
     Job.objects.filter(task="shop.jobs.mail.deliver").update(
         due=None, attempts=1, last_error="550 No such user"
     )

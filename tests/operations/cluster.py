@@ -148,6 +148,6 @@ class Cluster(ExitStack):
                 self._hurried[pk, attempts] = time.monotonic() + 5
                 self.sql("UPDATE jobs_job SET due = now() WHERE id = %s AND due = %s", pk, due)
 
-    def finish_due_work(self):
+    def finish_jobs(self):
         left = f"SELECT 1 FROM jobs_job WHERE {PRESSING}"
-        eventually(lambda: self.hurry() or not self.sql(left), "the end of the due work")
+        eventually(lambda: self.hurry() or not self.sql(left), "the end of the jobs")

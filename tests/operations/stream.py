@@ -48,7 +48,7 @@ class Stream:
         self.close()
         for shopping in self._shopping:
             shopping.result()
-        cluster.finish_due_work()
+        cluster.finish_jobs()
 
         emails = [buyer.email for buyer in self._buyers]
         stored = cluster.sql("SELECT id, status FROM orders_order WHERE email = ANY(%s)", emails)

@@ -8,7 +8,7 @@ from contextlib import closing
 import httpx2
 import pytest
 
-from shop.operations import checks
+from shop.operations.checks import deployment
 from tests.conftest import ROOT
 from tests.operations.processes import free_port
 from tests.operations.services import PASSWORD, Redis
@@ -32,8 +32,8 @@ def test_a_shop_that_others_can_reach_names_each_unsafe_setting_and_does_not_sta
 
 def test_listening_beyond_this_machine_makes_a_shop_public(settings):
     settings.SHOP_URL, settings.SHOP_DEMO = "http://localhost:8000", False
-    assert checks.faults("127.0.0.1") == []
-    assert "SHOP_URL" in checks.faults("0.0.0.0")[0]
+    assert deployment.faults("127.0.0.1") == []
+    assert "SHOP_URL" in deployment.faults("0.0.0.0")[0]
 
 
 @pytest.mark.parametrize(

@@ -192,7 +192,7 @@ def test_a_password_reset_is_sent_once_the_mail_server_is_back(cluster):
     assert asked.status_code == 302
     eventually(lambda: cluster.sql("SELECT 1 FROM jobs_job WHERE last_error LIKE '%%451%%'"))
     cluster.mail.is_up = True
-    cluster.finish_due_work()
+    cluster.finish_jobs()
     assert cluster.mail.to(buyer.email, "/accounts/password/reset/key/")
 
 

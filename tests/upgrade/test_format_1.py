@@ -86,7 +86,7 @@ def chat(server, name, conversation):
 
 
 def catch_up(shop, **env):
-    eventually(lambda: json.loads(shop.do("shell", "-v0", "-c", WORK, **env)) == [], "the due work")
+    eventually(lambda: json.loads(shop.do("shell", "-v0", "-c", WORK, **env)) == [], "the jobs")
 
 
 def test_the_stored_shop_has_an_order_in_every_state():

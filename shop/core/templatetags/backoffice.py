@@ -1,24 +1,18 @@
 """For the admin's pages. Unfold loads every tag library as it is imported, so none imports it."""
 
-from decimal import Decimal
 from typing import Any
 from uuid import uuid4
 
 from django import template
 from django.contrib import admin
 from django.db.models import Model
-from django.utils import formats
 
-from shop.core import badges, money
+from shop.core import badges, money, numbers
 
 register = template.Library()
 register.filter("amount", money.display)
+register.filter("percent", numbers.percent)
 register.simple_tag(badges.status_column, name="status")
-
-
-@register.filter
-def percent(rate: Decimal) -> str:
-    return f"{formats.number_format(Decimal(f'{rate.normalize():f}'))}%"
 
 
 @register.inclusion_tag("admin/parts/buttons.html", takes_context=True)

@@ -1,4 +1,4 @@
-"""The mail backend. What a request sends, such as a password reset, becomes due work.
+"""The mail backend. What a request sends, such as a password reset, becomes a job.
 
 So no visitor waits for the mail server, and no message is lost while it is away.
 """

@@ -1,10 +1,11 @@
-from shop.orders.models.daily_totals import Takings
+from shop.orders.models.daily_totals import DailyTotal
 from shop.orders.models.documents import Document, DocumentLine, Numbering
 from shop.orders.models.holds import Hold
 from shop.orders.models.orders import Event, GuestAccess, Order, OrderLine
 from shop.orders.models.parcels import Parcel, ParcelEvent, ParcelLine
 
 __all__ = [
+    "DailyTotal",
     "Document",
     "DocumentLine",
     "Event",
@@ -16,5 +17,4 @@ __all__ = [
     "Parcel",
     "ParcelEvent",
     "ParcelLine",
-    "Takings",
 ]

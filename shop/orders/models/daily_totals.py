@@ -3,7 +3,7 @@ from django.db import models
 from shop.core.fields import MoneyField
 
 
-class Takings(models.Model):
+class DailyTotal(models.Model):
     """One day's sums, worked out by `shop.orders.daily_totals`. Any row may be deleted."""
 
     zone = models.CharField(max_length=64)
@@ -18,7 +18,6 @@ class Takings(models.Model):
     refunds_begun = MoneyField(default=0)
 
     class Meta:
-        verbose_name_plural = "takings"
         default_permissions = ()
         constraints = [models.UniqueConstraint(fields=["zone", "day"], name="added_up_once")]
 

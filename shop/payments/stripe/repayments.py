@@ -9,7 +9,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from shop.jobs import services as jobs
-from shop.jobs.models import Job
 from shop.payments import refunds
 from shop.payments.gateways import Outcome
 from shop.payments.models import Dispute, Payment, Refund, Status
@@ -63,7 +62,7 @@ def reconcile(payment: Payment) -> None:
 
 
 def keep_watch() -> None:
-    if not Job.objects.filter(task=f"{__name__}.{watch.__name__}").exists():
+    if not jobs.is_scheduled(watch):
         jobs.schedule(watch, at=timezone.now() + WATCH_EVERY)
 
 

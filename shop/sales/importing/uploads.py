@@ -1,4 +1,4 @@
-"""An uploaded file's import, as due work: checked, previewed, confirmed, and written in slices.
+"""An uploaded file's import, as a job: checked, previewed, confirmed, and written in slices.
 
 All its state is in rows and in the storage, so any process can take the next step.
 """
@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 Status = ImportJob.Status
 
 MAX_UPLOAD = 200 * 2**20
-#: How long one run of the task lasts, so that other due work gets its turn.
+#: How long one run of the job lasts, so that others get their turn.
 SLICE_SECONDS = 1.0
 #: A file that nobody confirms is deleted after this long.
 KEPT = timedelta(days=1)
@@ -88,7 +88,7 @@ def stop(pk: int) -> None:
 
 
 def advance(pk: int, check_number: int) -> datetime | None:
-    """The due task. It ends when a person is needed, and each new check has one of its own."""
+    """The job. It ends when a person is needed, and each new check has one of its own."""
     job = ImportJob.objects.filter(pk=pk, check_number=check_number).first()
     if not job or not job.is_running:
         return None
@@ -146,7 +146,7 @@ def _end(job: ImportJob, status: str, message: str = "") -> None:
 
 
 def _mind_check(seen: ImportJob) -> datetime | None:
-    """A check sorts the whole file in a temporary database, so it runs in one piece, aside."""
+    """A check sorts the whole file in a temporary database, so it has a thread of its own."""
     with transaction.atomic():
         job, now = _locked(seen.pk), timezone.now()
         if (job.status, job.check_number) != (seen.status, seen.check_number):

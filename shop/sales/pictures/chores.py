@@ -1,7 +1,7 @@
 """Copying linked pictures into the shop's storage, and sizing stored ones, in the background.
 
 Each waiting picture is a row, which a thread of any process claims for a while. A download can
-take half a minute, so the due task only keeps those threads going.
+take half a minute, so the job only keeps those threads going.
 """
 
 import logging
@@ -75,7 +75,7 @@ def progress() -> Progress:
 
 
 def keep_going() -> datetime | None:
-    """The due task."""
+    """The job."""
     now = timezone.now()
     if PictureChore.objects.filter(due__lte=now).exists():
         for number in range(THREADS):

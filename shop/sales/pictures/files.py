@@ -23,7 +23,7 @@ from shop.sales.models import DiscardedFile, Picture, Product
 
 logger = logging.getLogger(__name__)
 
-#: How long one run of a task lasts, so that other due work gets its turn.
+#: How long one run of a job lasts, so that others get their turn.
 SLICE_SECONDS = 5.0
 
 _SIZED = "products/sized/"
@@ -39,7 +39,7 @@ def discard(*names: str | None) -> None:
 
 
 def delete_discarded() -> datetime | None:
-    """The due task."""
+    """The job."""
     if not (rows := list(DiscardedFile.objects.order_by("pk")[:1000])):
         return None
     used, until = _used(), time.monotonic() + SLICE_SECONDS
@@ -75,7 +75,7 @@ def _rewrite(name: str, bare: bytes) -> None:
 
 
 def tidy_storage(before: str, after: str = "") -> None:
-    """A due task: strip the files in use, and delete the others, from the name `after` on.
+    """A job: strip the files in use, and delete the others, from the name `after` on.
 
     Those written since the time `before` stay, since this database may not know their rows.
     """

@@ -17,7 +17,6 @@ from numpy.typing import NDArray
 
 from shop.core.models import Shop
 from shop.jobs import services as jobs
-from shop.jobs.models import Job
 from shop.sales.models import Embedding, Product, SearchEntry
 
 #: A second or two of work, after which other jobs have their turn.
@@ -81,7 +80,7 @@ def make_some() -> datetime | None:
 
 def progress() -> tuple[int, int] | None:
     """How many products have their vectors, and of how many, while the job is at work."""
-    if not Job.objects.filter(task=f"{__name__}.{make_some.__name__}").exists():
+    if not jobs.is_scheduled(make_some):
         return None
     return current().count(), SearchEntry.objects.count()
 

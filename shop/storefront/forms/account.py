@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from shop.storefront.forms.base import EditForm, Form, Text, postal_fields
+from shop.storefront.forms.base import EditForm, Form, TextField, postal_fields
 
 
 class NameForm(EditForm):
@@ -44,8 +44,8 @@ class ReviewForm(EditForm):
         coerce=int,
         widget=forms.RadioSelect,
     )
-    text = Text(label=_("Your review"), max_length=2000, required=False)
+    text = TextField(label=_("Your review"), max_length=2000, required=False)
 
 
 class QuestionForm(Form):
-    text = Text(label=_("Your question"), max_length=500)
+    text = TextField(label=_("Your question"), max_length=500)

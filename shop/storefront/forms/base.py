@@ -107,12 +107,12 @@ def _text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-class Id(forms.IntegerField):
+class IdField(forms.IntegerField):
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(min_value=1, max_value=2**63 - 1, **kwargs)
 
 
-class Text(forms.CharField):
+class TextField(forms.CharField):
     """A few lines of the shopper's own words."""
 
     def __init__(self, **kwargs: Any) -> None:
@@ -137,7 +137,7 @@ class CountrySelect(forms.Widget):
         return format_html("<select{}>{}</select>", every, mark_safe(options))
 
 
-class Country(forms.CharField):
+class CountryField(forms.CharField):
     widget = CountrySelect
 
     def validate(self, value: str) -> None:
@@ -160,7 +160,7 @@ def email_field(**kwargs: Any) -> forms.EmailField:
 def postal_fields() -> dict[str, forms.Field]:
     fields = forms.fields_for_model(Address, Address.FIELDS)
     region = settings.LANGUAGE_CODE.partition("-")[2]
-    fields["country"] = Country(label=_("Country"), initial=countries.alpha2(region))
+    fields["country"] = CountryField(label=_("Country"), initial=countries.alpha2(region))
     for name, field in fields.items():
         field.widget.attrs["autocomplete"] = AUTOCOMPLETE[name]
     return fields

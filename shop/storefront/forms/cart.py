@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from shop.carts.services import MAX_LINES, MAX_QUANTITY
 from shop.core.errors import ShopError
-from shop.storefront.forms.base import Form, Id
+from shop.storefront.forms.base import Form, IdField
 
 
 class CodeForm(Form):
@@ -20,7 +20,7 @@ class CodeForm(Form):
 
 
 class LineForm(Form):
-    variant = Id()
+    variant = IdField()
     quantity = forms.IntegerField(
         min_value=0,
         max_value=MAX_QUANTITY,

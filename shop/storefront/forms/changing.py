@@ -10,7 +10,7 @@ from shop.actions import Action, inputs
 from shop.actions.inputs import Data, Input, PayWith, SavedOrNewAddress, SettleWith
 from shop.actions.lines import ItemsForm
 from shop.orders.models import Order
-from shop.storefront.forms.base import Text
+from shop.storefront.forms.base import TextField
 from shop.storefront.forms.paying import NEW, WhereToForm
 
 #: A text that may be longer than this gets several lines.
@@ -36,7 +36,7 @@ class ChangeForm(ItemsForm, WhereToForm):
                     self.initial.update(order.postal(), address=NEW)
                 case inputs.Text(field=forms.CharField(max_length=int(most))) if most > ONE_LINE:
                     kept = {n: getattr(each.field, n) for n in ("label", "help_text", "required")}
-                    self.fields[each.name] = Text(max_length=most, **kept)
+                    self.fields[each.name] = TextField(max_length=most, **kept)
                 case _:
                     self.fields |= each.form_fields(row)
         for field in (each.field for each in self.other_fields):

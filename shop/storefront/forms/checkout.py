@@ -18,7 +18,7 @@ from shop.core.metadata import updated
 from shop.orders.checkout import Choices
 from shop.payments.gateways import Kind
 from shop.pricing.lines import Bill, Rate
-from shop.storefront.forms.base import EditForm, Form, Id, Words, email_field
+from shop.storefront.forms.base import EditForm, Form, IdField, Words, email_field
 from shop.storefront.forms.paying import NEW, WhereToForm
 
 #: Longer than any field allows.
@@ -81,7 +81,7 @@ class CheckoutSection(CheckoutPart, EditForm):
 
 class CheckoutForm(CheckoutPart, WhereToForm):
     #: Its choices come from the quote, which needs the rest of the form first.
-    shipping_method = Id(label=_("Shipping method"), required=False, widget=forms.RadioSelect)
+    shipping_method = IdField(label=_("Shipping method"), required=False, widget=forms.RadioSelect)
 
     def __init__(self, data: Mapping[str, Any] | None, user: User | None) -> None:
         super().__init__(data, initial={"name": user.name} if user else {})

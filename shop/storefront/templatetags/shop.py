@@ -20,7 +20,7 @@ from shop.accounts.models import Address, User
 from shop.actions.inputs import Input
 from shop.actions.lines import ItemsForm
 from shop.content.models import Policy
-from shop.core import money
+from shop.core import money, numbers
 from shop.deposits.models import Entry
 from shop.orders.models import Document, DocumentLine, Event, Order, Parcel
 from shop.payments import sources
@@ -29,10 +29,11 @@ from shop.payments.models import SavedMethod, Status
 from shop.refunds.models import Return
 from shop.storefront import layout, unsent
 from shop.storefront.forms.base import postal_fields
-from shop.storefront.pages import Sheet
+from shop.storefront.pages import ListPage
 
 register = template.Library()
 register.filter("offered", actions.offered)
+register.filter("percent", numbers.percent)
 
 CHOICES: dict[str, list[tuple[str, Any]]] = {
     "order": [*Order.Status.choices, *Order.Outcome.choices],
@@ -82,11 +83,6 @@ def day(moment: datetime | str) -> str:
 @register.filter
 def moment(moment: datetime | str) -> str:
     return formats.date_format(_local(moment), "DATETIME_FORMAT")
-
-
-@register.filter
-def percent(rate: Decimal) -> str:
-    return f"{formats.number_format(Decimal(format(rate.normalize(), 'f')))}%"
 
 
 @register.filter
@@ -164,9 +160,9 @@ def refill(context: template.Context, form: Any) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def page_link(context: template.RequestContext, sheet: Sheet, step: int) -> str:
+def page_link(context: template.RequestContext, page_obj: ListPage, step: int) -> str:
     query = context.request.GET.copy()
-    query[sheet.parameter] = str(sheet.number + step)
+    query[page_obj.parameter] = str(page_obj.number + step)
     return f"?{query.urlencode()}"
 
 

@@ -22,7 +22,7 @@ from shop.reviews import favourites
 from shop.storefront import gateway
 from shop.storefront.forms.account import AddressForm, NameForm, TokenForm
 from shop.storefront.forms.paying import TopUpForm
-from shop.storefront.pages import PAGE_SIZE, Sheet, for_customers, page_number, sheet
+from shop.storefront.pages import PAGE_SIZE, ListPage, for_customers, page_number, paginate
 from shop.storefront.submissions import once, posted, submit
 
 RECENT_ORDERS = 3
@@ -92,7 +92,7 @@ def deposit(request: HttpRequest, user: User) -> HttpResponse:
         "form": form,
         "balance": deposits.balance(user),
         "top_ups": PaymentSerializer(shown, many=True).data,
-        "sheet": sheet(request, Entry.objects.filter(deposit=user.pk)),
+        "page_obj": paginate(request, Entry.objects.filter(deposit=user.pk)),
     }
     return render(request, "storefront/account/deposit.html", context)
 
@@ -109,7 +109,7 @@ def cancel_top_up(request: HttpRequest, user: User, pk: int) -> HttpResponse:
 def favourite_list(request: HttpRequest, user: User) -> HttpResponse:
     number = page_number(request)
     page = favourites.listed(user, (number - 1) * PAGE_SIZE, PAGE_SIZE)
-    context = {"sheet": Sheet(page.rows, number, page.has_next)}
+    context = {"page_obj": ListPage(page.rows, number, page.has_next)}
     return render(request, "storefront/account/favourites.html", context)
 
 
@@ -146,7 +146,7 @@ def token_list(request: HttpRequest, user: User) -> HttpResponse:
     context = {
         "form": form,
         "secret": made[0] if made else "",
-        "sheet": sheet(request, user.tokens.order_by("-pk")),
+        "page_obj": paginate(request, user.tokens.order_by("-pk")),
         "days": tokens.LIFETIME.days,
     }
     return render(request, "storefront/account/tokens.html", context)

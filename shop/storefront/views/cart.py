@@ -19,7 +19,7 @@ from shop.representations.coupons import describe
 from shop.storefront import gateway
 from shop.storefront.forms.base import Form
 from shop.storefront.forms.cart import CodeForm, LineForm
-from shop.storefront.pages import personal, sheet
+from shop.storefront.pages import paginate, personal
 from shop.storefront.seen import Seen
 from shop.storefront.submissions import attempt, posted, submit
 from shop.storefront.unsent import Unsent, is_background
@@ -72,8 +72,8 @@ def coupon_list(request: HttpRequest) -> HttpResponse:
     if submit(request, form, claim):
         messages.success(request, _("The coupon is in your account."))
         return redirect("coupons")
-    page = sheet(request, coupons.within_reach(user))
-    context = {"form": form, "sheet": page, "coupons": describe(list(page.rows), user)}
+    page = paginate(request, coupons.within_reach(user))
+    context = {"form": form, "page_obj": page, "coupons": describe(list(page.rows), user)}
     return render(request, "storefront/account/coupons.html", context)
 
 

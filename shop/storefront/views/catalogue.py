@@ -9,7 +9,7 @@ from shop.sales.browsing import MAX_COUNTED, Filters, Sort, browse
 from shop.sales.models import Category
 from shop.storefront import layout
 from shop.storefront.forms.catalogue import FilterForm
-from shop.storefront.pages import PAGE_SIZE, Sheet, page_number, public
+from shop.storefront.pages import PAGE_SIZE, ListPage, page_number, public
 
 ON_HOME = 12
 FEATURED = 3
@@ -41,7 +41,7 @@ def products(request: HttpRequest, slug: str = "") -> HttpResponse:
         "note": page.note,
         "found": page.count() if filters.q else 0,
         "most_counted": MAX_COUNTED,
-        "sheet": Sheet(page.rows, number, page.has_next),
+        "page_obj": ListPage(page.rows, number, page.has_next),
     }
     return render(request, "storefront/products.html", context)
 

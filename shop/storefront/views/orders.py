@@ -23,22 +23,22 @@ from shop.representations.orders import OrderSerializer, OrderSummarySerializer,
 from shop.storefront import gateway
 from shop.storefront.forms.changing import ChangeForm
 from shop.storefront.forms.orders import FindOrderForm
-from shop.storefront.pages import personal, sheet
+from shop.storefront.pages import paginate, personal
 from shop.storefront.submissions import once, posted, refusals_on, remembered, submit
 
 
 @personal
 def order_list(request: HttpRequest) -> HttpResponse:
-    page = sheet(request, access.orders_of(Shopper.of(request)).prefetch_related("lines"))
-    context = {"sheet": page, "orders": OrderSummarySerializer(page.rows, many=True).data}
+    page = paginate(request, access.orders_of(Shopper.of(request)).prefetch_related("lines"))
+    context = {"page_obj": page, "orders": OrderSummarySerializer(page.rows, many=True).data}
     return render(request, "storefront/account/orders.html", context)
 
 
 @personal
 def return_list(request: HttpRequest) -> HttpResponse:
     own = Return.objects.filter(order__in=access.orders_of(Shopper.of(request)))
-    page = sheet(request, own.prefetch_related(*RETURN_ROWS))
-    context = {"sheet": page, "returns": ReturnSerializer(page.rows, many=True).data}
+    page = paginate(request, own.prefetch_related(*RETURN_ROWS))
+    context = {"page_obj": page, "returns": ReturnSerializer(page.rows, many=True).data}
     return render(request, "storefront/account/returns.html", context)
 
 

@@ -22,7 +22,7 @@ from shop.sales.models import Picture, Variant, product_url
 from shop.storefront import layout, structured
 from shop.storefront.forms.account import QuestionForm, ReviewForm
 from shop.storefront.forms.catalogue import AddToCartForm
-from shop.storefront.pages import for_customers, public, sheet
+from shop.storefront.pages import for_customers, paginate, public
 from shop.storefront.submissions import once, posted, submit
 
 #: With this many left or fewer, the page says how many.
@@ -97,8 +97,8 @@ def _show(request: HttpRequest, detail: Detail, **faulty: Any) -> HttpResponse:
         "prices_differ": len({each.price for each in detail.variants}) > 1,
         "structured_data": structured.product(detail, rating),
         "rating": rating,
-        "reviews": sheet(request, written, "reviews", VOICES_PER_PAGE),
-        "questions": sheet(request, questions.visible(pk, user), "questions", VOICES_PER_PAGE),
+        "reviews": paginate(request, written, "reviews", VOICES_PER_PAGE),
+        "questions": paginate(request, questions.visible(pk, user), "questions", VOICES_PER_PAGE),
     }
     own = _for_customer(user, pk) if user else {}
     return render(request, "storefront/product.html", context | own | faulty)

@@ -1,11 +1,13 @@
 """What a developer's view gets when it leaves something out."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.core import checks
 from django.urls import include, path
 from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.settings import spectacular_settings
 from rest_framework import serializers
 from rest_framework.permissions import IsAdminUser
 from rest_framework.response import Response
@@ -90,3 +92,20 @@ def test_documents_drawn_at_once_do_not_mix_their_operations():
     one_by_one = list(map(draw, areas))
     with ThreadPoolExecutor(len(areas)) as threads:
         assert list(threads.map(draw, areas)) == one_by_one
+
+
+def test_one_document_is_drawn_at_a_time(monkeypatch):
+    """drf-spectacular's first drawing imports its extensions, which two threads cannot share."""
+    steps = []
+
+    def parse(*_args):
+        steps.append("begin")
+        time.sleep(0.05)
+        steps.append("end")
+        return {}
+
+    monkeypatch.setattr(SchemaGenerator, "parse", parse)
+    generators = [spectacular_settings.DEFAULT_GENERATOR_CLASS() for _each in range(3)]
+    with ThreadPoolExecutor(len(generators)) as threads:
+        list(threads.map(lambda each: each.get_schema(public=True), generators))
+    assert steps == ["begin", "end"] * 3

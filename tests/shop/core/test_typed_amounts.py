@@ -4,7 +4,7 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.utils import translation
 
-from shop.core import money
+from shop.core import money, numbers
 from shop.core.fields import MoneyInput, PercentInput
 from shop.coupons.models import Coupon
 from shop.pricing.models import TaxRate
@@ -63,3 +63,8 @@ def test_the_admin_reads_amounts_and_percents_as_they_are_meant(db, client):
     client.post("/admin/pricing/taxrate/add/", rate)
     assert Coupon.objects.values_list("amount", "minimum_spend").get() == (500, 100_000)
     assert TaxRate.objects.get().percent == Decimal("8.875")
+
+
+@pytest.mark.parametrize(("rate", "shown"), [("7.2500", "7.25%"), ("20.00", "20%"), ("0.00", "0%")])
+def test_a_percent_shows_no_needless_zeros(rate, shown):
+    assert numbers.percent(Decimal(rate)) == shown

@@ -13,6 +13,7 @@ from shop.jobs import services as jobs
 from shop.jobs.models import Job
 from shop.operations import sweeper
 from shop.operations.logs import request_id
+from shop.orders.models import Order
 from tests.shop import factories as make
 
 LIST = "/admin/jobs/job/"
@@ -82,7 +83,7 @@ def press(office, button):
 @pytest.mark.parametrize("command", ["RCPT", "DATA"])
 def test_a_refusal_is_final_and_staff_see_its_order_and_recipient(smtp, later, office, command):
     smtp.replies[command] = "550 No such user"
-    mail.send("typo@example.com", "Order 26: Confirmed", "The secret link", order=26)
+    mail.send("typo@example.com", "Order 26: Confirmed", "The secret link", about=Order(pk=26))
     for _ in range(3):
         later(hours=2)
     page = office.get(LIST).text

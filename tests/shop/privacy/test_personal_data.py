@@ -5,7 +5,11 @@ from django.contrib.admin.models import LogEntry
 
 from chat.models import Conversation
 from shop.accounts import tokens
+from shop.backoffice.failing_jobs import email_in
 from shop.deposits import services as deposits
+from shop.jobs import mail
+from shop.jobs import services as jobs
+from shop.jobs.models import Job
 from shop.orders import deliveries
 from shop.orders.models import Document, Order
 from shop.privacy import erasure
@@ -99,3 +103,16 @@ def test_a_lost_parcel_that_was_refunded_does_not_keep_an_account_open(db):
     erasure.erase(buyer)
     buyer.refresh_from_db()
     assert not buyer.is_active
+
+
+def test_erasure_takes_failing_mail_and_guest_chats_at_each_of_the_customers_addresses(db):
+    pat = make.customer("0.00", "pat@example.com")
+    EmailAddress.objects.create(user=pat, email="work@example.com", verified=True)
+    for address in ("Pat@Example.com", "work@example.com", "sam@example.com"):
+        mail.send(address, "Hello", "Text")
+        Conversation.objects.create(email=address)
+    Job.objects.update(attempts=1)
+    erasure.erase(pat)
+    assert [email_in(job).to for job in jobs.failing() if email_in(job)] == [["sam@example.com"]]
+    assert set(Conversation.objects.values_list("email", flat=True)) == {"", "sam@example.com"}
+    assert not EmailAddress.objects.filter(user=pat).exists()

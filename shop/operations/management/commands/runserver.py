@@ -9,7 +9,7 @@ from shop.operations import server
 
 
 class Command(runserver.Command):
-    help = "Serve the shop with its chat and its due work, and restart when the code changes."
+    help = "Serve the shop with its chat and its jobs, and restart when the code changes."
     default_port = str(settings.PORT)
     addr: str
     port: str

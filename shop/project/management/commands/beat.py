@@ -7,7 +7,7 @@ from shop.project.celery import app
 
 
 class Command(BaseCommand):
-    help = "Run Celery's beat, which tells the workers to look for due work."
+    help = "Run Celery's beat, which tells the workers to look for jobs that are due."
     requires_system_checks = []
 
     def handle(self, *args: Any, **options: Any) -> None:

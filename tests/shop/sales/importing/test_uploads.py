@@ -146,7 +146,7 @@ def test_importing_needs_its_own_permission(client):
     assert act(client, settle(), "start", seen=job.check_number).status_code == 403
 
 
-def test_other_due_work_runs_between_slices():
+def test_other_jobs_run_between_slices():
     started()
     ran.clear()
     while Product.objects.count() < 6:

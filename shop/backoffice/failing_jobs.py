@@ -1,4 +1,4 @@
-"""The admin's list of due work that has failed, in a merchant's words."""
+"""The admin's list of the jobs that have failed, in a merchant's words."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,12 +22,14 @@ from shop.core.errors import ShopError
 from shop.jobs import services as jobs
 from shop.jobs.models import Job
 
-#: By the start of a task's path. The first that fits is taken.
+#: By the start of the path of a job's function. The first that fits is taken.
 TITLES = {
     "shop.payments.refunds.": _("Sending a refund"),
     "shop.payments.sources.": _("Removing a saved card"),
     "shop.payments.": _("Checking a payment"),
-    "shop.orders.": _("Closing an unpaid order"),
+    "shop.orders.closing.": _("Closing an unpaid order"),
+    "shop.orders.lapsing.": _("Undoing an unpaid change"),
+    "shop.orders.funds.": _("Forgetting a refund's bank account"),
     "shop.sales.importing.": _("Importing products"),
     "shop.sales.pictures.": _("Working on pictures"),
     "shop.sales.index.": _("Updating the search"),
@@ -58,10 +60,12 @@ class Email:
     order: int | None = None
 
 
-def email_in(work: Job) -> Email | None:
-    match work.task, work.arguments:
-        case "shop.jobs.mail.deliver", [to, subject, _body, *rest]:
-            return Email(subject, to, *rest[:1])
+def email_in(job: Job) -> Email | None:
+    match job.task, job.arguments:
+        case "shop.jobs.mail.deliver", [to, subject, _body, ["orders.order", order], *_rest]:
+            return Email(subject, to, order)
+        case "shop.jobs.mail.deliver", [to, subject, *_rest]:
+            return Email(subject, to)
         case "shop.operations.backends.outbox.deliver", [fields, _subtype]:
             return Email(fields["subject"], fields["to"])
         case "shop.accounts.staff.deliver", [subject, *_rest]:
@@ -77,27 +81,27 @@ class News:
     order: int
 
 
-def news_in(work: Job) -> News | None:
-    match work.task, work.arguments:
+def news_in(job: Job) -> News | None:
+    match job.task, job.arguments:
         case "shop.orders.signals.deliver", [signal, receiver, ids]:
             app = apps.get_containing_app_config(receiver)
             return News(NEWS[signal] % (app.verbose_name if app else receiver), ids["order"])
     return None
 
 
-def _retry(work: Job, values: dict[str, Any], by: object) -> list[str]:
-    jobs.retry(work)
+def _retry(job: Job, values: dict[str, Any], by: object) -> list[str]:
+    jobs.retry(job)
     return [str(_("It will be tried again within a few minutes."))]
 
 
-def _dismiss(work: Job, values: dict[str, Any], by: object) -> list[str]:
-    if not Job.objects.filter(pk=work.pk, due=None).delete()[0]:
+def _dismiss(job: Job, values: dict[str, Any], by: object) -> list[str]:
+    if not Job.objects.filter(pk=job.pk, due=None).delete()[0]:
         raise ShopError("still_due", _("Only work that was given up can be dismissed."))
     return [str(_("It is dismissed, and will not be sent."))]
 
 
 @admin.register(Job)
-class FailingWorkAdmin(ReadOnly, ShopAdmin):
+class FailingJobAdmin(ReadOnly, ShopAdmin):
     """An email's text never shows: it can hold a guest's link."""
 
     list_display = ["what", "recipient", "order", "next_try", "error"]
@@ -110,12 +114,12 @@ class FailingWorkAdmin(ReadOnly, ShopAdmin):
             _("Dismiss"),
             "jobs.change_job",
             _dismiss,
-            when=lambda work: work.due is None,
+            when=lambda job: job.due is None,
         ),
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Job]:
-        return Job.objects.filter(attempts__gt=0)
+        return jobs.failing()
 
     def act(self, request: HttpRequest, pk: int, name: str) -> HttpResponse:
         """Leads back to the list, since the row goes once it is dismissed or done."""
@@ -123,36 +127,36 @@ class FailingWorkAdmin(ReadOnly, ShopAdmin):
         return redirect("admin:jobs_job_changelist") if request.method == "POST" else response
 
     @admin.display(description=_("what"))
-    def what(self, work: Job) -> str:
-        if email := email_in(work):
+    def what(self, job: Job) -> str:
+        if email := email_in(job):
             return _("Email: %s") % email.subject
-        if news := news_in(work):
+        if news := news_in(job):
             return news.title
-        titles = (title for start, title in TITLES.items() if work.task.startswith(start))
-        return str(next(titles, work.task))
+        titles = (title for start, title in TITLES.items() if job.task.startswith(start))
+        return str(next(titles, job.task))
 
     @admin.display(description=_("recipient"))
-    def recipient(self, work: Job) -> str:
-        email = email_in(work)
+    def recipient(self, job: Job) -> str:
+        email = email_in(job)
         return (", ".join(email.to) or str(_("Staff"))) if email else "-"
 
     @admin.display(description=_("order"))
-    def order(self, work: Job) -> str:
-        if not ((about := email_in(work) or news_in(work)) and about.order):
+    def order(self, job: Job) -> str:
+        if not ((about := email_in(job) or news_in(job)) and about.order):
             return "-"
         page = reverse("admin:orders_order_change", args=[about.order])
         return format_html('<a class="text-link" href="{}">{}</a>', page, about.order)
 
     @admin.display(description=_("next try"), ordering="due")
-    def next_try(self, work: Job) -> str:
-        if work.due is None:
+    def next_try(self, job: Job) -> str:
+        if job.due is None:
             return badge("failed", _("Given up"))
-        return formats.localize(timezone.localtime(work.due))
+        return formats.localize(timezone.localtime(job.due))
 
     @admin.display(description=_("last error"))
-    def error(self, work: Job) -> str:
-        said = truncatechars(work.last_error, 300)
-        if work.due is None and email_in(work):
+    def error(self, job: Job) -> str:
+        said = truncatechars(job.last_error, 300)
+        if job.due is None and email_in(job):
             return _("The mail server refused it: %s") % said
         causes = (cause for start, cause in CAUSES.items() if said.startswith(start))
         return f"{next(causes, '')} {said}".strip()

@@ -35,6 +35,7 @@ def is_loopback(host: str) -> bool:
         return host == "localhost" or host.endswith(".localhost")
 
 
+@checks.register(deploy=True)
 def deployment(**_: Any) -> list[checks.Error]:
     found = [*_anywhere(settings.WEB_CONCURRENCY), *_in_public()]
     return [checks.Error(fault, id="shop.E001") for fault in found]
