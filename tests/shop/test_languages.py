@@ -12,8 +12,8 @@ from shop.core.fields import MoneyInput
 from shop.core.models import Shop
 from shop.pricing.models import TaxRate
 from tests.shop import factories
-from tests.shop.admin import rows
-from tests.shop.admin.test_pages import pages
+from tests.shop.backoffice import rows
+from tests.shop.backoffice.test_pages import pages
 from tests.shop.storefront.filling import fill
 from tests.shop.storefront.test_every_page import crawl
 from tests.shop.storefront.visitor import Visitor

@@ -24,7 +24,7 @@ from shop.refunds import cancellations, decisions, requests
 from shop.refunds.cancellations import Credit
 from shop.sales.models import Variant
 from tests.shop import factories as make
-from tests.shop.admin.test_actions import act
+from tests.shop.backoffice.test_actions import act
 from tests.shop.storefront.visitor import Visitor
 from tests.shop.trade import balance, by_customer, by_staff, in_stock, refused, text
 

@@ -30,7 +30,7 @@ from shop.sales.models import Variant
 from tests.chat.wire import Chat, Server
 from tests.scripted_model import ScriptedModel, call, say
 from tests.shop import factories as make
-from tests.shop.admin.test_actions import act
+from tests.shop.backoffice.test_actions import act
 from tests.shop.storefront.test_orders import review
 from tests.shop.storefront.visitor import Visitor
 from tests.shop.trade import balance, by_customer, by_staff, refused, text

@@ -17,8 +17,8 @@ from shop.refunds import cancellations, decisions
 from shop.refunds.models import Return
 from shop.reviews import services as reviews
 from tests.shop import factories as make
-from tests.shop.admin.test_actions import act
 from tests.shop.api import world
+from tests.shop.backoffice.test_actions import act
 from tests.shop.trade import by_staff, refused
 
 pytestmark = [pytest.mark.usefixtures("books"), pytest.mark.postgres]

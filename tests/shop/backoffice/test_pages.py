@@ -10,7 +10,7 @@ from shop.content.models import Policy
 from shop.core.models import Shop
 from shop.jobs.models import Job
 from tests.shop import factories as make
-from tests.shop.admin.rows import OWNERS, fill
+from tests.shop.backoffice.rows import OWNERS, fill
 from tests.shop.staff import in_role, member
 
 MARKUP = "<img src=x onerror=x()>"

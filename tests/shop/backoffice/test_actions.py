@@ -15,7 +15,7 @@ from shop.payments import sandbox
 from shop.payments.models import Payment, Refund
 from shop.reviews.models import Question
 from tests.shop import factories as make
-from tests.shop.admin.rows import OWNERS, fill
+from tests.shop.backoffice.rows import OWNERS, fill
 from tests.shop.staff import member
 
 pytestmark = pytest.mark.usefixtures("books")
