@@ -24,6 +24,8 @@ Result = TypeVar("Result")
 
 #: A write asks a few questions. Many more mean that its rows keep changing.
 MAX_QUESTIONS = 10
+#: One for each call that has yet to return, so that a service that hangs cannot use up the process.
+_threads = threading.BoundedSemaphore(100)
 
 
 @dataclass(frozen=True)
@@ -108,8 +110,12 @@ def _call(question: Callout) -> Future[Any]:
         except Exception as error:
             answer.set_exception(error)
         finally:
+            _threads.release()
             connections.close_all()
 
-    threading.Thread(target=run, daemon=True).start()
-    wait([answer], settings.SHOP_POLICY_TIMEOUT.total_seconds())
+    if _threads.acquire(blocking=False):
+        threading.Thread(target=run, daemon=True).start()
+        wait([answer], settings.SHOP_POLICY_TIMEOUT.total_seconds())
+    else:
+        answer.set_exception(TimeoutError("Too many calls have not returned. Give them a timeout."))
     return answer

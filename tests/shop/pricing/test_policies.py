@@ -310,6 +310,24 @@ def test_a_policy_that_hangs_is_waited_for_once(user, settings):
     assert service.asked == ["shipping"]
 
 
+def test_calls_that_hang_take_only_so_many_threads_and_give_them_back(settings, monkeypatch):
+    settings.SHOP_POLICY_TIMEOUT = timedelta(seconds=0.05)
+    monkeypatch.setattr(callouts, "_threads", threading.BoundedSemaphore(2))
+    over, before = threading.Event(), set(threading.enumerate())
+    try:
+        for _ in range(5):
+            with pytest.raises(TimeoutError):
+                callouts.ask(over.wait, 60)
+        hung = set(threading.enumerate()) - before
+    finally:
+        over.set()
+    assert len(hung) == 2
+    for thread in hung:
+        thread.join()
+    settings.SHOP_POLICY_TIMEOUT = timedelta(seconds=10)
+    assert callouts.ask(abs, -1) == 1
+
+
 def test_a_policy_turns_a_sale_down_in_its_own_words(user):
     def refuse(sale):
         raise ShopError("fragile", "Mugs do not survive the trip.")
