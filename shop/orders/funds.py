@@ -153,7 +153,8 @@ def usual_source(order: Order) -> Source | None:
     if order.status != Order.Status.UNPAID:
         tried = tried.filter(status=Status.SUCCEEDED)
     last = tried.last()
-    return sources.again(last.gateway, last.method) if last else None
+    source = sources.again(last.gateway, last.method) if last else None
+    return source if source and source.gateway.is_offered() else None
 
 
 def pay(change: Change, source: Source) -> None:

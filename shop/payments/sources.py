@@ -43,6 +43,9 @@ def choose(
         raise Invalid("invalid", _("Choose a saved method or another way to pay, not both."))
     if choice == SAVED or saved_method is not None:
         method = _saved(user, saved_method)
+        if not gateways.named(method.gateway).is_offered():
+            retired = _("This saved card can no longer be used. Remove it, and pay another way.")
+            raise ShopError("payment_not_offered", retired, field="payment")
         return Source(gateways.named(method.gateway), method)
     meant = [each for each in _choosable() if choice in (each.kind, each.name)]
     gateway = next((each for each in meant if each.is_offered()), None)
@@ -84,6 +87,12 @@ def offered(user: User | None) -> list[Gateway]:
 def saved_methods(user: User) -> QuerySet[SavedMethod]:
     names = [gateway.name for gateway in gateways.configured()]
     return user.saved_methods.filter(is_active=True, gateway__in=names)
+
+
+def usable_methods(user: User | None) -> list[SavedMethod]:
+    """Those that can pay. A retired gateway's can only be removed."""
+    saved = saved_methods(user) if user else []
+    return [each for each in saved if gateways.named(each.gateway).is_offered()]
 
 
 def remove_saved_method(user: User, pk: int) -> None:

@@ -49,5 +49,5 @@ def ways_to_pay(user: User | None) -> list[dict[str, Any]]:
         | ({"balance": deposits.balance(user)} if user and gateway.kind == Kind.DEPOSIT else {})
         for gateway in sources.offered(user)
     ]
-    saved = sources.saved_methods(user) if user else []
+    saved = sources.usable_methods(user)
     return ways + [{"payment": sources.SAVED, "name": str(m), "saved_method": m.pk} for m in saved]

@@ -205,7 +205,7 @@ def public_gateways() -> dict[str, Gateway]:
 
 @register.simple_tag
 def saved_methods(user: User | None) -> list[SavedMethod]:
-    return list(sources.saved_methods(user)) if user else []
+    return sources.usable_methods(user)
 
 
 @register.simple_tag

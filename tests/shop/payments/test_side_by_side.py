@@ -7,7 +7,7 @@ from shop.orders import amendments, funds
 from shop.payments import charges, sources
 from shop.payments.gateways import Gateway, Kind, Outcome
 from shop.payments.models import Status
-from shop.payments.sandbox import SandboxGateway
+from shop.payments.sandbox import SandboxGateway, save_method
 from tests.shop import factories
 from tests.shop.payments.trade import buy, cancel, fresh, refund_rows
 from tests.shop.trade import by_customer, line_ids, refused
@@ -43,6 +43,10 @@ class Nameless(Wallet):
 
 class Impostor(Wallet):
     name = "saved"
+
+
+class Cheque(Wallet):
+    kind = Kind.BANK_TRANSFER
 
 
 class Kindless(Wallet):
@@ -102,6 +106,23 @@ def test_a_retired_gateway_is_not_offered_and_still_refunds(add, api, later):
     assert refund_rows() == [("sandbox", 5000, "succeeded")]
 
 
+def test_a_retired_gateway_charges_no_saved_card_and_no_difference(add, api, later):
+    user, small = factories.customer(), factories.variant("50.00")
+    card, large = save_method(user), factories.variant("60.00", of=small)
+    order = factories.order(user, {small: 1}, "saved")
+    later()
+    add("Retired", at=0)
+    offered = api(user).get("/api/v1/payment-options/").json()["results"]
+    assert [row["payment"] for row in offered] == ["deposit"]
+    with refused("payment_not_offered"):
+        sources.choose(user, "saved", card.pk)
+    by_customer(order, amendments.swap, [amendments.Swap(line_ids(order)[0], large.pk)], None)
+    assert (order.due, funds.payments_of(order).count()) == (1000, 1)
+    by_customer(order, funds.pay, sources.choose(user, "deposit"))
+    assert order.due == 0
+    assert api(user).delete(f"/api/v1/saved-methods/{card.pk}/").status_code == 204
+
+
 def test_a_difference_and_the_refund_go_through_the_gateway_that_was_chosen(add, later):
     add("Wallet")
     small = factories.variant("50.00")
@@ -131,6 +152,7 @@ def test_the_chats_own_form_offers_it_by_its_label(add, settings):
         ("Unfinished", "charge"),
         ("Nameless", "give it a `name`"),
         ("Kindless", "give it a `kind`"),
+        ("Cheque", "could not mark its payments as paid"),
         ("Impostor", "means another way to pay"),
     ],
 )
