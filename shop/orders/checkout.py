@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from django.conf import settings
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from shop.accounts import services as accounts
@@ -24,7 +26,7 @@ from shop.orders.models import GuestAccess, Order, OrderLine
 from shop.payments import sources
 from shop.payments.gateways import Kind
 from shop.payments.sources import Source
-from shop.pricing.lines import Bill
+from shop.pricing.lines import Bill, spelled_out
 from shop.sales import stock
 
 #: An unpaid order holds stock, so nobody may place them without end.
@@ -67,7 +69,7 @@ class Quote:
     def fingerprint(self) -> str:
         source = self.source and (self.source.label, self.source.save)
         return preview_etag.fingerprint(
-            [self.bill, self.address.postal(), self.email, self.from_deposit, source]
+            [spelled_out(self.bill), self.address.postal(), self.email, self.from_deposit, source]
         )
 
 
@@ -117,6 +119,7 @@ def _place(shopper: Shopper, choices: Choices, agreed: str | None) -> Order:
     # A second submission waits on this lock, and then finds the cart empty.
     cart = carts.lock(shopper)
     terms = quote(shopper, choices, lock=True)
+    require_sections(terms)
     preview_etag.require(agreed, terms.fingerprint)
     trusted = False
     if terms.source or not terms.bill.total:
@@ -143,6 +146,12 @@ def _place(shopper: Shopper, choices: Choices, agreed: str | None) -> Order:
     return order
 
 
+def require_sections(terms: Quote) -> None:
+    """Refuse a cart that lacks what an app asks for on the checkout's page."""
+    for path in settings.SHOP_CHECKOUT_FORMS:
+        import_string(path).require(terms.cart.metadata)
+
+
 def delivery_address(user: User | None, pk: int | None, new: Mapping[str, str] | None) -> Address:
     """A new address, one from the customer's book, or else their default."""
     if new and pk is not None:
@@ -163,6 +172,7 @@ def _open(shopper: Shopper, terms: Quote) -> Change:
         link_key=None if shopper.user else access.new_link_key(),
         offers=[offer.to_json() for offer in terms.cart.offers if terms.uses(offer.code)],
         metadata=terms.cart.metadata,
+        cart_keys=list(terms.cart.metadata),
         **terms.address.postal(),
     )
     billing.write_totals(order, terms.bill)

@@ -28,8 +28,10 @@ def restore_cart(shopper: Shopper, order_id: int) -> list[str]:
     # What the shopper has put in the cart again meanwhile is not meant twice.
     missing = by_variant({line: line.quantity for line in change.goods})
     missing.subtract(dict(cart.lines.values_list("variant", "quantity")))
-    notices = carts.add_metadata(cart, change.order.metadata | cart.metadata)
-    carts.add_codes(cart, [offer["code"] for offer in change.order.offers])
+    order = change.order
+    chosen = {key: value for key, value in order.metadata.items() if key in order.cart_keys}
+    notices = carts.add_metadata(cart, chosen | cart.metadata)
+    carts.add_codes(cart, [offer["code"] for offer in order.offers])
     return notices + carts.add_what_fits(shopper, +missing)
 
 

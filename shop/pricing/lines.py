@@ -1,8 +1,4 @@
-"""What goes into a price, and what comes out.
-
-A bill's `repr` is in a quote's ETag, which waiting approvals keep through an upgrade. So a new
-field stays out of the `repr`, unless it changes what the shopper agrees to.
-"""
+"""What goes into a price, and what comes out."""
 
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -27,7 +23,7 @@ class Item:
     grams: int = 0
     tax_class: str = STANDARD_TAX_CLASS
     #: A fee's code. It has no variant or product, so no coupon covers it.
-    fee: str = field(default="", repr=False)
+    fee: str = ""
 
     @classmethod
     def of(cls, variant: Variant, quantity: int) -> "Item":
@@ -66,7 +62,7 @@ class Rate:
     name: str
     price: Money
     #: It costs nothing once the goods, after discounts, reach this.
-    free_above: Money | None = field(default=None, repr=False)
+    free_above: Money | None = None
 
     def at(self, spend: Money) -> "Rate":
         is_free = self.free_above is not None and spend >= self.free_above
@@ -113,6 +109,26 @@ class Bill:
     @property
     def total(self) -> Money:
         return sum(charge.total for _, charge in self.lines) + self.delivery.total
+
+
+#: What a shopper agrees to. Waiting approvals hold a digest of it, so a change makes them stale.
+_AGREED = {
+    Item: "Item variant_id product_id name unit_price quantity options sku grams tax_class",
+    Charge: "Charge discount tax_rate tax total",
+    Rate: "Rate id name price",
+    Bill: "Bill lines rate delivery rates includes_tax savings refusals",
+}
+
+
+def spelled_out(part: object) -> str:
+    """A bill as text for a quote's ETag, which stays the same when a class gains a field."""
+    if isinstance(part, list | tuple):
+        return ("[%s]" if isinstance(part, list) else "(%s)") % ", ".join(map(spelled_out, part))
+    if type(part) not in _AGREED:
+        return repr(part)
+    kind, *names = _AGREED[type(part)].split()
+    values = (f"{name}={spelled_out(getattr(part, name))}" for name in names)
+    return f"{kind}({', '.join(values)})"
 
 
 def require_amount(amount: object) -> None:

@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import datetime, time, timedelta
 
+from django.db.models import prefetch_related_objects
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from shop.core import money
 from shop.core.errors import Invalid, ShopError
-from shop.core.models import Shop
 from shop.core.money import Money
 from shop.deposits import services as deposits
 from shop.orders import amendments, closing, funds
 from shop.orders.amendments import Swap
 from shop.orders.changes import Change, Units, listing
-from shop.orders.models import Order, OrderLine, ParcelLine
+from shop.orders.models import Order, OrderLine
 from shop.payments import refunds
 from shop.payments.gateways import Kind
 from shop.payments.sources import Source
@@ -31,11 +31,17 @@ def returnable(order: Order, lines: Sequence[OrderLine]) -> dict[int, int]:
     in_time: Counter[int] = Counter()
     closed: dict[int, datetime] = {}
     if any(line.kept for line in lines):
-        now, days = timezone.now(), Shop.current().return_days
-        arrived = ParcelLine.objects.filter(parcel__order=order, parcel__delivered__isnull=False)
-        for pk, quantity, when in arrived.values_list("line", "quantity", "parcel__delivered"):
+        now, days = timezone.now(), order.shop.return_days
+        prefetch_related_objects([order], "parcels__lines")
+        arrived = [
+            (row.line_id, row.quantity, _end(parcel.delivered, days))
+            for parcel in order.parcels.all()
+            if parcel.delivered
+            for row in parcel.lines.all()
+        ]
+        for pk, quantity, end in arrived:
             delivered[pk] += quantity
-            if when and (end := _end(when, days)) <= now:
+            if end <= now:
                 closed[pk] = max(end, closed.get(pk, end))
             else:
                 in_time[pk] += quantity
@@ -101,7 +107,7 @@ def require_withdrawable(order: Order) -> None:
     if order.is_closed:
         raise ShopError("order_closed", _("This order is already closed."))
     arrived = _arrival(order)
-    if arrived and timezone.now() >= _end(arrived, Shop.current().withdrawal_days):
+    if arrived and timezone.now() >= _end(arrived, order.shop.withdrawal_days):
         raise ShopError("window_closed", _("The withdrawal period is over. Ask for a return."))
     for each in order.returns.all():
         standing = each.is_open or each.status == Return.Status.RECEIVED

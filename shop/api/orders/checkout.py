@@ -102,6 +102,9 @@ class Quotes(Endpoint):
     def post(self) -> dict[str, Any]:
         """What the cart would cost with shipping and tax, and the ways to ship it."""
         quote = checkout.quote(self.shopper, Choices(**self.data))
+        # With a way to pay it is an order's preview, which nobody should approve in vain.
+        if "payment" in self.data:
+            checkout.require_sections(quote)
         self.offer(quote.fingerprint)
         return describe_quote(quote)
 

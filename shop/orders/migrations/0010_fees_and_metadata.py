@@ -17,6 +17,11 @@ class Migration(migrations.Migration):
             field=models.JSONField(default=dict, editable=False),
         ),
         migrations.AddField(
+            model_name="order",
+            name="cart_keys",
+            field=models.JSONField(default=list, editable=False),
+        ),
+        migrations.AddField(
             model_name="orderline",
             name="fee",
             field=models.CharField(blank=True, max_length=50),

@@ -3,10 +3,12 @@ from dataclasses import fields
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
 from shop.accounts.models import Postal
 from shop.core.fields import MoneyField
+from shop.core.models import Shop
 from shop.core.money import Money
 from shop.pricing.lines import Charge, Item
 from shop.sales.models import Product, Variant
@@ -49,6 +51,8 @@ class Order(Postal):
 
     #: See `shop.core.metadata`.
     metadata = models.JSONField(default=dict, editable=False)
+    #: The keys of it that came from the cart. The others are about this order alone.
+    cart_keys = models.JSONField(default=list, editable=False)
 
     offers = models.JSONField(default=list)
     #: What each coupon took off, by code.
@@ -105,6 +109,10 @@ class Order(Postal):
 
     def get_absolute_url(self) -> str:
         return f"/orders/{self.pk}/"
+
+    @cached_property
+    def shop(self) -> Shop:
+        return Shop.current()
 
     @property
     def goods(self) -> list["OrderLine"]:

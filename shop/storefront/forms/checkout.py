@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.urls import reverse
 from django.utils.module_loading import import_string
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
@@ -13,8 +14,10 @@ from shop.accounts.models import Address, User
 from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
 from shop.core import money
+from shop.core.errors import ShopError
 from shop.core.fields import MoneyInput
 from shop.core.metadata import updated
+from shop.jobs import mail
 from shop.orders.checkout import Choices
 from shop.payments.gateways import Kind
 from shop.pricing.lines import Bill, Rate
@@ -67,11 +70,24 @@ class CheckoutSection(CheckoutPart, EditForm):
         metadata = carts.metadata(shopper) if kinds else {}
         return [kind(data, metadata) for kind in kinds]
 
+    @classmethod
+    def require(cls, metadata: Mapping[str, Any]) -> None:
+        """Hold an order that does not come through the page to the same rules."""
+        kept = metadata.get(cls.prefix) or {}
+        section = cls({f"{cls.prefix}-{name}": value for name, value in kept.items()}, metadata)
+        if not section.is_valid():
+            advice = _("Finish this order on the checkout page: %s")
+            page = mail.absolute(reverse("checkout"))
+            said = [*section.non_field_errors(), *section.faults(), advice % page]
+            raise ShopError("checkout_incomplete", " ".join(map(str, said)))
+
     def save(self, shopper: Shopper) -> bool:
         """Says whether that changed anything."""
         if not self.is_valid():
             return False
-        values = self.cleaned_data if any(self.cleaned_data.values()) else None
+        # A number is an answer even if it is 0, which a box that is not ticked is not.
+        given = (each or (each == 0 and each is not False) for each in self.cleaned_data.values())
+        values = self.cleaned_data if any(given) else None
         if updated({}, {self.prefix: values}).get(self.prefix) == self.kept:
             return False
         carts.keep_choice(shopper, self.prefix, values)

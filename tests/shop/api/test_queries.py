@@ -2,6 +2,7 @@
 
 import pytest
 from django.db import connection
+from django.template.loader import render_to_string
 from django.test.utils import CaptureQueriesContext
 
 from shop.accounts.shopper import Shopper
@@ -61,3 +62,18 @@ def test_one_product_and_fifty_take_the_same_queries_in_a_session(db, client, pa
         client.get(path)
         counts.append(count_queries(client, path))
     assert counts[0] == counts[1] <= most
+
+
+def test_a_delivered_order_takes_the_same_queries_however_much_it_holds(db, client):
+    counts = []
+    for size in (1, 10):
+        order = make.deliver(make.order(make.customer(), {make.variant(): 1 for _ in range(size)}))
+        client.force_login(order.customer)
+        client.get("/")
+        api, page = (f"{root}/orders/{order.pk}/" for root in ("/api/v1", ""))
+        data = client.get(api).json()
+        with CaptureQueriesContext(connection) as card:
+            render_to_string("cards/order.html", {"data": data})
+        counts.append([len(card), count_queries(client, api), count_queries(client, page)])
+    assert counts[0] == counts[1]
+    assert all(count <= most for count, most in zip(counts[0], (9, 17, 20), strict=True))

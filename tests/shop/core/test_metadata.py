@@ -58,8 +58,10 @@ def test_signing_in_keeps_both_carts_keys_or_says_that_they_do_not_fit(shopper):
     assert carts.metadata(shopper) == NOTE | {"small": 1}
 
 
-def test_an_unpaid_order_gives_it_back_to_the_cart(shopper):
-    restore_cart(shopper, make.order(shopper, {make.variant(): 1}, "card").pk)
+def test_an_unpaid_order_gives_the_cart_back_only_what_came_from_it(shopper):
+    order = make.order(shopper, {make.variant(): 1}, "card")
+    changes.set_metadata(order.pk, "warehouse", {"booking": 7})
+    restore_cart(shopper, order.pk)
     assert carts.metadata(shopper) == NOTE
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from shop.coupons.offers import Offer
 from shop.pricing.destinations import Destination
-from shop.pricing.lines import Item, Rate
+from shop.pricing.lines import Bill, Charge, Item, Rate, spelled_out
 from shop.pricing.policies import TaxRates
 from shop.pricing.services import best, price
 
@@ -135,3 +135,17 @@ def test_no_valid_combination_costs_less_than_the_best(cart, offers, tax):
     ]
     bills = [price(cart, subset, to) for subset in subsets]
     assert best(cart, offers, to).total == min(bill.total for bill in bills if not bill.refusals)
+
+
+def test_a_bill_is_spelled_out_as_stored_approvals_have_it():
+    wrap, post = Item(None, None, "Wrap", 400, 2, fee="wrap"), Rate(1, "Post", 500, free_above=9000)
+    bill = Bill([(wrap, Charge(0, Decimal("10.0"), 80, 880))], post, rates=[post], savings={"A": 1})
+    assert spelled_out(bill) == (
+        "Bill(lines=[(Item(variant_id=None, product_id=None, name='Wrap', unit_price=400, "
+        "quantity=2, options='', sku='', grams=0, tax_class='standard'), "
+        "Charge(discount=0, tax_rate=Decimal('10.0'), tax=80, total=880))], "
+        "rate=Rate(id=1, name='Post', price=500), "
+        "delivery=Charge(discount=0, tax_rate=Decimal('0'), tax=0, total=0), "
+        "rates=[Rate(id=1, name='Post', price=500)], includes_tax=False, savings={'A': 1}, "
+        "refusals={})"
+    )

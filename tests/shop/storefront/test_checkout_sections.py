@@ -7,6 +7,7 @@ from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
 from shop.orders.models import Order
 from shop.storefront.forms.checkout import CheckoutSection
+from tests.shop import factories as make
 from tests.shop.storefront.test_checkout import GUEST, PAY, checkout
 
 WRAP = {"gift_wrap-wanted": "on"}
@@ -16,6 +17,11 @@ UPDATE = "Update the total"
 class DayForm(CheckoutSection):
     prefix = "day"
     wanted = forms.DateField(label="Day of delivery")
+
+
+class FloorForm(CheckoutSection):
+    prefix = "floor"
+    number = forms.IntegerField()
 
 
 @pytest.fixture(autouse=True)
@@ -86,3 +92,27 @@ def test_pressing_twice_after_a_change_of_mind_shows_the_order(buyer, shirt):
     page = buyer.press(checkout(buyer, shirt), UPDATE, WRAP | {"gift_wrap-message": "Hi"})
     typed = {"gift_wrap-message": "Hello"}
     assert buyer.press(page, PAY, typed).path == buyer.press(page, PAY, typed).path
+
+
+def test_the_api_refuses_an_order_until_a_required_section_is_filled_in(api, shirt, settings):
+    settings.SHOP_CHECKOUT_FORMS = [f"{__name__}.DayForm"]
+    shopper, body = Shopper(make.customer()), {"payment": "deposit"}
+    client = api(shopper.user)
+    carts.add(shopper, shirt.pk)
+    assert client.post("/api/v1/orders/quote/", {}).status_code == 200
+    for kept in (None, {"wanted": "soon"}):
+        carts.set_metadata(shopper, "day", kept)
+        for path in ("/api/v1/orders/quote/", "/api/v1/orders/"):
+            (fault,) = client.post(path, body).json()["errors"]
+            assert fault["code"] == "checkout_incomplete"
+            assert fault["detail"].startswith("Day of delivery: ")
+            assert fault["detail"].endswith("/checkout/")
+    assert not Order.objects.exists()
+    carts.set_metadata(shopper, "day", {"wanted": "2031-05-04"})
+    assert client.post("/api/v1/orders/", body).status_code == 201
+
+
+def test_zero_is_an_answer(buyer, shirt, settings):
+    settings.SHOP_CHECKOUT_FORMS = [f"{__name__}.FloorForm"]
+    buyer.press(checkout(buyer, shirt), PAY, {"floor-number": "0"})
+    assert Order.objects.get().metadata == {"floor": {"number": 0}}
