@@ -9,6 +9,7 @@ from rest_framework import serializers
 from shop.api.endpoints import ANYONE, Endpoint, operation
 from shop.api.paging import PageQuery, next_url, paginate
 from shop.core.serializers import Id, Money
+from shop.discovery import demand
 from shop.sales import browsing, descriptions, options
 from shop.sales.browsing import Filters, Listing, Sort
 from shop.sales.categories import Tree
@@ -43,6 +44,8 @@ class ProductRowSerializer(serializers.Serializer):
     in_stock = serializers.BooleanField()
     variant = Id(required=False, help_text="If there is only one.")
     matched = Id(required=False, help_text="The variant that fits best. It is the one shown.")
+    rating = serializers.DecimalField(2, 1, required=False, help_text="Out of 5, if reviewed.")
+    reviews = serializers.IntegerField(required=False)
 
 
 class ProductPageSerializer(serializers.Serializer):
@@ -103,6 +106,8 @@ def describe_listing(listing: Listing) -> dict[str, Any]:
         "in_stock": listing.in_stock,
         "variant": listing.variant,
         "matched": listing.matched,
+        "rating": listing.rating,
+        "reviews": listing.reviews or None,
     }
     return {name: value for name, value in row.items() if value is not None}
 
@@ -153,6 +158,8 @@ class Products(Endpoint):
         )
         offset = (query["page"] - 1) * query["limit"]
         page = browsing.browse(filters, query.get("sort", Sort.RELEVANCE), offset, query["limit"])
+        if not offset:
+            demand.note(self.shopper, filters, page)
         reply: dict[str, Any] = {
             "results": [describe_listing(listing) for listing in page.rows],
             "next": next_url(self) if page.has_next else None,

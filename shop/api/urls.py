@@ -17,6 +17,7 @@ AREAS = [
     "content",
     "coupons",
     "deposit",
+    "discovery",
     "favourites",
     "orders",
     "payments",

@@ -20,6 +20,7 @@ from chat.models import Conversation, Day
 from shop.backoffice.admin import list_url, may_see
 from shop.core import money
 from shop.core.errors import Invalid
+from shop.discovery import demand
 from shop.jobs import services as jobs
 from shop.orders import reports, search
 from shop.orders.models import Order
@@ -90,6 +91,8 @@ def context(request: HttpRequest, given: dict[str, Any]) -> dict[str, Any]:
         found["alerts"] = [(*alerts.wording(each), alerts.link(each)) for each in alerts.current()]
     if may_see(request, "sales.product"):
         found["low_stock"] = reports.low_stock()[:SHORT_LIST]
+    if request.user.has_perm("discovery.view_missedsearch"):
+        found["demand"] = demand.most_sought(period, 2 * SHORT_LIST)
     return found
 
 

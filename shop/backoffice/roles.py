@@ -68,6 +68,7 @@ MANAGER = {
     "chat.delete_conversation",
     "jobs.change_job",
     "core.change_shop",
+    "discovery.view_missedsearch",
     "sales.import_products",
     "sales.view_importjob",
 }

@@ -14,6 +14,7 @@ from chat.conversations import purge_expired
 from shop.carts.services import forget_old_guests
 from shop.core.admin_forms import uploads
 from shop.core.idempotency import forget_old_keys
+from shop.discovery import demand, purchases
 from shop.jobs import services as jobs
 from shop.orders import daily_totals, holds
 from shop.sales.search import vectors
@@ -24,12 +25,14 @@ logger = logging.getLogger(__name__)
 THREADS = 4
 PAUSE_SECONDS = 0.5
 TIDY_SECONDS = 3600
+TALLY_SECONDS = 5
 
 
 def sweep() -> None:
     """Run all that is due, and once an hour tidy up."""
     while jobs.sweep():
         pass
+    _tally()
     _tidy_hourly()
 
 
@@ -37,6 +40,7 @@ def stand_in() -> None:
     """Do what Celery has left undone, because it or Redis is down."""
     if done := jobs.sweep(late_by=settings.SHOP_CELERY_GRACE):
         logger.warning("The server ran %s late jobs. Are `worker` and `beat` running?", done)
+        _tally()
         _tidy_hourly()
 
 
@@ -49,7 +53,15 @@ def tidy() -> None:
     holds.forget_settled()
     daily_totals.keep()
     vectors.catch_up()
+    demand.forget_old()
     call_command("clearsessions")
+
+
+def _tally() -> None:
+    """One thread at a time, and with a rest between, however long it takes."""
+    if cache.add("tallied", True, jobs.LEASE.total_seconds()):
+        purchases.catch_up()
+        cache.touch("tallied", TALLY_SECONDS)
 
 
 def _tidy_hourly() -> None:

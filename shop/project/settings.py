@@ -105,6 +105,7 @@ INSTALLED_APPS = [
     "shop.support",
     "shop.reviews",
     "shop.content",
+    "shop.discovery",
     "shop.api",
     "shop.storefront",
     "shop.backoffice",

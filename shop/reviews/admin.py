@@ -1,6 +1,7 @@
 from typing import Any, cast
 
 from django.contrib import admin
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.template.defaultfilters import truncatechars
@@ -10,7 +11,7 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 from shop.accounts.models import User
 from shop.core.admin_base import ShopAdmin
 from shop.core.badges import badge
-from shop.reviews import questions
+from shop.reviews import questions, ratings
 from shop.reviews.models import Question, Review
 from shop.sales import inventory
 from shop.sales.models import Product
@@ -41,11 +42,14 @@ class CustomersTextAdmin(ShopAdmin):
 
     @admin.action(description=_("Hide"), permissions=["change"])
     def hide(self, request: HttpRequest, rows: QuerySet[Any]) -> None:
-        self.message_user(request, _("Hidden: %s.") % rows.update(is_hidden=True))
+        self.message_user(request, _("Hidden: %s.") % self.set_hidden(rows, True))
 
     @admin.action(description=_("Stop hiding"), permissions=["change"])
     def show(self, request: HttpRequest, rows: QuerySet[Any]) -> None:
-        self.message_user(request, _("No longer hidden: %s.") % rows.update(is_hidden=False))
+        self.message_user(request, _("No longer hidden: %s.") % self.set_hidden(rows, False))
+
+    def set_hidden(self, rows: QuerySet[Any], is_hidden: bool) -> int:
+        return rows.update(is_hidden=is_hidden)
 
     @admin.display(description=_("text"))
     def excerpt(self, row: Review | Question) -> str:
@@ -62,6 +66,13 @@ class ReviewAdmin(CustomersTextAdmin):
 
     def save_model(self, request: HttpRequest, obj: Review, form: Any, change: bool) -> None:
         obj.save(update_fields=["is_hidden"])
+
+    @transaction.atomic
+    def set_hidden(self, rows: QuerySet[Any], is_hidden: bool) -> int:
+        products = list(rows.values_list("product", flat=True))
+        count = super().set_hidden(rows, is_hidden)
+        ratings.refresh(products)
+        return count
 
     @admin.display(description=_("rating"), ordering="rating")
     def stars(self, review: Review) -> str:

@@ -8,11 +8,11 @@ from django.db.models import Count, F, QuerySet, Sum
 from django.utils.translation import gettext as _
 
 from shop.accounts.models import User
-from shop.core import money
 from shop.core.errors import NotFound, ShopError
 from shop.orders.models import Order, OrderLine
 from shop.reviews import products
 from shop.reviews.models import Review
+from shop.sales.browsing import average_rating
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,7 @@ def public(product_id: int) -> QuerySet[Review]:
 
 def rating(product_id: int) -> Rating:
     count, stars = public(product_id).aggregate(Count("pk"), Sum("rating")).values()
-    if not count:
-        return Rating(0, None)
-    return Rating(count, Decimal(money.portion(10, stars, count)).scaleb(-1))
+    return Rating(count, average_rating(stars, count))
 
 
 def find(pk: int) -> Review:

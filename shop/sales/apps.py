@@ -2,9 +2,9 @@ from importlib import import_module
 from typing import Any
 
 from django.apps import AppConfig
-from django.db import connections
-from django.db.migrations.executor import MigrationExecutor
 from django.db.models.signals import post_migrate
+
+from shop.core.migrating import is_up_to_date
 
 
 class SalesConfig(AppConfig):
@@ -16,7 +16,6 @@ class SalesConfig(AppConfig):
 
 def _fill_index(using: str, **_: Any) -> None:
     """Not in a migration, since it takes today's code, which fits only today's tables."""
-    executor = MigrationExecutor(connections[using])
-    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    if is_up_to_date(using):
         # Models cannot be imported until the apps are loaded.
         import_module("shop.sales.index").refresh_missing()

@@ -1,7 +1,9 @@
 """The catalogue as buyers see it, on pages and through the API. Drafts never show."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from enum import StrEnum
 from functools import cached_property
 from itertools import groupby
@@ -13,7 +15,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from shop.core.errors import Invalid, NotFound
-from shop.core.money import Money
+from shop.core.money import Money, portion
 from shop.sales import hints, options
 from shop.sales.models import (
     Category,
@@ -62,6 +64,13 @@ class Listing:
     #: The variant that the filters and the words single out, of several. `url` and `picture`
     #: are then its own.
     matched: int | None = None
+    #: The public reviews, and all their stars.
+    reviews: int = 0
+    stars: int = 0
+
+    @property
+    def rating(self) -> Decimal | None:
+        return average_rating(self.stars, self.reviews)
 
 
 class Outcome(StrEnum):
@@ -156,6 +165,16 @@ def detail(*, pk: int | None = None, handle: str = "") -> Detail:
     return Detail(product, variants, list(product.pictures.all()))
 
 
+def listings(ids: Sequence[int]) -> list[Listing]:
+    """Those of these products that are on sale, in the same order."""
+    return _listings(Selection(Filters(), None, timezone.now()), list(ids), Sentence())
+
+
+def average_rating(stars: int, reviews: int) -> Decimal | None:
+    """To one decimal place."""
+    return Decimal(portion(10, stars, reviews)).scaleb(-1) if reviews else None
+
+
 def _check(filters: Filters) -> None:
     if len(filters.q) > MAX_QUERY:
         raise Invalid("query_too_long", _("Search with at most 500 characters."), field="q")
@@ -177,8 +196,14 @@ def _unknown_category() -> Invalid:
 
 def _with_spoken(filters: Filters, sort: Sort, said: Sentence) -> tuple[Filters, Sort]:
     """Asking for "the cheapest lamp over $50" searches, filters and sorts."""
-    if sort == Sort.RELEVANCE and (said.cheapest or said.dearest):
-        sort = Sort.PRICE if said.cheapest else Sort.PRICE_DESC
+    spoken = {
+        Sort.PRICE: said.cheapest,
+        Sort.PRICE_DESC: said.dearest,
+        Sort.BEST_SELLING: said.best_selling,
+        Sort.RATING: said.top_rated,
+    }
+    if sort == Sort.RELEVANCE:
+        sort = next(filter(spoken.get, spoken), sort)
     lows, highs = (filters.min_price, said.min_price), (filters.max_price, said.max_price)
     return replace(
         filters,
@@ -205,10 +230,13 @@ def _listings(selection: Selection, ids: list[int], sentence: Sentence) -> list[
         Exists(selection.spans().filter(variant=OuterRef("pk"))) if is_narrowed else Value(True)
     )
     rows = (
-        Variant.objects.filter(product__in=ids, is_active=True)
+        Variant.objects.filter(
+            product__in=ids, product__status=Product.Status.ACTIVE, is_active=True
+        )
         .order_by("product_id", "position", "pk")
         .values_list(
             *(f"product__{name}" for name in ("id", "name", "handle", "brand")),
+            *("product__summary__reviews", "product__summary__stars"),
             *(f"product__summary__picture__{name}" for name in ("sized", "file", "link")),
             *("pk", passes, "options", "stock", "picture", "regular_price", "compare_at_price"),
             *("sale_price", "sale_starts", "sale_ends"),
@@ -216,8 +244,9 @@ def _listings(selection: Selection, ids: list[int], sentence: Sentence) -> list[
     )
     said = {words.term(word.text) for word in sentences.telling(sentence.words)}
     listings, shown = {}, []
-    for (pk, name, handle, brand, *picture), group in groupby(rows, key=itemgetter(slice(7))):
-        variants = [row[7:] for row in group]
+    for product, group in groupby(rows, key=itemgetter(slice(9))):
+        pk, name, handle, brand, reviews, stars, *picture = product
+        variants = [row[9:] for row in group]
         if not (passing := [variant for variant in variants if variant[1]]):
             continue
         offers = [
@@ -239,6 +268,8 @@ def _listings(selection: Selection, ids: list[int], sentence: Sentence) -> list[
             in_stock=any(in_stock for *_prices, in_stock in offers),
             variant=variants[0][0] if len(variants) == 1 else None,
             matched=matched.pk if matched else None,
+            reviews=reviews,
+            stars=stars,
         )
     pictures = gallery.urls(shown)
     for each in shown:

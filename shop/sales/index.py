@@ -29,6 +29,9 @@ from shop.sales.search.entries import Entry, category_key
 BATCH = 500
 #: Values in one statement: within the limits of both databases.
 _MAX_VALUES = 30_000
+_KEEP_TALLIES = (
+    "(product_id) DO UPDATE SET sort_name = excluded.sort_name, picture_id = excluded.picture_id"
+)
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
@@ -92,9 +95,9 @@ def _refresh(ids: list[int]) -> None:
     before = SearchEntry.objects.filter(product__in=ids).values_list("pk", "gist")
     same = {pk for pk, gist in before if gists.get(pk) == gist}
     Embedding.objects.filter(product__in=set(ids) - same).delete()
-    for model in (Summary, PriceSpan, SearchEntry, Label):
+    for model in (PriceSpan, SearchEntry, Label):
         model.objects.filter(product__in=ids).delete()
-    _insert(Summary, "product_id, sort_name, picture_id", summaries)
+    _insert(Summary, "product_id, sort_name, picture_id", summaries, _KEEP_TALLIES)
     _insert(PriceSpan, "product_id, variant_id, price, starts, ends, keys, reduced", spans)
     _insert(Label, "product_id, text", labelled)
     _insert(SearchEntry, "product_id, name_length, gist, terms", entries)
@@ -123,7 +126,12 @@ def _spans(variant: Variant, keys: str) -> Iterator[tuple[object, ...]]:
         yield variant.product_id, variant.pk, price, *span, keys, bool(variant.struck_out(price))
 
 
-def _insert(model: type[models.Model], columns: str, rows: Sequence[Sequence[Any]]) -> None:
+def _insert(
+    model: type[models.Model],
+    columns: str,
+    rows: Sequence[Sequence[Any]],
+    conflict: str = "DO NOTHING",
+) -> None:
     """`bulk_create` would build an object for each row, which takes most of an import's time."""
     width = columns.count(",") + 1
     start, mark = (
@@ -134,4 +142,4 @@ def _insert(model: type[models.Model], columns: str, rows: Sequence[Sequence[Any
         size = _MAX_VALUES // width
         for batch in (rows[at : at + size] for at in range(0, len(rows), size)):
             marks = ", ".join([f"({mark})"] * len(batch))
-            cursor.execute(f"{start} {marks} ON CONFLICT DO NOTHING", list(chain(*batch)))
+            cursor.execute(f"{start} {marks} ON CONFLICT {conflict}", list(chain(*batch)))

@@ -26,6 +26,15 @@ class Sort(models.TextChoices):
     PRICE = "price", _("Lowest price")
     PRICE_DESC = "-price", _("Highest price")
     NAME = "name", _("Name")
+    BEST_SELLING = "best_selling", _("Best sellers")
+    RATING = "rating", _("Top rated")
+
+
+_BY_SUMMARY = {
+    Sort.NAME: ("sort_name", "pk"),
+    Sort.BEST_SELLING: ("-sold", "-pk"),
+    Sort.RATING: ("-merit", "-pk"),
+}
 
 
 @dataclass(frozen=True)
@@ -155,11 +164,11 @@ class Selection:
                 "product", flat=True
             )
         own = spans.filter(product=OuterRef("pk"))
-        if sort == Sort.NAME:
-            # Given a join to the products, SQLite reads them all and ignores the index on names.
+        if sort in _BY_SUMMARY:
+            # Given a join to the products, SQLite reads them all and ignores the index.
             on_sale = Exists(own.filter(product__status=active))
             summaries = Summary.objects.filter(on_sale, *self._among("pk"))
-            return summaries.order_by("sort_name", "pk").values_list("pk", flat=True)
+            return summaries.order_by(*_BY_SUMMARY[sort]).values_list("pk", flat=True)
         products = Product.objects.filter(Exists(own), *self._among("pk"), status=active)
         return products.order_by("-pk").values_list("pk", flat=True)
 

@@ -6,6 +6,7 @@ from shop.storefront.views import account, cart, catalogue, checkout, orders, pr
 urlpatterns = [
     path("", catalogue.home, name="home"),
     path("products/", catalogue.products, name="products"),
+    path("suggestions/", catalogue.suggest, name="suggestions"),
     path("categories/<str:slug>/", catalogue.products, name="category"),
     path("products/<str:handle>/", product.product, name="product"),
     path("products/<str:handle>/review/", product.review, name="review"),

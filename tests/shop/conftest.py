@@ -1,3 +1,4 @@
+from collections import Counter
 from datetime import timedelta
 
 import pytest
@@ -6,6 +7,7 @@ from django.utils import timezone
 from rest_framework.test import APIClient
 
 from shop.accounts import tokens
+from shop.discovery import demand
 from shop.jobs import services as jobs
 from shop.operations import audit
 
@@ -13,6 +15,11 @@ from shop.operations import audit
 @pytest.fixture(autouse=True)
 def fresh_rate_limits():
     cache.clear()
+
+
+@pytest.fixture(autouse=True)
+def no_searches_noted(monkeypatch):
+    monkeypatch.setattr(demand, "_pending", Counter())
 
 
 @pytest.fixture

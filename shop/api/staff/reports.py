@@ -1,4 +1,4 @@
-"""Revenue, tax, best sellers and low stock."""
+"""Revenue, tax, best sellers, low stock, and searches that found nothing."""
 
 from typing import Any
 
@@ -9,6 +9,7 @@ from rest_framework import serializers
 from shop.api.endpoints import Endpoint, operation
 from shop.api.paging import PageQuery, paginate
 from shop.core.serializers import Id, Money
+from shop.discovery import demand
 from shop.orders import reports
 from shop.orders.reports import Period, Step
 from shop.sales.models import MAX_COUNT
@@ -25,7 +26,7 @@ class StepQuery(PeriodQuery):
     step = serializers.ChoiceField(Step.values, required=False, help_text="A row for each.")
 
 
-class BestSellersQuery(PeriodQuery):
+class TopQuery(PeriodQuery):
     limit = serializers.IntegerField(min_value=1, max_value=100, default=10)
 
 
@@ -95,6 +96,20 @@ class LowStockSerializer(serializers.Serializer):
     stock = serializers.IntegerField()
 
 
+class SoughtSerializer(serializers.Serializer):
+    words = serializers.CharField()
+    filters = serializers.CharField()
+    searches = serializers.IntegerField()
+    nothing = serializers.IntegerField(help_text="How many gave no product.")
+    near = serializers.IntegerField(help_text="How many gave only near matches.")
+
+
+class DemandSerializer(serializers.Serializer):
+    start = serializers.DateField()
+    end = serializers.DateField()
+    results = SoughtSerializer(many=True)
+
+
 class Report(Endpoint):
     tag = "reports"
 
@@ -151,7 +166,7 @@ class BestSellers(Report):
         "staff_reports_best_sellers",
         "Best sellers",
         access=SALES,
-        query=BestSellersQuery,
+        query=TopQuery,
         response=BestSellersSerializer,
         examples=["what sells best?", "our top products this month"],
     )
@@ -175,9 +190,29 @@ class LowStock(Report):
         return paginate(self, reports.low_stock(self.query["level"]))
 
 
+class Demand(Report):
+    @operation(
+        "staff_reports_demand",
+        "Sought and not found",
+        access="discovery.view_missedsearch",
+        query=TopQuery,
+        response=DemandSerializer,
+        examples=[
+            "what do people search for that we don't have?",
+            "which searches had no results last week?",
+            "what are shoppers asking for that we should start selling?",
+        ],
+    )
+    def get(self) -> dict[str, Any]:
+        """Shoppers' searches in a period that gave nothing or only near matches, most sought
+        first."""
+        return self.report(results=demand.most_sought(self.period, self.query["limit"]))
+
+
 urlpatterns = [
     path("reports/revenue/", Revenue.as_view()),
     path("reports/tax/", Tax.as_view()),
     path("reports/best-sellers/", BestSellers.as_view()),
     path("reports/low-stock/", LowStock.as_view()),
+    path("reports/demand/", Demand.as_view()),
 ]

@@ -13,10 +13,22 @@ class Summary(models.Model):
     #: Bytes, because databases disagree on the order of letters.
     sort_name = models.BinaryField()
     picture = models.ForeignKey(Picture, models.SET_NULL, null=True, related_name="+")
+    # The apps that know of orders and reviews write the rest.
+    #: Units that were paid for, less those cancelled or returned.
+    sold = models.BigIntegerField(db_default=0)
+    #: The public reviews, and all their stars.
+    reviews = models.PositiveIntegerField(db_default=0)
+    stars = models.PositiveIntegerField(db_default=0)
+    #: What "top rated" sorts by.
+    merit = models.FloatField(db_default=0)
 
     class Meta:
         default_permissions = ()
-        indexes = [models.Index(fields=["sort_name", "product"], name="summary_by_name")]
+        indexes = [
+            models.Index(fields=["sort_name", "product"], name="summary_by_name"),
+            models.Index(fields=["sold", "product"], name="summary_by_sold"),
+            models.Index(fields=["merit", "product"], name="summary_by_merit"),
+        ]
 
 
 class PriceSpan(models.Model):

@@ -34,6 +34,8 @@ class Language:
     on_sale: str = _NEVER
     cheapest: str = _NEVER
     dearest: str = _NEVER
+    best_selling: str = _NEVER
+    top_rated: str = _NEVER
     size: str = _NEVER
     #: "I need 2 shirts" says how many, and "I need 2 inch nails" which.
     quantity: str = _NEVER
@@ -90,6 +92,8 @@ ENGLISH = Language(
     on_sale="on sale|on offer|discounted",
     cheapest="cheapest|least expensive|lowest priced?",
     dearest="most expensive|dearest|highest priced?",
+    best_selling="(?:best|top)[- ]?sell(?:ers?|ing)|sells? (?:the )?best|most (?:popular|sold)",
+    top_rated="(?:best|top|highest|highly)[- ](?:rated|reviewed)|best (?:rating|review)s?",
     size="size",
     quantity=r"(?:add|buy|like|need|order|want) \d\d? (?!inch|f[eo]+t|p[aie]\w+ )(?=[a-z]{3})",
 )
@@ -112,6 +116,8 @@ SPANISH = Language(
     on_sale="en oferta|rebajad[ao]s?",
     cheapest="mas barat[ao]s?",
     dearest="mas car[ao]s?",
+    best_selling="mas (?:vendid[ao]s?|popular(?:es)?)",
+    top_rated="mejor (?:valorad|puntuad)[ao]s?",
     size="talla|numero",
 )
 

@@ -45,6 +45,8 @@ class Sentence:
     on_sale: bool = False
     cheapest: bool = False
     dearest: bool = False
+    best_selling: bool = False
+    top_rated: bool = False
 
 
 def read(text: str) -> Sentence:
@@ -69,6 +71,8 @@ def read(text: str) -> Sentence:
         bool(take(rf"(?:{phrase})\b"))
         for phrase in (language.on_sale, language.cheapest, language.dearest)
     )
+    sentence.best_selling = bool(take(rf"(?:{language.best_selling})\b"))
+    sentence.top_rated = bool(take(rf"(?:{language.top_rated})\b"))
     if size := take(
         rf"(?:{language.size}):? ?({_LETTER_SIZE}|\d+(?:\.\d)?[a-z]*)\b"
         rf"|in (?:an? )?({_LETTER_SIZE})\s*{_NO_UNIT}"

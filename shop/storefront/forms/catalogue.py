@@ -33,6 +33,8 @@ class FilterForm(Form):
         choices=[
             (Sort.RELEVANCE.value, _("Best match")),
             (Sort.NEWEST.value, _("Newest")),
+            (Sort.BEST_SELLING.value, _("Best sellers")),
+            (Sort.RATING.value, _("Top rated")),
             (Sort.PRICE.value, _("Price, low to high")),
             (Sort.PRICE_DESC.value, _("Price, high to low")),
             (Sort.NAME.value, _("Name")),

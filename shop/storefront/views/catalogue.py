@@ -4,7 +4,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
+from shop.accounts.shopper import Shopper
 from shop.core.errors import NotFound
+from shop.discovery import demand, suggestions
 from shop.sales.browsing import MAX_COUNTED, Filters, Sort, browse
 from shop.sales.models import Category
 from shop.storefront import layout
@@ -30,6 +32,9 @@ def products(request: HttpRequest, slug: str = "") -> HttpResponse:
     form, number = FilterForm(request.GET), page_number(request)
     filters = form.filters(slug)
     page = browse(filters, form.order, (number - 1) * PAGE_SIZE, PAGE_SIZE)
+    # Each touch of a filter asks again in the background, but it is still the one search.
+    if number == 1 and "X-Background" not in request.headers:
+        demand.note(Shopper.of(request), filters, page)
     context = {
         "category": category,
         "trail": tree.path(category) if category else [],
@@ -44,6 +49,19 @@ def products(request: HttpRequest, slug: str = "") -> HttpResponse:
         "page_obj": ListPage(page.rows, number, page.has_next),
     }
     return render(request, "storefront/products.html", context)
+
+
+@public
+def suggest(request: HttpRequest) -> HttpResponse:
+    """The options of the search box's list."""
+    tree = layout.current().tree
+    found = suggestions.suggest(request.GET.get("q", ""), tree)
+    context = {
+        "found": found,
+        "categories": [(each, [None, *tree.path(each)][-2]) for each in found.categories],
+        "count": len(found.phrases) + len(found.categories) + len(found.products),
+    }
+    return render(request, "storefront/suggestions.html", context)
 
 
 def _category(slug: str) -> Category:

@@ -13,6 +13,7 @@ from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
 from shop.core import money
+from shop.discovery import related
 from shop.reviews import favourites, questions
 from shop.reviews import services as reviews
 from shop.reviews.models import Review
@@ -28,6 +29,7 @@ from shop.storefront.submissions import once, posted, submit
 #: With this many left or fewer, the page says how many.
 FEW = 5
 VOICES_PER_PAGE = 8
+RELATED = 4
 
 
 @public
@@ -96,6 +98,7 @@ def _show(request: HttpRequest, detail: Detail, **faulty: Any) -> HttpResponse:
         "sold_out": not any(each.in_stock for each in detail.variants),
         "prices_differ": len({each.price for each in detail.variants}) > 1,
         "structured_data": structured.product(detail, rating),
+        "related": related.both(pk, RELATED),
         "rating": rating,
         "reviews": paginate(request, written, "reviews", VOICES_PER_PAGE),
         "questions": paginate(request, questions.visible(pk, user), "questions", VOICES_PER_PAGE),

@@ -116,6 +116,7 @@ def test_a_page_costs_the_same_queries_for_one_row_as_for_many(shop):
         visitor = Visitor(user)
         return {k: queries(visitor, v) for k, v in ({p: p for p in paths.split()} | own).items()}
 
+    factories.variant()  # Like the others, so that even the first has a similar product.
     one = costs(1)
     assert costs(12) == one
     lists = ["/", "/products/", "/products/?q=thing", "/categories/things/", "/orders/"]
