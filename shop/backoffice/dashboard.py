@@ -92,7 +92,7 @@ def context(request: HttpRequest, given: dict[str, Any]) -> dict[str, Any]:
     if may_see(request, "sales.product"):
         found["low_stock"] = reports.low_stock()[:SHORT_LIST]
     if request.user.has_perm("discovery.view_missedsearch"):
-        found["demand"] = demand.most_sought(period, 2 * SHORT_LIST)
+        found["demand"] = demand.most_sought(period, SHORT_LIST)
     return found
 
 

@@ -32,6 +32,21 @@ assert all(callable(import_string(row.task)) for row in rows)
 left = [row for row in rows if row.attempts or row.due < timezone.now()]
 print(json.dumps([f"{row.task} {row.last_error}" for row in left]))
 """
+#: Past sales and reviews count at once, and managers see the new report.
+TALLIES = """
+from collections import Counter
+from django.contrib.auth.models import Group
+from shop.orders.models import OrderLine
+from shop.reviews.models import Review
+from shop.sales.models import Summary
+sold = Counter()
+for line in OrderLine.objects.exclude(order__status__in=["unpaid", "expired"]):
+    sold[line.product_id] += line.standing
+reviews = Counter(Review.objects.filter(is_hidden=False).values_list("product", flat=True))
+rows = list(Summary.objects.values_list("pk", "sold", "reviews"))
+assert +sold and reviews and rows == [(pk, sold[pk], reviews[pk]) for pk, *_ in rows], (rows, sold)
+assert Group.objects.filter(name="Manager", permissions__codename="view_missedsearch")
+"""
 
 
 @pytest.fixture
@@ -99,6 +114,7 @@ def test_the_stored_shop_has_an_order_in_every_state():
 
 def test_a_migrated_shop_reads_the_same(shop):
     shop.do("migrate")
+    shop.do("shell", "-c", TALLIES)
     assert "add up" in shop.do("audit")
     assert_reads_the_same(shop)
 

@@ -10,12 +10,14 @@ from benchmarks.speed.browser import Browser
 from benchmarks.speed.made_up_catalogue import RARE
 from benchmarks.speed.ours import past_orders, people
 from benchmarks.speed.worker import Work
+from shop.discovery import purchases
 from shop.orders.models import Order
 from shop.sales.models import Category
 
 
 def load_orders(count: int) -> None:
     past_orders.load(count)
+    purchases.catch_up()
 
 
 def offer() -> dict[str, Work]:
@@ -33,6 +35,7 @@ def offer() -> dict[str, Work]:
         "Page: all products": (guest, "/products/"),
         "Page: a category, by price": (guest, f"/categories/{lamps}/?sort=price"),
         "Page: a selective search": (guest, f"/products/?q={RARE}"),
+        "Page: suggestions for two letters": (guest, "/suggestions/?q=la"),
         "Page: a product": (customer, "/products/item-51/"),
         "Page: the cart": (filled, "/cart/"),
         "Page: the checkout": (filled, "/checkout/"),
@@ -41,6 +44,8 @@ def offer() -> dict[str, Work]:
         "API: products": (guest, f"{api}/products/"),
         "API: products in stock, by price": (guest, f"{api}/products/?sort=price&in_stock=true"),
         "API: products by name, page 20": (guest, f"{api}/products/?sort=name&page=20"),
+        "API: best sellers": (guest, f"{api}/products/?sort=best_selling"),
+        "API: a category, by rating": (guest, f"{api}/products/?category={lamps}&sort=rating"),
         "API: a category, size and price": (
             guest,
             f"{api}/products/?category={lamps}&options=Size: M&max_price=50",
