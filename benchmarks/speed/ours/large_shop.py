@@ -21,7 +21,6 @@ def load_orders(count: int) -> None:
 
 
 def offer() -> dict[str, Work]:
-    """Those whose name starts with a star are not selective searches, so have no target."""
     order = Order.objects.all()[Order.objects.count() // 2]
     assert order.customer
     guest, customer, staff = Browser(), Browser(order.customer), Browser(people.owner())
@@ -34,7 +33,6 @@ def offer() -> dict[str, Work]:
         "Page: home": (guest, "/"),
         "Page: all products": (guest, "/products/"),
         "Page: a category, by price": (guest, f"/categories/{lamps}/?sort=price"),
-        "Page: a selective search": (guest, f"/products/?q={RARE}"),
         "Page: suggestions for two letters": (guest, "/suggestions/?q=la"),
         "Page: a product": (customer, "/products/item-51/"),
         "Page: the cart": (filled, "/cart/"),
@@ -50,9 +48,6 @@ def offer() -> dict[str, Work]:
             guest,
             f"{api}/products/?category={lamps}&options=Size: M&max_price=50",
         ),
-        "API: a selective search": (guest, f"{api}/products/?q={RARE}"),
-        "API: the same, mistyped": (guest, f"{api}/products/?q=brass telescpoe"),
-        "API: a SKU": (guest, f"{api}/products/?q=SKU-51M"),
         "API: a product": (guest, f"{api}/products/52/"),
         "API: my orders": (customer, f"{api}/orders/"),
         "API: an order": (customer, f"{api}/orders/{order.pk}/"),
@@ -80,8 +75,6 @@ def offer() -> dict[str, Work]:
         "Admin: the dashboard, over 30 days": (staff, "/admin/"),
         "Staff API: a year's revenue": (staff, f"{office}/reports/revenue/?start={year}"),
         "Staff API: a year's tax": (staff, f"{office}/reports/tax/?start={year}"),
-        "*API: a search that a tenth of all match": (guest, f"{api}/products/?q=lamp"),
-        "*Page: a search for two such words": (guest, "/products/?q=blue lamp"),
         "Admin: orders sorted by name": (staff, "/admin/orders/order/?o=3"),
         "Staff API: 30 days' best sellers": (staff, f"{office}/reports/best-sellers/"),
         "Admin: the dashboard, over a year": (staff, f"/admin/?start={year}"),

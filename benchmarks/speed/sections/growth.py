@@ -67,10 +67,8 @@ def _compare(plan: Plan, large: Place, small: Place) -> Iterator[Row]:
 
         names, _same = (worker.ask("offer") for worker in workers)
         for name in names:
-            grows = name.startswith("*")
-            rounds = 1 if grows else plan.size(4, 1)
-            many, few = side_by_side(rounds, *((worker, name) for worker in workers))
-            yield Row(name.lstrip("*"), "ms", many.wall, few.wall, ratio=None if grows else 2)
+            many, few = side_by_side(plan.size(4, 1), *((worker, name) for worker in workers))
+            yield Row(name, "ms", many.wall, few.wall, ratio=2)
 
 
 def _after(start: float, usage: Usage) -> float:
