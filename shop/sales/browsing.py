@@ -93,7 +93,8 @@ class Page:
 
     def count(self) -> int:
         """The products on all pages, up to `MAX_COUNTED`."""
-        return self._selection.count() if self._selection else 0
+        is_empty = self.outcome == Outcome.NONE
+        return self._selection.count() if self._selection and not is_empty else 0
 
     def facets(self) -> Facets:
         return self._fitting.widened().facets() if self._fitting else Facets({}, None, None)
@@ -130,7 +131,7 @@ def browse(filters: Filters, sort: Sort = Sort.RELEVANCE, offset: int = 0, limit
     selection = fitting = Selection(filters, found.fitting or given, timezone.now())
     notes = [found.corrections, found.shortfall]
     outcome = Outcome.FOUND if found.is_exact else Outcome.NEAR
-    if sentence.size and fitting.widened().exists():
+    if sentence.size and found.fitting != Matches():
         sizes = _sizes(fitting)
         if fit := [pair for pair in sizes if options.is_size(pair[1], sentence.size)]:
             selection = replace(fitting, sizes=fit)

@@ -6,7 +6,8 @@ from datetime import datetime
 from functools import cached_property
 
 from django.db import models
-from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, Max, Min, OuterRef, Q, QuerySet
+from django.db.models.lookups import In
 from django.utils.translation import gettext_lazy as _
 
 from shop.core.money import MAX_DIGITS, Money
@@ -172,16 +173,18 @@ class Selection:
         products = Product.objects.filter(Exists(own), *self._among("pk"), status=active)
         return products.order_by("-pk").values_list("pk", flat=True)
 
-    def _among(self, product: str) -> Iterator[Q]:
+    def _among(self, product: str) -> Iterator[Q | In]:
         among, matches = f"{product}__in", self.matches
         if self.filters.ids is not None:
             yield Q((among, self.filters.ids))
+        if (not matches or matches.is_common) and self._few is not None:
+            yield Q((among, self._few))
         if matches and matches.rest:
-            yield Q((among, matches.rest.subquery(besides=matches.ranked)))
+            # Adding 0 keeps SQLite from sorting them all, where a walk by price finds them sooner.
+            pk = F(product) + 0 if matches.is_common and product != "pk" else F(product)
+            yield In(pk, matches.rest.subquery(besides=matches.ranked))
         elif matches:
             yield Q((among, matches.ranked))
-        elif self._few is not None:
-            yield Q((among, self._few))
 
     @cached_property
     def _few(self) -> list[int] | None:

@@ -23,6 +23,7 @@ def anywhere(terms: Iterable[str]) -> set[str]:
     return {place + term for term in terms for place in (IN_NAME, IN_LABEL, IN_PROSE)}
 
 
+@lru_cache(maxsize=10_000)
 def category_key(slug: str) -> str:
     return words.key("category", slug)
 
@@ -39,6 +40,12 @@ def _forms(text: str, _language: str) -> list[list[str]]:
     return list(filter(None, [written, [words.term(x) for x in written if x not in filler]]))
 
 
+@lru_cache(maxsize=10_000)
+def _label_terms(label: str, _language: str) -> set[str]:
+    """Most labels are on many products."""
+    return words.terms(label, pairs=True)
+
+
 @dataclass(frozen=True)
 class Entry:
     product: Product
@@ -50,7 +57,7 @@ class Entry:
     def terms(self) -> set[str]:
         name, labels, prose = self._folded
         skus = {words.fold(variant.sku) for variant in self.variants} - {""}
-        labelled = {term for label in labels for term in words.terms(label, pairs=True)}
+        labelled = set[str]().union(*(_label_terms(label, languages.code()) for label in labels))
         return {
             *(IN_NAME + term for term in words.terms(name, pairs=True)),
             *(IN_LABEL + term for term in labelled.union(map(words.joined, skus)) if term),

@@ -30,8 +30,8 @@ def rank(
 
     ranking.correct(
         scanned,
-        [word for word, terms in Query.of(scanned, synonyms).terms.items() if not having(terms)],
-        count=lambda terms: [having([term]) for term in terms],
+        synonyms,
+        count=lambda groups: map(having, groups),
         vocabulary=lambda _word: set(words.split(words.fold(" ".join(whole.values())))),
     )
     query, model = Query.of(scanned, synonyms), vectors.model()

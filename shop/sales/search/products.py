@@ -39,6 +39,8 @@ class Matches:
     ranked: list[int] = field(default_factory=list)
     #: Where more have every word than were ranked: all of those.
     rest: Having | None = None
+    #: Whether those are too many to count.
+    is_common: bool = False
 
 
 @dataclass(frozen=True)
@@ -93,13 +95,11 @@ class _Search:
     def __init__(self, text: str, sentence: Sentence) -> None:
         self.text, self.sentence, language = text, sentence, languages.current()
         self.synonyms = Synonyms.groups()
-        self._look_up()
-        self.mended = ranking.correct(sentence.words, self.unknown, _count, _vocabulary)
-        if self.mended:
-            self._look_up()
+        self.mended = ranking.correct(sentence.words, self.synonyms, _count, _vocabulary)
         self.unwanted = [anywhere([words.term(word)]) for word in sentence.unwanted]
         denials = (form.format(word) for form in language.lacking for word in sentence.unwanted)
         self.lacking = anywhere(map(words.term, denials))
+        self._look_up()
         self.size = {words.joined(sentence.size)} - {""}
         self.colours = [word for word in self.groups if word.text in language.colours]
         # A blue shirt is no answer to "a blue laptop for my wife".
@@ -176,6 +176,8 @@ class _Search:
     def _candidates(self, rarity: dict[sentences.Word, float]) -> list[_Candidate]:
         votes: dict[int, float] = defaultdict(float)
         voters = [(ids, rarity[word]) for word, lists in self.having.items() for ids in lists]
+        if self.unwanted:
+            voters += [(ids, 1) for ids in fulltext.newest(Having([self.lacking]))]
         for ids, worth in [*voters, (self.complete, 100), (self.strong, 100), (self.by_name, 1000)]:
             for pk in ids:
                 votes[pk] += worth
@@ -203,7 +205,8 @@ class _Search:
         left_out = [] if self.complete or self.subject == self.colours else self.colours
         # It may not know that a toque is a beanie, which is the only word that the shop uses.
         others = self.query.synonyms
-        unused = [term for term, uses in zip(others, _count([*others]), strict=True) if not uses]
+        uses = _count([{term} for term in others])
+        unused = [term for term, used in zip(others, uses, strict=True) if not used]
         left_out = left_out + [word for word in self.groups if words.term(word.text) in unused]
         said = sentences.said([word for word in self.sentence.words if word not in left_out])
         return " ".join([said[:MAX_MEANING], *(others[term] for term in unused)]).strip()
@@ -233,9 +236,10 @@ class _Search:
         return [each for each in candidates if each.pk in self.by_name or answers(each)]
 
     def _matches(self, ranked: list[_Candidate], terms: list[set[str]], ids: list[int]) -> Matches:
-        is_all = self.shortlist.issuperset(ids) and len(ids) < fulltext.MANY
+        is_common = len(ids) == fulltext.MANY
+        is_all = self.shortlist.issuperset(ids) and not is_common
         rest = None if is_all else Having(terms, self.unwanted)
-        return Matches([each.pk for each in ranked], rest)
+        return Matches([each.pk for each in ranked], rest, is_common)
 
     def _shortfall(self) -> str:
         closest = _("These are the closest we have.")
@@ -253,8 +257,8 @@ def _counts(each: _Candidate, usual_length: float) -> dict[str, float]:
     return counts
 
 
-def _count(terms: list[str]) -> list[int]:
-    return list(map(len, fulltext.newest(*(Having([anywhere([term])]) for term in terms))))
+def _count(groups: list[set[str]]) -> list[int]:
+    return list(map(len, fulltext.newest(*(Having([anywhere(terms)]) for terms in groups))))
 
 
 def _vocabulary(word: str) -> Iterable[str]:

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import compress, islice, pairwise
 from math import log
+from operator import not_
 
 from shop.sales.search import languages, spelling, words
 from shop.sales.search.sentences import Word, telling
@@ -86,16 +87,21 @@ def related(embedded: str) -> float:
 
 def correct(
     scanned: Sequence[Word],
-    unknown: Iterable[Word],
-    count: Callable[[list[str]], Iterable[int]],
+    synonyms: tuple[str, ...],
+    count: Callable[[list[set[str]]], Iterable[int]],
     vocabulary: Callable[[str], Iterable[str]],
 ) -> dict[str, str]:
-    """Mend typos in place. Gives what each was taken for, or "" where that was only filler."""
-    doubtful = [word.text for word in unknown if spelling.is_doubtful(word.text)]
+    """Mend typos in place. Gives what each was taken for, or "" where that was only filler.
+
+    `count` says how many texts have any term of each set.
+    """
+    terms = Query.of(scanned, synonyms).terms
+    doubtful = {word.text: terms[word] for word in terms if spelling.is_doubtful(word.text)}
+    unknown = compress(doubtful, map(not_, count(list(doubtful.values()))))
     mended = {}
-    for typed in doubtful[: spelling.MAX_TYPOS]:
+    for typed in islice(unknown, spelling.MAX_TYPOS):
         slips = spelling.guesses(typed, vocabulary(typed))
-        uses = dict(zip(slips, count([words.term(each) for each in slips]), strict=True))
+        uses = dict(zip(slips, count([{words.term(each)} for each in slips]), strict=True))
         if used := [each for each in sorted(slips) if uses[each]]:
             meant = mended[typed] = min(used, key=lambda each: (slips[each], -uses[each]))
         elif filler := spelling.guesses(typed, languages.current().filler):

@@ -10,7 +10,7 @@ from shop.core import money
 from shop.sales.search import languages, words
 
 #: Further words are left to the meaning, so that a long request costs little more than a short one.
-MAX_WORDS = 16
+MAX_WORDS = 12
 
 _NUMBER = r"\s*[$€£¥]?\s*((?:\d{1,3}(?:[,.]\d{3}){1,2}|\d{1,8})(?:[.,]\d\d?)?)(?![\d,.]*\d)\s*"
 _CURRENCY = r"(?:[$€£¥]|(?:dollars?|dolares|bucks|euros?|pounds|usd|eur|gbp)\b)"

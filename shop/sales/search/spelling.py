@@ -14,7 +14,7 @@ from shop.sales.search.words import fold
 SHORTEST, LONGEST = 4, 20
 #: A word of this length may have two slips.
 LONG = 7
-MAX_TYPOS = 4
+MAX_TYPOS = 3
 
 
 def is_doubtful(word: str) -> bool:
