@@ -124,7 +124,7 @@ class Detail:
 def browse(filters: Filters, sort: Sort = Sort.RELEVANCE, offset: int = 0, limit: int = 20) -> Page:
     """One page of products. With no words to rank by, the newest come first."""
     _check(filters)
-    sentence = sentences.read(filters.q)
+    sentence = products.read(filters.q)
     filters, sort = _with_spoken(filters, Sort(sort), sentence)
     found = products.find(filters.q, sentence)
     given = None if filters.ids is None else Matches(list(filters.ids))

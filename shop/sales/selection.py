@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from shop.core.money import MAX_DIGITS, Money
 from shop.sales import options
-from shop.sales.models import PriceSpan, Product, Summary
+from shop.sales.models import PriceSpan, Product, SearchEntry, Summary
 from shop.sales.search import fulltext
 from shop.sales.search.entries import category_key
 from shop.sales.search.products import Matches
@@ -153,7 +153,13 @@ class Selection:
         return [pk for pk in ranked if pk in passing]
 
     def _sorted(self, sort: Sort) -> QuerySet:
-        spans, active = self.spans(), Product.Status.ACTIVE
+        active = Product.Status.ACTIVE
+        if sort in (Sort.NEWEST, Sort.RELEVANCE) and not (
+            self._keys or self.filters.narrows_variants
+        ):
+            on_offer = SearchEntry.objects.filter(*self._among("pk"), product__status=active)
+            return on_offer.order_by("-pk").values_list("pk", flat=True)
+        spans = self.spans()
         if sort in (Sort.PRICE, Sort.PRICE_DESC):
             # Each product's cheapest span stands for it, so the index on prices gives the order.
             price = OuterRef("price")

@@ -64,7 +64,7 @@ class Entry:
             *(IN_PROSE + term for term in words.terms(" ".join([prose, *skus]), pairs=False)),
             *keys("name", name),
             *keys("kind", *(category.name for category in self.categories)),
-            # A SKU that is one plain word must not hide the names that have that word.
+            # A SKU that is one plain word must not outrank the names that have that word.
             *(words.key("sku", words.split(sku)) for sku in skus if not sku.isalpha()),
         }
 

@@ -25,6 +25,8 @@ WEIGHTS = {IN_LABEL: NAME / 2, IN_PROSE: NAME / 8}
 #: The share of the best score that a result needs in the first `FEW` places, and after them. What
 #: is sorted or filtered needs the latter, so that the cheapest jacket is a jacket.
 NEAR, FIT, FEW = 0.25, 0.75, 12
+#: What it adds to the words' share to name the size, to lack the unwanted, or to be in the category.
+EXTRA = 0.2
 #: What it adds to be like the best three, which carries what the words found over to the meaning.
 FEEDBACK = 0.15
 #: Words in a description may be there by chance. At this cosine, the meaning bears them out.
@@ -72,14 +74,20 @@ class _Candidate:
         return not any(map(self.terms.isdisjoint, groups))
 
 
+def read(text: str) -> Sentence:
+    """A product's whole name sets no limits, even if it is "Gifts under $20"."""
+    sentence, plain = sentences.read(text), Sentence(sentences.scan(words.fold(text)))
+    is_cut = len(sentence.words) < len(plain.words)
+    name = Having([{words.key("name", (word.text for word in plain.words))}])
+    return plain if is_cut and any(fulltext.newest(name)) else sentence
+
+
 def find(text: str, sentence: Sentence) -> Found:
     if not sentence.words:
-        return Found() if not text.strip() or any(map(str.isalnum, text)) else _nothing(text)
+        return _nothing(text) if text.strip() and sentence == Sentence() else Found()
     search = _Search(text, sentence)
-    if search.by_sku:
-        return Found(Matches(search.by_sku), Matches(search.by_sku))
     telling = sentences.telling(sentence.words)
-    if (telling or search.strong) and (ranked := search.ranked()):
+    if (telling or search.strong or search.by_name) and (ranked := search.ranked()):
         return search.judge(ranked)
     if all(word.text in languages.current().giving for word in telling):
         return Found(shortfall=_("Here is some of what we have."))
@@ -116,7 +124,9 @@ class _Search:
         names, skus, self.kind = (keys(kind, *texts) for kind in ("name", "sku", "kind"))
         self.by_name, self.by_sku, self.of_kind, self.strong, self.complete, *lists = (
             fulltext.newest(
-                *map(Having, ([names], [skus], [self.kind], self.prominent, self.everywhere)),
+                *map(
+                    Having, ([names | skus], [skus], [self.kind], self.prominent, self.everywhere)
+                ),
                 *(Having([terms]) for terms in self.prominent + self.everywhere),
             )
         )
@@ -137,7 +147,7 @@ class _Search:
         for each in candidates:
             extras = sum(map(each.has, (self.size, self.lacking, self.kind)))
             by_words = self.query.score(rarity, _counts(each, usual_length))
-            each.score = ranking.blend(by_words + ranking.PHRASE * extras, each.cosine)
+            each.score = ranking.blend(by_words + EXTRA * extras, each.cosine)
         candidates.sort(key=lambda each: (-each.score, -each.pk))
         kept = [
             each
@@ -227,6 +237,8 @@ class _Search:
         related = SURE if any(each.has(*subject) for each in candidates) else self.related
 
         def answers(each: _Candidate) -> bool:
+            if self.by_sku:
+                return each.has(*self.prominent)
             if self.unwanted and each.has(*self.unwanted) and not each.has(self.lacking):
                 return False
             if any(map(each.has, subject)):

@@ -44,7 +44,7 @@ class Query:
         for first, second in pairwise(scanned):
             both = [word for word in (first, second) if word in terms]
             # "A corn" is not an acorn.
-            if both and (first in terms or len(first.text) > 2):
+            if both and first.text != "a":
                 phrases[pair := words.term(first.text + second.text)] = both
                 for word in both:
                     terms[word].add(pair)

@@ -27,6 +27,7 @@ COMPOUND = re.compile(rf"[^\W{UNSPACED}]+(?:[-./][^\W{UNSPACED}]+)*")
 _PLAIN = {
     **dict.fromkeys([*range(0x300, 0x370), *map(ord, "'’ʼ\u00ad")]),
     **str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "\u2010": "-"}),
+    0x2044: "/",  # as in ½
 }
 
 

@@ -71,6 +71,7 @@ def test_one_slip_is_corrected_and_the_buyer_is_told(shop, typo):
         "a red laptop for women",
         "???",
         "%",
+        "の",
     ],
 )
 def test_what_the_shop_does_not_sell_finds_nothing(shop, q):
@@ -124,10 +125,18 @@ def test_a_unit_is_found_however_it_is_written(q):
     assert (names(q)[0], page(q).note) == ("Mug 12oz", "")
 
 
-def test_a_sku_finds_its_product_alone_even_where_it_is_a_barcode():
-    product("Kettle", {"sku": "4006381333931"})
-    product("Lid for 4006381333931")
-    assert names("4006381333931") == ["Kettle"]
+@pytest.mark.parametrize("sku", ["4006381333931", "tea-pot"])
+def test_a_sku_comes_first_and_hides_no_name_that_has_it(sku):
+    product("Kettle", {"sku": sku})
+    product(f"Lid for {sku}")
+    product("Tea")
+    assert names(sku) == ["Kettle", f"Lid for {sku}"]
+
+
+def test_a_whole_name_sets_no_limits():
+    product("Toys under $20, on sale", 2500)
+    assert names("toys under $20, on sale") == ["Toys under $20, on sale"]
+    assert names("toys under $20") == []
 
 
 @pytest.fixture
