@@ -52,7 +52,7 @@ def tidy() -> None:
     purge_expired()
     holds.forget_settled()
     daily_totals.keep()
-    vectors.catch_up()
+    vectors.make_soon()  # for a model that was missing, or has been changed
     demand.forget_old()
     call_command("clearsessions")
 

@@ -32,9 +32,9 @@ from shop.sales.pictures.gallery import Gallery
 from shop.sales.search import fulltext, languages, products, sentences, words
 from shop.sales.search.products import Matches
 from shop.sales.search.sentences import Sentence
-from shop.sales.selection import Facets, Filters, Selection, Sort
+from shop.sales.selection import Filters, Selection, Sort
 
-__all__ = ["Detail", "Facets", "Filters", "Listing", "Outcome", "Page", "Sort", "browse", "detail"]
+__all__ = ["Detail", "Filters", "Listing", "Outcome", "Page", "Sort", "browse", "detail"]
 
 #: Results are counted up to this many.
 MAX_COUNTED = fulltext.MANY
@@ -96,8 +96,9 @@ class Page:
         is_empty = self.outcome == Outcome.NONE
         return self._selection.count() if self._selection and not is_empty else 0
 
-    def facets(self) -> Facets:
-        return self._fitting.widened().facets() if self._fitting else Facets({}, None, None)
+    def facets(self) -> dict[str, list[str]]:
+        """What the list can be narrowed by, whichever options are chosen now."""
+        return self._fitting.widened().facets() if self._fitting else {}
 
 
 @dataclass(frozen=True)
@@ -139,8 +140,8 @@ def browse(filters: Filters, sort: Sort = Sort.RELEVANCE, offset: int = 0, limit
             notes.append(hints.no_such_size(sentence.size, [value for _name, value in sizes]))
             outcome = Outcome.NEAR
     is_narrowed = filters.narrows_variants or filters.category or selection.sizes
-    if sort == Sort.RELEVANCE and not is_narrowed:
-        selection = replace(selection, matches=found.all or given)
+    if found.all and sort == Sort.RELEVANCE and not is_narrowed:
+        selection = replace(selection, matches=found.all)
 
     offset = min(max(offset, 0), MAX_OFFSET)
     ids = selection.ids(sort, offset, offset + limit + 1)
@@ -218,7 +219,7 @@ def _sizes(selection: Selection) -> list[tuple[str, str]]:
     """The values of the options that are called a size."""
     return [
         (name, value)
-        for name, values in selection.widened().facets().options.items()
+        for name, values in selection.widened().facets().items()
         if re.search(languages.current().size, words.fold(name))
         for value in values
     ]

@@ -37,7 +37,7 @@ def _what_exists(wide: Selection, empty: Selection) -> Iterator[str]:
     # Translators: %s is a list such as "in Size: M, for up to $20.00, in stock".
     yield _("We have none %s.") % ", ".join(_spelt_out(empty))
     if any(asked.options.values()):
-        found = wide.facets().options
+        found = wide.facets()
         wanted = set(map(fold, asked.options))
         names = sorted(found, key=lambda name: fold(name) not in wanted)
         if wanted <= set(map(fold, found)):

@@ -14,7 +14,6 @@ from shop.sales.categories import Tree
 from shop.sales.models import (
     Category,
     Embedding,
-    Label,
     Picture,
     PriceSpan,
     Product,
@@ -43,9 +42,8 @@ def refresh(product_ids: Iterable[int]) -> None:
 
 
 def refresh_missing() -> None:
-    """Index the products on sale that have no entry, as after an upgrade."""
-    on_sale = Product.objects.filter(status=Product.Status.ACTIVE, variants__is_active=True)
-    missing = on_sale.exclude(pk__in=SearchEntry.objects.values("pk"))
+    """Index the products that have no entry, as after an upgrade."""
+    missing = Product.objects.exclude(pk__in=SearchEntry.everything.values("pk"))
     refresh(missing.values_list("pk", flat=True))
 
 
@@ -74,32 +72,30 @@ def _refresh(ids: list[int]) -> None:
 
     spelt: set[str] = set()
     spans: list[tuple[object, ...]] = []
-    summaries, labelled, entries, gists = [], [], [], {}
+    summaries, entries, gists = [], [], {}
     for product in products:
         pk = product.pk
         summaries.append((pk, words.fold(product.name).encode()[:200], first_pictures.get(pk)))
-        texts = [product.name, product.brand, product.handle, *skus[pk]]
-        labelled += [(pk, label) for label in labels.of(texts)]
+        terms, length = set(labels.of([product.name, product.brand, product.handle, *skus[pk]])), 0
         # A draft's words must not leak through spelling corrections.
         if product.status == Product.Status.ACTIVE and variants[pk]:
             entry = Entry(product, variants[pk], categories[pk])
-            terms, gists[pk] = entry.terms(), entry.gist()
+            terms, gists[pk], length = terms | entry.terms(), entry.gist(), entry.name_length()
             for variant in variants[pk]:
                 keys = [options.key(name, value) for name, value in variant.options]
                 keys += [category_key(category.slug) for category in categories[pk]]
                 terms.update(keys)
                 spans += _spans(variant, "".join(keys))
-            entries.append((pk, entry.name_length(), gists[pk], " ".join(sorted(terms))))
             spelt |= entry.spellings()
+        entries.append((pk, length, gists.get(pk, ""), " ".join(sorted(terms))))
 
     before = SearchEntry.objects.filter(product__in=ids).values_list("pk", "gist")
     same = {pk for pk, gist in before if gists.get(pk) == gist}
     Embedding.objects.filter(product__in=set(ids) - same).delete()
-    for model in (PriceSpan, SearchEntry, Label):
-        model.objects.filter(product__in=ids).delete()
+    PriceSpan.objects.filter(product__in=ids).delete()
+    SearchEntry.everything.filter(product__in=ids).delete()
     _insert(Summary, "product_id, sort_name, picture_id", summaries, _KEEP_TALLIES)
     _insert(PriceSpan, "product_id, variant_id, price, starts, ends, keys, reduced", spans)
-    _insert(Label, "product_id, text", labelled)
     _insert(SearchEntry, "product_id, name_length, gist, terms", entries)
     _insert(Spelling, "initial, length, word", sorted((w[0], len(w), w) for w in spelt))
     if gists.keys() - same:

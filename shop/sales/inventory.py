@@ -1,13 +1,14 @@
 """The catalogue as staff look through it: drafts included, and by the starts of words."""
 
+from collections.abc import Collection
 from typing import TypeVar
 
-from django.db.models import Exists, ManyToManyRel, Model, OuterRef, Q, QuerySet
+from django.db.models import ManyToManyRel, Model, OuterRef, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
 from shop.core.errors import NotFound
-from shop.sales.models import Category, Label, Product, Variant
-from shop.sales.search import counts, labels
+from shop.sales.models import Category, Product, Variant
+from shop.sales.search import fulltext, labels
 
 Row = TypeVar("Row", Category, Product, Variant)
 
@@ -24,17 +25,18 @@ def search(products: QuerySet[Product], text: str) -> QuerySet[Product]:
     """Those in whose name, brand, handle or SKUs each word, or its stem, starts a word."""
     if not (asked := labels.asked(text)):
         return products.none() if text.strip() else products
-    counted = counts.labelled({span for spans in asked for span in spans})
-    rarest, *others = sorted(asked, key=lambda spans: max(map(counted.__getitem__, spans)))
-    return products.filter(
-        *(Exists(_labels(spans).filter(product=OuterRef("pk"))) for spans in others),
-        pk__in=_labels(rarest).values("product"),
+    # Given a subquery, a database may walk the whole table in order, hoping to fill a page early.
+    [ids] = fulltext.newest(having := fulltext.Having(asked))
+    return products.filter(pk__in=ids if len(ids) < fulltext.MANY else having.subquery())
+
+
+def members(category_ids: Collection[int]) -> dict[int, int]:
+    """How many products lie directly in each category, up to `fulltext.MANY`."""
+    links = Product.categories.through.objects.filter(category=OuterRef("pk"))
+    few = Subquery(
+        links.values("pk")[: fulltext.MANY], template="(SELECT count(*) FROM (%(subquery)s) AS few)"
     )
-
-
-def _labels(spans: list[labels.Span]) -> QuerySet[Label]:
-    within = (Q(text__gte=first, text__lt=past) for first, past in spans)
-    return Label.objects.filter(Q(*within, _connector=Q.OR))
+    return dict(Category.objects.filter(pk__in=category_ids).values_list("pk", few))
 
 
 def running_low(products: QuerySet[Product], level: int) -> QuerySet[Product]:

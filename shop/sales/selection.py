@@ -6,13 +6,13 @@ from datetime import datetime
 from functools import cached_property
 
 from django.db import models
-from django.db.models import Exists, F, Max, Min, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.lookups import In
 from django.utils.translation import gettext_lazy as _
 
 from shop.core.money import MAX_DIGITS, Money
 from shop.sales import options
-from shop.sales.models import PriceSpan, Product, SearchEntry, Summary
+from shop.sales.models import PriceSpan, Product, Summary
 from shop.sales.search import fulltext
 from shop.sales.search.entries import category_key
 from shop.sales.search.products import Matches
@@ -69,15 +69,6 @@ class Filters:
 
 
 @dataclass(frozen=True)
-class Facets:
-    """What a list can be narrowed by, whichever options and prices are chosen now."""
-
-    options: dict[str, list[str]]
-    min_price: Money | None
-    max_price: Money | None
-
-
-@dataclass(frozen=True)
 class Selection:
     filters: Filters
     #: None for the whole catalogue.
@@ -125,19 +116,16 @@ class Selection:
     def widened(self) -> "Selection":
         """The same words and category, with no filter on variants."""
         filters = Filters(category=self.filters.category, ids=self.filters.ids)
-        return Selection(filters, self.matches, self.now)
+        wide = Selection(filters, self.matches, self.now)
+        return self if wide == self else wide
 
-    def facets(self) -> Facets:
-        sample = replace(self, matches=self.matches and Matches(self.matches.ranked))
+    def facets(self) -> dict[str, list[str]]:
+        """The options that occur, each with its values."""
+        sample = replace(self, matches=Matches(self.matches.ranked)) if self.matches else self
         spans = self.spans().filter(product__in=sample._sorted(Sort.NEWEST)[:FACET_SAMPLE])
-        rows = spans.values_list("variant__options").annotate(Min("price"), Max("price"))
         # Sorted, so that every database shows the same spelling of "Blue" and "blue".
-        found = options.gather(sorted(pairs for pairs, _low, _high in rows))
-        return Facets(
-            {name: sorted(values, key=options.natural_order) for name, values in found.items()},
-            min((low for _pairs, low, _high in rows), default=None),
-            max((high for _pairs, _low, high in rows), default=None),
-        )
+        found = options.gather(sorted(spans.values_list("variant__options", flat=True).distinct()))
+        return {name: sorted(values, key=options.natural_order) for name, values in found.items()}
 
     def price_range(self) -> tuple[Money, Money] | None:
         """Of all the products, where `facets` looks at a sample."""
@@ -153,13 +141,7 @@ class Selection:
         return [pk for pk in ranked if pk in passing]
 
     def _sorted(self, sort: Sort) -> QuerySet:
-        active = Product.Status.ACTIVE
-        if sort in (Sort.NEWEST, Sort.RELEVANCE) and not (
-            self._keys or self.filters.narrows_variants
-        ):
-            on_offer = SearchEntry.objects.filter(*self._among("pk"), product__status=active)
-            return on_offer.order_by("-pk").values_list("pk", flat=True)
-        spans = self.spans()
+        spans, active = self.spans(), Product.Status.ACTIVE
         if sort in (Sort.PRICE, Sort.PRICE_DESC):
             # Each product's cheapest span stands for it, so the index on prices gives the order.
             price = OuterRef("price")
@@ -167,9 +149,8 @@ class Selection:
             rivals = spans.filter(cheaper, product=OuterRef("product"))
             spans = spans.filter(~Exists(rivals), *self._among("product"), product__status=active)
             sign = "-" if sort == Sort.PRICE_DESC else ""
-            return spans.order_by(f"{sign}price", f"{sign}product").values_list(
-                "product", flat=True
-            )
+            spans = spans.order_by(f"{sign}price", f"{sign}product")
+            return spans.values_list("product", flat=True)
         own = spans.filter(product=OuterRef("pk"))
         if sort in _BY_SUMMARY:
             # Given a join to the products, SQLite reads them all and ignores the index.
@@ -183,11 +164,11 @@ class Selection:
         among, matches = f"{product}__in", self.matches
         if self.filters.ids is not None:
             yield Q((among, self.filters.ids))
-        if (not matches or matches.is_common) and self._few is not None:
+        if (not matches or matches.rest) and self._few is not None:
             yield Q((among, self._few))
         if matches and matches.rest:
             # Adding 0 keeps SQLite from sorting them all, where a walk by price finds them sooner.
-            pk = F(product) + 0 if matches.is_common and product != "pk" else F(product)
+            pk = F(product) + 0 if product != "pk" else F(product)
             yield In(pk, matches.rest.subquery(besides=matches.ranked))
         elif matches:
             yield Q((among, matches.ranked))

@@ -17,9 +17,10 @@ from shop.sales.search import vectors
 LONG = (
     "Hello, I am looking for a present for my sister, who has just moved into a small flat and has "
     "hardly anything yet. She likes plain things in oak, linen or steel, and she reads a lot, so I "
-    "thought of a clasic green lamp for her desk, or perhaps a large wool rug, a comfortable chiar, "
-    "a kettel and some mugs, or a brass telescpoe for the balcony. It should last for years, be easy "
-    "to clean, arrive before Saturday and look good beside her blue sofa. What would you recommend?"
+    "thought of a clasic green lamp for her desk, or a large wool rug, a comfortable chiar, "
+    "a kettel and some mugs, or a brass telescpoe for the balcony. It must last for years, be easy "
+    "to clean, arrive before Saturday and look good beside her blue sofa. "
+    "What would you recommend for her?"
 ).ljust(500, "?")
 SEARCHES = {
     "API: words that few have": f"/api/v1/products/?q={RARE}",

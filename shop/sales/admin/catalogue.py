@@ -22,7 +22,7 @@ from shop.sales import export, forms, index, inventory, options, services
 from shop.sales.admin import pictures
 from shop.sales.models import Category, ImportJob, Picture, Product, StockMove, Variant
 from shop.sales.pictures import chores
-from shop.sales.search import counts, vectors
+from shop.sales.search import fulltext, vectors
 
 
 class CatalogueAdmin(SafeSaving):
@@ -236,7 +236,7 @@ class CategoryAdmin(CatalogueAdmin):
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         listed = super().get_changelist_instance(request)
-        counted = counts.members([category.pk for category in listed.result_list])
+        counted = inventory.members([category.pk for category in listed.result_list])
         for category in listed.result_list:
             category.size = counted[category.pk]
         return listed
@@ -246,7 +246,7 @@ class CategoryAdmin(CatalogueAdmin):
         url = reverse(
             "admin:sales_product_changelist", query={"categories__id__exact": category.pk}
         )
-        more = "+" if category.size >= counts.MANY else ""
+        more = "+" if category.size >= fulltext.MANY else ""
         return format_html('<a class="text-link" href="{}">{}{}</a>', url, category.size, more)
 
     def save_model(self, request: HttpRequest, obj: Category, form: Any, change: bool) -> None:

@@ -6,7 +6,7 @@ import shop.core.fields
 FULL_TEXT = {
     "sqlite": [
         "CREATE VIRTUAL TABLE sales_fulltext USING fts5(terms, content='', detail=none, "
-        "columnsize=0, tokenize=\"ascii tokenchars './=+~'\")",
+        "columnsize=0, tokenize=\"ascii tokenchars './=+~@'\")",
         "CREATE TRIGGER sales_fulltext_insert AFTER INSERT ON sales_searchentry BEGIN "
         "INSERT INTO sales_fulltext (rowid, terms) VALUES (new.product_id, new.terms); END",
         "CREATE TRIGGER sales_fulltext_delete AFTER DELETE ON sales_searchentry BEGIN "
@@ -43,6 +43,7 @@ class Migration(migrations.Migration):
     operations = [
         migrations.DeleteModel("Posting"),
         migrations.DeleteModel("Offer"),
+        migrations.DeleteModel("Label"),
         migrations.DeleteModel("Spelling"),
         migrations.CreateModel(
             name="SearchEntry",

@@ -11,7 +11,7 @@ from shop.sales.models.catalogue import (
     product_url,
     struck_out,
 )
-from shop.sales.models.derived import Embedding, Label, PriceSpan, SearchEntry, Spelling, Summary
+from shop.sales.models.derived import Embedding, PriceSpan, SearchEntry, Spelling, Summary
 from shop.sales.models.jobs import DiscardedFile, ImportBatch, ImportJob, PictureChore
 from shop.sales.models.synonyms import Synonyms
 from shop.sales.models.taxes import (
@@ -32,7 +32,6 @@ __all__ = [
     "Embedding",
     "ImportBatch",
     "ImportJob",
-    "Label",
     "Picture",
     "PictureChore",
     "PriceSpan",

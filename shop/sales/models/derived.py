@@ -55,8 +55,13 @@ class PriceSpan(models.Model):
         ]
 
 
+class _OnSale(models.Manager["SearchEntry"]):
+    def get_queryset(self) -> models.QuerySet["SearchEntry"]:
+        return super().get_queryset().exclude(gist="")
+
+
 class SearchEntry(models.Model):
-    """What search reads of a product that is on sale.
+    """What search reads of a product. One that is not on sale has only the terms for staff.
 
     The database indexes `terms`. On SQLite that takes triggers, which are lost when a migration
     alters this table, so such a migration must create them again.
@@ -69,6 +74,9 @@ class SearchEntry(models.Model):
     gist = models.TextField()
     #: With a space between each two.
     terms = models.TextField()
+
+    objects = _OnSale()
+    everything = models.Manager()
 
     class Meta:
         default_permissions = ()
@@ -83,19 +91,6 @@ class Embedding(models.Model):
 
     class Meta:
         default_permissions = ()
-
-
-class Label(models.Model):
-    """Text by whose start staff find a product, a draft too."""
-
-    pk = models.CompositePrimaryKey("product", "text")
-    product = models.ForeignKey(Product, models.CASCADE, related_name="+", db_index=False)
-    #: Bytes, so that the labels with one start lie together in any database.
-    text = models.BinaryField()
-
-    class Meta:
-        default_permissions = ()
-        indexes = [models.Index(fields=["text", "product"], name="label_by_text")]
 
 
 class Spelling(models.Model):

@@ -16,7 +16,10 @@ MANY = 1000
 
 @dataclass(frozen=True)
 class Having:
-    """Products with a term of each group in `every`, unless they have one of each in `unless`."""
+    """Products with a term of each group in `every`, unless they have one of each in `unless`.
+
+    A term that ends in "*" stands for all that start like it.
+    """
 
     every: Sequence[Collection[str]]
     unless: Sequence[Collection[str]] = ()
@@ -32,15 +35,15 @@ class Having:
     def _sql(self) -> tuple[str, str]:
         if connection.vendor == "sqlite":
             select = "SELECT rowid AS id FROM sales_fulltext WHERE sales_fulltext MATCH %s"
-            quoted, either, both, unless = '"{}"', " OR ", " AND ", " NOT "
+            quoted, either, both, unless, starting = '"{}"', " OR ", " AND ", " NOT ", ('*"', '"*')
         else:
             select = "SELECT product_id AS id FROM sales_searchentry WHERE lexemes @@ %s::tsquery"
-            quoted, either, both, unless = "'{}'", " | ", " & ", " & !"
+            quoted, either, both, unless, starting = "'{}'", " | ", " & ", " & !", ("*'", "':*")
         sides = (
             both.join(f"({either.join(map(quoted.format, sorted(group)))})" for group in side)
             for side in (self.every, self.unless)
         )
-        return select, unless.join(f"({side})" for side in sides if side)
+        return select, unless.join(f"({side})" for side in sides if side).replace(*starting)
 
 
 def newest(*conditions: Having) -> list[list[int]]:

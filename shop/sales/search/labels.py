@@ -17,11 +17,8 @@ MAX_WORDS = 10
 # Where a script has no spaces, a word may start at any character.
 _PIECE = re.compile(rf"[{words.UNSPACED}]|\d+|[^\W\d_{words.UNSPACED}]+")
 
-#: The labels from the first, up to but not including the second.
-Span = tuple[bytes, bytes]
 
-
-def of(texts: Iterable[str]) -> list[bytes]:
+def of(texts: Iterable[str]) -> list[str]:
     found = set()
     for chunk in words.fold(" ".join(texts)).split():
         label = ""
@@ -30,16 +27,10 @@ def of(texts: Iterable[str]) -> list[bytes]:
             found.add(label)
     # One that is the start of another would find nothing more.
     ordered = pairwise([*sorted(found), ""])
-    return [label.encode() for label, after in ordered if not after.startswith(label)]
+    return [f"@{label}" for label, after in ordered if not after.startswith(label)]
 
 
-def asked(text: str) -> list[list[Span]]:
-    """For each word, the spans in which a label matches it: "mugs" finds a mug too."""
+def asked(text: str) -> list[set[str]]:
+    """For each word, the starts of the labels that match it: "mugs" finds a mug too."""
     typed = ("".join(_PIECE.findall(chunk))[:LONGEST] for chunk in words.fold(text).split())
-    return [_spans(word) for word in dict.fromkeys(typed) if word][:MAX_WORDS]
-
-
-def _spans(word: str) -> list[Span]:
-    stem = words.term(word) or word
-    starts = [stem] if word.startswith(stem) else [word, stem]
-    return [(start.encode(), start.encode() + b"\xff") for start in starts]
+    return [{f"@{x}*", f"@{words.term(x)}*"} for x in dict.fromkeys(typed) if x][:MAX_WORDS]

@@ -25,10 +25,8 @@ WEIGHTS = {IN_LABEL: NAME / 2, IN_PROSE: NAME / 8}
 #: The share of the best score that a result needs in the first `FEW` places, and after them. What
 #: is sorted or filtered needs the latter, so that the cheapest jacket is a jacket.
 NEAR, FIT, FEW = 0.25, 0.75, 12
-#: What it adds to the words' share to name the size, to lack the unwanted, or to be in the category.
+#: What it adds to name the size, to lack what is unwanted, or to be in the category that is named.
 EXTRA = 0.2
-#: What it adds to be like the best three, which carries what the words found over to the meaning.
-FEEDBACK = 0.15
 #: Words in a description may be there by chance. At this cosine, the meaning bears them out.
 SURE = 0.5
 #: In characters: how much of a request is embedded.
@@ -39,10 +37,8 @@ MAX_MEANING = 200
 class Matches:
     #: Best first.
     ranked: list[int] = field(default_factory=list)
-    #: Where more have every word than were ranked: all of those.
+    #: Those with every word, if they are too many to list.
     rest: Having | None = None
-    #: Whether those are too many to count.
-    is_common: bool = False
 
 
 @dataclass(frozen=True)
@@ -66,7 +62,6 @@ class _Candidate:
     #: Its terms that the request bears on, each with the mark of its place.
     terms: set[str]
     name_length: int
-    vector: vectors.Vectors | None
     cosine: float | None
     score: float = 0
 
@@ -87,7 +82,7 @@ def find(text: str, sentence: Sentence) -> Found:
         return _nothing(text) if text.strip() and sentence == Sentence() else Found()
     search = _Search(text, sentence)
     telling = sentences.telling(sentence.words)
-    if (telling or search.strong or search.by_name) and (ranked := search.ranked()):
+    if (telling or search.strong or search.named) and (ranked := search.ranked()):
         return search.judge(ranked)
     if all(word.text in languages.current().giving for word in telling):
         return Found(shortfall=_("Here is some of what we have."))
@@ -101,161 +96,133 @@ def _nothing(text: str) -> Found:
 
 class _Search:
     def __init__(self, text: str, sentence: Sentence) -> None:
-        self.text, self.sentence, language = text, sentence, languages.current()
-        self.synonyms = Synonyms.groups()
-        self.mended = ranking.correct(sentence.words, self.synonyms, _count, _vocabulary)
+        language, synonyms = languages.current(), Synonyms.groups()
+        self.words, self.size = sentence.words, {words.joined(sentence.size)} - {""}
+        self.mended = ranking.correct(self.words, synonyms, _count, _vocabulary)
+        self.query = Query.of(self.words, synonyms)
+        self.groups = {word: anywhere(terms) for word, terms in self.query.terms.items()}
+        self.everywhere = list(self.groups.values())
+        self.prominent = [prominently(terms) for terms in self.query.terms.values()]
         self.unwanted = [anywhere([words.term(word)]) for word in sentence.unwanted]
         denials = (form.format(word) for form in language.lacking for word in sentence.unwanted)
         self.lacking = anywhere(map(words.term, denials))
-        self._look_up()
-        self.size = {words.joined(sentence.size)} - {""}
         self.colours = [word for word in self.groups if word.text in language.colours]
         # A blue shirt is no answer to "a blue laptop for my wife".
         vague = language.colours | language.giving
         self.subject = [word for word in self.groups if word.text not in vague] or [*self.groups]
-
-    def _look_up(self) -> None:
-        """Ask the index for the products with each word, with every word, and by that name."""
-        self.query = Query.of(self.sentence.words, self.synonyms)
-        self.groups = {word: anywhere(terms) for word, terms in self.query.terms.items()}
-        self.everywhere = list(self.groups.values())
-        self.prominent = [prominently(terms) for terms in self.query.terms.values()]
-        texts = self.text, sentences.said(self.sentence.words)
-        names, skus, self.kind = (keys(kind, *texts) for kind in ("name", "sku", "kind"))
-        self.by_name, self.by_sku, self.of_kind, self.strong, self.complete, *lists = (
-            fulltext.newest(
-                *map(
-                    Having, ([names | skus], [skus], [self.kind], self.prominent, self.everywhere)
-                ),
-                *(Having([terms]) for terms in self.prominent + self.everywhere),
-            )
+        names, self.sku, self.kind = (
+            keys(kind, text, sentences.said(self.words)) for kind in ("name", "sku", "kind")
         )
-        if self.of_kind:
-            # Where "Snowboards" is a category, those in "Snowboard Boots" are not meant.
-            self.prominent = [self.kind | terms for terms in self.query.terms.values()]
-        count = len(self.groups)
+        self.named, self.denying, self.strong, self.complete, *lists = fulltext.newest(
+            Having([names | self.sku]),
+            Having([*self.everywhere, self.lacking or names]),
+            *(Having(groups, self.unwanted) for groups in (self.prominent, self.everywhere)),
+            *(Having([terms]) for terms in self.prominent + self.everywhere),
+        )
         #: For each word, those that have it prominently, and those that have it at all.
-        self.having = {word: lists[at::count] for at, word in enumerate(self.groups)}
-        self.unknown = [word for word, lists in self.having.items() if not any(lists)]
+        self.having = {word: lists[at :: len(self.groups)] for at, word in enumerate(self.groups)}
+        self.unknown = [word.text for word, both in self.having.items() if not any(both)]
 
     def ranked(self) -> list[_Candidate]:
-        size = SearchEntry.objects.all()[: 10 * fulltext.MANY].count()
+        size = SearchEntry.everything.all()[: 10 * fulltext.MANY].count()
         # A word in every description may still be rare in names.
         rarity = {w: ranking.rarity(len(a or b), size) for w, (a, b) in self.having.items()}
-        candidates = self._answers(self._candidates(rarity))
-        usual_length = fmean([each.name_length for each in candidates] or [1]) or 1
-        for each in candidates:
+        votes: dict[int, float] = defaultdict(float)
+        for ids, worth in [
+            *((ids, rarity[word]) for word, both in self.having.items() for ids in both),
+            *((self.complete, 100), (self.strong, 100), (self.denying, 300), (self.named, 1000)),
+        ]:
+            for pk in ids:
+                votes[pk] += worth
+        self.shortlist = set(sorted(sorted(votes), key=votes.__getitem__)[-SHORTLIST:])
+        found = self._candidates()
+        usual_length = fmean([each.name_length for each in found] or [1]) or 1
+        for each in found:
             extras = sum(map(each.has, (self.size, self.lacking, self.kind)))
             by_words = self.query.score(rarity, _counts(each, usual_length))
-            each.score = ranking.blend(by_words + EXTRA * extras, each.cosine)
-        candidates.sort(key=lambda each: (-each.score, -each.pk))
-        kept = [
+            each.score = round(ranking.blend(by_words + EXTRA * extras, each.cosine), 5)
+        found.sort(key=lambda each: (each.pk not in self.named, -each.score, -each.pk))
+        return [
             each
-            for at, each in enumerate(candidates)
-            if each.score >= (NEAR if at < FEW else FIT) * candidates[0].score
+            for at, each in enumerate(found)
+            if each.score >= (NEAR if at < FEW else FIT) * found[0].score
             or each.has(*self.everywhere)
-            or each.pk in self.by_name
         ]
-        best = [each.vector * each.score for each in kept[:3] if each.vector is not None]
-        typical = sum(best) / (sum(each.score for each in kept[:3]) or 1)
-
-        def place(each: _Candidate) -> tuple[bool, float]:
-            likeness = each.score if each.vector is None else float((each.vector * typical).sum())
-            return each.pk not in self.by_name, -round(each.score + FEEDBACK * likeness, 4)
-
-        return sorted(kept, key=place)
 
     def judge(self, ranked: list[_Candidate]) -> Found:
         best, complete = ranked[0], [each for each in ranked if each.has(*self.everywhere)]
-        enough = inf if self.of_kind else FIT * max(each.score for each in complete or ranked)
-        fitting = [x for x in complete or ranked if x.score >= enough or x.has(*self.prominent)]
+        enough, fit = FIT * max(each.score for each in complete or ranked), self.prominent
+        if any(each.has(self.kind) for each in ranked):
+            # Where "Snowboards" is a category, those in "Snowboard Boots" are not meant.
+            enough, fit = inf, [self.kind | terms for terms in self.query.terms.values()]
+        fitting = [each for each in complete or ranked if each.score >= enough or each.has(*fit)]
         is_sure = best in complete and (best.cosine is None or best.cosine >= SURE)
-        is_exact = is_sure or best.has(*self.prominent) or best.pk in self.by_name
+        is_exact = is_sure or best.has(*self.prominent) or best.pk in self.named
         mended = _("Read “%(typed)s” as “%(meant)s”.")
         return Found(
-            self._matches(ranked, self.everywhere, self.complete),
-            self._matches(fitting, self.prominent, self.strong)
-            if self.strong
-            else self._matches(fitting, self.everywhere, self.complete),
+            self._matches(ranked, self.everywhere),
+            self._matches(fitting, fit if self.strong else self.everywhere),
             is_exact,
-            " ".join(mended % {"typed": a, "meant": b} for a, b in self.mended.items() if b),
+            " ".join(mended % {"typed": a, "meant": b} for a, b in self.mended.items()),
             "" if is_exact else self._shortfall(),
             best.has(self.size),
         )
 
-    def _candidates(self, rarity: dict[sentences.Word, float]) -> list[_Candidate]:
-        votes: dict[int, float] = defaultdict(float)
-        voters = [(ids, rarity[word]) for word, lists in self.having.items() for ids in lists]
-        if self.unwanted:
-            voters += [(ids, 1) for ids in fulltext.newest(Having([self.lacking]))]
-        for ids, worth in [*voters, (self.complete, 100), (self.strong, 100), (self.by_name, 1000)]:
-            for pk in ids:
-                votes[pk] += worth
-        self.shortlist = set(sorted(sorted(votes), key=votes.__getitem__)[-SHORTLIST:])
-        known, cosines, self.related, self.lookalikes = {}, {}, inf, set[str]()
+    def _candidates(self) -> list[_Candidate]:
+        """The shortlist, with those added that are near in meaning, less any that is no answer."""
+        cosines, related, lookalikes = {}, inf, set[str]()
         if model := vectors.model():
             [meaning] = model.embed([text := self._meaning()])
             self.shortlist.update(vectors.around(meaning, SHORTLIST))
-            known = vectors.of(self.shortlist)
-            cosines = {pk: float(vector @ meaning) for pk, vector in known.items()}
-            self.related, self.lookalikes = ranking.related(text), self._lookalikes()
-        wanted = anywhere(self.query.phrases).union(
-            self.size, self.lacking, self.kind, self.lookalikes, *self.everywhere, *self.unwanted
-        )
+            cosines = {pk: float(own @ meaning) for pk, own in vectors.of(self.shortlist).items()}
+            related, typed = ranking.related(text), self.subject[0].text
+            if typed in self.unknown and not self.subject[1:]:
+                # Nor may the model take a real word for a typo, and a skirt for a shirt.
+                lookalikes = set(map(words.term, spelling.guesses(typed, _vocabulary(typed), 1)))
+        wanted = anywhere(self.query.phrases).union(*self.everywhere, *self.unwanted)
+        wanted |= self.size | self.lacking | self.sku | self.kind | lookalikes
         rows = SearchEntry.objects.filter(pk__in=self.shortlist)
-        return [
-            _Candidate(
-                pk, wanted.intersection(terms.split()), length, known.get(pk), cosines.get(pk)
-            )
+        found = [
+            _Candidate(pk, wanted.intersection(terms.split()), length, cosines.get(pk))
             for pk, terms, length in rows.values_list("pk", "terms", "name_length")
         ]
-
-    def _meaning(self) -> str:
-        """The text to embed. To the model, any two blue things are much alike."""
-        left_out = [] if self.complete or self.subject == self.colours else self.colours
-        # It may not know that a toque is a beanie, which is the only word that the shop uses.
-        others = self.query.synonyms
-        uses = _count([{term} for term in others])
-        unused = [term for term, used in zip(others, uses, strict=True) if not used]
-        left_out = left_out + [word for word in self.groups if words.term(word.text) in unused]
-        said = sentences.said([word for word in self.sentence.words if word not in left_out])
-        return " ".join([said[:MAX_MEANING], *(others[term] for term in unused)]).strip()
-
-    def _lookalikes(self) -> set[str]:
-        """Nor is a real word a typo to be mended by the model, which likens shirts to skirts."""
-        if self.subject[1:] or self.subject[0] not in self.unknown:
-            return set()
-        typed = self.subject[0].text
-        slips = spelling.guesses(typed, _vocabulary(typed))
-        return {words.term(word) for word in slips if slips[word] == 1}
-
-    def _answers(self, candidates: list[_Candidate]) -> list[_Candidate]:
-        """Those that something speaks for, and nothing against."""
+        if any(each.has(self.sku) for each in found):
+            return [each for each in found if each.has(self.sku) or each.has(*self.prominent)]
         subject = [self.groups[word] for word in self.subject]
         colours = [self.groups[word] for word in self.colours if self.complete]
-        # Beside the thing itself, one that shares none of its words must be very like it.
-        related = SURE if any(each.has(*subject) for each in candidates) else self.related
+        if any(each.has(*subject) for each in found):
+            related = SURE  # Beside the thing itself, one without its words must be very like it.
 
         def answers(each: _Candidate) -> bool:
-            if self.by_sku:
-                return each.has(*self.prominent)
             if self.unwanted and each.has(*self.unwanted) and not each.has(self.lacking):
                 return False
             if any(map(each.has, subject)):
                 return each.has(*colours)
-            return (each.cosine or 0) >= related and not (colours or each.has(self.lookalikes))
+            return (each.cosine or 0) >= related and not (colours or each.has(lookalikes))
 
-        return [each for each in candidates if each.pk in self.by_name or answers(each)]
+        return [each for each in found if each.pk in self.named or answers(each)]
 
-    def _matches(self, ranked: list[_Candidate], terms: list[set[str]], ids: list[int]) -> Matches:
-        is_common = len(ids) == fulltext.MANY
-        is_all = self.shortlist.issuperset(ids) and not is_common
-        rest = None if is_all else Having(terms, self.unwanted)
-        return Matches([each.pk for each in ranked], rest, is_common)
+    def _meaning(self) -> str:
+        """The text to embed. To the model, any two blue things are much alike."""
+        colours = [] if self.complete or self.subject == self.colours else self.colours
+        # It may not know that a toque is a beanie, which is the only word that the shop uses.
+        others = self.query.synonyms
+        unused = [term for term in others if not any(_count([{term}]))]
+        kept = [w for w in self.words if w not in colours and words.term(w.text) not in unused]
+        return " ".join([sentences.said(kept)[:MAX_MEANING], *map(others.__getitem__, unused)])
+
+    def _matches(self, ranked: list[_Candidate], groups: list[set[str]]) -> Matches:
+        """Those with every word that were not ranked follow, newest first."""
+        first, having = [each.pk for each in ranked], Having(groups, self.unwanted)
+        known = self.complete if groups is self.everywhere else self.strong
+        ids = known if groups in (self.everywhere, self.prominent) else fulltext.newest(having)[0]
+        if len(ids) == fulltext.MANY:
+            return Matches(first, having)
+        return Matches(first + sorted(set(ids) - self.shortlist, reverse=True))
 
     def _shortfall(self) -> str:
         closest = _("These are the closest we have.")
-        if missing := ", ".join(f"“{word.text}”" for word in self.unknown[:4]):
+        if missing := ", ".join(f"“{word}”" for word in self.unknown[:4]):
             return f"{_('Nothing here mentions %s.') % missing} {closest}"
         return closest if self.complete else f"{_('Nothing matches every word.')} {closest}"
 

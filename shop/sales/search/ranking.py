@@ -91,27 +91,18 @@ def correct(
     count: Callable[[list[set[str]]], Iterable[int]],
     vocabulary: Callable[[str], Iterable[str]],
 ) -> dict[str, str]:
-    """Mend typos in place. Gives what each was taken for, or "" where that was only filler.
-
-    `count` says how many texts have any term of each set.
-    """
-    terms = Query.of(scanned, synonyms).terms
-    doubtful = {word.text: terms[word] for word in terms if spelling.is_doubtful(word.text)}
+    """Mend typos in place, and say which. `count` counts the texts with any term of each set."""
+    terms, mended = Query.of(scanned, synonyms).terms, {}
+    doubtful = {word: terms[word] for word in terms if spelling.is_doubtful(word.text)}
     unknown = compress(doubtful, map(not_, count(list(doubtful.values()))))
-    mended = {}
-    for typed in islice(unknown, spelling.MAX_TYPOS):
-        slips = spelling.guesses(typed, vocabulary(typed))
+    for word in islice(unknown, spelling.MAX_TYPOS):
+        slips = spelling.guesses(typed := word.text, vocabulary(word.text))
         uses = dict(zip(slips, count([{words.term(each)} for each in slips]), strict=True))
         if used := [each for each in sorted(slips) if uses[each]]:
-            meant = mended[typed] = min(used, key=lambda each: (slips[each], -uses[each]))
-        elif filler := spelling.guesses(typed, languages.current().filler):
-            meant, mended[typed] = min(filler), ""
+            word.text = mended[typed] = min(used, key=lambda each: (slips[each], -uses[each]))
         else:
-            continue
-        for word in scanned:
-            if word.text == typed:
-                word.text, word.typed = meant, word.typed.replace(typed, meant)
-                word.compound = words.term(meant)
+            word.text = min(spelling.guesses(typed, languages.current().filler), default=typed)
+        word.typed, word.compound = word.typed.replace(typed, word.text), words.term(word.text)
     return mended
 
 

@@ -24,10 +24,9 @@ def is_doubtful(word: str) -> bool:
     return f" {word} " not in _dictionary(languages.code()).get(word[:2], "")
 
 
-def guesses(word: str, vocabulary: Iterable[str]) -> dict[str, int]:
+def guesses(word: str, vocabulary: Iterable[str], most: int = 2) -> dict[str, int]:
     """The words that may be meant, each with its number of slips."""
-    known, found = sorted(vocabulary), dict[str, int]()
-    most = 2 if len(word) >= LONG else 1
+    known, found, most = sorted(vocabulary), dict[str, int](), most if len(word) >= LONG else 1
     # The shop may have the word only in the singular, or only in the plural.
     for form in (word, word.removesuffix("s"), f"{word}s"):
         near = process.extract(form, known, scorer=OSA.distance, score_cutoff=most)

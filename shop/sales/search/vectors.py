@@ -50,12 +50,6 @@ def make_soon() -> None:
         jobs.reschedule(make_some, at=timezone.now() + PAUSE)
 
 
-def catch_up() -> None:
-    """For a model that was missing, or has been changed."""
-    if settings.SHOP_SEARCH_MODEL and waiting().exists():
-        make_soon()
-
-
 def make_some() -> datetime | None:
     """The job. It embeds a batch of the products that wait, and comes back while there are any."""
     batch = dict(waiting().order_by("pk").values_list("pk", "gist")[:BATCH])

@@ -42,7 +42,7 @@ def products(request: HttpRequest, slug: str = "") -> HttpResponse:
         "form": form,
         "q": filters.q,
         "is_narrowed": filters.narrows_variants,
-        "option_groups": form.option_groups(page.facets().options),
+        "option_groups": form.option_groups(page.facets()),
         "note": page.note,
         "found": page.count() if filters.q else 0,
         "most_counted": MAX_COUNTED,

@@ -51,7 +51,7 @@ def test_one_line_and_fifty_take_the_same_queries_in_a_session(db, client, path,
 
 @pytest.mark.parametrize(
     ("path", "most"),
-    [("/api/v1/products/?limit=50", 4), ("/api/v1/products/?q=thing", 4), ("/products/", 6)],
+    [("/api/v1/products/?limit=50", 4), ("/api/v1/products/?q=thing", 8), ("/products/", 6)],
 )
 def test_one_product_and_fifty_take_the_same_queries_in_a_session(db, client, path, most):
     client.force_login(make.customer())

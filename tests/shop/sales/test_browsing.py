@@ -39,7 +39,7 @@ def test_an_inactive_variant_lends_no_price_option_or_word():
     [row] = page().rows
     assert (row.price, row.variant) == (1000, lamp.variants.first().pk)
     assert names("red") == names("OLD-1") == names(options={"Colour": ["Red"]}) == []
-    assert page().facets().options == browsing.detail(pk=lamp.pk).options == {"Colour": ["Blue"]}
+    assert page().facets() == browsing.detail(pk=lamp.pk).options == {"Colour": ["Blue"]}
 
 
 def test_a_draft_has_no_detail():
@@ -150,8 +150,7 @@ def test_facets_offer_the_other_values_of_a_chosen_option_in_natural_order():
 
     facets = page("shirt", options={"Size": ["S"]}).facets()
 
-    assert facets.options == {"Size": ["S", "M", "XL", "9", "10"], "Fit": ["Slim"]}
-    assert (facets.min_price, facets.max_price) == (1000, 4000)
+    assert facets == {"Size": ["S", "M", "XL", "9", "10"], "Fit": ["Slim"]}
 
 
 def test_a_page_past_the_end_does_not_turn_to_near_misses():

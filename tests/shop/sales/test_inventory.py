@@ -2,7 +2,7 @@ import pytest
 
 from shop.sales import inventory, services
 from shop.sales.models import Product
-from shop.sales.search import counts
+from shop.sales.search import fulltext
 from tests.shop import factories
 from tests.shop.sales.shelf import category, product
 
@@ -42,13 +42,18 @@ def test_every_word_must_match(text):
     assert found(text) == []
 
 
+def test_more_matches_than_are_listed_at_once_are_all_found(monkeypatch):
+    monkeypatch.setattr(fulltext, "MANY", 2)
+    assert [product(f"Mug {number}").name for number in range(3)] == found("mu")
+
+
 def test_search_follows_a_change():
     services.change_product(product("Mug", handle="a").pk, {"name": "Cup"})
     assert (found("mug"), found("cup"), found(" ")) == ([], ["Cup"], ["Cup"])
 
 
 def test_the_list_of_categories_stops_counting_at_many(client, monkeypatch):
-    monkeypatch.setattr(counts, "MANY", 2)
+    monkeypatch.setattr(fulltext, "MANY", 2)
     big, small = category("Big"), category("Small")
     product("Mug", categories=[big, small]), [product("Hat", categories=[big]) for _ in range(2)]
     client.force_login(factories.owner())

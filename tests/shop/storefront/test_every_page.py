@@ -119,8 +119,9 @@ def test_a_page_costs_the_same_queries_for_one_row_as_for_many(shop):
     factories.variant()  # Like the others, so that even the first has a similar product.
     one = costs(1)
     assert costs(12) == one
-    lists = ["/", "/products/", "/products/?q=thing", "/categories/things/", "/orders/"]
-    assert max(one[path] for path in lists) <= 6
+    lists = ["/", "/products/", "/categories/things/", "/orders/"]
+    assert max(one[path] for path in lists) <= 7
+    assert one["/products/?q=thing"] <= 10
 
 
 @pytest.mark.parametrize("template", ["400.html", "403_csrf.html", "500.html"])

@@ -135,7 +135,7 @@ def test_the_command_catches_up_with_direct_writes_and_waits_for_the_vectors(mon
 
 def test_products_without_an_entry_get_one():
     product("Kettle")
-    SearchEntry.objects.all().delete()
+    SearchEntry.everything.all().delete()
     assert names("kettle") == []
     index.refresh_missing()
     assert names("kettle") == ["Kettle"]
