@@ -165,7 +165,7 @@ def test_a_second_gateway_is_declined_paid_and_refunded_in_a_browser(project, de
     page.get_by_role("radio", name="Play-money card", exact=True).check()
     expect(keep_card).to_be_visible()
     page.get_by_role("group", name="Pay with").get_by_role("radio", name="Acme Pay").check()
-    expect(page.get_by_text("Paid by: Acme Pay")).to_be_visible()
+    expect(page.get_by_text("Pay with: Acme Pay")).to_be_visible()
     expect(keep_card).to_be_hidden()
     page.get_by_role("button", name="Place order").click()
     press(page, "Decline")

@@ -92,7 +92,7 @@ def test_wrap_is_chosen_at_the_checkout_taxed_invoiced_announced_and_refunded(sh
     page.get_by_label("Message for the card").press_sequentially("Happy birthday, <b>Sam</b>!")
     page.get_by_label("Bank transfer").check()
     expect(page.locator("#summary")).to_contain_text("Gift wrap$4.00")
-    expect(page.locator("#summary")).to_contain_text("Paid by: Bank transfer")
+    expect(page.locator("#summary")).to_contain_text("Pay with: Bank transfer")
     expect(page.get_by_role("alert")).to_have_count(0)
     page.get_by_role("button", name="Place order and pay").click()
 

@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import pytest
 from django.core import mail
 from django.db import connection
@@ -14,6 +16,7 @@ from shop.orders.models import Order
 from shop.payments import gateways
 from shop.payments.gateways import Outcome
 from shop.payments.models import Status
+from shop.payments.sandbox import SandboxGateway
 from shop.refunds.models import Return
 from shop.refunds.requests import request_return
 from shop.sales.models import Variant
@@ -209,3 +212,13 @@ def test_coming_back_looks_a_card_payment_up_and_outlives_an_outage(buyer, shirt
     monkeypatch.setattr(gateways.of_kind("card"), "charge", charge)
     assert "We are checking your payment" in buyer.open(order.get_absolute_url()).text
     assert "The order is confirmed" in buyer.open(order.get_absolute_url()).text
+
+
+def test_an_order_whose_gateway_is_down_says_so(buyer, shirt, monkeypatch, later):
+    with monkeypatch.context() as outage:
+        outage.setattr(SandboxGateway, "prepare", Mock(side_effect=ConnectionError))
+        order = factories.order(buyer.user, {shirt: 1}, "card")
+        assert "has not answered yet" in buyer.open(order.get_absolute_url()).text
+    later(minutes=1)
+    page = buyer.open(order.get_absolute_url())
+    assert "Finish paying" in page.text and "has not answered yet" not in page.text
