@@ -25,7 +25,10 @@ def declared(*extras):
 
 
 def imported(source):
-    for node in ast.walk(ast.parse(source.read_text())):
+    """At run time: what is imported only for the type checker need not be installed."""
+    tree = ast.parse(source.read_text())
+    tree.body = [each for each in tree.body if not ast.unparse(each).startswith("if TYPE_CHECKING")]
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name.partition(".")[0] for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and not node.level:
