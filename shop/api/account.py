@@ -25,8 +25,6 @@ class AddressSerializer(PostalSerializer):
 
 
 class Account(Endpoint):
-    tag = "account"
-
     @operation(
         "account_retrieve",
         "My account",

@@ -41,8 +41,6 @@ EDITS_CART: dict[str, Any] = SHOWS_CART | {"effect": "reversible"}
 
 
 class Cart(Endpoint):
-    tag = "cart"
-
     @operation(
         "cart_retrieve",
         "Show cart",
@@ -56,8 +54,6 @@ class Cart(Endpoint):
 
 
 class Items(Endpoint):
-    tag = "cart"
-
     @operation(
         "cart_add",
         "Add to cart",
@@ -73,8 +69,6 @@ class Items(Endpoint):
 
 
 class Item(Endpoint):
-    tag = "cart"
-
     @operation(
         "cart_set_quantity",
         "Change quantity",

@@ -59,8 +59,6 @@ class PolicySearch(Endpoint):
 
 
 class Policies(Endpoint):
-    tag = "policies"
-
     @operation(
         "policies_list",
         "Policy pages",
@@ -75,8 +73,6 @@ class Policies(Endpoint):
 
 
 class OnePolicy(Endpoint):
-    tag = "policies"
-
     @operation(
         "policies_retrieve",
         "Read a policy",

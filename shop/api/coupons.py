@@ -35,8 +35,6 @@ class BestCouponsSerializer(serializers.Serializer):
 
 
 class Coupons(Endpoint):
-    tag = "coupons"
-
     @operation(
         "coupons_list",
         "Coupons",
@@ -76,8 +74,6 @@ class Coupons(Endpoint):
 
 
 class Best(Endpoint):
-    tag = "coupons"
-
     @operation(
         "coupons_best",
         "Best coupons for the cart",

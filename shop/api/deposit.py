@@ -10,15 +10,15 @@ from rest_framework import serializers
 from shop.accounts.models import User
 from shop.api.endpoints import Endpoint, operation
 from shop.api.paging import PageQuery, paginate
-from shop.api.previews import Preview, PreviewSerializer
-from shop.core import money, preview_etag
+from shop.api.previewed import PreviewedEndpoint
+from shop.api.previews import Preview
+from shop.core import money
 from shop.core.serializers import Money
 from shop.deposits import services
 from shop.deposits.models import Entry
 from shop.payments import charges
 from shop.payments.models import Payment, Status
 from shop.payments.serializers import SAVED_METHODS, PaymentChoice, PayWithSerializer, source_of
-from shop.payments.sources import Source
 from shop.representations.payments import PaymentSerializer
 
 
@@ -54,8 +54,6 @@ def statement(view: Endpoint, user: User) -> dict[str, Any]:
 
 
 class Deposit(Endpoint):
-    tag = "deposit"
-
     @operation(
         "deposit_retrieve",
         "My deposit",
@@ -76,18 +74,9 @@ class Deposit(Endpoint):
         return statement(self, self.user)
 
 
-class TopUpTerms(Endpoint):
-    tag = "deposit"
+class TopUps(PreviewedEndpoint):
+    queryset = Payment.objects.all()
 
-    def terms(self) -> tuple[Source, Preview]:
-        source = source_of(self.user, self.data)
-        assert source
-        services.check_top_up(self.data["amount"], source)
-        names = {"amount": money.display(self.data["amount"]), "how": source.label}
-        return source, Preview([_("Add %(amount)s to the deposit, paid by: %(how)s.") % names])
-
-
-class TopUps(TopUpTerms):
     @operation(
         "deposit_top_up",
         "Top up deposit",
@@ -95,7 +84,6 @@ class TopUps(TopUpTerms):
         response=PaymentSerializer,
         status=201,
         card="payment",
-        preview="deposit_top_up_preview",
         approve="Pay",
         choices=SAVED_METHODS,
         examples=[
@@ -105,72 +93,37 @@ class TopUps(TopUpTerms):
             "I'd like to pay some in ahead of time",
         ],
     )
-    def post(self) -> Payment:
+    def post(self) -> tuple[Payment, Preview]:
         """Add money to the deposit."""
-        return Payment.objects.get(pk=self.write(self.top_up))
-
-    def top_up(self) -> Payment:
-        source, preview = self.terms()
-        preview_etag.require(self.agreed, preview.fingerprint)
-        return services.top_up(self.user, self.data["amount"], source)
-
-
-class TopUpPreview(TopUpTerms):
-    @operation(
-        "deposit_top_up_preview",
-        "Top up deposit",
-        body=TopUpSerializer,
-        response=PreviewSerializer,
-        effect="read",
-        card="preview",
-        listed=False,
-    )
-    def post(self) -> Preview:
-        """What deposit_top_up would do."""
-        _source, preview = self.terms()
-        self.offer(preview.fingerprint)
-        return preview
+        amount, source = self.data["amount"], source_of(self.user, self.data)
+        assert source
+        services.check_top_up(amount, source)
+        # A rollback would not undo what a top-up counts against the rate limits.
+        payment = Payment() if self.previewing else services.top_up(self.user, amount, source)
+        names = {"amount": money.display(amount), "how": source.label}
+        return payment, Preview([_("Add %(amount)s to the deposit, paid by: %(how)s.") % names])
 
 
-class CancelTopUp(Endpoint):
-    tag = "deposit"
+class CancelTopUp(PreviewedEndpoint):
+    queryset = Payment.objects.all()
 
     @operation(
         "deposit_cancel_top_up",
         "Cancel a top-up",
         response=PaymentSerializer,
         card="payment",
-        preview="deposit_cancel_top_up_preview",
         approve="Cancel the top-up",
         examples=["I will not pay that top-up after all"],
     )
-    def post(self, id: int) -> Payment:
+    def post(self, id: int) -> tuple[Payment, Preview]:
         """Call off one of the deposit's pending top-ups."""
-        return Payment.objects.get(pk=self.write(lambda: services.cancel_top_up(self.user, id)))
-
-
-class CancelTopUpPreview(Endpoint):
-    tag = "deposit"
-
-    @operation(
-        "deposit_cancel_top_up_preview",
-        "Cancel a top-up",
-        response=PreviewSerializer,
-        effect="read",
-        card="preview",
-        listed=False,
-    )
-    def post(self, id: int) -> Preview:
-        """What deposit_cancel_top_up would do."""
-        payment = services.unpaid_top_up(self.user, id)
+        payment = services.cancel_top_up(self.user, id)
         names = {"amount": money.display(payment.amount), "how": payment.label}
-        return Preview([_("Cancel the top-up of %(amount)s (%(how)s).") % names])
+        return payment, Preview([_("Cancel the top-up of %(amount)s (%(how)s).") % names])
 
 
 urlpatterns = [
     path("deposit/", Deposit.as_view()),
-    path("deposit/top-ups/", TopUps.as_view()),
-    path("deposit/top-ups/preview/", TopUpPreview.as_view()),
-    path("deposit/top-ups/<int:id>/cancel/", CancelTopUp.as_view()),
-    path("deposit/top-ups/<int:id>/cancel/preview/", CancelTopUpPreview.as_view()),
+    *TopUps.routes("deposit/top-ups/"),
+    *CancelTopUp.routes("deposit/top-ups/<int:id>/cancel/"),
 ]

@@ -1,8 +1,6 @@
 """What operations share: who may call one, what it takes and gives, and what the clerk is told.
 
 class CartItems(Endpoint):
-    tag = "cart"
-
     @operation("cart_add", "Add to cart", access=ANYONE, body=Add, response=Cart)
     def post(self) -> Contents:
         '''The description, for people and models alike.'''

@@ -19,8 +19,6 @@ class FavouriteSerializer(serializers.Serializer):
 
 
 class Favourites(Endpoint):
-    tag = "favourites"
-
     @operation(
         "favourites_list",
         "My favourites",
@@ -41,8 +39,6 @@ class Favourites(Endpoint):
 
 
 class Favourite(Endpoint):
-    tag = "favourites"
-
     @operation(
         "favourites_add",
         "Add to favourites",

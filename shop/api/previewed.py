@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Model, QuerySet
+from django.urls import URLPattern, path
 
 from shop.api.endpoints import Endpoint, Spec
 from shop.api.previews import Preview
@@ -12,14 +13,16 @@ from shop.core import callouts, preview_etag
 
 
 class PreviewedEndpoint(Endpoint):
-    """Its operation's method makes the change, and returns the row and a `Preview` of what it did.
-
-    Route it twice: `as_view()`, and `as_view(previewing=True)` at the same path plus `preview/`.
-    """
+    """Its operation's method makes the change, and returns the row and a `Preview` of it."""
 
     #: Where the row to answer with is read from.
     queryset: QuerySet[Any]
     previewing = False
+
+    @classmethod
+    def routes(cls, route: str) -> list[URLPattern]:
+        """The operation at this path, and its preview beneath it."""
+        return [path(route, cls.as_view()), path(f"{route}preview/", cls.as_view(previewing=True))]
 
     @property
     def spec(self) -> Spec | None:

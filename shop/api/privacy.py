@@ -87,8 +87,6 @@ def describe(user: User) -> dict[str, Any]:
 
 
 class Export(Endpoint):
-    tag = "account"
-
     @operation("account_export", "Download my data", response=ExportSerializer, effect="hidden")
     def get(self) -> dict[str, Any]:
         """All that the shop keeps about the customer."""

@@ -13,7 +13,6 @@ from shop.payments import gateways
 
 
 class Webhook(Endpoint):
-    tag = "webhooks"
     authentication_classes = ()
     throttle_classes = ()
 

@@ -37,8 +37,6 @@ class OrderQuery(PageQuery):
 
 
 class Orders(Endpoint):
-    tag = "orders"
-
     @operation(
         "orders_list",
         "My orders",
@@ -85,8 +83,6 @@ class Orders(Endpoint):
 
 
 class Quotes(Endpoint):
-    tag = "orders"
-
     @operation(
         "orders_quote",
         "Total with shipping and tax",

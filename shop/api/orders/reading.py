@@ -48,8 +48,6 @@ class MessageSerializer(serializers.Serializer):
 
 
 class OneOrder(Endpoint):
-    tag = "orders"
-
     @operation(
         "orders_retrieve",
         "Show order",
@@ -65,8 +63,6 @@ class OneOrder(Endpoint):
 
 
 class Reorder(Endpoint):
-    tag = "orders"
-
     @operation(
         "orders_reorder",
         "Order again",
@@ -87,8 +83,6 @@ class Reorder(Endpoint):
 
 
 class RestoreCart(Endpoint):
-    tag = "orders"
-
     @operation(
         "orders_restore_cart",
         "Put order back in cart",
@@ -107,8 +101,6 @@ class RestoreCart(Endpoint):
 
 
 class RestoreCartPreview(Endpoint):
-    tag = "orders"
-
     @operation(
         "orders_restore_cart_preview",
         "Put order back in cart",
@@ -127,8 +119,6 @@ class RestoreCartPreview(Endpoint):
 
 
 class OpenLink(Endpoint):
-    tag = "orders"
-
     @operation(
         "orders_open_link",
         "Open order link",
@@ -144,8 +134,6 @@ class OpenLink(Endpoint):
 
 
 class SendLink(Endpoint):
-    tag = "orders"
-
     @operation(
         "orders_send_link",
         "Email my order link",

@@ -13,8 +13,6 @@ from shop.representations.orders import ReturnSerializer
 
 
 class Returns(Endpoint):
-    tag = "returns"
-
     @operation(
         "returns_list",
         "My returns",

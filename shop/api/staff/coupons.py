@@ -8,8 +8,7 @@ from shop.api.staff.tables import TableViewSet
 from shop.core.serializers import Id
 from shop.coupons import services
 from shop.coupons.models import Coupon
-
-SCOPES = ["products", "categories", "excluded_products", "excluded_categories"]
+from shop.coupons.offers import SCOPES
 
 
 class StaffCouponRowSerializer(serializers.Serializer):

@@ -78,6 +78,5 @@ class AdjustDeposit(PreviewedEndpoint):
 
 urlpatterns = [
     path("customers/<int:id>/deposit/", Deposit.as_view()),
-    path("customers/<int:id>/deposit/adjust/", AdjustDeposit.as_view()),
-    path("customers/<int:id>/deposit/adjust/preview/", AdjustDeposit.as_view(previewing=True)),
+    *AdjustDeposit.routes("customers/<int:id>/deposit/adjust/"),
 ]

@@ -165,8 +165,6 @@ def _names(payment: Payment, amount: money.Money) -> dict[str, str]:
 urlpatterns = [
     path("transfers/", Transfers.as_view()),
     path("refunds/", Refunds.as_view()),
-    path("transfers/<int:id>/paid/", MarkPaid.as_view()),
-    path("transfers/<int:id>/paid/preview/", MarkPaid.as_view(previewing=True)),
-    path("refunds/<int:id>/sent/", MarkSent.as_view()),
-    path("refunds/<int:id>/sent/preview/", MarkSent.as_view(previewing=True)),
+    *MarkPaid.routes("transfers/<int:id>/paid/"),
+    *MarkSent.routes("refunds/<int:id>/sent/"),
 ]
