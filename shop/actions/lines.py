@@ -15,7 +15,7 @@ from shop.carts.services import MAX_LINES, MAX_QUANTITY
 from shop.core import money
 from shop.core.serializers import Id
 from shop.orders.amendments import Swap
-from shop.orders.changes import Change
+from shop.orders.changes import Change, summed
 from shop.orders.models import OrderLine
 from shop.sales.models import Product, Variant
 
@@ -136,7 +136,7 @@ def as_items(units: Mapping[int, int], **more: Any) -> list[dict[str, Any]]:
 
 
 def quantities(items: Iterable[Data]) -> Counter[int]:
-    return sum((Counter({item["line"]: item["quantity"]}) for item in items), Counter())
+    return summed((item["line"], item["quantity"]) for item in items)
 
 
 def replaceable(units: Mapping[OrderLine, int], *, by_the_same: bool = False) -> list[Item]:

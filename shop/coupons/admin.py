@@ -10,8 +10,7 @@ from shop.core.admin_base import ShopAdmin
 from shop.core.badges import badge
 from shop.coupons import services
 from shop.coupons.models import Coupon
-
-SCOPES = ["products", "categories", "excluded_products", "excluded_categories"]
+from shop.coupons.offers import SCOPES
 
 
 @admin.register(Coupon)

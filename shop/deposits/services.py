@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Subquery
 from django.utils.translation import gettext as _
 
 from shop.accounts import emails, staff
@@ -45,15 +44,13 @@ def require(available: Money, amount: Money) -> None:
 @transaction.atomic
 def post(user_id: int, amount: Money, kind: Entry.Kind, note: str, **cause: Any) -> Entry:
     """Add an entry to the ledger. Nothing else changes a balance."""
-    deposit, step = Deposit.objects.filter(user=user_id), {"balance": F("balance") + amount}
-    if not deposit.filter(balance__gte=-amount).update(**step):
-        require(lock(user_id).balance, -amount)
-        deposit.update(**step)
-    entry = Entry(deposit_id=user_id, kind=kind, amount=amount, note=note, **cause)
-    entry.balance = Subquery(deposit.values("balance"))
-    entry.save()
-    del entry.balance  # read from the row by whoever asks for it
-    return entry
+    deposit = lock(user_id)
+    require(deposit.balance, -amount)
+    deposit.balance += amount
+    deposit.save()
+    return deposit.entries.create(
+        kind=kind, amount=amount, balance=deposit.balance, note=note, **cause
+    )
 
 
 @transaction.atomic
@@ -81,12 +78,14 @@ def top_up(user: User, amount: Money, source: Source) -> Payment:
     TOP_UPS.spend(str(user.pk))
     lock(user.pk)
     description = _("Deposit %s") % user.pk
-    claim = charges.Claim(TOP_UP, user.pk, user.pk, user.email, description, "/account/deposit/")
-    payment = charges.start(claim, source, amount)
+    request = charges.PaymentRequest(
+        TOP_UP, user.pk, user.pk, user.email, description, "/account/deposit/"
+    )
+    payment = charges.start(request, source, amount)
     how = transfer.instructions(payment)
     if how and (user.email in emails.verified(user) or mail.allows(user.email, "top-up")):
         more = _("We add it to your deposit when it arrives. To cancel the top-up: %s")
-        page = mail.absolute(claim.return_path)
+        page = mail.absolute(request.return_path)
         mail.send(
             user.email, _("How to pay your top-up"), f"{how}\n\n{more % page}", templates=["top_up"]
         )
@@ -97,16 +96,11 @@ def top_up(user: User, amount: Money, source: Source) -> Payment:
 def cancel_top_up(user: User, pk: int) -> Payment:
     """Stop waiting for a top-up. Money that comes all the same still reaches the deposit."""
     lock(user.pk)
-    payment = unpaid_top_up(user, pk)
-    charges.abandon(Payment.objects.filter(pk=payment.pk))
-    return payment
-
-
-def unpaid_top_up(user: User, pk: int) -> Payment:
     if (payment := charges.of(TOP_UP, user.pk).filter(pk=pk).first()) is None:
         raise NotFound(_("You have no such top-up."))
     if payment.status == Status.SUCCEEDED:
         raise ShopError("already_paid", _("That top-up is already in your deposit."))
+    charges.abandon(Payment.objects.filter(pk=payment.pk))
     return payment
 
 

@@ -207,7 +207,8 @@ def _reprice(
         return
     for code in filter(was.savings.get, bill.refusals):
         change.note(_("%s no longer applies: the order is below its minimum spend.") % code)
-    cancelled, change.lines = _cancelled(change.lines), _replace_lines(order, lines)
+    cancelled = _cancelled(change.lines)
+    change.replace_lines(lines)
     if order.status != Order.Status.UNPAID:
         # What was refunded stays refunded: cancelled units at their new price, and the delivery.
         refunded = 0 if documents.delivery_left(order) else was.shipping_total
@@ -238,10 +239,3 @@ def _terms(order: Order, lines: Sequence[OrderLine]) -> object:
     costs = [[getattr(line, each.name) for each in fields(Charge)] for line in lines]
     delivery = order.shipping, order.shipping_tax_rate, order.shipping_tax, order.shipping_total
     return [line.item for line in lines], costs, delivery
-
-
-def _replace_lines(order: Order, lines: list[OrderLine]) -> list[OrderLine]:
-    order.lines.exclude(pk__in=[line.pk for line in lines if line.pk]).delete()
-    for line in lines:
-        line.save()
-    return lines

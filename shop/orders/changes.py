@@ -8,12 +8,12 @@ customer's deposit, variants, coupons, the numbering of documents, the shop's ow
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import transaction
 from django.db.models import Model
@@ -32,6 +32,8 @@ from shop.jobs import mail
 from shop.orders import access, holds, signals
 from shop.orders.models import Event, Order, OrderLine
 from shop.orders.signals import OrderSignal
+
+Key = TypeVar("Key")
 
 CHANGES_A_DAY = 50
 #: For an order that is a guest's, or unpaid.
@@ -99,6 +101,10 @@ class Change:
         return [line for line in self.lines if not line.fee]
 
     @property
+    def to_ship(self) -> Units:
+        return {line: line.to_ship for line in self.lines if line.to_ship}
+
+    @property
     def standing_fees(self) -> Units:
         return {line: line.standing for line in self.lines if line.fee and line.standing}
 
@@ -146,6 +152,12 @@ class Change:
             raise TooOften(
                 "throttled", _("That is a lot of changes for one day. Ask our staff to help.")
             )
+
+    def replace_lines(self, lines: list[OrderLine]) -> None:
+        self.order.lines.exclude(pk__in=[line.pk for line in lines if line.pk]).delete()
+        for line in lines:
+            line.save()
+        self.lines = lines
 
     def save_counts(self) -> None:
         OrderLine.objects.bulk_update(self.lines, OrderLine.COUNTS)
@@ -215,13 +227,17 @@ def set_metadata(order_id: int, key: str, value: Any) -> None:
         order.save(update_fields=["metadata"])
 
 
+def summed(quantities: Iterable[tuple[Key, int]]) -> Counter[Key]:
+    """Quantities added up by what they are of, such as a line or a variant."""
+    sums: Counter[Key] = Counter()
+    for key, quantity in quantities:
+        sums[key] += quantity
+    return sums
+
+
 def by_variant(units: Mapping[OrderLine, int]) -> Counter[int]:
     """By the variant's id, and so without the fees."""
-    counts: Counter[int] = Counter()
-    for line, quantity in units.items():
-        if line.variant_id:
-            counts[line.variant_id] += quantity
-    return counts
+    return summed((line.variant_id, count) for line, count in units.items() if line.variant_id)
 
 
 def listing(units: Mapping[OrderLine, int]) -> str:

@@ -42,8 +42,7 @@ def prepare(change: Change) -> None:
 def ship(change: Change, tracking: Tracking, quantities: Mapping[int, int] | None = None) -> Parcel:
     """Send a parcel with these units, by line id, or else with all that is left to send."""
     require_paid(change.order)
-    waiting = {line: line.to_ship for line in change.lines if line.to_ship}
-    units = change.units(quantities) if quantities else waiting
+    units = change.units(quantities) if quantities else change.to_ship
     if not units:
         raise ShopError("nothing_to_ship", _("Nothing is left to ship on this order."))
     for line, quantity in units.items():
@@ -60,7 +59,7 @@ def ship(change: Change, tracking: Tracking, quantities: Mapping[int, int] | Non
         ParcelLine(parcel=parcel, line=line, quantity=quantity) for line, quantity in units.items()
     )
     parcel.timeline.create(status=parcel.status)
-    rest = {line: line.to_ship for line in change.lines if line.to_ship}
+    rest = change.to_ship
     subject = _("Part of it is on its way") if rest else _("On its way")
     change.note(_("Shipped %s.") % listing(units), subject)
     if str(tracking):
@@ -130,7 +129,7 @@ def update_status(change: Change) -> None:
     order = change.order
     if not (parcels := _parcels(order)):
         return
-    if any(line.to_ship for line in change.lines):
+    if change.to_ship:
         order.status = Order.Status.PARTLY_SHIPPED
     elif any(each.delivered for each in parcels) and not any(each.is_awaited for each in parcels):
         order.status = Order.Status.DELIVERED

@@ -45,10 +45,10 @@ def collect(change: Change, source: Source, amount: Money, *, replaces: bool = F
     order = change.order
     is_present = change.actor.role == Event.Role.CUSTOMER
     page = order.get_absolute_url()
-    claim = charges.Claim(
+    request = charges.PaymentRequest(
         PURPOSE, order.pk, order.customer_id, order.email, str(order), page, not is_present
     )
-    payment = charges.start(claim, source, amount, replaces=replaces)
+    payment = charges.start(request, source, amount, replaces=replaces)
     if payment.status == Status.SUCCEEDED:
         note_paid(change, payment)
         return payment
@@ -62,7 +62,7 @@ def collect(change: Change, source: Source, amount: Money, *, replaces: bool = F
         wanted = min(payment.expires, limit) if is_present else payment.expires
         order.expires = max(wanted, order.expires or wanted)
     if order.status == Order.Status.UNPAID and BANK.made(payment) and _is_first(payment):
-        _announce(change, _("New order %(number)s: %(total)s, to be paid by bank transfer"))
+        _tell_staff(change, _("New order %(number)s: %(total)s, to be paid by bank transfer"))
     return payment
 
 
@@ -316,10 +316,10 @@ def _confirm(change: Change) -> None:
     change.announce(signals.order_paid)
     # Staff who mark a transfer as paid heard of its order when it was placed.
     if not change.actor.is_staff:
-        _announce(change, _("New order %(number)s: %(total)s"))
+        _tell_staff(change, _("New order %(number)s: %(total)s"))
 
 
-def _announce(change: Change, subject: str) -> None:
+def _tell_staff(change: Change, subject: str) -> None:
     order = change.order
     staff.notify(
         subject % {"number": order.pk, "total": money.display(order.total)},

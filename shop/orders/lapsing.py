@@ -120,20 +120,12 @@ def _restore(change: Change, rows: list[dict[str, object]]) -> None:
     # A street that was corrected since costs nothing, and stays corrected.
     for name in (*TERMS, *(Order.FIELDS if _has_moved(order) else ())):
         setattr(order, name, getattr(paid, name))
-    order.lines.exclude(pk__in=[line.pk for line in lines]).delete()
-    for line in lines:
-        line.save()
-    change.lines = lines
+    change.replace_lines(lines)
     documents.reissue(order, lines)
     change.subject = _("Change undone")
     change.note(_("The change is undone, and there is nothing more to pay."))
-    change.note(
-        _("We will send %(items)s to: %(address)s.")
-        % {
-            "items": listing({line: line.to_ship for line in lines if line.to_ship}),
-            "address": ", ".join(order.postal_lines()),
-        }
-    )
+    names = {"items": listing(change.to_ship), "address": ", ".join(order.postal_lines())}
+    change.note(_("We will send %(items)s to: %(address)s.") % names)
 
 
 def _dump(instances: list[Any], **options: Any) -> list[dict[str, object]]:

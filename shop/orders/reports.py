@@ -65,10 +65,7 @@ class Period:
         return next((step for limit, step in steps if days < limit), Step.YEAR)
 
     def holds(self, field: str) -> Q:
-        since, until = (
-            daily_totals.midnight(self.start),
-            daily_totals.midnight(self.end + timedelta(days=1)),
-        )
+        since, until = map(daily_totals.midnight, (self.start, self.end + daily_totals.DAY))
         return Q(**{f"{field}__gte": since, f"{field}__lt": until})
 
     def steps(self, step: Step) -> list[date]:

@@ -28,7 +28,7 @@ OUTAGE = timedelta(minutes=15)
 
 
 @dataclass(frozen=True)
-class Claim:
+class PaymentRequest:
     """What a payment is for, and who owes it."""
 
     purpose: str
@@ -40,7 +40,9 @@ class Claim:
     off_session: bool = False
 
 
-def start(claim: Claim, source: Source, amount: Money, *, replaces: bool = False) -> Payment:
+def start(
+    request: PaymentRequest, source: Source, amount: Money, *, replaces: bool = False
+) -> Payment:
     """Begin a payment, holding the subject's lock.
 
     One from the deposit has succeeded on return. Any other is pending, and the purpose's handler
@@ -49,7 +51,7 @@ def start(claim: Claim, source: Source, amount: Money, *, replaces: bool = False
     gateway = source.gateway
     gateway.check(amount)
     payment = Payment.objects.create(
-        **asdict(claim),
+        **asdict(request),
         gateway=gateway.name,
         method=source.method,
         label=source.label,

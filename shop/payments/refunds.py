@@ -132,8 +132,8 @@ def record_outside(
     if payment.refunds.filter(reference=reference).exists():
         return
     held = sum(left for _payment, left in holdings(Payment.objects.filter(pk=payment.pk)))
-    aside = 0 if dispute else min(amount, held)
-    rest = aside + _stand_in(payment, reference, amount - aside, dispute)
+    from_held = 0 if dispute else min(amount, held)
+    rest = from_held + _stand_in(payment, reference, amount - from_held, dispute)
     twice = max(rest - held, 0)
     if taken := rest - twice:
         refund = _route(payment, taken, None)

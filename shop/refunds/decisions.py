@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from shop.core.errors import Invalid, NotFound, ShopError
 from shop.orders import closing
-from shop.orders.changes import Change, Units, by_variant, listing
+from shop.orders.changes import Change, Units, by_variant, listing, summed
 from shop.orders.models import OrderLine
 from shop.refunds import notices, settlement
 from shop.refunds.models import Return, ReturnItem
@@ -30,7 +30,7 @@ def approve(change: Change, return_id: int, answer: str = "") -> None:
     request, items = _open(change, return_id)
     require_undecided(request)
     request.status = Return.Status.APPROVED
-    _announce(change, request, request.get_status_display(), answer)
+    _tell_customer(change, request, request.get_status_display(), answer)
     notices.ask_to_send(change, awaited(items))
 
 
@@ -49,9 +49,8 @@ def cancel(change: Change, return_id: int, answer: str = "") -> None:
     """The customer keeps what has not come back after all."""
     request, items = _open(change, return_id)
     # A withdrawal refunds delivery because everything goes back, these items too.
-    standing = (*Return.OPEN, Return.Status.RECEIVED)
-    withdrawals = change.order.returns.filter(kind=Return.Kind.WITHDRAWAL, status__in=standing)
-    if not change.actor.is_staff and withdrawals.exclude(pk=return_id).exists():
+    others = change.order.returns.filter(status__in=Return.STANDING).exclude(pk=return_id)
+    if not change.actor.is_staff and others.filter(kind=Return.Kind.WITHDRAWAL).exists():
         raise ShopError("already_withdrawn", _("You have already withdrawn from this order."))
     if items and not awaited(items):
         raise ShopError("already_arrived", _("All of it is already back with us."))
@@ -85,7 +84,7 @@ def receive(
     closing.restock(change, shelved)
     change.save_counts()
     request.status, rest = Return.Status.ARRIVED, awaited(items)
-    _announce(change, request, _("Partly received") if rest else _("Received"), answer)
+    _tell_customer(change, request, _("Partly received") if rest else _("Received"), answer)
     if came:
         change.note(_("We have back: %s.") % listing(came))
     if rest:
@@ -102,7 +101,7 @@ def settle(change: Change, return_id: int, answer: str = "") -> None:
     """Pay out for what a colleague has received."""
     request, items = _open(change, return_id)
     require_arrived(request)
-    _announce(change, request, _("Accepted"), answer)
+    _tell_customer(change, request, _("Accepted"), answer)
     if units := settlement.arrived(items):
         change.note(_("We have checked: %s.") % listing(units))
     settlement.settle(change, request, items)
@@ -112,9 +111,7 @@ def drop_replacements(change: Change) -> None:
     """Make returns of the open exchanges, and free the stock that they hold."""
     exchanges = change.order.returns.filter(kind=Return.Kind.EXCHANGE, status__in=Return.OPEN)
     items = ReturnItem.objects.filter(request__in=exchanges)
-    held: Counter[int] = Counter()
-    for variant, quantity, settled in items.values_list("replacement", "quantity", "settled"):
-        held[variant] += quantity - settled
+    held = summed((x.replacement_id, x.quantity - x.settled) for x in items if x.replacement_id)
     # All at once, since what has not shipped is shelved next and variants lock in one order.
     stock.lock([*held, *by_variant(dict.fromkeys(change.lines, 1))])
     stock.put_back(+held, change.order.pk)
@@ -156,13 +153,10 @@ def _open(change: Change, return_id: int) -> tuple[Return, list[ReturnItem]]:
 
 def awaited(items: Iterable[ReturnItem]) -> Units:
     """The units that have yet to come."""
-    units: Counter[OrderLine] = Counter()
-    for item in items:
-        units[item.line] += item.awaited
-    return +units
+    return +summed((item.line, item.awaited) for item in items)
 
 
-def _announce(change: Change, request: Return, news: str, answer: str) -> None:
+def _tell_customer(change: Change, request: Return, news: str, answer: str) -> None:
     request.answer = answer or request.answer
     request.save()
     headline = f"{request}: {news}"
@@ -184,12 +178,10 @@ def _book_in(items: list[ReturnItem], came: Units, shelved: Units) -> None:
 
 def _take_out_of_stock(change: Change, items: list[ReturnItem]) -> None:
     """Units that are refused after they were put on the shelf are the customer's again."""
-    units: Counter[OrderLine] = Counter()
-    for item in items:
-        units[item.line] += item.restocked
-        item.restocked = 0
-    if not (units := +units):
+    if not (units := +summed((item.line, item.restocked) for item in items)):
         return
+    for item in items:
+        item.restocked = 0
     # All at once, since the replacements are freed next and variants lock in one order.
     stock.lock(pk for item in items for pk in (item.line.variant_id, item.replacement_id) if pk)
     try:
@@ -206,20 +198,18 @@ def _drop_awaited(
 ) -> None:
     """Stop waiting for units. `status` is what the request becomes if none of it has come."""
     dropped = awaited(items)
-    held: Counter[int] = Counter()
+    held = summed((item.replacement_id, item.awaited) for item in items if item.replacement_id)
     for item in items:
         item.line.returning -= item.awaited
-        if item.replacement_id:
-            held[item.replacement_id] += item.awaited
     change.save_counts()
     stock.put_back(held, change.order.pk)
     if not any(item.received for item in items):
         request.status = status
-        _announce(change, request, str(status.label), answer)
+        _tell_customer(change, request, str(status.label), answer)
     else:
         is_rejection = status == Return.Status.REJECTED
         news = _("The rest is rejected") if is_rejection else _("The rest is cancelled")
-        _announce(change, request, news, answer)
+        _tell_customer(change, request, news, answer)
         change.note(_("This is no longer part of it: %s.") % listing(dropped))
         items = _cut_to_what_came(change, request, items)
     ReturnItem.objects.bulk_update(items, ["quantity", "received", "restocked"])

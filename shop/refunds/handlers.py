@@ -30,7 +30,7 @@ def update_quotes(change: Change, **_kwargs: Any) -> None:
 
 def _outcome(change: Change) -> str:
     order, lines = change.order, change.lines
-    if order.is_closed or any(line.to_ship for line in lines):
+    if order.is_closed or change.to_ship:
         return ""
     has_goods = any(line.kept for line in lines)
     if has_goods and (order.owed or not order.credited):

@@ -29,6 +29,7 @@ class Return(models.Model):
         CANCELLED = "cancelled", _("Cancelled")
 
     OPEN = (Status.REQUESTED, Status.APPROVED, Status.ARRIVED)
+    STANDING = (*OPEN, Status.RECEIVED)
 
     order = models.ForeignKey(Order, models.PROTECT, related_name="returns")
     kind = models.CharField(max_length=10, choices=Kind)

@@ -14,7 +14,7 @@ from shop.core.money import Money
 from shop.deposits import services as deposits
 from shop.orders import amendments, closing, funds
 from shop.orders.amendments import Swap
-from shop.orders.changes import Change, Units, listing
+from shop.orders.changes import Change, Units, listing, summed
 from shop.orders.models import Order, OrderLine
 from shop.payments import refunds
 from shop.payments.gateways import Kind
@@ -22,7 +22,6 @@ from shop.payments.sources import Source
 from shop.refunds import cancellations, notices, quotes, settlement
 from shop.refunds.models import Return, ReturnItem
 from shop.sales import stock
-from shop.sales.models import Variant
 
 
 def returnable(order: Order, lines: Sequence[OrderLine]) -> dict[int, int]:
@@ -47,8 +46,7 @@ def returnable(order: Order, lines: Sequence[OrderLine]) -> dict[int, int]:
                 in_time[pk] += quantity
     if closed.keys() & in_time.keys():
         # What was asked for after a parcel's window had closed came out of the later parcels.
-        standing = (*Return.OPEN, Return.Status.RECEIVED)
-        asked = ReturnItem.objects.filter(line__in=closed, request__status__in=standing)
+        asked = ReturnItem.objects.filter(line__in=closed, request__status__in=Return.STANDING)
         for pk, quantity, made in asked.values_list("line", "quantity", "request__created"):
             in_time[pk] -= quantity if made >= closed[pk] else 0
     return {
@@ -73,17 +71,12 @@ def request_exchange(
 ) -> Return:
     """Ask for other variants of the same products, or for the same again."""
     change.limit_repeats()
-    quantities: Counter[int] = Counter()
-    for each in swaps:
-        quantities[each.line] += each.quantity
-    _check(change, quantities)
+    _check(change, summed((each.line, each.quantity) for each in swaps))
     variants = amendments.lock_variants(change, swaps)
     items = []
-    taken: Counter[Variant] = Counter()
     for each in swaps:
         line = change.line(each.line)
         item = amendments.replacement(line, each, variants)
-        taken[variants[each.variant]] -= each.quantity
         items.append(
             ReturnItem(
                 line=line,
@@ -97,7 +90,7 @@ def request_exchange(
             % {"old": items[-1], "new": item.options or _("the same again")},
             _("Exchange requested"),
         )
-    stock.move(taken, change.order.pk)
+    stock.move(summed((variants[each.variant], -each.quantity) for each in swaps), change.order.pk)
     request = Return(kind=Return.Kind.EXCHANGE, reason=reason)
     return _file(change, request, items, source)
 
@@ -110,8 +103,7 @@ def require_withdrawable(order: Order) -> None:
     if arrived and timezone.now() >= _end(arrived, order.shop.withdrawal_days):
         raise ShopError("window_closed", _("The withdrawal period is over. Ask for a return."))
     for each in order.returns.all():
-        standing = each.is_open or each.status == Return.Status.RECEIVED
-        if each.kind == Return.Kind.WITHDRAWAL and standing:
+        if each.kind == Return.Kind.WITHDRAWAL and each.status in Return.STANDING:
             raise ShopError("already_withdrawn", _("You have already withdrawn from this order."))
         if each.kind == Return.Kind.EXCHANGE and each.is_open:
             raise ShopError("exchange_open", _("Cancel the open exchange first, then withdraw."))
@@ -129,7 +121,7 @@ def withdraw(change: Change, reason: str = "", refund_to: Source | None = None) 
         closing.close(change, Order.Status.CANCELLED, refund_to)
         notices.tell_staff(change, _("Order %s was withdrawn: do not ship it") % order.pk)
         return None
-    if unshipped := {line.pk: line.to_ship for line in change.lines if line.to_ship}:
+    if unshipped := {line.pk: count for line, count in change.to_ship.items()}:
         none_shipped = dict.fromkeys(unshipped, 0)
         credit = cancellations.Credit(unshipped, reason=_("Withdrawn"), shipped=none_shipped)
         cancellations.refund(change, credit, refund_to)
@@ -151,13 +143,11 @@ def withdraw(change: Change, reason: str = "", refund_to: Source | None = None) 
 
 def _still_to_send(change: Change) -> Units:
     """All that the customer still has, whether or not an earlier request covers it."""
-    units = Counter({line: line.kept for line in change.lines})
     earlier = ReturnItem.objects.filter(
         request__order=change.order, request__status__in=Return.OPEN
     )
-    for item in earlier:
-        units[change.line(item.line_id)] += item.awaited
-    return +units
+    awaited = summed((change.line(item.line_id), item.awaited) for item in earlier)
+    return Counter({line: line.kept for line in change.lines}) + awaited
 
 
 def _settle_at_once(change: Change, request: Return, source: Source | None) -> Return:

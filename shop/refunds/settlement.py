@@ -9,7 +9,7 @@ from shop.core import money
 from shop.core.errors import ShopError
 from shop.core.money import Money
 from shop.orders import deliveries, documents, funds
-from shop.orders.changes import Change, Units
+from shop.orders.changes import Change, Units, summed
 from shop.orders.models import OrderLine
 from shop.payments import charges, sources
 from shop.payments.sources import Source
@@ -51,10 +51,7 @@ def settle(change: Change, request: Return, items: list[ReturnItem]) -> None:
 
 def arrived(items: list[ReturnItem]) -> Units:
     """The units that are back and not yet settled."""
-    units: Counter[OrderLine] = Counter()
-    for item in items:
-        units[item.line] += item.unsettled
-    return +units
+    return +summed((item.line, item.unsettled) for item in items)
 
 
 def _exchanges(items: list[ReturnItem]) -> list[Exchange]:

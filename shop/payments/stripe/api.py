@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import timedelta
 from functools import cache
 
@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from stripe._v1_services import V1Services
 
 from shop.accounts import staff
-from shop.core.rates import RateLimit, TooOften
+from shop.core.rates import RateLimit
 from shop.payments.gateways import Outcome
 from shop.payments.models import Payment, Status
 
@@ -48,8 +48,7 @@ def refused(payment: Payment, error: stripe.StripeError) -> Outcome:
     else:
         failure = _("Card payments are not working just now. Pay another way, or try later.")
         logger.error("Stripe refused payment %s: %s", payment.pk, error)
-        with suppress(TooOften):
-            NOTICES.spend("")
+        if NOTICES.allows(""):
             staff.notify(_("Stripe refused a payment"), f"{payment.description}: {error}")
     return Outcome(Status.FAILED, failure=failure, too_small=error.code == "amount_too_small")
 
@@ -60,8 +59,7 @@ def reporting_denial(consequence: str) -> Iterator[None]:
     try:
         yield
     except DENIALS as error:
-        with suppress(TooOften):
-            KEY_NOTICES.spend(consequence)
+        if KEY_NOTICES.allows(consequence):
             staff.notify(_("Stripe refuses the shop's key"), f"{consequence}\n\n{error}")
         raise
 
