@@ -29,7 +29,7 @@ from shop.sales.models import (
 )
 from shop.sales.pictures import gallery
 from shop.sales.pictures.gallery import Gallery
-from shop.sales.search import fulltext, languages, products, sentences, words
+from shop.sales.search import fulltext, products, sentences, words
 from shop.sales.search.products import Matches
 from shop.sales.search.sentences import Sentence
 from shop.sales.selection import Filters, Selection, Sort
@@ -126,27 +126,26 @@ def browse(filters: Filters, sort: Sort = Sort.RELEVANCE, offset: int = 0, limit
     """One page of products. With no words to rank by, the newest come first."""
     _check(filters)
     sentence = products.read(filters.q)
-    filters, sort = _with_spoken(filters, Sort(sort), sentence)
-    found = products.find(filters.q, sentence)
-    given = None if filters.ids is None else Matches(list(filters.ids))
-    selection = fitting = Selection(filters, found.fitting or given, timezone.now())
+    filters, found = _with_spoken(filters, sentence), products.find(filters.q, sentence)
+    sort = Sort(sentence.order if sentence.order and sort == Sort.RELEVANCE else sort)
+    given, now = None if filters.ids is None else Matches(list(filters.ids)), timezone.now()
+    selection = fitting = Selection(filters, found.fitting or given, now)
     notes = [found.corrections, found.shortfall]
     outcome = Outcome.FOUND if found.is_exact else Outcome.NEAR
     if sentence.size and found.fitting != Matches():
-        sizes = _sizes(fitting)
-        if fit := [pair for pair in sizes if options.is_size(pair[1], sentence.size)]:
-            selection = replace(fitting, sizes=fit)
+        if Selection(Filters(size=sentence.size), fitting.matches, now).exists():
+            selection = replace(fitting, filters=replace(filters, size=sentence.size))
         elif not found.names_size:
-            notes.append(hints.no_such_size(sentence.size, [value for _name, value in sizes]))
+            notes.append(hints.no_such_size(sentence.size, fitting.widened().facets()))
             outcome = Outcome.NEAR
-    is_narrowed = filters.narrows_variants or filters.category or selection.sizes
+    is_narrowed = selection.filters.narrows_variants or filters.category
     if found.all and sort == Sort.RELEVANCE and not is_narrowed:
         selection = replace(selection, matches=found.all)
 
     offset = min(max(offset, 0), MAX_OFFSET)
     ids = selection.ids(sort, offset, offset + limit + 1)
-    if not ids and filters.category:
-        _require_category(filters.category)
+    if filters.category and not (ids or Category.objects.filter(slug=filters.category).exists()):
+        raise _unknown_category()
     # Past the last page, neither the words nor the filters are to blame.
     if not (ids or offset):
         blame, outcome = hints.blame_filters(selection), Outcome.NONE
@@ -186,51 +185,29 @@ def _check(filters: Filters) -> None:
         raise _unknown_category()
 
 
-def _require_category(slug: str) -> None:
-    if not Category.objects.filter(slug=slug).exists():
-        raise _unknown_category()
-
-
 def _unknown_category() -> Invalid:
     message = _("No category has that slug. Leave it out, or take one from the list of categories.")
     return Invalid("unknown_category", message, field="category")
 
 
-def _with_spoken(filters: Filters, sort: Sort, said: Sentence) -> tuple[Filters, Sort]:
-    """Asking for "the cheapest lamp over $50" searches, filters and sorts."""
-    spoken = {
-        Sort.PRICE: said.cheapest,
-        Sort.PRICE_DESC: said.dearest,
-        Sort.BEST_SELLING: said.best_selling,
-        Sort.RATING: said.top_rated,
-    }
-    if sort == Sort.RELEVANCE:
-        sort = next(filter(spoken.get, spoken), sort)
+def _with_spoken(filters: Filters, said: Sentence) -> Filters:
+    """Asking for "a lamp under $50" searches and filters. The tighter of two limits holds."""
     lows, highs = (filters.min_price, said.min_price), (filters.max_price, said.max_price)
     return replace(
         filters,
         on_sale=filters.on_sale or said.on_sale,
         min_price=max((each for each in lows if each is not None), default=None),
         max_price=min((each for each in highs if each is not None), default=None),
-    ), sort
-
-
-def _sizes(selection: Selection) -> list[tuple[str, str]]:
-    """The values of the options that are called a size."""
-    return [
-        (name, value)
-        for name, values in selection.widened().facets().items()
-        if re.search(languages.current().size, words.fold(name))
-        for value in values
-    ]
+    )
 
 
 def _listings(selection: Selection, ids: list[int], sentence: Sentence) -> list[Listing]:
     """Prices and stock are read from the variants themselves, so they are never stale."""
-    is_narrowed = selection.filters.narrows_variants or selection.sizes
-    passes = (
-        Exists(selection.spans().filter(variant=OuterRef("pk"))) if is_narrowed else Value(True)
-    )
+    is_narrowed, own = selection.filters.narrows_variants, Q(variant=OuterRef("pk"))
+    passes = Exists(selection.spans().filter(own)) if is_narrowed else Value(True)
+    said = {words.term(word.text) for word in sentences.telling(sentence.words)}
+    # Decoding JSON for every variant would be a tenth of a plain list's time.
+    pairs = "options" if said or is_narrowed else Value("")
     rows = (
         Variant.objects.filter(
             product__in=ids, product__status=Product.Status.ACTIVE, is_active=True
@@ -240,11 +217,10 @@ def _listings(selection: Selection, ids: list[int], sentence: Sentence) -> list[
             *(f"product__{name}" for name in ("id", "name", "handle", "brand")),
             *("product__summary__reviews", "product__summary__stars"),
             *(f"product__summary__picture__{name}" for name in ("sized", "file", "link")),
-            *("pk", passes, "options", "stock", "picture", "regular_price", "compare_at_price"),
+            *("pk", passes, pairs, "stock", "picture", "regular_price", "compare_at_price"),
             *("sale_price", "sale_starts", "sale_ends"),
         )
     )
-    said = {words.term(word.text) for word in sentences.telling(sentence.words)}
     listings, shown = {}, []
     for product, group in groupby(rows, key=itemgetter(slice(9))):
         pk, name, handle, brand, reviews, stars, *picture = product

@@ -19,23 +19,23 @@ MAX_LENGTH = 40
 def blame_filters(empty: Selection) -> str:
     """Say what lies behind the filters of a request that found nothing. Empty if nothing does."""
     asked = empty.filters
-    if (asked.narrows_variants or empty.sizes) and (wide := empty.widened()).exists():
-        return " ".join(_what_exists(wide, empty))
+    if asked.narrows_variants and (wide := empty.widened()).exists():
+        return " ".join(_what_exists(wide, asked))
     anywhere = Selection(Filters(ids=asked.ids), empty.matches, empty.now)
     if asked.category and empty.matches and anywhere.exists():
         return _("This category has none, but others do. Search without a category.")
     return ""
 
 
-def no_such_size(size: str, sizes: Sequence[str]) -> str:
+def no_such_size(size: str, offered: dict[str, list[str]]) -> str:
+    sizes = [each for name in filter(options.names_size, offered) for each in offered[name]]
     none = _("We have none in size %s.") % size.upper()
     return f"{none} {_('They come in %s.') % _some(sizes)}" if sizes else none
 
 
-def _what_exists(wide: Selection, empty: Selection) -> Iterator[str]:
-    asked = empty.filters
-    # Translators: %s is a list such as "in Size: M, for up to $20.00, in stock".
-    yield _("We have none %s.") % ", ".join(_spelt_out(empty))
+def _what_exists(wide: Selection, asked: Filters) -> Iterator[str]:
+    # Translators: %s is a list such as "in size M, for $20.00 or less, in stock".
+    yield _("We have none %s.") % ", ".join(_spelt_out(asked))
     if any(asked.options.values()):
         found = wide.facets()
         wanted = set(map(fold, asked.options))
@@ -51,12 +51,12 @@ def _what_exists(wide: Selection, empty: Selection) -> Iterator[str]:
         yield one_price if low == high else spread
 
 
-def _spelt_out(empty: Selection) -> Iterator[str]:
-    asked = empty.filters
+def _spelt_out(asked: Filters) -> Iterator[str]:
     chosen = [(name, values) for name, values in asked.options.items() if values]
-    chosen += [(name, [value]) for name, value in empty.sizes[:1]]
     for name, values in chosen[:MAX_OPTIONS]:
         yield _("in %s") % f"{truncatechars(name, MAX_LENGTH)}: {_some(values)}"
+    if asked.size:
+        yield _("in size %s") % asked.size.upper()
     low, high = asked.prices or (0, 0)
     if asked.min_price is not None:
         yield _("for %s or more") % money.display(low)

@@ -82,7 +82,7 @@ def _refresh(ids: list[int]) -> None:
             entry = Entry(product, variants[pk], categories[pk])
             terms, gists[pk], length = terms | entry.terms(), entry.gist(), entry.name_length()
             for variant in variants[pk]:
-                keys = [options.key(name, value) for name, value in variant.options]
+                keys = list(options.keys(variant.options))
                 keys += [category_key(category.slug) for category in categories[pk]]
                 terms.update(keys)
                 spans += _spans(variant, "".join(keys))

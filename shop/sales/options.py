@@ -7,6 +7,7 @@ from hashlib import blake2b
 from django.utils.translation import gettext as _
 
 from shop.core.errors import Invalid
+from shop.sales.search import languages
 from shop.sales.search.words import fold, split
 
 MAX_OPTIONS = 10
@@ -121,13 +122,24 @@ def natural_order(value: str) -> tuple[int, float, str]:
     return (1, float(number[0]), folded) if number else (2, 0, folded)
 
 
-def is_size(value: str, size: str) -> bool:
-    """Whether "Medium" is the size "m", or "US 9.5" the size "9.5". `size` is folded."""
-    parts = split(fold(value))
-    value, size = ("".join(each) for each in (parts, split(size)))
+def names_size(name: str) -> bool:
+    return bool(re.search(languages.current().size, fold(name)))
+
+
+def size_key(size: str) -> str:
+    """The same for "Medium" and "m", whatever the option is called."""
+    short = "".join(split(fold(size)))
     for word, letter in _LETTERS.items():
-        value, size = value.replace(word, letter), size.replace(word, letter)
-    return value == size or (size[0].isdigit() and size in parts)
+        short = short.replace(word, letter)
+    return key("", short)
+
+
+def keys(pairs: Pairs) -> Iterator[str]:
+    """All that a variant is filtered by. "US 9.5" is the size 9.5 too."""
+    for name, value in pairs:
+        yield key(name, value)
+        if names_size(name):
+            yield from map(size_key, sorted({value, *re.findall(r"\d+(?:\.\d+)?", value)}))
 
 
 def _split(text: str) -> list[Sequence[str]]:

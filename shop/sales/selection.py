@@ -49,6 +49,8 @@ class Filters:
     max_price: Money | None = None
     #: Each option must have one of its values.
     options: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    #: In any option that is called a size.
+    size: str = ""
     in_stock: bool = False
     #: At a sale price, now.
     on_sale: bool = False
@@ -65,7 +67,7 @@ class Filters:
 
     @property
     def narrows_variants(self) -> bool:
-        return bool(self.prices or any(self.options.values()) or self.in_stock or self.on_sale)
+        return any([self.prices, *self.options.values(), self.size, self.in_stock, self.on_sale])
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,6 @@ class Selection:
     #: None for the whole catalogue.
     matches: Matches | None
     now: datetime
-    #: The options, by name and value, that are the size which the words asked for.
-    sizes: Sequence[tuple[str, str]] = ()
 
     def ids(self, sort: Sort, start: int, stop: int) -> list[int]:
         """The products at these places in the list."""
@@ -100,13 +100,10 @@ class Selection:
         """The present prices of the variants that pass."""
         asked = self.filters
         spans = PriceSpan.objects.filter(
-            Q(starts=None) | Q(starts__lte=self.now),
-            Q(ends=None) | Q(ends__gt=self.now),
-            *(
-                Q(*[("keys__contains", key) for key in keys], _connector=Q.OR)
-                for keys in self._keys
-            ),
+            Q(starts=None) | Q(starts__lte=self.now), Q(ends=None) | Q(ends__gt=self.now)
         )
+        for keys in self._keys:
+            spans = spans.filter(Q(*[("keys__contains", key) for key in keys], _connector=Q.OR))
         if asked.prices:
             spans = spans.filter(price__range=asked.prices)
         if asked.in_stock:
@@ -189,12 +186,7 @@ class Selection:
     def _keys(self) -> list[list[str]]:
         """A variant must have one key of each."""
         asked = self.filters
-        groups = [
-            [category_key(asked.category)] if asked.category else [],
-            [options.key(name, value) for name, value in self.sizes],
-            *(
-                [options.key(name, each) for each in values]
-                for name, values in asked.options.items()
-            ),
-        ]
+        groups = [[options.key(name, x) for x in values] for name, values in asked.options.items()]
+        groups.append([category_key(asked.category)] if asked.category else [])
+        groups.append([options.size_key(asked.size)] if asked.size else [])
         return list(filter(None, groups))

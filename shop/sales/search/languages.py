@@ -32,10 +32,8 @@ class Language:
     at_least: str = _NEVER
     between: tuple[str, str] = (_NEVER, _NEVER)
     on_sale: str = _NEVER
-    cheapest: str = _NEVER
-    dearest: str = _NEVER
-    best_selling: str = _NEVER
-    top_rated: str = _NEVER
+    #: By the value of the sort that each asks for.
+    orders: dict[str, str] = field(default_factory=dict)
     size: str = _NEVER
     #: "I need 2 shirts" says how many, and "I need 2 inch nails" which.
     quantity: str = _NEVER
@@ -90,10 +88,13 @@ ENGLISH = Language(
     at_least="over|above|more than|at least",
     between=("between", "and"),
     on_sale="on sale|on offer|discounted",
-    cheapest="cheapest|least expensive|lowest priced?",
-    dearest="most expensive|dearest|highest priced?",
-    best_selling="(?:best|top)[- ]?sell(?:ers?|ing)|sells? (?:the )?best|most (?:popular|sold)",
-    top_rated="(?:best|top|highest|highly)[- ](?:rated|reviewed)|best (?:rating|review)s?",
+    orders={
+        "price": "cheapest|least expensive|lowest priced?",
+        "-price": "most expensive|dearest|highest priced?",
+        "best_selling": "(?:best|top)[- ]?sell(?:ers?|ing)|sells? (?:the )?best"
+        "|most (?:popular|sold)",
+        "rating": "(?:best|top|highest|highly)[- ](?:rated|reviewed)|best (?:rating|review)s?",
+    },
     size="size",
     quantity=r"(?:add|buy|like|need|order|want) \d\d? (?!inch|f[eo]+t|p[aie]\w+ )(?=[a-z]{3})",
 )
@@ -114,10 +115,12 @@ SPANISH = Language(
     at_least="(?:por )?mas de",
     between=("entre", "y"),
     on_sale="en oferta|rebajad[ao]s?",
-    cheapest="mas barat[ao]s?",
-    dearest="mas car[ao]s?",
-    best_selling="mas (?:vendid[ao]s?|popular(?:es)?)",
-    top_rated="mejor (?:valorad|puntuad)[ao]s?",
+    orders={
+        "price": "mas barat[ao]s?",
+        "-price": "mas car[ao]s?",
+        "best_selling": "mas (?:vendid[ao]s?|popular(?:es)?)",
+        "rating": "mejor (?:valorad|puntuad)[ao]s?",
+    },
     size="talla|numero",
 )
 

@@ -115,7 +115,7 @@ class _Search:
         )
         self.named, self.denying, self.strong, self.complete, *lists = fulltext.newest(
             Having([names | self.sku]),
-            Having([*self.everywhere, self.lacking or names]),
+            Having([*self.everywhere, self.lacking or names]),  # a group may not be empty
             *(Having(groups, self.unwanted) for groups in (self.prominent, self.everywhere)),
             *(Having([terms]) for terms in self.prominent + self.everywhere),
         )

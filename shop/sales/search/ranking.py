@@ -53,7 +53,8 @@ class Query:
             for term in sorted(own & table.keys()):
                 own.update(table[term])
                 synonyms[term] = " ".join(table[term].values())
-        return cls(terms, phrases, synonyms, min(len(scanned) / len(asked), 3))
+        is_need = any(word.text in languages.current().needing for word in scanned)
+        return cls(terms, phrases, synonyms, 4 if is_need else min(len(scanned) / len(asked), 4))
 
     def score(self, rarity: Mapping[Word, float], text: Mapping[str, float]) -> float:
         """BM25, scaled to be 1 for a name with every word. `text` has each term's weighted count.

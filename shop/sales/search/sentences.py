@@ -43,10 +43,8 @@ class Sentence:
     min_price: money.Money | None = None
     max_price: money.Money | None = None
     on_sale: bool = False
-    cheapest: bool = False
-    dearest: bool = False
-    best_selling: bool = False
-    top_rated: bool = False
+    #: The value of a `Sort`.
+    order: str = ""
 
 
 def read(text: str) -> Sentence:
@@ -67,12 +65,9 @@ def read(text: str) -> Sentence:
         sentence.max_price = _amount(most[1])
     if least := take(f"(?:{language.at_least}){_AMOUNT}"):
         sentence.min_price = _amount(least[1])
-    sentence.on_sale, sentence.cheapest, sentence.dearest = (
-        bool(take(rf"(?:{phrase})\b"))
-        for phrase in (language.on_sale, language.cheapest, language.dearest)
-    )
-    sentence.best_selling = bool(take(rf"(?:{language.best_selling})\b"))
-    sentence.top_rated = bool(take(rf"(?:{language.top_rated})\b"))
+    sentence.on_sale = bool(take(rf"(?:{language.on_sale})\b"))
+    orders = [order for order, phrase in language.orders.items() if take(rf"(?:{phrase})\b")]
+    sentence.order = next(iter(orders), "")
     if size := take(
         rf"(?:{language.size}):? ?({_LETTER_SIZE}|\d+(?:\.\d)?[a-z]*)\b"
         rf"|in (?:an? )?({_LETTER_SIZE})\s*{_NO_UNIT}"
@@ -87,14 +82,10 @@ def scan(folded: str) -> list[Word]:
     text = languages.UNSPACED_FILLER.sub(" ", folded).strip() or folded
     found = list(words.WORD.finditer(text))
     ends = [each.start() for each in found[1:]] + [len(text)]
-    compounds = {
-        at: joined
-        for each in words.COMPOUND.finditer(text)
-        for joined in [words.joined(each[0])]
-        for at in range(*each.span())
-    }
+    compounds = {at: x[0] for x in words.COMPOUND.finditer(text) for at in range(*x.span())}
+    joined = {compound: words.joined(compound) for compound in {"", *compounds.values()}}
     return [
-        Word(each[1] or each[2], text[each.start() : end], compounds.get(each.start(), ""))
+        Word(each[1] or each[2], text[each.start() : end], joined[compounds.get(each.start(), "")])
         for each, end in zip(found, ends, strict=False)
     ]
 

@@ -2,10 +2,9 @@
 
 import threading
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
-from typing import Protocol
+from typing import Protocol, cast
 
 import numpy as np
 from django.conf import settings
@@ -98,13 +97,12 @@ def of(product_ids: Collection[int]) -> dict[int, Vectors]:
 
 def around(vector: Vectors, count: int) -> list[int]:
     """Roughly the nearest products, in no order. Some may have left the shop."""
-    memory = _recall()
-    if len(memory.products) <= count:
-        return list(map(int, memory.products))
-    differing = np.bitwise_count(memory.signs ^ _signs(vector[None])).sum(axis=0, dtype=np.int16)
-    # Ties go to the same products in every process.
-    order = differing.astype(np.int64) << 48 | memory.products
-    return list(map(int, memory.products[np.argpartition(order, count)[:count]]))
+    products, signs = _memory.read()
+    if len(products) > count:
+        differing = np.bitwise_count(signs ^ _signs(vector[None])).sum(axis=0, dtype=np.int64)
+        # Ties go to the same products in every process.
+        products = products[np.argpartition(differing << 48 | products, count)[:count]]
+    return list(map(int, products))
 
 
 def similar(product_id: int, limit: int) -> list[int]:
@@ -115,45 +113,36 @@ def similar(product_id: int, limit: int) -> list[int]:
     return sorted(others, key=lambda pk: (-float(others[pk] @ own), pk))[:limit]
 
 
+class _Memory:
+    """The sign of each number of each vector: a bit, where the database has a byte."""
+
+    lock, products, signs = threading.Lock(), np.empty(0, np.int64), np.empty((0, 0), np.uint64)
+    #: The last row that was read. Rows are never changed, only replaced by later ones.
+    last = (0, 0, b"")
+
+    def read(self) -> tuple[NDArray[np.int64], NDArray[np.uint64]]:
+        """Add the rows that are new, or start again if the last one that was read has gone."""
+        rows = current().order_by("pk").values_list("pk", "product", "vector")
+        with self.lock:
+            new = list(rows.filter(pk__gte=self.last[0])[:2])
+            if new[:1] != [self.last]:
+                self.last, self.products = _Memory.last, _Memory.products
+            while new != [self.last] and (new := list(rows.filter(pk__gt=self.last[0])[:5000])):
+                _pks, products, packed = zip(*new, strict=True)
+                kept, signs = ~np.isin(self.products, products), _signs(_unpacked(packed))
+                earlier = [self.signs.compress(kept, axis=1)] if kept.any() else []
+                self.signs = np.hstack([*earlier, signs])
+                self.products = np.concatenate([self.products[kept], products])
+                self.last = (*new[-1][:2], bytes(new[-1][2]))
+            return self.products, self.signs
+
+
+_memory = _Memory()
+
+
 @cache
 def _load(loader: str, name: str) -> Model | None:
-    loaded: Model | None = import_string(loader)(name)
-    return loaded
-
-
-@dataclass(frozen=True)
-class _Memory:
-    """The sign of each number of each vector: a bit where the database has a byte."""
-
-    #: The last row that was read. Rows are never changed, only replaced by later ones.
-    last: tuple[int, int, bytes] | None
-    products: NDArray[np.int64]
-    signs: NDArray[np.uint64]
-
-
-_EMPTY = _memory = _Memory(None, np.empty(0, np.int64), np.empty((0, 0), np.uint64))
-_reading = threading.Lock()
-
-
-def _recall() -> _Memory:
-    """Read the rows that are new, or all of them if the last one that was read has gone."""
-    global _memory
-    rows = current().order_by("pk").values_list("pk", "product", "vector")
-    with _reading:
-        new = list(rows.filter(pk__gte=_memory.last[0])[:2]) if _memory.last else []
-        if new[:1] != [_memory.last]:
-            _memory = _EMPTY
-        elif len(new) == 1:
-            return _memory
-        while new := list(rows.filter(pk__gt=_memory.last[0] if _memory.last else 0)[:5000]):
-            _pks, products, packed = zip(*new, strict=True)
-            kept, signs = ~np.isin(_memory.products, products), _signs(_unpacked(packed))
-            _memory = _Memory(
-                (*new[-1][:2], bytes(new[-1][2])),
-                np.concatenate([_memory.products[kept], products]),
-                np.hstack([_memory.signs.compress(kept, axis=1), signs]) if kept.any() else signs,
-            )
-        return _memory
+    return cast(Model | None, import_string(loader)(name))
 
 
 def _packed(vector: Vectors) -> bytes:

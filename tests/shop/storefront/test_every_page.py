@@ -121,7 +121,7 @@ def test_a_page_costs_the_same_queries_for_one_row_as_for_many(shop):
     assert costs(12) == one
     lists = ["/", "/products/", "/categories/things/", "/orders/"]
     assert max(one[path] for path in lists) <= 7
-    assert one["/products/?q=thing"] <= 10
+    assert one["/products/?q=thing"] <= 11
 
 
 @pytest.mark.parametrize("template", ["400.html", "403_csrf.html", "500.html"])

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from shop.sales import importing, services
 from shop.sales.models import Product, Synonyms
+from shop.sales.search import fulltext, products
 from tests.shop.sales.shelf import category, names, page, product
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgres]
@@ -166,8 +167,16 @@ def test_a_size_is_never_dropped_silently(boots):
     assert found.note.startswith("We have none in size 14. They come in ")
     assert "US 9.5" in found.note
     assert page("boots size 10 under $60").note.startswith(
-        "We have none in Shoe size: US 10, for $60.00 or less."
+        "We have none in size 10, for $60.00 or less."
     )
+
+
+def test_a_size_is_found_beyond_the_shortlist(monkeypatch):
+    monkeypatch.setattr(products, "SHORTLIST", 1)
+    monkeypatch.setattr(fulltext, "MANY", 2)
+    for size in (14, 9, 9, 9):
+        product(f"Boots, model {size * 100}", {"options": f"Size: {size}"})
+    assert (names("boots size 14"), page("boots size 14").note) == (["Boots, model 1400"], "")
 
 
 def test_a_size_may_be_part_of_the_name():
