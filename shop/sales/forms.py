@@ -9,6 +9,7 @@ from typing import Any
 from django import forms
 from django.core.paginator import Paginator
 from django.core.validators import URLValidator
+from django.template.defaultfilters import truncatechars
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import (
@@ -139,7 +140,7 @@ class VariantForm(forms.ModelForm):
 
 def _picture_choice(picture: Picture, number: int) -> tuple[int, str]:
     name = picture.alt or _("Picture %(number)s") % {"number": number}
-    return picture.pk, format_html('{}<span class="sr-only">{}</span>', thumbnail(picture), name)
+    return picture.pk, format_html("{}{}", thumbnail(picture), truncatechars(name, 40))
 
 
 class VariantFormSet(forms.BaseInlineFormSet):

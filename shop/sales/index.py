@@ -1,13 +1,14 @@
 """What is worked out ahead, so that browsing reads only the rows that it shows."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from itertools import chain, pairwise
-from typing import Any
+from functools import cache
+from itertools import pairwise
 
-from django.db import connection, models, transaction
+from django.db import connection, transaction
 
+from shop.core import bulk
 from shop.jobs import services as jobs
 from shop.sales import options
 from shop.sales.categories import Tree
@@ -23,13 +24,12 @@ from shop.sales.models import (
     Variant,
 )
 from shop.sales.search import labels, vectors, words
-from shop.sales.search.entries import Entry, category_key
+from shop.sales.search.entries import Entry, category_key, spellings
 
 BATCH = 500
-#: Values in one statement: within the limits of both databases.
-_MAX_VALUES = 30_000
 _KEEP_TALLIES = (
-    "(product_id) DO UPDATE SET sort_name = excluded.sort_name, picture_id = excluded.picture_id"
+    "ON CONFLICT (product_id) "
+    "DO UPDATE SET sort_name = excluded.sort_name, picture_id = excluded.picture_id"
 )
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
@@ -70,7 +70,7 @@ def _refresh(ids: list[int]) -> None:
     first_pictures = dict(pictures.values_list("product", "pk"))
     categories = _categories(ids)
 
-    spelt: set[str] = set()
+    on_sale: list[Entry] = []
     spans: list[tuple[object, ...]] = []
     summaries, entries, gists = [], [], {}
     for product in products:
@@ -86,7 +86,7 @@ def _refresh(ids: list[int]) -> None:
                 keys += [category_key(category.slug) for category in categories[pk]]
                 terms.update(keys)
                 spans += _spans(variant, "".join(keys))
-            spelt |= entry.spellings()
+            on_sale.append(entry)
         entries.append((pk, length, gists.get(pk, ""), " ".join(sorted(terms))))
 
     before = SearchEntry.objects.filter(product__in=ids).values_list("pk", "gist")
@@ -94,48 +94,29 @@ def _refresh(ids: list[int]) -> None:
     Embedding.objects.filter(product__in=set(ids) - same).delete()
     PriceSpan.objects.filter(product__in=ids).delete()
     SearchEntry.everything.filter(product__in=ids).delete()
-    _insert(Summary, "product_id, sort_name, picture_id", summaries, _KEEP_TALLIES)
-    _insert(PriceSpan, "product_id, variant_id, price, starts, ends, keys, reduced", spans)
-    _insert(SearchEntry, "product_id, name_length, gist, terms", entries)
-    _insert(Spelling, "initial, length, word", sorted((w[0], len(w), w) for w in spelt))
+    bulk.insert(Summary, "product_id, sort_name, picture_id", summaries, _KEEP_TALLIES)
+    bulk.insert(PriceSpan, "product_id, variant_id, price, starts, ends, keys, reduced", spans)
+    bulk.insert(SearchEntry, "product_id, name_length, gist, terms", entries)
+    spelt = sorted((word[0], len(word), word) for word in spellings(on_sale))
+    bulk.insert(Spelling, "initial, length, word", spelt, "ON CONFLICT DO NOTHING")
     if gists.keys() - same:
         vectors.make_soon()
 
 
 def _categories(ids: list[int]) -> dict[int, list[Category]]:
     """Each product's categories, with their ancestors."""
-    tree = Tree()
+    path = cache(Tree().path)
     found: dict[int, list[Category]] = defaultdict(list)
     links = Product.categories.through.objects.filter(product__in=ids).order_by("category_id")
     for product, category in links.values_list("product", "category"):
-        found[product] += [each for each in tree.path(category) if each not in found[product]]
+        found[product] += [each for each in path(category) if each not in found[product]]
     return found
 
 
 def _spans(variant: Variant, keys: str) -> Iterator[tuple[object, ...]]:
     """One row for each span between the moments at which the price can change."""
     changes = sorted(filter(None, {variant.sale_starts, variant.sale_ends}))
-    stored = connection.ops.adapt_datetimefield_value
     for starts, ends in pairwise([None, *changes, None]):
         price = variant.price_at(starts or _LONG_AGO)
-        span = stored(starts), stored(ends)
+        span = (each and connection.ops.adapt_datetimefield_value(each) for each in (starts, ends))
         yield variant.product_id, variant.pk, price, *span, keys, bool(variant.struck_out(price))
-
-
-def _insert(
-    model: type[models.Model],
-    columns: str,
-    rows: Sequence[Sequence[Any]],
-    conflict: str = "DO NOTHING",
-) -> None:
-    """`bulk_create` would build an object for each row, which takes most of an import's time."""
-    width = columns.count(",") + 1
-    start, mark = (
-        f"INSERT INTO {model._meta.db_table} ({columns}) VALUES",
-        ", ".join(["%s"] * width),
-    )
-    with connection.cursor() as cursor:
-        size = _MAX_VALUES // width
-        for batch in (rows[at : at + size] for at in range(0, len(rows), size)):
-            marks = ", ".join([f"({mark})"] * len(batch))
-            cursor.execute(f"{start} {marks} ON CONFLICT {conflict}", list(chain(*batch)))

@@ -1,19 +1,20 @@
 """Every change of stock, each recorded as a move. A variant whose stock is None is not tracked."""
 
 from collections.abc import Iterable, Mapping
-from itertools import chain
+from typing import Any
 
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from shop.core import bulk
 from shop.core.errors import ShopError
 from shop.sales.models import StockMove, Variant
 
 
 def lock(ids: Iterable[int]) -> dict[int, Variant]:
     """Variants with their products, locked in the one order that rules out deadlocks."""
-    rows = Variant.objects.select_for_update(of=["self"], no_key=True).select_related("product")
-    return {variant.pk: variant for variant in rows.filter(pk__in=list(ids)).order_by("pk")}
+    return {variant.pk: variant for variant in _locked(ids).select_related("product")}
 
 
 def require(variant: Variant, quantity: int) -> None:
@@ -39,8 +40,10 @@ def move(changes: Mapping[Variant, int], order: int) -> None:
         else:
             variant.stock += change
         if change:
-            moves.append(StockMove(variant=variant, change=change, reason=reason, order=order))
-    _record(moves)
+            moves.append(
+                {"variant_id": variant.pk, "change": change, "reason": reason.value, "order": order}
+            )
+    _record(moves, {variant.pk: variant.stock for variant in changes})
 
 
 def put_back(quantities: Mapping[int, int], order: int) -> None:
@@ -51,28 +54,27 @@ def put_back(quantities: Mapping[int, int], order: int) -> None:
 @transaction.atomic
 def count(levels: Mapping[int, int | None], note: str = "") -> None:
     """Set what is on the shelf and not yet sold, by variant id. None ends tracking."""
-    moves = []
-    for pk, variant in lock(levels).items():
-        if levels[pk] != variant.stock:
-            change = (levels[pk] or 0) - (variant.stock or 0)
-            variant.stock = levels[pk]
-            moves.append(
-                StockMove(
-                    variant=variant, change=change, reason=StockMove.Reason.COUNTED, note=note
-                )
-            )
-    _record(moves)
+    rows = _locked(levels).values_list("pk", "stock")
+    reason = StockMove.Reason.COUNTED.value
+    moves = [
+        {"variant_id": pk, "change": (levels[pk] or 0) - (had or 0), "reason": reason, "note": note}
+        for pk, had in rows
+        if levels[pk] != had
+    ]
+    _record(moves, levels)
 
 
-def _record(moves: list[StockMove]) -> None:
+def _locked(ids: Iterable[int]) -> QuerySet[Variant]:
+    rows = Variant.objects.select_for_update(of=["self"], no_key=True)
+    return rows.filter(pk__in=list(ids)).order_by("pk")
+
+
+def _record(moves: list[dict[str, Any]], levels: Mapping[int, int | None]) -> None:
     if moves:
         # `bulk_update` writes the same, and takes longer to build it than the database to run it.
-        levels = {each.variant.pk: each.variant.stock for each in moves}
-        cases = " ".join(["WHEN %s THEN CAST(%s AS integer)"] * len(levels))
         with connection.cursor() as cursor:
-            cursor.execute(
-                f"UPDATE {Variant._meta.db_table} SET stock = CASE id {cases} END "
-                f"WHERE id IN ({', '.join(['%s'] * len(levels))})",
-                [*chain.from_iterable(levels.items()), *levels],
+            cursor.executemany(
+                f"UPDATE {Variant._meta.db_table} SET stock = %s WHERE id = %s",
+                [(levels[each["variant_id"]], each["variant_id"]) for each in moves],
             )
-    StockMove.objects.bulk_create(moves)
+        bulk.create(StockMove, moves)

@@ -114,6 +114,9 @@ def _in_order(rows: list[Values]) -> bool:
 def _compare_categories(
     change: ProductChange, paths: list[CategoryPath], has: set[int], categories: Categories
 ) -> None:
+    if not change.product.old:
+        change.recategorised = bool(paths)
+        return
     wants = set(map(categories.find, paths))
     kept, read = rereading.categories(map(categories.path, has)), rereading.categories(paths)
     if not change.listing.all_categories:

@@ -9,6 +9,7 @@ from typing import Any
 from django.db import connection, models, transaction
 from django.utils.translation import gettext as _
 
+from shop.core import bulk
 from shop.core.errors import ShopError
 from shop.sales import index, stock
 from shop.sales.importing.categories import Categories
@@ -19,6 +20,8 @@ from shop.sales.models import Picture, Product, Variant
 # In a large catalogue a batch changes some 3,000 pages of the search index, and by default SQLite
 # holds 500. Copying them from its log needs no lock, so `turn` does that during the rest.
 _IN_BULK = {"cache_size": -16_000, "wal_autocheckpoint": 0}
+#: Seconds between batches. The shop's SQLite backend has a writer try several times in as long.
+GAP = 0.01
 
 
 def write(
@@ -66,23 +69,24 @@ def _pragma(text: str) -> Any:
 
 @contextmanager
 def turn() -> Iterator[None]:
-    """One batch's transaction, and the rest after it."""
+    """One batch's transaction, and the rest after it, in which a writer who waited gets a turn."""
+    if not _has_one_writer():
+        with transaction.atomic():
+            yield
+        return
     with transaction.atomic():
-        started = time.monotonic()
+        started, version = time.monotonic(), _pragma("data_version")
         yield
-    if _has_one_writer():
-        ended = time.monotonic()
-        _pragma("wal_checkpoint(PASSIVE)")
-        time.sleep(max(0, ended + _pause(ended - started) - time.monotonic()))
+    ended = time.monotonic()
+    _pragma("wal_checkpoint(PASSIVE)")
+    _rest_until(ended + GAP)
+    if _pragma("data_version") != version:
+        # Someone took the gap, and more may be in line behind them.
+        _rest_until(ended + (ended - started) / 2)
 
 
-def _pause(held: float) -> float:
-    """How long to leave the database alone, so that a writer who waited gets a turn.
-
-    SQLite keeps no queue. A waiting writer tries again every 25 ms in its first 128 ms, then every
-    50 ms, and from 228 ms on every 100 ms. It would miss a shorter gap, time after time.
-    """
-    return 0.03 if held < 0.12 else 0.055 if held < 0.22 else 0.105
+def _rest_until(moment: float) -> None:
+    time.sleep(max(0, moment - time.monotonic()))
 
 
 def apply(listings: list[Listing], categories: Categories, *, update_stock: bool) -> None:
@@ -126,9 +130,8 @@ def _save(model: type[models.Model], edits: list[Edit]) -> None:
     """Insert the new rows. In the others, write only the fields that differ."""
     manager = model._default_manager
     fresh = [edit for edit in edits if not edit.old]
-    rows = manager.bulk_create(model(**edit.new) for edit in fresh)
-    for edit, row in zip(fresh, rows, strict=True):
-        edit.new["id"] = row.pk
+    for edit, pk in zip(fresh, bulk.create(model, [edit.new for edit in fresh]), strict=True):
+        edit.new["id"] = pk
     by_fields: dict[tuple[str, ...], list[Any]] = defaultdict(list)
     for edit in edits:
         if edit.old and edit.new:
@@ -160,8 +163,8 @@ def _categorise(changes: list[ProductChange], categories: Categories) -> None:
     leaving = [_id(each.product) for each in changes if each.leaves_categories]
     member.objects.filter(product__in=leaving).delete()
     rows = [
-        member(product_id=product, category_id=category)
+        (product, category)
         for product, paths in wanted.items()
         for category in dict.fromkeys(map(categories.make, paths))
     ]
-    member.objects.bulk_create(rows, ignore_conflicts=True)
+    bulk.insert(member, "product_id, category_id", rows, "ON CONFLICT DO NOTHING")

@@ -30,20 +30,27 @@ def category_key(slug: str) -> str:
 
 def keys(kind: str, *texts: str) -> set[str]:
     """The keys of whole names: as they are written, and with no filler or endings."""
-    return {words.key(kind, form) for text in texts for form in _forms(text, languages.code())}
+    language = languages.code()
+    return {key for text in texts for key in _keys(kind, text, language)}
 
 
 @lru_cache(maxsize=1000)
-def _forms(text: str, _language: str) -> list[list[str]]:
+def _keys(kind: str, text: str, _language: str) -> list[str]:
     language = languages.current()
     written, filler = words.split(words.fold(text)), language.filler - language.denying
-    return list(filter(None, [written, [words.term(x) for x in written if x not in filler]]))
+    forms = written, [words.term(word) for word in written if word not in filler]
+    return [words.key(kind, form) for form in forms if form]
 
 
 @lru_cache(maxsize=10_000)
 def _label_terms(label: str, _language: str) -> set[str]:
     """Most labels are on many products."""
     return words.terms(label, pairs=True)
+
+
+@lru_cache(maxsize=30_000)
+def _prose_terms(word: str, _language: str) -> tuple[str, ...]:
+    return tuple(IN_PROSE + term for term in words.terms(word, pairs=False))
 
 
 @dataclass(frozen=True)
@@ -57,11 +64,13 @@ class Entry:
     def terms(self) -> set[str]:
         name, labels, prose = self._folded
         skus = {words.fold(variant.sku) for variant in self.variants} - {""}
-        labelled = set[str]().union(*(_label_terms(label, languages.code()) for label in labels))
+        language = languages.code()
+        labelled = set[str]().union(*(_label_terms(label, language) for label in labels))
         return {
             *(IN_NAME + term for term in words.terms(name, pairs=True)),
             *(IN_LABEL + term for term in labelled.union(map(words.joined, skus)) if term),
-            *(IN_PROSE + term for term in words.terms(" ".join([prose, *skus]), pairs=False)),
+            *(term for word in set(prose.split()) for term in _prose_terms(word, language)),
+            *(IN_PROSE + term for term in words.terms(" ".join(skus), pairs=False)),
             *keys("name", name),
             *keys("kind", *(category.name for category in self.categories)),
             # A SKU that is one plain word must not outrank the names that have that word.
@@ -71,13 +80,10 @@ class Entry:
     def name_length(self) -> int:
         return len(words.split(self._folded[0]))
 
-    def spellings(self) -> set[str]:
+    def texts(self) -> list[str]:
+        """Folded."""
         name, labels, prose = self._folded
-        return {
-            word
-            for word in words.split(" ".join([name, *labels, prose]))
-            if word.isalpha() and spelling.SHORTEST - 1 <= len(word) <= spelling.LONGEST
-        }
+        return [name, *labels, prose]
 
     def gist(self) -> str:
         """The texts whose vectors add up to its own, a line each: what it is, and that in full."""
@@ -101,3 +107,13 @@ class Entry:
         }
         name, prose = map(words.fold, (self.product.name, self._description))
         return name, set(map(words.fold, labels)), prose
+
+
+def spellings(entries: Iterable[Entry]) -> set[str]:
+    """Their words to which a typo may be corrected."""
+    distinct = set(" ".join(text for entry in entries for text in entry.texts()).split())
+    return {
+        word
+        for word in words.split(" ".join(distinct))
+        if word.isalpha() and spelling.SHORTEST - 1 <= len(word) <= spelling.LONGEST
+    }

@@ -1,9 +1,11 @@
 """Writers to SQLite are served in the order of asking."""
 
+import sqlite3
 import threading
+from contextlib import closing
 
 import pytest
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, OperationalError, connection, transaction
 
 from shop.core.models import IdempotencyKey
 from shop.operations.backends.sqlite3 import base
@@ -39,3 +41,22 @@ def test_a_write_that_fails_gives_up_its_turn(number):
     (other := threading.Thread(target=write, args=[3])).start()
     other.join()
     assert IdempotencyKey.objects.count() == 2
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_writer_waits_for_another_process_up_to_its_timeout(number, monkeypatch):
+    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as other:
+        other.execute("BEGIN IMMEDIATE")
+        with monkeypatch.context() as patch, pytest.raises(OperationalError, match="locked"):
+            patch.setitem(connection.settings_dict["OPTIONS"], "timeout", 0.05)
+            write(number)
+        connection.close()
+        (writer := threading.Thread(target=write, args=[number])).start()
+        eventually(lambda: base._writers._line)
+    writer.join()
+    assert IdempotencyKey.objects.count() == 1
+
+
+def test_a_write_leaves_readers_their_patience():
+    IdempotencyKey.objects.create(digest="1")
+    assert connection.cursor().execute("PRAGMA busy_timeout").fetchone() == (30_000,)

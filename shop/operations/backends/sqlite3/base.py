@@ -7,14 +7,18 @@ The benchmark's section `busy` shows it as the slowest purchase.
 
 import re
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base, features
 
 WRITE = re.compile(r"\s*(BEGIN IMMEDIATE|INSERT|UPDATE|DELETE)", re.IGNORECASE)
+RETRY_SECONDS = 0.002
+_BUSY = ("SQLITE_BUSY", "SQLITE_BUSY_RECOVERY")
 
 
 class Turns:
@@ -76,12 +80,32 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self._end_turn(closed=True)
 
     def _in_turn(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
-        if not self._turn and WRITE.match(sql):
-            self._turn = _writers.take(self.settings_dict["OPTIONS"]["timeout"])
+        run, (_params, many, _context) = partial(execute, sql, *rest), rest
         try:
-            return execute(sql, *rest)
+            if self._turn or not WRITE.match(sql):
+                return run()
+            timeout = self.settings_dict["OPTIONS"]["timeout"]
+            self._turn = _writers.take(timeout)
+            # Of many statements, some may be done when one is refused.
+            return run() if many else self._when_free(run, timeout)
         finally:
             self._end_turn()
+
+    def _when_free(self, write: Callable[[], Any], timeout: float) -> Any:
+        """Waits for other processes. SQLite's own wait would miss the gaps in an import."""
+        deadline = time.monotonic() + timeout
+        self.connection.execute("PRAGMA busy_timeout = 0")
+        try:
+            while True:
+                try:
+                    return write()
+                except OperationalError as error:
+                    is_busy = getattr(error.__cause__, "sqlite_errorname", "") in _BUSY
+                    if not is_busy or time.monotonic() > deadline:
+                        raise
+                time.sleep(RETRY_SECONDS)
+        finally:
+            self.connection.execute(f"PRAGMA busy_timeout = {timeout * 1000:.0f}")
 
     def _end_turn(self, *, closed: bool = False) -> None:
         if self._turn and (closed or not self.connection.in_transaction):

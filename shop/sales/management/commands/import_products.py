@@ -1,3 +1,4 @@
+import gc
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,8 @@ class Command(BaseCommand):
         named = {name: options[name] for name in ("update_stock", "replace", "encoding", "decimal")}
         settings = Settings(**named, date_order=options["dates"])
         database.prepare()
+        # A batch is many objects that die together. Looking for cycles among them finds none.
+        gc.set_threshold(50_000)
         try:
             with check(Path(file), settings) as plan:
                 self._describe(plan.report)
