@@ -1,8 +1,6 @@
 """Whoever is shopping: a customer with an account, or a guest with a session."""
 
-import ipaddress
 import secrets
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +11,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from shop.accounts.models import User
+from shop.core.rates import subscriber
 
 SESSION_KEY = "shop_guest"
 #: In the session: the day of the guest's latest visit.
@@ -51,12 +50,7 @@ class Shopper:
     @property
     def network(self) -> str:
         """What a new session or account does not change. A keyed hash, so it can be stored."""
-        place = self.client
-        with suppress(ValueError):
-            # One subscriber is given a whole IPv6 /64.
-            ip = ipaddress.IPv6Address(place.partition("%")[0])
-            place = str(ip.ipv4_mapped or ipaddress.IPv6Network((ip, 64), strict=False))
-        return place and salted_hmac("shop.network", place).hexdigest()[:20]
+        return self.client and salted_hmac("shop.network", subscriber(self.client)).hexdigest()[:20]
 
     @property
     def origin(self) -> str:

@@ -1,5 +1,6 @@
 """Limits on how often something may be tried."""
 
+import ipaddress
 import time
 from dataclasses import dataclass
 from datetime import timedelta
@@ -43,3 +44,14 @@ class RateLimit:
     def _key(self, who: str) -> str:
         window = time.time() // self.per.total_seconds()
         return f"rate:{self.name}:{window:.0f}:{sha256(who.encode()).hexdigest()}"
+
+
+def subscriber(host: str) -> str:
+    """One IPv6 subscriber has a whole /64, and could dodge a limit by moving about in it."""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return "0.0.0.0"
+    if isinstance(address, ipaddress.IPv4Address):
+        return host
+    return str(address.ipv4_mapped or ipaddress.IPv6Address(int(address) >> 64 << 64))

@@ -1,6 +1,5 @@
 """What happens to every request and socket before anything else sees it."""
 
-import ipaddress
 import re
 import uuid
 from collections.abc import Awaitable, Callable
@@ -9,6 +8,7 @@ from typing import Any, cast
 from django.conf import settings
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
+from shop.core.rates import subscriber
 from shop.operations.logs import request_id
 
 Scope = dict[str, Any]
@@ -40,14 +40,3 @@ def identified(application: Application) -> Application:
 
     # Anyone could claim any address, and so dodge a guest's limits, unless a proxy is named.
     return cast(Application, ProxyHeadersMiddleware(cast(Any, run), settings.FORWARDED_ALLOW_IPS))
-
-
-def subscriber(host: str) -> str:
-    """One IPv6 subscriber has a whole /64, and could dodge a limit by moving about in it."""
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return "0.0.0.0"
-    if isinstance(address, ipaddress.IPv4Address):
-        return host
-    return str(address.ipv4_mapped or ipaddress.IPv6Address(int(address) >> 64 << 64))

@@ -249,7 +249,8 @@ def families(categories: Sequence[Mapping[str, Any]]) -> list[list[Mapping[str, 
 
 @register.filter
 def selected_variant(product: Mapping[str, Any]) -> Mapping[str, Any]:
-    return max(product["variants"], key=lambda each: each["id"] == product.get("selected"))
+    variants: Sequence[Mapping[str, Any]] = product["variants"]
+    return max(variants, key=lambda each: each["id"] == product.get("selected"))
 
 
 @register.filter
