@@ -130,7 +130,7 @@ def _order(store: tau2.Store, ids: Ids, key: str, bill: Bill) -> None:
         StockMove(variant_id=line.variant_id, change=-line.quantity, order=order.pk, reason=SOLD)
         for line in lines
     )
-    documents.invoice(order, lines)
+    documents.invoice(order, lines, paid=[])
     for method, amount in past.paid.items():
         _pay(order, amount, ids.methods.get((past.customer, method)), customer.methods.get(method))
     if past.status in SENT:

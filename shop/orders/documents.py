@@ -17,6 +17,7 @@ from shop.core.money import Money
 from shop.orders.changes import Units
 from shop.orders.models import Document, DocumentLine, Numbering, Order, OrderLine
 from shop.payments import charges, refunds
+from shop.payments.models import Payment
 from shop.payments.sources import Source
 
 DELIVERY = DocumentLine.DELIVERY
@@ -24,12 +25,14 @@ DELIVERY = DocumentLine.DELIVERY
 Left = dict[int, DocumentLine]
 
 
-def invoice(
-    order: Order, lines: Iterable[OrderLine], *, delivery: bool = True, payer: Source | None = None
-) -> None:
+def invoice(order: Order, lines: Iterable[OrderLine], paid: Iterable[Payment]) -> None:
+    """An order's first invoice, once these payments cover it."""
+    _invoice(order, [*map(_goods, lines), *_delivery(order)], _names(paid))
+
+
+def invoice_added(order: Order, lines: Iterable[OrderLine], payer: Source | None) -> None:
     """`payer` will pay anything still due."""
-    rows = [_goods(line) for line in lines]
-    _invoice(order, rows + _delivery(order) if delivery else rows, _paid_by(order, payer))
+    _invoice(order, [*map(_goods, lines)], _paid_by(order, payer))
 
 
 def reissue(
@@ -253,10 +256,11 @@ def _credit_notes(order: Order, left: Left, rows: list[DocumentLine], reason: st
 
 def _paid_by(order: Order, payer: Source | None) -> str:
     paid = [payment for payment, _held in refunds.holdings(charges.of(Order.PURPOSE, order.pk))]
-    ways = [payment.label for payment in paid]
-    if payer and order.due > 0:
-        ways.append(payer.label)
-    return ", ".join(dict.fromkeys(ways))
+    return _names([*paid, payer] if payer and order.due > 0 else paid)
+
+
+def _names(ways: Iterable[Payment | Source]) -> str:
+    return ", ".join(dict.fromkeys(way.label for way in ways))
 
 
 def _invoice(order: Order, rows: list[DocumentLine], paid_by: str, refers_to: str = "") -> None:

@@ -4,7 +4,7 @@ A return, a cheaper swap, a new payment method and money that comes late all lea
 and `balance` gives the excess back.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -74,11 +74,13 @@ def balance(
     Payments go back oldest first, unless `turn` ranks them otherwise.
     """
     order = change.order
-    holdings = sorted(refunds.holdings(payments_of(order)), key=lambda each: turn(each[0]))
-    held = sum(left for _payment, left in holdings)
+    kept = dict(refunds.holdings(payments_of(order)))
+    holdings = sorted(kept.items(), key=lambda each: turn(each[0]))
+    held = sum(kept.values())
     order.held = min(held, order.owed)
     for refund in refunds.split(holdings, held - order.held, to):
         refunds.start(refund)
+        kept[refund.payment] -= refund.amount
         if refund.status == Status.SUCCEEDED:
             step, subject = _("Refund of %(amount)s to: %(how)s."), _("Refund")
             change.announce(signals.order_refunded, refund=refund)
@@ -87,7 +89,7 @@ def balance(
         change.note(step % money_and_method(refund), subject)
         note_delay(change, refund)
     if order.status == Order.Status.UNPAID and not order.due:
-        _confirm(change)
+        _confirm(change, kept.items())
 
 
 def settle_difference(change: Change, source: Source | None) -> None:
@@ -131,7 +133,7 @@ def waive(change: Change) -> None:
         _("The remaining %s is too little to charge, so it is on us.") % money.display(amount)
     )
     if order.status == Order.Status.UNPAID:
-        _confirm(change)
+        _confirm(change, refunds.holdings(payments_of(order)))
     documents.credit(order, _("Too little to charge"), {}, goodwill=amount)
     order.waived += amount
 
@@ -307,10 +309,10 @@ def _make_way(order: Order) -> None:
     charges.abandon(payments_of(order))
 
 
-def _confirm(change: Change) -> None:
+def _confirm(change: Change, holdings: Iterable[refunds.Holding]) -> None:
     order = change.order
     order.status, order.expires = Order.Status.CONFIRMED, None
-    documents.invoice(order, change.lines)
+    documents.invoice(order, change.lines, [payment for payment, left in holdings if left])
     change.note(_("The order is confirmed."))
     change.subject = _("Confirmed")
     change.announce(signals.order_paid)

@@ -62,7 +62,7 @@ def add_replacements(change: Change, exchanges: Sequence[Exchange], payer: Sourc
         # The old units have left the total, so their credit is no refund.
         order.credited += each.new.allowance - each.sold.total
     is_dearer = sum(each.new.total - each.sold.total for each in exchanges) > 0
-    documents.invoice(order, added, delivery=False, payer=payer if is_dearer else None)
+    documents.invoice_added(order, added, payer if is_dearer else None)
     change.note(_("We will send: %s.") % listing({line: line.quantity for line in added}))
 
 

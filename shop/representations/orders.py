@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from shop.accounts.serializers import PostalSerializer
@@ -19,6 +20,11 @@ def outcome_field() -> serializers.ChoiceField:
     return serializers.ChoiceField(
         Order.Outcome.values, allow_blank=True, help_text="If set, it says more than the status."
     )
+
+
+@extend_schema_field(PostalSerializer)
+class PostalField(serializers.DictField):
+    """An address that is a dict already."""
 
 
 class ItemSerializer(serializers.Serializer):
@@ -134,7 +140,7 @@ class OrderSerializer(OrderSummarySerializer):
     lines = OrderLineSerializer(many=True)
     fees = OrderFeeSerializer(many=True, help_text="They count in the subtotal.")
     email = serializers.CharField()
-    address = PostalSerializer(source="order")
+    address = PostalField(source="postal")
     shipping_method = serializers.CharField(source="shipping_name")
     coupons = SavingSerializer(many=True)
     subtotal = Money()
