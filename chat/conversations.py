@@ -52,9 +52,8 @@ def start(visitor: Visitor, *, for_staff: bool = False) -> Conversation:
 
 
 def find(visitor: Visitor, conversation_id: object) -> Conversation:
-    kept = owned_by(visitor).filter(updated__gt=_oldest_kept())
     try:
-        return kept.get(pk=uuid.UUID(str(conversation_id)))
+        return owned_by(visitor).get(pk=uuid.UUID(str(conversation_id)), updated__gt=_oldest_kept())
     except (Conversation.DoesNotExist, ValueError):
         raise NotFound(_("There is no such conversation.")) from None
 

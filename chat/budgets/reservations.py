@@ -23,9 +23,7 @@ FAIR_SHARE = 0.1
 
 
 def _lock_spend(reservation: Reservation) -> dict[str, int]:
-    """The tokens used so far in each of its scopes, whose rows are made if need be and locked."""
-    rows = [Spend(day=reservation.day, scope=scope) for scope in reservation.scopes]
-    Spend.objects.bulk_create(rows, ignore_conflicts=True)
+    """The tokens used so far in each of its scopes, whose rows it locks."""
     locked = _spend(reservation).select_for_update().order_by("scope")
     return dict(locked.values_list("scope", "tokens"))
 
@@ -94,7 +92,10 @@ class _Allowance:
         return cls({network: math.inf, **caps}, f"all {visitor.standing}s", network)
 
     def fits(self, reservation: Reservation) -> bool:
-        day, used = reservation.day, _lock_spend(reservation)
+        day = reservation.day
+        rows = [Spend(day=day, scope=scope) for scope in reservation.scopes]
+        Spend.objects.bulk_create(rows, ignore_conflicts=True)
+        used = _lock_spend(reservation)
         after = {scope: used[scope] + reservation.tokens for scope in self.caps}
         # What is left shrinks with each network that takes its share, but never to nothing.
         is_unfair = bool(self.group) and used[self.network] > FAIR_SHARE * (

@@ -89,7 +89,7 @@ class Endpoint(APIView):
         if self.request.method == "OPTIONS" or self.request.method not in self.allowed_methods:
             return []
         # A method that lacks `@operation` is not thereby open to all.
-        access = self.spec.access if self.spec else CUSTOMER
+        access = spec.access if (spec := self.spec) else CUSTOMER
         if access == ANYONE:
             return [*super().get_permissions()]
         needed = IsAuthenticated() if access == CUSTOMER else StaffPermission(access)
