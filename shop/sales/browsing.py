@@ -159,8 +159,9 @@ def detail(*, pk: int | None = None, handle: str = "") -> Detail:
     can_exist = (
         _SLUG.fullmatch(handle) if pk is None else 0 < pk <= models.BigIntegerField.MAX_BIGINT
     )
-    named = Product.objects.filter(Q(handle=handle) if pk is None else Q(pk=pk))
-    product = named.filter(status=Product.Status.ACTIVE).first() if can_exist else None
+    named = Q(handle=handle) if pk is None else Q(pk=pk)
+    on_sale = Product.objects.filter(named, status=Product.Status.ACTIVE).select_related("summary")
+    product = next(iter(on_sale), None) if can_exist else None
     if not product or not (variants := list(product.variants.filter(is_active=True))):
         raise NotFound(_("No such product is on sale. Search for it by name."))
     return Detail(product, variants, list(product.pictures.all()))
@@ -249,7 +250,7 @@ def _listings(selection: Selection, ids: list[int], sentence: Sentence) -> list[
             reviews=reviews,
             stars=stars,
         )
-    pictures = gallery.urls(shown)
+    pictures = gallery.urls(shown) if shown else {}
     for each in shown:
         listings[each.product_id] = replace(listings[each.product_id], picture=pictures[each.pk])
     return [listings[pk] for pk in ids if pk in listings]

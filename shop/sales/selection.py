@@ -96,12 +96,12 @@ class Selection:
             return min(len(self._ranked), fulltext.MANY)
         return self._sorted(Sort.NEWEST).order_by()[: fulltext.MANY].count()
 
-    def spans(self) -> QuerySet[PriceSpan]:
-        """The present prices of the variants that pass."""
-        asked = self.filters
-        spans = PriceSpan.objects.filter(
-            Q(starts=None) | Q(starts__lte=self.now), Q(ends=None) | Q(ends__gt=self.now)
-        )
+    def spans(self, *, priced: bool = False) -> QuerySet[PriceSpan]:
+        """Those of the variants that pass. Where prices matter, only the present ones."""
+        asked, spans = self.filters, PriceSpan.objects.all()
+        if priced or asked.prices or asked.on_sale:
+            begun = Q(starts=None) | Q(starts__lte=self.now)
+            spans = spans.filter(begun, Q(ends=None) | Q(ends__gt=self.now))
         for keys in self._keys:
             spans = spans.filter(Q(*[("keys__contains", key) for key in keys], _connector=Q.OR))
         if asked.prices:
@@ -126,7 +126,7 @@ class Selection:
 
     def price_range(self) -> tuple[Money, Money] | None:
         """Of all the products, where `facets` looks at a sample."""
-        spans = self.spans().filter(*self._among("product"))
+        spans = self.spans(priced=True).filter(*self._among("product"))
         prices = spans.order_by("price").values_list("price", flat=True)
         low, high = prices.first(), prices.last()
         return None if low is None or high is None else (low, high)
@@ -138,8 +138,9 @@ class Selection:
         return [pk for pk in ranked if pk in passing]
 
     def _sorted(self, sort: Sort) -> QuerySet:
-        spans, active = self.spans(), Product.Status.ACTIVE
-        if sort in (Sort.PRICE, Sort.PRICE_DESC):
+        by_price = sort in (Sort.PRICE, Sort.PRICE_DESC)
+        spans, active = self.spans(priced=by_price), Product.Status.ACTIVE
+        if by_price:
             # Each product's cheapest span stands for it, so the index on prices gives the order.
             price = OuterRef("price")
             cheaper = Q(price__lt=price) | Q(price=price, pk__lt=OuterRef("pk"))
