@@ -61,7 +61,7 @@ class Reviews(Endpoint):
     )
     def get(self, product: int) -> dict[str, Any]:
         """A product's rating, and what its buyers wrote, newest first."""
-        rating = reviews.rating(products.on_sale(product).pk)
+        rating = reviews.rating(products.on_sale(product))
         summary = {"rating": rating.average, "reviews": rating.count}
         return summary | paginate(self, reviews.public(product))
 

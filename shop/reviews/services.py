@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from django.db import transaction
-from django.db.models import Count, F, QuerySet, Sum
+from django.db.models import F, QuerySet
 from django.utils.translation import gettext as _
 
 from shop.accounts.models import User
@@ -13,6 +13,7 @@ from shop.orders.models import Order, OrderLine
 from shop.reviews import products
 from shop.reviews.models import Review
 from shop.sales.browsing import average_rating
+from shop.sales.models import Product, Summary
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,9 @@ def public(product_id: int) -> QuerySet[Review]:
     return Review.objects.filter(product=product_id, is_hidden=False).select_related("user")
 
 
-def rating(product_id: int) -> Rating:
-    count, stars = public(product_id).aggregate(Count("pk"), Sum("rating")).values()
-    return Rating(count, average_rating(stars, count))
+def rating(product: Product) -> Rating:
+    sums = getattr(product, "summary", None) or Summary(reviews=0, stars=0)
+    return Rating(sums.reviews, average_rating(sums.stars, sums.reviews))
 
 
 def find(pk: int) -> Review:

@@ -9,6 +9,7 @@ urlpatterns = [
     path("suggestions/", catalogue.suggest, name="suggestions"),
     path("categories/<str:slug>/", catalogue.products, name="category"),
     path("products/<str:handle>/", product.product, name="product"),
+    path("products/<str:handle>/related/", product.related_products, name="related"),
     path("products/<str:handle>/review/", product.review, name="review"),
     path("products/<str:handle>/question/", product.question, name="question"),
     path("products/<str:handle>/favourite/", product.favourite, name="favourite"),

@@ -21,6 +21,7 @@ from shop.carts import coupons
 from shop.core import database
 from shop.coupons.models import Coupon, Use
 from shop.orders.models import Order
+from shop.reviews import ratings
 from shop.reviews.models import Review
 from shop.sales import services
 from shop.sales.models import Category, Product
@@ -128,6 +129,7 @@ def _reviews(size: int, staff: Browser, thing: Product) -> dict[str, Work]:
         Review(product=thing, user=user, rating=1 + user.pk % 5, text="Fine. " * 30)
         for user in users
     )
+    ratings.refresh([thing.pk])
     return {
         "the product's page": _page(Browser(), thing.get_absolute_url()),
         "the API": _page(Browser(), f"{API}/products/{thing.pk}/reviews/"),

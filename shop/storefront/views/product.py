@@ -46,6 +46,14 @@ def product(request: HttpRequest, handle: str) -> HttpResponse:
     return _show(request, detail, form=form)
 
 
+@public
+def related_products(request: HttpRequest, handle: str) -> HttpResponse:
+    """The product's page fetches these when its foot comes near, so it never waits for them."""
+    product = browsing.detail(handle=handle).product
+    context = {"product": product, "related": related.both(product.pk, RELATED)}
+    return render(request, "storefront/related.html", context)
+
+
 @for_customers
 def review(request: HttpRequest, user: User, handle: str) -> HttpResponse:
     detail = browsing.detail(handle=handle)
@@ -84,7 +92,7 @@ def favourite(request: HttpRequest, user: User, handle: str) -> HttpResponse:
 def _show(request: HttpRequest, detail: Detail, **faulty: Any) -> HttpResponse:
     pk, user = detail.product.pk, Shopper.of(request).user
     form = faulty.get("form") or AddToCartForm(None, detail)
-    tree, rating = layout.current().tree, reviews.rating(pk)
+    tree, rating = layout.current().tree, reviews.rating(detail.product)
     paths = [tree.path(each) for each in detail.product.categories.values_list("pk", flat=True)]
     written: QuerySet[Review] | list[Review] = reviews.public(pk) if rating.count else []
     context = {
@@ -98,7 +106,6 @@ def _show(request: HttpRequest, detail: Detail, **faulty: Any) -> HttpResponse:
         "sold_out": not any(each.in_stock for each in detail.variants),
         "prices_differ": len({each.price for each in detail.variants}) > 1,
         "structured_data": structured.product(detail, rating),
-        "related": related.both(pk, RELATED),
         "rating": rating,
         "reviews": paginate(request, written, "reviews", VOICES_PER_PAGE),
         "questions": paginate(request, questions.visible(pk, user), "questions", VOICES_PER_PAGE),

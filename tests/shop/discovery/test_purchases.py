@@ -136,5 +136,5 @@ def test_the_page_and_the_api_show_a_companion_and_the_page_only_once(goods, api
     purchases.catch_up()
     reply = api().get(f"/api/v1/products/{mug.product_id}/bought-together/").json()
     assert [row["variant"] for row in reply["results"]] == [camp.pk]
-    page = client.get(mug.product.get_absolute_url()).text
+    page = client.get(f"{mug.product.get_absolute_url()}related/").text
     assert "Often bought together" in page and page.count("Camp mug") == 1

@@ -46,7 +46,7 @@ def test_stock_status_and_prices_are_never_stale():
 def test_a_product_with_no_words_or_no_like_has_no_such_section(client):
     made = product("★", handle="star")
     product("Teapot")
-    assert "Similar products" not in client.get(made.get_absolute_url()).text
+    assert "Similar products" not in client.get(f"{made.get_absolute_url()}related/").text
 
 
 @pytest.mark.parametrize("name", ["similar", "bought-together"])

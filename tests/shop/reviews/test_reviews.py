@@ -6,6 +6,7 @@ from shop.core.errors import ShopError
 from shop.core.models import Shop
 from shop.orders.changes import Actor, changing
 from shop.refunds import cancellations
+from shop.reviews import products, ratings
 from shop.reviews import services as reviews
 from shop.reviews.models import Review
 from tests.shop import factories as make
@@ -48,12 +49,13 @@ def test_a_second_review_replaces_the_first(api, mug):
 
 
 def test_the_rating_rounds_a_half_up_and_leaves_out_hidden_reviews(mug):
-    assert reviews.rating(mug.product_id) == reviews.Rating(0, None)
+    assert reviews.rating(products.on_sale(mug.product_id)) == reviews.Rating(0, None)
     for stars in (5, 4, 4, 4, 1):
         reviews.write(buyer_of(mug), mug.product_id, stars)
     Review.objects.filter(rating=1).update(is_hidden=True)
+    ratings.refresh([mug.product_id])
 
-    assert reviews.rating(mug.product_id) == reviews.Rating(4, Decimal("4.3"))
+    assert reviews.rating(products.on_sale(mug.product_id)) == reviews.Rating(4, Decimal("4.3"))
 
 
 def test_neither_rewriting_nor_deleting_brings_a_hidden_review_back(mug):

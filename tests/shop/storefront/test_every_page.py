@@ -107,6 +107,7 @@ def test_a_page_costs_the_same_queries_for_one_row_as_for_many(shop):
         paths += "/account/addresses/ /account/payment-methods/ /account/tokens/"
         own = {
             "product": first.product.get_absolute_url(),
+            "related": f"{first.product.get_absolute_url()}related/",
             "order": fresh.get_absolute_url(),
             "swap": f"{fresh.get_absolute_url()}swap/",
             "returned order": back.get_absolute_url(),
@@ -119,8 +120,9 @@ def test_a_page_costs_the_same_queries_for_one_row_as_for_many(shop):
     factories.variant()  # Like the others, so that even the first has a similar product.
     one = costs(1)
     assert costs(12) == one
-    lists = ["/", "/products/", "/categories/things/", "/orders/"]
-    assert max(one[path] for path in lists) <= 7
+    assert max(one[path] for path in ["/", "/products/", "/orders/"]) <= 6
+    # These two ask the search index first.
+    assert one["/categories/things/"] <= 7
     assert one["/products/?q=thing"] <= 11
 
 

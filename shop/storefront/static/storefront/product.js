@@ -63,3 +63,18 @@ strip.addEventListener("scroll", () => {
 });
 
 follow(update());
+
+// The link to related products gives way to them when it comes near. If that fails, it stays.
+const related = document.querySelector("#related");
+const nearing = new IntersectionObserver(
+  async (entries) => {
+    if (!entries.some((entry) => entry.isIntersecting)) return;
+    nearing.disconnect();
+    const response = await fetch(related.querySelector("a").href).catch(() => null);
+    if (!response?.ok) return;
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    related.replaceWith(...page.querySelectorAll(".related"));
+  },
+  { rootMargin: "400px" },
+);
+if (related) nearing.observe(related);
