@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from django.db.models import Exists, OuterRef
 
-from shop.sales import browsing, inventory
+from shop.sales import browsing
 from shop.sales.browsing import Filters, Listing, Outcome, Sort
 from shop.sales.categories import Tree
 from shop.sales.models import Category, Product, SearchEntry
-from shop.sales.search import fulltext, words
+from shop.sales.search import fulltext, labels, words
 from shop.sales.search.entries import category_key
 from shop.sales.search.fulltext import Having
 
@@ -52,8 +52,11 @@ def _categories(typed: list[str], tree: Tree) -> list[Category]:
 
 def _named(text: str, typed: list[str]) -> dict[int, str]:
     """Their brands and names, by id. Those that fit by name come first, then the best sellers."""
-    on_sale = Product.objects.filter(Exists(SearchEntry.objects.filter(pk=OuterRef("pk"))))
-    found = inventory.search(on_sale, text).order_by("-pk")[:SAMPLE]
+    if not (starts := labels.asked(text)):
+        return {}
+    [ids] = fulltext.newest(Having(starts))
+    on_sale = Exists(SearchEntry.objects.filter(pk=OuterRef("pk")))
+    found = Product.objects.filter(on_sale, pk__in=ids).order_by("-pk")[:SAMPLE]
     rows = sorted(
         found.values_list("pk", "name", "brand", "summary__sold"),
         key=lambda row: (not _fits(typed, row[1]), -row[3], len(row[1])),

@@ -150,6 +150,8 @@ def browse(filters: Filters, sort: Sort = Sort.RELEVANCE, offset: int = 0, limit
     if not (ids or offset):
         blame, outcome = hints.blame_filters(selection), Outcome.NONE
         notes = [found.corrections, blame] if blame else notes
+    elif not offset:
+        notes.append(hints.no_such_order(sort, ids[0]))
     rows = _listings(selection, ids[:limit], sentence)
     return Page(rows, len(ids) > limit, " ".join(filter(None, notes)), outcome, selection, fitting)
 

@@ -7,8 +7,9 @@ from django.utils.translation import gettext as _
 
 from shop.core import money
 from shop.sales import options
+from shop.sales.models import Summary
 from shop.sales.search.words import fold
-from shop.sales.selection import Filters, Selection
+from shop.sales.selection import Filters, Selection, Sort
 
 #: A model reads every byte of the note.
 MAX_OPTIONS = 5
@@ -24,6 +25,15 @@ def blame_filters(empty: Selection) -> str:
     anywhere = Selection(Filters(ids=asked.ids), empty.matches, empty.now)
     if asked.category and empty.matches and anywhere.exists():
         return _("This category has none, but others do. Search without a category.")
+    return ""
+
+
+def no_such_order(sort: Sort, first: int) -> str:
+    """Or the newest product would pass for the best seller."""
+    if sort == Sort.BEST_SELLING and Summary.objects.filter(pk=first, sold=0).exists():
+        return _("It is too early to say which of these sell best.")
+    if sort == Sort.RATING and Summary.objects.filter(pk=first, reviews=0).exists():
+        return _("None of these has a review yet.")
     return ""
 
 

@@ -13,7 +13,7 @@ from shop.refunds import cancellations, decisions, requests
 from shop.sales import index, stock
 from shop.sales.models import Product, Summary
 from tests.shop import factories as make
-from tests.shop.sales.shelf import names
+from tests.shop.sales.shelf import names, page
 from tests.shop.trade import by_customer, by_staff
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgres]
@@ -54,6 +54,14 @@ def test_the_words_can_ask_for_best_sellers(goods, q):
     purchases.catch_up()
     assert names(q) == ["Tea mug", "Camp mug"]
     assert names("your bestsellers") == ["Teapot", "Tea mug", "Camp mug"]
+
+
+def test_a_note_says_when_there_is_nothing_to_go_by(goods):
+    buy(goods[1])
+    purchases.catch_up()
+    assert page("best sellers").note == ""
+    assert page("best selling mugs").note == "It is too early to say which of these sell best."
+    assert page(sort="rating").note == "None of these has a review yet."
 
 
 def test_an_edit_of_the_product_keeps_its_count(goods):

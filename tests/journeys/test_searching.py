@@ -1,10 +1,14 @@
-"""The search box's suggestions, by keyboard and by touch."""
+"""The search box's suggestions, by keyboard and by touch, and a search that finds nothing."""
 
 import re
 
 from playwright.sync_api import expect
 
+from shop.demo import store
+from tests.chat.browser import say as tell
+from tests.journeys.steps import open_chat
 from tests.journeys.test_accessibility import serious_faults
+from tests.scripted_model import call, say
 
 
 def search_box(page):
@@ -75,3 +79,20 @@ def test_without_scripts_the_box_is_a_plain_search(visit):
     page.get_by_role("searchbox").fill("mug")
     page.keyboard.press("Enter")
     expect(page.get_by_role("link", name="Stoneware Mug")).to_be_visible()
+
+
+def test_what_the_clerk_did_not_find_leads_the_owner_to_a_synonym(visit, model):
+    model.script(call("products_list", q="cagoule"), say("We have none."))
+    shopper = visit()
+    widget = open_chat(shopper)
+    tell(shopper, "Do you have a cagoule?")
+    expect(widget).to_contain_text("We have none.")
+
+    owner = visit(store.OWNER, "/admin/")
+    owner.get_by_role("row", name="cagoule").get_by_role("link", name="Add a synonym").click()
+    words = owner.get_by_role("textbox", name="Words")
+    words.fill(f"{words.input_value()} rain jacket")
+    words.press("Enter")
+    expect(owner).to_have_url("/admin/sales/synonyms/")
+    shopper.goto("/products/?q=cagoule")
+    expect(shopper.locator(".tile").first).to_contain_text("Harbour Rain Jacket")
