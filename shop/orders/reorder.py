@@ -20,10 +20,10 @@ def reorder(shopper: Shopper, order: Order) -> list[str]:
 
 
 @transaction.atomic
-def restore_cart(shopper: Shopper, order_id: int) -> list[str]:
+def restore_cart(shopper: Shopper, order_id: int, agreed: str | None = None) -> list[str]:
     """Cancel an unpaid order, put its items and coupons in the cart, and say what did not fit."""
     cart = carts.lock(shopper)
-    with changing(order_id, Actor.customer(shopper)) as change:
+    with changing(order_id, Actor.customer(shopper), agreed=agreed) as change:
         give_up(change)
     # What the shopper has put in the cart again meanwhile is not meant twice.
     missing = by_variant({line: line.quantity for line in change.goods})

@@ -96,7 +96,7 @@ class RestoreCart(Endpoint):
         """Cancel an unpaid order, and put its items and coupons back in the cart."""
         notices: list[str] = []
         order = access.find(self.shopper, id)
-        self.write(lambda: notices.extend(restore_cart(self.shopper, order.pk)))
+        self.write(lambda: notices.extend(restore_cart(self.shopper, order.pk, self.agreed)))
         return describe_cart(self.shopper) | {"notices": notices}
 
 
@@ -115,6 +115,7 @@ class RestoreCartPreview(Endpoint):
         order = access.find(self.shopper, id)
         with changing(order.pk, Actor.customer(self.shopper), rehearse=True) as change:
             give_up(change)
+        self.offer(change.fingerprint)
         return Preview(change.steps, order.pk)
 
 

@@ -49,3 +49,12 @@ def test_a_coupon_is_called_used_only_once_its_order_is_paid(limit, words):
     assert "not paid yet" in coupon_rules.obstacles([coupon], order.customer)["ONCE"]
     sandbox.pay(funds.payments_of(order).last())
     assert words in coupon_rules.obstacles([coupon], order.customer)["ONCE"]
+
+
+def test_it_is_held_to_its_preview(api):
+    order, *_rest = unpaid()
+    client, path = api(order.customer), f"/api/v1/orders/{order.pk}/restore-cart/"
+    assert client.post(path, headers={"If-Match": '"another"'}).status_code == 412
+    assert fresh(order).status == "unpaid"
+    seen = client.post(f"{path}preview/")["ETag"]
+    assert client.post(path, headers={"If-Match": seen}).status_code == 200
