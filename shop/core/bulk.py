@@ -6,8 +6,8 @@ from typing import Any
 
 from django.db import connection, connections, models
 
-#: Values in one statement: within the limits of both databases.
-_MAX_VALUES = 30_000
+#: Values in one statement. Short ones come again, so the database need not read each anew.
+_MAX_VALUES = 2000
 #: The drivers take these as they are.
 _PLAIN = models.BooleanField | models.CharField | models.IntegerField | models.TextField
 

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from django.db import connection, transaction
 
 from shop.core import bulk
+from shop.core.money import Money
 from shop.jobs import services as jobs
 from shop.sales import options
 from shop.sales.categories import Tree
@@ -22,6 +24,8 @@ from shop.sales.models import (
     Spelling,
     Summary,
     Variant,
+    price_at,
+    struck_out,
 )
 from shop.sales.search import labels, vectors, words
 from shop.sales.search.entries import Entry, category_key, spellings
@@ -32,6 +36,21 @@ _KEEP_TALLIES = (
     "DO UPDATE SET sort_name = excluded.sort_name, picture_id = excluded.picture_id"
 )
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
+
+
+class _Variant(NamedTuple):
+    """What is read of one. A model object takes several times as long to make."""
+
+    pk: int
+    product_id: int
+    sku: str
+    options: list[list[str]]
+    is_active: bool
+    regular_price: Money
+    compare_at_price: Money | None
+    sale_price: Money | None
+    sale_starts: datetime | None
+    sale_ends: datetime | None
 
 
 def refresh(product_ids: Iterable[int]) -> None:
@@ -60,9 +79,10 @@ def refresh_soon(product_ids: Iterable[int]) -> None:
 def _refresh(ids: list[int]) -> None:
     locked = Product.objects.select_for_update(no_key=True).filter(pk__in=ids).order_by("pk")
     products = list(locked)
-    variants: dict[int, list[Variant]] = defaultdict(list)
+    variants: dict[int, list[_Variant]] = defaultdict(list)
     skus: dict[int, list[str]] = defaultdict(list)
-    for variant in Variant.objects.filter(product__in=ids):
+    rows = Variant.objects.filter(product__in=ids).values_list(*_Variant._fields)
+    for variant in (_Variant(*row) for row in rows):
         skus[variant.product_id].append(variant.sku)
         if variant.is_active:
             variants[variant.product_id].append(variant)
@@ -79,7 +99,8 @@ def _refresh(ids: list[int]) -> None:
         terms, length = set(labels.of([product.name, product.brand, product.handle, *skus[pk]])), 0
         # A draft's words must not leak through spelling corrections.
         if product.status == Product.Status.ACTIVE and variants[pk]:
-            entry = Entry(product, variants[pk], categories[pk])
+            values = {value for each in variants[pk] for _name, value in each.options}
+            entry = Entry(product, [each.sku for each in variants[pk]], values, categories[pk])
             terms, gists[pk], length = terms | entry.terms(), entry.gist(), entry.name_length()
             for variant in variants[pk]:
                 keys = list(options.keys(variant.options))
@@ -113,10 +134,12 @@ def _categories(ids: list[int]) -> dict[int, list[Category]]:
     return found
 
 
-def _spans(variant: Variant, keys: str) -> Iterator[tuple[object, ...]]:
+def _spans(variant: _Variant, keys: str) -> Iterator[tuple[object, ...]]:
     """One row for each span between the moments at which the price can change."""
-    changes = sorted(filter(None, {variant.sale_starts, variant.sale_ends}))
+    regular, sale = variant.regular_price, (variant.sale_starts, variant.sale_ends)
+    changes = sorted(filter(None, set(sale)))
     for starts, ends in pairwise([None, *changes, None]):
-        price = variant.price_at(starts or _LONG_AGO)
+        price = price_at(starts or _LONG_AGO, regular, variant.sale_price, *sale)
+        is_reduced = bool(struck_out(price, regular, variant.compare_at_price))
         span = (each and connection.ops.adapt_datetimefield_value(each) for each in (starts, ends))
-        yield variant.product_id, variant.pk, price, *span, keys, bool(variant.struck_out(price))
+        yield variant.product_id, variant.pk, price, *span, keys, is_reduced

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from hashlib import blake2b
 
 from django.utils.translation import gettext as _
@@ -137,9 +138,13 @@ def size_key(size: str) -> str:
 def keys(pairs: Pairs) -> Iterator[str]:
     """All that a variant is filtered by. "US 9.5" is the size 9.5 too."""
     for name, value in pairs:
-        yield key(name, value)
-        if names_size(name):
-            yield from map(size_key, sorted({value, *re.findall(r"\d+(?:\.\d+)?", value)}))
+        yield from _keys(name, value, languages.code())
+
+
+@lru_cache(maxsize=10_000)
+def _keys(name: str, value: str, _language: str) -> tuple[str, ...]:
+    sizes = {value, *re.findall(r"\d+(?:\.\d+)?", value)} if names_size(name) else set()
+    return key(name, value), *map(size_key, sorted(sizes))
 
 
 def _split(text: str) -> list[Sequence[str]]:

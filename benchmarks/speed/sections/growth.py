@@ -10,6 +10,7 @@ from benchmarks.speed.table import Plan, Row
 #: Ten times the rows, with a fifth more for indexes that are a level deeper.
 LINEAR = 12
 FLAT = 1.25
+IMPORT_SECONDS = 52
 
 
 def large_things(plan: Plan) -> Iterator[Row]:
@@ -50,12 +51,14 @@ def _compare(plan: Plan, large: Place, small: Place) -> Iterator[Row]:
     # Counted in, the time to start would make any command look better than linear.
     start = min(small.command("export_products").seconds for _ in range(plan.size(3, 1)))
 
-    def rows(work: str, *command: str) -> Iterator[Row]:
+    def rows(work: str, *command: str, most: float | None = None) -> Iterator[Row]:
         many, few = (place.command(*command) for place in places)
         yield Row(work, "s", _after(start, many), _after(start, few), ratio=LINEAR)
+        if most:
+            yield Row(f"{work}: in all", "s", many.seconds, most=most)
         yield Row(f"{work}: peak memory", "MB", many.megabytes, few.megabytes, ratio=FLAT)
 
-    yield from rows("Import products", "import_products", "products.csv")
+    yield from rows("Import products", "import_products", "products.csv", most=IMPORT_SECONDS)
     with ExitStack() as stack:
         workers = [stack.enter_context(place.worker("ours.large_shop")) for place in places]
         for worker, size in zip(workers, sizes, strict=True):

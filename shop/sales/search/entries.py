@@ -1,11 +1,11 @@
 """What search reads of a product."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from shop.sales import descriptions
-from shop.sales.models import Category, Product, Variant
+from shop.sales.models import Category, Product
 from shop.sales.search import languages, spelling, words
 
 #: What is put before a term to say where it stands: in the name; in the brand, tags, categories,
@@ -56,14 +56,15 @@ def _prose_terms(word: str, _language: str) -> tuple[str, ...]:
 @dataclass(frozen=True)
 class Entry:
     product: Product
-    #: Those that can be bought.
-    variants: Sequence[Variant]
+    #: Of the variants that can be bought.
+    skus: Collection[str]
+    option_values: Collection[str]
     #: With their ancestors.
     categories: Sequence[Category]
 
     def terms(self) -> set[str]:
         name, labels, prose = self._folded
-        skus = {words.fold(variant.sku) for variant in self.variants} - {""}
+        skus = {words.fold(sku) for sku in self.skus} - {""}
         language = languages.code()
         labelled = set[str]().union(*(_label_terms(label, language) for label in labels))
         return {
@@ -103,7 +104,7 @@ class Entry:
             self.product.brand,
             *self.product.tags.split(","),
             *(category.name for category in self.categories),
-            *(value for variant in self.variants for _name, value in variant.options),
+            *self.option_values,
         }
         name, prose = map(words.fold, (self.product.name, self._description))
         return name, set(map(words.fold, labels)), prose

@@ -38,6 +38,7 @@ def test_both_sets_of_headers_give_the_same_product(load, header):
                 ("https://x.test/c.jpg", ""),
                 ("https://x.test/m.jpg", ""),
             ],
+            "pictured": [None, "https://x.test/m.jpg"],
             "variants": [
                 [[["Size", "S"]], "007", 1500, None, None, None, 3, 454, True],
                 [[["Size", "M"]], "T-M", 2000, None, None, None, None, 200, True],
