@@ -70,7 +70,7 @@ def read(text: str) -> Sentence:
     sentence.order = next(iter(orders), "")
     if size := take(
         rf"(?:{language.size}):? ?({_LETTER_SIZE}|\d+(?:\.\d)?[a-z]*)\b"
-        rf"|in (?:an? )?({_LETTER_SIZE})\s*{_NO_UNIT}"
+        rf"|in (?:an? )?({_LETTER_SIZE})\b\s*{_NO_UNIT}"
     ):
         sentence.size = size[1]
     take(language.quantity)

@@ -29,6 +29,7 @@ def test_only_an_amount_of_money_is_a_bound(text, low, high):
         ("a tee in XL under $30", "a tee", "xl", []),
         ("king size sheets", "king size sheets", "", []),
         ("rice in large bags", "rice in large bags", "", []),
+        ("snow in my eyes", "snow in my eyes", "", []),
         ("I need 2 shirts", "i shirts", "", []),
         ("I need 2 inch nails", "i need 2 inch nails", "", []),
         ("a cap without ear flaps for men", "a cap for men", "", ["ear", "flaps"]),
