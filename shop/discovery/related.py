@@ -89,7 +89,7 @@ def _sharing_words(product_id: int) -> list[int]:
     traits += [(CATEGORY, {category_key(slug)}) for slug in slugs]
     size = SearchEntry.objects.all()[: 2 * fulltext.MANY].count()
     scores: dict[int, float] = defaultdict(float)
-    having = fulltext.newest(*(Having([group]) for _weight, group in traits))
+    having = fulltext.ids(*(Having([group]) for _weight, group in traits))
     for (weight, _group), ids in zip(traits, having, strict=True):
         worth = weight * ranking.rarity(len(ids), size)
         for pk in ids:

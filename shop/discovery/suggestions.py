@@ -46,7 +46,7 @@ def _categories(typed: list[str], tree: Tree) -> list[Category]:
     """Those with something on sale, the shortest names first."""
     fitting = [each for each in tree.all if _fits(typed, each.name)]
     fitting = sorted(fitting, key=lambda each: len(each.name))[: 5 * CATEGORIES]
-    members = fulltext.newest(*(Having([[category_key(each.slug)]]) for each in fitting))
+    members = fulltext.ids(*(Having([[category_key(each.slug)]]) for each in fitting))
     return [each for each, ids in zip(fitting, members, strict=True) if ids][:CATEGORIES]
 
 
@@ -54,7 +54,7 @@ def _named(text: str, typed: list[str]) -> dict[int, str]:
     """Their brands and names, by id. Those that fit by name come first, then the best sellers."""
     if not (starts := labels.asked(text)):
         return {}
-    [ids] = fulltext.newest(Having(starts))
+    [ids] = fulltext.ids(Having(starts))
     on_sale = Exists(SearchEntry.objects.filter(pk=OuterRef("pk")))
     found = Product.objects.filter(on_sale, pk__in=ids).order_by("-pk")[:SAMPLE]
     rows = sorted(

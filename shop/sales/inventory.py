@@ -26,7 +26,7 @@ def search(products: QuerySet[Product], text: str) -> QuerySet[Product]:
     if not (asked := labels.asked(text)):
         return products.none() if text.strip() else products
     # Given a subquery, a database may walk the whole table in order, hoping to fill a page early.
-    [ids] = fulltext.newest(having := fulltext.Having(asked))
+    [ids] = fulltext.ids(having := fulltext.Having(asked))
     return products.filter(pk__in=ids if len(ids) < fulltext.MANY else having.subquery())
 
 

@@ -94,6 +94,8 @@ class Selection:
         """Up to `fulltext.MANY`."""
         if self.matches and not self.matches.rest:
             return min(len(self._ranked), fulltext.MANY)
+        if self.matches and self.filters == Filters(self.filters.q):
+            return fulltext.MANY
         return self._sorted(Sort.NEWEST).order_by()[: fulltext.MANY].count()
 
     def spans(self, *, priced: bool = False) -> QuerySet[PriceSpan]:
@@ -174,7 +176,7 @@ class Selection:
     @cached_property
     def _few(self) -> list[int] | None:
         """Those that pass a filter which few pass. Otherwise a walk in order soon fills a page."""
-        lists = fulltext.newest(fulltext.Having(self._keys)) if self._keys else []
+        lists = fulltext.ids(fulltext.Having(self._keys)) if self._keys else []
         spans = PriceSpan.objects.values_list("product", flat=True)
         if self.filters.prices:
             lists.append(list(spans.filter(price__range=self.filters.prices)[: fulltext.MANY]))

@@ -37,7 +37,9 @@ class Having:
             select = "SELECT rowid AS id FROM sales_fulltext WHERE sales_fulltext MATCH %s"
             quoted, either, both, unless, starting = '"{}"', " OR ", " AND ", " NOT ", ('*"', '"*')
         else:
-            select = "SELECT product_id AS id FROM sales_searchentry WHERE lexemes @@ %s::tsquery"
+            # Shown the terms, it may read the whole table, hoping to reach a limit early.
+            select = "SELECT product_id AS id FROM sales_searchentry "
+            select += "WHERE lexemes @@ (SELECT %s::tsquery)"
             quoted, either, both, unless, starting = "'{}'", " | ", " & ", " & !", ("*'", "':*")
         sides = (
             both.join(f"({either.join(map(quoted.format, sorted(group)))})" for group in side)
@@ -46,17 +48,15 @@ class Having:
         return select, unless.join(f"({side})" for side in sides if side).replace(*starting)
 
 
-def newest(*conditions: Having) -> list[list[int]]:
-    """For each condition, the ids of up to `MANY` products that meet it, in one query."""
+def ids(*conditions: Having) -> list[list[int]]:
+    """For each condition, up to `MANY` of the products that meet it, in no order. One query."""
     if not conditions:
         return []
     selects, queries = zip(*(each._sql() for each in conditions), strict=True)
     # As text, because a thousand rows take far longer to fetch than one.
     listed = "group_concat(id)" if connection.vendor == "sqlite" else "string_agg(id::text, ',')"
-    columns = (
-        f"(SELECT {listed} FROM ({select} ORDER BY 1 DESC LIMIT {MANY}) AS few)"
-        for select in selects
-    )
+    column, distinct = f"(SELECT {listed} FROM ({selects[0]} LIMIT {MANY}) AS few)", [*set(queries)]
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {', '.join(columns)}", queries)
-        return [list(map(int, ids.split(","))) if ids else [] for ids in cursor.fetchone()]
+        cursor.execute(f"SELECT {', '.join([column] * len(distinct))}", distinct)
+        found = dict(zip(distinct, cursor.fetchone(), strict=True))
+    return [list(map(int, found[each].split(","))) if found[each] else [] for each in queries]

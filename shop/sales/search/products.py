@@ -74,7 +74,7 @@ def read(text: str) -> Sentence:
     sentence, plain = sentences.read(text), Sentence(sentences.scan(words.fold(text)))
     is_cut = len(sentence.words) < len(plain.words)
     name = Having([{words.key("name", (word.text for word in plain.words))}])
-    return plain if is_cut and any(fulltext.newest(name)) else sentence
+    return plain if is_cut and any(fulltext.ids(name)) else sentence
 
 
 def find(text: str, sentence: Sentence) -> Found:
@@ -113,9 +113,9 @@ class _Search:
         names, self.sku, self.kind = (
             keys(kind, text, sentences.said(self.words)) for kind in ("name", "sku", "kind")
         )
-        self.named, self.denying, self.strong, self.complete, *lists = fulltext.newest(
+        self.named, self.denying, self.strong, self.complete, *lists = fulltext.ids(
             Having([names | self.sku]),
-            Having([*self.everywhere, self.lacking or names]),  # a group may not be empty
+            Having([*self.everywhere, self.lacking] if self.lacking else [names | self.sku]),
             *(Having(groups, self.unwanted) for groups in (self.prominent, self.everywhere)),
             *(Having([terms]) for terms in self.prominent + self.everywhere),
         )
@@ -215,7 +215,7 @@ class _Search:
         """Those with every word that were not ranked follow, newest first."""
         first, having = [each.pk for each in ranked], Having(groups, self.unwanted)
         known = self.complete if groups is self.everywhere else self.strong
-        ids = known if groups in (self.everywhere, self.prominent) else fulltext.newest(having)[0]
+        ids = known if groups in (self.everywhere, self.prominent) else fulltext.ids(having)[0]
         if len(ids) == fulltext.MANY:
             return Matches(first, having)
         return Matches(first + sorted(set(ids) - self.shortlist, reverse=True))
@@ -237,7 +237,7 @@ def _counts(each: _Candidate, usual_length: float) -> dict[str, float]:
 
 
 def _count(groups: list[set[str]]) -> list[int]:
-    return list(map(len, fulltext.newest(*(Having([anywhere(terms)]) for terms in groups))))
+    return list(map(len, fulltext.ids(*(Having([anywhere(terms)]) for terms in groups))))
 
 
 def _vocabulary(word: str) -> Iterable[str]:
