@@ -62,6 +62,7 @@ def add_vectors() -> bool:
 
 
 def peak_memory() -> float:
+    Browser().page("/products/")  # so that what any page loads is counted from the first
     return megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 
 

@@ -35,7 +35,7 @@ def _compare(plan: Plan, large: Place, small: Place) -> Iterator[Row]:
                 raise Unavailable("`python -m agentcore fetch` gets the embedding model.")
 
     with large.worker(DRIVER) as many, small.worker(DRIVER) as few:
-        times = {}
+        times, before = {}, many.ask("peak_memory")
         for name in (many.ask("offer"), few.ask("offer"))[0]:
             costs = side_by_side(plan.size(5, 1), (many, name), (few, name))
             times[name] = costs[0].wall
@@ -43,5 +43,5 @@ def _compare(plan: Plan, large: Place, small: Place) -> Iterator[Row]:
         long = times.pop(LONG)
         yield Row("The slowest, apart from 500 characters", "ms", max(times.values()), most=50)
         yield Row("500 characters, against two words", "ms", long, times[ORDINARY], ratio=5)
-        more = many.ask("peak_memory") - few.ask("peak_memory")
-        yield Row("A process's peak memory, beyond that at 10,000", "MB", more, most=250)
+        more = many.ask("peak_memory") - before
+        yield Row("Memory that searching adds, with the model", "MB", more, most=250)
