@@ -193,7 +193,9 @@ if REDIS_URL:
 else:
     _cache |= {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}
     _layer["BACKEND"] = "channels.layers.InMemoryChannelLayer"
-CACHES = {"default": _cache}
+# Fragments are kept in each process, so that none outlives an upgrade of its template.
+_fragments = {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "LOCATION": "fragments"}
+CACHES = {"default": _cache, "template_fragments": _fragments}
 CHANNEL_LAYERS = {"default": _layer}
 
 # The admin posts 14 fields for each of a product's variants.
