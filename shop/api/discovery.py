@@ -8,7 +8,7 @@ from rest_framework import serializers
 
 from shop.api.endpoints import ANYONE, Endpoint, operation
 from shop.api.paging import whole
-from shop.api.products import CategorySerializer, ProductRowSerializer, describe_listing
+from shop.api.products import CategorySerializer, ProductRowSerializer
 from shop.discovery import related, suggestions
 from shop.sales import browsing
 from shop.sales.browsing import Listing
@@ -38,7 +38,7 @@ class SuggestionsSerializer(serializers.Serializer):
 
 
 def _describe(rows: list[Listing]) -> dict[str, Any]:
-    return whole(list(map(describe_listing, rows))) | {"currency": settings.SHOP_CURRENCY}
+    return whole(rows) | {"currency": settings.SHOP_CURRENCY}
 
 
 class Similar(Endpoint):
@@ -97,8 +97,7 @@ class Suggest(Endpoint):
     def get(self) -> dict[str, Any]:
         """Words, categories and products for a search box, from the start of a name."""
         found = suggestions.suggest(self.query["q"], Tree())
-        products = list(map(describe_listing, found.products))
-        return vars(found) | {"products": products, "currency": settings.SHOP_CURRENCY}
+        return vars(found) | {"currency": settings.SHOP_CURRENCY}
 
 
 urlpatterns = [

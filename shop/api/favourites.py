@@ -7,7 +7,7 @@ from rest_framework import serializers
 
 from shop.api.endpoints import Endpoint, operation
 from shop.api.paging import PageQuery, next_url
-from shop.api.products import ProductRowSerializer, describe_listing
+from shop.api.products import ProductRowSerializer
 from shop.core.serializers import Id
 from shop.reviews import favourites, products
 
@@ -32,10 +32,7 @@ class Favourites(Endpoint):
         """The customer's favourite products that are on sale."""
         limit = self.query["limit"]
         page = favourites.listed(self.user, (self.query["page"] - 1) * limit, limit)
-        return {
-            "results": [describe_listing(listing) for listing in page.rows],
-            "next": next_url(self) if page.has_next else None,
-        }
+        return {"results": page.rows, "next": next_url(self) if page.has_next else None}
 
 
 class Favourite(Endpoint):

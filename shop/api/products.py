@@ -37,7 +37,7 @@ class ProductRowSerializer(serializers.Serializer):
     id = Id()
     name = serializers.CharField()
     url = serializers.CharField()
-    image = serializers.CharField()
+    image = serializers.CharField(source="picture")
     price = Money(help_text="The lowest, now.")
     max_price = Money(required=False, help_text="If variants cost more.")
     regular_price = Money(required=False, help_text="If `price` is a sale price.")
@@ -46,6 +46,14 @@ class ProductRowSerializer(serializers.Serializer):
     matched = Id(required=False, help_text="The variant that fits best. It is the one shown.")
     rating = serializers.DecimalField(2, 1, required=False, help_text="Out of 5, if reviewed.")
     reviews = serializers.IntegerField(required=False)
+
+    def to_representation(self, instance: Listing) -> dict[str, Any]:
+        row = super().to_representation(instance)
+        if instance.max_price == instance.price:
+            del row["max_price"]
+        if not instance.reviews:
+            del row["reviews"]
+        return {name: value for name, value in row.items() if value is not None}
 
 
 class ProductPageSerializer(serializers.Serializer):
@@ -92,24 +100,6 @@ class CategorySerializer(serializers.Serializer):
     slug = serializers.CharField()
     name = serializers.CharField()
     parent = Id(source="parent_id", allow_null=True)  # type: ignore[assignment]
-
-
-def describe_listing(listing: Listing) -> dict[str, Any]:
-    row = {
-        "id": listing.id,
-        "name": listing.name,
-        "url": listing.url,
-        "image": listing.picture,
-        "price": listing.price,
-        "max_price": listing.max_price if listing.max_price > listing.price else None,
-        "regular_price": listing.regular_price,
-        "in_stock": listing.in_stock,
-        "variant": listing.variant,
-        "matched": listing.matched,
-        "rating": listing.rating,
-        "reviews": listing.reviews or None,
-    }
-    return {name: value for name, value in row.items() if value is not None}
 
 
 def _describe_variant(variant: Variant, image: str) -> dict[str, Any]:
@@ -161,7 +151,7 @@ class Products(Endpoint):
         if not offset:
             demand.note(self.shopper, filters, page)
         reply: dict[str, Any] = {
-            "results": [describe_listing(listing) for listing in page.rows],
+            "results": page.rows,
             "next": next_url(self) if page.has_next else None,
             "currency": settings.SHOP_CURRENCY,
         }

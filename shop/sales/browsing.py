@@ -215,19 +215,20 @@ def _listings(selection: Selection, ids: list[int], sentence: Sentence) -> list[
         Variant.objects.filter(
             product__in=ids, product__status=Product.Status.ACTIVE, is_active=True
         )
-        .order_by("product_id", "position", "pk")
+        .order_by()
         .values_list(
             *(f"product__{name}" for name in ("id", "name", "handle", "brand")),
             *("product__summary__reviews", "product__summary__stars"),
             *(f"product__summary__picture__{name}" for name in ("sized", "file", "link")),
-            *("pk", passes, pairs, "stock", "picture", "regular_price", "compare_at_price"),
-            *("sale_price", "sale_starts", "sale_ends"),
+            *("position", "pk", passes, pairs, "stock", "picture"),
+            *("regular_price", "compare_at_price", "sale_price", "sale_starts", "sale_ends"),
         )
     )
     listings, shown = {}, []
-    for product, group in groupby(rows, key=itemgetter(slice(9))):
+    # Sorted here: Django takes longer to write ORDER BY for so many columns.
+    for product, group in groupby(sorted(rows), key=itemgetter(slice(9))):
         pk, name, handle, brand, reviews, stars, *picture = product
-        variants = [row[9:] for row in group]
+        variants = [row[10:] for row in group]
         if not (passing := [variant for variant in variants if variant[1]]):
             continue
         offers = [

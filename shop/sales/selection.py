@@ -177,12 +177,11 @@ class Selection:
     def _few(self) -> list[int] | None:
         """Those that pass a filter which few pass. Otherwise a walk in order soon fills a page."""
         lists = fulltext.ids(fulltext.Having(self._keys)) if self._keys else []
-        spans = PriceSpan.objects.values_list("product", flat=True)
-        if self.filters.prices:
-            lists.append(list(spans.filter(price__range=self.filters.prices)[: fulltext.MANY]))
+        rare = [Q(price__range=self.filters.prices)] if self.filters.prices else []
         if self.filters.on_sale:
-            running = Q(ends=None) | Q(ends__gt=self.now)
-            lists.append(list(spans.filter(running, reduced=True)[: fulltext.MANY]))
+            rare.append(Q(Q(ends=None) | Q(ends__gt=self.now), reduced=True))
+        for spans in map(PriceSpan.objects.filter, rare):
+            lists.append(list(spans.values_list("product", flat=True)[: fulltext.MANY]))
         return min((ids for ids in lists if len(ids) < fulltext.MANY), key=len, default=None)
 
     @cached_property
