@@ -4,9 +4,12 @@ Each payment, cancellation and return issues a document, so the new documents sa
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
+from heapq import nlargest
 
 from django.db import transaction
-from django.db.models import F, Max, Sum
+from django.db.models import F, Max, Sum, Window
+from django.db.models.functions import DenseRank
 
 from shop.discovery.models import Companion, Tally
 from shop.jobs.mail import mailbox
@@ -15,10 +18,11 @@ from shop.sales.models import Summary
 
 #: With fewer, the pair would tell of one person's order.
 MIN_BUYERS = 3
-#: Companions come from a product's latest orders, so they cost the same however well it sells.
+#: Companions come from a product's latest orders.
 RECENT_ORDERS = 300
 #: More than are shown, since some will be sold out.
 MAX_COMPANIONS = 20
+BATCH = 500
 
 _NOT_SALES = (Order.Status.UNPAID, Order.Status.CANCELLED, Order.Status.EXPIRED)
 
@@ -34,32 +38,40 @@ def catch_up() -> None:
     touched = OrderLine.objects.filter(order__in=orders, fee="").values_list("product", flat=True)
     invoiced = DocumentLine.objects.filter(product__in=touched).values_list("product")
     sold = dict(invoiced.annotate(Sum("quantity")).order_by("product_id"))
-    companions = [each for product in sold for each in _companions(product)]
+    ids = list(sold)
+    batches = [ids[start : start + BATCH] for start in range(0, len(ids), BATCH)]
+    companions = [each for batch in batches for each in _companions(batch)]
     with transaction.atomic():
         Tally.objects.get_or_create(pk=1)
         # Another process may have counted meanwhile, and seen more.
         if not Tally.objects.filter(last_document=first).update(last_document=last):
             return
-        for product, units in sold.items():
-            Summary.objects.filter(pk=product).update(sold=units)
-            Companion.objects.filter(product=product).delete()
+        # In the order of their ids, in which the index locks them too.
+        summaries = [Summary(pk=product, sold=units) for product, units in sold.items()]
+        Summary.objects.bulk_create(
+            summaries, BATCH, update_conflicts=True, update_fields=["sold"], unique_fields=["pk"]
+        )
+        for batch in batches:
+            Companion.objects.filter(product__in=batch).delete()
         Companion.objects.bulk_create(companions)
 
 
-def _companions(product: int) -> list[Companion]:
-    latest = OrderLine.objects.filter(product=product).order_by("-pk")[:RECENT_ORDERS]
-    kept = OrderLine.objects.filter(
-        order__in=latest.values("order"), fee="", quantity__gt=F("cancelled") + F("returned")
-    ).exclude(order__status__in=_NOT_SALES)
-    rows = list(kept.values_list("order", "order__email", "product").order_by())
-    buyer_of = {order: mailbox(email) for order, email, other in rows if other == product}
-    buyers: dict[int, set[str]] = defaultdict(set)
-    for order, _email, other in rows:
-        if order in buyer_of and other != product:
-            buyers[other].add(buyer_of[order])
-    most = sorted(((len(each), other) for other, each in buyers.items()), reverse=True)
-    return [
-        Companion(product_id=product, other_id=other, buyers=count)
-        for count, other in most[:MAX_COMPANIONS]
-        if count >= MIN_BUYERS
-    ]
+def _companions(products: list[int]) -> Iterator[Companion]:
+    kept = OrderLine.objects.filter(fee="", quantity__gt=F("cancelled") + F("returned")).order_by()
+    sales = kept.filter(product__in=products).exclude(order__status__in=_NOT_SALES)
+    age = Window(DenseRank(), partition_by="product", order_by="-order_id")
+    latest = sales.annotate(age=age).filter(age__lte=RECENT_ORDERS)
+    baskets: dict[int, set[int]] = defaultdict(set)
+    lines = kept.filter(order__in=latest.values("order"))
+    for order, product in lines.values_list("order", "product"):
+        baskets[order].add(product)
+    buyers: dict[int, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for product, order, email in latest.values_list("product", "order", "order__email"):
+        buyer = mailbox(email)
+        for other in baskets[order] - {product}:
+            buyers[product][other].add(buyer)
+    for product, others in buyers.items():
+        most = nlargest(MAX_COMPANIONS, ((len(each), other) for other, each in others.items()))
+        for count, other in most:
+            if count >= MIN_BUYERS:
+                yield Companion(product_id=product, other_id=other, buyers=count)

@@ -17,7 +17,7 @@ def press(page, name, role="button"):
 def test_a_guest_with_no_javascript_finds_a_shirt_and_pays_by_card(visit):
     page = visit(java_script_enabled=False, viewport=PHONE)
     page.goto("/")
-    page.get_by_role("searchbox").fill("blue shirts")
+    page.get_by_label("Search the shop").fill("blue shirts")
     page.keyboard.press("Enter")
     press(page, "Blue Oxford Shirt", "link")
     page.get_by_role("radio", name="M", exact=True).check()

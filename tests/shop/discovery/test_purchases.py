@@ -117,6 +117,16 @@ def test_a_pair_shows_only_while_three_people_have_bought_it(goods):
     assert together(mug) == together(pot) == []
 
 
+def test_only_a_products_latest_orders_count(goods, monkeypatch):
+    monkeypatch.setattr(purchases, "RECENT_ORDERS", 3)
+    monkeypatch.setattr(purchases, "BATCH", 2)
+    mug, pot, camp = goods
+    for other in [pot] * 3 + [camp] * 3:
+        buy(mug, other)
+    assert together(mug) == ["Camp mug"]
+    assert together(pot) == together(camp) == ["Tea mug"]
+
+
 def test_one_person_is_one_buyer_however_they_spell_their_address(goods):
     for email in ("pat@example.com", "pat+1@example.com", "pat+2@example.com"):
         user = make.customer(email=email)
