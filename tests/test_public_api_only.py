@@ -8,7 +8,10 @@ from tests.conftest import ROOT
 
 LIBRARIES = {"django", "rest_framework", "uvicorn"}
 #: Django's models and Python's named tuples document these.
-DOCUMENTED = {"_meta", "_state", "_base_manager", "_default_manager", "_asdict", "_replace"}
+DOCUMENTED = {
+    *("_meta", "_state", "_base_manager", "_default_manager"),
+    *("_asdict", "_fields", "_replace"),
+}
 
 
 def is_private(name):
