@@ -19,7 +19,7 @@ def insert(
     width = columns.count(",") + 1
     start = f"INSERT INTO {model._meta.db_table} ({columns}) VALUES"
     mark, size = f"({', '.join(['%s'] * width)})", _MAX_VALUES // width
-    returned = []
+    returned: list[Any] = []
     with connection.cursor() as cursor:
         for batch in (rows[at : at + size] for at in range(0, len(rows), size)):
             marks = ", ".join([mark] * len(batch))

@@ -46,7 +46,7 @@ class _Scattered:
 
     def embed(self, texts: Sequence[str]) -> vectors.Vectors:
         real = np.array([self._real(" ".join(text.split()[:2])) for text in texts])
-        return (real + self._random.normal(0, 0.04, real.shape)).astype(np.float32)
+        return np.asarray(real + self._random.normal(0, 0.04, real.shape), np.float32)
 
 
 def add_vectors() -> bool:
