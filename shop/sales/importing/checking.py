@@ -26,7 +26,7 @@ from shop.sales.importing.sheet import Sheet
 from shop.sales.models import TaxClass
 
 #: Products, variants and pictures in one transaction. A product is never split.
-BATCH_ROWS = 1000
+BATCH_ROWS = 2000
 #: A description counts as a row for each so many characters.
 ROW_CHARACTERS = 10_000
 

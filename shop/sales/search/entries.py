@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import chain, repeat
 
 from shop.sales import descriptions
 from shop.sales.models import Category, Product
@@ -70,7 +71,7 @@ class Entry:
         return {
             *(IN_NAME + term for term in words.terms(name, pairs=True)),
             *(IN_LABEL + term for term in labelled.union(map(words.joined, skus)) if term),
-            *(term for word in set(prose.split()) for term in _prose_terms(word, language)),
+            *chain.from_iterable(map(_prose_terms, set(prose.split()), repeat(language))),
             *(IN_PROSE + term for term in words.terms(" ".join(skus), pairs=False)),
             *keys("name", name),
             *keys("kind", *(category.name for category in self.categories)),
