@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("orders", "0009_guest_access"),
+        ("orders", "0009_deadlines_for_differences"),
         ("sales", "0006_paragraphs"),
     ]
 

@@ -110,7 +110,7 @@ def test_an_upgrade_takes_back_others_orders_and_follows_changed_addresses():
     placed = make.order(pat, {make.variant(): 1})
     Order.objects.filter(pk=placed.pk).update(email="old@example.com")
 
-    repair = import_module("shop.orders.migrations.0007_whose_orders")
+    repair = import_module("shop.orders.migrations.0008_whose_orders")
     repair.follow_accounts(apps, None)
     repair.take_back_passes(apps, None)
 

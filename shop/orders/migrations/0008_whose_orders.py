@@ -13,7 +13,7 @@ def follow_accounts(apps, schema_editor):
 def take_back_passes(apps, schema_editor):
     """Signing in gave an account the browser's guest orders, whoever had placed them."""
     users = apps.get_model("accounts", "User").objects
-    passes = apps.get_model("orders", "Pass").objects
+    passes = apps.get_model("orders", "GuestAccess").objects
     held = passes.filter(holder__startswith="user:").values_list("pk", "holder", "order__email")
     for pk, holder, email in list(held):
         if not users.filter(pk=holder.removeprefix("user:"), email=email).exists():
@@ -21,7 +21,7 @@ def take_back_passes(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("orders", "0006_holds")]
+    dependencies = [("orders", "0007_guest_access")]
 
     operations = [
         migrations.RunPython(follow_accounts, migrations.RunPython.noop),

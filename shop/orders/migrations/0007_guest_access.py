@@ -2,6 +2,6 @@ from django.db import migrations
 
 
 class Migration(migrations.Migration):
-    dependencies = [("orders", "0008_deadlines_for_differences")]
+    dependencies = [("orders", "0006_holds")]
 
     operations = [migrations.RenameModel("Pass", "GuestAccess")]

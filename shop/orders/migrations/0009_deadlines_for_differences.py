@@ -16,6 +16,6 @@ def schedule(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("jobs", "0001_initial"), ("orders", "0007_whose_orders")]
+    dependencies = [("jobs", "0001_initial"), ("orders", "0008_whose_orders")]
 
     operations = [migrations.RunPython(schedule, migrations.RunPython.noop)]
