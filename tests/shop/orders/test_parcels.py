@@ -35,7 +35,7 @@ def test_a_correction_keeps_what_it_leaves_out_and_the_link_follows_the_number(a
 def test_without_the_script_a_parcel_never_takes_the_details_of_another(client, order):
     client.force_login(make.owner())
     page = f"/admin/orders/order/{order.pk}/do/tracking/"
-    form = client.get(page).context["form"].initial
+    form = {field.name: field.value() or "" for field in client.get(page).context["form"]}
     typed = {"once": "a", "parcel": order.parcels.first().pk, "tracking_number": "A9"}
     client.post(page, form | typed)
     first, second = tracking_of(order)
