@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from django.apps import apps
 from django.contrib.auth import get_user_model
 from django.core.cache import cache
 from drf_spectacular.settings import patched_settings
@@ -20,11 +21,11 @@ def theatre(settings, monkeypatch):
     authenticators = [f"{cls.__module__}.{cls.__name__}" for cls in api.AUTHENTICATORS]
     settings.REST_FRAMEWORK = {"DEFAULT_AUTHENTICATION_CLASSES": authenticators}
     settings.AUTHENTICATION_BACKENDS = ["django.contrib.auth.backends.ModelBackend"]
+    others = [app.path for app in apps.get_app_configs() if not app.name.startswith("shop")]
     settings.TEMPLATES = [
         {
             "BACKEND": "django.template.backends.django.DjangoTemplates",
-            "DIRS": [Path(__file__).parent / "templates"],
-            "APP_DIRS": True,
+            "DIRS": [Path(each, "templates") for each in (Path(__file__).parent, *others)],
             "OPTIONS": {
                 "context_processors": [
                     "django.template.context_processors.request",
