@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any
 
 from django.db import connection, transaction
 
 from shop.core import bulk
-from shop.core.money import Money
 from shop.jobs import services as jobs
 from shop.sales import options
 from shop.sales.categories import Tree
@@ -27,30 +26,15 @@ from shop.sales.models import (
     price_at,
     struck_out,
 )
-from shop.sales.search import labels, vectors, words
-from shop.sales.search.entries import Entry, category_key, spellings
+from shop.sales.search import entries, labels, vectors, words
 
 BATCH = 500
 _KEEP_TALLIES = (
     "ON CONFLICT (product_id) "
     "DO UPDATE SET sort_name = excluded.sort_name, picture_id = excluded.picture_id"
 )
+_PRICES = ("regular_price", "compare_at_price", "sale_price", "sale_starts", "sale_ends")
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
-
-
-class _Variant(NamedTuple):
-    """What is read of one. A model object takes several times as long to make."""
-
-    pk: int
-    product_id: int
-    sku: str
-    options: list[list[str]]
-    is_active: bool
-    regular_price: Money
-    compare_at_price: Money | None
-    sale_price: Money | None
-    sale_starts: datetime | None
-    sale_ends: datetime | None
 
 
 def refresh(product_ids: Iterable[int]) -> None:
@@ -79,48 +63,47 @@ def refresh_soon(product_ids: Iterable[int]) -> None:
 def _refresh(ids: list[int]) -> None:
     locked = Product.objects.select_for_update(no_key=True).filter(pk__in=ids).order_by("pk")
     products = list(locked)
-    variants: dict[int, list[_Variant]] = defaultdict(list)
-    skus: dict[int, list[str]] = defaultdict(list)
-    rows = Variant.objects.filter(product__in=ids).values_list(*_Variant._fields)
-    for variant in (_Variant(*row) for row in rows):
-        skus[variant.product_id].append(variant.sku)
-        if variant.is_active:
-            variants[variant.product_id].append(variant)
+    # A model object takes several times as long to make as a row.
+    columns = ("pk", "product_id", "sku", "options", "is_active", *_PRICES)
+    variants = defaultdict(list)
+    for row in Variant.objects.filter(product__in=ids).values_list(*columns, named=True):
+        variants[row.product_id].append(row)
     pictures = Picture.objects.filter(product__in=ids).reverse()
     first_pictures = dict(pictures.values_list("product", "pk"))
     categories = _categories(ids)
 
-    on_sale: list[Entry] = []
     spans: list[tuple[object, ...]] = []
-    summaries, entries, gists = [], [], {}
+    summaries, rows, on_sale = [], [], {}
     for product in products:
-        pk = product.pk
+        pk, active = product.pk, [each for each in variants[product.pk] if each.is_active]
         summaries.append((pk, words.fold(product.name).encode()[:200], first_pictures.get(pk)))
-        terms, length = set(labels.of([product.name, product.brand, product.handle, *skus[pk]])), 0
+        skus = (each.sku for each in variants[pk])
+        terms = set(labels.of([product.name, product.brand, product.handle, *skus]))
+        length, gist = 0, ""
         # A draft's words must not leak through spelling corrections.
-        if product.status == Product.Status.ACTIVE and variants[pk]:
-            values = {value for each in variants[pk] for _name, value in each.options}
-            entry = Entry(product, [each.sku for each in variants[pk]], values, categories[pk])
-            terms, gists[pk], length = terms | entry.terms(), entry.gist(), entry.name_length()
-            for variant in variants[pk]:
-                keys = list(options.keys(variant.options))
-                keys += [category_key(category.slug) for category in categories[pk]]
+        if product.status == Product.Status.ACTIVE and active:
+            values = {value for each in active for _name, value in each.options}
+            entry = entries.of(product, [each.sku for each in active], values, categories[pk])
+            on_sale[pk], length, gist = entry, entry.name_length, entry.gist
+            places = [entries.category_key(category.slug) for category in categories[pk]]
+            terms |= entry.terms
+            for variant in active:
+                keys = [*options.keys(variant.options), *places]
                 terms.update(keys)
                 spans += _spans(variant, "".join(keys))
-            on_sale.append(entry)
-        entries.append((pk, length, gists.get(pk, ""), " ".join(sorted(terms))))
+        rows.append((pk, length, gist, " ".join(sorted(terms))))
 
     before = SearchEntry.objects.filter(product__in=ids).values_list("pk", "gist")
-    same = {pk for pk, gist in before if gists.get(pk) == gist}
+    same = {pk for pk, gist in before if pk in on_sale and on_sale[pk].gist == gist}
     Embedding.objects.filter(product__in=set(ids) - same).delete()
     PriceSpan.objects.filter(product__in=ids).delete()
     SearchEntry.everything.filter(product__in=ids).delete()
     bulk.insert(Summary, "product_id, sort_name, picture_id", summaries, _KEEP_TALLIES)
     bulk.insert(PriceSpan, "product_id, variant_id, price, starts, ends, keys, reduced", spans)
-    bulk.insert(SearchEntry, "product_id, name_length, gist, terms", entries)
-    spelt = sorted((word[0], len(word), word) for word in spellings(on_sale))
+    bulk.insert(SearchEntry, "product_id, name_length, gist, terms", rows)
+    spelt = sorted((word[0], len(word), word) for word in entries.spellings(on_sale.values()))
     bulk.insert(Spelling, "initial, length, word", spelt, "ON CONFLICT DO NOTHING")
-    if gists.keys() - same:
+    if on_sale.keys() - same:
         vectors.make_soon()
 
 
@@ -134,7 +117,7 @@ def _categories(ids: list[int]) -> dict[int, list[Category]]:
     return found
 
 
-def _spans(variant: _Variant, keys: str) -> Iterator[tuple[object, ...]]:
+def _spans(variant: Any, keys: str) -> Iterator[tuple[object, ...]]:
     """One row for each span between the moments at which the price can change."""
     regular, sale = variant.regular_price, (variant.sale_starts, variant.sale_ends)
     changes = sorted(filter(None, set(sale)))

@@ -1,9 +1,8 @@
 """What search reads of a product."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import chain, repeat
+from functools import lru_cache
 
 from shop.sales import descriptions
 from shop.sales.models import Category, Product
@@ -24,98 +23,62 @@ def anywhere(terms: Iterable[str]) -> set[str]:
     return {place + term for term in terms for place in (IN_NAME, IN_LABEL, IN_PROSE)}
 
 
-@lru_cache(maxsize=10_000)
 def category_key(slug: str) -> str:
     return words.key("category", slug)
 
 
 def keys(kind: str, *texts: str) -> set[str]:
     """The keys of whole names: as they are written, and with no filler or endings."""
-    language = languages.code()
-    return {key for text in texts for key in _keys(kind, text, language)}
-
-
-@lru_cache(maxsize=1000)
-def _keys(kind: str, text: str, _language: str) -> list[str]:
-    language = languages.current()
-    written, filler = words.split(words.fold(text)), language.filler - language.denying
-    forms = written, [words.term(word) for word in written if word not in filler]
-    return [words.key(kind, form) for form in forms if form]
-
-
-@lru_cache(maxsize=10_000)
-def _label_terms(label: str, _language: str) -> set[str]:
-    """Most labels are on many products."""
-    return words.terms(label, pairs=True)
-
-
-@lru_cache(maxsize=30_000)
-def _prose_terms(word: str, _language: str) -> tuple[str, ...]:
-    return tuple(IN_PROSE + term for term in words.terms(word, pairs=False))
+    language, forms = languages.current(), [words.split(words.fold(text)) for text in texts]
+    filler = language.filler - language.denying
+    forms += [[words.term(word) for word in form if word not in filler] for form in forms]
+    return {words.key(kind, form) for form in forms if form}
 
 
 @dataclass(frozen=True)
 class Entry:
-    product: Product
-    #: Of the variants that can be bought.
-    skus: Collection[str]
-    option_values: Collection[str]
-    #: With their ancestors.
-    categories: Sequence[Category]
+    terms: set[str]
+    name_length: int
+    #: The texts whose vectors add up to its own, a line each: what it is, and that in full.
+    gist: str
+    #: All that is searched, folded.
+    text: str
 
-    def terms(self) -> set[str]:
-        name, labels, prose = self._folded
-        skus = {words.fold(sku) for sku in self.skus} - {""}
-        language = languages.code()
-        labelled = set[str]().union(*(_label_terms(label, language) for label in labels))
-        return {
-            *(IN_NAME + term for term in words.terms(name, pairs=True)),
-            *(IN_LABEL + term for term in labelled.union(map(words.joined, skus)) if term),
-            *chain.from_iterable(map(_prose_terms, set(prose.split()), repeat(language))),
-            *(IN_PROSE + term for term in words.terms(" ".join(skus), pairs=False)),
-            *keys("name", name),
-            *keys("kind", *(category.name for category in self.categories)),
-            # A SKU that is one plain word must not outrank the names that have that word.
-            *(words.key("sku", words.split(sku)) for sku in skus if not sku.isalpha()),
-        }
 
-    def name_length(self) -> int:
-        return len(words.split(self._folded[0]))
+def of(
+    product: Product, skus: Iterable[str], values: Iterable[str], categories: Iterable[Category]
+) -> Entry:
+    """From the SKUs and option values that can be bought, and categories with their ancestors."""
+    kinds, language = [category.name for category in categories], languages.code()
+    description = descriptions.plain(product.description)[:MAX_DESCRIPTION]
+    name, prose, codes = words.fold(product.name), words.fold(description), {*map(words.fold, skus)}
+    labels = set(map(words.fold, {product.brand, *product.tags.split(","), *kinds, *values}))
+    terms = words.terms(name, pairs=True).union(
+        *(_placed(IN_LABEL, label, language) for label in labels),
+        *(_placed(IN_PROSE, word, language) for word in set(prose.split())),
+        (IN_LABEL + term for term in map(words.joined, codes) if term),
+        (IN_PROSE + term for term in words.terms(" ".join(codes), pairs=False)),
+        keys("name", name) | keys("kind", *kinds),
+        # A SKU that is one plain word must not outrank the names that have that word.
+        (words.key("sku", words.split(sku)) for sku in codes if sku and not sku.isalpha()),
+    )
+    heading = [product.name, ", ".join(kinds), product.tags]
+    lines = (heading, [*heading, product.brand, description])
+    texts = (" ".join(". ".join(filter(None, line)).split())[:MAX_GIST] for line in lines)
+    gist = "\n".join(dict.fromkeys(texts))
+    return Entry(terms, len(words.split(name)), gist, " ".join([name, *labels, prose]))
 
-    def texts(self) -> list[str]:
-        """Folded."""
-        name, labels, prose = self._folded
-        return [name, *labels, prose]
 
-    def gist(self) -> str:
-        """The texts whose vectors add up to its own, a line each: what it is, and that in full."""
-        product, kinds = self.product, ", ".join(each.name for each in self.categories)
-        heading = [product.name, kinds, product.tags]
-        lines = (heading, [*heading, product.brand, self._description])
-        texts = (" ".join(". ".join(filter(None, line)).split())[:MAX_GIST] for line in lines)
-        return "\n".join(dict.fromkeys(texts))
-
-    @cached_property
-    def _description(self) -> str:
-        return descriptions.plain(self.product.description)[:MAX_DESCRIPTION]
-
-    @cached_property
-    def _folded(self) -> tuple[str, set[str], str]:
-        labels = {
-            self.product.brand,
-            *self.product.tags.split(","),
-            *(category.name for category in self.categories),
-            *self.option_values,
-        }
-        name, prose = map(words.fold, (self.product.name, self._description))
-        return name, set(map(words.fold, labels)), prose
+@lru_cache(maxsize=40_000)
+def _placed(place: str, text: str, _language: str) -> tuple[str, ...]:
+    """Most labels, and most words of a description, are on many products."""
+    return tuple(place + term for term in words.terms(text, pairs=place == IN_LABEL))
 
 
 def spellings(entries: Iterable[Entry]) -> set[str]:
     """Their words to which a typo may be corrected."""
-    distinct = set(" ".join(text for entry in entries for text in entry.texts()).split())
+    distinct = set(" ".join(entry.text for entry in entries).split())
+    lengths = range(spelling.SHORTEST - 1, spelling.LONGEST + 1)
     return {
-        word
-        for word in words.split(" ".join(distinct))
-        if word.isalpha() and spelling.SHORTEST - 1 <= len(word) <= spelling.LONGEST
+        word for word in words.split(" ".join(distinct)) if word.isalpha() and len(word) in lengths
     }

@@ -6,6 +6,7 @@ The full-text index and the vectors each put forward a shortlist, and only those
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import cycle
 from math import inf
 from statistics import fmean
 
@@ -113,23 +114,21 @@ class _Search:
         names, self.sku, self.kind = (
             keys(kind, text, sentences.said(self.words)) for kind in ("name", "sku", "kind")
         )
-        self.named, self.denying, self.strong, self.complete, *lists = fulltext.ids(
+        self.named, self.denying, self.strong, self.complete, *self.lists = fulltext.ids(
             Having([names | self.sku]),
             Having([*self.everywhere, self.lacking] if self.lacking else [names | self.sku]),
             *(Having(groups, self.unwanted) for groups in (self.prominent, self.everywhere)),
             *(Having([terms]) for terms in self.prominent + self.everywhere),
         )
-        #: For each word, those that have it prominently, and those that have it at all.
-        self.having = {word: lists[at :: len(self.groups)] for at, word in enumerate(self.groups)}
-        self.unknown = [word.text for word, both in self.having.items() if not any(both)]
+        self.having = dict(zip(self.groups, self.lists[len(self.groups) :], strict=True))
+        self.unknown = [word.text for word, ids in self.having.items() if not ids]
 
     def ranked(self) -> list[_Candidate]:
         size = SearchEntry.everything.all()[: 10 * fulltext.MANY].count()
-        # A word in every description may still be rare in names.
-        rarity = {w: ranking.rarity(len(a or b), size) for w, (a, b) in self.having.items()}
+        rarity = {word: ranking.rarity(len(ids), size) for word, ids in self.having.items()}
         votes: dict[int, float] = defaultdict(float)
         for ids, worth in [
-            *((ids, rarity[word]) for word, both in self.having.items() for ids in both),
+            *zip(self.lists, cycle(rarity.values()), strict=False),
             *((self.complete, 100), (self.strong, 100), (self.denying, 300), (self.named, 1000)),
         ]:
             for pk in ids:
@@ -175,12 +174,13 @@ class _Search:
             [meaning] = model.embed([text := self._meaning()])
             self.shortlist.update(vectors.around(meaning, SHORTLIST))
             cosines = {pk: float(own @ meaning) for pk, own in vectors.of(self.shortlist).items()}
-            related, typed = ranking.related(text), self.subject[0].text
+            related = ranking.RELATED_TO_SENTENCE if len(text.split()) > 3 else ranking.RELATED
+            typed = self.subject[0].text
             if typed in self.unknown and not self.subject[1:]:
                 # Nor may the model take a real word for a typo, and a skirt for a shirt.
                 lookalikes = set(map(words.term, spelling.guesses(typed, _vocabulary(typed), 1)))
-        wanted = anywhere(self.query.phrases).union(*self.everywhere, *self.unwanted)
-        wanted |= self.size | self.lacking | self.sku | self.kind | lookalikes
+        wanted = self.size | self.lacking | self.sku | self.kind | lookalikes
+        wanted.update(*self.everywhere, *self.unwanted)
         rows = SearchEntry.objects.filter(pk__in=self.shortlist)
         found = [
             _Candidate(pk, wanted.intersection(terms.split()), length, cosines.get(pk))

@@ -13,12 +13,9 @@ from shop.sales.search.sentences import Word, telling
 
 #: The share of a score that comes from the words. The rest comes from the meaning.
 WORDS = 0.45
-#: What two words side by side add, against one word.
-PHRASE = 0.1
-#: The cosine of two texts' vectors if they have nothing in common, and if they have something.
-UNRELATED, RELATED = 0.15, 0.33
-#: A sentence is never as like a name as another name is.
-RELATED_TO_SENTENCE = 0.22
+#: The cosine of two texts' vectors from which they have something in common. A sentence is never
+#: as like a name as another name is.
+RELATED, RELATED_TO_SENTENCE = 0.33, 0.22
 #: How much a word counts in a name.
 NAME = 3.0
 
@@ -27,8 +24,6 @@ NAME = 3.0
 class Query:
     #: A request's words, each with all the terms that stand for it.
     terms: dict[Word, set[str]]
-    #: The term of each two words that stand side by side, and those words.
-    phrases: dict[str, list[Word]]
     #: The terms that have synonyms, and those as text.
     synonyms: dict[str, str]
     #: How many words were typed for each that tells: 1 for keywords, and more for a sentence.
@@ -40,21 +35,17 @@ class Query:
         # A product may be called "The One".
         asked = telling(scanned) or scanned[:4]
         terms = {word: {words.term(word.text), word.compound} - {""} for word in asked}
-        phrases = {}
         for first, second in pairwise(scanned):
-            both = [word for word in (first, second) if word in terms]
-            # "A corn" is not an acorn.
-            if both and first.text != "a":
-                phrases[pair := words.term(first.text + second.text)] = both
-                for word in both:
-                    terms[word].add(pair)
+            if first.text != "a":  # "A corn" is not an acorn.
+                for word in terms.keys() & (first, second):
+                    terms[word].add(words.term(first.text + second.text))
         table, synonyms = _synonyms(owners, languages.code()), {}
         for own in terms.values():
             for term in sorted(own & table.keys()):
                 own.update(table[term])
                 synonyms[term] = " ".join(table[term].values())
         is_need = any(word.text in languages.current().needing for word in scanned)
-        return cls(terms, phrases, synonyms, 4 if is_need else min(len(scanned) / len(asked), 4))
+        return cls(terms, synonyms, 4 if is_need else min(len(scanned) / len(asked), 4))
 
     def score(self, rarity: Mapping[Word, float], text: Mapping[str, float]) -> float:
         """BM25, scaled to be 1 for a name with every word. `text` has each term's weighted count.
@@ -66,8 +57,6 @@ class Query:
             if had := terms & text.keys():
                 count = max(map(text.__getitem__, had))
                 found += rarity[word] * count / (count + 1) * (NAME + 1) / NAME
-        for pair in self.phrases.keys() & text.keys():
-            found += PHRASE * sum(map(rarity.__getitem__, self.phrases[pair]))
         share = found / sum(rarity.values())
         return min(share, float(share**self.wordiness))
 
@@ -78,12 +67,8 @@ def rarity(having: int, among: int) -> float:
 
 def blend(by_words: float, cosine: float | None) -> float:
     """A text that has no vector is taken to be as like the request as its words suggest."""
-    by_meaning = by_words / 2 if cosine is None else max(cosine - UNRELATED, 0)
+    by_meaning = by_words / 2 if cosine is None else max(cosine, 0)
     return WORDS * by_words + (1 - WORDS) * by_meaning
-
-
-def related(embedded: str) -> float:
-    return RELATED_TO_SENTENCE if len(embedded.split()) > 3 else RELATED
 
 
 def correct(

@@ -57,7 +57,7 @@ def joined(folded: str) -> str:
 def terms(folded: str, *, pairs: bool) -> set[str]:
     """Every term under which a text is found.
 
-    Neighbours run together let "beanbag" and "bean bag" find each other, and mark a phrase.
+    Neighbours run together let "beanbag" and "bean bag" find each other.
     """
     found = split(folded)
     found += map("".join, list(pairwise(found))) if pairs else ()
