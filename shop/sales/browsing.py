@@ -1,13 +1,14 @@
 """The catalogue as buyers see it, on pages and through the API. Drafts never show."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
 from functools import cached_property
-from itertools import groupby
-from operator import itemgetter
+from typing import Any
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q, Value
@@ -42,6 +43,14 @@ MAX_QUERY = 500
 MAX_CHOICES = 50
 MAX_OFFSET = 10**7
 
+#: What a list reads of each variant. The first two give their order.
+_COLUMNS = (
+    *("position", "pk", "product_id", "picture_id", "stock", "passes"),
+    *("regular_price", "compare_at_price", "sale_price", "sale_starts", "sale_ends"),
+    *(f"product__{name}" for name in ("name", "handle", "brand")),
+    *("product__summary__reviews", "product__summary__stars"),
+    *(f"product__summary__picture__{name}" for name in ("sized", "file", "link")),
+)
 _SLUG = re.compile(r"[-\w]{1,255}")
 
 
@@ -209,63 +218,50 @@ def _listings(selection: Selection, ids: list[int], sentence: Sentence) -> list[
     is_narrowed, own = selection.filters.narrows_variants, Q(variant=OuterRef("pk"))
     passes = Exists(selection.spans().filter(own)) if is_narrowed else Value(True)
     said = {words.term(word.text) for word in sentences.telling(sentence.words)}
+    can_match = said or is_narrowed
     # Decoding JSON for every variant would be a tenth of a plain list's time.
-    pairs = "options" if said or is_narrowed else Value("")
-    rows = (
-        Variant.objects.filter(
-            product__in=ids, product__status=Product.Status.ACTIVE, is_active=True
-        )
-        .order_by()
-        .values_list(
-            *(f"product__{name}" for name in ("id", "name", "handle", "brand")),
-            *("product__summary__reviews", "product__summary__stars"),
-            *(f"product__summary__picture__{name}" for name in ("sized", "file", "link")),
-            *("position", "pk", passes, pairs, "stock", "picture"),
-            *("regular_price", "compare_at_price", "sale_price", "sale_starts", "sale_ends"),
-        )
-    )
-    listings, shown = {}, []
+    columns = (*_COLUMNS, "options") if can_match else _COLUMNS
+    on_sale = Variant.objects.filter(product__status=Product.Status.ACTIVE, is_active=True)
+    rows = on_sale.filter(product__in=ids).order_by().annotate(passes=passes)
+    variants = defaultdict(list)
     # Sorted here: Django takes longer to write ORDER BY for so many columns.
-    for product, group in groupby(sorted(rows), key=itemgetter(slice(9))):
-        pk, name, handle, brand, reviews, stars, *picture = product
-        variants = [row[10:] for row in group]
-        if not (passing := [variant for variant in variants if variant[1]]):
-            continue
-        offers = [
-            (price_at(selection.now, regular, *sale), regular, compare_at or 0, stock != 0)
-            for _id, _passed, _options, stock, _picture, regular, compare_at, *sale in passing
-        ]
-        price, regular, compare_at, _in_stock = min(offers)
-        matched = _matched(pk, variants, said) if said or is_narrowed else None
-        shown += [matched] if matched else []
-        listings[pk] = Listing(
-            id=pk,
-            name=name,
-            url=product_url(handle, matched.pk if matched else None),
-            brand=brand,
-            picture=picture_url(*picture),
-            price=price,
-            max_price=max(offers)[0],
-            regular_price=struck_out(price, regular, compare_at),
-            in_stock=any(in_stock for *_prices, in_stock in offers),
-            variant=variants[0][0] if len(variants) == 1 else None,
-            matched=matched.pk if matched else None,
-            reviews=reviews,
-            stars=stars,
-        )
-    pictures = gallery.urls(shown) if shown else {}
-    for each in shown:
-        listings[each.product_id] = replace(listings[each.product_id], picture=pictures[each.pk])
-    return [listings[pk] for pk in ids if pk in listings]
+    for row in sorted(rows.values_list(*columns, named=True)):
+        variants[row.product_id].append(row)
+    shown = [variants[pk] for pk in ids if any(each.passes for each in variants[pk])]
+    matched = [_matched(each, said) if can_match else None for each in shown]
+    pictures = gallery.urls([*filter(None, matched)]) if any(matched) else {}
+    return [_listing(*each, pictures, selection.now) for each in zip(shown, matched, strict=True)]
 
 
-def _matched(product: int, variants: list[tuple], said: set[str]) -> Variant | None:
+def _listing(variants: list[Any], matched: Any, pictures: dict[int, str], now: datetime) -> Listing:
+    def price(row: Any) -> Money:
+        return price_at(now, row.regular_price, row.sale_price, row.sale_starts, row.sale_ends)
+
+    passing = [each for each in variants if each.passes]
+    row = min(passing, key=lambda x: (price(x), x.regular_price, x.compare_at_price or 0))
+    first = (getattr(row, f"product__summary__picture__{x}") for x in ("sized", "file", "link"))
+    return Listing(
+        id=row.product_id,
+        name=row.product__name,
+        url=product_url(row.product__handle, matched and matched.pk),
+        brand=row.product__brand,
+        picture=pictures[matched.pk] if matched else picture_url(*first),
+        price=price(row),
+        max_price=max(map(price, passing)),
+        regular_price=struck_out(price(row), row.regular_price, row.compare_at_price),
+        in_stock=any(each.stock != 0 for each in passing),
+        variant=row.pk if len(variants) == 1 else None,
+        matched=matched and matched.pk,
+        reviews=row.product__summary__reviews,
+        stars=row.product__summary__stars,
+    )
+
+
+def _matched(variants: list[Any], said: set[str]) -> Any:
     """The first that passes the filters, has most of the words, and is in stock."""
     fits = {}
-    for pk, passed, pairs, *_rest in variants:
-        values = words.fold(" ".join(value for _name, value in pairs))
-        fits[pk] = bool(passed), len(said.intersection(map(words.term, words.split(values))))
-    if len(set(fits.values())) == 1:
-        return None
-    best = max(variants, key=lambda variant: (fits[variant[0]], variant[3] != 0))
-    return Variant(pk=best[0], product_id=product, options=best[2], picture_id=best[4])
+    for each in variants:
+        values = words.split(words.fold(" ".join(value for _name, value in each.options)))
+        fits[each.pk] = bool(each.passes), len(said.intersection(map(words.term, values)))
+    best = max(variants, key=lambda each: (fits[each.pk], each.stock != 0))
+    return best if len(set(fits.values())) > 1 else None

@@ -73,37 +73,37 @@ def _refresh(ids: list[int]) -> None:
     categories = _categories(ids)
 
     spans: list[tuple[object, ...]] = []
-    summaries, rows, on_sale = [], [], {}
+    summaries, rows, on_sale, gists = [], [], [], {}
     for product in products:
         pk, active = product.pk, [each for each in variants[product.pk] if each.is_active]
         summaries.append((pk, words.fold(product.name).encode()[:200], first_pictures.get(pk)))
         skus = (each.sku for each in variants[pk])
         terms = set(labels.of([product.name, product.brand, product.handle, *skus]))
-        length, gist = 0, ""
         # A draft's words must not leak through spelling corrections.
         if product.status == Product.Status.ACTIVE and active:
             values = {value for each in active for _name, value in each.options}
             entry = entries.of(product, [each.sku for each in active], values, categories[pk])
-            on_sale[pk], length, gist = entry, entry.name_length, entry.gist
+            gists[pk] = entry.gist
+            on_sale.append(entry)
             places = [entries.category_key(category.slug) for category in categories[pk]]
             terms |= entry.terms
             for variant in active:
                 keys = [*options.keys(variant.options), *places]
                 terms.update(keys)
                 spans += _spans(variant, "".join(keys))
-        rows.append((pk, length, gist, " ".join(sorted(terms))))
+        rows.append((pk, gists.get(pk, ""), " ".join(sorted(terms))))
 
     before = SearchEntry.objects.filter(product__in=ids).values_list("pk", "gist")
-    same = {pk for pk, gist in before if pk in on_sale and on_sale[pk].gist == gist}
+    same = {pk for pk, gist in before if gists.get(pk) == gist}
     Embedding.objects.filter(product__in=set(ids) - same).delete()
     PriceSpan.objects.filter(product__in=ids).delete()
     SearchEntry.everything.filter(product__in=ids).delete()
     bulk.insert(Summary, "product_id, sort_name, picture_id", summaries, _KEEP_TALLIES)
     bulk.insert(PriceSpan, "product_id, variant_id, price, starts, ends, keys, reduced", spans)
-    bulk.insert(SearchEntry, "product_id, name_length, gist, terms", rows)
-    spelt = sorted((word[0], len(word), word) for word in entries.spellings(on_sale.values()))
+    bulk.insert(SearchEntry, "product_id, gist, terms", rows)
+    spelt = sorted((word[0], len(word), word) for word in entries.spellings(on_sale))
     bulk.insert(Spelling, "initial, length, word", spelt, "ON CONFLICT DO NOTHING")
-    if on_sale.keys() - same:
+    if gists.keys() - same:
         vectors.make_soon()
 
 

@@ -58,7 +58,6 @@ class Migration(migrations.Migration):
                         to="sales.product",
                     ),
                 ),
-                ("name_length", models.PositiveSmallIntegerField()),
                 ("gist", models.TextField()),
                 ("terms", models.TextField()),
             ],

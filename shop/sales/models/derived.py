@@ -68,8 +68,6 @@ class SearchEntry(models.Model):
     """
 
     product = models.OneToOneField(Product, models.CASCADE, primary_key=True, related_name="+")
-    #: In words.
-    name_length = models.PositiveSmallIntegerField()
     #: The text that is embedded.
     gist = models.TextField()
     #: With a space between each two.

@@ -38,7 +38,6 @@ def keys(kind: str, *texts: str) -> set[str]:
 @dataclass(frozen=True)
 class Entry:
     terms: set[str]
-    name_length: int
     #: The texts whose vectors add up to its own, a line each: what it is, and that in full.
     gist: str
     #: All that is searched, folded.
@@ -66,7 +65,7 @@ def of(
     lines = (heading, [*heading, product.brand, description])
     texts = (" ".join(". ".join(filter(None, line)).split())[:MAX_GIST] for line in lines)
     gist = "\n".join(dict.fromkeys(texts))
-    return Entry(terms, len(words.split(name)), gist, " ".join([name, *labels, prose]))
+    return Entry(terms, gist, " ".join([name, *labels, prose]))
 
 
 @lru_cache(maxsize=40_000)

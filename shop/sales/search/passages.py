@@ -1,7 +1,6 @@
 """Ranking a few texts in memory, such as a shop's policies, as the catalogue is ranked."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import TypeVar
 
@@ -12,7 +11,7 @@ Key = TypeVar("Key")
 
 
 def rank(
-    question: str, texts: Mapping[Key, Iterable[tuple[str, float]]], synonyms: tuple[str, ...] = ()
+    question: str, texts: Mapping[Key, Sequence[tuple[str, float]]], synonyms: tuple[str, ...] = ()
 ) -> list[Key]:
     """The keys of the texts that bear on the question, by its words or its meaning, best first.
 
@@ -21,12 +20,11 @@ def rank(
     """
     if not (texts and (scanned := sentences.scan(words.fold(question)))):
         return []
-    fields = {key: list(text) for key, text in texts.items()}
-    whole = {key: ". ".join(field for field, _boost in text) for key, text in fields.items()}
-    counts = {key: _counts(text) for key, text in fields.items()}
+    whole = {key: ". ".join(field for field, _boost in text) for key, text in texts.items()}
+    weighted = {key: list(_weighted(text)) for key, text in texts.items()}
 
-    def having(terms: Iterable[str]) -> int:
-        return sum(not text.keys().isdisjoint(terms) for text in counts.values())
+    def having(terms: set[str]) -> int:
+        return sum(any(term in terms for term, _boost in text) for text in weighted.values())
 
     ranking.correct(
         scanned,
@@ -40,22 +38,19 @@ def rank(
     meaning = model.embed([said])[0] if model else None
     scores = {}
     for key in texts:
-        by_words, cosine = query.score(rarity, counts[key]), None
+        by_words, cosine = query.score(rarity, weighted[key]), None
         if model and meaning is not None:
             # A heading alone may say what a long text buries.
-            parts = [whole[key], *(field for field, _boost in fields[key] if field)]
+            parts = [whole[key], *(field for field, _boost in texts[key] if field)]
             cosine = max(float(meaning @ _vector(model.embed, each)) for each in parts)
         if by_words or (cosine or 0) >= ranking.RELATED:
             scores[key] = ranking.blend(by_words, cosine)
     return sorted(scores, key=lambda key: -scores[key])
 
 
-def _counts(text: Iterable[tuple[str, float]]) -> dict[str, float]:
-    counts: dict[str, float] = defaultdict(float)
+def _weighted(text: Iterable[tuple[str, float]]) -> Iterator[tuple[str, float]]:
     for field, boost in text:
-        for term in words.terms(words.fold(field), pairs=True):
-            counts[term] += boost
-    return counts
+        yield from ((term, boost) for term in words.terms(words.fold(field), pairs=True))
 
 
 @lru_cache(maxsize=2000)

@@ -6,9 +6,7 @@ The full-text index and the vectors each put forward a shortlist, and only those
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import cycle
 from math import inf
-from statistics import fmean
 
 from django.utils.translation import gettext as _
 
@@ -62,7 +60,6 @@ class _Candidate:
     pk: int
     #: Its terms that the request bears on, each with the mark of its place.
     terms: set[str]
-    name_length: int
     cosine: float | None
     score: float = 0
 
@@ -114,31 +111,32 @@ class _Search:
         names, self.sku, self.kind = (
             keys(kind, text, sentences.said(self.words)) for kind in ("name", "sku", "kind")
         )
-        self.named, self.denying, self.strong, self.complete, *self.lists = fulltext.ids(
+        self.named, self.denying, self.strong, self.complete, *lists = fulltext.ids(
             Having([names | self.sku]),
             Having([*self.everywhere, self.lacking] if self.lacking else [names | self.sku]),
             *(Having(groups, self.unwanted) for groups in (self.prominent, self.everywhere)),
             *(Having([terms]) for terms in self.prominent + self.everywhere),
         )
-        self.having = dict(zip(self.groups, self.lists[len(self.groups) :], strict=True))
-        self.unknown = [word.text for word, ids in self.having.items() if not ids]
+        #: For each word, those that have it prominently, and those that have it at all.
+        self.having = {word: lists[at :: len(self.groups)] for at, word in enumerate(self.groups)}
+        self.unknown = [word.text for word, both in self.having.items() if not any(both)]
 
     def ranked(self) -> list[_Candidate]:
         size = SearchEntry.everything.all()[: 10 * fulltext.MANY].count()
-        rarity = {word: ranking.rarity(len(ids), size) for word, ids in self.having.items()}
+        rarity = {word: ranking.rarity(len(both[1]), size) for word, both in self.having.items()}
         votes: dict[int, float] = defaultdict(float)
         for ids, worth in [
-            *zip(self.lists, cycle(rarity.values()), strict=False),
+            *((ids, rarity[word]) for word, both in self.having.items() for ids in both),
             *((self.complete, 100), (self.strong, 100), (self.denying, 300), (self.named, 1000)),
         ]:
             for pk in ids:
                 votes[pk] += worth
         self.shortlist = set(sorted(sorted(votes), key=votes.__getitem__)[-SHORTLIST:])
         found = self._candidates()
-        usual_length = fmean([each.name_length for each in found] or [1]) or 1
         for each in found:
             extras = sum(map(each.has, (self.size, self.lacking, self.kind)))
-            by_words = self.query.score(rarity, _counts(each, usual_length))
+            text = [(x.lstrip(IN_LABEL + IN_PROSE), WEIGHTS.get(x[0], NAME)) for x in each.terms]
+            by_words = self.query.score(rarity, text)
             each.score = round(ranking.blend(by_words + EXTRA * extras, each.cosine), 5)
         found.sort(key=lambda each: (each.pk not in self.named, -each.score, -each.pk))
         return [
@@ -181,11 +179,8 @@ class _Search:
                 lookalikes = set(map(words.term, spelling.guesses(typed, _vocabulary(typed), 1)))
         wanted = self.size | self.lacking | self.sku | self.kind | lookalikes
         wanted.update(*self.everywhere, *self.unwanted)
-        rows = SearchEntry.objects.filter(pk__in=self.shortlist)
-        found = [
-            _Candidate(pk, wanted.intersection(terms.split()), length, cosines.get(pk))
-            for pk, terms, length in rows.values_list("pk", "terms", "name_length")
-        ]
+        rows = SearchEntry.objects.filter(pk__in=self.shortlist).values_list("pk", "terms")
+        found = [_Candidate(pk, wanted.intersection(x.split()), cosines.get(pk)) for pk, x in rows]
         if any(each.has(self.sku) for each in found):
             return [each for each in found if each.has(self.sku) or each.has(*self.prominent)]
         subject = [self.groups[word] for word in self.subject]
@@ -225,15 +220,6 @@ class _Search:
         if missing := ", ".join(f"“{word}”" for word in self.unknown[:4]):
             return f"{_('Nothing here mentions %s.') % missing} {closest}"
         return closest if self.complete else f"{_('Nothing matches every word.')} {closest}"
-
-
-def _counts(each: _Candidate, usual_length: float) -> dict[str, float]:
-    """A word says more about a product in a short name than in a long one."""
-    in_name = NAME / (0.25 + 0.75 * each.name_length / usual_length)
-    counts: dict[str, float] = defaultdict(float)
-    for term in each.terms:
-        counts[term.lstrip(IN_LABEL + IN_PROSE)] += WEIGHTS.get(term[0], in_name)
-    return counts
 
 
 def _count(groups: list[set[str]]) -> list[int]:

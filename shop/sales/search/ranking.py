@@ -47,16 +47,15 @@ class Query:
         is_need = any(word.text in languages.current().needing for word in scanned)
         return cls(terms, synonyms, 4 if is_need else min(len(scanned) / len(asked), 4))
 
-    def score(self, rarity: Mapping[Word, float], text: Mapping[str, float]) -> float:
-        """BM25, scaled to be 1 for a name with every word. `text` has each term's weighted count.
+    def score(self, rarity: Mapping[Word, float], text: Sequence[tuple[str, float]]) -> float:
+        """BM25, scaled to be 1 for a name with every word. `text` is terms, each with a weight.
 
         A text can have a few of a sentence's words by chance, so there they are worth less.
         """
         found = 0.0
         for word, terms in self.terms.items():
-            if had := terms & text.keys():
-                count = max(map(text.__getitem__, had))
-                found += rarity[word] * count / (count + 1) * (NAME + 1) / NAME
+            count = sum(weight for term, weight in text if term in terms)
+            found += rarity[word] * count / (count + 1) * (NAME + 1) / NAME
         share = found / sum(rarity.values())
         return min(share, float(share**self.wordiness))
 
