@@ -8,6 +8,7 @@ from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from django.db import models
@@ -43,13 +44,13 @@ MAX_QUERY = 500
 MAX_CHOICES = 50
 MAX_OFFSET = 10**7
 
+_PICTURE = [f"product__summary__picture__{name}" for name in ("sized", "file", "link")]
 #: What a list reads of each variant. The first two give their order.
 _COLUMNS = (
     *("position", "pk", "product_id", "picture_id", "stock", "passes"),
     *("regular_price", "compare_at_price", "sale_price", "sale_starts", "sale_ends"),
     *(f"product__{name}" for name in ("name", "handle", "brand")),
-    *("product__summary__reviews", "product__summary__stars"),
-    *(f"product__summary__picture__{name}" for name in ("sized", "file", "link")),
+    *("product__summary__reviews", "product__summary__stars", *_PICTURE),
 )
 _SLUG = re.compile(r"[-\w]{1,255}")
 
@@ -140,7 +141,7 @@ def browse(filters: Filters, sort: Sort = Sort.RELEVANCE, offset: int = 0, limit
     given, now = None if filters.ids is None else Matches(list(filters.ids)), timezone.now()
     selection = fitting = Selection(filters, found.fitting or given, now)
     notes = [found.corrections, found.shortfall]
-    outcome = Outcome.FOUND if found.is_exact else Outcome.NEAR
+    outcome = Outcome.NEAR if found.all and found.shortfall else Outcome.FOUND
     if sentence.size and found.fitting != Matches():
         if Selection(Filters(size=sentence.size), fitting.matches, now).exists():
             selection = replace(fitting, filters=replace(filters, size=sentence.size))
@@ -239,13 +240,12 @@ def _listing(variants: list[Any], matched: Any, pictures: dict[int, str], now: d
 
     passing = [each for each in variants if each.passes]
     row = min(passing, key=lambda x: (price(x), x.regular_price, x.compare_at_price or 0))
-    first = (getattr(row, f"product__summary__picture__{x}") for x in ("sized", "file", "link"))
     return Listing(
         id=row.product_id,
         name=row.product__name,
         url=product_url(row.product__handle, matched and matched.pk),
         brand=row.product__brand,
-        picture=pictures[matched.pk] if matched else picture_url(*first),
+        picture=pictures[matched.pk] if matched else picture_url(*attrgetter(*_PICTURE)(row)),
         price=price(row),
         max_price=max(map(price, passing)),
         regular_price=struck_out(price(row), row.regular_price, row.compare_at_price),

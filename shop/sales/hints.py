@@ -56,9 +56,8 @@ def _what_exists(wide: Selection, asked: Filters) -> Iterator[str]:
         yield _("They come in %s.") % listed if found else _("They have no options.")
     if asked.prices and (prices := wide.price_range()):
         low, high = map(money.display, prices)
-        one_price = _("They cost %s.") % low
         spread = _("They cost from %(low)s to %(high)s.") % {"low": low, "high": high}
-        yield one_price if low == high else spread
+        yield _("They cost %s.") % low if low == high else spread
 
 
 def _spelt_out(asked: Filters) -> Iterator[str]:

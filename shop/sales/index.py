@@ -61,8 +61,7 @@ def refresh_soon(product_ids: Iterable[int]) -> None:
 # Under a savepoint, SQLite writes a spare copy of each page that it changes.
 @transaction.atomic(savepoint=False)
 def _refresh(ids: list[int]) -> None:
-    locked = Product.objects.select_for_update(no_key=True).filter(pk__in=ids).order_by("pk")
-    products = list(locked)
+    products = [*Product.objects.select_for_update(no_key=True).filter(pk__in=ids).order_by("pk")]
     # A model object takes several times as long to make as a row.
     columns = ("pk", "product_id", "sku", "options", "is_active", *_PRICES)
     variants = defaultdict(list)

@@ -6,7 +6,13 @@ from shop.core.fields import MoneyField
 from shop.sales.models.catalogue import Picture, Product, Variant
 
 
-class Summary(models.Model):
+class _Derived(models.Model):
+    class Meta:
+        abstract = True
+        default_permissions = ()
+
+
+class Summary(_Derived):
     """What a list needs of a product that is not in the product's own row."""
 
     product = models.OneToOneField(Product, models.CASCADE, primary_key=True)
@@ -22,8 +28,7 @@ class Summary(models.Model):
     #: What "top rated" sorts by.
     merit = models.FloatField(db_default=0)
 
-    class Meta:
-        default_permissions = ()
+    class Meta(_Derived.Meta):
         indexes = [
             models.Index(fields=["sort_name", "product"], name="summary_by_name"),
             models.Index(fields=["sold", "product"], name="summary_by_sold"),
@@ -31,7 +36,7 @@ class Summary(models.Model):
         ]
 
 
-class PriceSpan(models.Model):
+class PriceSpan(_Derived):
     """A variant's price over a span of time. Its spans cover all time, so none goes stale."""
 
     product = models.ForeignKey(Product, models.CASCADE, related_name="+", db_index=False)
@@ -44,8 +49,7 @@ class PriceSpan(models.Model):
     #: Whether the price is below the regular one.
     reduced = models.BooleanField()
 
-    class Meta:
-        default_permissions = ()
+    class Meta(_Derived.Meta):
         indexes = [
             models.Index(fields=["price", "product"], name="span_by_price"),
             models.Index(fields=["product", "price"], name="span_by_product"),
@@ -60,7 +64,7 @@ class _OnSale(models.Manager["SearchEntry"]):
         return super().get_queryset().exclude(gist="")
 
 
-class SearchEntry(models.Model):
+class SearchEntry(_Derived):
     """What search reads of a product. One that is not on sale has only the terms for staff.
 
     The database indexes `terms`. On SQLite that takes triggers, which are lost when a migration
@@ -76,28 +80,19 @@ class SearchEntry(models.Model):
     objects = _OnSale()
     everything = models.Manager()
 
-    class Meta:
-        default_permissions = ()
 
-
-class Embedding(models.Model):
+class Embedding(_Derived):
     """The meaning of a product's `gist`, a byte for each dimension."""
 
     product = models.OneToOneField(Product, models.CASCADE, related_name="+")
     model = models.CharField(max_length=255)
     vector = models.BinaryField()
 
-    class Meta:
-        default_permissions = ()
 
-
-class Spelling(models.Model):
+class Spelling(_Derived):
     """A word that the catalogue has used, to which a typo may be corrected."""
 
     pk = models.CompositePrimaryKey("initial", "length", "word")
     initial = models.CharField(max_length=1)
     length = models.PositiveSmallIntegerField()
     word = models.CharField(max_length=40)
-
-    class Meta:
-        default_permissions = ()

@@ -1,11 +1,12 @@
 """Ranking a few texts in memory, such as a shop's policies, as the catalogue is ranked."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import TypeVar
 
 from shop.sales.search import ranking, sentences, vectors, words
 from shop.sales.search.ranking import Query
+from shop.sales.search.words import fold
 
 Key = TypeVar("Key")
 
@@ -18,10 +19,13 @@ def rank(
     A text is its fields, each with a boost: `[(title, 3), (body, 1)]`. For the owner's synonyms,
     pass `Synonyms.groups()`.
     """
-    if not (texts and (scanned := sentences.scan(words.fold(question)))):
+    if not (texts and (scanned := sentences.scan(fold(question)))):
         return []
     whole = {key: ". ".join(field for field, _boost in text) for key, text in texts.items()}
-    weighted = {key: list(_weighted(text)) for key, text in texts.items()}
+    weighted = {
+        key: [(x, boost) for field, boost in text for x in words.terms(fold(field), pairs=True)]
+        for key, text in texts.items()
+    }
 
     def having(terms: set[str]) -> int:
         return sum(any(term in terms for term, _boost in text) for text in weighted.values())
@@ -30,7 +34,7 @@ def rank(
         scanned,
         synonyms,
         count=lambda groups: map(having, groups),
-        vocabulary=lambda _word: set(words.split(words.fold(" ".join(whole.values())))),
+        vocabulary=lambda _word: set(words.split(fold(" ".join(whole.values())))),
     )
     query, model = Query.of(scanned, synonyms), vectors.model()
     rarity = {w: ranking.rarity(having(terms), len(texts)) for w, terms in query.terms.items()}
@@ -46,11 +50,6 @@ def rank(
         if by_words or (cosine or 0) >= ranking.RELATED:
             scores[key] = ranking.blend(by_words, cosine)
     return sorted(scores, key=lambda key: -scores[key])
-
-
-def _weighted(text: Iterable[tuple[str, float]]) -> Iterator[tuple[str, float]]:
-    for field, boost in text:
-        yield from ((term, boost) for term in words.terms(words.fold(field), pairs=True))
 
 
 @lru_cache(maxsize=2000)

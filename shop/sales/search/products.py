@@ -15,7 +15,7 @@ from shop.sales.search import fulltext, languages, ranking, sentences, spelling,
 from shop.sales.search.entries import IN_LABEL, IN_PROSE, anywhere, keys, prominently
 from shop.sales.search.fulltext import Having
 from shop.sales.search.ranking import NAME, Query
-from shop.sales.search.sentences import Sentence
+from shop.sales.search.sentences import Sentence, Word
 
 #: How many products the words put forward, and how many the meaning does.
 SHORTLIST = 120
@@ -46,9 +46,7 @@ class Found:
     all: Matches | None = None
     #: Without those that are only like what was asked for.
     fitting: Matches | None = None
-    #: Whether the best one is all that was asked for.
-    is_exact: bool = True
-    #: For the shopper: which typos were mended, and how the results fall short.
+    #: For the shopper: which typos were mended, and how the best falls short of what was asked for.
     corrections: str = ""
     shortfall: str = ""
     #: Whether the best one has the size that was asked for in its name.
@@ -89,7 +87,7 @@ def find(text: str, sentence: Sentence) -> Found:
 
 def _nothing(text: str) -> Found:
     note = _("Nothing here matches “%s”.") % text.strip(" ?!.,")[:100]
-    return Found(Matches(), Matches(), is_exact=False, shortfall=note)
+    return Found(Matches(), Matches(), shortfall=note)
 
 
 class _Search:
@@ -124,11 +122,10 @@ class _Search:
     def ranked(self) -> list[_Candidate]:
         size = SearchEntry.everything.all()[: 10 * fulltext.MANY].count()
         rarity = {word: ranking.rarity(len(both[1]), size) for word, both in self.having.items()}
+        lists = [(ids, rarity[word]) for word, both in self.having.items() for ids in both]
+        lists += [(self.complete, 100), (self.strong, 100), (self.denying, 300), (self.named, 1000)]
         votes: dict[int, float] = defaultdict(float)
-        for ids, worth in [
-            *((ids, rarity[word]) for word, both in self.having.items() for ids in both),
-            *((self.complete, 100), (self.strong, 100), (self.denying, 300), (self.named, 1000)),
-        ]:
+        for ids, worth in lists:
             for pk in ids:
                 votes[pk] += worth
         self.shortlist = set(sorted(sorted(votes), key=votes.__getitem__)[-SHORTLIST:])
@@ -159,7 +156,6 @@ class _Search:
         return Found(
             self._matches(ranked, self.everywhere),
             self._matches(fitting, fit if self.strong else self.everywhere),
-            is_exact,
             " ".join(mended % {"typed": a, "meant": b} for a, b in self.mended.items()),
             "" if is_exact else self._shortfall(),
             best.has(self.size),
@@ -169,14 +165,17 @@ class _Search:
         """The shortlist, with those added that are near in meaning, less any that is no answer."""
         cosines, related, lookalikes = {}, inf, set[str]()
         if model := vectors.model():
-            [meaning] = model.embed([text := self._meaning()])
+            # To the model, any two blue things are much alike.
+            vague = self.colours if not self.complete and self.subject != self.colours else []
+            kept, typed = [word for word in self.words if word not in vague], self.subject[0].text
+            if typed in self.unknown and not (self.subject[1:] or self.query.is_need):
+                # One thing that no product mentions is compared by itself, and a skirt is no shirt.
+                kept = self.subject
+                lookalikes = set(map(words.term, spelling.guesses(typed, _vocabulary(typed), 1)))
+            [meaning] = model.embed([text := self._meaning(kept)])
             self.shortlist.update(vectors.around(meaning, SHORTLIST))
             cosines = {pk: float(own @ meaning) for pk, own in vectors.of(self.shortlist).items()}
             related = ranking.RELATED_TO_SENTENCE if len(text.split()) > 3 else ranking.RELATED
-            typed = self.subject[0].text
-            if typed in self.unknown and not self.subject[1:]:
-                # Nor may the model take a real word for a typo, and a skirt for a shirt.
-                lookalikes = set(map(words.term, spelling.guesses(typed, _vocabulary(typed), 1)))
         wanted = self.size | self.lacking | self.sku | self.kind | lookalikes
         wanted.update(*self.everywhere, *self.unwanted)
         rows = SearchEntry.objects.filter(pk__in=self.shortlist).values_list("pk", "terms")
@@ -197,14 +196,12 @@ class _Search:
 
         return [each for each in found if each.pk in self.named or answers(each)]
 
-    def _meaning(self) -> str:
-        """The text to embed. To the model, any two blue things are much alike."""
-        colours = [] if self.complete or self.subject == self.colours else self.colours
-        # It may not know that a toque is a beanie, which is the only word that the shop uses.
-        others = self.query.synonyms
-        unused = [term for term in others if not any(_count([{term}]))]
-        kept = [w for w in self.words if w not in colours and words.term(w.text) not in unused]
-        return " ".join([sentences.said(kept)[:MAX_MEANING], *map(others.__getitem__, unused)])
+    def _meaning(self, asked: list[Word]) -> str:
+        """The model may not know that a toque is a beanie, which is the shop's only word for it."""
+        others = [each for word in asked for each in self.query.synonyms.get(word, ())]
+        unused = {term: text for term, text in others if not any(_count([{term}]))}
+        kept = [word for word in asked if words.term(word.text) not in unused]
+        return " ".join([sentences.said(kept)[:MAX_MEANING], *unused.values()])
 
     def _matches(self, ranked: list[_Candidate], groups: list[set[str]]) -> Matches:
         """Those with every word that were not ranked follow, newest first."""

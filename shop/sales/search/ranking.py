@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import compress, islice, pairwise
+from itertools import pairwise
 from math import log
-from operator import not_
 
 from shop.sales.search import languages, spelling, words
 from shop.sales.search.sentences import Word, telling
@@ -24,10 +23,11 @@ NAME = 3.0
 class Query:
     #: A request's words, each with all the terms that stand for it.
     terms: dict[Word, set[str]]
-    #: The terms that have synonyms, and those as text.
-    synonyms: dict[str, str]
+    #: For each word, its terms that have synonyms, and those as text.
+    synonyms: dict[Word, list[tuple[str, str]]]
     #: How many words were typed for each that tells: 1 for keywords, and more for a sentence.
     wordiness: float
+    is_need: bool
 
     @classmethod
     def of(cls, scanned: Sequence[Word], owners: tuple[str, ...]) -> "Query":
@@ -40,12 +40,12 @@ class Query:
                 for word in terms.keys() & (first, second):
                     terms[word].add(words.term(first.text + second.text))
         table, synonyms = _synonyms(owners, languages.code()), {}
-        for own in terms.values():
-            for term in sorted(own & table.keys()):
-                own.update(table[term])
-                synonyms[term] = " ".join(table[term].values())
+        for word, own in terms.items():
+            known = sorted(own & table.keys())
+            synonyms[word] = [(term, " ".join(table[term].values())) for term in known]
+            own.update(*map(table.__getitem__, known))
         is_need = any(word.text in languages.current().needing for word in scanned)
-        return cls(terms, synonyms, 4 if is_need else min(len(scanned) / len(asked), 4))
+        return cls(terms, synonyms, 4 if is_need else min(len(scanned) / len(asked), 4), is_need)
 
     def score(self, rarity: Mapping[Word, float], text: Sequence[tuple[str, float]]) -> float:
         """BM25, scaled to be 1 for a name with every word. `text` is terms, each with a weight.
@@ -66,8 +66,7 @@ def rarity(having: int, among: int) -> float:
 
 def blend(by_words: float, cosine: float | None) -> float:
     """A text that has no vector is taken to be as like the request as its words suggest."""
-    by_meaning = by_words / 2 if cosine is None else max(cosine, 0)
-    return WORDS * by_words + (1 - WORDS) * by_meaning
+    return WORDS * by_words + (1 - WORDS) * (by_words / 2 if cosine is None else max(cosine, 0))
 
 
 def correct(
@@ -79,8 +78,8 @@ def correct(
     """Mend typos in place, and say which. `count` counts the texts with any term of each set."""
     terms, mended = Query.of(scanned, synonyms).terms, {}
     doubtful = {word: terms[word] for word in terms if spelling.is_doubtful(word.text)}
-    unknown = compress(doubtful, map(not_, count(list(doubtful.values()))))
-    for word in islice(unknown, spelling.MAX_TYPOS):
+    counts = zip(doubtful, count(list(doubtful.values())), strict=True)
+    for word in [word for word, having in counts if not having][: spelling.MAX_TYPOS]:
         slips = spelling.guesses(typed := word.text, vocabulary(word.text))
         uses = dict(zip(slips, count([{words.term(each)} for each in slips]), strict=True))
         if used := [each for each in sorted(slips) if uses[each]]:

@@ -10,7 +10,7 @@ from shop.content import policies
 from shop.content.models import Policy
 from shop.demo import catalogue
 from shop.reviews import questions
-from shop.sales import importing
+from shop.sales import importing, services
 from shop.sales.models import Product, Synonyms
 from shop.sales.search import vectors
 from tests.shop import factories as make
@@ -102,6 +102,12 @@ class TestTheDemo:
     def test_what_only_shares_words_with_the_catalogue_has_a_note(self, q):
         assert page(q).outcome != "found" and page(q).note
 
+    @pytest.mark.parametrize("q", ["a laptop", "a blue laptop", "a red laptop for women"])
+    def test_other_words_do_not_make_up_for_a_thing_that_no_product_mentions(self, q):
+        for bag in Product.objects.filter(tags__contains="laptop"):
+            services.change_product(bag.pk, {"status": "draft"})
+        assert (names(q), page(q).note) == ([], f"Nothing here matches “{q}”.")
+
     def test_each_product_comes_first_for_its_name(self):
         for name in names(limit=100):
             assert (names(name)[0], page(name).note) == (name, "")
@@ -125,7 +131,6 @@ class TestARealShop:
     @pytest.mark.parametrize(
         ("q", "kind"),
         [
-            ("winter hat", "Beanies"),
             ("mittens", "Gloves"),
             ("something to keep my hands warm", "Gloves"),
             ("burtn cartell bindings", "Snowboard Bindings"),
@@ -137,6 +142,11 @@ class TestARealShop:
     def test_the_first_three_are_of_the_kind_that_is_meant(self, q, kind):
         first = Product.objects.filter(pk__in=[row.id for row in page(q, limit=3).rows])
         assert [str(each.categories.get()) for each in first] == [kind] * 3
+
+    def test_a_word_that_the_model_does_not_know_has_a_note_until_the_owner_teaches_it(self):
+        assert page("winter hat").note.startswith("Nothing here mentions “hat”.")
+        Synonyms.objects.create(words="beanie, hat")
+        self.test_the_first_three_are_of_the_kind_that_is_meant("winter hat", "Beanies")
 
 
 def test_a_synonym_tells_the_model_what_a_word_means():
