@@ -23,6 +23,12 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The longest test starts first, or the other workers would wait for it at the end."""
+    items.sort(key=lambda item: item.path.name != "test_on_postgres.py")
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of public test data, which lies beside the checkout."""

@@ -81,6 +81,7 @@ ENGLISH = Language(
         *("flashlight, torch", "gray, grey", "jewellery, jewelry", "jumper, pullover, sweater"),
         *("pajamas, pyjamas", "pants, trousers", "sneakers, trainers", "tee, t-shirt"),
         *("child, kid", "ladies, women", "mitt, mitten", "wood, wooden", "wool, woolen, woollen"),
+        "beanie, knit cap, winter hat",
         *("inch, inches", "ft, foot", "oz, ounce", "lb, lbs, pound", "qt, quart", "gal, gallon"),
     ),
     at_most="under|below|less than|cheaper than|up to|at most|no more than",

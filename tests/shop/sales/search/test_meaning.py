@@ -131,6 +131,7 @@ class TestARealShop:
     @pytest.mark.parametrize(
         ("q", "kind"),
         [
+            ("winter hat", "Beanies"),
             ("mittens", "Gloves"),
             ("something to keep my hands warm", "Gloves"),
             ("burtn cartell bindings", "Snowboard Bindings"),
@@ -142,11 +143,6 @@ class TestARealShop:
     def test_the_first_three_are_of_the_kind_that_is_meant(self, q, kind):
         first = Product.objects.filter(pk__in=[row.id for row in page(q, limit=3).rows])
         assert [str(each.categories.get()) for each in first] == [kind] * 3
-
-    def test_a_word_that_the_model_does_not_know_has_a_note_until_the_owner_teaches_it(self):
-        assert page("winter hat").note.startswith("Nothing here mentions “hat”.")
-        Synonyms.objects.create(words="beanie, hat")
-        self.test_the_first_three_are_of_the_kind_that_is_meant("winter hat", "Beanies")
 
 
 def test_a_synonym_tells_the_model_what_a_word_means():
