@@ -13,6 +13,7 @@ from shop.core import database
 from shop.demo import past, store
 from shop.project.evaluation.throwaway import Snapshot
 from shop.project.evaluation.visits import Visit
+from shop.sales.search import vectors
 
 GUESTS = ("guest", "anonymous")
 ROLES = {"": store.SHOPPER, "customer": store.SHOPPER, "staff": store.OWNER, "admin": store.OWNER}
@@ -27,6 +28,9 @@ class DemoClerk:
         with transaction.atomic():
             store.load()
             past.load()
+        # Before the snapshot, or each trial would search by words alone, and then make them anew.
+        while vectors.make_some():
+            pass
         self._emails = list(User.objects.order_by("pk").values_list("email", flat=True))
         self._snapshot = Snapshot()
 
