@@ -17,7 +17,8 @@ from chat.conf import config
 from chat.core import wording
 
 # The chat's own rows have threads of their own, so that slow tools cannot hold up a lease.
-records = Pool(4, "clerk-records")
+# With only a few, all would wait for SQLite's write lock, and every chat behind them.
+records = Pool(16, "clerk-records")
 
 _building = threading.Lock()
 
