@@ -233,6 +233,7 @@ def test_the_filters_read_a_price_as_meant_and_say_what_they_cannot(phone):
 
 def test_the_checkout_is_kept_over_the_cart_back_reload_and_sign_in(phone, demo):
     page = guest_at_checkout(phone)
+    page.wait_for_load_state()  # Unlike a person, a test can fill it all before the script comes.
     page.reload()
     expect_details(page)
     page.get_by_label("Phone").fill("555 0100")
