@@ -15,8 +15,11 @@ from shop.core.pictures.forms import PictureInput
 class SellerAdmin(ShopAdmin):
     fieldsets = [
         (_("Storefront"), {"fields": ["name", "logo", "colour", "email"]}),
-        (_("On invoices"), {"fields": ["legal_name", "address", "tax_number"]}),
-        (_("Money"), {"fields": ["currency", "prices_include_tax", "bank_details"]}),
+        (_("On invoices"), {"fields": ["legal_name", "address", "country", "tax_number"]}),
+        (
+            _("Money"),
+            {"fields": ["currency", "prices_include_tax", "charges_no_tax", "bank_details"]},
+        ),
         (_("Returns"), {"fields": ["return_days", "withdrawal_days", "return_address"]}),
     ]
     readonly_fields = ["currency"]

@@ -5,6 +5,7 @@ from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django_countries.fields import CountryField
 
 
 class Shop(models.Model):
@@ -19,6 +20,7 @@ class Shop(models.Model):
     )
     legal_name = models.CharField(max_length=200, blank=True, help_text=_("Printed on invoices."))
     address = models.TextField(blank=True, help_text=_("Printed on invoices."))
+    country = CountryField(blank=True, help_text=_("Where the business is established."))
     tax_number = models.CharField(max_length=50, blank=True)
     email = models.EmailField(
         blank=True, help_text=_("Customers' replies and notices for staff go here.")
@@ -26,6 +28,11 @@ class Shop(models.Model):
     currency = models.CharField(max_length=3, editable=False)
     is_demo = models.BooleanField(default=False, editable=False)
     prices_include_tax = models.BooleanField(default=False)
+    charges_no_tax = models.BooleanField(
+        _("we charge no tax"),
+        default=False,
+        help_text=_("A shop with no tax rates takes no orders until this is ticked."),
+    )
     return_days = models.PositiveSmallIntegerField(
         default=30, help_text=_("Days after delivery in which an item can be returned.")
     )

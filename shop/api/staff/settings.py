@@ -7,6 +7,7 @@ from shop.api.endpoints import Endpoint, operation
 from shop.api.staff import records
 from shop.api.staff.records import RecordSerializer
 from shop.core.models import Shop
+from shop.core.serializers import Country
 
 TAG = "shop settings"
 
@@ -15,13 +16,14 @@ class ShopSerializer(RecordSerializer):
     email = serializers.CharField(
         required=False, allow_blank=True, help_text="Replies and notices for staff go here."
     )
+    country = Country(required=False, allow_blank=True, help_text="Where the business is.")
 
     class Meta:
         model = Shop
         fields = [
             *("name", "legal_name", "address", "tax_number", "email", "currency"),
             *("prices_include_tax", "return_days", "withdrawal_days", "bank_details"),
-            "return_address",
+            *("return_address", "country", "charges_no_tax"),
         ]
 
 
