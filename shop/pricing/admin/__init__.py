@@ -1,0 +1,3 @@
+from shop.pricing.admin import shipping, taxes
+
+__all__ = ["shipping", "taxes"]

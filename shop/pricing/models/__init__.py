@@ -1,0 +1,4 @@
+from shop.pricing.models.shipping import ShippingMethod, ShippingZone
+from shop.pricing.models.taxes import TaxRate, counted_tax_classes
+
+__all__ = ["ShippingMethod", "ShippingZone", "TaxRate", "counted_tax_classes"]
