@@ -67,8 +67,12 @@ class Postal(models.Model):
     postcode = models.CharField(_("postcode"), max_length=20, blank=True)
     country = CountryField(_("country"))
     phone = models.CharField(_("phone"), max_length=30, blank=True)
+    company = models.CharField(_("company"), max_length=150, blank=True)
+    vat_number = models.CharField(_("VAT number"), max_length=30, blank=True)
 
-    FIELDS = ("name", "line1", "line2", "city", "region", "postcode", "country", "phone")
+    #: Those that only a business fills in.
+    BUSINESS = ("company", "vat_number")
+    FIELDS = ("name", "line1", "line2", "city", "region", "postcode", "country", "phone", *BUSINESS)
 
     class Meta:
         abstract = True
@@ -79,7 +83,7 @@ class Postal(models.Model):
     def postal_lines(self) -> list[str]:
         country = str(countries.name(self.country))
         town = " ".join(filter(None, [self.city, self.region, self.postcode]))
-        return [*filter(None, [self.name, self.line1, self.line2, town, country])]
+        return [*filter(None, [self.name, self.company, self.line1, self.line2, town, country])]
 
 
 class Address(Postal):

@@ -45,6 +45,7 @@ class Choices:
     new_address: Mapping[str, str] | None = None
     email: str = ""
     shipping_method: int | None = None
+    billing_address: Mapping[str, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,11 @@ class Quote:
     from_deposit: Money
     #: What pays the rest. None if nothing is left, or if the buyer has yet to choose.
     source: Source | None
+    billing_address: Address | None = None
+
+    @property
+    def billed_to(self) -> Address:
+        return self.billing_address or self.address
 
     @property
     def to_pay(self) -> Money:
@@ -68,8 +74,11 @@ class Quote:
     @property
     def fingerprint(self) -> str:
         source = self.source and (self.source.label, self.source.save)
+        # What is not used is left out, so that approvals which wait outlast an upgrade.
+        to = {k: v for k, v in self.address.postal().items() if v or k not in Address.BUSINESS}
+        billing = [self.billing_address.postal()] if self.billing_address else []
         return preview_etag.fingerprint(
-            [spelled_out(self.bill), self.address.postal(), self.email, self.from_deposit, source]
+            [spelled_out(self.bill), to, self.email, self.from_deposit, source, *billing]
         )
 
 
@@ -91,6 +100,7 @@ def quote(shopper: Shopper, choices: Choices, *, lock: bool = False) -> Quote:
     if choices.from_deposit:
         sources.choose(user, Kind.DEPOSIT)
     address = delivery_address(user, choices.address, choices.new_address)
+    billing_address = Address(**choices.billing_address) if choices.billing_address else None
     if source and not email:
         raise Invalid("required", _("Give an email address for the receipt."), field="email")
 
@@ -105,7 +115,7 @@ def quote(shopper: Shopper, choices: Choices, *, lock: bool = False) -> Quote:
         source = None
     elif source:
         source.gateway.check(bill.total - from_deposit)
-    return Quote(cart, bill, address, email, from_deposit, source)
+    return Quote(cart, bill, address, email, from_deposit, source, billing_address)
 
 
 def place(shopper: Shopper, choices: Choices, agreed: str | None = None) -> Order:
@@ -173,6 +183,7 @@ def _open(shopper: Shopper, terms: Quote) -> Change:
         offers=[offer.to_json() for offer in terms.cart.offers if terms.uses(offer.code)],
         metadata=terms.cart.metadata,
         cart_keys=list(terms.cart.metadata),
+        billing_address=terms.billing_address and terms.billing_address.postal(),
         **terms.address.postal(),
     )
     billing.write_totals(order, terms.bill)

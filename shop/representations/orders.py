@@ -141,6 +141,7 @@ class OrderSerializer(OrderSummarySerializer):
     fees = OrderFeeSerializer(many=True, help_text="They count in the subtotal.")
     email = serializers.CharField()
     address = PostalField(source="postal")
+    billing_address = PostalField(allow_null=True)
     shipping_method = serializers.CharField(source="shipping_name")
     coupons = SavingSerializer(many=True)
     subtotal = Money()

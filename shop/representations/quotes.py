@@ -28,6 +28,7 @@ class QuoteSerializer(serializers.Serializer):
     fees = FeeSerializer(many=True, help_text="They count in the subtotal.")
     email = serializers.CharField()
     address = PostalSerializer()
+    billing_address = PostalSerializer(allow_null=True)
     shipping_method = serializers.CharField()
     shipping_options = ShippingOptionSerializer(many=True)
     coupons = SavingSerializer(many=True)
@@ -52,6 +53,7 @@ def describe_quote(quote: Quote) -> dict[str, Any]:
         "lines": describe_lines(quote.cart.lines, bill),
         "email": quote.email,
         "address": quote.address,
+        "billing_address": quote.billing_address,
         "shipping_method": bill.rate and bill.rate.name,
         "shipping_options": bill.rates,
         "currency": settings.SHOP_CURRENCY,

@@ -22,6 +22,7 @@ from shop.representations.quotes import QuoteSerializer, describe_quote
 class CheckoutSerializer(PayWithSerializer):
     address = Id(required=False, help_text="A saved address. Default: the default one.")
     new_address = PostalSerializer(required=False)
+    billing_address = PostalSerializer(required=False, help_text="Only if it differs.")
     email = serializers.EmailField(required=False, max_length=254, help_text="Guests only.")
     shipping_method = Id(required=False, help_text="From orders_quote. Default: the cheapest.")
     from_deposit = Money(required=False, help_text="Pay this part from the deposit.")

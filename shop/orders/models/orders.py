@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
-from shop.accounts.models import Postal
+from shop.accounts.models import Address, Postal
 from shop.core.fields import MoneyField
 from shop.core.models import Shop
 from shop.core.money import Money
@@ -37,6 +37,8 @@ class Order(Postal):
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="orders"
     )
     email = models.EmailField()
+    #: The fields of a `Postal`. None if the bill goes where the goods do.
+    billing_address = models.JSONField(null=True, editable=False)
     #: The secret in a guest's link. An account's order has none, and is reached by signing in.
     link_key = models.CharField(max_length=32, null=True, unique=True, editable=False)
     status = models.CharField(max_length=15, choices=Status, default=Status.UNPAID)
@@ -113,6 +115,11 @@ class Order(Postal):
     @cached_property
     def shop(self) -> Shop:
         return Shop.current()
+
+    @property
+    def billed_to(self) -> Postal:
+        """Whom the invoice names, with their company and VAT number."""
+        return Address(**self.billing_address) if self.billing_address else self
 
     @property
     def goods(self) -> list["OrderLine"]:

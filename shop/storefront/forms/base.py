@@ -32,6 +32,8 @@ AUTOCOMPLETE = {
     "postcode": "postal-code",
     "country": "country",
     "phone": "tel",
+    "company": "organization",
+    "vat_number": "off",
 }
 
 

@@ -119,7 +119,7 @@ def is_open(request: Mapping[str, Any]) -> bool:
 
 @register.filter
 def postal_lines(address: Mapping[str, str]) -> list[str]:
-    return Address(**{field: address[field] for field in Address.FIELDS}).postal_lines()
+    return Address(**{field: address.get(field, "") for field in Address.FIELDS}).postal_lines()
 
 
 @register.simple_tag
@@ -214,7 +214,7 @@ def address_form(initial: Mapping[str, str] | None) -> forms.Form:
     form = forms.Form(auto_id=False)
     for name, field in postal_fields().items():
         form.fields[f"new_address.{name}"] = field
-        field.initial = initial[name] if initial else field.initial
+        field.initial = initial.get(name) if initial else field.initial
     return form
 
 
