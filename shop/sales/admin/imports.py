@@ -16,8 +16,8 @@ from shop.core import badges
 from shop.core.admin_actions import ActionForm, RowAction
 from shop.core.admin_base import ReadOnly, ShopAdmin
 from shop.core.errors import Invalid
+from shop.core.sheets import Finding
 from shop.sales.importing import Settings, uploads
-from shop.sales.importing.report import Finding
 from shop.sales.models import ImportJob
 
 Status = ImportJob.Status

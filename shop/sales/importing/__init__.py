@@ -9,7 +9,8 @@ product for each, `completing` and `changes` compare the two, and `writing` alon
 `jobs` and `staging` do the same for a file that is uploaded in the admin.
 """
 
+from shop.core.sheets import BadFile
 from shop.sales.importing.checking import Plan, Settings, check
-from shop.sales.importing.report import BadFile, Report
+from shop.sales.importing.report import Report
 
 __all__ = ["BadFile", "Plan", "Report", "Settings", "check"]

@@ -11,6 +11,7 @@ from typing import IO
 
 from django.utils.translation import gettext as _
 
+from shop.core.sheets import BadFile, Finding
 from shop.sales.importing import dates, flat, woocommerce, writing
 from shop.sales.importing.categories import Categories
 from shop.sales.importing.changes import compare
@@ -18,7 +19,7 @@ from shop.sales.importing.columns import Format
 from shop.sales.importing.listings import MAX_PICTURES, MAX_VARIANTS, Listing
 from shop.sales.importing.matching import Matcher
 from shop.sales.importing.notation import Notation
-from shop.sales.importing.report import BadFile, Finding, Report
+from shop.sales.importing.report import Report
 from shop.sales.importing.reviewing import review, too_large
 from shop.sales.importing.rows import Row
 from shop.sales.importing.scratch import Scratch

@@ -1,20 +1,17 @@
 """Which header means what, in each format."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, field
 from enum import StrEnum
+
+from shop.core.sheets import squash
+from shop.core.sheets.files import Header
 
 
 class Format(StrEnum):
     SHOPIFY = "Shopify"
     WOOCOMMERCE = "WooCommerce"
     PLAIN = "plain"
-
-
-def squash(text: str) -> str:
-    """Text as headers and keywords are compared: "Body (HTML)" is "bodyhtml"."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def _by_header(**headers: str) -> dict[str, str]:
@@ -97,25 +94,12 @@ _NAMED_OPTION = re.compile(r"option\s*:\s*(.+)|(size|colou?r)", re.IGNORECASE)
 _WEIGHT = re.compile(r"weight(|g|grams|kg|lbs?|oz)")
 
 
-@dataclass
-class Columns:
-    """The columns of one file, by our own keys for them."""
-
+@dataclass(kw_only=True)
+class Columns(Header):
     format: Format
-    headers: list[str]
-    index: dict[str, int] = field(default_factory=dict)
     #: Each option's key, with its name if the header gives it.
     options: dict[str, str] = field(default_factory=dict)
     weight_unit: str = "g"
-    #: Headers that say the same as an earlier one.
-    repeats: list[tuple[str, str]] = field(default_factory=list)
-
-    def __contains__(self, key: str) -> bool:
-        return key in self.index
-
-    def header(self, key: str) -> str:
-        """The column's name as the file spells it."""
-        return self.headers[self.index[key]] if key in self.index else ""
 
 
 def recognise(cells: list[str]) -> Columns:
@@ -132,7 +116,7 @@ def recognise(cells: list[str]) -> Columns:
 
 
 def _read(headers: list[str], known: dict[str, str], format: Format) -> Columns:
-    columns = Columns(format, headers)
+    columns = Columns(headers, format=format)
     for index, header in enumerate(headers):
         name = squash(header)
         if name in known:
@@ -148,9 +132,7 @@ def _read(headers: list[str], known: dict[str, str], format: Format) -> Columns:
             key, columns.weight_unit = "weight", match[1]
         else:
             continue
-        if key in columns:
-            columns.repeats.append((columns.header(key), header))
-        columns.index.setdefault(key, index)
+        columns.add(key, index)
     # Numbered options go by their numbers, wherever their columns are.
     numbered = sorted((key for key in columns.options if " " not in key), key=lambda k: int(k[6:]))
     columns.options = dict.fromkeys(numbered, "") | columns.options

@@ -5,10 +5,11 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from shop.core.sheets import YES_OR_NO
 from shop.sales.importing import values
 from shop.sales.importing.columns import Columns, Format
 from shop.sales.importing.listings import CategoryPath, Item, Link, Listing, Options, choice
-from shop.sales.importing.rows import YES_OR_NO, Row
+from shop.sales.importing.rows import Row
 from shop.sales.importing.scratch import Record
 from shop.sales.models import STANDARD_TAX_CLASS, UNTAXED_CLASS, Product
 from shop.sales.options import is_list

@@ -10,14 +10,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import NamedTuple
 
 from django.conf import settings
 from django.utils.translation import gettext as _
 
 from shop.core import numbers
-from shop.sales.importing.columns import Columns, squash
-from shop.sales.importing.report import Findings
+from shop.core.sheets import Findings, squash
+from shop.core.sheets.files import Line
+from shop.sales.importing.columns import Columns
 
 #: A longer run of doubtful rows is no footer.
 MAX_FOOTER_ROWS = 100
@@ -63,12 +63,6 @@ _NOTE = re.compile(
     r"(?:report |last )?(?:exported|generated|printed|updated)(?:$|:| \d| (?:on|at|by|from)\b)",
     re.IGNORECASE,
 )
-
-
-class Line(NamedTuple):
-    number: int
-    #: The filled cells, by their place in the row.
-    cells: dict[int, str]
 
 
 @dataclass

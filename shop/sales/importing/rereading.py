@@ -10,11 +10,11 @@ from functools import partial
 from typing import Any
 
 from shop.core import spreadsheets
+from shop.core.sheets import clean
 from shop.sales import descriptions
 from shop.sales.importing import dates, values
 from shop.sales.importing.listings import CategoryPath
 from shop.sales.importing.rows import LIST_COMMA, distinct
-from shop.sales.importing.sheet import clean
 
 
 def is_same(field: str, kept: Any, read: Any) -> bool:

@@ -13,8 +13,9 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from shop.core import money, numbers
+from shop.core.sheets import YES_OR_NO, squash
 from shop.sales.importing import dates
-from shop.sales.importing.columns import Columns, Format, squash
+from shop.sales.importing.columns import Columns, Format
 from shop.sales.importing.notation import Notation
 from shop.sales.importing.report import Report
 
@@ -23,13 +24,6 @@ T = TypeVar("T")
 #: The most units or grams: well inside a 32-bit column.
 MAX_COUNT = 10**9
 
-YES_OR_NO = {
-    # A spreadsheet saves TRUE and FALSE in its own language.
-    **dict.fromkeys(
-        ["yes", "true", "1", "y", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"], True
-    ),
-    **dict.fromkeys(["no", "false", "0", "n", "falsch", "faux", "falso", "onwaar"], False),
-}
 _GRAMS = {
     **dict.fromkeys(["g", "grams"], Decimal(1)),
     **dict.fromkeys(["lb", "lbs"], Decimal("453.59237")),

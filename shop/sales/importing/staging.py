@@ -11,9 +11,10 @@ from django.core.files.storage import default_storage
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
+from shop.core.sheets import BadFile
 from shop.sales.importing import listings
 from shop.sales.importing.checking import Plan, Settings, check
-from shop.sales.importing.report import BadFile, Report
+from shop.sales.importing.report import Report
 from shop.sales.models import ImportJob
 
 Status = ImportJob.Status

@@ -8,9 +8,10 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from shop.core.errors import Invalid
+from shop.core.sheets import YES_OR_NO
 from shop.sales import descriptions
 from shop.sales.importing.listings import CategoryPath, Link
-from shop.sales.importing.rows import YES_OR_NO, Row
+from shop.sales.importing.rows import Row
 from shop.sales.models import BUILT_IN_TAX_CLASSES, STANDARD_TAX_CLASS, UNTAXED_CLASS, TaxClass
 
 MAX_CATEGORY_DEPTH = 10

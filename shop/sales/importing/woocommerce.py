@@ -9,11 +9,12 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from shop.core.money import share
+from shop.core.sheets import YES_OR_NO
 from shop.sales import descriptions
 from shop.sales.importing import values
 from shop.sales.importing.columns import Columns
 from shop.sales.importing.listings import MAX_VARIANTS, Item, Link, Listing, Options, choice
-from shop.sales.importing.rows import YES_OR_NO, Row
+from shop.sales.importing.rows import Row
 from shop.sales.importing.scratch import Record
 from shop.sales.models import Product
 

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from shop.core.sheets import files
 from shop.sales.importing import BadFile, sheet
 from shop.sales.models import Product
 from tests.shop.sales.importing.conftest import said, shop, variants
@@ -131,7 +132,7 @@ def test_limits_are_refused_with_their_size(refuse, monkeypatch):
     assert "1000000 characters" in refuse(f"name,price,description\nMug,1,{'x' * 1_000_001}")
     many = ",".join(map(str, range(251)))
     assert "250 categories" in refuse(f'name,price,categories\nMug,1,"{many}"')
-    monkeypatch.setattr(sheet, "MAX_ROWS", 2)
+    monkeypatch.setattr(files, "MAX_ROWS", 2)
     assert "over 2 rows" in refuse("name,price\nA,1\nB,1\nC,1")
 
 
