@@ -19,10 +19,11 @@ from agentcore import Limits, Message, dumps
 from agentcore.drf import guest_id
 from chat.budgets import alerts, reservations
 from chat.conf import config
+from chat.core import outcomes
 from chat.core.errors import Gone, NotFound
 from chat.core.mail import email_of
 from chat.core.visitors import Visitor
-from chat.models import Approval, Conversation, Entry, Memory, Spend
+from chat.models import Approval, Conversation, Entry, Memory, Outcome, Spend
 from chat.traces import keeping
 
 Frame = dict[str, Any]
@@ -47,8 +48,12 @@ def earlier(visitor: Visitor, *, for_staff: bool) -> QuerySet[Conversation]:
     return spoken.filter(updated__gt=_oldest_kept()).order_by("-updated")
 
 
+@transaction.atomic
 def start(visitor: Visitor, *, for_staff: bool = False) -> Conversation:
-    return Conversation.objects.create(user=visitor.user, guest=visitor.guest, for_staff=for_staff)
+    new = Conversation.objects.create(user=visitor.user, guest=visitor.guest, for_staff=for_staff)
+    if not (for_staff or visitor.over_mcp):
+        Outcome.objects.create(conversation=new)
+    return new
 
 
 def find(visitor: Visitor, conversation_id: object) -> Conversation:
@@ -109,6 +114,7 @@ def record(conversation: Conversation, frame: Frame) -> Frame:
     entry = Entry.objects.create(
         conversation=conversation, frame=kept, turn=frame.get("turn"), size=weight
     )
+    outcomes.note(conversation, frame)
     conversation.size += weight
     if conversation.size > config().limits.transcript_bytes:
         _forget_the_start(conversation)
@@ -219,6 +225,7 @@ def purge_expired() -> int:
     while batch := list(old.values_list("pk", flat=True)[:100]):
         Conversation.objects.filter(pk__in=batch).delete()
         deleted += len(batch)
+    outcomes.forget_unused()
     reservations.settle_abandoned()
     Spend.objects.filter(day__lt=_oldest_kept().date()).delete()
     keeping.purge_expired()

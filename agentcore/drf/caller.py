@@ -40,6 +40,8 @@ class Caller:
     root_path: str = ""
     identity: str | None = None
     """Once set, a request that would run as anyone else raises `IdentityChanged`."""
+    meta: dict[str, Any] = field(default_factory=dict)
+    """Added to each request's `META`. Unlike a header, no client can forge it."""
 
     @classmethod
     def from_scope(cls, scope: Mapping[str, Any]) -> Self:
@@ -109,6 +111,7 @@ class Caller:
         sent["cookie"] = "; ".join(f"{k}={_JAR.value_encode(v)[1]}" for k, v in cookies.items())
         request = WSGIRequest(
             {f"HTTP_{name.upper().replace('-', '_')}": value for name, value in sent.items()}
+            | self.meta
             | {
                 "REQUEST_METHOD": method.upper(),
                 "SCRIPT_NAME": self.root_path,

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from chat import conversations
 from chat.conversations import Frame, row
+from chat.core import outcomes
 from chat.core.errors import Refusal
 from chat.handoff import emails
 from chat.models import Conversation
@@ -38,6 +39,7 @@ def ask_for_staff(request: HttpRequest, conversation: Conversation, summary: str
         title=conversation.title or _("Talk to a person"),
     ):
         conversation.handler = Handler.WAITING
+        outcomes.note_handoff(conversation)
         # Also when the inbox is open: it may be open on a desk at which nobody sits.
         transaction.on_commit(partial(emails.tell_staff, request, conversation, summary))
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from agentcore import Arguments, Effect, Result, Tool, Toolbox
 from agentcore.drf import Caller, sender
-from chat.core import runtime, visitors
+from chat.core import origin, runtime, visitors
 from chat.core.errors import SignInNeeded
 from chat.core.visitors import Visitor
 from chat.models import Conversation
@@ -46,4 +46,5 @@ def identify(caller: Caller) -> Assistant:
     visitor = admission.identify(caller, starting=False)
     if visitor.user is None:
         raise SignInNeeded(_("These credentials are not valid."))
+    origin.mark_mcp(caller)
     return Assistant(caller, dataclasses.replace(visitor, over_mcp=True))

@@ -3,6 +3,8 @@ from chat.models.approval_request import ApprovalRequest
 from chat.models.clerk import Alert, Clerk, Day
 from chat.models.conversation import Conversation, Entry, Memory
 from chat.models.fields import ExactJSONField
+from chat.models.outcome import OpenQuestion, Outcome
+from chat.models.photo import Photo
 from chat.models.rating import Rating
 from chat.models.spend import Reservation, Spend
 from chat.models.trace import Trace
@@ -17,6 +19,9 @@ __all__ = [
     "Entry",
     "ExactJSONField",
     "Memory",
+    "OpenQuestion",
+    "Outcome",
+    "Photo",
     "Rating",
     "Reservation",
     "Spend",

@@ -6,7 +6,7 @@ from agentcore.drf import Caller, guest_id, identity_of, require_identity, run_a
 from chat import conversations
 from chat.budgets import rates
 from chat.conf import config
-from chat.core import visitors
+from chat.core import origin, visitors
 from chat.core.visitors import Visitor
 from chat.models import Conversation
 
@@ -47,4 +47,5 @@ def enter(caller: Caller, visitor: Visitor, conversation_id: str, for_staff: boo
     else:
         conversation = conversations.start(visitor, for_staff=for_staff)
     caller.headers[conversations.HEADER] = str(conversation.pk)
+    origin.mark_chat(caller, conversation)
     return conversation

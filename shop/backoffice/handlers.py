@@ -1,4 +1,4 @@
-"""Brings what staff see of a customer into their export and erasure: chats, history and jobs."""
+"""Joins the chat to the trade, and brings what staff see of a customer into export and erasure."""
 
 from typing import Any
 
@@ -6,8 +6,9 @@ from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.db.models.functions import Lower
 from django.dispatch import receiver
+from django.http import HttpRequest
 
-from chat.core import personal_data
+from chat.core import origin, personal_data
 from chat.models import Conversation
 from shop.accounts import emails
 from shop.accounts.models import ApiToken, User
@@ -15,6 +16,19 @@ from shop.accounts.signals import erasing, exporting
 from shop.backoffice.failing_jobs import email_in
 from shop.deposits.models import Deposit
 from shop.jobs import services as jobs
+from shop.orders.attribution import Attribution, attributing
+from shop.orders.models import Order
+
+
+@receiver(attributing)
+def credit_the_clerk(request: HttpRequest, **_: Any) -> Attribution | None:
+    if origin.is_over_mcp(request):
+        return Attribution(Order.Channel.MCP)
+    if conversation := origin.conversation_of(request):
+        return Attribution(Order.Channel.CHAT, conversation)
+    if conversation := origin.helped_in(request):
+        return Attribution(Order.Channel.HELPED, conversation)
+    return None
 
 
 @receiver(exporting)

@@ -21,6 +21,7 @@ from shop.coupons import services as coupons
 from shop.deposits import services as deposits
 from shop.jobs import services as jobs
 from shop.orders import access, billing, closing, funds, holds, signals
+from shop.orders.attribution import UNKNOWN, Attribution
 from shop.orders.changes import Actor, Change, listing
 from shop.orders.models import GuestAccess, Order, OrderLine
 from shop.payments import sources
@@ -118,14 +119,16 @@ def quote(shopper: Shopper, choices: Choices, *, lock: bool = False) -> Quote:
     return Quote(cart, bill, address, email, from_deposit, source, billing_address)
 
 
-def place(shopper: Shopper, choices: Choices, agreed: str | None = None) -> Order:
+def place(
+    shopper: Shopper, choices: Choices, agreed: str | None = None, via: Attribution = UNKNOWN
+) -> Order:
     """Order the cart. `agreed` is the fingerprint of the quote that the buyer saw."""
     if not choices.payment:
         raise Invalid("required", _("Choose how to pay."), field="payment")
-    return callouts.atomic(lambda: _place(shopper, choices, agreed))
+    return callouts.atomic(lambda: _place(shopper, choices, agreed, via))
 
 
-def _place(shopper: Shopper, choices: Choices, agreed: str | None) -> Order:
+def _place(shopper: Shopper, choices: Choices, agreed: str | None, via: Attribution) -> Order:
     # A second submission waits on this lock, and then finds the cart empty.
     cart = carts.lock(shopper)
     terms = quote(shopper, choices, lock=True)
@@ -136,7 +139,7 @@ def _place(shopper: Shopper, choices: Choices, agreed: str | None) -> Order:
         trusted = holds.is_trusted(shopper.user, terms.bill.subtotal)
         UNPAID_ORDERS.spend(shopper.origin if trusted else shopper.network or shopper.origin)
 
-    change = _open(shopper, terms)
+    change = _open(shopper, terms, via)
     order = change.order
     change.announce(signals.order_placed)
     stock.move({line.variant: -line.quantity for line in terms.cart.lines}, order.pk)
@@ -175,10 +178,12 @@ def delivery_address(user: User | None, pk: int | None, new: Mapping[str, str] |
     raise Invalid("required", _("Give an address to deliver to."), field="new_address")
 
 
-def _open(shopper: Shopper, terms: Quote) -> Change:
+def _open(shopper: Shopper, terms: Quote, via: Attribution) -> Change:
     order = Order(
         customer=shopper.user,
         email=terms.email,
+        channel=via.channel,
+        conversation=via.conversation,
         link_key=None if shopper.user else access.new_link_key(),
         offers=[offer.to_json() for offer in terms.cart.offers if terms.uses(offer.code)],
         metadata=terms.cart.metadata,

@@ -10,7 +10,7 @@ from shop.api.endpoints import ANYONE, Endpoint, operation
 from shop.api.orders.reading import SHOWS_ORDER
 from shop.api.paging import PageQuery, paginate
 from shop.core.serializers import Id, Money
-from shop.orders import access, checkout
+from shop.orders import access, attribution, checkout
 from shop.orders.checkout import Choices
 from shop.orders.models import Order
 from shop.payments.serializers import SAVED_METHODS, PaymentChoice, PayWithSerializer
@@ -78,8 +78,9 @@ class Orders(Endpoint):
     )
     def post(self) -> OrderDetail:
         """Order and pay for the cart. A guest gives email and new_address."""
+        via = attribution.of(self.request, Order.Channel.API)
         return OrderDetail(
-            self.write(lambda: checkout.place(self.shopper, Choices(**self.data), self.agreed))
+            self.write(lambda: checkout.place(self.shopper, Choices(**self.data), self.agreed, via))
         )
 
 

@@ -33,6 +33,14 @@ class Order(Postal):
         REFUNDING = "refunding", _("Being refunded")
         REFUNDED = "refunded", _("Refunded")
 
+    class Channel(models.TextChoices):
+        CHAT = "chat", _("In the chat")
+        HELPED = "helped", _("Helped by the chat")
+        PAGE = "page", _("Shop pages")
+        API = "api", _("API")
+        MCP = "mcp", _("An outside assistant (MCP)")
+        STAFF = "staff", _("Taken by staff")
+
     customer = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="orders"
     )
@@ -46,6 +54,12 @@ class Order(Postal):
     outcome = models.CharField(max_length=10, choices=Outcome, blank=True)
     cancel_reason = models.CharField(max_length=500, blank=True)
     created = models.DateTimeField(default=timezone.now, db_index=True)
+    #: Empty where it is not known. See `shop.orders.attribution`.
+    channel = models.CharField(
+        _("channel"), max_length=10, choices=Channel, blank=True, editable=False
+    )
+    #: The chat that it was placed in or helped by, which may have been deleted since.
+    conversation = models.UUIDField(null=True, editable=False)
     #: When an unpaid order expires, or the unpaid change to a confirmed one lapses.
     expires = models.DateTimeField(null=True)
     #: The order as it was paid for, while a change to it is unpaid. See `shop.orders.lapsing`.

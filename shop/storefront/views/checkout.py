@@ -17,6 +17,7 @@ from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
 from shop.core import callouts
 from shop.core.errors import Invalid, ShopError
+from shop.orders import attribution
 from shop.orders import checkout as service
 from shop.orders.checkout import Choices, Quote
 from shop.orders.models import Order
@@ -52,7 +53,7 @@ def checkout(request: HttpRequest) -> HttpResponse:
         return redirect(way_out)
     # Only the button that says it pays carries the quote's fingerprint.
     agreed = request.POST.get("agreed")
-    if agreed and (done := submit(request, form, partial(_place, form, is_sound, agreed))):
+    if agreed and (done := submit(request, form, partial(_place, request, form, is_sound, agreed))):
         return gateway.from_checkout(request, Order.objects.get(pk=done.pk or 0))
 
     quote, payable = _checked_quote(shopper, form) if form.is_bound else _first_quote(shopper, form)
@@ -132,12 +133,15 @@ def _faults(parts: list[CheckoutPart], summary: dict[str, Any]) -> list[str]:
     return said + [each for each in problems if not any(each in fault for fault in said)]
 
 
-def _place(form: CheckoutForm, is_sound: bool, agreed: str, shopper: Shopper) -> Order:
+def _place(
+    request: HttpRequest, form: CheckoutForm, is_sound: bool, agreed: str, shopper: Shopper
+) -> Order:
     # Checked here, since a repeat must show its order whatever the sections now say.
     if not is_sound:
         raise Unfit
     choices = form.choices()
-    order = _with_shipping(partial(service.place, shopper, agreed=agreed), choices)
+    via = attribution.of(request, Order.Channel.PAGE)
+    order = _with_shipping(partial(service.place, shopper, agreed=agreed, via=via), choices)
     if shopper.user and choices.new_address and form.cleaned_data["keep_address"]:
         # A full address book is no reason to refuse an order.
         with suppress(ShopError):

@@ -1,6 +1,9 @@
 import pytest
 from django.test import Client
 
+from shop.accounts import tokens
+from shop.project.asgi import site
+from tests.chat.wire import Chat, Server
 from tests.shop import factories as make
 
 
@@ -22,3 +25,25 @@ def owner(db):
 @pytest.fixture
 def office(signed_in, owner):
     return signed_in(owner)
+
+
+@pytest.fixture(scope="package")
+def server():
+    server = Server(site)
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def chat_of(server, transactional_db):
+    """Opens a customer's chat, over a real socket."""
+    chats = []
+
+    def connect(user):
+        chats.append(Chat(server.url, {"Authorization": f"Bearer {tokens.issue(user, 'Tests')}"}))
+        return chats[-1]
+
+    yield connect
+    for chat in chats:
+        chat.close()
+    server.wait_until_idle()
