@@ -21,6 +21,10 @@ def swappable(order: Order) -> list[Item]:
     return replaceable({line: line.to_ship for line in order.goods})
 
 
+def removable(order: Order) -> list[Item]:
+    return [Item(line, line.to_ship) for line in order.goods if line.to_ship]
+
+
 def _limits(order: Order) -> dict[OrderLine, int]:
     lines = [] if order.outcome else order.goods
     most = requests.returnable(order, lines)
@@ -117,8 +121,7 @@ class ChangePayment(Action):
 
 @register
 class Cancel(Action):
-    """Cancel a whole order and refund it, before preparation starts. Only staff can cancel
-    single items."""
+    """Cancel a whole order and refund it, before preparation starts."""
 
     name, route, permission = "orders_cancel", "cancel", CUSTOMER
     inputs = [REASON, RefundTo()]
@@ -132,6 +135,25 @@ class Cancel(Action):
         "call the order off",
         "stop my order and give me my money back",
     ]
+
+
+@register
+class CancelItems(Action):
+    """Cancel some of an order's items and keep the rest, before preparation starts."""
+
+    name, route, permission = "orders_cancel_items", "cancel-items", CUSTOMER
+    inputs = [Units("quantities", removable), REASON, RefundTo()]
+    check, perform = staticmethod(funds.require_open), staticmethod(cancellations.cancel_items)
+    title, review, confirm = _("Cancel some items"), Cancel.review, _("Cancel these items")
+    intro = _("Say how many of each you no longer want. We send the rest.")
+    examples = [
+        "remove one item from my order",
+        "take the mug off my order but keep the rest",
+        "I ordered two and only need one",
+    ]
+
+    def is_relevant(self, order: Order) -> bool:
+        return order.is_open_to_change and sum(line.to_ship for line in order.goods) > 1
 
 
 @register

@@ -22,6 +22,7 @@ from shop.actions.lines import (
 from shop.core import money
 from shop.core.fields import MoneyInput
 from shop.core.serializers import Id, Money
+from shop.orders import amendments
 from shop.orders.changes import Change
 from shop.orders.models import Order, OrderLine
 from shop.payments.gateways import Kind
@@ -86,10 +87,11 @@ def _standing(order: Order) -> list[tuple[int | str, Words]]:
 
 @register
 class ChangeAddress(customers.ChangeAddress):
-    """Deliver any order elsewhere, before preparation starts."""
+    """Deliver any order elsewhere, until it ships."""
 
     name, permission = "staff_orders_change_address", CHANGE
     inputs = [NewAddress()]
+    check = staticmethod(amendments.require_unshipped)
     title, summary = _("Change address"), "Redirect a customer's order"
     intro = _("If shipping or tax differ there, it is settled as the order was paid.")
     examples = ["the customer phoned with a new address for order 12"]
@@ -97,11 +99,12 @@ class ChangeAddress(customers.ChangeAddress):
 
 @register
 class Swap(customers.Swap):
-    """Swap any order's items for other variants, before preparation starts. A difference is
-    settled as the order was paid."""
+    """Swap any order's items for other variants, until it ships. A difference is settled as the
+    order was paid."""
 
     name, permission = "staff_orders_swap", CHANGE
     inputs = [Replacements("swaps", customers.swappable)]
+    check = staticmethod(amendments.require_unshipped)
     summary = "Swap a customer's items"
     intro = _("Any difference is settled as the order was paid.")
     examples = ["the customer wants size L on order 12"]
@@ -184,7 +187,7 @@ class Cancel(customers.Cancel):
 
     name, permission = "staff_orders_cancel", REFUND
     inputs = [RefundToCustomer(), REASON]
-    check = staticmethod(cancellations.require_unshipped)
+    check = staticmethod(amendments.require_unshipped)
     title, summary, style = _("Cancel order"), "Cancel a customer's order", "danger"
     examples = ["cancel order 12, we cannot supply it", "the buyer wants to back out of order 12"]
 

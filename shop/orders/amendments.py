@@ -1,7 +1,8 @@
-"""Changing an order's address or variants, before preparation starts."""
+"""Changing an order's address or items: by its customer until preparation starts, and by staff
+until something ships. The order is priced again on the terms that it was sold on."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import asdict, dataclass, fields, replace
 
@@ -9,14 +10,16 @@ from django.utils.translation import gettext as _
 
 from shop.accounts.models import Postal
 from shop.core import money
-from shop.core.errors import Invalid, ShopError
+from shop.core.errors import Invalid, NotFound, ShopError
 from shop.core.money import Money
-from shop.coupons.offers import Offer
-from shop.orders import billing, documents, funds, lapsing
-from shop.orders.changes import Change
+from shop.coupons.models import Coupon
+from shop.coupons.offers import Offer, offers
+from shop.orders import billing, closing, documents, funds, lapsing
+from shop.orders.changes import Change, listing
 from shop.orders.models import Order, OrderLine
 from shop.payments.sources import Source
 from shop.pricing.destinations import Destination, Unavailable, shipping_rates, tax_rates
+from shop.pricing.fees import fees_on
 from shop.pricing.lines import Bill, Charge, Item, Rate
 from shop.pricing.policies import Place, Sale, TaxRates
 from shop.pricing.regions import region_code
@@ -37,8 +40,7 @@ class Swap:
 def change_address(change: Change, address: Postal, source: Source | None = None) -> None:
     """Deliver elsewhere. Tax and shipping follow the address."""
     order = change.order
-    funds.require_open(order)
-    change.limit_repeats()
+    _begin(change)
     to = _moved(change, address)
     with lapsing.undoable(change, moves=to is not None):
         for name, value in address.postal().items():
@@ -53,30 +55,88 @@ def change_address(change: Change, address: Postal, source: Source | None = None
 
 def swap(change: Change, swaps: Sequence[Swap], source: Source | None = None) -> None:
     """Swap units for other variants of the same products, and settle the difference."""
-    order = change.order
-    funds.require_open(order)
-    change.limit_repeats()
+    _begin(change)
     if not swaps:
         raise Invalid("required", _("Say which items to swap."), field="items")
-    variants = lock_variants(change, swaps)
+    _amend(change, swaps, {}, {}, source)
+
+
+def edit(
+    change: Change, remove: Mapping[int, int], add: Mapping[int, int], source: Source | None = None
+) -> None:
+    """Take off units, by line id, and put on others, by variant id, at today's prices.
+
+    Units that give way to another variant of their product are swapped, and so keep their terms.
+    """
+    _begin(change)
+    if not (remove or add) or any(quantity < 1 for quantity in add.values()):
+        raise Invalid("required", _("Say which items to add or remove."), field="items")
+    going, coming = Counter(change.units(remove)), Counter(add)
+    products = dict(Variant.objects.filter(pk__in=add).values_list("pk", "product"))
+    swaps = []
+    for pk in add:
+        if pk not in products:
+            raise NotFound(_("There is no variant %s. Look it up among the products.") % pk)
+        for line in (each for each in going if each.product_id == products[pk]):
+            if count := min(going[line], coming[pk]):
+                swaps.append(Swap(line.pk, pk, count))
+                going[line] -= count
+                coming[pk] -= count
+    _amend(change, swaps, +going, +coming, source)
+
+
+def require_unshipped(order: Order) -> None:
+    if order.is_closed:
+        funds.require_open(order)
+    if not order.is_open_to_change and order.status != Order.Status.PREPARING:
+        raise ShopError("too_late", _("Some of it has shipped. Refund items, or start a return."))
+
+
+def _begin(change: Change) -> None:
+    (require_unshipped if change.actor.is_staff else funds.require_open)(change.order)
+    change.limit_repeats()
+    if change.order.status == Order.Status.PREPARING:
+        change.staff_notes.append(_("It is being prepared. Tell whoever is packing it."))
+
+
+def _amend(
+    change: Change,
+    swaps: Sequence[Swap],
+    going: Mapping[OrderLine, int],
+    coming: Mapping[int, int],
+    source: Source | None,
+) -> None:
+    order = change.order
+    if not (swaps or coming) and going == change.to_ship:
+        change.note(_("Cancelled: %s.") % listing(going), _("Cancelled"))
+        change.note(_("Nothing is left to ship, so the order is cancelled."))
+        closing.close(change, Order.Status.CANCELLED, source)
+        return
+    variants = lock_variants(change, swaps, *map(_variant_of, going), *coming)
     kept = {line: copy(line) for line in change.lines}
     moves: Counter[Variant] = Counter()
+
+    def take_off(line: OrderLine, quantity: int) -> Money:
+        """Gives what had been refunded for these units."""
+        if not 0 < quantity <= kept[line].to_ship:
+            raise Invalid("quantity", _("The order does not have that many of %s.") % line)
+        allowance = line.allowance_on(quantity, after=line.quantity - kept[line].quantity)
+        kept[line].quantity -= quantity
+        kept[line].allowance -= allowance
+        moves[variants[_variant_of(line)]] += quantity
+        return allowance
+
     added: list[OrderLine] = []
-    even = True
+    even = not (going or coming)
     for each in swaps:
         line = change.line(each.line)
         if each.variant == _variant_of(line):
             raise Invalid("same_variant", _("Choose a variant other than the one ordered."))
-        if not 0 < each.quantity <= kept[line].to_ship:
-            raise Invalid("quantity", _("The order does not have that many of %s.") % line)
+        allowance = take_off(line, each.quantity)
         item = replacement(line, each, variants)
         even &= item.unit_price == line.unit_price
-        allowance = line.allowance_on(each.quantity, after=line.quantity - kept[line].quantity)
-        kept[line].quantity -= each.quantity
-        kept[line].allowance -= allowance
         inherited = {"split_from": line.split_from or line.pk, "tax_rate": line.tax_rate}
         added.append(OrderLine(order=order, **asdict(item), **inherited, allowance=allowance))
-        moves[variants[_variant_of(line)]] += each.quantity
         moves[variants[each.variant]] -= each.quantity
         change.note(
             _("Swapped %(count)s × %(old)s for %(new)s, at %(price)s each.")
@@ -88,16 +148,63 @@ def swap(change: Change, swaps: Sequence[Swap], source: Source | None = None) ->
             },
             _("Items changed"),
         )
+    refunded = sum(take_off(line, quantity) for line, quantity in going.items())
+    if going:
+        change.note(_("Taken off the order: %s.") % listing(going), _("Items changed"))
+    moves.subtract({variants[pk]: quantity for pk, quantity in coming.items()})
     stock.move(moves, order.pk)
-    lines = [*(line for line in kept.values() if line.quantity), *added]
+    new = [Item.of(variants[pk], quantity) for pk, quantity in coming.items()]
     with lapsing.undoable(change):
-        _reprice(change, lines, _as_sold(order, lines) if even else _swapped(change, lines), source)
+        if going or coming:
+            goods = [line.item for line in (*kept.values(), *added) if not line.fee] + new
+            new += _follow_with_fees(change, kept.values(), [x for x in goods if x.quantity])
+        lines = [*(line for line in kept.values() if line.quantity), *added, *_add(change, new)]
+        to = _as_sold(order, lines) if even else _swapped(change, lines)
+        _reprice(change, lines, to, source, refunded_before=refunded)
 
 
-def lock_variants(change: Change, swaps: Sequence[Swap]) -> dict[int, Variant]:
-    return stock.lock(
-        pk for each in swaps for pk in (each.variant, _variant_of(change.line(each.line)))
+def _add(change: Change, items: Sequence[Item]) -> list[OrderLine]:
+    """Lines taxed at today's rates, and covered by those of the order's coupons that reach them."""
+    if not items:
+        return []
+    order = change.order
+    coupons = list(Coupon.objects.filter(code__in=[each["code"] for each in order.offers]))
+    products = {item.product_id for item in items if item.product_id}
+    reached = {each.code: each.products for each in offers(coupons, products)}
+    order.offers = [
+        each | {"products": sorted({*each["products"], *reached.get(each["code"], ())})}
+        for each in order.offers
+    ]
+    to = replace(_as_sold(order, change.lines), taxes=tax_rates(_sale(order, order, items)))
+    lines = OrderLine.objects.bulk_create(billing.lines_of(order, price(items, [], to)))
+    for line in lines:
+        names = {"count": line.quantity, "item": line, "price": money.display(line.unit_price)}
+        change.note(_("Added %(count)s × %(item)s, at %(price)s each.") % names, _("Items changed"))
+    return lines
+
+
+def _follow_with_fees(change: Change, lines: Iterable[OrderLine], goods: list[Item]) -> list[Item]:
+    """Move each fee by as much as these goods move it today, and give those that are new."""
+    before, after = (
+        {each.fee: each for each in fees_on(some, change.order.metadata)}
+        for some in ([line.item for line in change.goods], goods)
     )
+    for line in (each for each in lines if each.fee):
+        new = after.pop(line.fee, None)
+        if not (old := before.get(line.fee)) or old == new:
+            continue
+        line.quantity = max(
+            line.cancelled, line.quantity + new.quantity - old.quantity if new else 0
+        )
+        line.unit_price = max(0, line.unit_price + (new or old).unit_price - old.unit_price)
+        names = {"item": line, "amount": money.display(line.unit_price * line.standing)}
+        change.note(_("%(item)s now comes to %(amount)s.") % names)
+    return [each for code, each in after.items() if code not in before]
+
+
+def lock_variants(change: Change, swaps: Sequence[Swap], *others: int) -> dict[int, Variant]:
+    swapped = (pk for each in swaps for pk in (each.variant, _variant_of(change.line(each.line))))
+    return stock.lock([*swapped, *others])
 
 
 def replacement(line: OrderLine, wanted: Swap, variants: dict[int, Variant]) -> Item:
@@ -114,7 +221,7 @@ def replacement(line: OrderLine, wanted: Swap, variants: dict[int, Variant]) -> 
 
 def _variant_of(line: OrderLine) -> int:
     if line.variant_id is None:
-        raise Invalid("fee", _("%s is a charge, and cannot be swapped.") % line, field="items")
+        raise Invalid("fee", _("%s is a charge, and goes with the items.") % line, field="items")
     return line.variant_id
 
 
@@ -186,17 +293,24 @@ def _shipping_as_sold(order: Order) -> list[Rate]:
 
 def _bill(order: Order, lines: Sequence[OrderLine], to: Destination) -> Bill:
     """On the order's own coupons, and by its own shipping method if that is still offered."""
-    items, offers = billing.items_of(lines), [Offer.from_json(each) for each in order.offers]
-    bill = price(items, offers, to)
+    items, terms = billing.items_of(lines), [Offer.from_json(each) for each in order.offers]
+    bill = price(items, terms, to)
     if any(rate.id == order.shipping_method for rate in bill.rates):
-        return price(items, offers, to, order.shipping_method)
+        return price(items, terms, to, order.shipping_method)
     return bill
 
 
 def _reprice(
-    change: Change, lines: list[OrderLine], to: Destination, source: Source | None
+    change: Change,
+    lines: list[OrderLine],
+    to: Destination,
+    source: Source | None,
+    refunded_before: Money = 0,
 ) -> None:
-    """Price these lines, put them in place of the order's own, and settle the difference."""
+    """Price these lines, put them in place of the order's own, and settle the difference.
+
+    `refunded_before` had gone back for units that now leave the order, and does not go back twice.
+    """
     order, was = change.order, copy(change.order)
     bill = _bill(order, lines, to)
     billing.write_lines(lines, bill)
@@ -205,30 +319,39 @@ def _reprice(
         change.note(_("It now ships by: %s.") % order.shipping_name)
     if _terms(order, lines) == _terms(was, change.lines):
         return
-    for code in filter(was.savings.get, bill.refusals):
-        change.note(_("%s no longer applies: the order is below its minimum spend.") % code)
+    if order.shipping != was.shipping:
+        change.note(_("Shipping now costs %s.") % money.display(order.shipping))
+    for offer in order.offers:
+        if offer["code"] in bill.refusals and was.savings.get(offer["code"]):
+            change.note(_why_lost(offer["products"], lines) % offer["code"])
     cancelled = _cancelled(change.lines)
     change.replace_lines(lines)
     if order.status != Order.Status.UNPAID:
         # What was refunded stays refunded: cancelled units at their new price, and the delivery.
         refunded = 0 if documents.delivery_left(order) else was.shipping_total
         free = min(refunded, order.shipping_total)
-        if order.total != was.total:
-            rise = _cancelled(lines) - cancelled + free - refunded
+        if order.total != was.total or refunded_before:
+            rise = _cancelled(lines) - cancelled + free - refunded - refunded_before
             # What was too little to charge counts again, or small steps would add up to a gift.
             order.credited = min(max(0, order.credited - order.waived + rise), order.total)
             order.waived = 0
         documents.reissue(order, lines, free=free, payer=source)
-    if order.total == was.total:
-        change.note(_("The total stays %s.") % money.display(order.total))
-        return
-    change.note(
-        _("The total is now %(new)s. It was %(old)s.")
-        % {"new": money.display(order.total), "old": money.display(was.total)}
-    )
+    totals = {"new": money.display(order.total), "old": money.display(was.total)}
+    if order.total != was.total:
+        change.note(_("The total is now %(new)s. It was %(old)s.") % totals)
+    else:
+        change.note(_("The total stays %s.") % totals["new"])
+        if order.owed == was.owed:
+            return
     if order.credited:
         change.note(_("Of that, %s is cancelled or refunded.") % money.display(order.credited))
     funds.settle_difference(change, source)
+
+
+def _why_lost(products: Sequence[int], lines: Sequence[OrderLine]) -> str:
+    if any(line.product_id in products for line in lines):
+        return _("%s no longer applies: the order is below its minimum spend.")
+    return _("%s no longer applies: it covers none of the items.")
 
 
 def _cancelled(lines: Sequence[OrderLine]) -> Money:

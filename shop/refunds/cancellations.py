@@ -9,7 +9,8 @@ from django.utils.translation import gettext as _
 from shop.core import money
 from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
-from shop.orders import closing, deliveries, documents, funds
+from shop.orders import amendments, closing, deliveries, documents, funds
+from shop.orders.amendments import require_unshipped
 from shop.orders.changes import Change, listing
 from shop.orders.models import Order, OrderLine
 from shop.payments import charges
@@ -42,6 +43,16 @@ def cancel(change: Change, reason: str = "", refund_to: Source | None = None) ->
     change.note(_("Cancelled: %s.") % (items or order), _("Cancelled"))
     notices.note_reason(change, reason)
     closing.close(change, Order.Status.CANCELLED, refund_to)
+
+
+def cancel_items(
+    change: Change, quantities: Mapping[int, int], reason: str = "", refund_to: Source | None = None
+) -> None:
+    """Cancel some units, by line id. The rest is priced as if they had never been ordered."""
+    amendments.edit(change, quantities, {}, refund_to)
+    notices.note_reason(change, reason)
+    if change.order.is_closed:
+        change.order.cancel_reason = reason
 
 
 def refund(change: Change, credit: Credit, refund_to: Source | None = None) -> None:
@@ -98,11 +109,6 @@ def refund(change: Change, credit: Credit, refund_to: Source | None = None) -> N
     deliveries.update_status(change)
     charges.abandon(funds.payments_of(order))
     funds.balance(change, refund_to)
-
-
-def require_unshipped(order: Order) -> None:
-    if order.status != Order.Status.PREPARING:
-        funds.require_open(order)
 
 
 def require_refundable(order: Order) -> None:
