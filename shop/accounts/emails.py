@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from shop.accounts.models import User
+from shop.accounts.signals import claimed
 from shop.core.errors import ShopError
 
 
@@ -62,6 +63,13 @@ def drop_others_if_unproven(user: User) -> None:
     """Whoever signed up with another's address must keep no way in once its owner resets."""
     if not verified(user).exists():
         EmailAddress.objects.filter(user=user).exclude(email=user.email).delete()
+
+
+def prove_main(user: User) -> None:
+    """For someone who followed a link. With no verified address, it went to the main one."""
+    if not verified(user).exists():
+        verify_main(user)
+        claimed.send(User, user=user)
 
 
 def verify_main(user: User) -> None:

@@ -8,8 +8,8 @@ from django.db.models.signals import pre_save
 from django.dispatch import receiver
 
 from shop.accounts import emails
-from shop.accounts.models import User
-from shop.accounts.signals import claimed, exporting
+from shop.accounts.models import Invitation, User
+from shop.accounts.signals import erasing, exporting
 
 
 @receiver(pre_save, sender=User)
@@ -21,10 +21,12 @@ def end_tokens(instance: User, update_fields: frozenset[str] | None, **_: Any) -
 
 @receiver(password_reset)
 def verify_by_reset(user: User, **_: Any) -> None:
-    """With no verified address, the link can only have gone to the main one."""
-    if not emails.verified(user).exists():
-        emails.verify_main(user)
-        claimed.send(User, user=user)
+    emails.prove_main(user)
+
+
+@receiver(erasing)
+def erase_invitations(user: User, **_: Any) -> None:
+    Invitation.objects.filter(email__in=emails.all_of(user)).delete()
 
 
 @receiver(exporting)

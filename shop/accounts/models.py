@@ -1,3 +1,4 @@
+from datetime import datetime, timedelta
 from typing import Any, ClassVar
 
 from django.contrib.auth import hashers
@@ -118,3 +119,33 @@ class ApiToken(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Invitation(models.Model):
+    """An offer to join the staff. It is deleted when it is accepted."""
+
+    email = models.EmailField(_("email"))
+    roles = models.ManyToManyField("auth.Group", verbose_name=_("roles"), related_name="+")
+    by = models.ForeignKey(User, models.CASCADE, related_name="+", editable=False)
+    sent = models.DateTimeField(default=timezone.now, editable=False)
+
+    LASTS = timedelta(days=7)
+
+    class Meta:
+        ordering = ["-pk"]
+        verbose_name = _("invitation")
+        verbose_name_plural = _("invitations")
+
+    def __str__(self) -> str:
+        return self.email
+
+    def clean(self) -> None:
+        self.email = self.email.strip().lower()
+
+    @property
+    def expires(self) -> datetime:
+        return self.sent + self.LASTS
+
+    @property
+    def role_names(self) -> str:
+        return ", ".join(sorted(role.name for role in self.roles.all()))

@@ -19,7 +19,7 @@ from shop.orders.changes import Change
 from shop.orders.deliveries import FULFIL, Tracking
 from shop.orders.models import Order, Parcel
 
-EMAILED = _("Emailed to the customer.")
+EMAILED = _("The customer will read this.")
 LINK: Any = Parcel._meta.get_field("tracking_url")
 PARCEL = Id(help_text="The id of one of the order's parcels.")
 

@@ -32,6 +32,7 @@ STAFF_AREAS = [
     "coupons",
     "customers",
     "deposits",
+    "invitations",
     "orders",
     "products",
     "reports",

@@ -28,6 +28,7 @@ from shop.core.admin_base import ShopAdmin
 from shop.core.admin_forms.saving import SafeSaving
 from shop.core.models import Shop
 
+SETTINGS = _("Settings")
 #: Each area's pages: the model, its title and its icon.
 AREAS: dict[object, list[tuple[str, object, str]]] = {
     _("Sales"): [
@@ -60,14 +61,15 @@ AREAS: dict[object, list[tuple[str, object, str]]] = {
         ("chat.trace", _("Traces"), "timeline"),
         ("chat.day", _("Use and cost"), "data_usage"),
         ("chat.spend", _("Daily allowances"), "speed"),
-        ("chat.clerk", _("Name and cap"), "smart_toy"),
     ],
-    _("Settings"): [
+    SETTINGS: [
         ("core.shop", _("Shop"), "storefront"),
         ("pricing.shippingzone", _("Shipping"), "local_shipping"),
         ("pricing.taxrate", _("Tax"), "percent"),
         ("sales.taxclass", _("Tax classes"), "label"),
         ("content.policy", _("Policies"), "gavel"),
+        ("chat.clerk", _("Name and cap"), "smart_toy"),
+        ("accounts.invitation", _("Invite staff"), "person_add"),
         ("auth.group", _("Roles"), "badge"),
         ("accounts.apitoken", _("API tokens"), "key"),
         ("jobs.job", _("Failing work"), "sync_problem"),
@@ -86,13 +88,20 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         if meta.label_lower not in placed
     ]
     for area, pages in (*AREAS.items(), (_("More"), others)):
-        items = [
-            {"title": title, "icon": icon, "link": list_url(model)}
-            for model, title, icon in pages
-            if may_see(request, model)
-        ]
+        items = links_to(request, pages)
+        if area is SETTINGS and request.user.has_perm("core.change_shop"):
+            everything = {"title": _("All settings"), "icon": "settings"}
+            items.insert(0, everything | {"link": reverse("settings")})
         areas.append({"title": area, "items": items})
     return areas
+
+
+def links_to(request: HttpRequest, pages: list[tuple[str, object, str]]) -> list[dict[str, Any]]:
+    return [
+        {"title": title, "icon": icon, "link": list_url(model)}
+        for model, title, icon in pages
+        if may_see(request, model)
+    ]
 
 
 def _inbox(request: HttpRequest) -> list[dict[str, Any]]:

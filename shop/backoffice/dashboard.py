@@ -17,6 +17,7 @@ from django.utils.translation import gettext_lazy as _
 
 from chat.budgets import alerts, costs
 from chat.models import Conversation, Day
+from shop.backoffice import settings_page
 from shop.backoffice.admin import list_url, may_see
 from shop.core import money
 from shop.core.errors import Invalid
@@ -83,6 +84,7 @@ def context(request: HttpRequest, given: dict[str, Any]) -> dict[str, Any]:
     chosen = form.cleaned_data if form.is_valid() else usual
     period, step = chosen["period"], chosen["step"]
     found: dict[str, Any] = given | chosen | {"chores": chores(request), "faults": form.errors}
+    found |= settings_page.guide(request)
     if may_see(request, "orders.document"):
         found |= sales(period, step)
     if may_see(request, "chat.day"):

@@ -147,8 +147,13 @@ def _attempt(
         messages.success(request, " ".join(done))
 
 
-def _way_back(request: HttpRequest, row: Model) -> str:
+def asked_way_back(request: HttpRequest) -> str:
+    """The page of this site that the link to this one named in `next`, if any."""
     wanted = request.GET.get("next", "")
-    if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None):
-        return wanted
-    return reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_change", args=[row.pk])
+    is_here = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None)
+    return wanted if is_here else ""
+
+
+def _way_back(request: HttpRequest, row: Model) -> str:
+    own_page = f"admin:{row._meta.app_label}_{row._meta.model_name}_change"
+    return asked_way_back(request) or reverse(own_page, args=[row.pk])

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.db.models import DecimalField, Model, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils.translation import pgettext_lazy
@@ -91,6 +91,12 @@ class ShopAdmin(SafeSaving):
         if action := next((each for each in self.row_actions if each.name == name), None):
             return admin_actions.run(request, self, row, action)
         raise Http404
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        """Saving leads back to the page that sent them here, such as the set-up guide."""
+        response = super().changeform_view(request, *args, **kwargs)
+        back = "_save" in request.POST and admin_actions.asked_way_back(request)
+        return HttpResponseRedirect(back) if back and response.status_code == 302 else response
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         if not self.page:

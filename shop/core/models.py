@@ -47,6 +47,9 @@ class Shop(models.Model):
         blank=True, help_text=_("Shown to those who pay by bank transfer. Empty turns it off.")
     )
 
+    #: The steps of the set-up guide that the owner goes without.
+    skipped_steps = models.JSONField(default=list, editable=False)
+
     class Meta:
         verbose_name = verbose_name_plural = _("shop")
         constraints = [models.CheckConstraint(condition=models.Q(id=1), name="one_shop")]

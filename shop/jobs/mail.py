@@ -20,6 +20,7 @@ from shop.jobs import services as jobs
 #: What an erased person's address ends in.
 NOWHERE = "@erased.invalid"
 FROM_ONE_NETWORK = RateLimit("unproven-mail-by-network", 60)
+_NEVER_SENT = tuple(f"django.core.mail.backends.{name}." for name in ("console", "dummy", "locmem"))
 #: The 5xx replies that ask the shop to sign in. They say nothing about the message.
 _SIGN_IN_FIRST = (530, 534, 535, 538)
 
@@ -35,6 +36,11 @@ def send(
     if not to.endswith(NOWHERE):
         row = (about._meta.label_lower, about.pk) if about else ()
         jobs.schedule(deliver, [to], subject, body, row, templates)
+
+
+def is_set_up() -> bool:
+    """Whether email leaves this machine. Without a mail server, it is printed in the terminal."""
+    return not settings.EMAIL_DELIVERY.startswith(_NEVER_SENT)
 
 
 def allows(to: str, kind: str, *, network: str = "", a_day: int = 5) -> bool:

@@ -27,6 +27,7 @@ from shop.orders.models import GuestAccess, Order, OrderLine
 from shop.payments import sources
 from shop.payments.gateways import Kind
 from shop.payments.sources import Source
+from shop.pricing import readiness
 from shop.pricing.lines import Bill, spelled_out
 from shop.sales import stock
 
@@ -132,7 +133,7 @@ def _place(shopper: Shopper, choices: Choices, agreed: str | None, via: Attribut
     # A second submission waits on this lock, and then finds the cart empty.
     cart = carts.lock(shopper)
     terms = quote(shopper, choices, lock=True)
-    require_sections(terms)
+    require_ready(terms)
     preview_etag.require(agreed, terms.fingerprint)
     trusted = False
     if terms.source or not terms.bill.total:
@@ -159,8 +160,10 @@ def _place(shopper: Shopper, choices: Choices, agreed: str | None, via: Attribut
     return order
 
 
-def require_sections(terms: Quote) -> None:
-    """Refuse a cart that lacks what an app asks for on the checkout's page."""
+def require_ready(terms: Quote) -> None:
+    """Refuse a sale that is untaxed by accident, or lacks what an app asks for at the checkout."""
+    if not terms.bill.tax:
+        readiness.require_tax_decided()
     for path in settings.SHOP_CHECKOUT_FORMS:
         import_string(path).require(terms.cart.metadata)
 

@@ -2,15 +2,18 @@ from django.conf import settings
 from django.contrib import admin
 from django.urls import include, path
 
+from shop.backoffice import api, settings_page
 from shop.demo import sign_in
 from shop.operations import views
 from shop.storefront.views import emails
 
 urlpatterns = [
     path("media/<path:path>", views.media),
+    path("admin/settings/", settings_page.page, name="settings"),
     path("admin/", admin.site.urls),
     path("accounts/email/", emails.manage),
     path("accounts/", include("allauth.urls")),
+    path("api/v1/staff/setup/", api.Setup.as_view()),
     path("api/", include("shop.api.urls")),
     path("chat/", include("chat.urls")),
     path("payments/return/", include("shop.payments.urls")),

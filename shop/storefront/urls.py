@@ -1,7 +1,17 @@
 from django.urls import path, re_path
 
 from shop.storefront import unsent
-from shop.storefront.views import account, cart, catalogue, checkout, orders, privacy, product, site
+from shop.storefront.views import (
+    account,
+    cart,
+    catalogue,
+    checkout,
+    invitation,
+    orders,
+    privacy,
+    product,
+    site,
+)
 
 urlpatterns = [
     path("", catalogue.home, name="home"),
@@ -44,6 +54,7 @@ urlpatterns = [
     path("account/tokens/<int:pk>/delete/", account.delete_token, name="delete_token"),
     path("account/data/", privacy.data, name="data"),
     path("account/data/delete/", privacy.delete_account, name="delete_account"),
+    path("invitations/<str:token>/", invitation.join),
     path("resume/", unsent.resume, name="resume"),
     path("policies/", site.policy_list, name="policies"),
     path("policies/<str:slug>/", site.policy),

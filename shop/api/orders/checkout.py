@@ -102,7 +102,7 @@ class Quotes(Endpoint):
         quote = checkout.quote(self.shopper, Choices(**self.data))
         # With a way to pay it is an order's preview, which nobody should approve in vain.
         if "payment" in self.data:
-            checkout.require_sections(quote)
+            checkout.require_ready(quote)
         self.offer(quote.fingerprint)
         return describe_quote(quote)
 

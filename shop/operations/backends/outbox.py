@@ -22,7 +22,8 @@ class Outbox(BaseEmailBackend):
                 jobs.schedule(deliver, _fields(message), message.content_subtype)
             else:
                 _send(message)
-        return len(email_messages)
+        # Callers tell people what was sent, and what is only printed was not.
+        return len(email_messages) if mail.is_set_up() else 0
 
 
 def deliver(fields: dict[str, Any], subtype: str) -> None:

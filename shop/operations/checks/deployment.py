@@ -13,10 +13,10 @@ from django.core.files.storage import storages
 from agentcore import ModelError, NoModel
 from chat.conf import config
 from chat.core import runtime
+from shop.jobs import mail
 
 KEY_LENGTH = 50
 MAKE_KEY = 'Make one with: python -c "import secrets; print(secrets.token_urlsafe(50))"'
-NEVER_SENT = tuple(f"django.core.mail.backends.{name}." for name in ("console", "dummy", "locmem"))
 
 
 def faults(host: str = "127.0.0.1", workers: int = 1) -> list[str]:
@@ -78,7 +78,7 @@ def _in_public() -> Iterator[str]:
         yield f"SECRET_KEY must be at least {KEY_LENGTH} random characters. {MAKE_KEY}"
     elif not settings.ON_SQLITE and settings.SECRET_KEY_IS_STORED:
         yield f"Set SECRET_KEY, so that all of this database's servers have the same. {MAKE_KEY}"
-    if settings.EMAIL_DELIVERY.startswith(NEVER_SENT):
+    if not mail.is_set_up():
         yield "Set EMAIL_URL to a mail server, or customers get no receipts and no password resets."
     if settings.DEFAULT_FROM_EMAIL.endswith("@localhost"):
         yield "Set EMAIL_FROM to the address that the shop's mail comes from."

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.contrib.auth.password_validation import validate_password
 from django.utils.translation import gettext_lazy as _
 
 from shop.storefront.forms.base import EditForm, Form, TextField, postal_fields
@@ -30,6 +31,18 @@ class TokenForm(Form):
     name = forms.CharField(label=_("What is it for?"), max_length=100)
     read_only = forms.BooleanField(
         label=_("Read only: it can look, but not buy or change anything"), required=False
+    )
+
+
+class JoinForm(Form):
+    name = forms.CharField(
+        label=_("Your name"), max_length=150, widget=forms.TextInput({"autocomplete": "name"})
+    )
+    password = forms.CharField(
+        label=_("Choose a password"),
+        strip=False,
+        validators=[validate_password],
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )
 
 

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from shop.accounts import services as accounts
 from shop.accounts import tokens
+from shop.accounts.models import Invitation
 from shop.content.models import Policy
 from shop.core.admin_base import ShopAdmin
 from shop.core.models import Shop
@@ -50,7 +51,8 @@ def fill(text="Words"):
     picture = thing.product.pictures.create(link=f"https://pictures.example/{text}")
     PictureChore.objects.create(picture=picture, failure=text)
     Synonyms.objects.create(words=f"{text}, other")
-    Group.objects.create(name=f"{text} {number}")
+    role = Group.objects.create(name=f"{text} {number}")
+    Invitation.objects.create(email=f"new{number}@example.com", by=user).roles.add(role)
     Job.objects.create(
         task="a.task", arguments=["secret"], due=timezone.now(), attempts=3, last_error=text
     )
