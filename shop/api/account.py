@@ -2,14 +2,38 @@
 
 from typing import Any
 
-from django.urls import path
+from django.urls import path, reverse
+from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
 
 from shop.accounts import services
 from shop.accounts.models import Address, User
 from shop.accounts.serializers import PostalSerializer
-from shop.api.endpoints import Endpoint, operation
+from shop.api.endpoints import ANYONE, Endpoint, operation
 from shop.api.paging import whole
+
+#: By purpose: the page's name and title.
+PAGES = {
+    "sign_in": ("account_login", _("Sign in")),
+    "sign_up": ("account_signup", _("Create an account")),
+    "reset_password": ("account_reset_password", _("Reset a forgotten password")),
+    "change_password": ("account_change_password", _("Change your password")),
+    "change_email": ("account_email", _("Change your email")),
+    "download_data": ("data", _("Download your data")),
+    "delete_account": ("delete_account", _("Delete your account")),
+}
+
+
+class AccountLinkSerializer(serializers.Serializer):
+    purpose = serializers.ChoiceField([*PAGES])
+    title = serializers.CharField()
+    url = serializers.CharField()
+
+
+class AccountLinksSerializer(serializers.Serializer):
+    results = AccountLinkSerializer(many=True)
+    next = serializers.URLField(allow_null=True)
+    signed_in = serializers.BooleanField()
 
 
 class AccountSerializer(serializers.ModelSerializer):
@@ -52,6 +76,33 @@ class Account(Endpoint):
         me = User.objects.filter(pk=self.user.pk)
         self.write(lambda: me.update(**self.data))
         return me.get()
+
+
+class Links(Endpoint):
+    @operation(
+        "account_links",
+        "Sign-in and account pages",
+        access=ANYONE,
+        response=AccountLinksSerializer,
+        card="account_links",
+        omit=["purpose"],
+        examples=[
+            "I forgot my password",
+            "I can't log in",
+            "how do I sign up?",
+            "create an account",
+            "change my email address",
+            "delete my account",
+        ],
+    )
+    def get(self) -> dict[str, Any]:
+        """Links to sign in, sign up, reset a password, change the email, or delete the account.
+        These are done on their pages, never in the chat."""
+        links = [
+            {"purpose": purpose, "title": title, "url": reverse(page)}
+            for purpose, (page, title) in PAGES.items()
+        ]
+        return whole(links) | {"signed_in": self.request.user.is_authenticated}
 
 
 class Addresses(Endpoint):
@@ -121,6 +172,7 @@ class OneAddress(Endpoint):
 
 urlpatterns = [
     path("account/", Account.as_view()),
+    path("account/links/", Links.as_view()),
     path("addresses/", Addresses.as_view()),
     path("addresses/<int:id>/", OneAddress.as_view()),
 ]

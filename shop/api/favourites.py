@@ -7,8 +7,8 @@ from rest_framework import serializers
 
 from shop.api.endpoints import Endpoint, operation
 from shop.api.paging import PageQuery, next_url
-from shop.api.products import ProductRowSerializer
 from shop.core.serializers import Id
+from shop.representations.products import ProductRowSerializer
 from shop.reviews import favourites, products
 
 

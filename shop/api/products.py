@@ -1,4 +1,4 @@
-"""The catalogue. A row leaves out what it has no use for, since a model reads every byte."""
+"""The catalogue."""
 
 from typing import Any
 
@@ -9,11 +9,17 @@ from rest_framework import serializers
 from shop.api.endpoints import ANYONE, Endpoint, operation
 from shop.api.paging import PageQuery, next_url, paginate
 from shop.core.serializers import Id, Money
-from shop.discovery import demand
+from shop.discovery import bought, demand
+from shop.representations.products import ProductRowSerializer
+from shop.reviews import questions
+from shop.reviews import services as reviews
 from shop.sales import browsing, descriptions, options
-from shop.sales.browsing import Filters, Listing, Sort
+from shop.sales.browsing import Filters, Sort
 from shop.sales.categories import Tree
 from shop.sales.models import Variant
+
+#: The newest come with a product. `questions_list` searches them all.
+QUESTIONS = 3
 
 
 class ProductQuery(PageQuery):
@@ -33,29 +39,6 @@ class ProductQuery(PageQuery):
     sort = serializers.ChoiceField(Sort.values, required=False)
 
 
-class ProductRowSerializer(serializers.Serializer):
-    id = Id()
-    name = serializers.CharField()
-    url = serializers.CharField()
-    image = serializers.CharField(source="picture")
-    price = Money(help_text="The lowest, now.")
-    max_price = Money(required=False, help_text="If variants cost more.")
-    regular_price = Money(required=False, help_text="If `price` is a sale price.")
-    in_stock = serializers.BooleanField()
-    variant = Id(required=False, help_text="If there is only one.")
-    matched = Id(required=False, help_text="The variant that fits best. It is the one shown.")
-    rating = serializers.DecimalField(2, 1, required=False, help_text="Out of 5, if reviewed.")
-    reviews = serializers.IntegerField(required=False)
-
-    def to_representation(self, instance: Listing) -> dict[str, Any]:
-        row = super().to_representation(instance)
-        if instance.max_price == instance.price:
-            del row["max_price"]
-        if not instance.reviews:
-            del row["reviews"]
-        return {name: value for name, value in row.items() if value is not None}
-
-
 class ProductPageSerializer(serializers.Serializer):
     results = ProductRowSerializer(many=True)
     next = serializers.URLField(allow_null=True)
@@ -72,7 +55,22 @@ class VariantSerializer(serializers.Serializer):
     price = Money(help_text="What the buyer pays now.")
     regular_price = Money(required=False, help_text="If `price` is a sale price.")
     in_stock = serializers.BooleanField()
+    grams = serializers.IntegerField(required=False, help_text="If it is not the product's.")
     image = serializers.CharField()
+
+
+class AnswerSerializer(serializers.Serializer):
+    question = serializers.CharField(source="text")
+    answer = serializers.CharField()
+
+
+class BoughtSerializer(serializers.Serializer):
+    order = Id(source="order_id")
+    bought = serializers.DateTimeField()
+    variant = Id(source="variant_id")
+    options = serializers.CharField()
+    quantity = serializers.IntegerField(source="units")
+    returned = serializers.IntegerField(source="sent_back", help_text="Or exchanged.")
 
 
 class ShownVariantQuery(serializers.Serializer):
@@ -84,11 +82,17 @@ class ProductSerializer(serializers.Serializer):
     name = serializers.CharField()
     url = serializers.CharField()
     brand = serializers.CharField()
+    category = serializers.CharField()
+    rating = serializers.DecimalField(2, 1, allow_null=True, help_text="Out of 5, if reviewed.")
+    reviews = serializers.IntegerField()
+    grams = serializers.IntegerField(allow_null=True, help_text="If all variants weigh the same.")
     currency = serializers.CharField()
     variants = VariantSerializer(many=True)
     selected = Id(help_text="The variant to offer first: the one asked for, if it is in stock.")
     description = serializers.CharField(help_text="Plain text.")
     images = serializers.ListField(child=serializers.CharField())
+    questions = AnswerSerializer(many=True, help_text="The newest that staff have answered.")
+    bought_before = BoughtSerializer(many=True, help_text="By this shopper, newest first.")
 
 
 class CategoryQuery(PageQuery):
@@ -102,15 +106,16 @@ class CategorySerializer(serializers.Serializer):
     parent = Id(source="parent_id", allow_null=True)  # type: ignore[assignment]
 
 
-def _describe_variant(variant: Variant, image: str) -> dict[str, Any]:
+def _describe_variant(variant: Variant, image: str, weighed: bool) -> dict[str, Any]:
     price = variant.price
+    was, grams = variant.struck_out(price), weighed and variant.grams
     return {
         "id": variant.pk,
         "options": dict(variant.options),
         "price": price,
         "in_stock": variant.in_stock,
         "image": image,
-    } | ({"regular_price": was} if (was := variant.struck_out(price)) else {})
+    } | {name: value for name, value in (("regular_price", was), ("grams", grams)) if value}
 
 
 class Products(Endpoint):
@@ -171,7 +176,7 @@ class Product(Endpoint):
         response=ProductSerializer,
         pinned=True,
         card="product",
-        omit=["url", "images", "image", "selected"],
+        omit=["images", "image", "selected"],
         examples=[
             "tell me more about that one",
             "what sizes does it come in?",
@@ -179,19 +184,30 @@ class Product(Endpoint):
         ],
     )
     def get(self, id: int) -> dict[str, Any]:
-        """A product's description, and its variants with their options, prices and stock."""
+        """A product's description and rating, its variants with their options, prices and stock,
+        and which of them this shopper bought before."""
         found = browsing.detail(pk=id)
         asked = (v for v in found.variants if v.pk == self.query.get("variant") and v.in_stock)
+        rating, weights = reviews.rating(found.product), {v.grams for v in found.variants}
+        differ, summary = len(weights) > 1, getattr(found.product, "summary", None)
         return {
             "id": found.product.pk,
             "name": found.product.name,
             "url": found.product.get_absolute_url(),
             "brand": found.product.brand,
+            "category": summary.category if summary else "",
+            "rating": rating.average,
+            "reviews": rating.count,
+            "grams": None if differ else weights.pop() or None,
             "currency": settings.SHOP_CURRENCY,
-            "variants": [_describe_variant(v, found.gallery.url(v)) for v in found.variants],
+            "variants": [
+                _describe_variant(v, found.gallery.url(v), differ) for v in found.variants
+            ],
             "selected": next(asked, found.usual).pk,
             "description": descriptions.plain(found.product.description),
             "images": [picture.url for picture in found.pictures],
+            "questions": questions.visible(id)[:QUESTIONS],
+            "bought_before": bought.of_product(self.shopper, id),
         }
 
 

@@ -50,7 +50,8 @@ _COLUMNS = (
     *("position", "pk", "product_id", "picture_id", "stock", "passes"),
     *("regular_price", "compare_at_price", "sale_price", "sale_starts", "sale_ends"),
     *(f"product__{name}" for name in ("name", "handle", "brand")),
-    *("product__summary__reviews", "product__summary__stars", *_PICTURE),
+    *(f"product__summary__{name}" for name in ("reviews", "stars", "category", "blurb")),
+    *_PICTURE,
 )
 _SLUG = re.compile(r"[-\w]{1,255}")
 
@@ -77,6 +78,9 @@ class Listing:
     #: The public reviews, and all their stars.
     reviews: int = 0
     stars: int = 0
+    category: str = ""
+    #: How its description starts.
+    summary: str = ""
 
     @property
     def rating(self) -> Decimal | None:
@@ -254,6 +258,8 @@ def _listing(variants: list[Any], matched: Any, pictures: dict[int, str], now: d
         matched=matched and matched.pk,
         reviews=row.product__summary__reviews,
         stars=row.product__summary__stars,
+        category=row.product__summary__category,
+        summary=row.product__summary__blurb or "",
     )
 
 

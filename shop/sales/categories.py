@@ -3,6 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from django.utils.translation import gettext as _
+
+from shop.core.errors import Invalid
 from shop.sales.models import Category
 from shop.sales.search.words import fold
 
@@ -29,6 +32,25 @@ class Tree:
 
     def find(self, slug: str) -> Category | None:
         return next((each for each in self._by_id.values() if each.slug == slug), None)
+
+    def named(self, text: str, field: str) -> Category:
+        """By its id or, as staff would say it, its slug or its name."""
+        text = text.strip()
+        by_id = [each for pk, each in self._by_id.items() if str(pk) == text]
+        by_name = [each for each in self._by_id.values() if fold(each.name) == fold(text)]
+        by_slug = [each for each in self._by_id.values() if each.slug == text]
+        found = by_id or by_slug or by_name
+        if len(found) == 1:
+            return found[0]
+        if not found:
+            message = _("There is no category “%s”. Take one from the list of categories.") % text
+            raise Invalid("unknown_category", message, field=field)
+        which = "; ".join(f"{each.pk}: {self.full_name(each)}" for each in found)
+        message = _("Several categories have that name. Give the id of one. %s") % which
+        raise Invalid("ambiguous_category", message, field=field)
+
+    def full_name(self, category: Category) -> str:
+        return " > ".join(each.name for each in self.path(category))
 
     def children(self, parent: Category | None) -> list[Category]:
         return list(self._children[parent.pk if parent else None])

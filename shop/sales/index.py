@@ -11,7 +11,7 @@ from django.db import connection, transaction
 
 from shop.core import bulk
 from shop.jobs import services as jobs
-from shop.sales import options
+from shop.sales import descriptions, options
 from shop.sales.categories import Tree
 from shop.sales.models import (
     Category,
@@ -29,9 +29,13 @@ from shop.sales.models import (
 from shop.sales.search import entries, labels, vectors, words
 
 BATCH = 500
+#: The length of a row's line of description. A model reads one for each product in a list.
+BLURB = 90
+_SUMMARY = "product_id, sort_name, picture_id, category, blurb"
 _KEEP_TALLIES = (
     "ON CONFLICT (product_id) "
-    "DO UPDATE SET sort_name = excluded.sort_name, picture_id = excluded.picture_id"
+    "DO UPDATE SET sort_name = excluded.sort_name, picture_id = excluded.picture_id, "
+    "category = excluded.category, blurb = excluded.blurb"
 )
 _PRICES = ("regular_price", "compare_at_price", "sale_price", "sale_starts", "sale_ends")
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
@@ -47,7 +51,8 @@ def refresh(product_ids: Iterable[int]) -> None:
 def refresh_missing() -> None:
     """Index the products that have no entry, as after an upgrade."""
     missing = Product.objects.exclude(pk__in=SearchEntry.everything.values("pk"))
-    refresh(missing.values_list("pk", flat=True))
+    outdated = Summary.objects.filter(blurb=None)
+    refresh([*missing.values_list("pk", flat=True), *outdated.values_list("pk", flat=True)])
 
 
 def refresh_soon(product_ids: Iterable[int]) -> None:
@@ -75,7 +80,10 @@ def _refresh(ids: list[int]) -> None:
     summaries, rows, on_sale, gists = [], [], [], {}
     for product in products:
         pk, active = product.pk, [each for each in variants[product.pk] if each.is_active]
-        summaries.append((pk, words.fold(product.name).encode()[:200], first_pictures.get(pk)))
+        sort_name = words.fold(product.name).encode()[:200]
+        narrowest = categories[pk][-1].name if categories[pk] else ""
+        blurb = descriptions.opening(product.description, BLURB)
+        summaries.append((pk, sort_name, first_pictures.get(pk), narrowest, blurb))
         skus = (each.sku for each in variants[pk])
         terms = set(labels.of([product.name, product.brand, product.handle, *skus]))
         # A draft's words must not leak through spelling corrections.
@@ -97,7 +105,7 @@ def _refresh(ids: list[int]) -> None:
     Embedding.objects.filter(product__in=set(ids) - same).delete()
     PriceSpan.objects.filter(product__in=ids).delete()
     SearchEntry.everything.filter(product__in=ids).delete()
-    bulk.insert(Summary, "product_id, sort_name, picture_id", summaries, _KEEP_TALLIES)
+    bulk.insert(Summary, _SUMMARY, summaries, _KEEP_TALLIES)
     bulk.insert(PriceSpan, "product_id, variant_id, price, starts, ends, keys, reduced", spans)
     bulk.insert(SearchEntry, "product_id, gist, terms", rows)
     spelt = sorted((word[0], len(word), word) for word in entries.spellings(on_sale))
@@ -107,7 +115,7 @@ def _refresh(ids: list[int]) -> None:
 
 
 def _categories(ids: list[int]) -> dict[int, list[Category]]:
-    """Each product's categories, with their ancestors."""
+    """Each product's categories, each after its ancestors."""
     path = cache(Tree().path)
     found: dict[int, list[Category]] = defaultdict(list)
     links = Product.categories.through.objects.filter(product__in=ids).order_by("category_id")

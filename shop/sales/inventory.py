@@ -7,6 +7,7 @@ from django.db.models import ManyToManyRel, Model, OuterRef, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
 from shop.core.errors import NotFound
+from shop.sales.categories import Tree
 from shop.sales.models import Category, Product, Variant
 from shop.sales.search import fulltext, labels
 
@@ -37,6 +38,13 @@ def members(category_ids: Collection[int]) -> dict[int, int]:
         links.values("pk")[: fulltext.MANY], template="(SELECT count(*) FROM (%(subquery)s) AS few)"
     )
     return dict(Category.objects.filter(pk__in=category_ids).values_list("pk", few))
+
+
+def within(products: QuerySet[Product], category_ids: Collection[int]) -> QuerySet[Product]:
+    """Those in these categories, or in any inside them."""
+    links = Product.categories.through.objects
+    inside = links.filter(category__in=Tree().with_descendants(category_ids))
+    return products.filter(pk__in=inside.values("product"))
 
 
 def running_low(products: QuerySet[Product], level: int) -> QuerySet[Product]:

@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 
 from shop.api.actions import ActionEndpoint
-from shop.api.orders.reading import SHOWS_ORDER
+from shop.api.orders.reading import SHOWS_ORDER, UNCHANGED
 from shop.core.errors import NotFound
 from shop.orders import access
 from shop.orders.models import Order
@@ -11,7 +11,7 @@ from shop.refunds.models import Return
 
 
 class CustomerAction(ActionEndpoint):
-    for_staff, shows = False, SHOWS_ORDER
+    for_staff, shows = False, SHOWS_ORDER | {"omit": UNCHANGED}
 
     def find(self, pk: int) -> Order | Return:
         if self.declared.model is Order:

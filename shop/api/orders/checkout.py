@@ -15,7 +15,7 @@ from shop.orders.checkout import Choices
 from shop.orders.models import Order
 from shop.payments.serializers import SAVED_METHODS, PaymentChoice, PayWithSerializer
 from shop.representations.order_detail import OrderDetail
-from shop.representations.orders import OrderSummarySerializer
+from shop.representations.order_lists import OrderRowSerializer
 from shop.representations.quotes import QuoteSerializer, describe_quote
 
 
@@ -43,7 +43,7 @@ class Orders(Endpoint):
         "My orders",
         access=ANYONE,
         query=OrderQuery,
-        response=OrderSummarySerializer(many=True),
+        response=OrderRowSerializer(many=True),
         card="orders",
         omit=["url"],
         examples=[
@@ -57,7 +57,7 @@ class Orders(Endpoint):
         ],
     )
     def get(self) -> dict[str, Any]:
-        """The shopper's orders, newest first, with their status and lines."""
+        """The shopper's orders, newest first, with their status, lines, payment and tracking."""
         orders = access.orders_of(self.shopper).prefetch_related("lines")
         if status := self.query.get("status"):
             orders = orders.filter(status=status)

@@ -1,4 +1,4 @@
-"""Reaching an order: by id, or by a guest's link."""
+"""Reaching an order, by id or by a guest's link, and its invoices."""
 
 from typing import Any
 
@@ -9,12 +9,15 @@ from rest_framework import serializers
 
 from shop.api.cart import EDITS_CART, SHOWS_CART
 from shop.api.endpoints import ANYONE, Endpoint, operation
+from shop.api.paging import PageQuery, paginate
 from shop.api.previews import Preview, PreviewSerializer
+from shop.core.serializers import Id
 from shop.orders import access
 from shop.orders.changes import Actor, changing
 from shop.orders.reorder import give_up, reorder, restore_cart
 from shop.representations.cart import describe_cart
 from shop.representations.order_detail import OrderDetail
+from shop.representations.order_lists import InvoiceSerializer, invoices_of
 from shop.representations.orders import OrderSerializer
 
 ORDER_IDS = {"id": "orders_list"}
@@ -23,6 +26,16 @@ SHOWS_ORDER: dict[str, Any] = {
     "card": "order",
     "omit": ["history", "image"],
 }
+#: What a model can do without after a change, of which `last_change` tells. Cards show it all.
+UNCHANGED = [
+    *("history", "image", "lines", "fees", "address", "email", "created", "timeline"),
+    *("coupons", "subtotal", "discount", "shipping", "shipping_method", "tax", "includes_tax"),
+    "documents",
+]
+
+
+class InvoiceQuery(PageQuery):
+    order = Id(required=False, help_text="Only this order's.")
 
 
 class LinkSerializer(serializers.Serializer):
@@ -54,12 +67,33 @@ class OneOrder(Endpoint):
         pinned=True,
         access=ANYONE,
         choices=ORDER_IDS,
-        examples=["track order 12", "has my parcel shipped?", "I need the invoice"],
+        examples=["track order 12", "has my parcel shipped?"],
         **SHOWS_ORDER,
     )
     def get(self, id: int) -> OrderDetail:
         """One order: lines, tracking, payments, refunds, invoices, and what can be done now."""
         return OrderDetail(access.find(self.shopper, id).pk)
+
+
+class Invoices(Endpoint):
+    tag = "orders"
+
+    @operation(
+        "invoices_list",
+        "My invoices",
+        access=ANYONE,
+        query=InvoiceQuery,
+        response=InvoiceSerializer(many=True),
+        card="invoices",
+        choices={"order": "orders_list"},
+        examples=["I need the invoice", "download my receipts", "where is my credit note?"],
+    )
+    def get(self) -> dict[str, Any]:
+        """The shopper's invoices and credit notes, newest first, with links to print them."""
+        invoices = invoices_of(self.shopper)
+        if pk := self.query.get("order"):
+            invoices = invoices.filter(order=access.find(self.shopper, pk))
+        return paginate(self, invoices)
 
 
 class Reorder(Endpoint):
@@ -151,6 +185,7 @@ class SendLink(Endpoint):
 
 
 urlpatterns = [
+    path("invoices/", Invoices.as_view()),
     path("orders/<int:id>/", OneOrder.as_view()),
     path("orders/<int:id>/reorder/", Reorder.as_view()),
     path("orders/<int:id>/restore-cart/", RestoreCart.as_view()),

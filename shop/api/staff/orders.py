@@ -1,19 +1,24 @@
 """Any customer's orders: finding, sending, changing and refunding them."""
 
+from datetime import date, timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db.models import QuerySet
 from django.urls import path, reverse
+from django.utils import timezone
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from shop.api.actions import ActionEndpoint
 from shop.api.endpoints import Endpoint, operation
+from shop.api.orders.reading import UNCHANGED
 from shop.api.paging import PageQuery, paginate
 from shop.api.staff import records
 from shop.core.serializers import Id, Money
-from shop.orders import search
+from shop.orders import daily_totals, search
 from shop.orders.models import Document, Event, Order
+from shop.orders.reports import Period
 from shop.representations.order_detail import OrderDetail, last_change
 from shop.representations.orders import (
     DocumentSerializer,
@@ -23,6 +28,8 @@ from shop.representations.orders import (
 )
 
 TO_SHIP = "to_ship"
+MAX_COUNTED = 10_000
+PLACED = ["today", "yesterday", "this_week", "this_month"]
 
 
 class StaffEventSerializer(EventSerializer):
@@ -74,12 +81,37 @@ class StaffOrderQuery(PageQuery):
     status = serializers.ChoiceField([TO_SHIP, *Order.Status.values], required=False)
     outcome = serializers.ChoiceField(Order.Outcome.values, required=False)
     customer = Id(required=False)
+    placed = serializers.ChoiceField(PLACED, required=False)
+    since = serializers.DateField(required=False, help_text="Placed on or after.")
+    until = serializers.DateField(required=False, help_text="Placed on or before.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        days = [attrs[name] for name in ("since", "until") if name in attrs]
+        if days:
+            Period(days[0], days[-1])  # It refuses days that are implausible, or out of order.
+        return attrs
+
+
+class StaffOrderPageSerializer(serializers.Serializer):
+    results = StaffOrderRowSerializer(many=True)
+    next = serializers.URLField(allow_null=True)
+    currency = serializers.CharField()
+    count = serializers.IntegerField(required=False, help_text="If filtered. It stops at 10,000.")
+
+
+def _named_days(name: str, today: date) -> Period:
+    day = timedelta(days=1)
+    return {
+        "today": Period(today, today),
+        "yesterday": Period(today - day, today - day),
+        "this_week": Period(today - today.weekday() * day, today),
+        "this_month": Period(today.replace(day=1), today),
+    }[name]
 
 
 class StaffAction(ActionEndpoint):
     for_staff = True
-    # After a change, `last_change` says all that a model needs of the history.
-    shows = {"response": StaffOrderSerializer, "omit": ["history", "image"]}
+    shows = {"response": StaffOrderSerializer, "omit": UNCHANGED}
 
     def find(self, pk: int) -> Any:
         return records.find(self.declared.model.objects.all(), pk)
@@ -93,11 +125,17 @@ class Orders(Endpoint):
         "Find orders",
         access="orders.view_order",
         query=StaffOrderQuery,
-        response=StaffOrderRowSerializer(many=True),
-        examples=["which orders need shipping?", "latest orders", "orders from sam@example.com"],
+        response=StaffOrderPageSerializer,
+        examples=[
+            "which orders need shipping?",
+            "latest orders",
+            "today's orders",
+            "how many orders came in yesterday?",
+            "orders from sam@example.com",
+        ],
     )
     def get(self) -> dict[str, Any]:
-        """All customers' orders, newest first."""
+        """All customers' orders, newest first. With a filter, they are counted."""
         orders = search.matching(Order.objects.all(), self.query.get("q", ""))
         if status := self.query.get("status"):
             orders = search.to_ship(orders) if status == TO_SHIP else orders.filter(status=status)
@@ -105,7 +143,20 @@ class Orders(Endpoint):
             orders = orders.filter(outcome=outcome)
         if customer := self.query.get("customer"):
             orders = orders.filter(customer=customer)
-        return paginate(self, orders)
+        if name := self.query.get("placed"):
+            days = _named_days(name, daily_totals.day_of(timezone.now()))
+            orders = orders.filter(days.holds("created"))
+        if since := self.query.get("since"):
+            orders = orders.filter(created__gte=daily_totals.midnight(since))
+        if until := self.query.get("until"):
+            orders = orders.filter(created__lt=daily_totals.midnight(until + daily_totals.DAY))
+        page = paginate(self, orders) | {"currency": settings.SHOP_CURRENCY}
+        if any(value for name, value in self.query.items() if name not in ("page", "limit")):
+            is_whole = self.query["page"] == 1 and not page["next"]
+            page["count"] = (
+                len(page["results"]) if is_whole else orders.order_by()[:MAX_COUNTED].count()
+            )
+        return page
 
 
 class OneOrder(Endpoint):

@@ -10,7 +10,7 @@ from rest_framework import serializers
 from shop.api.endpoints import Endpoint, operation
 from shop.api.paging import PageQuery, paginate
 from shop.api.products import CategorySerializer
-from shop.api.staff.categories import no_such_category
+from shop.api.staff.categories import CategoryName, no_such_category
 from shop.api.staff.variants import (
     NewVariantSerializer,
     Options,
@@ -20,6 +20,7 @@ from shop.api.staff.variants import (
 )
 from shop.core.serializers import Id, Money
 from shop.sales import inventory, services
+from shop.sales.categories import Tree
 from shop.sales.models import Category, Product
 
 MAX_VARIANTS = 2048
@@ -93,6 +94,7 @@ class StaffProductRowSerializer(serializers.Serializer):
 class StaffProductQuery(PageQuery):
     q = text_field(500, label="Search", help_text="Words of a name or brand, or a SKU.")
     status = serializers.ChoiceField(Product.Status.values, required=False)
+    category = CategoryName(required=False, help_text="Its name or id.")
     max_stock = count_field(required=False, help_text="Only products with a variant this low.")
 
 
@@ -107,13 +109,21 @@ class Products(Endpoint):
         response=StaffProductRowSerializer(many=True),
         text="q",
         pinned=True,
-        examples=["how many blue shirts are left?", "which products are drafts?", "find SKU A-12"],
+        examples=[
+            "how many blue shirts are left?",
+            "which products are drafts?",
+            "find SKU A-12",
+            "list everything in the knitwear category",
+        ],
     )
     def get(self) -> dict[str, Any]:
         """Products, drafts too, newest first, with each variant's id, price and stock."""
         products = inventory.search(Product.objects.order_by("-pk"), self.query.get("q", ""))
         if "status" in self.query:
             products = products.filter(status=self.query["status"])
+        if "category" in self.query:
+            category = Tree().named(self.query["category"], "category")
+            products = inventory.within(products, [category.pk])
         if "max_stock" in self.query:
             products = inventory.running_low(products, self.query["max_stock"])
         return paginate(self, products.prefetch_related("variants"))

@@ -19,6 +19,10 @@ class Summary(_Derived):
     #: Bytes, because databases disagree on the order of letters.
     sort_name = models.BinaryField()
     picture = models.ForeignKey(Picture, models.SET_NULL, null=True, related_name="+")
+    #: The name of its narrowest category.
+    category = models.CharField(max_length=100, db_default="")
+    #: How its description starts. None until the product is next indexed.
+    blurb = models.TextField(null=True)
     # The apps that know of orders and reviews write the rest.
     #: Units that were paid for, less those cancelled or returned.
     sold = models.BigIntegerField(db_default=0)

@@ -1,4 +1,6 @@
-"""Home, lists of products, and search."""
+"""Home, lists of products, search and comparisons."""
+
+import re
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -6,8 +8,9 @@ from django.utils.translation import gettext as _
 
 from shop.accounts.shopper import Shopper
 from shop.core.errors import NotFound
-from shop.discovery import demand, suggestions
-from shop.sales.browsing import MAX_COUNTED, Filters, Sort, browse
+from shop.discovery import comparing, demand, related, suggestions
+from shop.representations.products import ComparedSerializer
+from shop.sales.browsing import MAX_COUNTED, MAX_QUERY, Filters, Listing, Sort, browse
 from shop.sales.models import Category
 from shop.storefront import layout
 from shop.storefront.forms.catalogue import FilterForm
@@ -15,6 +18,7 @@ from shop.storefront.pages import PAGE_SIZE, ListPage, page_number, public
 
 ON_HOME = 12
 FEATURED = 3
+TO_COMPARE = 6
 
 
 @public
@@ -62,6 +66,36 @@ def suggest(request: HttpRequest) -> HttpResponse:
         "count": len(found.phrases) + len(found.categories) + len(found.products),
     }
     return render(request, "storefront/suggestions.html", context)
+
+
+@public
+def compare(request: HttpRequest) -> HttpResponse:
+    """The address holds the whole comparison, so it can be shared. It outlives a product."""
+    typed = re.findall("[0-9]{1,18}", ",".join(request.GET.getlist("ids")))
+    asked = list(dict.fromkeys(map(int, typed)))[: comparing.MOST]
+    columns = ComparedSerializer(comparing.compare(asked), many=True).data
+    ids = [each["id"] for each in columns]
+    find = request.GET.get("find", "").replace("\0", "").strip()[:MAX_QUERY]
+    has_room = len(ids) < comparing.MOST
+    context = {
+        "products": columns,
+        "ids": ",".join(map(str, ids)),
+        "removals": [(x, ",".join(str(pk) for pk in ids if pk != x["id"])) for x in columns],
+        "note": _("A product that is no longer sold is left out.") if ids != asked else "",
+        "find": find,
+        "has_room": has_room,
+        "offered": _to_compare(ids, find) if has_room else [],
+    }
+    return render(request, "storefront/compare.html", context)
+
+
+def _to_compare(ids: list[int], find: str) -> list[Listing]:
+    most = TO_COMPARE + len(ids)
+    if ids and not find:
+        rows = related.similar(ids[0], most)
+    else:
+        rows = browse(Filters(q=find), limit=most).rows
+    return [row for row in rows if row.id not in ids][:TO_COMPARE]
 
 
 def _category(slug: str) -> Category:

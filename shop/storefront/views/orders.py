@@ -19,6 +19,7 @@ from shop.orders.reorder import restore_cart
 from shop.payments.models import Payment
 from shop.refunds.models import Return
 from shop.representations.order_detail import RETURN_ROWS, OrderDetail
+from shop.representations.order_lists import InvoiceSerializer, invoices_of
 from shop.representations.orders import OrderSerializer, OrderSummarySerializer, ReturnSerializer
 from shop.storefront import gateway
 from shop.storefront.forms.changing import ChangeForm
@@ -40,6 +41,13 @@ def return_list(request: HttpRequest) -> HttpResponse:
     page = paginate(request, own.prefetch_related(*RETURN_ROWS))
     context = {"page_obj": page, "returns": ReturnSerializer(page.rows, many=True).data}
     return render(request, "storefront/account/returns.html", context)
+
+
+@personal
+def invoice_list(request: HttpRequest) -> HttpResponse:
+    page = paginate(request, invoices_of(Shopper.of(request)))
+    context = {"page_obj": page, "invoices": InvoiceSerializer(page.rows, many=True).data}
+    return render(request, "storefront/account/invoices.html", context)
 
 
 @personal

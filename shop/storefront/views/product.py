@@ -13,7 +13,7 @@ from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
 from shop.core import money
-from shop.discovery import related
+from shop.discovery import bought, related
 from shop.reviews import favourites, questions
 from shop.reviews import services as reviews
 from shop.reviews.models import Review
@@ -90,7 +90,8 @@ def favourite(request: HttpRequest, user: User, handle: str) -> HttpResponse:
 
 
 def _show(request: HttpRequest, detail: Detail, **faulty: Any) -> HttpResponse:
-    pk, user = detail.product.pk, Shopper.of(request).user
+    pk, shopper = detail.product.pk, Shopper.of(request)
+    user = shopper.user
     form = faulty.get("form") or AddToCartForm(None, detail)
     tree, rating = layout.current().tree, reviews.rating(detail.product)
     paths = [tree.path(each) for each in detail.product.categories.values_list("pk", flat=True)]
@@ -107,6 +108,7 @@ def _show(request: HttpRequest, detail: Detail, **faulty: Any) -> HttpResponse:
         "prices_differ": len({each.price for each in detail.variants}) > 1,
         "structured_data": structured.product(detail, rating),
         "rating": rating,
+        "bought": bought.of_product(shopper, pk),
         "reviews": paginate(request, written, "reviews", VOICES_PER_PAGE),
         "questions": paginate(request, questions.visible(pk, user), "questions", VOICES_PER_PAGE),
     }

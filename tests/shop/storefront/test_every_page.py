@@ -14,7 +14,7 @@ from tests.shop import factories
 from tests.shop.storefront.filling import MARKUP, fill
 from tests.shop.storefront.visitor import Page, Visitor
 
-PUBLIC = ("/products/", "/categories/", "/policies/")
+PUBLIC = ("/products/", "/categories/", "/policies/", "/compare/")
 
 
 def crawl(visitor, *starts):
@@ -103,7 +103,7 @@ def test_a_page_costs_the_same_queries_for_one_row_as_for_many(shop):
         user = factories.customer()
         first, fresh, back = fill(user, count)
         paths = "/ /products/ /products/?q=thing /categories/things/ /cart/ /checkout/ /orders/ "
-        paths += "/returns/ /coupons/ /account/ /account/deposit/ /account/favourites/ "
+        paths += "/invoices/ /returns/ /coupons/ /account/ /account/deposit/ /account/favourites/ "
         paths += "/account/addresses/ /account/payment-methods/ /account/tokens/"
         own = {
             "product": first.product.get_absolute_url(),
