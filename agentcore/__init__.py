@@ -39,6 +39,7 @@ from agentcore.http import Request, Response, Sender
 from agentcore.jsontext import dumps
 from agentcore.models.diagnosis import check_model
 from agentcore.models.model import Model
+from agentcore.models.pictures import data_url
 from agentcore.openapi.operation import Operation
 from agentcore.redaction import HIDDEN
 from agentcore.selection.terms import search_terms
@@ -106,6 +107,7 @@ __all__ = [
     "Usage",
     "check_model",
     "converse",
+    "data_url",
     "dumps",
     "export_trace",
     "fetch_embedding_model",

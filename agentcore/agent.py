@@ -1,7 +1,7 @@
 """The loop: select tools, ask the model, answer its calls, and go round until it has answered."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from importlib.resources import files
@@ -59,15 +59,20 @@ class Agent:
         self.limits = _within(limits or Limits(), model.context, len(instructions))
         self.approve, self.raise_failures, self.trace = approve, raise_failures, trace
 
-    async def run(self, text: str, *, context: str = "") -> AsyncGenerator[Event]:
+    async def run(
+        self, text: str, *, context: str = "", pictures: Sequence[str] = ()
+    ) -> AsyncGenerator[Event]:
         """Answer a message. `context` holds what changes, such as the date or the current page.
 
+        `pictures` are URLs, such as `data_url` makes, or names that `Host.picture` knows.
         Calls that still wait for approval are withdrawn. Raises `ModelError` if the model fails.
         """
         trace = self.trace or Trace()
         trace.turn.content.update(prompt=text, context=context)
         choices = await offer.choose(self.toolbox, text, self.history, self.limits)
-        await self.history.say(text, context=context, offer=offer.stored(choices))
+        await self.history.say(
+            text, context=context, pictures=pictures, offer=offer.stored(choices)
+        )
         trace.note(offered := Offered(offer.reasons(choices)))
         yield offered
         async with aclosing(self._turn({}, trace)) as events:

@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, Literal, NotRequired, TypedDict
 
 from agentcore.cancelling import finish_despite_cancel
@@ -33,6 +33,8 @@ class UserMessage(TypedDict):
     text: str
     turn: int
     context: NotRequired[str]
+    pictures: NotRequired[list[str]]
+    """URLs, or names that `Host.picture` knows."""
     offer: NotRequired[OfferedTools]
 
 
@@ -120,12 +122,21 @@ class History:
             if cancelled:
                 raise cancelled
 
-    async def say(self, text: str, *, context: str = "", offer: OfferedTools | None = None) -> None:
+    async def say(
+        self,
+        text: str,
+        *,
+        context: str = "",
+        offer: OfferedTools | None = None,
+        pictures: Sequence[str] = (),
+    ) -> None:
         """Add the user's message, and withdraw the calls that were still open."""
         await self.withdraw()
         message = UserMessage(role="user", text=text, turn=self.turn + 1)
         if context:
             message["context"] = context
+        if pictures:
+            message["pictures"] = list(pictures)
         if offer:
             message["offer"] = offer
         await self.add(message)

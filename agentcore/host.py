@@ -49,6 +49,13 @@ class Host:
     def needs_approval(self, tool: Tool) -> bool:
         return tool.effect is Effect.CONFIRM
 
+    async def picture(self, name: str) -> str | None:
+        """The URL of a picture that `Agent.run` was given, or None if it is gone.
+
+        Override it to keep pictures elsewhere, and only their names in the history.
+        """
+        return name
+
     async def before_request(self, tokens: int) -> None:
         """Called with an estimate of a model request's input tokens. Raise to refuse it."""
 

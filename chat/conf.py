@@ -17,6 +17,8 @@ class ChatLimits:
     frame_bytes: int = 65_536
     frame_depth: int = 20
     queued_frames: int = 10
+    photo_bytes: int = 20 * 2**20
+    photos_per_conversation: int = 20
 
     user_messages_per_minute: int = 60
     guest_messages_per_minute: int = 30
@@ -24,6 +26,8 @@ class ChatLimits:
     actions_per_minute: int = 300
     conversations_per_hour: int = 2_000
     handoffs_per_hour: int = 5
+    photos_per_hour: int = 30
+    site_photos_per_hour: int = 600
 
     user_sockets: int = 400
     guest_sockets: int = 400
@@ -74,6 +78,7 @@ class Config:
     is_customer: str = ""
     is_read_only: str = ""
     is_same_person: str = ""
+    clean_photo: str = ""
     site_url: str = ""
     threads: int = 16
     limits: ChatLimits = ChatLimits()

@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 
 from agentcore import Limits, Message, dumps
 from agentcore.drf import guest_id
+from chat import photos
 from chat.budgets import alerts, reservations
 from chat.conf import config
 from chat.core import outcomes
@@ -106,7 +107,8 @@ def record(conversation: Conversation, frame: Frame) -> Frame:
     kept = _small_enough(frame)
     weight = max(len(dumps(kept).encode()), LEAST_ENTRY_BYTES)
     changes = {"size": F("size") + weight, "updated": timezone.now()}
-    if not conversation.title and (words := frame.get("text") or frame.get("title")):
+    words = frame.get("text") or frame.get("title") or (frame.get("photos") and _("A photo"))
+    if not conversation.title and words:
         changes["title"] = conversation.title = Truncator(" ".join(words.split())).chars(80)[:80]
     # The update locks the row, so that entries commit in the order of their numbers.
     if not row(conversation).update(**changes):
@@ -226,6 +228,7 @@ def purge_expired() -> int:
         Conversation.objects.filter(pk__in=batch).delete()
         deleted += len(batch)
     outcomes.forget_unused()
+    photos.forget_unsent()
     reservations.settle_abandoned()
     Spend.objects.filter(day__lt=_oldest_kept().date()).delete()
     keeping.purge_expired()

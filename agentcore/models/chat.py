@@ -3,7 +3,7 @@
 from typing import Any
 
 from agentcore.events import Usage
-from agentcore.history import AssistantMessage, Call
+from agentcore.history import AssistantMessage, Call, UserMessage
 from agentcore.jsontext import dumps
 from agentcore.models.dialects import Dialect
 from agentcore.models.wire import DONE, Prompt, Reply, sendable_arguments
@@ -19,7 +19,7 @@ def body(prompt: Prompt, model: str, dialect: Dialect, max_tokens: int) -> dict[
     messages: list[dict[str, Any]] = [{"role": "system", "content": prompt.instructions}]
     for message in prompt.messages:
         if message["role"] == "user":
-            messages.append({"role": "user", "content": message["text"]})
+            messages.append({"role": "user", "content": _user(message)})
         elif message["role"] == "assistant":
             messages.append(_assistant(message, model, dialect))
         else:
@@ -40,6 +40,11 @@ def body(prompt: Prompt, model: str, dialect: Dialect, max_tokens: int) -> dict[
         if not prompt.may_call:
             request["tool_choice"] = "none"
     return request
+
+
+def _user(message: UserMessage) -> str | list[dict[str, Any]]:
+    parts = [{"type": "image_url", "image_url": {"url": u}} for u in message.get("pictures", ())]
+    return [{"type": "text", "text": message["text"]}, *parts] if parts else message["text"]
 
 
 def _assistant(message: AssistantMessage, model: str, dialect: Dialect) -> dict[str, Any]:

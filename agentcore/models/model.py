@@ -6,6 +6,7 @@ import logging
 import math
 import os
 import random
+from collections import deque
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
 from typing import Any
@@ -24,7 +25,7 @@ from agentcore.events import Replied, Retrying, Text, Usage
 from agentcore.history import AssistantMessage, Call
 from agentcore.host import Host
 from agentcore.jsontext import encode, json_or_text, size, tokens
-from agentcore.models import chat, faults, responses
+from agentcore.models import chat, faults, pictures, responses
 from agentcore.models.dialects import DIALECTS, dialect_for
 from agentcore.models.timeout import AdaptiveTimeout
 from agentcore.models.wire import Prompt, Reply, Wire
@@ -107,6 +108,7 @@ class Model:
         most_bytes = 2**20 + self.max_output_tokens * _WIRE_BYTES_A_TOKEN
         self._connection = Connection(self.base_url, api_key, most_bytes)
         self._timeout = AdaptiveTimeout(timeout)
+        self._refused_pictures = deque[int](maxlen=1000)
 
     def __repr__(self) -> str:
         return f"<Model {self.name} at {_host_of(self.base_url)} ({self.api}, {self.dialect.name})>"
@@ -168,7 +170,9 @@ class Model:
                 raise TimeoutError
             reply = Reply()
             try:
-                attempting = self._attempt(prompt, reply, host, timeout, deadline, trace)
+                attempting = self._with_or_without_pictures(
+                    prompt, reply, host, timeout, deadline, trace
+                )
                 async with aclosing(attempting) as events:
                     async for event in events:
                         yield event
@@ -203,6 +207,30 @@ class Model:
         """`stream`, for a caller that wants only its end."""
         return [event async for event in self.stream(prompt) if isinstance(event, Replied)][-1]
 
+    async def _with_or_without_pictures(
+        self,
+        prompt: Prompt,
+        reply: Reply,
+        host: Host,
+        timeout: float,
+        deadline: float,
+        trace: Trace,
+    ) -> AsyncGenerator[Text | Replied]:
+        """No API says whether a model can see, so one that refuses is asked again without."""
+        while True:
+            sent = await pictures.loaded(prompt, host, self._refused_pictures)
+            try:
+                attempting = self._attempt(sent, reply, host, timeout, deadline, trace)
+                async with aclosing(attempting) as events:
+                    async for event in events:
+                        yield event
+                return
+            except ModelError as failure:
+                urls = list(pictures.urls(sent))
+                if not (urls and reply == Reply() and pictures.may_have_caused(failure)):
+                    raise
+                self._refused_pictures.extend(map(hash, urls))
+
     async def _attempt(
         self,
         prompt: Prompt,
@@ -216,12 +244,13 @@ class Model:
         content = encode(
             {**wire.body(prompt, self.name, self.dialect, self.max_output_tokens), **self.options}
         )
-        if self.context and tokens(len(content)) > self.context:
+        estimate = pictures.input_tokens(prompt, len(content))
+        if self.context and estimate > self.context:
             log.warning(
                 "This request may be over %s tokens. Raise AGENT_CONTEXT, and the server's own.",
                 self.context,
             )
-        await host.before_request(tokens(len(content)))
+        await host.before_request(estimate)
         is_billed = True
         try:
             with trace.timing("request", self.name, **self._facts, bytes=len(content)) as span:
@@ -240,7 +269,7 @@ class Model:
             written = tokens(size([*reply.text, reply.calls, reply.echo]) - 3 * len(reply.text))
             # Encrypted reasoning can be any size, and is not what the provider counts.
             written = max(min(written, self.max_output_tokens), tokens(reply.length))
-            guess = Usage(tokens(len(content)), written, estimated=True) if is_billed else Usage()
+            guess = Usage(estimate, written, estimated=True) if is_billed else Usage()
             usage = reply.usage or guess
             trace.count(span, usage)
             _keep(reply, span)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from agentcore.events import Usage
-from agentcore.history import AssistantMessage, Call
+from agentcore.history import AssistantMessage, Call, UserMessage
 from agentcore.models.dialects import Dialect
 from agentcore.models.faults import classify
 from agentcore.models.wire import Prompt, Reply, sendable_arguments
@@ -20,7 +20,7 @@ def body(prompt: Prompt, model: str, dialect: Dialect, max_tokens: int) -> dict[
     turn_start = max((n for n, m in enumerate(prompt.messages) if m["role"] == "user"), default=0)
     for index, message in enumerate(prompt.messages):
         if message["role"] == "user":
-            items.append({"role": "user", "content": message["text"]})
+            items.append({"role": "user", "content": _user(message)})
         elif message["role"] == "assistant":
             items += _assistant(message, model, with_reasoning=index > turn_start)
         else:
@@ -49,6 +49,12 @@ def body(prompt: Prompt, model: str, dialect: Dialect, max_tokens: int) -> dict[
         if not prompt.may_call:
             request["tool_choice"] = "none"
     return request
+
+
+def _user(message: UserMessage) -> str | list[dict[str, Any]]:
+    urls = message.get("pictures", ())
+    parts = [{"type": "input_image", "image_url": url, "detail": "auto"} for url in urls]
+    return [{"type": "input_text", "text": message["text"]}, *parts] if parts else message["text"]
 
 
 def _assistant(

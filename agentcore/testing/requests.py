@@ -61,7 +61,15 @@ class ModelRequest:
     @property
     def user(self) -> str:
         """The latest user message, with any context that was added to it."""
-        return str([m["content"] for m in self.messages if m["role"] == "user"][-1])
+        content = [m["content"] for m in self.messages if m["role"] == "user"][-1]
+        return str(content[0]["text"] if isinstance(content, list) else content)
+
+    @property
+    def pictures(self) -> list[str]:
+        """The URLs of all the pictures that were sent."""
+        lists = [m["content"] for m in self.messages if isinstance(m["content"], list)]
+        found = [part["image_url"] for parts in lists for part in parts if "image_url" in part]
+        return [each["url"] if self.api == "chat" else each for each in found]
 
     @property
     def results(self) -> list[Any]:

@@ -33,11 +33,7 @@ class ConversationAdmin(ModelAdmin):
     ordering = [F("unanswered_since").asc(nulls_last=True), "-updated"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Conversation]:
-        spoken: QuerySet[Conversation] = super().get_queryset(request).exclude(title="")
-        if getattr(request.user, "is_superuser", False):
-            return spoken
-        # A colleague's staff chat holds what their permissions show, and not the reader's.
-        return spoken.filter(for_staff=False) | spoken.filter(user=request.user.pk)
+        return inbox.readable_by(request.user).exclude(title="").order_by(*self.ordering)
 
     @admin.display(description=gettext_lazy("with"))
     def person(self, conversation: Conversation) -> str:

@@ -1,4 +1,4 @@
-"""How often a visitor may write, press a button, start a conversation or ask for staff."""
+"""How often a visitor may write, press a button, start a chat, ask for staff or send a photo."""
 
 import time
 
@@ -50,3 +50,8 @@ def count_conversation(visitor: Visitor) -> None:
 def count_handoff(visitor: Visitor) -> None:
     cap = config().limits.handoffs_per_hour
     _count("handoffs", caps_for(visitor, user=cap, guest=cap, site=cap * 100), 3600)
+
+
+def count_photo(visitor: Visitor) -> None:
+    own, site = config().limits.photos_per_hour, config().limits.site_photos_per_hour
+    _count("photos", caps_for(visitor, user=own, guest=own, site=site), 3600)

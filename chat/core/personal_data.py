@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef
 
+from agentcore import data_url
 from chat.core.mail import email_of
 from chat.models import Conversation, Entry, Memory, Spend, Trace
 
@@ -19,6 +20,10 @@ def export(user: Any) -> list[dict[str, Any]]:
             "transcript": [entry.frame for entry in each.entries.order_by("pk")],
             "sent_to_the_model": [memory.message for memory in each.memories.order_by("pk")],
             "ratings": list(each.ratings.order_by("created").values("turn", "helpful", "created")),
+            "photos": {
+                str(pk): data_url(bytes(content))
+                for pk, content in each.photos.order_by("created").values_list("pk", "large")
+            },
             "traces": [_traced(trace) for trace in each.traces.order_by("started")],
         }
         for each in conversations

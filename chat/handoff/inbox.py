@@ -6,7 +6,7 @@ from typing import Any, Literal
 from asgiref.sync import async_to_sync
 from django.core.cache import cache
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
@@ -29,6 +29,15 @@ POLL_SECONDS = 0.1
 
 def attend() -> None:
     cache.set(requests.ATTENDED, True, ATTENDED_SECONDS)
+
+
+def readable_by(user: Any) -> QuerySet[Conversation]:
+    """A colleague's staff chat holds what their permissions show, and not the reader's."""
+    needed = ("chat.view_conversation", "chat.change_conversation")
+    if not (getattr(user, "is_staff", False) and any(map(user.has_perm, needed))):
+        return Conversation.objects.none()
+    everything = Conversation.objects.all()
+    return everything if user.is_superuser else everything.filter(Q(for_staff=False) | Q(user=user))
 
 
 def queue() -> QuerySet[Conversation]:

@@ -60,6 +60,7 @@ class HandoffView(APIView):
                 "approve": "Ask for staff",
                 "card": "handoff",
                 "text": "summary",
+                "photos": True,
                 "examples": [
                     "speak to a human",
                     "I want to make a complaint",

@@ -6,12 +6,13 @@ from django.utils.translation import gettext as _
 
 from agentcore import ModelError
 from agentcore.drf import run_as_view
+from chat import photos
 from chat.budgets import rates
 from chat.core import runtime, visitors
 from chat.core.errors import BudgetSpent
 from chat.handoff import requests
 from chat.models import Conversation
-from chat.turns import buttons, feedback, frames, guided, model, tracing, verdicts
+from chat.turns import buttons, feedback, frames, guided, model, tracing, unseen, verdicts
 from chat.turns.lease import leased
 from chat.turns.session import ChatSession
 from chat.turns.turn import Turn
@@ -25,7 +26,8 @@ async def take(session: ChatSession, frame: frames.Incoming | None, stop: asynci
         if isinstance(frame, frames.Message):
             if session.conversation.handler != Conversation.Handler.CLERK:
                 visitors.require_write(session.visitor)
-            turn.record({"type": "said", "text": frame.text})
+            sent = photos.send(session.conversation, frame.photos)
+            turn.record({"type": "said", "text": frame.text, **sent})
 
     async with leased(turn, for_model=for_model, begin=begin), tracing.recorded(turn, frame):
         await verdicts.finish_interrupted(turn)
@@ -59,21 +61,21 @@ def _prepare(
     return turn, is_message
 
 
-async def _tell_staff(turn: Turn, text: str) -> None:
+async def _tell_staff(turn: Turn, message: frames.Message) -> None:
     session = turn.session
-    await turn.history.say(text)
+    await turn.history.say(message.words, pictures=message.pictures)
     # It may send an email, which must not hold up the threads that keep the records.
     await runtime.calls().run(
         run_as_view,
         session.caller,
-        lambda request: requests.wrote(request, session.conversation, text),
+        lambda request: requests.wrote(request, session.conversation, message.text),
     )
 
 
 async def _answer(turn: Turn, message: frames.Message) -> None:
     await verdicts.withdraw_all(turn)
     if turn.session.conversation.handler != Conversation.Handler.CLERK:
-        await _tell_staff(turn, message.text)
+        await _tell_staff(turn, message)
         return
     before = turn.history.turn
     try:
@@ -81,8 +83,10 @@ async def _answer(turn: Turn, message: frames.Message) -> None:
     except (ModelError, BudgetSpent) as failure:
         await model.report(turn, failure)
         if turn.history.turn == before:
-            await turn.history.say(message.text)
-        if not turn.acted:
+            await turn.history.say(message.words, pictures=message.pictures)
+        if message.photos and not turn.acted:
+            await unseen.answer(turn, with_words=bool(message.text))
+        if message.text and not turn.acted:
             notice = _("No AI model is answering, so here is the closest match to your words.")
             await turn.session.send({"type": "text", "delta": notice, "guided": True})
             await guided.answer(turn, message.text, message.rows)

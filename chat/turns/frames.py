@@ -15,9 +15,19 @@ class _Frame(BaseModel):
 class Message(_Frame):
     type: Literal["message"]
     text: str
+    photos: Annotated[list[uuid.UUID], Field(max_length=4)] = []
     page: Annotated[str, Field(max_length=500)] = ""
     rows: Annotated[dict[Name, Name], Field(max_length=20)] = {}
     """For guided mode: the id of what the page shows, by the name of the tool that lists such."""
+
+    @property
+    def words(self) -> str:
+        """What the model is told. Providers refuse an empty text."""
+        return self.text or "(A photo, with no words.)"
+
+    @property
+    def pictures(self) -> list[str]:
+        return [str(photo) for photo in dict.fromkeys(self.photos)]
 
 
 class Call(_Frame):

@@ -22,7 +22,7 @@ from agentcore import (
     Tool,
     Usage,
 )
-from chat import conversations
+from chat import conversations, photos
 from chat.budgets import reservations
 from chat.conf import config
 from chat.core import persona, runtime
@@ -42,7 +42,9 @@ TOOL_BYTES = 7_000
 async def answer(turn: Turn, message: frames.Message) -> None:
     agent = await _agent(turn)
     turn.trace.turn.facts["kind"] = Trace.Kind.MODEL.value
-    await Relay(turn).run(agent.run(message.text, context=_context(turn, message.page)))
+    await Relay(turn).run(
+        agent.run(message.words, pictures=message.pictures, context=_context(turn, message.page))
+    )
 
 
 async def resume(turn: Turn) -> None:
@@ -113,6 +115,9 @@ class _Metered(Host):
 
     async def call(self, tool: Tool, arguments: Arguments) -> Result:
         return await self.turn.send(tool, arguments)
+
+    async def picture(self, name: str) -> str | None:
+        return await runtime.records.run(photos.for_model, self.turn.session.conversation, name)
 
     async def before_request(self, tokens: int) -> None:
         turn, most = self.turn, Usage(tokens, _most_output(_model(self.turn)))

@@ -21,6 +21,7 @@ from agentcore import (
     ToolResult,
 )
 from agentcore.drf import IdentityChanged
+from chat.core import outcomes
 from chat.display import markdown
 from chat.turns.turn import Turn
 
@@ -29,6 +30,8 @@ SLOW_SECONDS = 4
 RENDER_SECONDS = 0.15
 RENDER_GROWTH = 1.3
 """How much a reply must grow to be rendered again, so that all renderings add up to a few."""
+NO_ANSWER = "∅"
+"""The prompt asks for this in a reply that does not answer. No stream can cut one character."""
 
 Queued = Event | Literal["tick"] | None
 
@@ -145,8 +148,11 @@ class _Reply:
         self.parts: list[str] = []
         self.length = self.rendered_length = 0
         self.rendered_at = 0.0
+        self.is_no_answer = False
 
     async def add(self, delta: str) -> None:
+        self.is_no_answer |= NO_ANSWER in delta
+        delta = delta.replace(NO_ANSWER, "")
         self.parts.append(delta)
         self.length += len(delta)
         if self.turn.stop.is_set():
@@ -166,11 +172,15 @@ class _Reply:
             await self.session.send({"type": "retract"})
 
     async def finish(self) -> None:
+        code = {"code": outcomes.UNANSWERED} if self.is_no_answer else {}
         if (text := self._take()).strip():
             html = markdown.to_html(text, self.session.visitor.host)
-            await self.turn.show({"type": "reply", "text": text, "html": html})
+            await self.turn.show({"type": "reply", "text": text, "html": html, **code})
+        elif code:
+            await self.turn.note(_("Sorry, I don’t know the answer to that."), **code)
 
     def _take(self) -> str:
         text, self.parts = "".join(self.parts), []
         self.length = self.rendered_length = 0
+        self.is_no_answer = False
         return text

@@ -67,7 +67,7 @@ def _lax_type(text: str) -> object:
 def _tidy(message: Message) -> Message:
     most = config().limits.message_characters
     text = message.text.replace("\0", "").strip()
-    if not text:
+    if not (text or message.photos):
         raise BadFrame(_("The message is empty."), owed_done=True)
     if len(text) > most:
         sentence = _("That message is too long. Please keep it to %d characters.") % most

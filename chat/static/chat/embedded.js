@@ -61,6 +61,8 @@ const root = new DOMParser().parseFromString(markup, "text/html").getElementById
 root.dataset.socket = here(root.dataset.socket).href.replace(/^http/, "ws");
 delete root.dataset.session;
 transport.Socket = TokenSocket;
+transport.site = import.meta.url;
+transport.headers = async () => ({ Authorization: `${root.dataset.tokenScheme} ${await currentToken()}` });
 new MutationObserver(() => pointAtTheSite(root)).observe(root, { childList: true, subtree: true });
 
 let started = null;

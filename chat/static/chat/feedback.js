@@ -45,7 +45,7 @@ export class Feedback {
     const row = this.#row(turn.id) ?? this.template.content.firstElementChild.cloneNode(true);
     row.dataset.turn = turn.id;
     // The same words again would repeat a change or, with no model, find the same match.
-    if (!turn.asked || turn.wrote || !(turn.replied || turn.failed)) row.querySelector("[data-clerk-retry]")?.remove();
+    if (!turn.asked || !this.lastSaid || turn.wrote || !(turn.replied || turn.failed)) row.querySelector("[data-clerk-retry]")?.remove();
     this.log.append(row);
   }
 

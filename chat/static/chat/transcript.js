@@ -2,6 +2,7 @@
 
 import { Feedback } from "./feedback.js";
 import { prepareForms } from "./forms.js";
+import { withPhotos } from "./photos.js";
 
 function element(tag, className, text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
@@ -134,7 +135,7 @@ export class Transcript {
   #labelled(kind, label, frame) {
     const bubble = element("p", `clerk-bubble clerk-bubble--${kind}`, frame.text);
     bubble.prepend(label);
-    return bubble;
+    return withPhotos(bubble, frame, this.log.dataset.photo);
   }
 
   #notice({ type, code, message }) {

@@ -5,6 +5,7 @@ import { Earlier } from "./earlier.js";
 import { addRow, fieldsOf } from "./forms.js";
 import { Handoff } from "./handoff.js";
 import { aboutPage } from "./page.js";
+import { PhotoTray } from "./photos.js";
 import { fitToScreen, phone } from "./screen.js";
 import { Transcript } from "./transcript.js";
 
@@ -37,6 +38,7 @@ class Widget {
     this.connection = new Connection({ ...root.dataset, staff: "staff" in root.dataset }, this);
     this.earlier = new Earlier(this.panel, this);
     this.handoff = new Handoff(root, this);
+    this.photos = new PhotoTray(this.panel, this);
     this.wasOpen = remembered("sessionStorage", "clerk.open");
     // A message that did not go through, kept across pages: sending it may take a sign-in.
     this.unsent = remembered("sessionStorage", "staff" in root.dataset ? "clerk.staff.unsent" : "clerk.unsent");
@@ -71,9 +73,9 @@ class Widget {
     (this.#opener?.matches("button, a") ? this.#opener : this.launcher).focus();
   }
 
-  say(text) {
+  say(text, photos) {
     this.#unheard.push(text);
-    this.#send({ type: "message", text, ...aboutPage(this.root) });
+    this.#send({ type: "message", text, photos, ...aboutPage(this.root) });
   }
 
   /** Send a frame that starts no answer. */
@@ -100,6 +102,7 @@ class Widget {
   onReset() {
     this.transcript.clear();
     this.handoff.clear();
+    this.photos.clear();
     this.#resumed = this.#busyElsewhere = false;
     this.#settleUp(this.connection.waiting);
   }
@@ -145,6 +148,7 @@ class Widget {
       document.dispatchEvent(new CustomEvent("clerk:result", { detail: { tool, ok, data, effect } }));
     }
     this.handoff.follow(frame);
+    this.photos.follow(frame, !this.#owed.length);
     this.#refresh(frame);
   }
 
@@ -255,10 +259,12 @@ class Widget {
     const tool = form.getAttribute("data-tool");
     if (form === this.composer) {
       event.preventDefault();
+      if (this.photos.holdsBack()) return;
       const text = this.input.value.trim();
+      const photos = this.photos.take();
       this.input.value = "";
       this.#inputChanged();
-      if (text) this.say(text);
+      if (text || photos) this.say(text, photos);
     } else if (tool) {
       event.preventDefault();
       // If the form comes back with its faults marked, it takes the place of this one.

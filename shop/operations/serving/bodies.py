@@ -4,6 +4,7 @@ Django would write a body of any size to disk, whoever sent it, before it looked
 """
 
 import asyncio
+import re
 from importlib import import_module
 from tempfile import SpooledTemporaryFile
 from typing import IO
@@ -17,10 +18,14 @@ from django.utils.translation import gettext as _
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 
+from shop.core.pictures import checks
 from shop.operations.serving.edge import Application, Event, Receive, Scope, Send
 
 #: What staff may send to the admin at once. Everyone else has DATA_UPLOAD_MAX_MEMORY_SIZE.
 UPLOAD_BYTES = 2**30
+#: Where anyone may send a photo. A form's other parts need a little room beside it.
+PHOTO_PATHS = re.compile(r"/chat/photos/[^/]+/|/returns/\d+/photos/")
+PHOTO_BYTES = checks.MAX_BYTES + 2**14
 SILENCE_SECONDS = 60
 _PART_BYTES = 2**18
 
@@ -56,6 +61,8 @@ def limited(application: Application) -> Application:
 
 async def _read(request: Request, body: IO[bytes]) -> None:
     limit: int = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    if PHOTO_PATHS.fullmatch(request["path"]):
+        limit = PHOTO_BYTES
 
     async def admit(size: int) -> None:
         nonlocal limit
