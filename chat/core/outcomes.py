@@ -44,7 +44,7 @@ def note(conversation: Conversation, frame: dict[str, Any]) -> None:
     """Take in a frame that has just been added to the transcript."""
     if conversation.for_staff:
         return
-    kind, code, now = frame["type"], frame.get("code"), timezone.now()
+    kind, code, now = frame.get("type"), frame.get("code"), timezone.now()
     if kind == "rated":
         _note_thumb(conversation, frame["of"], frame["helpful"])
     elif "turn" not in frame:

@@ -39,8 +39,9 @@ def test_the_models_mark_for_no_answer_is_counted_and_never_shown(connect, perso
     assert gaps() == [("Is there parking", 2, 0)]
 
 
-def test_guided_modes_unanswered_is_an_open_question(connect, person):
-    connect(person()).say("zxqv wkjh")
+def test_guided_modes_unanswered_is_an_open_question(connect, person, settings):
+    settings.CLERK = {**settings.CLERK, "OVERRIDES": {"shows_list": {"effect": "hidden"}}}
+    assert connect(person()).say("zxqv wkjh").one("notice")["code"] == "unanswered"
     assert gaps() == [("zxqv wkjh", 1, 0)]
 
 

@@ -4,7 +4,7 @@ import re
 from io import BytesIO
 from typing import Any
 
-from PIL import Image, ImageOps, ImageSequence
+from PIL import ExifTags, Image, ImageOps, ImageSequence
 
 from shop.core.pictures import checks
 
@@ -38,9 +38,17 @@ def strip(data: bytes) -> tuple[bytes, str]:
         if checks.is_animation(image):
             image, options = _as_animation(image, options)
         else:
-            ImageOps.exif_transpose(image, in_place=True)
+            turn_upright(image)
         _forget(image).save(bare := BytesIO(), kind, **options)
     return bare.getvalue(), checks.SUFFIXES[kind]
+
+
+def turn_upright(image: Image.Image) -> None:
+    exif = image.getexif()
+    # Pillow writes the other tags back, and fails on one that a camera got wrong.
+    for tag in exif.keys() - {ExifTags.Base.Orientation}:
+        del exif[tag]
+    ImageOps.exif_transpose(image, in_place=True)
 
 
 def _as_animation(

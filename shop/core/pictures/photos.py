@@ -4,10 +4,10 @@ import threading
 from io import BytesIO
 
 from django.core.exceptions import ValidationError
-from PIL import Image, ImageOps
+from PIL import Image
 
 from shop.core.errors import Invalid
-from shop.core.pictures import checks
+from shop.core.pictures import checks, metadata
 
 SIDE = 2048
 QUALITY = 80
@@ -37,7 +37,8 @@ def _redrawn(image: Image.Image, side: int) -> bytes:
     if image.mode not in ("RGB", "RGBA") or len(profile) > MAX_PROFILE_BYTES:
         profile = b""
     image.thumbnail((side, side))
-    upright = ImageOps.exif_transpose(image).convert("RGBA")
+    metadata.turn_upright(image)
+    upright = image.convert("RGBA")
     # Only pixels reach a new picture.
     bare = Image.new("RGB", upright.size, "white")
     bare.paste(upright, mask=upright)

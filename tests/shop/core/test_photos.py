@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
-from shop.core.pictures import photos
+from shop.core.pictures import metadata, photos
 
 
 def shot(kind="JPEG", size=(400, 300), colour="blue"):
@@ -41,6 +41,15 @@ def test_too_many_pixels_and_what_is_no_picture_are_refused():
             photos.clean(content)
 
 
+def test_a_tag_of_the_wrong_type_does_not_stop_a_photo():
+    make, resolution = b"\x01\x0f\x00\x02", b"\x01\x1a\x00\x02"
+    odd = shot().replace(make, resolution)
+    assert odd != shot()
+    for content in (photos.clean(odd), metadata.strip(odd)[0]):
+        assert Image.open(BytesIO(content)).size == (300, 400)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(st.integers(0, 700), st.binary(max_size=4))
 def test_a_damaged_file_is_redrawn_or_refused(at, damage):
