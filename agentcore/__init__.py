@@ -42,6 +42,8 @@ from agentcore.models.model import Model
 from agentcore.models.pictures import data_url
 from agentcore.openapi.operation import Operation
 from agentcore.redaction import HIDDEN
+from agentcore.routing.route import Route, Scene, Shown, Step, Talk
+from agentcore.routing.router import Router
 from agentcore.selection.terms import search_terms
 from agentcore.selection.toolbox import Toolbox, fetch_embedding_model, load_embedding_model
 from agentcore.sources import Skipped, Tools
@@ -89,11 +91,17 @@ __all__ = [
     "Response",
     "Result",
     "Retrying",
+    "Route",
+    "Router",
+    "Scene",
     "Scrubber",
     "Sender",
+    "Shown",
     "Skipped",
     "SourceError",
     "Span",
+    "Step",
+    "Talk",
     "Text",
     "Tool",
     "ToolCall",

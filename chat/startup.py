@@ -9,8 +9,9 @@ logger = logging.getLogger(__name__)
 
 
 def warm_up() -> None:
-    """Build the tools and their search index, and set up the model. Nothing is sent to it."""
+    """Build the tools, their index and router, and set up the model. Nothing is sent to it."""
     runtime.site().toolbox.warm()
+    runtime.router(for_staff=False).warm()
     try:
         runtime.model()
     except NoModel:

@@ -1,9 +1,14 @@
 """Sentence embeddings from a small local model. Nothing here downloads unless asked to."""
 
+import hashlib
+import json
 import logging
 import os
+import sqlite3
 import threading
 from collections.abc import Sequence
+from contextlib import closing
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +43,7 @@ class Embedder:
             TextEmbedding.add_custom_model(
                 REPOSITORY, PoolingType.MEAN, True, ModelSource(hf=REPOSITORY), dim=384
             )
+        self._folder = folder
         # A request is one short text. More threads would only spin, on cores that serve others.
         self._model = TextEmbedding(
             REPOSITORY,
@@ -54,6 +60,39 @@ class Embedder:
         clean = [text.encode(errors="replace").decode() for text in distinct]
         vectors = dict(zip(distinct, self._model.embed(clean, batch_size=16), strict=True))
         return np.array([vectors[text] for text in texts], np.float32)
+
+    def embed_kept(self, texts: Sequence[str]) -> Vectors:
+        """`embed`, for texts that every start embeds. Their vectors stay in the user's cache."""
+        from huggingface_hub import cached_assets_path
+
+        model = (self._folder / FILES[0]).stat()
+        stamp = f"{self._folder} {model.st_size} {model.st_mtime_ns}"
+        keys = {text: hashlib.sha256(ascii((stamp, text)).encode()).digest() for text in texts}
+        vectors: dict[str, Vectors] = {}
+        try:
+            path = cached_assets_path("agentcore") / "vectors.sqlite3"
+            with closing(sqlite3.connect(path)) as kept, kept:
+                kept.execute("CREATE TABLE IF NOT EXISTS vectors (key PRIMARY KEY, vector)")
+                for text, key in keys.items():
+                    for (vector,) in kept.execute("SELECT vector FROM vectors WHERE key=?", [key]):
+                        vectors[text] = np.frombuffer(vector, np.float32)
+                new = [text for text in keys if text not in vectors]
+                vectors.update(zip(new, self.embed(new), strict=True))
+                rows = [(keys[text], vectors[text].tobytes()) for text in new]
+                kept.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
+        except (OSError, sqlite3.Error) as error:
+            log.info("Vectors cannot be kept, so each start makes them anew: %s", error)
+            new = [text for text in keys if text not in vectors]
+            vectors.update(zip(new, self.embed(new), strict=True))
+        return np.array([vectors[text] for text in texts], np.float32)
+
+    def knows(self, word: str) -> bool:
+        """Whether the model has this word whole, as it has common words and no misspelt ones."""
+        return word in self._vocabulary
+
+    @cached_property
+    def _vocabulary(self) -> frozenset[str]:
+        return frozenset(json.loads((self._folder / FILES[2]).read_bytes())["model"]["vocab"])
 
 
 def load(model: str = REPOSITORY) -> Embedder | None:

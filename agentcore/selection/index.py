@@ -98,7 +98,7 @@ class _Meanings:
             (_name(t), _gist(t), text or _gist(t)) for t, text in zip(tools, fields, strict=True)
         ]
         examples = [example for tool in tools for example in tool.examples]
-        vectors = self._embed([text for view in views for text in view] + examples)
+        vectors = embedder.embed_kept([text for view in views for text in view] + examples)
         end = 3 * len(tools)
         self._tools = NAME * vectors[0:end:3] + GIST * vectors[1:end:3] + RESULT * vectors[2:end:3]
         self._examples = vectors[end:]

@@ -11,7 +11,7 @@ from django.dispatch import receiver
 from django.urls import get_script_prefix, reverse
 from django.utils.module_loading import import_string
 
-from agentcore import Effect, Model, Tool
+from agentcore import Effect, Model, Router, Tool
 from agentcore.drf import Pool, Site
 from chat.conf import config
 from chat.core import wording
@@ -64,6 +64,12 @@ def tools_of_kind(*, for_staff: bool) -> list[Tool]:
 
 
 @functools.cache
+def router(*, for_staff: bool) -> Router:
+    """Over all the tools of a kind of conversation, so that a guest can be told to sign in."""
+    return Router(tools_of_kind(for_staff=for_staff))
+
+
+@functools.cache
 def model() -> Model:
     """Raises `NoModel` if none is set up, and another `ModelError` if it is set up wrongly."""
     make = import_string(config().model) if config().model else Model.from_env
@@ -74,4 +80,5 @@ def model() -> Model:
 def _forget(setting: str, **kwargs: Any) -> None:
     if setting in ("CLERK", "ROOT_URLCONF", "LANGUAGE_CODE"):
         _site.cache_clear()
+        router.cache_clear()
         model.cache_clear()
