@@ -1,5 +1,7 @@
 """The API operation that hands a chat to staff."""
 
+from importlib.resources import files
+
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
@@ -17,6 +19,8 @@ from chat.core.errors import NotFound, TooFast
 from chat.core.visitors import Visitor
 from chat.handoff import requests
 from chat.models import Conversation
+
+EXAMPLES = files("chat.handoff").joinpath("examples.txt").read_text(encoding="utf-8").splitlines()
 
 
 class HandoffSerializer(serializers.Serializer):
@@ -61,14 +65,7 @@ class HandoffView(APIView):
                 "card": "handoff",
                 "text": "summary",
                 "photos": True,
-                "examples": [
-                    "speak to a human",
-                    "I want to make a complaint",
-                    "let me talk to a real person",
-                    "have the shop call or email me",
-                    "contact customer service",
-                    "get me a manager",
-                ],
+                "examples": EXAMPLES,
             }
         },
     )

@@ -8,6 +8,7 @@ from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiParameter
 
+from shop.api import examples
 from shop.api.errors import ErrorSerializer
 from shop.api.specs import Spec
 
@@ -75,7 +76,8 @@ class EndpointSchema(AutoSchema):
         return {status: self.spec.response, "4XX": ErrorSerializer}
 
     def get_extensions(self) -> dict[str, Any]:
-        return {"x-agent": dict(self.spec.hints)} if self.spec.hints else {}
+        hints = examples.added_to(self.spec.hints, self.spec.name)
+        return {"x-agent": hints} if hints else {}
 
     def get_paginated_name(self, serializer_name: str) -> str:
         return f"{serializer_name}Page"
