@@ -55,6 +55,7 @@ class ExportSerializer(serializers.Serializer):
     reviews = _rows()
     questions = _rows()
     tokens = _rows()
+    tax_exemptions = _rows()
     more = serializers.DictField(help_text="From the site's other apps: chats and their traces.")
 
 
@@ -82,6 +83,7 @@ def describe(user: User) -> dict[str, Any]:
         "reviews": Review.objects.filter(user=user).values(*written, "rating"),
         "questions": Question.objects.filter(user=user).values(*written, "answer"),
         "tokens": user.tokens.values("name", "created", "expires", "read_only"),
+        "tax_exemptions": user.tax_exemptions.values("vat_number", "country", "region", "evidence"),
         "more": {name: part for _, parts in answers for name, part in parts.items()},
     }
 

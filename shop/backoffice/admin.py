@@ -66,6 +66,7 @@ AREAS: dict[object, list[tuple[str, object, str]]] = {
         ("core.shop", _("Shop"), "storefront"),
         ("pricing.shippingzone", _("Shipping"), "local_shipping"),
         ("pricing.taxrate", _("Tax"), "percent"),
+        ("pricing.taxexemption", _("Tax exemptions"), "verified"),
         ("sales.taxclass", _("Tax classes"), "label"),
         ("content.policy", _("Policies"), "gavel"),
         ("chat.clerk", _("Name and cap"), "smart_toy"),

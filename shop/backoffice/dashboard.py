@@ -139,9 +139,7 @@ def sales(period: Period, step: Step) -> dict[str, Any]:
             refunded,
         ],
         "revenue": list(zip(labels, rows, strict=True)),
-        "tax": [
-            (label(row.start, _tax_step(step)), row) for row in reports.tax(period, _tax_step(step))
-        ],
+        "tax": [(label(row.start, step.for_tax), row) for row in reports.tax(period, step.for_tax)],
         "sellers": reports.best_sellers(period, SHORT_LIST),
         "fees": reports.fees(period) if settings.SHOP_FEES else [],
         "steps": Step.choices,
@@ -172,11 +170,6 @@ def label(start: date, step: Step) -> str:
         names = {"number": ceil(start.month / 3), "year": start.year}
         return gettext("Q%(number)s %(year)s") % names
     return formats.date_format(start, {Step.YEAR: "Y", Step.MONTH: "M Y"}.get(step, "j M Y"))
-
-
-def _tax_step(step: Step) -> Step:
-    """Nobody declares tax by the day or the week."""
-    return Step.MONTH if step in (Step.DAY, Step.WEEK) else step
 
 
 def clerk(period: Period, step: Step) -> dict[str, Any]:

@@ -50,7 +50,7 @@ ACCOUNTANT = {
     *_ORDERS,
     *_MONEY,
     *_view("accounts.user", "core.shop", "coupons.coupon", "orders.document"),
-    *_keep("pricing.taxrate"),
+    *_keep("pricing.taxrate", "pricing.taxexemption"),
     "deposits.adjust_deposit",
     "orders.export_order",
     "payments.receive_payment",

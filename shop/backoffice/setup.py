@@ -7,8 +7,10 @@ from django.conf import settings
 from django.db import transaction
 from django.urls import reverse
 from django.utils.http import urlencode
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
+from django_countries import countries
 
 from agentcore import ModelError, NoModel
 from chat.core import runtime
@@ -98,7 +100,11 @@ def _tax(shop: Shop) -> Step:
     state = _("Add the rates that you must charge, or say that you charge none.")
     if is_done:
         state = _("Tax is charged where it has a rate.")
-    links = [_add("pricing.taxrate", _("Add a rate"))]
+    if is_done and (untaxed := readiness.untaxed_countries()):
+        names = Truncator(", ".join(str(countries.name(code)) for code in untaxed)).chars(120)
+        state = _("You ship to these countries, and charge no tax there: %s") % names
+    upload = Link(_("Import rates"), reverse("admin:pricing_taxrate_import"), "pricing.add_taxrate")
+    links = [_add("pricing.taxrate", _("Add a rate")), upload]
     return Step("tax", _("Tax"), is_done, state, links, True, _("We charge no tax"))
 
 

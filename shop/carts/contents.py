@@ -41,8 +41,11 @@ class Contents:
         goods = [Item.of(line.variant, line.quantity) for line in self.lines]
         return goods + fees_on(goods, self.metadata)
 
-    def sent_to(self, address: Postal, customer: User | None) -> Destination:
-        return destination(Sale(Place.of(address), tuple(self.items), customer, self.metadata))
+    def sent_to(
+        self, address: Postal, customer: User | None, billed_to: Postal | None = None
+    ) -> Destination:
+        to, number = Place.of(address), (billed_to or address).vat_number
+        return destination(Sale(to, tuple(self.items), customer, self.metadata, number))
 
     def bill(self, to: Destination | None = None, shipping_method: int | None = None) -> Bill:
         bill = price(self.items, self.offers, to, shipping_method)

@@ -4,7 +4,11 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import UnfoldAdminColorInputWidget, UnfoldAdminTextareaWidget
+from unfold.widgets import (
+    UnfoldAdminColorInputWidget,
+    UnfoldAdminSelect2MultipleWidget,
+    UnfoldAdminTextareaWidget,
+)
 
 from shop.core.admin_base import ShopAdmin
 from shop.core.models import Shop
@@ -16,9 +20,15 @@ class SellerAdmin(ShopAdmin):
     fieldsets = [
         (_("Storefront"), {"fields": ["name", "logo", "colour", "email"]}),
         (_("On invoices"), {"fields": ["legal_name", "address", "country", "tax_number"]}),
+        (_("Money"), {"fields": ["currency", "bank_details"]}),
         (
-            _("Money"),
-            {"fields": ["currency", "prices_include_tax", "charges_no_tax", "bank_details"]},
+            _("Tax"),
+            {
+                "fields": [
+                    *("prices_include_tax", "tax_added_in", "deducts_tax_from_exports"),
+                    "charges_no_tax",
+                ]
+            },
         ),
         (_("Returns"), {"fields": ["return_days", "withdrawal_days", "return_address"]}),
     ]
@@ -36,6 +46,8 @@ class SellerAdmin(ShopAdmin):
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "colour":
             kwargs["widget"] = UnfoldAdminColorInputWidget
+        elif db_field.name == "tax_added_in":
+            return db_field.formfield(widget=UnfoldAdminSelect2MultipleWidget)
         elif db_field.name == "logo":
             kwargs["form_class"] = PictureInput
         elif db_field.name in ("address", "return_address", "bank_details"):

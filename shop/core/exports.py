@@ -50,13 +50,16 @@ class Exportable(ModelAdmin):
 
     @admin.action(description=_("Export as CSV"), permissions=["export"])
     def export_chosen(self, request: HttpRequest, rows: QuerySet[Any]) -> StreamingHttpResponse:
-        chunks = spreadsheets.encode(type(self).table(rows))
         name = f"{self.opts.model_name}s-{timezone.localdate()}.csv"
-        return StreamingHttpResponse(
-            streaming.content(request, chunks),
-            content_type="text/csv; charset=utf-8",
-            headers={"Content-Disposition": content_disposition_header(True, name)},
-        )
+        return download(request, type(self).table(rows), name)
+
+
+def download(request: HttpRequest, table: spreadsheets.Table, name: str) -> StreamingHttpResponse:
+    return StreamingHttpResponse(
+        streaming.content(request, spreadsheets.encode(table)),
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": content_disposition_header(True, name)},
+    )
 
 
 class ExportCommand(BaseCommand):

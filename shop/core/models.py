@@ -28,6 +28,14 @@ class Shop(models.Model):
     currency = models.CharField(max_length=3, editable=False)
     is_demo = models.BooleanField(default=False, editable=False)
     prices_include_tax = models.BooleanField(default=False)
+    tax_added_in = CountryField(
+        multiple=True,
+        blank=True,
+        help_text=_("Though prices include tax, it is added to them for these countries."),
+    )
+    deducts_tax_from_exports = models.BooleanField(
+        default=False, help_text=_("Where prices include tax, exports cost that much less.")
+    )
     charges_no_tax = models.BooleanField(
         _("we charge no tax"),
         default=False,
@@ -62,6 +70,9 @@ class Shop(models.Model):
         """Empty if the shop has given no address at all."""
         own = self.address and f"{self.legal_name or self.name}\n{self.address}"
         return self.return_address or own
+
+    def includes_tax_in(self, country: str) -> bool:
+        return self.prices_include_tax and country not in self.tax_added_in
 
     @classmethod
     def current(cls) -> "Shop":

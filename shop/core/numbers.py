@@ -90,9 +90,9 @@ def read_typed(text: str) -> tuple[Decimal, str]:
     return found
 
 
-def percent(rate: Decimal) -> str:
+def percent(rate: Decimal | str) -> str:
     """7.2500 becomes "7.25%", in the reader's language."""
-    return f"{formats.number_format(rate.normalize())}%"
+    return f"{formats.number_format(Decimal(rate).normalize())}%"
 
 
 def is_own_currency(sign: str) -> bool:

@@ -5,7 +5,7 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from io import StringIO
 from typing import Any, TypeAlias
@@ -16,7 +16,7 @@ from django.db.models import QuerySet
 from django.utils import timezone, translation
 
 #: A string is always text, whatever it looks like.
-Cell: TypeAlias = str | int | Decimal | datetime | None
+Cell: TypeAlias = str | int | Decimal | date | None
 #: The header, and then the rows.
 Table: TypeAlias = Iterator[Sequence[Cell]]
 
@@ -78,7 +78,7 @@ def grouped(rows: Iterable[Any]) -> dict[int, list[Any]]:
     return found
 
 
-def _spell(cell: Cell, mark: str) -> str | int | None:
+def _spell(cell: Cell, mark: str) -> str | int | date | None:
     if isinstance(cell, str):
         return cell and guard(cell)
     if isinstance(cell, Decimal):

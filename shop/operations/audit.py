@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from django.db import connection
@@ -18,6 +20,7 @@ from shop.orders.models import Document, DocumentLine, Order, OrderLine, ParcelL
 from shop.payments.gateways import Kind
 from shop.payments.models import Payment, Refund, Status
 from shop.payments.refunds import STANDING
+from shop.pricing.tax import parts
 from shop.refunds.models import Return, ReturnItem
 from shop.sales.models import StockMove, Variant
 
@@ -31,6 +34,7 @@ def faults() -> list[str]:
         _deposits,
         _totals,
         _credit_notes,
+        _taxes,
         _fees,
         _days,
         _units,
@@ -84,7 +88,9 @@ def _totals() -> Iterator[str]:
 def _credit_notes() -> Iterator[str]:
     """Each names its invoice's parties, and together they credit only what it has, at its rates."""
     notes = Document.objects.exclude(corrects=None)
-    same = {name: F(f"corrects__{name}") for name in ("order", *Document.PARTIES)}
+    same = {
+        name: F(f"corrects__{name}") for name in ("order", *Document.PARTIES, *Document.TAX_TERMS)
+    }
     for note in notes.exclude(**same):
         yield f"{note} does not name the order, buyer and seller of its invoice."
     rows = DocumentLine.objects.filter(
@@ -100,6 +106,30 @@ def _credit_notes() -> Iterator[str]:
     }
     for invoice in Document.objects.filter(pk__in=overdrawn):
         yield f"{invoice} is credited with more than it invoiced, or at another tax rate."
+
+
+def _taxes() -> Iterator[str]:
+    """The named parts add up to their row, and no more is credited of one than was invoiced."""
+    for model in (Order, OrderLine, DocumentLine):
+        rows = model._default_manager.order_by().values_list("pk", "taxes", "total", "tax")
+        for pk, taxes, total, tax in rows.iterator():
+            sums = sum(each.net for each in taxes), sum(each.tax for each in taxes)
+            if taxes and sums != (total - tax, tax):
+                name = str(model._meta.verbose_name).capitalize()
+                yield f"{name} {pk}: its taxes do not add up to its tax and its total."
+    credited = Document.objects.filter(credit_notes__isnull=False).values("pk")
+    lines = DocumentLine.objects.annotate(invoice=Coalesce("document__corrects", "document"))
+    charges = lines.filter(invoice__in=credited).order_by("invoice")
+    columns = "invoice", "taxes", "tax_rate", "total", "tax"
+    for pk, its in groupby(charges.values_list(*columns).iterator(), itemgetter(0)):
+        left = parts.levies(each for row in its for each in parts.stored(*row[1:]))
+        for levy in (each for each in left if each.amount < 0):
+            yield f"{Document.objects.get(pk=pk)} is credited with more {levy.label} than it has."
+    for document in Document.objects.exclude(tax_relief="").exclude(tax=0):
+        yield f"{document} says that no tax is charged, and charges some."
+    documents = Document.objects.all()
+    on_lines = _sums(DocumentLine.objects.all(), "document", "tax")
+    yield from _agree("Document {}: tax", _sums(documents, "pk", "tax"), on_lines)
 
 
 def _fees() -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import asdict, dataclass, fields, replace
+from functools import partial
 
 from django.utils.translation import gettext as _
 
@@ -18,12 +19,13 @@ from shop.orders import billing, closing, documents, funds, lapsing
 from shop.orders.changes import Change, listing
 from shop.orders.models import Order, OrderLine
 from shop.payments.sources import Source
-from shop.pricing.destinations import Destination, Unavailable, shipping_rates, tax_rates
+from shop.pricing.destinations import Destination, Unavailable, shipping_rates, taxation
 from shop.pricing.fees import fees_on
 from shop.pricing.lines import Bill, Charge, Item, Rate
-from shop.pricing.policies import Place, Sale, TaxRates
+from shop.pricing.policies import Place, Sale
 from shop.pricing.regions import region_code
-from shop.pricing.services import charge, price
+from shop.pricing.services import price
+from shop.pricing.tax import parts
 from shop.sales import stock
 from shop.sales.models import Variant
 
@@ -135,7 +137,7 @@ def _amend(
         allowance = take_off(line, each.quantity)
         item = replacement(line, each, variants)
         even &= item.unit_price == line.unit_price
-        inherited = {"split_from": line.split_from or line.pk, "tax_rate": line.tax_rate}
+        inherited = {"split_from": line.split_from or line.pk, "taxes": line.portions}
         added.append(OrderLine(order=order, **asdict(item), **inherited, allowance=allowance))
         moves[variants[each.variant]] -= each.quantity
         change.note(
@@ -175,7 +177,9 @@ def _add(change: Change, items: Sequence[Item]) -> list[OrderLine]:
         each | {"products": sorted({*each["products"], *reached.get(each["code"], ())})}
         for each in order.offers
     ]
-    to = replace(_as_sold(order, change.lines), taxes=tax_rates(_sale(order, order, items)))
+    to = replace(
+        _as_sold(order, change.lines), taxes=taxation(_sale(order, order, items), order.shop)
+    )
     lines = OrderLine.objects.bulk_create(billing.lines_of(order, price(items, [], to)))
     for line in lines:
         names = {"count": line.quantity, "item": line, "price": money.display(line.unit_price)}
@@ -226,7 +230,8 @@ def _variant_of(line: OrderLine) -> int:
 
 
 def _sale(order: Order, address: Postal, items: Iterable[Item]) -> Sale:
-    return Sale(Place.of(address), tuple(items), order.customer, order.metadata)
+    number = (order.billed_to if order.billing_address else address).vat_number
+    return Sale(Place.of(address), tuple(items), order.customer, order.metadata, number)
 
 
 def _region(address: Postal) -> tuple[str, str]:
@@ -237,17 +242,22 @@ def _region(address: Postal) -> tuple[str, str]:
 def _moved(change: Change, address: Postal) -> Destination | None:
     """Today's tax and shipping there, each only if the move changes it. None if neither does."""
     order, lines = change.order, change.lines
-    if Place.of(order) == Place.of(address):
+    here, there = (_sale(order, each, (line.item for line in lines)) for each in (order, address))
+    if here == there:
         return None
     is_near = _region(order) == _region(address)
     to = sold = _as_sold(order, lines)
-    here, there = (_sale(order, each, (line.item for line in lines)) for each in (order, address))
     rates = _if_served(shipping_rates, there)
     if rates != _if_served(shipping_rates, here) or not (rates or is_near):
         to = replace(to, rates=shipping_rates(there))
     here, there = (_sale(order, each, billing.items_of(lines)) for each in (order, address))
-    if not is_near or _if_served(tax_rates, there) != _if_served(tax_rates, here):
-        to = replace(to, taxes=tax_rates(there))
+    today = partial(taxation, shop=order.shop)
+    other_buyer = order.tax_relief and here.vat_number != there.vat_number
+    if not is_near or other_buyer or _if_served(today, there) != _if_served(today, here):
+        to = replace(to, taxes=today(there))
+    included = [order.shop.includes_tax_in(each.to.country) for each in (here, there)]
+    if included[0] != included[1]:
+        to = replace(to, includes_tax=included[1])
     return None if to is sold else to
 
 
@@ -262,7 +272,7 @@ def _if_served(ask: Callable[[Sale], object], sale: Sale) -> object:
 
 
 def _as_sold(order: Order, lines: Sequence[OrderLine]) -> Destination:
-    taxes = TaxRates(billing.tax_rates_of(lines), order.shipping_tax_rate)
+    taxes = billing.taxation_of(order, lines)
     return Destination(_shipping_as_sold(order), taxes, order.includes_tax)
 
 
@@ -281,10 +291,13 @@ def _swapped(change: Change, lines: Sequence[OrderLine]) -> Destination:
 
 def _shipping_as_sold(order: Order) -> list[Rate]:
     # The cheapest way's price, from what a coupon paid of it and what was left to pay.
-    added_tax = 0 if order.includes_tax else order.shipping_tax
-    waived = order.shipping + added_tax - order.shipping_total
-    rest = charge(order.standard_shipping_total, 0, order.shipping_tax_rate, includes_tax=True)
-    cheapest = waived + rest.total - (0 if order.includes_tax else rest.tax)
+    free = (each["code"] for each in order.offers if each["kind"] == Coupon.Kind.FREE_SHIPPING)
+    cheapest = waived = sum(order.savings.get(code, 0) for code in free)
+    if rest := order.standard_shipping_total:
+        if order.includes_tax or rest == order.shipping_total:
+            cheapest += money.portion(rest, order.shipping - waived, order.shipping_total or rest)
+        else:
+            cheapest += parts.on(rest, parts.unnamed(order.shipping_tax_rate), included=True).net
     return [
         Rate(order.shipping_method, order.shipping_name, order.shipping),
         Rate(None, "", cheapest),
@@ -361,4 +374,4 @@ def _cancelled(lines: Sequence[OrderLine]) -> Money:
 def _terms(order: Order, lines: Sequence[OrderLine]) -> object:
     costs = [[getattr(line, each.name) for each in fields(Charge)] for line in lines]
     delivery = order.shipping, order.shipping_tax_rate, order.shipping_tax, order.shipping_total
-    return [line.item for line in lines], costs, delivery
+    return [line.item for line in lines], costs, delivery, order.includes_tax, order.tax_relief

@@ -2,28 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from decimal import Decimal
 from itertools import groupby
 
 from shop.core import money
 from shop.core.money import Money
 from shop.orders.models import Order, OrderLine
 from shop.pricing.lines import Bill, Item
-from shop.pricing.services import charge
+from shop.pricing.tax import parts
+from shop.pricing.tax.parts import Taxation
 
 
 def write_totals(order: Order, bill: Bill) -> None:
     assert bill.rate, "An order is priced with a destination."
     delivery = bill.delivery
-    standard = charge(bill.rates[0].price, delivery.discount, delivery.tax_rate, bill.includes_tax)
     order.savings = {code: saved for code, saved in bill.savings.items() if saved}
-    order.includes_tax = bill.includes_tax
+    order.includes_tax, order.tax_relief = bill.includes_tax, bill.tax_relief
     order.shipping_method, order.shipping_name = bill.rate.id, bill.rate.name
     order.shipping, order.shipping_total = bill.shipping, delivery.total
     order.shipping_tax_rate, order.shipping_tax = delivery.tax_rate, delivery.tax
-    order.standard_shipping_total = standard.total
+    order.shipping_taxes = delivery.taxes
+    order.shipping_taxed_as_goods = bill.shipping_taxed_as_goods
+    order.standard_shipping_total = bill.standard_delivery.total
     order.subtotal, order.discount = bill.subtotal, bill.discount
-    order.tax, order.total = bill.tax, bill.total
+    order.tax, order.taxes, order.total = bill.tax, bill.taxes, bill.total
 
 
 def lines_of(order: Order, bill: Bill) -> list[OrderLine]:
@@ -38,9 +39,10 @@ def items_of(lines: Sequence[OrderLine]) -> list[Item]:
     ]
 
 
-def tax_rates_of(lines: Sequence[OrderLine]) -> list[Decimal]:
+def taxation_of(order: Order, lines: Sequence[OrderLine]) -> Taxation:
     """For their `items_of`, as they were sold."""
-    return [group[0].tax_rate for group in _groups(lines)]
+    shipping = None if order.shipping_taxed_as_goods else order.shipping_portions[0].taxes
+    return Taxation([group[0].stack for group in _groups(lines)], shipping, order.tax_relief)
 
 
 def write_lines(lines: Sequence[OrderLine], bill: Bill) -> None:
@@ -49,9 +51,13 @@ def write_lines(lines: Sequence[OrderLine], bill: Bill) -> None:
         discounts = money.share(cost.discount, [line.quantity for line in group])
         amounts = [line.item.subtotal - off for line, off in zip(group, discounts, strict=True)]
         taxes = money.share(cost.tax, amounts)
-        for line, discount, amount, tax in zip(group, discounts, amounts, taxes, strict=True):
+        charged = money.share(cost.total if bill.includes_tax else cost.total - cost.tax, amounts)
+        left = cost.taxes
+        for line, discount, amount, tax in zip(group, discounts, charged, taxes, strict=True):
             line.discount, line.tax_rate, line.tax = discount, cost.tax_rate, tax
             line.total = amount if bill.includes_tax else amount + tax
+            line.taxes = parts.fit(left, line.total - tax, tax)
+            left = parts.added([*left, *parts.negated(line.taxes)])
 
 
 def _groups(lines: Sequence[OrderLine]) -> list[list[OrderLine]]:

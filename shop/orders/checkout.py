@@ -106,7 +106,7 @@ def quote(shopper: Shopper, choices: Choices, *, lock: bool = False) -> Quote:
     if source and not email:
         raise Invalid("required", _("Give an email address for the receipt."), field="email")
 
-    bill = cart.bill(cart.sent_to(address, user), choices.shipping_method)
+    bill = cart.bill(cart.sent_to(address, user, billing_address), choices.shipping_method)
     if bill.refusals:
         reasons = " ".join(bill.refusals.values())
         raise ShopError("coupon_refused", _("%s Remove it from the cart to go on.") % reasons)

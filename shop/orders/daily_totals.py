@@ -3,22 +3,38 @@
 Days are those of the shop's time zone. A document never changes, and counts on its day of issue.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
-from decimal import Decimal
+from functools import cache
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, Sum
 from django.utils import timezone
 
+from shop.accounts.regions import region_code
 from shop.core.money import Money
 from shop.orders import funds
 from shop.orders.models import DailyTotal, Document, DocumentLine, Order
 from shop.payments.models import Payment, Refund, Status
+from shop.pricing.tax import parts
 
 DAY = timedelta(days=1)
 #: By then, no transaction that began before midnight is still open.
 SETTLING = timedelta(hours=1)
+
+
+class TaxRow(NamedTuple):
+    country: str
+    region: str
+    relief: str
+    name: str
+    percent: str
+    #: Before tax: what was invoiced, and what was credited.
+    sales: Money
+    credited: Money
+    tax_charged: Money
+    tax_credited: Money
 
 
 def between(first: date, last: date) -> list[DailyTotal]:
@@ -43,12 +59,13 @@ def kept() -> QuerySet[DailyTotal]:
 def add_up(day: date) -> DailyTotal:
     span = midnight(day), midnight(day + DAY)
     sums = DailyTotal(zone=timezone.get_default_timezone_name(), day=day)
-    for kind, firsts, total in _by_kind(*span):
+    for kind, firsts, total, tax in _by_kind(*span):
+        sums.tax += tax
         if kind == Document.Kind.INVOICE:
             sums.orders, sums.invoiced = firsts, total
         else:
             sums.credited = -total
-    sums.by_rate = {f"{rate:.4f}": [total, tax] for rate, total, tax in _by_rate(*span)}
+    sums.by_tax = _by_tax(*span)
     sums.refunds_begun = _refunds(*span).aggregate(sum=Sum("amount", default=0))["sum"]
     return sums
 
@@ -83,18 +100,28 @@ def _missing(first: date, last: date, known: Iterable[date]) -> list[date]:
     return sorted({first + DAY * number for number in range(count)}.difference(known))
 
 
-def _by_kind(since: datetime, until: datetime) -> QuerySet[Document, tuple[str, int, Money]]:
+def _by_kind(since: datetime, until: datetime) -> QuerySet[Document, tuple[str, int, Money, Money]]:
     earlier = Document.objects.filter(order=OuterRef("order"), pk__lt=OuterRef("pk"))
     kinds = Document.objects.filter(created__gte=since, created__lt=until).values_list("kind")
     firsts = Count("pk", filter=Q(~Exists(earlier)))
-    return kinds.annotate(firsts=firsts, amount=Sum("total")).order_by()
+    return kinds.annotate(firsts=firsts, amount=Sum("total"), taxes=Sum("tax")).order_by()
 
 
-def _by_rate(
-    since: datetime, until: datetime
-) -> QuerySet[DocumentLine, tuple[Decimal, Money, Money]]:
+def _by_tax(since: datetime, until: datetime) -> list[list[Any]]:
     lines = DocumentLine.objects.filter(document__created__gte=since, document__created__lt=until)
-    return lines.values_list("tax_rate").annotate(Sum("total"), Sum("tax")).order_by()
+    heading = (f"document__{name}" for name in ("kind", "country", "region", "tax_relief"))
+    columns = (*heading, "taxes", "tax_rate", "total", "tax")
+    code_of = cache(region_code)
+    sums: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+    for kind, country, region, relief, *charge in lines.order_by().values_list(*columns):
+        place = country, code_of(country, region) or ""
+        for levy in parts.levies(parts.stored(*charge)):
+            row = sums[*place, relief, levy.name, f"{levy.percent:.4f}"]
+            if kind == Document.Kind.INVOICE:
+                row.update(sales=levy.net, tax_charged=levy.amount)
+            else:
+                row.subtract(credited=levy.net, tax_credited=levy.amount)
+    return [[*key, *(sums[key][name] for name in TaxRow._fields[-4:])] for key in sorted(sums)]
 
 
 def _refunds(since: datetime, until: datetime) -> QuerySet[Refund]:

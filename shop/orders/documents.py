@@ -19,6 +19,7 @@ from shop.orders.models import Document, DocumentLine, Numbering, Order, OrderLi
 from shop.payments import charges, refunds
 from shop.payments.models import Payment
 from shop.payments.sources import Source
+from shop.pricing.tax import parts
 
 DELIVERY = DocumentLine.DELIVERY
 #: By part of an order: its row on its latest invoice, less what has been credited of it.
@@ -62,10 +63,14 @@ def reinstate(order: Order, lines: Collection[OrderLine], amount: Money) -> None
 def correct_buyer(order: Order, lines: Iterable[OrderLine]) -> bool:
     """Replace an invoice that names someone other than the order does. Says whether one did."""
     left = _left(order)
-    if all(row.document.buyer == _buyer(order) for row in left.values()):
+    now = _buyer(order)
+    named = ("buyer", "buyer_tax_number", "country", "region")
+    if all(getattr(row.document, name) == now[name] for row in left.values() for name in named):
         return False
-    rows = [*map(_goods, lines), *_delivery(order)]
-    rows = [_part_of(order, row, was.quantity, was.total, was.tax) for row, was in _met(rows, left)]
+    rows = []
+    for row, was in _met([*map(_goods, lines), *_delivery(order)], left):
+        row.taxes = was.portions
+        rows.append(_part_of(order, row, was.quantity, was.total, was.tax))
     _replace(order, left, rows)
     return True
 
@@ -147,6 +152,7 @@ def _left(order: Order) -> Left:
             left[row.part] = row
         else:
             invoiced = left[row.part]
+            invoiced.taxes = parts.added([*invoiced.portions, *row.portions])
             invoiced.quantity += row.quantity
             invoiced.tax += row.tax
             invoiced.total += row.total
@@ -165,9 +171,10 @@ def _goods(line: OrderLine, units: int | None = None, unshipped: bool = False) -
         part=line.pk,
         product_id=line.product_id,
         description=str(line),
-        unit_price=line.unit_price,
+        unit_price=_price(line.order, line.unit_price, line.quantity, line.portions),
         tax_rate=line.tax_rate,
         tax=sold.tax,
+        taxes=() if line.order.tax_relief else sold.taxes,
         total=sold.total,
     )
     return _part_of(line.order, row, units, line.worth(units, unshipped=unshipped))
@@ -177,12 +184,27 @@ def _delivery(order: Order) -> list[DocumentLine]:
     row = DocumentLine(
         part=DELIVERY,
         description=order.shipping_name,
-        unit_price=order.shipping,
+        unit_price=_price(order, order.shipping, 1, order.shipping_portions),
         tax_rate=order.shipping_tax_rate,
         tax=order.shipping_tax,
+        taxes=() if order.tax_relief else order.shipping_taxes,
         total=order.shipping_total,
     )
     return [_part_of(order, row, 1, row.total)] if order.shipping else []
+
+
+def _includes_tax(order: Order) -> bool:
+    return order.includes_tax and not order.tax_relief
+
+
+def _price(order: Order, price: Money, units: int, portions: parts.Portions) -> Money:
+    """A unit's price, without any tax in it that the buyer was relieved of."""
+    if not (order.includes_tax and order.tax_relief):
+        return price
+    weights = [each.net * (100 + parts.combined(each.taxes)) for each in portions]
+    shares = money.share(price * units, [int(each * 10**4) or 1 for each in weights])
+    pairs = zip(shares, portions, strict=True)
+    return sum(parts.on(share, each.taxes, included=True).net for share, each in pairs) // units
 
 
 def _part_of(
@@ -192,7 +214,8 @@ def _part_of(
     if tax is None:
         tax = _tax_in(total, row)
     unit_price = row.unit_price if quantity else None
-    charged = total if order.includes_tax else total - tax
+    includes_tax = row.document.includes_tax if row.document_id else _includes_tax(order)
+    charged = total if includes_tax else total - tax
     return DocumentLine(
         part=row.part,
         product_id=row.product_id,
@@ -202,6 +225,7 @@ def _part_of(
         discount=max(0, (unit_price or 0) * quantity - charged),
         tax_rate=row.tax_rate,
         tax=tax,
+        taxes=parts.fit(row.portions, total - tax, tax),
         total=total,
     )
 
@@ -241,6 +265,7 @@ def _credit_notes(order: Order, left: Left, rows: list[DocumentLine], reason: st
     for row, invoiced in _met(rows, left):
         for name in ("quantity", "discount", "tax", "total"):
             setattr(row, name, -getattr(row, name))
+        row.taxes = parts.negated(row.taxes)
         by_invoice[invoiced.document].append(row)
     for original, its_rows in by_invoice.items():
         _issue(
@@ -250,7 +275,7 @@ def _credit_notes(order: Order, left: Left, rows: list[DocumentLine], reason: st
             corrects=original,
             refers_to=original.number,
             reason=reason,
-            **{name: getattr(original, name) for name in Document.PARTIES},
+            **{name: getattr(original, name) for name in (*Document.PARTIES, *Document.TAX_TERMS)},
         )
 
 
@@ -272,14 +297,23 @@ def _invoice(order: Order, rows: list[DocumentLine], paid_by: str, refers_to: st
         refers_to=refers_to,
         seller="\n".join(filter(None, [shop.legal_name or shop.name, shop.address, shop.email])),
         seller_tax_number=shop.tax_number,
-        buyer=_buyer(order),
-        billed_to={name: str(getattr(order, name)) for name in Document.BILLED_TO},
+        tax_relief=order.tax_relief,
+        includes_tax=_includes_tax(order),
         paid_by=paid_by,
+        **_buyer(order),
     )
 
 
-def _buyer(order: Order) -> str:
-    return "\n".join([*order.postal_lines(), order.email])
+def _buyer(order: Order) -> dict[str, Any]:
+    payer = order.billed_to
+    details = payer.postal() | {"email": order.email}
+    return {
+        "buyer": "\n".join([*payer.postal_lines(), order.email]),
+        "buyer_tax_number": payer.vat_number,
+        "billed_to": {name: details[name] for name in Document.BILLED_TO},
+        "country": str(order.country),
+        "region": order.region,
+    }
 
 
 def _issue(order: Order, kind: Document.Kind, rows: list[DocumentLine], **heading: Any) -> None:

@@ -4,15 +4,17 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from django.conf import settings
-from django.db.models import QuerySet, Sum
+from django.db.models import QuerySet
 
 from shop.core import spreadsheets
 from shop.core.money import to_decimal
 from shop.core.spreadsheets import Cell, Table, grouped
 from shop.orders import funds
 from shop.orders.models import Document, DocumentLine, Order, OrderLine
+from shop.orders.reports import Tax
 from shop.payments import refunds
 from shop.payments.models import Payment, Refund, Status
+from shop.pricing.tax import parts
 
 _BUYER = Document.BILLED_TO
 _AS_PLACED = ["subtotal", "discount", "shipping", "tax", "total", "credited"]
@@ -35,18 +37,37 @@ def documents(chosen: QuerySet[Document]) -> Table:
     yield [
         *("number", "kind", "issued", "order", *_BUYER),
         *("currency", "tax_rate", "net", "tax", "total", "reason", "refers_to"),
+        *("tax_names", "tax_country", "tax_region", "tax_relief", "vat_number"),
     ]
     for ids in spreadsheets.id_batches(chosen):
-        lines = DocumentLine.objects.filter(document__in=ids).order_by("tax_rate")
-        rates = grouped(
-            lines.values_list("document", "tax_rate").annotate(Sum("tax"), Sum("total"))
-        )
+        lines = DocumentLine.objects.filter(document__in=ids)
+        charges = grouped(lines.values_list("document", "taxes", "tax_rate", "total", "tax"))
         for each in Document.objects.filter(pk__in=ids).order_by("pk"):
             buyer = [each.billed_to.get(name, "") for name in _BUYER]
             head: list[Cell] = [each.number, each.kind, each.created, each.order_id, *buyer]
-            for rate, tax, total in rates[each.pk]:
-                sums = rate.normalize(), *_amounts(total - tax, tax, total)
-                yield [*head, settings.SHOP_CURRENCY, *sums, each.reason, each.refers_to]
+            portions = (portion for row in charges[each.pk] for portion in parts.stored(*row))
+            by_rate = grouped((parts.combined(portion.taxes), portion) for portion in portions)
+            for rate, rows in sorted(by_rate.items()):
+                own = [portion for (portion,) in rows]
+                net, tax = sum(one.net for one in own), sum(one.tax for one in own)
+                yield [
+                    *(*head, settings.SHOP_CURRENCY, Decimal(rate).normalize()),
+                    *(*_amounts(net, tax, net + tax), each.reason, each.refers_to),
+                    " + ".join(levy.name for levy in parts.levies(own) if levy.name),
+                    *(each.country, each.region, each.tax_relief, each.buyer_tax_number),
+                ]
+
+
+def taxes(report: Iterable[Tax]) -> Table:
+    """The tax report. Where taxes add up, a sale is in the row of each."""
+    sums = ("sales", "credited", "net", "tax_charged", "tax_credited", "tax")
+    yield ["period", "country", "region", "tax_name", "tax_rate", "tax_relief", "currency", *sums]
+    for row in report:
+        yield [
+            *(row.start, row.country, row.region, row.name),
+            *(row.rate.normalize(), row.relief, settings.SHOP_CURRENCY),
+            *_amounts(*(getattr(row, name) for name in sums)),
+        ]
 
 
 def _orders(ids: list[int]) -> Iterator[list[Cell]]:

@@ -31,6 +31,7 @@ TERMS = (
     *("savings", "includes_tax", "subtotal", "discount", "tax", "total", "credited", "waived"),
     *("shipping_method", "shipping_name", "shipping", "shipping_tax_rate", "shipping_tax"),
     *("shipping_total", "standard_shipping_total"),
+    *("taxes", "tax_relief", "shipping_taxes", "shipping_taxed_as_goods"),
 )
 
 

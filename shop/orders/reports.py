@@ -10,6 +10,7 @@ from dataclasses import dataclass, fields
 from datetime import date, timedelta
 from decimal import Decimal
 from itertools import islice
+from typing import Any
 
 from django.db import models
 from django.db.models import F, Q, QuerySet, Sum
@@ -20,6 +21,7 @@ from shop.core.errors import Invalid
 from shop.core.money import Money
 from shop.orders import daily_totals
 from shop.orders.models import DailyTotal, DocumentLine
+from shop.pricing.tax.parts import Relief
 from shop.sales.models import Product, Variant
 
 MAX_STEPS = 1100
@@ -32,6 +34,11 @@ class Step(models.TextChoices):
     MONTH = "month", _("Month")
     QUARTER = "quarter", _("Quarter")
     YEAR = "year", _("Year")
+
+    @property
+    def for_tax(self) -> "Step":
+        """Nobody declares tax by the day or the week."""
+        return self if self in _MONTHS else Step.MONTH
 
 
 _MONTHS = {Step.MONTH: 1, Step.QUARTER: 3, Step.YEAR: 12}
@@ -112,10 +119,34 @@ class Revenue:
 
 @dataclass(frozen=True)
 class Tax:
+    """One tax in one place. Where taxes add up, a sale counts under each of them."""
+
     start: date
+    country: str
+    region: str
+    #: Why these sales bore no tax, if that is not for want of a rate.
+    relief: str
+    name: str
     rate: Decimal
-    net: Money
-    tax: Money
+    #: Before tax: what was invoiced, and what credit notes took back.
+    sales: Money
+    credited: Money
+    tax_charged: Money
+    tax_credited: Money
+
+    @property
+    def label(self) -> object:
+        if self.relief:
+            return Relief(self.relief).label
+        return self.name or (_("Tax") if self.rate else _("Not taxed"))
+
+    @property
+    def net(self) -> Money:
+        return self.sales - self.credited
+
+    @property
+    def tax(self) -> Money:
+        return self.tax_charged - self.tax_credited
 
     @property
     def total(self) -> Money:
@@ -147,7 +178,7 @@ def revenue(period: Period, step: Step) -> list[Revenue]:
             orders=sum(each.orders for each in days),
             invoiced=sum(each.invoiced for each in days),
             credited=sum(each.credited for each in days),
-            tax=sum(tax for each in days for _total, tax in each.by_rate.values()),
+            tax=sum(each.tax for each in days),
             refunded=sum(
                 each.refunds_begun - failed[each.day] - pending[each.day] for each in days
             ),
@@ -165,13 +196,12 @@ def overall(rows: list[Revenue]) -> Revenue:
 
 
 def tax(period: Period, step: Step) -> list[Tax]:
-    """Sales and the tax on them, for each step and rate at which there were any."""
-    sums: dict[tuple[date, Decimal], tuple[Money, Money]] = defaultdict(lambda: (0, 0))
+    """Sales and the tax on them, for each step, place and tax that had any."""
+    rows: dict[tuple[Any, ...], list[list[Money]]] = defaultdict(list)
     for start, days in _by_step(period, step).items():
-        for rate, (total, charged) in (pair for each in days for pair in each.by_rate.items()):
-            net, earlier = sums[key := (start, Decimal(rate))]
-            sums[key] = net + total - charged, earlier + charged
-    return [Tax(*key, *amounts) for key, amounts in sorted(sums.items())]
+        for country, region, relief, name, rate, *sums in (r for day in days for r in day.by_tax):
+            rows[start, country, region, relief, name, Decimal(rate)].append(sums)
+    return [Tax(*key, *map(sum, zip(*rows[key], strict=True))) for key in sorted(rows)]
 
 
 def best_sellers(period: Period, limit: int = 10) -> list[Seller]:

@@ -14,8 +14,10 @@ from shop.core import callouts
 from shop.core.errors import ShopError
 from shop.core.models import Shop
 from shop.pricing.lines import Rate, require_amount, require_name
-from shop.pricing.policies import Sale, TaxRates
+from shop.pricing.policies import AsTheGoods, Percent, Sale, TaxRates
 from shop.pricing.tables import ShippingTable, TaxTable
+from shop.pricing.tax import parts, rules
+from shop.pricing.tax.parts import Stack, Tax, Taxation
 
 logger = logging.getLogger(__name__)
 Answer = TypeVar("Answer")
@@ -28,17 +30,20 @@ class Unavailable(ShopError):
 @dataclass(frozen=True)
 class Destination:
     rates: Sequence[Rate]
-    taxes: TaxRates
+    taxes: Taxation
     includes_tax: bool = False
 
 
 def destination(sale: Sale) -> Destination:
-    return Destination(shipping_rates(sale), tax_rates(sale), Shop.current().prices_include_tax)
+    rates, shop = shipping_rates(sale), Shop.current()
+    return Destination(rates, taxation(sale, shop), shop.includes_tax_in(sale.to.country))
 
 
-def tax_rates(sale: Sale) -> TaxRates:
+def taxation(sale: Sale, shop: Shop) -> Taxation:
     sorry = _("We can’t work out the tax just now. Please try again in a moment.")
-    return _ask(settings.SHOP_TAX, sale, _sound_taxes, Unavailable("tax_unavailable", sorry))
+    rates = _ask(settings.SHOP_TAX, sale, _sound_taxes, Unavailable("tax_unavailable", sorry))
+    shipping = None if isinstance(rates.shipping, AsTheGoods) else _stack(rates.shipping)
+    return rules.relieved(sale, Taxation([*map(_stack, rates.items)], shipping), shop)
 
 
 def shipping_rates(sale: Sale) -> Sequence[Rate]:
@@ -74,11 +79,26 @@ def _rates(policy: Any, sale: Sale) -> object:
 def _sound_taxes(answer: TaxRates, sale: Sale) -> TaxRates:
     if len(answer.items) != len(sale.items):
         raise ValueError(f"Give a tax rate for each of the {len(sale.items)} items: {answer!r}")
-    return TaxRates([_percent(each) for each in answer.items], _percent(answer.shipping))
+    shipping = [] if isinstance(answer.shipping, AsTheGoods) else [answer.shipping]
+    for taxes in map(_stack, [*answer.items, *shipping]):
+        _percent(parts.combined(taxes))
+        for tax in taxes:
+            require_name(tax.name or "Tax")
+    return answer
 
 
-def _percent(rate: Decimal) -> Decimal:
-    if type(rate) not in (Decimal, int) or not 0 <= rate <= 100:
+def _stack(rate: Decimal | Sequence[Tax]) -> Stack:
+    if isinstance(rate, Percent):
+        return rate.taxes
+    if isinstance(rate, list | tuple):
+        return tuple(
+            tax._replace(name=str(tax.name), percent=_percent(tax.percent)) for tax in rate
+        )
+    return parts.unnamed(_percent(rate))
+
+
+def _percent(rate: Any) -> Decimal:
+    if not (isinstance(rate, Decimal) or type(rate) is int) or not 0 <= rate <= 100:
         raise ValueError(f"A tax rate is a Decimal from 0 to 100, not {rate!r}.")
     # As an order stores it.
     return round(Decimal(rate), 4)

@@ -6,6 +6,7 @@ from decimal import Decimal
 from django.utils.functional import Promise
 
 from shop.core.money import MAX_DIGITS, Money
+from shop.pricing.tax import parts
 from shop.sales.models import STANDARD_TAX_CLASS, Variant
 
 
@@ -52,6 +53,7 @@ class Charge:
     tax_rate: Decimal = Decimal(0)
     tax: Money = 0
     total: Money = 0
+    taxes: parts.Portions = ()
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,11 @@ class Bill:
     #: What each coupon took off, and why each of the others took nothing, by code.
     savings: dict[str, Money] = field(default_factory=dict)
     refusals: dict[str, str] = field(default_factory=dict)
+    #: A `Relief`, if there is one.
+    tax_relief: str = ""
+    shipping_taxed_as_goods: bool = False
+    #: What the cheapest delivery would come to.
+    standard_delivery: Charge = field(default_factory=Charge)
 
     @property
     def goods(self) -> list[Item]:
@@ -105,6 +112,20 @@ class Bill:
     @property
     def tax(self) -> Money:
         return sum(charge.tax for _, charge in self.lines) + self.delivery.tax
+
+    @property
+    def taxes(self) -> parts.Portions:
+        charges = [*(charge for _, charge in self.lines), self.delivery]
+        return parts.added(portion for charge in charges for portion in charge.taxes)
+
+    @property
+    def levies(self) -> list[parts.Levy]:
+        return parts.charged(self.taxes)
+
+    @property
+    def tax_deducted(self) -> Money:
+        """The tax in the prices that this buyer does not pay."""
+        return self.subtotal + self.shipping - self.discount - self.total if self.tax_relief else 0
 
     @property
     def total(self) -> Money:

@@ -7,12 +7,13 @@ down, raise `ShopError`: the shopper reads its message.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from decimal import Decimal
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 from shop.accounts.models import Postal, User
 from shop.pricing.lines import Item, Rate
+from shop.pricing.tax.parts import Stack, Tax, combined
 
-__all__ = ["Item", "Place", "Rate", "Sale", "ShippingPolicy", "TaxPolicy", "TaxRates"]
+__all__ = ["Item", "Place", "Rate", "Sale", "ShippingPolicy", "Tax", "TaxPolicy", "TaxRates"]
 
 
 @dataclass(frozen=True)
@@ -38,18 +39,38 @@ class Sale:
     #: None for a guest.
     customer: User | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    #: As the buyer gave it, whether or not staff have accepted it.
+    vat_number: str = ""
 
     @property
     def grams(self) -> int:
         return sum(item.grams * item.quantity for item in self.items)
 
 
+class Percent(Decimal):
+    """What some taxes come to. It keeps their names for as long as it is passed on as it is."""
+
+    taxes: Stack
+
+    def __new__(cls, taxes: Stack) -> Self:
+        percent = super().__new__(cls, combined(taxes))
+        percent.taxes = taxes
+        return percent
+
+    def __reduce__(self) -> Any:
+        return Percent, (self.taxes,)
+
+
+class AsTheGoods(Decimal):
+    """Shipping is taxed as the goods that it carries. As a number, this is the standard rate."""
+
+
 @dataclass(frozen=True)
 class TaxRates:
-    """In percent: one for each of the sale's items, in their order, and one for shipping."""
+    """A percent or a list of `Tax`: for each of the sale's items, in order, and for shipping."""
 
-    items: Sequence[Decimal]
-    shipping: Decimal
+    items: Sequence[Decimal | Sequence[Tax]]
+    shipping: Decimal | Sequence[Tax] = field(default_factory=AsTheGoods)
 
 
 class TaxPolicy(Protocol):

@@ -3,10 +3,11 @@
 from django.conf import settings
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
+from django_countries import countries
 
 from shop.core.errors import ShopError
 from shop.core.models import Shop
-from shop.pricing.models import ShippingMethod, TaxRate
+from shop.pricing.models import ShippingMethod, ShippingZone, TaxRate
 from shop.pricing.tables import ShippingTable, TaxTable
 
 
@@ -18,6 +19,17 @@ def ships() -> bool:
 def tax_is_decided() -> bool:
     is_own = import_string(settings.SHOP_TAX) is not TaxTable
     return is_own or TaxRate.objects.exists() or Shop.current().charges_no_tax
+
+
+def untaxed_countries() -> list[str]:
+    """The codes of those that the shop ships to and has no rate for. Its own comes first."""
+    shop = Shop.current()
+    if shop.charges_no_tax or import_string(settings.SHOP_TAX) is not TaxTable:
+        return []
+    taxed = set(TaxRate.objects.order_by().values_list("country", flat=True).distinct())
+    zones = [] if "" in taxed else ShippingZone.objects.exclude(methods=None)
+    served = {str(each) for zone in zones for each in zone.countries or dict(countries)}
+    return sorted(served - taxed, key=lambda code: (code != shop.country, code))
 
 
 def require_tax_decided() -> None:

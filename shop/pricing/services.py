@@ -1,6 +1,7 @@
 """The one function that prices a cart, a quote and an order."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from itertools import combinations
@@ -15,6 +16,8 @@ from shop.coupons.offers import Offer
 from shop.pricing import discounts
 from shop.pricing.destinations import Destination
 from shop.pricing.lines import Bill, Charge, Item, Rate
+from shop.pricing.tax import parts
+from shop.pricing.tax.parts import Portion, Stack, Taxation
 
 #: How many stackable coupons `best` combines: those that save most by themselves.
 MAX_STACK = 8
@@ -28,11 +31,11 @@ def price(
 ) -> Bill:
     """With no destination there is no shipping or tax. With no method, the cheapest is used."""
     off = discounts.apply(items, offers)
-    rates = destination.taxes.items if destination else [Decimal(0)] * len(items)
+    taxes = destination.taxes if destination else Taxation([()] * len(items))
     includes_tax = bool(destination and destination.includes_tax)
     lines = [
-        (item, charge(item.subtotal, taken, rate, includes_tax))
-        for item, taken, rate in zip(items, off.per_item, rates, strict=True)
+        (item, charge(item.subtotal, taken, {stack: 1}, includes_tax, taxes.relief))
+        for item, taken, stack in zip(items, off.per_item, taxes.items, strict=True)
     ]
     bill = Bill(lines, savings=off.savings, refusals=off.refusals)
     if destination is None:
@@ -42,21 +45,51 @@ def price(
     rate = _choose(ways, shipping_method)
     # A coupon pays for standard delivery. Whoever wants it faster pays the difference.
     waived = {off.free_shipping: ways[0].price} if off.free_shipping else {}
+    mix = _carried(lines) if taxes.shipping is None else {taxes.shipping: 1}
+
+    def delivery(way: Rate) -> Charge:
+        return charge(way.price, sum(waived.values()), mix, includes_tax, taxes.relief)
+
     return replace(
         bill,
         rate=rate,
         rates=ways,
-        delivery=charge(rate.price, sum(waived.values()), destination.taxes.shipping, includes_tax),
+        delivery=delivery(rate),
+        standard_delivery=delivery(ways[0]),
+        tax_relief=taxes.relief,
+        shipping_taxed_as_goods=taxes.shipping is None,
         includes_tax=includes_tax,
         savings=bill.savings | waived,
     )
 
 
-def charge(amount: Money, discount: Money, tax_rate: Decimal, includes_tax: bool) -> Charge:
-    """Tax is worked out on what is left after the discount, and rounded for each line."""
-    left = amount - discount
-    tax = money.portion(left, tax_rate, 100 + tax_rate if includes_tax else 100) if tax_rate else 0
-    return Charge(discount, tax_rate, tax, left if includes_tax else left + tax)
+def charge(
+    amount: Money, discount: Money, mix: Mapping[Stack, int], includes_tax: bool, relief: str = ""
+) -> Charge:
+    """Tax is worked out on what is left after the discount, and rounded for each line.
+
+    `mix` has the taxes, each set with the weight of its share of the amount.
+    """
+    shares = money.share(amount - discount, list(mix.values()))
+    taxes = [parts.on(*each, included=includes_tax) for each in zip(shares, mix, strict=True)]
+    if relief:
+        taxes = [Portion(each.net, each.taxes, (0,) * len(each.taxes)) for each in taxes]
+    rates = [parts.combined(() if relief else stack) * weight for stack, weight in mix.items()]
+    rate = round(sum(rates, Decimal(0)) / sum(mix.values()), 4) if any(rates) else Decimal(0)
+    tax = sum(each.tax for each in taxes)
+    return Charge(discount, rate, tax, sum(each.net for each in taxes) + tax, tuple(taxes))
+
+
+def _carried(lines: Sequence[tuple[Item, Charge]]) -> dict[Stack, int]:
+    """The taxes that shipping takes from the goods, by what the goods cost after discounts."""
+    goods = [(item, cost) for item, cost in lines if not item.fee]
+    worth = [item.subtotal - cost.discount for item, cost in goods]
+    if not any(worth):
+        worth = [item.subtotal or item.quantity for item, _cost in goods]
+    mix: Counter[Stack] = Counter()
+    for (_item, cost), weight in zip(goods, worth, strict=True):
+        mix[tuple(tax for tax in cost.taxes[0].taxes if tax.on_shipping)] += weight
+    return dict(sorted((+mix).items())) or {(): 1}
 
 
 def best(items: Sequence[Item], offers: Sequence[Offer], destination: Destination | None) -> Bill:

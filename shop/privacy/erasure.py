@@ -80,6 +80,7 @@ def erase(user: User) -> None:
     for rows in (
         user.addresses.all(),
         user.tokens.all(),
+        user.tax_exemptions.all(),
         EmailAddress.objects.filter(user=user),
         Cart.objects.filter(owner=key),
         GuestAccess.objects.filter(Q(holder=key) | Q(order__in=orders)),

@@ -14,6 +14,7 @@ from shop.orders.models import Order, OrderLine
 from shop.payments.sources import Source
 from shop.pricing.lines import Charge, Item
 from shop.pricing.services import charge
+from shop.pricing.tax import parts
 from shop.refunds.models import ReturnItem
 
 
@@ -34,6 +35,7 @@ class Exchange:
         item = replace(Item.of(wanted.replacement, units), unit_price=wanted.replacement_price)
         sold = old.share(units, after)
         cost = _cost(old, sold, item)
+        cost = replace(cost, taxes=parts.fit(sold.taxes, cost.total - cost.tax, cost.tax))
         new = OrderLine(
             order=old.order, replaces=old, trade_in=sold.total, **asdict(item), **asdict(cost)
         )
@@ -59,6 +61,9 @@ def add_replacements(change: Change, exchanges: Sequence[Exchange], payer: Sourc
         _add_discount(order, each.new.discount - each.sold.discount)
         order.tax += each.new.tax - each.sold.tax
         order.total += each.new.total - each.sold.total
+        if order.taxes:
+            taxes = parts.added([*order.taxes, *each.new.taxes, *parts.negated(each.sold.taxes)])
+            order.taxes = parts.fit(taxes, order.total - order.tax, order.tax)
         # The old units have left the total, so their credit is no refund.
         order.credited += each.new.allowance - each.sold.total
     is_dearer = sum(each.new.total - each.sold.total for each in exchanges) > 0
@@ -71,10 +76,12 @@ def _cost(old: OrderLine, sold: Charge, item: Item) -> Charge:
     cannot turn a coupon into cash, and stays as it is with a higher one."""
     includes_tax, rate = old.order.includes_tax, old.tax_rate
     if (rise := (item.unit_price - old.unit_price) * item.quantity) >= 0:
-        extra = charge(rise, 0, rate, includes_tax)
+        extra = charge(rise, 0, {old.stack: 1}, includes_tax, old.order.tax_relief)
         return replace(sold, tax=sold.tax + extra.tax, total=sold.total + extra.total)
     total = money.portion(sold.total, item.unit_price, old.unit_price)
-    tax = charge(total, 0, rate, includes_tax=True).tax
+    if old.has_tax_deducted:
+        return Charge(money.portion(sold.discount, item.unit_price, old.unit_price), total=total)
+    tax = parts.on(total, old.stack, included=True).tax if rate else 0
     if includes_tax:
         return Charge(item.subtotal - total, rate, tax, total)
     # A rounding unit is tax, never a negative discount, nor one that no coupon gave.

@@ -12,6 +12,7 @@ from shop.orders.models import Document, Event, Order, Parcel
 from shop.refunds.models import Return
 from shop.representations.cart import FeeSerializer, SavingSerializer
 from shop.representations.payments import PaymentSerializer
+from shop.representations.taxes import TaxedSerializer
 
 CAN = [action.can for action in registered(Order) if action.can]
 
@@ -135,7 +136,7 @@ class OrderSummarySerializer(serializers.Serializer):
     lines = ItemSerializer(source="goods", many=True)
 
 
-class OrderSerializer(OrderSummarySerializer):
+class OrderSerializer(TaxedSerializer, OrderSummarySerializer):
     last_change = serializers.ListField(child=serializers.CharField())
     lines = OrderLineSerializer(many=True)
     fees = OrderFeeSerializer(many=True, help_text="They count in the subtotal.")

@@ -15,6 +15,7 @@ from shop.representations.cart import (
     describe_coupons,
     describe_lines,
 )
+from shop.representations.taxes import TaxedSerializer
 
 
 class ShippingOptionSerializer(serializers.Serializer):
@@ -23,7 +24,7 @@ class ShippingOptionSerializer(serializers.Serializer):
     price = Money()
 
 
-class QuoteSerializer(serializers.Serializer):
+class QuoteSerializer(TaxedSerializer):
     lines = CartLineSerializer(many=True)
     fees = FeeSerializer(many=True, help_text="They count in the subtotal.")
     email = serializers.CharField()
@@ -49,6 +50,7 @@ def describe_quote(quote: Quote) -> dict[str, Any]:
     amounts = ("fees", "subtotal", "discount", "shipping", "tax", "includes_tax", "total")
     return {
         **{name: getattr(bill, name) for name in amounts},
+        **{name: getattr(bill, name) for name in ("levies", "tax_relief", "tax_deducted")},
         **describe_coupons(bill),
         "lines": describe_lines(quote.cart.lines, bill),
         "email": quote.email,

@@ -121,6 +121,8 @@ class Trade(RuleBasedStateMachine):
         make.tax("7.25", region="CA")
         make.tax("19", region="OR")
         make.tax("5.5", region="OR", tax_class="food")
+        make.tax("2.375", region="OR", name="City", priority=2, compound=True)
+        make.tax("1.1", region="OR", name="Transit", priority=3, on_shipping=False)
         shirt, tea = (
             make.variant("33.33", 30, grams=400),
             make.variant("0.99", 30, tax_class="food"),
@@ -134,6 +136,7 @@ class Trade(RuleBasedStateMachine):
         make.coupon("TEA", percent=100, products=[tea.product], total_limit=1)
         self.owner, self.packer = make.owner(), member("refunds.decide_return")
         self.users = [make.customer("900.00"), make.customer("60.00")]
+        self.users[0].tax_exemptions.create(country="US", region=self.pick(["CA", "CA", "OR"]))
         self.given = 96000
         for user in self.users:
             sandbox.save_method(user)
@@ -495,7 +498,9 @@ class Trade(RuleBasedStateMachine):
             assert 0 <= order.credited <= order.total
             assert order.subtotal == sum(line.subtotal for line in order.lines.all())
             assert order.discount == sum(order.savings.values())
-            added_tax = 0 if order.includes_tax else order.tax
+            added_tax = -order.tax_deducted if order.includes_tax else order.tax
+            assert order.tax_deducted >= 0
+            assert not (order.tax_relief and order.tax)
             assert order.total == order.subtotal + order.shipping - order.discount + added_tax
         parts = DocumentLine.objects.order_by().values_list("document__order", "part")
         for *_, tax, amount in parts.annotate(Sum("tax"), Sum("total")):

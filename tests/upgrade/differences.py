@@ -8,6 +8,8 @@ MEANT = [
     r"\w+ (products|favourites)/\S* results \d+ image",
     # Refunds that are not yet sent count apart, as `refunds_pending`.
     r"staff staff/reports/revenue/\S+ (overall|steps \d+) refunded",
+    # The tax report has a row for each place too.
+    r"staff staff/reports/tax/\S+ results",
     # The model server's address is not a customer's to know.
     r"pat account/export/ more conversations \d+ traces \d+ record spans \d+ facts (host|port)",
     # "Back in stock" is for staff only.

@@ -12,6 +12,7 @@ from shop.core.serializers import Id, Money
 from shop.discovery import demand
 from shop.orders import reports
 from shop.orders.reports import Period, Step
+from shop.pricing.tax.parts import Relief
 from shop.sales.models import MAX_COUNT
 
 SALES = "orders.view_document"
@@ -63,9 +64,15 @@ class RevenueReportSerializer(ReportSerializer):
 
 
 class TaxRowSerializer(StepSerializer):
+    country = serializers.CharField()
+    region = serializers.CharField()
+    name = serializers.CharField(help_text="The tax's.")
     rate = serializers.DecimalField(7, 4, normalize_output=True, help_text="Percent.")
-    net = Money()
-    tax = Money()
+    relief = serializers.ChoiceField(Relief.values, allow_blank=True, help_text="Why untaxed.")
+    net = Money(help_text="Sales less credit notes. A sale counts under each of its taxes.")
+    tax = Money(help_text="Less that on credit notes.")
+    credited = Money(help_text="Credit notes, without tax.")
+    tax_credited = Money()
 
 
 class TaxReportSerializer(ReportSerializer):
@@ -156,7 +163,7 @@ class Tax(Report):
         examples=["how much VAT do we owe for the quarter?", "sales tax collected by rate"],
     )
     def get(self) -> dict[str, Any]:
-        """Sales and the tax on them, by period and rate, less credit notes."""
+        """Sales and the tax on them, by period, country, region and tax, less credit notes."""
         rows = reports.tax(self.period, self.step)
         return self.report(tax=sum(row.tax for row in rows), results=rows)
 

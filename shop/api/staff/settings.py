@@ -18,12 +18,17 @@ class ShopSerializer(RecordSerializer):
     )
     country = Country(required=False, allow_blank=True, help_text="Where the business is.")
 
+    tax_added_in = serializers.ListField(
+        child=Country(), required=False, max_length=300, help_text="Though prices include tax."
+    )
+
     class Meta:
         model = Shop
         fields = [
             *("name", "legal_name", "address", "tax_number", "email", "currency"),
             *("prices_include_tax", "return_days", "withdrawal_days", "bank_details"),
             *("return_address", "country", "charges_no_tax"),
+            *("tax_added_in", "deducts_tax_from_exports"),
         ]
 
 

@@ -65,8 +65,10 @@ class TableViewSet(ViewSetMixin, Endpoint):
         )
 
     def list(self, request: Request) -> Response:
-        having = {f"{self.search_field}__icontains": self.query.get("q", "")}
-        return self.respond(paginate(self, self.queryset.filter(**having)))
+        return self.respond(paginate(self, self.search(self.query.get("q", ""))))
+
+    def search(self, text: str) -> QuerySet[Any]:
+        return self.queryset.filter(**{f"{self.search_field}__icontains": text})
 
     def retrieve(self, request: Request, id: int) -> Response:
         return self.respond(records.find(self.queryset, id))

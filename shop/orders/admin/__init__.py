@@ -1,3 +1,4 @@
 from shop.orders.admin.orders import DocumentAdmin, OrderAdmin
+from shop.orders.admin.taxes import TaxExemptionAdmin
 
-__all__ = ["DocumentAdmin", "OrderAdmin"]
+__all__ = ["DocumentAdmin", "OrderAdmin", "TaxExemptionAdmin"]

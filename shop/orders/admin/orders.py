@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet, prefetch_related_objects
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
@@ -18,6 +19,7 @@ from shop.core.badges import status_column
 from shop.core.errors import ShopError
 from shop.core.exports import Exportable
 from shop.orders import deliveries, export, funds, search
+from shop.orders.admin import taxes
 from shop.orders.models import Document, Order
 from shop.sales.pictures import gallery
 
@@ -135,6 +137,15 @@ class DocumentAdmin(ReadOnly, BuyersExport, ShopAdmin):
     table = export.documents
     of_tax = money_column("tax")
     sum = money_column("total")
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.tax_report)
+        return [path("tax-report/", view, name="orders_document_tax"), *super().get_urls()]
+
+    def tax_report(self, request: HttpRequest) -> Any:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        return taxes.report_file(request)
 
     @admin.display(description=_("number"))
     def numbered(self, document: Document) -> str:

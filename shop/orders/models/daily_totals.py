@@ -12,8 +12,9 @@ class DailyTotal(models.Model):
     orders = models.PositiveIntegerField(default=0)
     invoiced = MoneyField(default=0)
     credited = MoneyField(default=0)
-    #: For each tax rate, the total and the tax in it.
-    by_rate = models.JSONField(default=dict)
+    tax = MoneyField(default=0)
+    #: A row for each place, relief and tax, as `daily_totals.TaxRow` has it.
+    by_tax = models.JSONField(default=list)
     #: On orders, with any that have failed.
     refunds_begun = MoneyField(default=0)
 

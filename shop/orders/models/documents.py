@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -5,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from shop.core.fields import MoneyField
 from shop.core.money import Money
 from shop.orders.models.orders import Order
+from shop.pricing.tax import parts
 from shop.sales.models import Product
 
 
@@ -25,6 +28,13 @@ class Document(models.Model):
     seller = models.TextField()
     seller_tax_number = models.CharField(max_length=50, blank=True)
     buyer = models.TextField()
+    buyer_tax_number = models.CharField(max_length=32, blank=True)
+    #: Where the goods went, which decides whose tax it is.
+    country = models.CharField(max_length=2, blank=True)
+    region = models.CharField(max_length=100, blank=True)
+    tax_relief = models.CharField(max_length=15, choices=parts.Relief, blank=True)
+    #: Whether its unit prices and discounts do.
+    includes_tax = models.BooleanField(default=False)
     #: The `BILLED_TO` of the buyer, for a table's columns.
     billed_to = models.JSONField(default=dict)
     paid_by = models.TextField(blank=True)
@@ -34,7 +44,8 @@ class Document(models.Model):
     created = models.DateTimeField(default=timezone.now, db_index=True)
 
     FOUND_BY = ("buyer",)
-    PARTIES = ("seller", "seller_tax_number", "buyer", "billed_to")
+    PARTIES = ("seller", "seller_tax_number", "buyer", "billed_to", "buyer_tax_number")
+    TAX_TERMS = ("country", "region", "tax_relief", "includes_tax")
     BILLED_TO = ("name", "email", "country", "region", "postcode")
 
     class Meta:
@@ -64,11 +75,13 @@ class DocumentLine(models.Model):
     product = models.ForeignKey(Product, models.PROTECT, null=True, related_name="+")
     description = models.TextField()
     quantity = models.IntegerField()
-    #: These two include tax if the order's prices do. An amount for no units has no unit price.
+    #: An amount for no units has no unit price.
     unit_price = MoneyField(null=True)
     discount = MoneyField(default=0)
+    #: Of all its taxes together. For the shipping of mixed goods, their average.
     tax_rate = models.DecimalField(max_digits=7, decimal_places=4)
     tax = MoneyField()
+    taxes = parts.PortionsField()
     total = MoneyField()
 
     class Meta:
@@ -80,6 +93,14 @@ class DocumentLine(models.Model):
     @property
     def net(self) -> Money:
         return self.total - self.tax
+
+    @property
+    def portions(self) -> parts.Portions:
+        return parts.stored(self.taxes, self.tax_rate, self.total, self.tax)
+
+    @property
+    def rates(self) -> list[Decimal]:
+        return sorted({parts.combined(each.taxes) for each in self.portions})
 
 
 class Numbering(models.Model):

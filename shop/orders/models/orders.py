@@ -11,6 +11,7 @@ from shop.core.fields import MoneyField
 from shop.core.models import Shop
 from shop.core.money import Money
 from shop.pricing.lines import Charge, Item
+from shop.pricing.tax import parts
 from shop.sales.models import Product, Variant
 
 
@@ -74,12 +75,15 @@ class Order(Postal):
     #: What each coupon took off, by code.
     savings = models.JSONField(default=dict)
     includes_tax = models.BooleanField(default=False)
+    tax_relief = models.CharField(max_length=15, choices=parts.Relief, blank=True)
 
     shipping_method = models.BigIntegerField(null=True)
     shipping_name = models.CharField(max_length=100)
     shipping = MoneyField(default=0)
     shipping_tax_rate = models.DecimalField(max_digits=7, decimal_places=4, default=0)
     shipping_tax = MoneyField(default=0)
+    shipping_taxes = parts.PortionsField()
+    shipping_taxed_as_goods = models.BooleanField(default=False)
     shipping_total = MoneyField(default=0)
     #: What the cheapest delivery would have come to. A withdrawal refunds this much.
     standard_shipping_total = MoneyField(default=0)
@@ -88,6 +92,8 @@ class Order(Postal):
     subtotal = MoneyField(default=0)
     discount = MoneyField(default=0)
     tax = MoneyField(default=0)
+    #: Empty on an order from before taxes had names.
+    taxes = parts.PortionsField()
     total = MoneyField(default=0)
     #: The part of the total that is no longer owed: cancelled, returned or forgiven. Units that
     #: were exchanged are in neither: their replacements stand in for them.
@@ -144,6 +150,20 @@ class Order(Postal):
         return [line for line in self.lines.all() if line.fee]
 
     @property
+    def tax_deducted(self) -> Money:
+        """The tax in the prices that this buyer does not pay."""
+        return self.subtotal + self.shipping - self.discount - self.total if self.tax_relief else 0
+
+    @property
+    def levies(self) -> list[parts.Levy]:
+        return parts.charged(self.taxes)
+
+    @property
+    def shipping_portions(self) -> parts.Portions:
+        amounts = self.shipping_total, self.shipping_tax
+        return parts.stored(self.shipping_taxes, self.shipping_tax_rate, *amounts)
+
+    @property
     def owed(self) -> Money:
         return self.total - self.credited
 
@@ -180,6 +200,8 @@ class OrderLine(models.Model):
     discount = MoneyField()
     tax_rate = models.DecimalField(max_digits=7, decimal_places=4)
     tax = MoneyField()
+    #: With a relief, these are the taxes that were not charged.
+    taxes = parts.PortionsField()
     total = MoneyField()
     #: The id of the line, perhaps gone, from which swaps split this one. They are priced as one.
     split_from = models.BigIntegerField(null=True)
@@ -242,6 +264,19 @@ class OrderLine(models.Model):
         return (self.unit_price - replaced) * self.quantity
 
     @property
+    def portions(self) -> parts.Portions:
+        return parts.stored(self.taxes, self.tax_rate, self.total, self.tax)
+
+    @property
+    def stack(self) -> parts.Stack:
+        return self.portions[0].taxes
+
+    @property
+    def has_tax_deducted(self) -> bool:
+        order = self.order
+        return bool(order.includes_tax and order.tax_relief and parts.combined(self.stack))
+
+    @property
     def cancellable(self) -> int:
         """Units that have neither shipped nor been cancelled."""
         return self.quantity - self.cancelled - self.shipped
@@ -273,7 +308,11 @@ class OrderLine(models.Model):
         else:
             charged = min(self._part(self.total - self.tax, units, after), total)
             tax = total - charged
-        return Charge(self.unit_price * units - charged, self.tax_rate, tax, total)
+        discount = self.unit_price * units - charged
+        if self.has_tax_deducted:
+            discount = self._part(self.discount, units, after)
+        taxes = parts.fit(self.portions, total - tax, tax)
+        return Charge(discount, self.tax_rate, tax, total, taxes)
 
     def allowance_on(self, units: int, after: int = 0, *, unshipped: bool = False) -> Money:
         """What has been refunded already for the next units. Shipped ones bear it first."""

@@ -1,4 +1,5 @@
+from shop.pricing.models.exemptions import TaxExemption
 from shop.pricing.models.shipping import ShippingMethod, ShippingZone
 from shop.pricing.models.taxes import TaxRate, counted_tax_classes
 
-__all__ = ["ShippingMethod", "ShippingZone", "TaxRate", "counted_tax_classes"]
+__all__ = ["ShippingMethod", "ShippingZone", "TaxExemption", "TaxRate", "counted_tax_classes"]

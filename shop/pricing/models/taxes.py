@@ -1,43 +1,109 @@
+from hashlib import sha256
+from typing import Any
+
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 from django_countries.fields import CountryField
 
-from shop.pricing.regions import region_code
+from shop.accounts.regions import region_code
+from shop.pricing.tax import areas
+from shop.pricing.tax.parts import Tax
 from shop.sales.models import STANDARD_TAX_CLASS, Product, TaxClass, TaxClassField
 
 
 class TaxRate(models.Model):
-    """A region's rate takes the place of its country's, so it is the whole rate for that region."""
+    """Of the rates for an address, one of each priority is charged: the one that names it best."""
 
-    country = CountryField()
+    country = CountryField(blank=True, help_text=_("Empty: every country."))
     region = models.CharField(
         max_length=100, blank=True, help_text=_("Its name or ISO code. Empty: the whole country.")
     )
+    postcodes = models.TextField(
+        blank=True, help_text=_("Such as 90210; 90001...90099; 902*. Empty: all of them.")
+    )
+    cities = models.TextField(blank=True, help_text=_("With ; between them. Empty: all of them."))
     tax_class = TaxClassField(default=STANDARD_TAX_CLASS)
+    name = models.CharField(
+        max_length=100, blank=True, help_text=_("Shown on orders and invoices, such as “VAT”.")
+    )
     percent = models.DecimalField(
         max_digits=7, decimal_places=4, validators=[MinValueValidator(0), MaxValueValidator(100)]
     )
-    on_shipping = models.BooleanField(
-        default=True, help_text=_("For the standard class: shipping is taxed at this rate too.")
+    priority = models.PositiveSmallIntegerField(
+        default=1,
+        help_text=_("Rates of different priorities add up. Of one, the most local is charged."),
     )
+    compound = models.BooleanField(default=False, help_text=_("Charged on the other taxes too."))
+    on_shipping = models.BooleanField(
+        default=True, help_text=_("Charged on these goods' share of the shipping too.")
+    )
+    #: See `areas.key`.
+    key = models.CharField(max_length=areas.MAX_KEY, default="", editable=False)
+    #: A digest of its place, class and priority, which together are too long for an index.
+    identity = models.CharField(max_length=32, unique=True, editable=False)
 
     class Meta:
-        ordering = ["country", "region", "tax_class"]
-        constraints = [
-            models.UniqueConstraint(fields=["country", "region", "tax_class"], name="one_tax_rate")
-        ]
+        ordering = ["country", "region", "key", "pk"]
+        indexes = [models.Index(fields=["country", "region", "key"], name="tax_rate_by_place")]
 
     def __str__(self) -> str:
-        return " ".join(filter(None, [str(self.country), self.region, self.tax_class]))
+        place = [str(self.country), self.region, self.postcodes[:30], self.cities[:30]]
+        return " ".join(filter(None, [self.name, *place, self.tax_class]))
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.index()
+        super().save(*args, **kwargs)
+
+    @property
+    def tax(self) -> Tax:
+        return Tax(self.name, self.percent, self.compound, self.on_shipping)
+
+    def index(self) -> None:
+        """Set the fields that follow from the others."""
+        place = [str(self.country), self.region, self.postcodes, *areas.city_names(self.cities)]
+        scope = "|".join([self.tax_class, str(self.priority), *place])
+        self.identity = sha256(scope.encode()).hexdigest()[:32]
+        self.key = areas.key(self.postcodes, self.cities)
 
     def clean(self) -> None:
-        if self.region:
-            code = region_code(str(self.country), self.region)
-            if code is None:
-                raise ValidationError({"region": _("Give a region of that country, such as CA.")})
-            self.region = code
+        self.region = listed_region(str(self.country), self.region)
+        self.cities = areas.tidy_cities(self.cities)
+        try:
+            self.postcodes = areas.tidy_postcodes(str(self.country), self.postcodes)
+        except ValidationError as error:
+            raise ValidationError({"postcodes": error}) from None
+        self.index()
+        if TaxRate.objects.filter(identity=self.identity).exclude(pk=self.pk).exists():
+            raise ValidationError(
+                _(
+                    "A rate for that place and class already exists. Change it or, to charge "
+                    "both, give this one another priority."
+                ),
+                code="unique",
+            )
+
+
+def listed_region(country: str, region: str) -> str:
+    """Its code, or empty for the whole country."""
+    if region in ("", "*"):
+        return ""
+    # WooCommerce puts the country before some codes, as in JP13.
+    for spelling in (region, region.upper().removeprefix(country)):
+        if country and (code := region_code(country, spelling)):
+            return code
+    raise ValidationError({"region": _("Give a region of that country, such as CA.")})
+
+
+def rates_found(rates: models.QuerySet[TaxRate], text: str) -> models.QuerySet[TaxRate]:
+    """Those that have each word. One of two letters is a country's or a region's code."""
+    for word in text.split()[:10]:
+        found = models.Q(country=word.upper()) | models.Q(region=word.upper())
+        for name in ("postcodes", "cities", "name") if len(word) > 2 else ():
+            found |= models.Q(**{f"{name}__icontains": word})
+        rates = rates.filter(found)
+    return rates
 
 
 def counted_tax_classes() -> models.QuerySet[TaxClass]:

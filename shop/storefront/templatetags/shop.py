@@ -1,7 +1,6 @@
 """Filters and tags that pages and cards share. They take a row's value or the API's JSON for it."""
 
 import secrets
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
@@ -22,10 +21,11 @@ from shop.actions.lines import ItemsForm
 from shop.content.models import Policy
 from shop.core import money, numbers
 from shop.deposits.models import Entry
-from shop.orders.models import Document, DocumentLine, Event, Order, Parcel
+from shop.orders.models import Document, Event, Order, Parcel
 from shop.payments import sources
 from shop.payments.gateways import Gateway
 from shop.payments.models import SavedMethod, Status
+from shop.pricing.tax import parts
 from shop.refunds.models import Return
 from shop.storefront import layout, unsent
 from shop.storefront.forms.base import postal_fields
@@ -177,15 +177,11 @@ def menu_item(
 
 @register.simple_tag
 def document_sums(document: Document) -> dict[str, Any]:
-    """A document's lines, and their sums in all and for each tax rate."""
+    """A document's lines, and their sums in all and for each tax."""
     lines = list(document.lines.all())
-    by_rate: dict[Decimal, DocumentLine] = defaultdict(lambda: DocumentLine(tax=0, total=0))
-    for line in lines:
-        by_rate[line.tax_rate].tax += line.tax
-        by_rate[line.tax_rate].total += line.total
     return {
         "lines": lines,
-        "by_rate": sorted(by_rate.items()),
+        "levies": parts.levies(portion for line in lines for portion in line.portions),
         "net": document.total - document.tax,
         "currency": settings.SHOP_CURRENCY,
         "discount": sum(line.discount for line in lines),

@@ -35,6 +35,7 @@ def fill(text="Words"):
     thing = make.variant(in_stock=5, name=text, sku=text, options=[["Size", text]])
     make.shipping(name=text), make.tax("5", tax_class=f"class-{number}"), make.coupon(f"C{number}")
     order = make.order(user, {thing: 4})
+    user.tax_exemptions.create(country="CA", evidence=text)
     with changing(order.pk, Actor.staff(user)) as change:
         line = change.lines[0].pk
         parcel = deliveries.ship(change, deliveries.Tracking(text, text), {line: 1})

@@ -10,7 +10,7 @@ from shop.core.errors import Invalid
 from shop.operations import audit, sweeper
 from shop.orders import amendments, daily_totals, funds, reports
 from shop.orders.changes import Actor, changing
-from shop.orders.reports import Period, Revenue, Step, Tax
+from shop.orders.reports import Period, Revenue, Step
 from shop.payments import refunds
 from shop.payments.models import Refund, Status
 from shop.payments.sandbox import gateway
@@ -88,7 +88,7 @@ def test_days_are_those_of_the_shops_time_zone(at, settings, step, start):
     assert [(row.start, row.net) for row in reports.tax(march, step)] == [(start, 1000)]
 
 
-def test_tax_is_split_by_rate_with_shipping_at_its_own(at):
+def test_tax_is_split_by_rate_with_shipping_shared_among_them(at):
     at(2026, 3, 10)
     make.shipping("5.00")
     make.tax("20")
@@ -97,9 +97,10 @@ def test_tax_is_split_by_rate_with_shipping_at_its_own(at):
         make.customer(), {make.variant("10.00"): 1, make.variant("20.00", tax_class="books"): 1}
     )
 
-    assert reports.tax(SPRING, Step.QUARTER) == [
-        Tax(date(2026, 1, 1), Decimal("5.5"), net=2000, tax=110),
-        Tax(date(2026, 1, 1), Decimal("20"), net=1500, tax=300),
+    rows = reports.tax(SPRING, Step.QUARTER)
+    assert [(row.start, row.rate, row.net, row.tax) for row in rows] == [
+        (date(2026, 1, 1), Decimal("5.5"), 2333, 128),
+        (date(2026, 1, 1), Decimal("20"), 1167, 233),
     ]
 
 

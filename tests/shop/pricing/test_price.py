@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from shop.coupons.offers import Offer
 from shop.pricing.destinations import Destination
 from shop.pricing.lines import Bill, Charge, Item, Rate, spelled_out
-from shop.pricing.policies import TaxRates
 from shop.pricing.services import best, price
+from shop.pricing.tax.parts import Taxation, unnamed
 
 STANDARD = Rate(1, "Standard", 500)
 EXPRESS = Rate(2, "Express", 1500)
@@ -17,7 +17,9 @@ WRAP = Item(None, None, "Gift wrap", 400, 1, fee="wrap")
 
 
 def by(*rates, tax=0, includes_tax=False, lines=1):
-    return Destination(rates, TaxRates([Decimal(tax)] * lines, Decimal(tax)), includes_tax)
+    return Destination(
+        rates, Taxation([unnamed(Decimal(tax))] * lines, unnamed(Decimal(tax))), includes_tax
+    )
 
 
 def items(*prices, **fields):
