@@ -15,9 +15,10 @@ from django.utils.translation import gettext as _
 from agentcore import Arguments, Effect, Result, Tool, Toolbox
 from chat.core import runtime
 from chat.core.visitors import Visitor
-from chat.display import failures, shapes
+from chat.display import failures, forms, shapes
 from chat.display.buttons import button
 from chat.display.drawing import NOTHING, Drawing
+from chat.display.references import Known
 from chat.models import Approval
 
 logger = logging.getLogger(__name__)
@@ -31,10 +32,14 @@ def result(
     arguments = tool.hide_secrets(arguments)
     if not outcome.ok:
         return _failure(tool, arguments, outcome, visitor)
-    context: dict[str, Any] = {"body": _designed(tool, outcome.data, user=visitor.user)}
+    about = {"user": visitor.user, "tools": {each.name for each in tools}}
+    body = _designed(tool, outcome.data, changed=tool.effect is Effect.CONFIRM, **about)
+    context: dict[str, Any] = {"body": body}
     if context["body"] is None:
         drawing = Drawing(
-            visitor.host, row_action=partial(_row_actions, tool, arguments, tools=tools)
+            visitor.host,
+            row_action=partial(_row_actions, tool, arguments, tools=tools),
+            money=tool.hints.get("money", ()),
         )
         empty = outcome.data in (None, "")
         context = {
@@ -46,34 +51,51 @@ def result(
 
 
 def approval(
-    waiting: Approval, tool: Tool, given: Arguments, preview: Result | None, host: str
+    waiting: Approval, tool: Tool, given: Arguments, preview: Result | None, known: Known, host: str
 ) -> str:
     previewer = runtime.site().toolbox.preview_of(tool)
     shown = None
     if preview and previewer:
         shown = _designed(previewer, preview.data, approving=True)
-        shown = shown or Drawing(host, whole=True).draw(preview.data, previewer.returns)
-    arguments = Drawing(host, whole=True).draw(given, tool.inputs)
+        drawing = Drawing(host, whole=True, money=previewer.hints.get("money", ()))
+        shown = shown or drawing.draw(preview.data, previewer.returns)
+    arguments = Drawing(host, whole=True, exact=True).draw(given, tool.inputs)
+    if given and not shown:
+        drawing = Drawing(host, whole=True, money=tool.hints.get("money", ()), known=known)
+        shown = drawing.change(given, known.now(tool), tool.inputs)
     return render_to_string(
         "chat/approval.html",
         {
             "id": waiting.pk,
             "tool": tool,
             "preview": shown,
-            "arguments": arguments if given else None,
+            "arguments": arguments if given and arguments != shown else None,
             "approve": tool.hints.get("approve") or _("Approve"),
             "editable": bool(tool.schema.get("properties")),
         },
     )
 
 
-def form(layout: str, values: Arguments) -> str | None:
-    """A form of the site's own design, which a card leaves out until a button asks for it."""
+def form(layouts: Sequence[str], asking: forms.Asking, user: Any) -> str | None:
+    """A form of the site's own design: the first of these that it has."""
+    preview, known = asking.preview, asking.known
+    refusal = asking.refusal or preview
+    context = {
+        "tool": asking.tool,
+        "data": asking.tool.hide_secrets(asking.values),
+        "user": user,
+        "errors": asking.errors,
+        "record": known.record,
+        "choices": {path: list(each.rows.values()) for path, each in known.choices.items()},
+        "more": {path for path, each in known.choices.items() if not each.complete},
+        "preview": preview.data if preview and preview.ok else None,
+        "refusal": refusal.data if refusal and not refusal.ok else None,
+    }
     try:
-        body = render_to_string(f"cards/forms/{layout}.html", {"data": values})
+        body = render_to_string([f"cards/forms/{each}.html" for each in layouts], context)
     except Exception:
         # The name and the values are the client's, so either may be wrong.
-        logger.info("The form %s could not be drawn.", layout, exc_info=True)
+        logger.info("The form %s could not be drawn.", layouts[0], exc_info=True)
         return None
     return render_to_string("chat/result.html", {"body": mark_safe(body)})
 

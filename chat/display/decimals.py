@@ -2,14 +2,31 @@
 
 import re
 
-from django.utils import formats
+from babel import Locale, UnknownLocaleError, numbers
+from django.utils import formats, translation
 
+from chat.conf import config
+
+_AMOUNT = re.compile(r"-?\d{1,15}(\.\d{1,9})?")
 _WITH_COMMA = re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:[.\s]\d{3})+|\d+)(?:,\d+)?")
 _WITH_POINT = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 
 
 def shown(plain: str) -> str:
     return plain.replace(".", ",") if _writes_comma() and "," not in plain else plain
+
+
+def money(plain: str) -> str:
+    """With the site's currency, and never rounded. Empty if it is no amount."""
+    if not _AMOUNT.fullmatch(plain):
+        return ""
+    try:
+        locale = Locale.parse(translation.to_locale(translation.get_language() or "en"))
+    except (UnknownLocaleError, ValueError):
+        locale = Locale("en")
+    return numbers.format_currency(
+        plain, config().currency, locale=locale, decimal_quantization=False
+    )
 
 
 def read(typed: str) -> str:

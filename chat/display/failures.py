@@ -20,13 +20,17 @@ def sentences(result: Result) -> list[str]:
     if (result.status or 500) >= 500:
         return [_("Something went wrong on our side. Please check before you try again.")]
     found = [
-        f"{shapes.label(field.replace('.', ' '))}: {text}" if field else text
+        about(field, text)
         for field, text in _faults(result.data, "", 8)
         # A whole page of HTML is no sentence.
         if not text.lstrip().startswith("<")
     ]
     unique = [Truncator(text).chars(400) for text in dict.fromkeys(found)]
     return unique[:8] or [_("That did not work (status %d).") % (result.status or 0)]
+
+
+def about(field: str, text: str) -> str:
+    return f"{shapes.label(field.replace('.', ' '))}: {text}" if field else text
 
 
 def asks_to_sign_in(result: Result) -> bool:

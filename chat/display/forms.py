@@ -1,16 +1,17 @@
 """A form for any tool, drawn from the schema of its arguments."""
 
-import secrets
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
-from agentcore import HIDDEN, Arguments, Effect, Tool, dumps
+from agentcore import HIDDEN, Arguments, Effect, Result, Tool, dumps
+from chat.conf import config
 from chat.core.wording import worded
-from chat.display import decimals, shapes
+from chat.display import decimals, failures, references, shapes, submissions
+from chat.display.references import Choices, Known, Reference
 from chat.display.shapes import Schema
 
 DEPTH = 4
@@ -20,13 +21,41 @@ _INPUT_TYPES = {"email": "email", "uri": "url", "date": "date", "date-time": "da
 _BOUNDS = {"minimum": "min", "maximum": "max", "maxLength": "maxlength"}
 
 
-@dataclass(frozen=True)
-class Options:
-    pairs: Sequence[tuple[str, str]]
-    """Each value, with its name."""
-    complete: bool = True
-    noun: str = ""
-    """What is being chosen, for an argument that is only called `id`."""
+Options = Sequence[tuple[str, str]]
+"""Each value, with its name."""
+
+
+@dataclass
+class Asking:
+    """A call that is not complete yet, and what is known of it."""
+
+    tool: Tool
+    values: Arguments
+    faults: Mapping[str, str] = field(default_factory=dict)
+    known: Known = field(default_factory=Known)
+    again: bool = False
+    """The person has filled the form in, so what is wrong with it is theirs to mend."""
+    refusal: Result | None = None
+    preview: Result | None = None
+
+    @property
+    def cannot_choose(self) -> list[Reference]:
+        """The ids that the call needs, for which a form would have nothing to offer."""
+        lacking = [
+            each
+            for each in self.known.choices.values()
+            if each.reference.required and each.reference.opaque
+            if not each.reference.values(self.values)
+        ]
+        # Once the thing itself is chosen, the form comes back with its parts.
+        first = lacking[:1] if lacking and lacking[0].reference.in_path else lacking
+        return [each.reference for each in first if not (each.rows or each.sought)]
+
+    @property
+    def errors(self) -> list[str]:
+        failed = self.refusal or (self.preview if self.again else None)
+        told = failures.sentences(failed) if failed and not failed.ok else []
+        return [failures.about(path, text) for path, text in self.faults.items()] or told
 
 
 @dataclass
@@ -34,7 +63,7 @@ class Field:
     name: str
     label: str
     control: str = "input"
-    """`input`, `textarea`, `select`, `checkboxes`, `group` or `rows`."""
+    """`input`, `textarea`, `select`, `checkboxes`, `group`, `rows`, `fixed` or `hidden`."""
     help: str = ""
     required: bool = False
     error: str = ""
@@ -43,27 +72,42 @@ class Field:
     options: Sequence[tuple[str, str]] = ()
     children: list["Field"] = field(default_factory=list)
     blank_row: "Field | None" = None
+    search: tuple[str, str] | None = None
+    """The name and the words of a box that finds further options."""
 
 
-def render(
-    tool: Tool, values: Arguments, faults: Mapping[str, str], choices: Mapping[str, Options]
-) -> str:
-    builder = _Builder(dict(faults), choices, tool.is_secret)
+def render(asking: Asking) -> str:
+    tool, values = asking.tool, asking.values
+    builder = _Builder(dict(asking.faults), asking.known, tool)
     fields = builder.children("", tool.inputs, tool.hide_secrets(values), True)
+    for each in fields:
+        if each.name in shapes.PAGE_ARGUMENTS and not (each.required or each.error):
+            each.control = "hidden"
+    subject = [
+        each for each in fields if builder.is_subject(each.name) and each.control == "select"
+    ]
+    # Its parts can be offered only once it is chosen.
+    is_first_step = bool(subject) and any(
+        each.reference.opaque and not (each.rows or each.reference.listing)
+        for each in asking.known.choices.values()
+    )
+    if is_first_step:
+        kept = submissions.flatten(tool.hide_secrets(values))
+        fields = [*subject, *(Field(name, "", "hidden", value=value) for name, value in kept)]
+    hidden = [each for each in fields if each.control == "hidden"]
+    fields = [each for each in fields if each.control != "hidden"]
     in_view = [each for each in fields if each.required or each.error or each.name in values]
-    if not in_view or len(fields) <= FIELDS_IN_VIEW:
-        in_view = fields[:FIELDS_IN_VIEW]
-    in_view.sort(key=lambda each: not each.required)
+    if all(builder.is_subject(each.name) for each in in_view) or len(fields) <= FIELDS_IN_VIEW:
+        in_view += [each for each in fields if each not in in_view][:FIELDS_IN_VIEW]
+    in_view.sort(key=lambda each: (not builder.is_subject(each.name), not each.required))
     return render_to_string(
         "chat/form.html",
         {
             "tool": tool,
-            "form_id": secrets.token_hex(4),
-            "fields": in_view,
+            "fields": [*hidden, *in_view],
             "more": [each for each in fields if each not in in_view],
-            "errors": [
-                f"{path}: {text}" if path else text for path, text in builder.faults.items()
-            ],
+            "errors": replace(asking, faults=builder.faults).errors,
+            "is_first_step": is_first_step,
             "submit": _("Continue") if tool.effect is Effect.CONFIRM else tool.title,
         },
     )
@@ -73,8 +117,12 @@ def render(
 class _Builder:
     faults: dict[str, str]
     """Those that no field has taken yet."""
-    choices: Mapping[str, Options]
-    is_secret: Callable[[str], bool]
+    known: Known
+    tool: Tool
+
+    def is_subject(self, name: str) -> bool:
+        found = self.known.at(name)
+        return bool(found and found.reference.in_path)
 
     def children(self, prefix: str, schema: Schema, values: Any, required: bool) -> list[Field]:
         values = values if isinstance(values, dict) else {}
@@ -95,49 +143,81 @@ class _Builder:
         )
         kind, items = shapes.kind(schema), shapes.plain(schema.get("items"))
         shallow = name.count(".") < DEPTH
-        if options := self.choices.get(name) or _fixed_options(schema):
-            self._offer(made, options, schema)
+        found = self.known.at(name)
+        if found and (found.rows or found.reference.opaque) and kind != "array":
+            _offer_things(made, found)
+        elif found and found.rows:
+            _offer_things(made, found, many=value if isinstance(value, list) else [])
+        elif options := _fixed_options(schema):
+            made.control, made.options = "select", options
+            made.value = made.value or _text(schema.get("default"))
+            if made.value and made.value not in dict(options):
+                made.options = [(made.value, made.value), *options]
         elif kind == "object" and schema.get("properties") and shallow:
             made.control = "group"
             made.children = self.children(f"{name}.", schema, value, required)
         elif kind == "array" and (options := _fixed_options(items)):
-            made.control, made.options = "checkboxes", options.pairs
+            made.control, made.options = "checkboxes", options
             made.value = [_text(each) for each in value] if isinstance(value, list) else []
         elif kind == "array" and shallow:
             rows = value[:ROWS] if isinstance(value, list) and value else [None]
             made.control = "rows"
             made.children = [self._row(name, str(n), items, row) for n, row in enumerate(rows)]
             made.blank_row = self._row(name, "*", items, None)
+            if made.blank_row.control == "hidden" and not value:
+                made.control = "hidden"
         else:
             _make_input(made, kind, schema)
-            if self.is_secret(key) and made.attributes.get("type") == "text":
+            if key in self.tool.hints.get("money", ()):
+                made.label += f" ({config().currency})"
+            if self.tool.is_secret(key) and made.attributes.get("type") == "text":
                 made.attributes |= {"type": "password", "autocomplete": "off"}
+            elif now := _text(self.known.now(self.tool).get(name)):
+                made.attributes["placeholder"] = now[:200]
         return made
 
     def _row(self, name: str, index: str, schema: Schema, value: Any) -> Field:
-        return self.field(f"{name}.{index}", _("Item"), schema, value, False)
-
-    def _offer(self, made: Field, options: Options, schema: Schema) -> None:
-        made.options = options.pairs
-        if options.noun:
-            made.label = options.noun if made.label == "ID" else made.label.removesuffix(" ID")
-        if options.complete:
-            made.control = "select"
-            made.value = made.value or _text(schema.get("default"))
-            if made.value and made.value not in dict(options.pairs):
-                made.options = [(made.value, made.value), *options.pairs]
+        row = self.field(f"{name}.{index}", _("Item"), schema, value, False)
+        if value is None:
+            # A default that was filled in would send a row that nobody asked for.
+            for child in row.children:
+                child.value = ""
+        return row
 
 
-def _fixed_options(schema: Schema) -> Options | None:
+def _offer_things(made: Field, found: Choices, many: list[Any] | None = None) -> None:
+    """By their names. An id that cannot be chosen is kept if it is given, and never asked for."""
+    reference = found.reference
+    made.label = shapes.label(reference.noun) if made.label == "ID" else made.label
+    made.label = made.label.removesuffix(" ID")
+    chosen = [made.value] if many is None else [_text(each) for each in many]
+    names = {value: shapes.name_of(row) for value, row in found.rows.items()}
+    names |= {value: f"#{value}" for value in chosen if value and value not in names}
+    made.options = list(names.items())
+    if many is not None:
+        made.control, made.value = "checkboxes", chosen
+    elif made.value and (found.is_fixed or not found.rows) and not found.sought:
+        row = found.rows.get(made.value)
+        made.control = "fixed"
+        made.options = [(made.value, shapes.title_of(row) if row else names[made.value])]
+        return
+    else:
+        made.control = "select" if names or found.sought else "hidden"
+        if made.required and len(names) == 1:
+            [made.value] = names
+    if (found.sought or not found.complete) and references.search_argument(reference.listing):
+        made.search = submissions.SEARCH + reference.path, found.sought
+
+
+def _fixed_options(schema: Schema) -> Options:
     if shapes.kind(schema) == "boolean":
-        return Options([("true", _("Yes")), ("false", _("No"))])
+        return [("true", _("Yes")), ("false", _("No"))]
     values = [_text(value) for value in schema.get("enum", ()) if value not in (None, "")]
     # drf-spectacular writes each choice's name into the description: * `GB` - United Kingdom
     lines = (line.partition("` - ") for line in str(schema.get("description", "")).split("* `"))
     names = {value: worded(name.strip()) for value, _dash, name in lines if name}
     pairs = [(value, names.get(value, value)) for value in values]
-    named = [(value, shapes.label(name) if name.islower() else name) for value, name in pairs]
-    return Options(named) if named else None
+    return [(value, shapes.label(name) if name.islower() else name) for value, name in pairs]
 
 
 def _make_input(made: Field, kind: str, schema: Schema) -> None:

@@ -1,5 +1,6 @@
 """What a schema or a piece of JSON looks like to a person."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,6 +13,10 @@ from chat.core.wording import worded
 Schema = dict[str, Any]
 
 _NAMING = ("name", "title", "label", "subject", "display_name")
+PAGE_ARGUMENTS = {"page", "page_size", "per_page", "limit", "offset", "cursor"}
+_FOR_PROGRAMS = re.compile(
+    r"[`{]|[a-z]_[a-z]|\b(ids?|uuids?|null|true|false|json|iso|leave (it )?out)\b", re.IGNORECASE
+)
 _PAGING = {"count", "next", "previous", "total", "page", "limit", "offset", "pagination"}
 
 
@@ -58,8 +63,10 @@ def label(name: str, schema: Schema | None = None) -> str:
 
 
 def advice(schema: Schema) -> str:
+    """The description, unless it speaks of ids, values or tools, and so was written for a model."""
     # drf-spectacular lists an enum's values under its description, as the menu does.
-    return worded(str(schema.get("description", "")).partition("* `")[0].replace("`", "").strip())
+    text = str(schema.get("description", "")).partition("* `")[0].strip()
+    return "" if _FOR_PROGRAMS.search(text) else worded(text)
 
 
 def noun(path: str) -> str:
@@ -90,6 +97,11 @@ def has_more(data: Any) -> bool:
 
 def naming_key(row: Mapping[str, Any]) -> str | None:
     return next((key for key in _NAMING if isinstance(row.get(key), str) and row[key]), None)
+
+
+def title_of(row: Mapping[str, Any]) -> str:
+    key = naming_key(row)
+    return Truncator(row[key]).chars(120) if key else name_of(row)
 
 
 def name_of(row: Mapping[str, Any]) -> str:

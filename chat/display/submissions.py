@@ -1,13 +1,25 @@
 """A form's flat fields as nested arguments. `Tool.check` then gives the values their types."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from agentcore import HIDDEN, dumps
 from chat.display import decimals, shapes
 from chat.display.shapes import Schema
 
 _VALUES = object()
 DEPTH = 12
+SEARCH = "find:"
+"""Begins the name of a form's search box, which narrows down the choices of an argument."""
+
+
+def without_searches(
+    fields: Iterable[tuple[str, str]],
+) -> tuple[list[tuple[str, str]], dict[str, str]]:
+    """The fields that are arguments, and the words that were sought for each argument."""
+    fields = list(fields)
+    sought = {name.removeprefix(SEARCH): text for name, text in fields if name.startswith(SEARCH)}
+    return [each for each in fields if not each[0].startswith(SEARCH)], sought
 
 
 def nest(fields: Iterable[tuple[str, Any]], schema: Schema | None = None) -> dict[str, Any]:
@@ -23,6 +35,15 @@ def nest(fields: Iterable[tuple[str, Any]], schema: Schema | None = None) -> dic
             node = node.setdefault(part, {})
         node.setdefault(_VALUES, []).append(value)
     return {key: _shape(node, shapes.field(schema, key)) for key, node in tree.items()}
+
+
+def flatten(value: Any, name: str = "") -> Iterator[tuple[str, str]]:
+    """Arguments as the fields that `nest` reads."""
+    if isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from flatten(inner, f"{name}.{key}" if name else str(key))
+    elif value not in (None, HIDDEN):
+        yield name, value if isinstance(value, str) else dumps(value)
 
 
 def _shape(node: dict[Any, Any], schema: Schema) -> Any:

@@ -7,14 +7,15 @@ from django import template
 from django.shortcuts import resolve_url
 from django.template.loader import render_to_string
 from django.urls import get_script_prefix
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from agentcore import Arguments
 from chat.conf import config
 from chat.core import persona
 from chat.display import disclosure
 from chat.display.buttons import button
-from chat.display.submissions import nest
+from chat.display.submissions import flatten, nest
 
 register = template.Library()
 
@@ -42,9 +43,22 @@ def clerk_button(_label: str, _tool: str, primary: bool = False, **arguments: An
 
 @register.simple_tag
 def clerk_form_button(
-    _label: str, _tool: str, primary: bool = False, _layout: str = "", **arguments: Any
+    _label: str,
+    _tool: str,
+    primary: bool = False,
+    _layout: str = "",
+    _given: Arguments | None = None,
+    **arguments: Any,
 ) -> SafeString:
-    return button(_label, _tool, _nested(arguments), frame="form", primary=primary, layout=_layout)
+    values = {**(_given or {}), **_nested(arguments)}
+    return button(_label, _tool, values, frame="form", primary=primary, layout=_layout)
+
+
+@register.simple_tag
+def clerk_keep(values: Arguments, *shown: str) -> SafeString:
+    """Hidden fields for a form's values, other than those for which it has fields of its own."""
+    kept = flatten({name: value for name, value in values.items() if name not in shown})
+    return format_html_join("", '<input type="hidden" name="{}" value="{}">', kept)
 
 
 @register.simple_tag

@@ -1,5 +1,6 @@
 """Approvals as they are stored. Each change of state happens once, however many ask for it."""
 
+import uuid
 from datetime import timedelta
 
 from django.core.exceptions import ValidationError
@@ -14,6 +15,7 @@ from chat.conversations import Frame
 from chat.core import runtime
 from chat.core.errors import NotFound
 from chat.display import cards
+from chat.display.references import Known
 from chat.models import Approval, Conversation
 
 State = Approval.State
@@ -24,6 +26,7 @@ def draft(
     tool: Tool,
     arguments: Arguments,
     preview: Result | None,
+    known: Known,
     call_id: str,
     host: str,
 ) -> Approval:
@@ -36,15 +39,16 @@ def draft(
         etag=preview.headers.get("etag", "") if preview else "",
         expires=timezone.now() + timedelta(seconds=config().limits.approval_seconds),
     )
-    approval.html = cards.approval(approval, tool, shown_arguments(approval), preview, host)
+    approval.html = cards.approval(approval, tool, shown_arguments(approval), preview, known, host)
     return approval
 
 
 @transaction.atomic
-def propose(approval: Approval, title: str) -> Frame:
+def propose(approval: Approval, title: str, turn: uuid.UUID) -> Frame:
     """Store a draft, and give the frame that asks."""
     approval.save(force_insert=True)
-    return conversations.record(approval.conversation, {**asking(approval), "title": title})
+    frame = {**asking(approval), "title": title, "turn": str(turn)}
+    return conversations.record(approval.conversation, frame)
 
 
 def asking(approval: Approval) -> Frame:

@@ -43,6 +43,12 @@ class Call(_Frame):
 class Verdict(_Frame):
     type: Literal["approve", "reject", "edit"]
     id: Name
+    also: Annotated[list[Name], Field(max_length=100)] = []
+    """Further approvals that get the same verdict. Each is named, so that none is unseen."""
+
+    @property
+    def ids(self) -> list[str]:
+        return [self.id] if self.type == "edit" else list(dict.fromkeys([self.id, *self.also]))
 
 
 class Signal(_Frame):

@@ -112,6 +112,7 @@ class Relay:
             case Retrying():
                 await self.reply.discard()
             case Replied():
+                turn.step += 1
                 await self._finish_reply()
             case ToolCall():
                 await turn.announce(event.tool, event.arguments)

@@ -16,8 +16,10 @@ from chat.conversations import Frame
 from chat.core import runtime, visitors
 from chat.core.errors import NotFound, SignInNeeded
 from chat.display import cards, shapes
+from chat.display.references import Known
 from chat.models import Approval, Conversation
 from chat.turns import approvals
+from chat.turns.lookups import Lookups
 from chat.turns.session import ChatSession
 from chat.turns.writes import Writes
 
@@ -38,6 +40,8 @@ class Turn:
     trace: Trace = field(default_factory=Trace)
     acted: bool = False
     """Something has been called or proposed, so starting over would repeat it."""
+    step: int = 0
+    """How many replies of the model have been shown."""
     # One reply can ask for many reads at once, and must not take every thread from other chats.
     _threads: asyncio.Semaphore = field(
         default_factory=lambda: asyncio.Semaphore(max(1, config().threads // 2))
@@ -52,6 +56,10 @@ class Turn:
     @cached_property
     def history(self) -> History:
         return History(save=self._remember)
+
+    @cached_property
+    def lookups(self) -> Lookups:
+        return Lookups(self.tools, self.send, self.trace)
 
     async def _remember(self, message: Message) -> None:
         args = self.session.conversation, self.history.turn, message
@@ -116,7 +124,7 @@ class Turn:
         frame: Frame = {"type": "tool_result", "tool": tool.name, "title": tool.title}
         if tool.text in arguments and shapes.rows(result.data) == []:
             frame["code"] = "nothing_found"
-        frame |= {"effect": tool.effect, "ok": result.ok, "html": html}
+        frame |= {"effect": tool.effect, "ok": result.ok, "step": self.step, "html": html}
         await self.show(frame, data=result.data, status=result.status)
 
     async def propose(
@@ -124,10 +132,12 @@ class Turn:
     ) -> None:
         self.acted = True
         conversation, host = self.session.conversation, self.session.visitor.host
+        known = Known() if preview else await self.lookups.names(tool, arguments)
         approval = await runtime.records.run(
-            approvals.draft, conversation, tool, arguments, preview, call_id, host
+            approvals.draft, conversation, tool, arguments, preview, known, call_id, host
         )
-        await self.session.deliver(await self.writes.now(approvals.propose, approval, tool.title))
+        frame = await self.writes.now(approvals.propose, approval, tool.title, self.id)
+        await self.session.deliver(frame)
 
     async def preview(self, tool: Tool, arguments: Arguments) -> Result | None:
         if not (preview := self.tools.preview_of(tool)):

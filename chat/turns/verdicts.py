@@ -20,24 +20,35 @@ EDITING = "Not run: the user is changing the details in a form."
 
 def is_for_the_model(conversation: Conversation, verdict: frames.Verdict) -> bool:
     """Whether the model proposed the call, and so goes on after the verdict."""
-    return any(str(a.pk) == verdict.id and a.call_id for a in approvals.unsettled(conversation))
+    return any(str(a.pk) in verdict.ids and a.call_id for a in approvals.unsettled(conversation))
 
 
 async def give(turn: Turn, verdict: frames.Verdict) -> None:
-    approval = await runtime.records.run(approvals.find, turn.session.conversation, verdict.id)
-    if approval.state != State.WAITING:
-        label = approval.get_state_display().lower()
+    def find() -> list[Approval]:
+        return [approvals.find(turn.session.conversation, each) for each in verdict.ids]
+
+    named = await runtime.records.run(find)
+    if not (waiting := [each for each in named if each.state == State.WAITING]):
+        label = named[0].get_state_display().lower()
         raise Refusal(_("That was settled already (%s), so nothing more was done.") % label)
-    if verdict.type == "reject":
+    for approval in waiting:
+        await _give_one(turn, approval, verdict.type)
+        if turn.stop.is_set():
+            break
+    if verdict.type != "edit" and any(each.call_id for each in waiting):
+        await _let_model_go_on(turn)
+
+
+async def _give_one(turn: Turn, approval: Approval, verdict: str) -> None:
+    if verdict == "reject":
         await _close(turn, approval, State.REJECTED)
         await _settle_quietly(turn, approval, DECLINED)
-        await _let_model_go_on(turn, approval)
         return
     tool = turn.tool(approval.tool)
-    if verdict.type == "edit":
+    if verdict == "edit":
         await _close(turn, approval, State.WITHDRAWN)
         await _settle_quietly(turn, approval, EDITING)
-        await buttons.open_form(turn, tool, approval.arguments)
+        await buttons.open_form(turn, tool, approval.arguments, again=True)
     elif await runtime.records.run(approvals.claim, approval):
         _trace(turn, approval, State.RUNNING)
         await _send(turn, approval, tool)
@@ -59,7 +70,7 @@ async def finish_interrupted(turn: Turn) -> None:
         tool = turn.tools.get(approval.tool)
         repeatable = tool and tool.operation and tool.operation.idempotent
         if tool and repeatable and approval.expires > timezone.now():
-            await _send(turn, approval, tool, resume=False)
+            await _send(turn, approval, tool, interrupted=True)
         else:
             await _close(turn, approval, State.UNKNOWN)
             if _model_waits(turn, approval):
@@ -73,7 +84,7 @@ async def finish_interrupted(turn: Turn) -> None:
             )
 
 
-async def _send(turn: Turn, approval: Approval, tool: Tool, *, resume: bool = True) -> None:
+async def _send(turn: Turn, approval: Approval, tool: Tool, *, interrupted: bool = False) -> None:
     headers = {"Idempotency-Key": str(approval.pk)}
     if approval.etag:
         headers["If-Match"] = approval.etag
@@ -84,7 +95,7 @@ async def _send(turn: Turn, approval: Approval, tool: Tool, *, resume: bool = Tr
     except IdentityChanged:
         # The view never ran. Left as approved, the call would be sent at the next sign-in.
         await runtime.records.run(
-            approvals.close, approval, State.WITHDRAWN if resume else State.UNKNOWN
+            approvals.close, approval, State.UNKNOWN if interrupted else State.WITHDRAWN
         )
         raise
     if result.status == PRECONDITION_FAILED and approval.etag:
@@ -96,8 +107,6 @@ async def _send(turn: Turn, approval: Approval, tool: Tool, *, resume: bool = Tr
     await _remember(turn, approval, tool, result)
     await _close(turn, approval, _outcome(result))
     await _notice_handoff(turn, handler)
-    if resume:
-        await _let_model_go_on(turn, approval)
 
 
 def _outcome(result: Result) -> Approval.State:
@@ -115,7 +124,6 @@ async def _ask_again(turn: Turn, approval: Approval, tool: Tool, reason: str) ->
     else:
         await turn.show_result(tool, approval.arguments, preview)
         await _remember(turn, approval, tool, preview)
-        await _let_model_go_on(turn, approval)
 
 
 async def _close(turn: Turn, approval: Approval, state: Approval.State) -> bool:
@@ -157,8 +165,8 @@ async def _notice_handoff(turn: Turn, before: str) -> None:
         await turn.session.send({**turn.session.state(), "busy": False})
 
 
-async def _let_model_go_on(turn: Turn, approval: Approval) -> None:
-    if approval.call_id and turn.session.conversation.handler == Conversation.Handler.CLERK:
+async def _let_model_go_on(turn: Turn) -> None:
+    if turn.session.conversation.handler == Conversation.Handler.CLERK:
         try:
             await model.resume(turn)
         except (ModelError, BudgetSpent) as failure:

@@ -113,9 +113,9 @@ def registered(model: type[Order | Return], *, staff: bool = False) -> list[Acti
     return [action for key, action in _actions.items() if key[:2] == (model, staff)]
 
 
-def offered(row: Order | Return, can: Sequence[str]) -> list[Action]:
+def offered(row: Order | Return, can: Sequence[str], but: Sequence[str] = ()) -> list[Action]:
     """What its customer can do with it now. An order's `can` already answers for some."""
-    known = registered(type(row))
+    known = [each for each in registered(type(row)) if each.route not in but]
     return [each for each in known if (each.can in can if each.can else each.is_offered(row))]
 
 

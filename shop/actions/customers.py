@@ -80,6 +80,7 @@ class ChangeAddress(Action):
     inputs = [SavedOrNewAddress(), SettleWith()]
     check, perform = staticmethod(funds.require_open), staticmethod(amendments.change_address)
     title, summary, can = _("Change the address"), "Change an order's address", "change"
+    review = _("Review the change")
     intro = _("Shipping and tax can differ in another country or region.")
     examples = [
         "send my order somewhere else",

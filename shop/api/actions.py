@@ -71,6 +71,8 @@ class ActionEndpoint(Endpoint):
         for each in action.inputs:
             choices |= each.choices_from
         hints |= {"approve": action.confirm, "examples": action.examples, "choices": choices}
+        if action.model is Order and not self.for_staff:
+            hints["form"] = "order_action"
         spec = Spec(
             action.name,
             action.summary or action.title,

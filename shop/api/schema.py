@@ -1,6 +1,7 @@
 """How the OpenAPI document is drawn from the endpoints."""
 
 import threading
+from collections.abc import Iterator
 from typing import Any
 
 from django.utils import translation
@@ -11,6 +12,7 @@ from drf_spectacular.utils import OpenApiParameter
 from shop.api import examples
 from shop.api.errors import ErrorSerializer
 from shop.api.specs import Spec
+from shop.core.serializers import Money
 
 IDEMPOTENCY_KEY = OpenApiParameter(
     "Idempotency-Key", location="header", description="A repeat with the same key changes nothing."
@@ -77,7 +79,17 @@ class EndpointSchema(AutoSchema):
 
     def get_extensions(self) -> dict[str, Any]:
         hints = examples.added_to(self.spec.hints, self.spec.name)
+        shown = None if "card" in hints else self.spec.response
+        if amounts := {*_amounts(self.get_request_serializer()), *_amounts(shown)}:
+            hints["money"] = sorted(amounts)
         return {"x-agent": hints} if hints else {}
 
     def get_paginated_name(self, serializer_name: str) -> str:
         return f"{serializer_name}Page"
+
+
+def _amounts(serializer: Any) -> Iterator[str]:
+    """The names of its amounts at any depth, which the chat then shows with the currency."""
+    serializer = serializer() if isinstance(serializer, type) else serializer
+    for name, field in getattr(getattr(serializer, "child", serializer), "fields", {}).items():
+        yield from [name] if isinstance(field, Money) else _amounts(field)

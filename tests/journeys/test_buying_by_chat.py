@@ -161,6 +161,8 @@ def test_a_guest_orders_by_the_chats_own_form(visit):
         "State or region": "Oregon",
     }.items():
         widget.get_by_label(label, exact=True).fill(value)
+    press(widget, "Continue")
+    expect(widget.get_by_role("radio")).not_to_have_count(0)
     widget.get_by_label("Pay with").last.select_option("bank_transfer")
     press(widget, "Review order")
     approve(widget)

@@ -5,9 +5,17 @@ export function prepareForms(node) {
     const [name, wanted] = group.dataset.when.split("=");
     const follow = () => {
       const value = new FormData(group.form).get(name);
-      group.disabled = wanted ? value !== wanted : !value;
+      group.disabled = wanted === undefined ? !value : value !== wanted;
     };
     group.form.addEventListener("change", follow);
+    follow();
+  }
+  for (const menu of node.querySelectorAll("select:has([data-clerk-shows])")) {
+    const follow = () => {
+      const wanted = menu.selectedOptions[0]?.dataset.clerkShows;
+      for (const part of node.querySelectorAll("[data-clerk-shown]")) part.hidden = part.dataset.clerkShown !== wanted;
+    };
+    menu.addEventListener("change", follow);
     follow();
   }
   for (const input of node.querySelectorAll("[data-instant]")) {

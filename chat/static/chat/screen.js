@@ -22,3 +22,33 @@ export function fitToScreen(root, panel) {
   visualViewport.addEventListener("scroll", fit);
   return fit;
 }
+
+/** A panel that fills the screen looks like a page, so it has a step in the history, and Back closes it. */
+export class Visit {
+  #entered = this.isInChat;
+
+  /** `moved` is told whether Back or Forward has led into the chat. */
+  constructor(moved) {
+    addEventListener("popstate", () => {
+      if (this.#entered === this.isInChat) return;
+      this.#entered = this.isInChat;
+      moved(this.#entered);
+    });
+  }
+
+  get isInChat() {
+    return Boolean(history.state?.clerkOpen);
+  }
+
+  enter() {
+    if (!phone.matches || this.#entered) return;
+    this.#entered = true;
+    history.pushState({ ...history.state, clerkOpen: true }, "");
+  }
+
+  leave() {
+    if (!this.#entered) return;
+    this.#entered = false;
+    history.back();
+  }
+}

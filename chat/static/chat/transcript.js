@@ -1,6 +1,9 @@
 // The conversation on screen. Only `html` fields, which the server made safe, become markup.
 
+import { Approvals } from "./approvals.js";
+import { Drafts } from "./drafts.js";
 import { Feedback } from "./feedback.js";
+import { Folding } from "./folding.js";
 import { prepareForms } from "./forms.js";
 import { withPhotos } from "./photos.js";
 
@@ -13,6 +16,10 @@ export class Transcript {
   #draft = null;
   #following = true;
   #anchor = null;
+  /** The turn whose change is kept in view, whatever it goes on to say. */
+  #outcome = null;
+  /** The news so far, which has outdated the cards that waited for it. */
+  #news = new Set();
 
   constructor(panel) {
     this.panel = panel;
@@ -20,6 +27,9 @@ export class Transcript {
     this.queued = panel.querySelector(".clerk-queued");
     this.scroller = panel.querySelector(".clerk-scroll");
     this.feedback = new Feedback(this.log, panel.querySelector("template[data-feedback]"));
+    this.approvals = new Approvals(this.log, panel.querySelector("template[data-batch]"));
+    this.folding = new Folding(panel.querySelector("template[data-lookups]"));
+    this.drafts = new Drafts(this.log);
     for (const name of ["wheel", "touchmove", "keydown", "pointerdown"]) {
       this.scroller.addEventListener(name, () => (this.#following = false), { passive: true });
     }
@@ -30,8 +40,10 @@ export class Transcript {
   clear() {
     this.log.replaceChildren();
     this.#shown.clear();
-    this.#draft = this.#anchor = null;
+    this.#news.clear();
+    this.#draft = this.#anchor = this.#outcome = null;
     this.feedback.clear();
+    this.folding.clear();
   }
 
   /** Show earlier entries without a screen reader reading them all out. */
@@ -40,14 +52,15 @@ export class Transcript {
     this.dropDraft();
     entries.forEach((entry) => this.add(entry));
     if (!busy) this.feedback.finish();
-    this.follow();
+    this.#following = true;
+    this.scroll();
     setTimeout(() => this.log.removeAttribute("aria-live"), 100);
   }
 
   /** Keep what comes next in view, until the reader scrolls. */
   follow() {
     this.#following = true;
-    this.#anchor = null;
+    this.#anchor = this.#outcome = null;
     this.scroll();
   }
 
@@ -64,7 +77,7 @@ export class Transcript {
     const { scrollTop, clientHeight, scrollHeight } = this.scroller;
     if (scrollTop + clientHeight > scrollHeight - 40) this.#following = true;
 
-    if (frame.type === "settled") return this.#settle(frame);
+    if (frame.type === "settled") return this.approvals.settle(frame);
     if (frame.type === "rated") return this.feedback.mark(frame);
     const node = this.#draw(frame);
     if (!node) return;
@@ -72,11 +85,16 @@ export class Transcript {
     if (frame.turn) this.dropSlowNotice(frame.turn);
     if (frame.code === "slow") node.dataset.slow = frame.turn;
     if (frame.type === "reply") this.dropDraft();
-    if (frame.type === "form") this.log.querySelector(`[data-sent="${CSS.escape(frame.tool)}"]`)?.parentNode.remove();
+    if (frame.type === "form") this.#keepForm(node, frame);
     this.log.append(node);
-    if (frame.type === "tool_result" || frame.type === "form") this.#anchor = node;
-    else if (frame.type !== "suggestions") this.#anchor = null;
     prepareForms(node);
+    if (frame.type === "form") this.drafts.restore(node);
+    const shown = frame.type === "approval" ? this.approvals.gather(node, frame) : node;
+    this.#hold(this.folding.add(shown, frame), frame);
+    if (frame.news) this.#news.add(frame.news);
+    for (const card of this.log.querySelectorAll("[data-clerk-until]")) {
+      if (this.#news.has(card.dataset.clerkUntil)) card.closest(".clerk-entry").remove();
+    }
     this.scroll();
     return node;
   }
@@ -87,7 +105,7 @@ export class Transcript {
       this.#draft = element("div", "clerk-bubble clerk-prose");
       // It is read out once, when it is whole.
       this.#draft.setAttribute("aria-hidden", "true");
-      this.#anchor = null;
+      if (!this.#outcome) this.#anchor = null;
       this.log.append(this.#draft);
     }
     if (html) this.#draft.innerHTML = html;
@@ -120,7 +138,7 @@ export class Transcript {
       case "reply":
         return Object.assign(element("div", "clerk-bubble clerk-prose"), { innerHTML: frame.html });
       case "approval":
-        if (this.#approval(frame.id)) return null;
+        if (this.approvals.find(frame.id)) return null;
       // falls through
       case "tool_result":
       case "form":
@@ -128,6 +146,7 @@ export class Transcript {
         return Object.assign(element("div", "clerk-entry"), { innerHTML: frame.html });
       case "notice":
       case "error":
+        if (frame.html) return Object.assign(element("div", "clerk-entry"), { innerHTML: frame.html });
         return frame.code === "arguments" ? null : this.#notice(frame);
     }
   }
@@ -146,18 +165,18 @@ export class Transcript {
     return notice;
   }
 
-  #approval(id) {
-    return this.log.querySelector(`[data-approval="${CSS.escape(id)}"]`);
+  #keepForm(node, { tool, seq, again }) {
+    if (again) [...this.log.querySelectorAll(`[data-form="${CSS.escape(tool)}"]`)].at(-1)?.remove();
+    Object.assign(node.dataset, { form: tool, seq });
   }
 
-  #settle({ id, state, label }) {
-    const card = this.#approval(id);
-    if (!card) return;
-    card.dataset.state = state;
-    const badge = card.querySelector("[data-approval-state]");
-    badge.textContent = label;
-    badge.classList.toggle("clerk-badge--good", state === "done");
-    badge.classList.toggle("clerk-badge--bad", state === "failed" || state === "unknown");
-    card.querySelector(".clerk-approval__verdicts")?.remove();
+  /** Choose what stays in view. With no anchor, that is the end. */
+  #hold(node, { type, effect, turn, html }) {
+    const isCard = type === "tool_result" || type === "form" || (type === "notice" && html);
+    if (type === "approval" || type === "form" || type === "said" || (turn && turn !== this.#outcome)) this.#outcome = null;
+    if (this.#outcome && this.#anchor?.isConnected) return;
+    if (type === "tool_result" && effect === "confirm") this.#outcome = turn;
+    if (isCard) this.#anchor = node;
+    else if (type !== "suggestions") this.#anchor = null;
   }
 }

@@ -6,7 +6,7 @@ import { addRow, fieldsOf } from "./forms.js";
 import { Handoff } from "./handoff.js";
 import { aboutPage } from "./page.js";
 import { PhotoTray } from "./photos.js";
-import { fitToScreen, phone } from "./screen.js";
+import { fitToScreen, phone, Visit } from "./screen.js";
 import { Transcript } from "./transcript.js";
 
 const CHORES = ["list", "delete", "rate", "contact"];
@@ -51,16 +51,18 @@ class Widget {
     // A worker that dies in mid-answer tells nobody.
     setInterval(() => this.#busyElsewhere && !this.#owed.length && this.connection.notify({ type: "ping" }), PING_MS);
     this.fitScreen = fitToScreen(root, this.panel);
+    this.visit = new Visit((open) => (open ? this.open({ focus: false }) : this.close()));
     root.hidden = false;
     if (this.#linked) this.connection.resume(this.#linked);
     // On a phone the panel would cover the page that the visitor has just asked for.
-    if (this.#linked || (this.wasOpen.get() && !phone.matches)) this.open({ focus: false });
+    if (this.#linked || this.visit.isInChat || (this.wasOpen.get() && !phone.matches)) this.open({ focus: false });
     else if (this.handoff.awaited.get()) this.connection.start();
   }
 
   open({ focus = true } = {}) {
     if (this.panel.hidden) this.#opener = focus ? document.activeElement : null;
     this.#setOpen(true);
+    this.visit.enter();
     this.connection.start();
     this.handoff.read();
     if (this.input.value) this.#inputChanged();
@@ -70,6 +72,7 @@ class Widget {
   close() {
     this.earlier.show(false);
     this.#setOpen(false);
+    this.visit.leave();
     (this.#opener?.matches("button, a") ? this.#opener : this.launcher).focus();
   }
 
@@ -115,6 +118,7 @@ class Widget {
       this.#hasModel = frame.mode === "model";
       this.onStatus(frame.mode);
       this.panel.querySelector(".clerk-disclosure").textContent = frame.disclosure;
+      this.transcript.drafts.belongTo(frame.conversation);
       this.transcript.restore(frame.transcript, frame.busy);
       this.#followLink(frame);
       frame.transcript.forEach((entry) => this.#heard(entry));
@@ -232,10 +236,8 @@ class Widget {
       const type = "clerkCall" in data ? "call" : "form";
       this.#send({ type, tool: data.clerkCall ?? data.clerkForm, arguments: JSON.parse(data.arguments), layout: data.layout });
     } else if ("clerkVerdict" in data) {
-      const card = target.closest("[data-approval]");
       this.#focus();
-      card.querySelectorAll("[data-clerk-verdict]").forEach((button) => (button.disabled = true));
-      this.#send({ type: data.clerkVerdict, id: card.dataset.approval });
+      this.transcript.approvals.press(target).forEach((frame) => this.#send(frame));
     } else if ("clerkSignIn" in data) {
       const url = new URL(target.href);
       url.searchParams.set("next", location.pathname + location.search);
@@ -267,10 +269,8 @@ class Widget {
       if (text || photos) this.say(text, photos);
     } else if (tool) {
       event.preventDefault();
-      // If the form comes back with its faults marked, it takes the place of this one.
-      this.panel.querySelector("[data-sent]")?.removeAttribute("data-sent");
-      if (form.matches(".clerk-form")) form.setAttribute("data-sent", tool);
-      this.#send({ type: "call", tool, fields: fieldsOf(form, event.submitter) });
+      const type = event.submitter?.hasAttribute("data-clerk-next") ? "form" : "call";
+      this.#send({ type, tool, fields: fieldsOf(form, event.submitter) });
     }
   }
 

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 from django import forms, template
@@ -17,9 +18,11 @@ from django.utils.translation import gettext as _
 from shop import actions
 from shop.accounts.models import Address, User
 from shop.actions.inputs import Input
-from shop.actions.lines import ItemsForm
+from shop.actions.lines import ItemsForm, Units
 from shop.content.models import Policy
 from shop.core import money, numbers
+from shop.core.errors import ShopError
+from shop.deposits import services as deposits
 from shop.deposits.models import Entry
 from shop.orders.models import Document, Event, Order, Parcel
 from shop.payments import sources
@@ -32,7 +35,6 @@ from shop.storefront.forms.base import postal_fields
 from shop.storefront.pages import ListPage
 
 register = template.Library()
-register.filter("offered", actions.offered)
 register.filter("percent", numbers.percent)
 
 CHOICES: dict[str, list[tuple[str, Any]]] = {
@@ -45,6 +47,7 @@ CHOICES: dict[str, list[tuple[str, Any]]] = {
     "entry": Entry.Kind.choices,
     "role": Event.Role.choices,
 }
+ORDERS_TO_CHOOSE_FROM = 5
 STAGES = ["confirmed", "preparing", "shipped", "delivered"]
 TONES = {
     **dict.fromkeys(["delivered", "succeeded", "received"], "good"),
@@ -250,6 +253,22 @@ def selected_variant(product: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 @register.filter
+def pictures(product: Mapping[str, Any]) -> list[str]:
+    """Those that its variants show, each once, and the chosen one's first."""
+    variants = [selected_variant(product), *product["variants"]]
+    return list(dict.fromkeys(_picture(each, product) for each in variants))
+
+
+@register.simple_tag
+def picture_of(variant: Mapping[str, Any], product: Mapping[str, Any], shown: list[str]) -> int:
+    return shown.index(_picture(variant, product))
+
+
+def _picture(variant: Mapping[str, Any], product: Mapping[str, Any]) -> str:
+    return str(variant.get("image") or next(iter(product["images"]), ""))
+
+
+@register.filter
 def cheapest(variants: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     """The variant that costs least, with the `max_price` among them all."""
     by_price = sorted(variants, key=lambda variant: units(variant["price"]))
@@ -269,11 +288,60 @@ def with_actions(returns: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     return [{**each, "actions": actions.offered(rows[each["id"]], ())} for each in returns]
 
 
-@register.filter
-def form_for(asked: Input, order: Order) -> forms.Form:
-    form = ItemsForm(auto_id=False)
+@register.simple_tag
+def order_actions(order: Order, can: Sequence[str], *but: str) -> list[actions.Action]:
+    return actions.offered(order, can, but)
+
+
+@register.simple_tag
+def order_choice(
+    name: str, named: Mapping[str, Any] | None, latest: Sequence[Mapping[str, Any]]
+) -> dict[str, Any]:
+    """An action, and the orders that allow it among those that the API gave, each with its row."""
+    action = next(each for each in actions.registered(Order) if each.name == name)
+    given = [named] if named else latest
+    rows = Order.objects.prefetch_related("lines").in_bulk([each["id"] for each in given])
+    pairs = ((each, rows[each["id"]]) for each in given)
+    found = list(islice((x for x in pairs if action.is_offered(x[1])), ORDERS_TO_CHOOSE_FROM + 1))
+    reason = ""
+    if named and not found:
+        try:
+            action.check(rows[named["id"]])
+        except ShopError as refusal:
+            reason = refusal.message
+    return {
+        "action": action,
+        "orders": found[:ORDERS_TO_CHOOSE_FROM],
+        "has_more": len(found) > ORDERS_TO_CHOOSE_FROM,
+        "has_items": any(isinstance(each, Units) for each in action.inputs),
+        "reason": reason,
+    }
+
+
+@register.simple_tag
+def input_form(asked: Input, order: Order, given: Mapping[str, Any]) -> forms.Form:
+    form = ItemsForm(auto_id=False, initial=dict(given))
     form.fields = asked.form_fields(order)
     return form
+
+
+@register.filter
+def ticked(given: Mapping[str, Any], line: int) -> Mapping[str, Any] | None:
+    """What a form's `items` say of this line."""
+    items = given.get("items")
+    rows = [each for each in items if isinstance(each, dict)] if isinstance(items, list) else []
+    return next((each for each in rows if same(each.get("line"), line)), None)
+
+
+@register.filter
+def same(one: object, other: object) -> bool:
+    """An id is a number in an answer, and text in a form."""
+    return str(one) == str(other)
+
+
+@register.filter
+def has_deposit(user: User | None) -> bool:
+    return bool(user and deposits.balance(user))
 
 
 def _local(moment: datetime | str) -> datetime:

@@ -141,7 +141,7 @@ def test_a_difference_and_the_refund_go_through_the_gateway_that_was_chosen(add,
 def test_the_chats_own_form_offers_it_by_its_label(add, settings):
     add("Wallet")
     settings.CLERK = dict(settings.CLERK)  # so that the tools are made again
-    form = forms.render(runtime.site().toolbox["deposit_top_up"], {}, {}, {})
+    form = forms.render(forms.Asking(runtime.site().toolbox["deposit_top_up"], {}))
     assert 'value="wallet">Purse Pay<' in form
 
 

@@ -42,14 +42,16 @@ class Widget:
         for tag, given in card.elements:
             if tag == "button" and "data-clerk-call" in given and words in given["text"]:
                 return self.call(given["data-clerk-call"], **json.loads(given["data-arguments"]))
-            if tag == "button" and "data-layout" in given and words in given["text"]:
-                asked = {"tool": given["data-clerk-form"], "layout": given["data-layout"]}
-                arguments = json.loads(given["data-arguments"])
-                return Page(self.chat.ask("form", **asked, arguments=arguments).one("form")["html"])
-        form, _button = card.button(words)
+            if tag == "button" and "data-clerk-form" in given and words in given["text"]:
+                return self.form(given["data-clerk-form"], **json.loads(given["data-arguments"]))
+        form, button = card.button(words)
         assert (typed or {}).keys() <= form.values.keys()
         fields = [[name, str(value)] for name, value in (form.values | (typed or {})).items()]
-        return self._card(self.chat.ask("call", tool=form.attributes["data-tool"], fields=fields))
+        kind = "form" if "data-clerk-next" in button else "call"
+        return self._card(self.chat.ask(kind, tool=form.attributes["data-tool"], fields=fields))
+
+    def form(self, tool, **arguments):
+        return self._card(self.chat.ask("form", tool=tool, arguments=arguments))
 
     def approve(self, card, words, typed=None):
         """Press, and approve what comes up."""
@@ -58,7 +60,7 @@ class Widget:
         return self._card(self.chat.approve(self.frame))
 
     def _card(self, frames):
-        (self.frame,) = frames.all("tool_result") + frames.all("approval") or [frames]
+        (self.frame,) = frames.all("tool_result") + frames.all("approval") or [frames.one("form")]
         assert self.frame.get("ok", True), self.frame
         # A card that fails is drawn from its schema, and has none of the shop's classes.
         assert 'class="pile' in self.frame["html"], self.frame
@@ -90,7 +92,7 @@ def test_buttons_alone_buy_with_a_coupon_and_faster_shipping(widget, shirt):
     card = widget.press(widget.call("products_list", q="shirt"), "Choose")
     card = widget.press(card, "Add to cart", {"variant": shirt.large.pk})
     card = widget.press(widget.press(card, "One more"), "Find my best deal")
-    card = widget.press(widget.press(card, "Use on my cart"), "See shipping options")
+    card = widget.press(widget.press(card, "Use on my cart"), "Choose the address and shipping")
     quote = widget.press(card, "Review order", {"shipping_method": express.pk})
     for words in [
         "Shirt L · 2 × $60.00",
@@ -120,7 +122,8 @@ def test_the_card_of_a_cancelled_transfer_asks_for_a_bank_account(widget, shirt)
     order = factories.order(widget.user, {shirt: 1}, "bank_transfer")
     payment = funds.payments_of(order).get()
     charges.mark_received(payment, factories.owner())
-    card = widget.approve(widget.call("orders_retrieve", id=order.pk), "Review the cancellation")
+    card = widget.approve(widget.form("orders_cancel", id=order.pk), "Review the cancellation")
+    card = widget.press(card, "Where should the refund go?")
     widget.approve(card, "Use this account", {"bank_account": "Sam, 12345678"})
     assert fresh(payment).refund_account == "Sam, 12345678"
 
@@ -128,15 +131,16 @@ def test_the_card_of_a_cancelled_transfer_asks_for_a_bank_account(widget, shirt)
 def test_buttons_alone_pay_change_cancel_and_repeat_an_order(widget, shirt):
     order = factories.order(widget.user, {shirt: 1}, "bank_transfer")
     card = widget.press(widget.call("orders_list"), "Show order")
-    card = widget.approve(card, "Review the payment")
+    card = widget.approve(widget.press(card, "Pay what is due"), "Review the payment")
     card = widget.press(card, "Change the address")
     card = widget.approve(card, "Review the change", {"new_address.line1": "2 New Road"})
-    card = widget.approve(card, "Review the swap")
+    card = widget.approve(widget.press(card, "Swap size"), "Review the swap")
     assert "2 New Road" in card.text
     assert order.lines.get().variant == shirt.large
+    card = widget.press(card, "Change the payment method")
     card = widget.approve(card, "Review the payment", {"payment": "bank_transfer"})
     assert "Transfer $65.00" in card.text
-    card = widget.approve(card, "Review the cancellation")
+    card = widget.approve(widget.press(card, "Cancel the order"), "Review the cancellation")
     assert deposits.balance(widget.user) == 100000
     assert "Your cart is empty" in widget.press(widget.press(card, "Order again"), "Remove").text
     assert audit.faults() == []
@@ -147,9 +151,11 @@ def test_buttons_alone_confirm_receipt_exchange_return_and_withdraw(widget, shir
     with changing(order.pk, Actor.staff(None)) as change:
         deliveries.ship(change, deliveries.Tracking("Post", "T1"))
     card = widget.approve(widget.call("orders_retrieve", id=order.pk), "Confirm receipt")
+    card = widget.press(card, "Exchange items")
     widget.approve(card, "Review the exchange", {"items.0.variant": shirt.large.pk})
     card = widget.approve(widget.call("returns_list"), "Cancel this request")
-    widget.approve(widget.approve(card, "Review the return"), "Review the withdrawal")
+    card = widget.approve(widget.press(card, "Return items"), "Review the return")
+    widget.approve(widget.press(card, "Withdraw from"), "Review the withdrawal")
     assert list(Return.objects.values_list("kind", "status")) == [
         ("withdrawal", "approved"),
         ("return", "approved"),

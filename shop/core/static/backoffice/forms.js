@@ -14,7 +14,7 @@ function followHistory() {
     // That was saved, and saving it again would undo whatever has happened since.
     addEventListener("pageshow", () => setTimeout(() => form.reset()), { once: true });
   }
-  history.replaceState({ key: key.value, seen }, "");
+  history.replaceState({ ...history.state, key: key.value, seen }, "");
   form.addEventListener("submit", () => sessionStorage.setItem(`sent ${key.value}`, "yes"));
 }
 

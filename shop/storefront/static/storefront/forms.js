@@ -75,7 +75,7 @@ addEventListener("pageshow", ({ persisted }) => {
 });
 
 // The shop keeps what such a form holds, so Back and reload can ask for the page without resending.
-if (liveForm()?.method === "post") history.replaceState(null, "", location.href);
+if (liveForm()?.method === "post") history.replaceState(history.state, "", location.href);
 
 unpack();
 

@@ -48,7 +48,7 @@ export function send() {
   if (!form) return fetch(document.querySelector("[data-follows-clerk]").dataset.followsClerk, options);
   const body = new URLSearchParams(new FormData(form));
   if (form.method === "get") {
-    history.replaceState(null, "", `?${new URLSearchParams([...body].filter(([, value]) => value))}`);
+    history.replaceState(history.state, "", `?${new URLSearchParams([...body].filter(([, value]) => value))}`);
     return fetch(location.href, options);
   }
   // The shop may take this value though its answer never comes. It is not another tab's, then.

@@ -44,7 +44,7 @@ function follow(offer) {
 form.addEventListener("change", ({ target }) => {
   if (target.type !== "radio") return;
   const offer = update();
-  if (offer) history.replaceState(null, "", `${form.getAttribute("action")}?variant=${offer.id}`);
+  if (offer) history.replaceState(history.state, "", `${form.getAttribute("action")}?variant=${offer.id}`);
   // Of a combination that is not made, the choice just made can still be shown.
   const group = groups.indexOf(target.closest("fieldset"));
   follow(offer ?? offers.find(({ options }) => options[group] === target.value));
