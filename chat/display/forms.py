@@ -1,5 +1,6 @@
 """A form for any tool, drawn from the schema of its arguments."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -17,6 +18,8 @@ from chat.display.shapes import Schema
 DEPTH = 4
 ROWS = 100
 FIELDS_IN_VIEW = 4
+SCALE = 10
+"""A whole number with so few values, such as a rating, is picked and not typed."""
 _INPUT_TYPES = {"email": "email", "uri": "url", "date": "date", "date-time": "datetime-local"}
 _BOUNDS = {"minimum": "min", "maximum": "max", "maxLength": "maxlength"}
 
@@ -212,6 +215,9 @@ def _offer_things(made: Field, found: Choices, many: list[Any] | None = None) ->
 def _fixed_options(schema: Schema) -> Options:
     if shapes.kind(schema) == "boolean":
         return [("true", _("Yes")), ("false", _("No"))]
+    low, high = schema.get("minimum", 0), schema.get("maximum", math.inf)
+    if shapes.kind(schema) == "integer" and "minimum" in schema and 0 < high - low <= SCALE:
+        return [(str(each), str(each)) for each in range(math.ceil(low), int(high) + 1)]
     values = [_text(value) for value in schema.get("enum", ()) if value not in (None, "")]
     # drf-spectacular writes each choice's name into the description: * `GB` - United Kingdom
     lines = (line.partition("` - ") for line in str(schema.get("description", "")).split("* `"))
