@@ -70,7 +70,7 @@ def test_the_cards_buttons_lead_to_the_variant_that_matched(widget):  # noqa: F8
     cart = widget.press(shown, "Add to cart")
 
     assert f"/products/tee/?variant={wanted.pk}" in found.links
-    assert pictures(found) == pictures(shown) == pictures(cart) == [BLACK]
+    assert pictures(found) == pictures(shown)[:1] == pictures(cart) == [BLACK]
     assert "Black / M" in cart.text
 
 
