@@ -54,6 +54,12 @@ def sent_in(conversation: uuid.UUID) -> QuerySet[Photo]:
     return Photo.objects.filter(conversation=conversation, is_sent=True).order_by("created")
 
 
+def latest(conversation: uuid.UUID, most: int) -> list[bytes]:
+    """The photos of the last day, for a site that passes them on. Older ones had another topic."""
+    recent = sent_in(conversation).filter(created__gt=timezone.now() - timedelta(days=1))
+    return [bytes(each) for each in recent.reverse().values_list("large", flat=True)[:most]][::-1]
+
+
 def for_model(conversation: Conversation, photo_id: str) -> str | None:
     small = sent_in(conversation.pk).filter(pk=photo_id).values_list("small", flat=True).first()
     return data_url(bytes(small)) if small else None

@@ -1,10 +1,12 @@
 """Conversations for staff to read, and the live inbox in which they answer."""
 
 from typing import Any
+from uuid import UUID
 
 from django.contrib import admin, messages
 from django.contrib.auth import get_user_model
 from django.core.exceptions import PermissionDenied
+from django.db import transaction
 from django.db.models import F, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.template.loader import render_to_string
@@ -17,7 +19,8 @@ from chat import conversations
 from chat.admin.base import ModelAdmin
 from chat.conf import config
 from chat.core.errors import Refusal
-from chat.handoff import inbox
+from chat.display import disclosure
+from chat.handoff import drafts, inbox
 from chat.models import Conversation
 
 TEMPLATES = "admin/chat/conversation"
@@ -44,7 +47,26 @@ class ConversationAdmin(ModelAdmin):
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.change_view)
-        return [path("inbox/", view, name="chat_conversation_inbox"), *super().get_urls()]
+        # The model takes seconds, for which no transaction may stay open.
+        draft = transaction.non_atomic_requests(self.admin_site.admin_view(self.draft_view))
+        return [
+            path("inbox/", view, name="chat_conversation_inbox"),
+            path("<uuid:pk>/draft/", draft, name="chat_conversation_draft"),
+            *super().get_urls(),
+        ]
+
+    def draft_view(self, request: HttpRequest, pk: UUID) -> JsonResponse:
+        if request.method != "POST" or not self.has_change_permission(request):
+            raise PermissionDenied
+        conversation = self.get_object(request, str(pk))
+        if conversation is None or disclosure.mode() != "model":
+            raise Http404
+        try:
+            draft = drafts.write(request, conversation, request.POST.get("text", "").strip())
+        except Refusal as refusal:
+            return JsonResponse({"outcome": str(refusal)})
+        outcome = _("The AI wrote this draft. Check it before you send it.")
+        return JsonResponse({"draft": draft, "outcome": outcome})
 
     def change_view(
         self, request: HttpRequest, object_id: str = "", *args: Any, **kwargs: Any
@@ -79,6 +101,7 @@ class ConversationAdmin(ModelAdmin):
             "title": str(conversation or _("Inbox")),
             "opts": self.opts,
             "draft": request.POST.get("text", ""),
+            "has_model": disclosure.mode() == "model",
             "most": config().limits.message_characters,
         }
         return TemplateResponse(request, f"{TEMPLATES}/inbox.html", context)

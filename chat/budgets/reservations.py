@@ -10,7 +10,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agentcore import Usage
+from agentcore import Model, Usage
 from chat.budgets import alerts, costs
 from chat.budgets.scopes import caps_for
 from chat.conf import config
@@ -32,8 +32,19 @@ def _spend(reservation: Reservation) -> QuerySet[Spend]:
     return Spend.objects.filter(day=reservation.day, scope__in=reservation.scopes)
 
 
-def reserve(visitor: Visitor, most: Usage, turn: uuid.UUID | None = None) -> Reservation:
-    """Set aside the most that a model request can use and cost, or raise `BudgetSpent`."""
+def most_for(model: Model, input_tokens: int) -> Usage:
+    """The most that a request can use, whichever of the model and its fallbacks answers."""
+    behind = most_for(model.fallback, 0).output_tokens if model.fallback else 0
+    return Usage(input_tokens, max(model.max_output_tokens, behind))
+
+
+def reserve(
+    visitor: Visitor, most: Usage, turn: uuid.UUID | None = None, *, seconds: float = 0
+) -> Reservation:
+    """Set aside the most that a model request can use and cost, or raise `BudgetSpent`.
+
+    A turn renews it. A request outside one says for how many `seconds` it may run.
+    """
     # Every turn locks the prices, the scopes and the day in this order, so none can deadlock.
     with transaction.atomic():
         tariff, allowance = costs.tariff(lock=True), _Allowance.of(visitor)
@@ -45,7 +56,7 @@ def reserve(visitor: Visitor, most: Usage, turn: uuid.UUID | None = None) -> Res
             input_tokens=most.input_tokens,
             billed_on=costs.today(),
             amount=tariff.price(most),
-            expires=_lapse(),
+            expires=_lapse() + timedelta(seconds=seconds),
         )
         if is_granted := _fits_the_cap(reservation, tariff.cap) and allowance.fits(reservation):
             _spend(reservation).update(tokens=F("tokens") + most.total)

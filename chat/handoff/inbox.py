@@ -31,10 +31,14 @@ def attend() -> None:
     cache.set(requests.ATTENDED, True, ATTENDED_SECONDS)
 
 
+def may_read(user: Any) -> bool:
+    either = ("chat.view_conversation", "chat.change_conversation")
+    return getattr(user, "is_staff", False) and any(map(user.has_perm, either))
+
+
 def readable_by(user: Any) -> QuerySet[Conversation]:
     """A colleague's staff chat holds what their permissions show, and not the reader's."""
-    needed = ("chat.view_conversation", "chat.change_conversation")
-    if not (getattr(user, "is_staff", False) and any(map(user.has_perm, needed))):
+    if not may_read(user):
         return Conversation.objects.none()
     everything = Conversation.objects.all()
     return everything if user.is_superuser else everything.filter(Q(for_staff=False) | Q(user=user))

@@ -120,7 +120,7 @@ class _Metered(Host):
         return await runtime.records.run(photos.for_model, self.turn.session.conversation, name)
 
     async def before_request(self, tokens: int) -> None:
-        turn, most = self.turn, Usage(tokens, _most_output(_model(self.turn)))
+        turn, most = self.turn, reservations.most_for(_model(self.turn), tokens)
 
         def reserve() -> None:
             self.reservation = reservations.reserve(turn.session.visitor, most, turn.id)
@@ -141,7 +141,3 @@ class _Metered(Host):
         if self.reservation:
             self.turn.writes.later(reservations.settle, self.reservation, usage)
         self.reservation = None
-
-
-def _most_output(model: Model) -> int:
-    return max(model.max_output_tokens, _most_output(model.fallback) if model.fallback else 0)

@@ -17,7 +17,8 @@ from django.utils.translation import gettext_lazy as _
 
 from chat.budgets import alerts, costs
 from chat.models import Conversation, Day
-from shop.backoffice import settings_page
+from shop.accounts.models import User
+from shop.backoffice import earnings, settings_page
 from shop.backoffice.admin import list_url, may_see
 from shop.core import money
 from shop.core.errors import Invalid
@@ -88,7 +89,8 @@ def context(request: HttpRequest, given: dict[str, Any]) -> dict[str, Any]:
     if may_see(request, "orders.document"):
         found |= sales(period, step)
     if may_see(request, "chat.day"):
-        found |= clerk(period, step)
+        assert isinstance(request.user, User)
+        found |= clerk(period, step) | {"earnings": earnings.of(period, request.user, SHORT_LIST)}
     if may_see(request, "chat.clerk"):
         found["alerts"] = [(*alerts.wording(each), alerts.link(each)) for each in alerts.current()]
     if may_see(request, "sales.product"):

@@ -8,6 +8,7 @@ from django.db.models.functions import Lower
 from django.dispatch import receiver
 from django.http import HttpRequest
 
+from chat import photos
 from chat.core import origin, personal_data
 from chat.models import Conversation
 from shop.accounts import emails
@@ -18,6 +19,7 @@ from shop.deposits.models import Deposit
 from shop.jobs import services as jobs
 from shop.orders.attribution import Attribution, attributing
 from shop.orders.models import Order
+from shop.refunds import evidence
 
 
 @receiver(attributing)
@@ -29,6 +31,12 @@ def credit_the_clerk(request: HttpRequest, **_: Any) -> Attribution | None:
     if conversation := origin.helped_in(request):
         return Attribution(Order.Channel.HELPED, conversation)
     return None
+
+
+@receiver(evidence.gathering)
+def photos_of_the_chat(request: HttpRequest, most: int, **_: Any) -> list[bytes]:
+    conversation = origin.conversation_of(request)
+    return photos.latest(conversation, most) if conversation else []
 
 
 @receiver(exporting)

@@ -17,6 +17,7 @@ from shop.core.idempotency import forget_old_keys
 from shop.discovery import demand, purchases
 from shop.jobs import services as jobs
 from shop.orders import daily_totals, holds
+from shop.refunds import evidence
 from shop.sales.search import vectors
 
 logger = logging.getLogger(__name__)
@@ -51,6 +52,7 @@ def tidy() -> None:
     forget_old_guests()
     purge_expired()
     holds.forget_settled()
+    evidence.forget_old()
     daily_totals.keep()
     vectors.make_soon()  # for a model that was missing, or has been changed
     demand.forget_old()

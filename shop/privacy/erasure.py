@@ -21,7 +21,7 @@ from shop.orders import access, funds
 from shop.orders.models import Event, GuestAccess, Hold, Order, Parcel, ParcelEvent
 from shop.payments import charges, disputes, sources
 from shop.payments.models import Payment, Status
-from shop.refunds.models import Return
+from shop.refunds.models import Return, ReturnPhoto
 from shop.reviews.models import Favourite, Question, Review
 
 FINISHED = (Order.Status.DELIVERED, Order.Status.CANCELLED, Order.Status.EXPIRED)
@@ -85,6 +85,7 @@ def erase(user: User) -> None:
         Cart.objects.filter(owner=key),
         GuestAccess.objects.filter(Q(holder=key) | Q(order__in=orders)),
         Hold.objects.filter(order__in=orders),
+        ReturnPhoto.objects.filter(request__order__in=orders),
         *(model.objects.filter(user=user) for model in (Claim, Favourite, Review, Question)),
     ):
         rows.delete()

@@ -2,7 +2,7 @@ from django.conf import settings
 from django.contrib import admin
 from django.urls import include, path
 
-from shop.backoffice import api, settings_page
+from shop.backoffice import api, earnings_api, open_questions, settings_page
 from shop.demo import sign_in
 from shop.operations import views
 from shop.storefront.views import emails
@@ -10,10 +10,12 @@ from shop.storefront.views import emails
 urlpatterns = [
     path("media/<path:path>", views.media),
     path("admin/settings/", settings_page.page, name="settings"),
+    path("admin/unanswered/<slug:key>/", open_questions.page, name="open_question"),
     path("admin/", admin.site.urls),
     path("accounts/email/", emails.manage),
     path("accounts/", include("allauth.urls")),
     path("api/v1/staff/setup/", api.Setup.as_view()),
+    path("api/v1/staff/reports/clerk/", earnings_api.ClerkReport.as_view()),
     path("api/", include("shop.api.urls")),
     path("chat/", include("chat.urls")),
     path("payments/return/", include("shop.payments.urls")),

@@ -1,15 +1,29 @@
 """Keeps each order's outcome and its open requests' refunds true, whatever changes the order."""
 
+from base64 import b64encode
 from typing import Any
 
 from django.dispatch import receiver
 
-from shop.orders import closing, funds
+from shop.accounts.models import User
+from shop.accounts.shopper import Shopper
+from shop.accounts.signals import exporting
+from shop.orders import access, closing, funds
 from shop.orders.changes import Change, finishing
 from shop.orders.models import Order
 from shop.payments.models import Status
 from shop.refunds import decisions, quotes
-from shop.refunds.models import Return
+from shop.refunds.models import Return, ReturnPhoto
+
+
+@receiver(exporting)
+def export_photos(user: User, **_kwargs: Any) -> dict[str, Any]:
+    own = ReturnPhoto.objects.filter(request__order__in=access.orders_of(Shopper(user)))
+    photos = [
+        {"return": pk, "photo": f"data:image/jpeg;base64,{b64encode(content).decode()}"}
+        for pk, content in own.values_list("request", "content")
+    ]
+    return {"return_photos": photos} if photos else {}
 
 
 @receiver(closing.stopping)

@@ -118,6 +118,32 @@ class ReturnItem(models.Model):
         return self.received - self.settled
 
 
+class PhotosManager(models.Manager["ReturnPhoto"]):
+    def get_queryset(self) -> models.QuerySet["ReturnPhoto"]:
+        return super().get_queryset().defer("content")
+
+
+class ReturnPhoto(models.Model):
+    """A JPEG from the customer. As a row it has no public address. See `shop.refunds.evidence`."""
+
+    request = models.ForeignKey(Return, models.CASCADE, related_name="photos")
+    digest = models.CharField(max_length=64)
+    created = models.DateTimeField(default=timezone.now)
+    content = models.BinaryField()
+
+    objects = PhotosManager()
+
+    class Meta:
+        ordering = ["pk"]
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return gettext("Photo")
+
+    def get_absolute_url(self) -> str:
+        return f"/returns/{self.request_id}/photos/{self.pk}/"
+
+
 def ask_for_address(shop: Shop) -> str:
     """What a customer reads in place of a return address, where the shop has none."""
     if shop.email:

@@ -16,7 +16,7 @@ from shop.refunds.models import Return
 from shop.sales.pictures import gallery
 
 #: What `ReturnSerializer` reads.
-RETURN_ROWS = ("items__line", "items__replacement")
+RETURN_ROWS = ("items__line", "items__replacement", "photos")
 
 
 class OrderDetail:

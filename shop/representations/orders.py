@@ -107,6 +107,7 @@ class ReturnSerializer(serializers.Serializer):
     answer = serializers.CharField(help_text="From staff.")
     next_step = serializers.CharField()
     return_address = serializers.CharField(help_text="Where to send the items.")
+    photos = serializers.IntegerField(source="photos.count", help_text="How many.")
 
     class Meta:
         list_serializer_class = ReturnListSerializer

@@ -10,6 +10,7 @@ from shop.storefront.views import (
     orders,
     privacy,
     product,
+    return_photos,
     site,
 )
 
@@ -37,6 +38,8 @@ urlpatterns = [
     path("orders/<int:pk>/<slug:name>/", orders.change, name="change_order"),
     path("invoices/", orders.invoice_list, name="invoices"),
     path("returns/", orders.return_list, name="returns"),
+    path("returns/<int:pk>/photos/", return_photos.page, name="return_photos"),
+    path("returns/<int:pk>/photos/<int:photo_pk>/", return_photos.photo),
     path("account/", account.overview, name="account"),
     path("account/addresses/", account.addresses, name="addresses"),
     path("account/addresses/new/", account.address, name="address"),

@@ -1,6 +1,9 @@
+from uuid import uuid4
+
+from chat import conversations
 from chat.core import outcomes
 from chat.core.outcomes import Tally
-from chat.models import OpenQuestion, Outcome
+from chat.models import Conversation, OpenQuestion, Outcome
 from tests.chat.test_handoff import hand_off
 
 
@@ -39,10 +42,11 @@ def test_the_models_mark_for_no_answer_is_counted_and_never_shown(connect, perso
     assert gaps() == [("Is there parking", 2, 0)]
 
 
-def test_guided_modes_unanswered_is_an_open_question(connect, person, settings):
-    settings.CLERK = {**settings.CLERK, "OVERRIDES": {"shows_list": {"effect": "hidden"}}}
-    assert connect(person()).say("zxqv wkjh").one("notice")["code"] == "unanswered"
-    assert gaps() == [("zxqv wkjh", 1, 0)]
+def test_guided_modes_unanswered_is_an_open_question(connect, person):
+    conversation, turn = Conversation.objects.get(pk=connect(person()).id), str(uuid4())
+    conversations.record(conversation, {"type": "said", "text": "Gift\nwrap?", "turn": turn})
+    conversations.record(conversation, {"type": "notice", "code": "unanswered", "turn": turn})
+    assert (tally(), gaps()) == (Tally(1, 0, 0, 0, 0), [("Gift wrap?", 1, 0)])
 
 
 def test_a_thumb_that_is_taken_back_leaves_nothing(connect, person, model):

@@ -12,9 +12,9 @@ const title = document.title;
 const drawn = {};
 let after = root.dataset.after;
 
-async function request(options) {
+async function request(options, url = `?after=${after}`) {
   // Not followed, because a redirect leads to the sign-in page.
-  const response = await fetch(`?after=${after}`, { redirect: "manual", signal: AbortSignal.timeout(60000), ...options });
+  const response = await fetch(url, { redirect: "manual", signal: AbortSignal.timeout(60000), ...options });
   if (!response.ok) throw Object.assign(new Error(response.statusText), { status: response.status });
   return response.json();
 }
@@ -61,6 +61,26 @@ async function send(event) {
   form.hidden = false;
 }
 
+async function draft({ currentTarget: button }) {
+  if (button.ariaDisabled) return;
+  const field = form.elements.text;
+  const notes = field.value;
+  button.ariaDisabled = true;
+  outcome.textContent = button.dataset.writing;
+  const answer = await request({ method: "POST", body: new FormData(form) }, button.dataset.draft).catch(() => ({}));
+  button.ariaDisabled = null;
+  outcome.textContent = answer.outcome ?? button.dataset.failed;
+  if (!answer.draft) return;
+  // What was typed while the model wrote is not in its draft.
+  field.value = field.value === notes ? answer.draft : `${field.value}\n\n${answer.draft}`.trim();
+  field.focus();
+}
+
+const drafter = form?.querySelector("[data-draft]");
+if (drafter) {
+  drafter.hidden = false;
+  drafter.addEventListener("click", draft);
+}
 if (form) {
   scroller.scrollTop = scroller.scrollHeight;
   form.addEventListener("submit", send);

@@ -1,12 +1,15 @@
 """What a customer can do to an order or a return."""
 
-from django.utils.translation import gettext as _
+from collections.abc import Callable
+from typing import Any
+
+from django.utils import timezone
 
 from shop.api.actions import ActionEndpoint
 from shop.api.orders.reading import SHOWS_ORDER, UNCHANGED
-from shop.core.errors import NotFound
 from shop.orders import access
 from shop.orders.models import Order
+from shop.refunds import evidence
 from shop.refunds.models import Return
 
 
@@ -16,6 +19,14 @@ class CustomerAction(ActionEndpoint):
     def find(self, pk: int) -> Order | Return:
         if self.declared.model is Order:
             return access.find(self.shopper, pk)
-        if own := Return.objects.filter(pk=pk, order__in=access.within_reach(self.shopper)).first():
-            return own
-        raise NotFound(_("You have no such return. Check its id."))
+        return evidence.find(self.shopper, pk)
+
+    def write(self, action: Callable[[], Any]) -> Any:
+        def with_photos() -> Order:
+            began = timezone.now()
+            order: Order = action()
+            if self.declared.tag == "returns":
+                evidence.attach_to_new(order, began, evidence.sent_with(self.request))
+            return order
+
+        return super().write(with_photos)

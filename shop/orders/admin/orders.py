@@ -61,7 +61,7 @@ class BuyersExport(Exportable):
 @admin.register(Order)
 class OrderAdmin(ReadOnly, BuyersExport, ShopAdmin):
     list_display = ["number", "created", "name", status_column, "sum", "delivery"]
-    list_filter = [ToShipFilter, StatusFilter, "created"]
+    list_filter = [ToShipFilter, StatusFilter, "created", "channel"]
     linked_by = ["customer", "status"]
     search_fields = ["email"]
     search_help_text = _("Number, email, name or tracking number")
@@ -80,7 +80,7 @@ class OrderAdmin(ReadOnly, BuyersExport, ShopAdmin):
             [row],
             *("lines__variant", "documents", "history__by"),
             *("parcels__lines__line", "parcels__timeline"),
-            *("returns__items__line", "returns__items__replacement"),
+            *("returns__items__line", "returns__items__replacement", "returns__photos"),
         )
         payments = funds.payments_of(row).prefetch_related("refunds", "disputes")
         is_disputed = any(each.is_undecided for paid in payments for each in paid.disputes.all())
