@@ -61,7 +61,7 @@ def test_a_draft_cannot_write_even_for_the_owner(model, waiting, office):
     model.script(together(*writes), "Sorry.")
     assert draft(office, waiting).json()["draft"] == "Sorry."
     assert Order.objects.get().status == "confirmed"
-    assert all("no tool" in str(result).lower() for result in model.requests[1].results)
+    assert ["no such tool" in result for result in model.requests[1].results] == [True, True]
 
 
 def test_a_draft_reads_neither_what_staff_may_not_nor_their_own_shopping(model, waiting, signed_in):
