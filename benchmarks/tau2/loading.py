@@ -24,6 +24,7 @@ from shop.payments.gateways import Kind
 from shop.payments.models import Payment, Status
 from shop.pricing.destinations import destination
 from shop.pricing.lines import Bill, Item
+from shop.pricing.models import ShippingZone
 from shop.pricing.policies import Place, Sale
 from shop.pricing.services import price
 from shop.refunds import cancellations
@@ -59,6 +60,7 @@ class Ids:
 def load(store: tau2.Store) -> Ids:
     ids = Ids()
     with transaction.atomic():
+        ShippingZone.objects.create(name="Everywhere").methods.create(name="Standard delivery")
         variants = _catalogue(store, ids)
         _customers(store, ids)
         for key, past in store.orders.items():

@@ -153,6 +153,14 @@ def tidy_postcode(typed: str, country: str) -> str | None:
     return None
 
 
+def tidy_region(typed: str, country: str) -> str:
+    """For a region by itself. Raises `BadAddress`."""
+    try:
+        return _region(typed, country)
+    except ValueError as fault:
+        raise BadAddress({"region": str(fault)}) from None
+
+
 def _city(city: str, country: str) -> str:
     if not city and "city" in layout(country).required:
         raise ValueError(_("Which town or city is it in?"))

@@ -24,6 +24,7 @@ AREAS = [
     "privacy",
     "products",
     "reviews",
+    "shipping",
     "webhooks",
 ]
 STAFF_AREAS = [

@@ -42,10 +42,15 @@ class Contents:
         return goods + fees_on(goods, self.metadata)
 
     def sent_to(
-        self, address: Postal, customer: User | None, billed_to: Postal | None = None
+        self,
+        address: Postal,
+        customer: User | None,
+        billed_to: Postal | None = None,
+        shipping_method: int | None = None,
     ) -> Destination:
         to, number = Place.of(address), (billed_to or address).vat_number
-        return destination(Sale(to, tuple(self.items), customer, self.metadata, number))
+        sale = Sale(to, tuple(self.items), customer, self.metadata, number)
+        return destination(sale, shipping_method)
 
     def bill(self, to: Destination | None = None, shipping_method: int | None = None) -> Bill:
         bill = price(self.items, self.offers, to, shipping_method)

@@ -62,12 +62,20 @@ def _customer(
 def _shipping_and_tax() -> None:
     home = ShippingZone.objects.create(name="United States", countries="US")
     home.methods.create(
-        name="Standard, 3 to 5 days", price=from_decimal(5), free_above=from_decimal(75)
+        name="Standard, 3 to 5 days",
+        price=from_decimal(5),
+        free_above=from_decimal(75),
+        min_days=3,
+        max_days=5,
     )
-    home.methods.create(name="Express, 1 to 2 days", price=from_decimal(15))
+    home.methods.create(name="Express, 1 to 2 days", price=from_decimal(15), min_days=1, max_days=2)
     abroad = ShippingZone.objects.create(name="Rest of the world")
     abroad.methods.create(
-        name="International, 7 to 14 days", price=from_decimal(12), per_kg=from_decimal(4)
+        name="International, 7 to 14 days",
+        price=from_decimal(12),
+        per_kg=from_decimal(4),
+        min_days=7,
+        max_days=14,
     )
     for region, percent in [("CA", "7.25"), ("NY", "4"), ("WA", "6.5")]:
         TaxRate.objects.create(country="US", region=region, percent=Decimal(percent))

@@ -19,7 +19,7 @@ from shop.orders import billing, closing, documents, funds, lapsing
 from shop.orders.changes import Change, listing
 from shop.orders.models import Order, OrderLine
 from shop.payments.sources import Source
-from shop.pricing.destinations import Destination, Unavailable, shipping_rates, taxation
+from shop.pricing.destinations import Destination, Unavailable, delivery_rates, taxation
 from shop.pricing.fees import fees_on
 from shop.pricing.lines import Bill, Charge, Item, Rate
 from shop.pricing.policies import Place, Sale
@@ -231,7 +231,8 @@ def _variant_of(line: OrderLine) -> int:
 
 def _sale(order: Order, address: Postal, items: Iterable[Item]) -> Sale:
     number = (order.billed_to if order.billing_address else address).vat_number
-    return Sale(Place.of(address), tuple(items), order.customer, order.metadata, number)
+    to = Place.of(order.collected_at or address)
+    return Sale(to, tuple(items), order.customer, order.metadata, number)
 
 
 def _region(address: Postal) -> tuple[str, str]:
@@ -245,11 +246,11 @@ def _moved(change: Change, address: Postal) -> Destination | None:
     here, there = (_sale(order, each, (line.item for line in lines)) for each in (order, address))
     if here == there:
         return None
-    is_near = _region(order) == _region(address)
+    is_near = here.to == there.to or _region(order) == _region(address)
     to = sold = _as_sold(order, lines)
-    rates = _if_served(shipping_rates, there)
-    if rates != _if_served(shipping_rates, here) or not (rates or is_near):
-        to = replace(to, rates=shipping_rates(there))
+    rates = _if_served(delivery_rates, there)
+    if rates != _if_served(delivery_rates, here) or not (rates or is_near):
+        to = replace(to, rates=delivery_rates(there))
     here, there = (_sale(order, each, billing.items_of(lines)) for each in (order, address))
     today = partial(taxation, shop=order.shop)
     other_buyer = order.tax_relief and here.vat_number != there.vat_number
@@ -279,9 +280,11 @@ def _as_sold(order: Order, lines: Sequence[OrderLine]) -> Destination:
 def _swapped(change: Change, lines: Sequence[OrderLine]) -> Destination:
     """The order's own tax rates, and its own shipping unless these lines change that price."""
     order = change.order
+    if order.pickup:
+        return _as_sold(order, lines)
 
     def today(some: Sequence[OrderLine]) -> Destination:
-        rates = shipping_rates(_sale(order, order, (line.item for line in some)))
+        rates = delivery_rates(_sale(order, order, (line.item for line in some)))
         return replace(_as_sold(order, some), rates=rates)
 
     old, new = today(change.lines), today(lines)
@@ -299,7 +302,13 @@ def _shipping_as_sold(order: Order) -> list[Rate]:
         else:
             cheapest += parts.on(rest, parts.unnamed(order.shipping_tax_rate), included=True).net
     return [
-        Rate(order.shipping_method, order.shipping_name, order.shipping),
+        Rate(
+            order.shipping_method,
+            order.shipping_name,
+            order.shipping,
+            days=order.shipping_days and tuple(order.shipping_days),
+            pickup=order.collected_at,
+        ),
         Rate(None, "", cheapest),
     ]
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from shop.core import money
 from shop.core.money import Money
 from shop.orders.models import Order, OrderLine
-from shop.pricing.lines import Bill, Item
+from shop.pricing.lines import Bill, Item, Rate
 from shop.pricing.tax import parts
 from shop.pricing.tax.parts import Taxation
 
@@ -18,6 +18,7 @@ def write_totals(order: Order, bill: Bill) -> None:
     order.savings = {code: saved for code, saved in bill.savings.items() if saved}
     order.includes_tax, order.tax_relief = bill.includes_tax, bill.tax_relief
     order.shipping_method, order.shipping_name = bill.rate.id, bill.rate.name
+    _write_delivery(order, bill.rate)
     order.shipping, order.shipping_total = bill.shipping, delivery.total
     order.shipping_tax_rate, order.shipping_tax = delivery.tax_rate, delivery.tax
     order.shipping_taxes = delivery.taxes
@@ -25,6 +26,13 @@ def write_totals(order: Order, bill: Bill) -> None:
     order.standard_shipping_total = bill.standard_delivery.total
     order.subtotal, order.discount = bill.subtotal, bill.discount
     order.tax, order.taxes, order.total = bill.tax, bill.taxes, bill.total
+
+
+def _write_delivery(order: Order, rate: Rate) -> None:
+    days = rate.days and list(rate.days)
+    if days != order.shipping_days:
+        order.shipping_days, order.days_count_from = days, None
+    order.pickup = rate.pickup and asdict(rate.pickup)
 
 
 def lines_of(order: Order, bill: Bill) -> list[OrderLine]:

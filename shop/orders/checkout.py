@@ -1,6 +1,6 @@
 """From a cart to an order. The quote and the order are worked out by the same function."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -28,11 +28,21 @@ from shop.payments import sources
 from shop.payments.gateways import Kind
 from shop.payments.sources import Source
 from shop.pricing import readiness
-from shop.pricing.lines import Bill, spelled_out
+from shop.pricing.lines import Bill, Rate, spelled_out
 from shop.sales import stock
 
 #: An unpaid order holds stock, so nobody may place them without end.
 UNPAID_ORDERS = RateLimit("orders-not-paid-at-once", 30)
+
+
+class PickupOnly(ShopError):
+    """Nobody is left to collect an order without having chosen to."""
+
+    def __init__(self, rates: Sequence[Rate]) -> None:
+        words = _("We can’t deliver this order there, but you can collect it. Choose: %s.")
+        names = ", ".join(each.name for each in rates)
+        super().__init__("pickup_only", words % names, field="shipping_method")
+        self.rates = rates
 
 
 @dataclass(frozen=True)
@@ -106,7 +116,10 @@ def quote(shopper: Shopper, choices: Choices, *, lock: bool = False) -> Quote:
     if source and not email:
         raise Invalid("required", _("Give an email address for the receipt."), field="email")
 
-    bill = cart.bill(cart.sent_to(address, user, billing_address), choices.shipping_method)
+    method = choices.shipping_method
+    bill = cart.bill(cart.sent_to(address, user, billing_address, method), method)
+    if method is None and bill.rate and bill.rate.pickup:
+        raise PickupOnly(bill.rates)
     if bill.refusals:
         reasons = " ".join(bill.refusals.values())
         raise ShopError("coupon_refused", _("%s Remove it from the cart to go on.") % reasons)

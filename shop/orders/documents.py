@@ -311,8 +311,8 @@ def _buyer(order: Order) -> dict[str, Any]:
         "buyer": "\n".join([*payer.postal_lines(), order.email]),
         "buyer_tax_number": payer.vat_number,
         "billed_to": {name: details[name] for name in Document.BILLED_TO},
-        "country": str(order.country),
-        "region": order.region,
+        "country": order.taxed_at.country,
+        "region": order.taxed_at.region,
     }
 
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from shop.accounts.models import User
 from shop.coupons import services as coupons
 from shop.deposits import services as deposits
-from shop.orders import changes, closing, documents, funds, lapsing, revival, signals
+from shop.orders import arrival, changes, closing, documents, funds, lapsing, revival, signals
 from shop.orders.changes import Actor, Change, changing
 from shop.orders.models import Order
 from shop.payments import purposes, refunds
@@ -97,6 +97,11 @@ def disputed(dispute: Dispute) -> None:
 @receiver(coupons.listing_unpaid)
 def list_unpaid(**_kwargs: Any) -> QuerySet[Order, int]:
     return Order.objects.filter(status=Order.Status.UNPAID).values_list("pk", flat=True)
+
+
+@receiver(changes.finishing)
+def announce_arrival(change: Change, **_kwargs: Any) -> None:
+    arrival.announce(change)
 
 
 @receiver(changes.finishing)

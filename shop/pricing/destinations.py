@@ -13,8 +13,10 @@ from django.utils.translation import gettext as _
 from shop.core import callouts
 from shop.core.errors import ShopError
 from shop.core.models import Shop
+from shop.pricing import readiness
+from shop.pricing.delivery import MAX_DAYS, Pickup
 from shop.pricing.lines import Rate, require_amount, require_name
-from shop.pricing.policies import AsTheGoods, Percent, Sale, TaxRates
+from shop.pricing.policies import AsTheGoods, Percent, Place, Sale, TaxRates
 from shop.pricing.tables import ShippingTable, TaxTable
 from shop.pricing.tax import parts, rules
 from shop.pricing.tax.parts import Stack, Tax, Taxation
@@ -34,8 +36,11 @@ class Destination:
     includes_tax: bool = False
 
 
-def destination(sale: Sale) -> Destination:
+def destination(sale: Sale, shipping_method: int | None = None) -> Destination:
+    """What is collected is taxed where that happens."""
     rates, shop = shipping_rates(sale), Shop.current()
+    if pickup := next((each.pickup for each in rates if each.id == shipping_method), None):
+        sale = replace(sale, to=Place.of(pickup))
     return Destination(rates, taxation(sale, shop), shop.includes_tax_in(sale.to.country))
 
 
@@ -52,9 +57,21 @@ def shipping_rates(sale: Sale) -> Sequence[Rate]:
     refusal = Unavailable("shipping_unavailable", sorry)
     if rates := _ask(settings.SHOP_SHIPPING, goods, _sound_rates, refusal):
         return rates
-    raise ShopError(
-        "no_shipping", _("We can’t deliver this order there. Try another address."), field="address"
-    )
+    if not readiness.ships():
+        raise ShopError("no_shipping", _("We can’t take orders yet: shipping is not set up."))
+    raise _not_delivered()
+
+
+def delivery_rates(sale: Sale) -> Sequence[Rate]:
+    """Without pick-up, which only the buyer can choose."""
+    if rates := [each for each in shipping_rates(sale) if not each.pickup]:
+        return rates
+    raise _not_delivered()
+
+
+def _not_delivered() -> ShopError:
+    sorry = _("We can’t deliver this order there. Try another address.")
+    return ShopError("no_shipping", sorry, field="address")
 
 
 def _ask(path: str, sale: Sale, check: Callable[[Any, Sale], Answer], sorry: ShopError) -> Answer:
@@ -108,11 +125,16 @@ def _sound_rates(answer: Sequence[Rate], _sale: Sale) -> Sequence[Rate]:
     if len(answer) != len({rate.id for rate in answer}):
         raise ValueError(f"Give each shipping rate its own id: {answer!r}")
     for rate in answer:
-        # The table gives no id while it is empty, and a policy may pass that on.
-        if rate.id is not None and not (type(rate.id) is int and 0 < rate.id < 2**53):
+        if not (type(rate.id) is int and 0 < rate.id < 2**53):
             raise ValueError(f"A shipping rate's id is a whole number above 0, not {rate.id!r}.")
         require_name(rate.name)
         require_amount(rate.price)
         if rate.free_above is not None:
             require_amount(rate.free_above)
+        if rate.days is not None:
+            fewest, most = rate.days
+            if not (type(fewest) is type(most) is int and 0 <= fewest <= most <= MAX_DAYS):
+                raise ValueError(f"Days are the fewest and the most, as (3, 5), not {rate.days!r}.")
+        if not isinstance(rate.pickup, Pickup | None):
+            raise ValueError(f"A place to collect from is a Pickup, not {rate.pickup!r}.")
     return [replace(rate, name=str(rate.name)) for rate in answer]

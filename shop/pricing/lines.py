@@ -1,11 +1,13 @@
 """What goes into a price, and what comes out."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass, field, replace
 from decimal import Decimal
 
 from django.utils.functional import Promise
 
 from shop.core.money import MAX_DIGITS, Money
+from shop.pricing.delivery import Pickup
 from shop.pricing.tax import parts
 from shop.sales.models import STANDARD_TAX_CLASS, Variant
 
@@ -65,10 +67,22 @@ class Rate:
     price: Money
     #: It costs nothing once the goods, after discounts, reach this.
     free_above: Money | None = None
+    _: KW_ONLY
+    #: The fewest and the most working days that it takes.
+    days: tuple[int, int] | None = None
+    #: Where the buyer collects the items, if they are not sent.
+    pickup: Pickup | None = None
+    #: What each kilogram adds to `price`, for an estimate with no items to weigh.
+    per_kg: Money = field(default=0, compare=False)
 
     def at(self, spend: Money) -> "Rate":
         is_free = self.free_above is not None and spend >= self.free_above
-        return Rate(self.id, self.name, 0 if is_free else self.price)
+        return replace(self, price=0 if is_free else self.price, free_above=None)
+
+
+def in_order(rates: Iterable[Rate]) -> list[Rate]:
+    """The cheapest delivery first. Pick-up comes last, so that it is never taken for that."""
+    return sorted(rates, key=lambda rate: (rate.pickup is not None, rate.price))
 
 
 @dataclass(frozen=True)
@@ -77,7 +91,7 @@ class Bill:
     #: None until there is an address.
     rate: Rate | None = None
     delivery: Charge = field(default_factory=Charge)
-    #: Every way to deliver, the cheapest first.
+    #: Every way to deliver, `in_order`.
     rates: list[Rate] = field(default_factory=list)
     includes_tax: bool = False
     #: What each coupon took off, and why each of the others took nothing, by code.
@@ -100,6 +114,11 @@ class Bill:
     @property
     def subtotal(self) -> Money:
         return sum(item.subtotal for item, _ in self.lines)
+
+    @property
+    def spend(self) -> Money:
+        """What counts towards free shipping."""
+        return sum(item.subtotal - charge.discount for item, charge in self.lines if not item.fee)
 
     @property
     def shipping(self) -> Money:

@@ -10,10 +10,21 @@ from decimal import Decimal
 from typing import Any, Protocol, Self
 
 from shop.accounts.models import Postal, User
+from shop.pricing.delivery import Pickup
 from shop.pricing.lines import Item, Rate
 from shop.pricing.tax.parts import Stack, Tax, combined
 
-__all__ = ["Item", "Place", "Rate", "Sale", "ShippingPolicy", "Tax", "TaxPolicy", "TaxRates"]
+__all__ = [
+    "Item",
+    "Pickup",
+    "Place",
+    "Rate",
+    "Sale",
+    "ShippingPolicy",
+    "Tax",
+    "TaxPolicy",
+    "TaxRates",
+]
 
 
 @dataclass(frozen=True)
@@ -28,7 +39,7 @@ class Place:
     line2: str = ""
 
     @classmethod
-    def of(cls, address: Postal) -> "Place":
+    def of(cls, address: Postal | Pickup) -> "Place":
         return cls(*(str(getattr(address, each.name)) for each in fields(cls)))
 
 

@@ -15,7 +15,7 @@ from shop.coupons.models import Coupon
 from shop.coupons.offers import Offer
 from shop.pricing import discounts
 from shop.pricing.destinations import Destination
-from shop.pricing.lines import Bill, Charge, Item, Rate
+from shop.pricing.lines import Bill, Charge, Item, Rate, in_order
 from shop.pricing.tax import parts
 from shop.pricing.tax.parts import Portion, Stack, Taxation
 
@@ -29,7 +29,7 @@ def price(
     destination: Destination | None = None,
     shipping_method: int | None = None,
 ) -> Bill:
-    """With no destination there is no shipping or tax. With no method, the cheapest is used."""
+    """With no destination there is no shipping or tax. With no method, the cheapest delivery."""
     off = discounts.apply(items, offers)
     taxes = destination.taxes if destination else Taxation([()] * len(items))
     includes_tax = bool(destination and destination.includes_tax)
@@ -40,11 +40,12 @@ def price(
     bill = Bill(lines, savings=off.savings, refusals=off.refusals)
     if destination is None:
         return bill
-    spend = sum(item.subtotal for item in bill.goods) - bill.discount
-    ways = sorted((rate.at(spend) for rate in destination.rates), key=lambda rate: rate.price)
+    ways = in_order(rate.at(bill.spend) for rate in destination.rates)
     rate = _choose(ways, shipping_method)
+    # The cheapest delivery or, for a buyer who collects for less than that, what they chose.
+    standard = min(ways[0], rate, key=lambda each: each.price)
     # A coupon pays for standard delivery. Whoever wants it faster pays the difference.
-    waived = {off.free_shipping: ways[0].price} if off.free_shipping else {}
+    waived = {off.free_shipping: standard.price} if off.free_shipping else {}
     mix = _carried(lines) if taxes.shipping is None else {taxes.shipping: 1}
 
     def delivery(way: Rate) -> Charge:
@@ -55,7 +56,7 @@ def price(
         rate=rate,
         rates=ways,
         delivery=delivery(rate),
-        standard_delivery=delivery(ways[0]),
+        standard_delivery=delivery(standard),
         tax_relief=taxes.relief,
         shipping_taxed_as_goods=taxes.shipping is None,
         includes_tax=includes_tax,

@@ -95,6 +95,7 @@ def describe_cart(shopper: Shopper) -> dict[str, Any]:
     bill = cart.bill()
     return describe_coupons(bill) | {
         "lines": describe_lines(cart.lines, bill),
+        "bill": bill,
         "fees": bill.fees,
         "count": sum(line.quantity for line in cart.lines),
         "subtotal": bill.subtotal,

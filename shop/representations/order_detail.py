@@ -13,6 +13,7 @@ from shop.orders.models import Event, Order, OrderLine, Parcel
 from shop.payments.models import Payment
 from shop.refunds import requests
 from shop.refunds.models import Return
+from shop.representations.shipping import describe_delivery
 from shop.sales.pictures import gallery
 
 #: What `ReturnSerializer` reads.
@@ -65,6 +66,10 @@ class OrderDetail:
     @property
     def can(self) -> list[str]:
         return [a.can for a in registered(Order) if a.can and a.is_offered(self.order)]
+
+    @property
+    def delivery(self) -> dict[str, Any]:
+        return describe_delivery(self.order.arrival, self.order.collected_at)
 
     @property
     def coupons(self) -> list[dict[str, Any]]:

@@ -12,6 +12,7 @@ from shop.orders.models import Document, Event, Order, Parcel
 from shop.refunds.models import Return
 from shop.representations.cart import FeeSerializer, SavingSerializer
 from shop.representations.payments import PaymentSerializer
+from shop.representations.shipping import DeliverySerializer
 from shop.representations.taxes import TaxedSerializer
 
 CAN = [action.can for action in registered(Order) if action.can]
@@ -145,6 +146,7 @@ class OrderSerializer(TaxedSerializer, OrderSummarySerializer):
     address = PostalField(source="postal")
     billing_address = PostalField(allow_null=True)
     shipping_method = serializers.CharField(source="shipping_name")
+    delivery = DeliverySerializer()
     coupons = SavingSerializer(many=True)
     subtotal = Money()
     discount = Money()

@@ -6,7 +6,7 @@ from django.conf import settings
 from rest_framework import serializers
 
 from shop.accounts.serializers import PostalSerializer
-from shop.core.serializers import Id, Money
+from shop.core.serializers import Money
 from shop.orders.checkout import Quote
 from shop.representations.cart import (
     CartLineSerializer,
@@ -15,13 +15,12 @@ from shop.representations.cart import (
     describe_coupons,
     describe_lines,
 )
+from shop.representations.shipping import (
+    DeliverySerializer,
+    ShippingOptionSerializer,
+    describe_rate,
+)
 from shop.representations.taxes import TaxedSerializer
-
-
-class ShippingOptionSerializer(serializers.Serializer):
-    id = Id(allow_null=True)
-    name = serializers.CharField()
-    price = Money()
 
 
 class QuoteSerializer(TaxedSerializer):
@@ -31,6 +30,7 @@ class QuoteSerializer(TaxedSerializer):
     address = PostalSerializer()
     billing_address = PostalSerializer(allow_null=True)
     shipping_method = serializers.CharField()
+    delivery = DeliverySerializer()
     shipping_options = ShippingOptionSerializer(many=True)
     coupons = SavingSerializer(many=True)
     subtotal = Money()
@@ -57,7 +57,8 @@ def describe_quote(quote: Quote) -> dict[str, Any]:
         "address": quote.address,
         "billing_address": quote.billing_address,
         "shipping_method": bill.rate and bill.rate.name,
-        "shipping_options": bill.rates,
+        "delivery": bill.rate and describe_rate(bill.rate),
+        "shipping_options": [describe_rate(each) for each in bill.rates],
         "currency": settings.SHOP_CURRENCY,
         "from_deposit": quote.from_deposit,
         "to_pay": quote.to_pay,

@@ -11,6 +11,7 @@ from shop.storefront.views import (
     privacy,
     product,
     return_photos,
+    shipping,
     site,
 )
 
@@ -26,6 +27,7 @@ urlpatterns = [
     path("products/<str:handle>/question/", product.question, name="question"),
     path("products/<str:handle>/favourite/", product.favourite, name="favourite"),
     path("cart/", cart.cart, name="cart"),
+    path("shipping/", shipping.estimate, name="shipping"),
     path("coupons/", cart.coupon_list, name="coupons"),
     path("checkout/", checkout.checkout, name="checkout"),
     path("orders/", orders.order_list, name="orders"),

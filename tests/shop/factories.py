@@ -24,6 +24,7 @@ ADDRESS = {
     "postcode": "97201",
     "country": "US",
 }
+UNTIL_TOLD = "Everywhere"
 serial = count(1)
 
 
@@ -31,6 +32,7 @@ def customer(deposit="1000.00", email=None, **fields):
     """A customer with a default address and a deposit."""
     user = User.objects.create_user(email or f"customer{next(serial)}@example.com", **fields)
     accounts.save_address(user, ADDRESS)
+    free_shipping()
     if from_decimal(deposit):
         deposits.adjust(user, from_decimal(deposit), "Opening balance", by=None)
     return user
@@ -43,6 +45,7 @@ def owner():
 def variant(price="50.00", in_stock=100, *, of=None, name=None, categories=(), **fields):
     """A variant of a new product or, with `of`, one more of that variant's product."""
     number = next(serial)
+    free_shipping()
     if of:
         product = of.product
         fields.setdefault("options", [["Size", f"No. {number}"]])
@@ -76,8 +79,17 @@ def coupon(code, *, percent=None, **fields):
     return made
 
 
-def shipping(price="5.00", name="Standard", countries=("US",), **fields):
-    zone = ShippingZone.objects.create(name=name, countries=list(countries))
+def free_shipping():
+    """A shop with products or customers ships free everywhere, until `shipping` says otherwise."""
+    if not ShippingZone.objects.exists():
+        ShippingZone.objects.create(name=UNTIL_TOLD).methods.create(name="Standard delivery")
+
+
+def shipping(price="5.00", name="Standard", countries=("US",), regions="", postcodes="", **fields):
+    ShippingZone.objects.filter(name=UNTIL_TOLD).delete()
+    zone = ShippingZone.objects.create(
+        name=name, countries=list(countries), regions=regions, postcodes=postcodes
+    )
     amounts = {"per_kg", "free_above"}
     fields = {
         key: from_decimal(value) if key in amounts else value for key, value in fields.items()

@@ -13,6 +13,7 @@ from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
 from shop.core import money
 from shop.deposits import services as deposits
+from shop.pricing.models import ShippingZone
 
 ADDRESS = {
     "name": "Sam Shopper",
@@ -24,6 +25,9 @@ ADDRESS = {
 
 
 def account(*, deposit: int = 1_000_000) -> User:
+    """A customer, whom the shop ships to."""
+    if not ShippingZone.objects.exists():
+        ShippingZone.objects.create(name="Everywhere").methods.create(name="Standard delivery")
     user = User.objects.create_user(f"{secrets.token_hex(6)}@example.com")
     accounts.save_address(user, ADDRESS)
     if deposit:

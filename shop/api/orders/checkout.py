@@ -24,7 +24,10 @@ class CheckoutSerializer(PayWithSerializer):
     new_address = PostalSerializer(required=False)
     billing_address = PostalSerializer(required=False, help_text="Only if it differs.")
     email = serializers.EmailField(required=False, max_length=254, help_text="Guests only.")
-    shipping_method = Id(required=False, help_text="From orders_quote. Default: the cheapest.")
+    shipping_method = Id(
+        required=False,
+        help_text="From orders_quote or shipping_estimate. Default: the cheapest delivery.",
+    )
     from_deposit = Money(required=False, help_text="Pay this part from the deposit.")
     save_card = serializers.BooleanField(required=False)
 

@@ -20,16 +20,21 @@ class ShippingZoneSerializer(RecordSerializer):
 
     class Meta:
         model = ShippingZone
-        fields = ["id", "name", "countries"]
+        fields = ["id", "name", "countries", "regions", "postcodes"]
 
 
 class ShippingMethodSerializer(RecordSerializer):
     zone = Id(source="zone_id")
     zone_name = serializers.CharField(source="zone", read_only=True)
+    pickup_country = Country(required=False, allow_blank=True)
 
     class Meta:
         model = ShippingMethod
-        fields = ["id", "zone", "zone_name", "name", "price", "per_kg", "max_grams", "free_above"]
+        fields = [
+            *("id", "zone", "zone_name", "name", "price", "per_kg", "max_grams", "free_above"),
+            *("min_days", "max_days", "is_pickup", "pickup_instructions"),
+            *(f"pickup_{name}" for name in ShippingMethod.PLACE),
+        ]
 
 
 class ShippingZones(TableViewSet):
@@ -39,19 +44,19 @@ class ShippingZones(TableViewSet):
     words = {
         "list": [
             "Shipping zones",
-            "The groups of countries that the shop ships to.",
+            "The countries, regions and postcodes that the shop ships to.",
             "which countries have we set up for shipping?",
         ],
         "retrieve": ["Show shipping zone", "One shipping zone."],
         "create": [
             "Create shipping zone",
-            "Create a group of countries. It needs a shipping method before it is served.",
+            "Create a group of countries, or a part of one. It needs a method to be served.",
             "start shipping to Europe",
             "open a new delivery region",
         ],
         "update": [
             "Change shipping zone",
-            "Rename a zone, or replace its countries.",
+            "Rename a zone, or replace its places.",
             "add Norway to the Europe zone",
         ],
         "delete": ["Delete shipping zone", "Delete a zone with its shipping methods."],
@@ -72,13 +77,14 @@ class ShippingMethods(TableViewSet):
         "retrieve": ["Show shipping method", "One shipping method."],
         "create": [
             "Create shipping method",
-            "Add a way to deliver to a zone: flat, by weight, or free above an amount.",
+            "Add a way to ship to a zone: flat, by weight or free above an amount. Or pick-up.",
             "offer express delivery for 15",
             "add a next-day option",
+            "let customers collect from the shop",
         ],
         "update": [
             "Change shipping method",
-            "Change a shipping method's name, prices or limits.",
+            "Change a shipping method's name, prices, days or limits.",
             "make shipping free above 75",
             "change what standard delivery costs",
         ],

@@ -10,7 +10,9 @@ from shop.accounts.models import Address, Postal
 from shop.core.fields import MoneyField
 from shop.core.models import Shop
 from shop.core.money import Money
+from shop.pricing import delivery
 from shop.pricing.lines import Charge, Item
+from shop.pricing.policies import Place
 from shop.pricing.tax import parts
 from shop.sales.models import Product, Variant
 
@@ -79,6 +81,11 @@ class Order(Postal):
 
     shipping_method = models.BigIntegerField(null=True)
     shipping_name = models.CharField(max_length=100)
+    #: The fewest and the most working days, and the day on which they began.
+    shipping_days = models.JSONField(null=True, editable=False)
+    days_count_from = models.DateField(null=True, editable=False)
+    #: The fields of a `Pickup`. None if the order is sent.
+    pickup = models.JSONField(null=True, editable=False)
     shipping = MoneyField(default=0)
     shipping_tax_rate = models.DecimalField(max_digits=7, decimal_places=4, default=0)
     shipping_tax = MoneyField(default=0)
@@ -140,6 +147,21 @@ class Order(Postal):
     def billed_to(self) -> Postal:
         """Whom the invoice names, with their company and VAT number."""
         return Address(**self.billing_address) if self.billing_address else self
+
+    @property
+    def collected_at(self) -> delivery.Pickup | None:
+        return delivery.Pickup(**self.pickup) if self.pickup else None
+
+    @property
+    def taxed_at(self) -> Place:
+        return Place.of(self.collected_at or self)
+
+    @property
+    def arrival(self) -> delivery.Arrival | None:
+        """While it is awaited. For an unpaid order, as if it were paid today."""
+        if not self.shipping_days or self.is_closed or self.status == self.Status.DELIVERED:
+            return None
+        return delivery.arrival(self.shipping_days, self.days_count_from)
 
     @property
     def goods(self) -> list["OrderLine"]:

@@ -1,10 +1,11 @@
 """The checkout's form, and those that apps add to it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.module_loading import import_string
 from django.utils.text import capfirst
@@ -13,14 +14,14 @@ from django.utils.translation import gettext_lazy as _
 from shop.accounts.models import Address, User
 from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
-from shop.core import money
 from shop.core.errors import ShopError
 from shop.core.fields import MoneyInput
 from shop.core.metadata import updated
 from shop.jobs import mail
 from shop.orders.checkout import Choices
 from shop.payments.gateways import Kind
-from shop.pricing.lines import Bill, Rate
+from shop.pricing.lines import Rate
+from shop.representations.shipping import describe_rate
 from shop.storefront.forms.base import EditForm, Form, IdField, Words, email_field
 from shop.storefront.forms.paying import NEW, WhereToForm
 
@@ -158,15 +159,14 @@ class CheckoutForm(CheckoutPart, WhereToForm):
             shipping_method=given.get("shipping_method"),
         )
 
-    def offer_shipping(self, bill: Bill) -> None:
-        assert bill.rate
+    def offer_shipping(self, rates: Sequence[Rate], chosen: Rate | None) -> None:
         self.fields["shipping_method"].widget.choices = [
-            (rate.id or "", f"{rate.name} · {_cost(rate)}") for rate in bill.rates
+            (
+                rate.id,
+                render_to_string("storefront/shipping_choice.html", {"way": describe_rate(rate)}),
+            )
+            for rate in rates
         ]
-        self.initial["shipping_method"] = bill.rate.id
+        self.initial["shipping_method"] = chosen and chosen.id
         if self.is_bound:
-            self.data = dict(self.data.items()) | {"shipping_method": bill.rate.id or ""}
-
-
-def _cost(rate: Rate) -> str:
-    return money.display(rate.price) if rate.price else str(_("Free"))
+            self.data = dict(self.data.items()) | {"shipping_method": chosen.id if chosen else ""}

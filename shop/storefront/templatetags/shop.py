@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from itertools import islice
 from typing import Any
@@ -28,6 +28,7 @@ from shop.orders.models import Document, Event, Order, Parcel
 from shop.payments import sources
 from shop.payments.gateways import Gateway
 from shop.payments.models import SavedMethod, Status
+from shop.pricing import delivery
 from shop.pricing.tax import parts
 from shop.refunds.models import Return
 from shop.storefront import layout, unsent
@@ -123,6 +124,12 @@ def is_open(request: Mapping[str, Any]) -> bool:
 @register.filter
 def postal_lines(address: Mapping[str, str]) -> list[str]:
     return Address(**{field: address.get(field, "") for field in Address.FIELDS}).postal_lines()
+
+
+@register.filter
+def arrival(way: Mapping[str, Any]) -> str:
+    dates = delivery.Arrival(*(date.fromisoformat(str(way[end])) for end in ("earliest", "latest")))
+    return delivery.in_words(dates, is_pickup="pickup" in way)
 
 
 @register.simple_tag

@@ -23,6 +23,7 @@ from shop.storefront.pages import paginate, personal
 from shop.storefront.seen import Seen
 from shop.storefront.submissions import attempt, posted, submit
 from shop.storefront.unsent import Unsent, is_background
+from shop.storefront.views import shipping
 
 
 @personal
@@ -53,6 +54,7 @@ def cart(request: HttpRequest) -> HttpResponse:
         "cart_count": contents["count"],
         "lines": rows,
         "seen": seen,
+        "shipping": shipping.likeliest(Shopper.of(request), contents["bill"]),
         "unpaid_orders": gateway.left_unpaid(request),
         "code_form": code_form,
         "refused": data.get("code" if code_form.errors else "refused", ""),

@@ -73,7 +73,9 @@ def checkout(request: HttpRequest) -> HttpResponse:
         # The draft fills the page in, and Back can return to it without sending anything.
         return redirect(f"{request.path}#summary")
     if quote:
-        form.offer_shipping(quote.bill)
+        form.offer_shipping(quote.bill.rates, quote.bill.rate)
+    elif isinstance(form.refusal, service.PickupOnly):
+        form.offer_shipping(form.refusal.rates, None)
     parts = [form, *sections]
     context = {
         "form": form,

@@ -28,7 +28,7 @@ def count_queries(client, path, body=None):
         ("/api/v1/orders/", BUY | {"new_address": make.ADDRESS}, 36),
         ("/api/v1/orders/", BUY, 36),
         ("/api/v1/orders/", None, 6),
-        ("/cart/", None, 6),
+        ("/cart/", None, 8),
         ("/orders/", None, 6),
         ("/checkout/", None, 20),
     ],
