@@ -12,6 +12,7 @@ from shop.api.account import AddressSerializer
 from shop.api.deposit import EntrySerializer
 from shop.api.endpoints import Endpoint, operation
 from shop.api.payments import SavedMethodSerializer
+from shop.api.stock_alerts import StockAlertSerializer
 from shop.carts import services as carts
 from shop.core.rates import RateLimit
 from shop.coupons.models import Claim
@@ -25,6 +26,7 @@ from shop.representations.order_detail import OrderDetail
 from shop.representations.orders import OrderSerializer
 from shop.representations.payments import PaymentSerializer
 from shop.reviews.models import Favourite, Question, Review
+from shop.sales import stock_alerts
 
 EXPORTS = RateLimit("account-exports", 10)
 
@@ -52,6 +54,7 @@ class ExportSerializer(serializers.Serializer):
     bank_accounts = serializers.ListField(child=serializers.CharField())
     coupons = serializers.ListField(child=serializers.CharField())
     favourites = serializers.ListField(child=serializers.CharField())
+    stock_alerts = StockAlertSerializer(many=True)
     reviews = _rows()
     questions = _rows()
     tokens = _rows()
@@ -80,6 +83,7 @@ def describe(user: User) -> dict[str, Any]:
         "bank_accounts": sorted(set(accounts.values_list("refund_account", flat=True))),
         "coupons": Claim.objects.filter(user=user).values_list("coupon__code", flat=True),
         "favourites": Favourite.objects.filter(user=user).values_list("product__name", flat=True),
+        "stock_alerts": stock_alerts.of(shopper),
         "reviews": Review.objects.filter(user=user).values(*written, "rating"),
         "questions": Question.objects.filter(user=user).values(*written, "answer"),
         "tokens": user.tokens.values("name", "created", "expires", "read_only"),

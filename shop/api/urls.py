@@ -25,6 +25,7 @@ AREAS = [
     "products",
     "reviews",
     "shipping",
+    "stock_alerts",
     "webhooks",
 ]
 STAFF_AREAS = [
@@ -39,8 +40,10 @@ STAFF_AREAS = [
     "reports",
     "returns",
     "reviews",
+    "sales",
     "settings",
     "shipping",
+    "stock_alerts",
     "tax",
     "transfers",
     "variants",

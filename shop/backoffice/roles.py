@@ -35,7 +35,7 @@ SUPPORT = {
     *_CATALOGUE,
     *_MONEY,
     *_view("accounts.user", "accounts.apitoken", "coupons.coupon", "content.policy"),
-    *_view("reviews.review", "reviews.question"),
+    *_view("reviews.review", "reviews.question", "sales.timedsale"),
     "accounts.delete_apitoken",
     "chat.change_conversation",
     "chat.view_conversation",
@@ -69,7 +69,11 @@ MANAGER = {
     "jobs.change_job",
     "core.change_shop",
     "discovery.view_missedsearch",
+    "sales.add_timedsale",
+    "sales.change_timedsale",
+    "sales.delete_stockalert",
     "sales.import_products",
+    "sales.view_stockalert",
     "sales.view_importjob",
 }
 ROLES = {"Manager": MANAGER, "Warehouse": WAREHOUSE, "Support": SUPPORT, "Accountant": ACCOUNTANT}

@@ -18,6 +18,7 @@ from shop.discovery import demand, purchases
 from shop.jobs import services as jobs
 from shop.orders import daily_totals, holds
 from shop.refunds import evidence
+from shop.sales import stock_alerts
 from shop.sales.search import vectors
 
 logger = logging.getLogger(__name__)
@@ -56,6 +57,7 @@ def tidy() -> None:
     daily_totals.keep()
     vectors.make_soon()  # for a model that was missing, or has been changed
     demand.forget_old()
+    stock_alerts.forget_old()
     call_command("clearsessions")
 
 

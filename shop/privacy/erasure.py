@@ -23,6 +23,7 @@ from shop.payments import charges, disputes, sources
 from shop.payments.models import Payment, Status
 from shop.refunds.models import Return, ReturnPhoto
 from shop.reviews.models import Favourite, Question, Review
+from shop.sales import stock_alerts
 
 FINISHED = (Order.Status.DELIVERED, Order.Status.CANCELLED, Order.Status.EXPIRED)
 
@@ -81,6 +82,7 @@ def erase(user: User) -> None:
         user.addresses.all(),
         user.tokens.all(),
         user.tax_exemptions.all(),
+        stock_alerts.of(Shopper(user)),
         EmailAddress.objects.filter(user=user),
         Cart.objects.filter(owner=key),
         GuestAccess.objects.filter(Q(holder=key) | Q(order__in=orders)),

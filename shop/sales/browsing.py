@@ -49,7 +49,7 @@ _PICTURE = [f"product__summary__picture__{name}" for name in ("sized", "file", "
 _COLUMNS = (
     *("position", "pk", "product_id", "picture_id", "stock", "passes"),
     *("regular_price", "compare_at_price", "sale_price", "sale_starts", "sale_ends"),
-    *(f"product__{name}" for name in ("name", "handle", "brand")),
+    *(f"product__{name}" for name in ("name", "handle", "brand", "markdowns")),
     *(f"product__summary__{name}" for name in ("reviews", "stars", "category", "blurb")),
     *_PICTURE,
 )
@@ -240,7 +240,8 @@ def _listings(selection: Selection, ids: list[int], sentence: Sentence) -> list[
 
 def _listing(variants: list[Any], matched: Any, pictures: dict[int, str], now: datetime) -> Listing:
     def price(row: Any) -> Money:
-        return price_at(now, row.regular_price, row.sale_price, row.sale_starts, row.sale_ends)
+        own = (row.sale_price, row.sale_starts, row.sale_ends)
+        return price_at(now, row.regular_price, *own, row.product__markdowns)
 
     passing = [each for each in variants if each.passes]
     row = min(passing, key=lambda x: (price(x), x.regular_price, x.compare_at_price or 0))

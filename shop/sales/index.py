@@ -1,7 +1,7 @@
 """What is worked out ahead, so that browsing reads only the rows that it shows."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from itertools import pairwise
@@ -11,17 +11,19 @@ from django.db import connection, transaction
 
 from shop.core import bulk
 from shop.jobs import services as jobs
-from shop.sales import descriptions, options
+from shop.sales import descriptions, options, stock_alerts
 from shop.sales.categories import Tree
 from shop.sales.models import (
     Category,
     Embedding,
+    Markdown,
     Picture,
     PriceSpan,
     Product,
     SearchEntry,
     Spelling,
     Summary,
+    TimedSale,
     Variant,
     price_at,
     struck_out,
@@ -75,6 +77,7 @@ def _refresh(ids: list[int]) -> None:
     pictures = Picture.objects.filter(product__in=ids).reverse()
     first_pictures = dict(pictures.values_list("product", "pk"))
     categories = _categories(ids)
+    _mark_down(products, categories)
 
     spans: list[tuple[object, ...]] = []
     summaries, rows, on_sale, gists = [], [], [], {}
@@ -97,7 +100,7 @@ def _refresh(ids: list[int]) -> None:
             for variant in active:
                 keys = [*options.keys(variant.options), *places]
                 terms.update(keys)
-                spans += _spans(variant, "".join(keys))
+                spans += _spans(variant, product.markdowns or [], "".join(keys))
         rows.append((pk, gists.get(pk, ""), " ".join(sorted(terms))))
 
     before = SearchEntry.objects.filter(product__in=ids).values_list("pk", "gist")
@@ -112,6 +115,7 @@ def _refresh(ids: list[int]) -> None:
     bulk.insert(Spelling, "initial, length, word", spelt, "ON CONFLICT DO NOTHING")
     if gists.keys() - same:
         vectors.make_soon()
+    stock_alerts.send_soon(variant__product__in=ids)
 
 
 def _categories(ids: list[int]) -> dict[int, list[Category]]:
@@ -124,12 +128,39 @@ def _categories(ids: list[int]) -> dict[int, list[Category]]:
     return found
 
 
-def _spans(variant: Any, keys: str) -> Iterator[tuple[object, ...]]:
+def _mark_down(products: list[Product], categories: dict[int, list[Category]]) -> None:
+    """Give each product the timed sales that cover it."""
+    sales = [*TimedSale.objects.unfinished().order_by("pk")]
+    named: set[tuple[int, int]] = set()
+    within: set[tuple[int, int]] = set()
+    if sales:
+        links = TimedSale.products.through.objects.filter(timedsale__in=sales, product__in=products)
+        named.update(links.values_list("timedsale", "product"))
+        groups = TimedSale.categories.through.objects.filter(timedsale__in=sales)
+        within.update(groups.values_list("timedsale", "category"))
+    changed = defaultdict(list)
+    for product in products:
+        markdowns = tuple(
+            sale.markdown
+            for sale in sales
+            if sale.everything
+            or (sale.pk, product.pk) in named
+            or any((sale.pk, each.pk) in within for each in categories[product.pk])
+        )
+        if markdowns != tuple(map(tuple, product.markdowns or ())):
+            product.markdowns = markdowns
+            changed[markdowns].append(product.pk)
+    for markdowns, ids in changed.items():
+        Product.objects.filter(pk__in=ids).update(markdowns=markdowns or None)
+
+
+def _spans(variant: Any, markdowns: Sequence[Any], keys: str) -> Iterator[tuple[object, ...]]:
     """One row for each span between the moments at which the price can change."""
     regular, sale = variant.regular_price, (variant.sale_starts, variant.sale_ends)
-    changes = sorted(filter(None, set(sale)))
+    timed = (moment for each in markdowns for moment in Markdown._make(each).span)
+    changes = sorted(filter(None, {*sale, *timed}))
     for starts, ends in pairwise([None, *changes, None]):
-        price = price_at(starts or _LONG_AGO, regular, variant.sale_price, *sale)
+        price = price_at(starts or _LONG_AGO, regular, variant.sale_price, *sale, markdowns)
         is_reduced = bool(struck_out(price, regular, variant.compare_at_price))
         span = (each and connection.ops.adapt_datetimefield_value(each) for each in (starts, ends))
         yield variant.product_id, variant.pk, price, *span, keys, is_reduced

@@ -8,10 +8,10 @@ from django.utils.translation import gettext as _
 
 from shop.core.errors import NotFound
 from shop.sales.categories import Tree
-from shop.sales.models import Category, Product, Variant
+from shop.sales.models import Category, Product, TimedSale, Variant
 from shop.sales.search import fulltext, labels
 
-Row = TypeVar("Row", Category, Product, Variant)
+Row = TypeVar("Row", Category, Product, TimedSale, Variant)
 
 
 def find(model: type[Row], pk: int, *, lock: bool = False) -> Row:
@@ -58,7 +58,7 @@ def named_by(model: type[Row], ids: list[int]) -> list[Model]:
     return [
         row
         for link in model._meta.get_fields(include_hidden=True)
-        if isinstance(link, ManyToManyRel) and link.related_model is not Product
+        if isinstance(link, ManyToManyRel) and link.related_model not in (Product, TimedSale)
         for row in link.field.model._default_manager.filter(
             **{f"{link.field.name}__in": ids}
         ).distinct()

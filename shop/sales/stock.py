@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from shop.core import bulk
 from shop.core.errors import ShopError
+from shop.sales import stock_alerts
 from shop.sales.models import StockMove, Variant
 
 
@@ -78,3 +79,6 @@ def _record(moves: list[dict[str, Any]], levels: Mapping[int, int | None]) -> No
                 [(levels[each["variant_id"]], each["variant_id"]) for each in moves],
             )
         bulk.create(StockMove, moves)
+    # A sale takes units, so a checkout asks nothing here. Ending tracking moves none.
+    if risen := [each["variant_id"] for each in moves if each["change"] >= 0]:
+        stock_alerts.send_soon(variant__in=risen)

@@ -13,6 +13,7 @@ from shop.storefront.views import (
     return_photos,
     shipping,
     site,
+    stock_alerts,
 )
 
 urlpatterns = [
@@ -26,6 +27,9 @@ urlpatterns = [
     path("products/<str:handle>/review/", product.review, name="review"),
     path("products/<str:handle>/question/", product.question, name="question"),
     path("products/<str:handle>/favourite/", product.favourite, name="favourite"),
+    path("products/<str:handle>/stock-alert/", product.stock_alert, name="stock_alert"),
+    path("stock-alerts/", stock_alerts.own, name="stock_alerts"),
+    path("stock-alerts/<slug:key>/", stock_alerts.by_link),
     path("cart/", cart.cart, name="cart"),
     path("shipping/", shipping.estimate, name="shipping"),
     path("coupons/", cart.coupon_list, name="coupons"),

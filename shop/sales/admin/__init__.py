@@ -1,3 +1,3 @@
-from shop.sales.admin import catalogue, imports, pictures, synonyms
+from shop.sales.admin import catalogue, imports, pictures, stock_alerts, synonyms, timed_sales
 
-__all__ = ["catalogue", "imports", "pictures", "synonyms"]
+__all__ = ["catalogue", "imports", "pictures", "stock_alerts", "synonyms", "timed_sales"]

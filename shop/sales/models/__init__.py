@@ -1,6 +1,7 @@
 from shop.sales.models.catalogue import (
     MAX_COUNT,
     Category,
+    Markdown,
     Picture,
     Product,
     StockMove,
@@ -13,6 +14,7 @@ from shop.sales.models.catalogue import (
 )
 from shop.sales.models.derived import Embedding, PriceSpan, SearchEntry, Spelling, Summary
 from shop.sales.models.jobs import DiscardedFile, ImportBatch, ImportJob, PictureChore
+from shop.sales.models.stock_alerts import StockAlert
 from shop.sales.models.synonyms import Synonyms
 from shop.sales.models.taxes import (
     BUILT_IN_TAX_CLASSES,
@@ -21,6 +23,7 @@ from shop.sales.models.taxes import (
     TaxClass,
     TaxClassField,
 )
+from shop.sales.models.timed_sales import TimedSale
 
 __all__ = [
     "BUILT_IN_TAX_CLASSES",
@@ -32,17 +35,20 @@ __all__ = [
     "Embedding",
     "ImportBatch",
     "ImportJob",
+    "Markdown",
     "Picture",
     "PictureChore",
     "PriceSpan",
     "Product",
     "SearchEntry",
     "Spelling",
+    "StockAlert",
     "StockMove",
     "Summary",
     "Synonyms",
     "TaxClass",
     "TaxClassField",
+    "TimedSale",
     "Variant",
     "is_address_of",
     "picture_url",

@@ -1,4 +1,7 @@
+from collections.abc import Sequence
 from datetime import datetime
+from decimal import Decimal
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from django.core.files.storage import default_storage
@@ -8,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from shop.core.fields import MoneyField
-from shop.core.money import Money
+from shop.core.money import Money, portion
 from shop.sales.models.taxes import STANDARD_TAX_CLASS, TaxClassField
 
 #: The largest stock or weight. It leaves room in a 32-bit column for units that are put back.
@@ -19,17 +22,45 @@ def product_url(handle: str, variant: int | None = None) -> str:
     return f"/products/{handle}/" + (f"?variant={variant}" if variant else "")
 
 
+class Markdown(NamedTuple):
+    """What a `TimedSale` does to a price. A product keeps those that cover it, as JSON."""
+
+    sale: int
+    percent: str
+    #: In ISO 8601.
+    starts: str
+    ends: str | None
+
+    @property
+    def span(self) -> tuple[datetime, datetime | None]:
+        ends = datetime.fromisoformat(self.ends) if self.ends else None
+        return datetime.fromisoformat(self.starts), ends
+
+    def off(self, regular: Money) -> Money:
+        return regular - portion(regular, Decimal(self.percent), 100)
+
+
 def price_at(
     moment: datetime,
     regular: Money,
     sale: Money | None,
     starts: datetime | None,
     ends: datetime | None,
+    markdowns: Sequence[Sequence[Any]] | None,
 ) -> Money:
-    """The rule of timed sales, apart from `Variant` for lists that make no model objects."""
-    if sale is None or (starts and moment < starts) or (ends and moment >= ends):
-        return regular
-    return min(sale, regular)
+    """The lowest price that holds at a moment. Sales never add up.
+
+    It stands apart from `Variant` for lists that make no model objects.
+    """
+    price = min(sale, regular) if sale is not None and _holds(moment, starts, ends) else regular
+    for markdown in map(Markdown._make, markdowns or ()):
+        if _holds(moment, *markdown.span):
+            price = min(price, markdown.off(regular))
+    return price
+
+
+def _holds(moment: datetime, starts: datetime | None, ends: datetime | None) -> bool:
+    return (starts is None or starts <= moment) and (ends is None or moment < ends)
 
 
 def struck_out(price: Money, regular: Money, compare_at: Money | None) -> Money | None:
@@ -82,6 +113,9 @@ class Product(models.Model):
     #: The SKU, in lower case, by which a WooCommerce file's variations name this product.
     source_sku = models.CharField(max_length=255, blank=True, db_index=True, editable=False)
     created = models.DateTimeField(default=timezone.now, editable=False)
+    #: A `Markdown` for each timed sale that covers it, so that pricing takes no further query.
+    #: Written only by `shop.sales.index`.
+    markdowns = models.JSONField(null=True, editable=False)
 
     class Meta:
         # Not of every status: SQLite keeps no statistics, and would use it for the published too.
@@ -159,9 +193,8 @@ class Variant(models.Model):
         return self.price_at(timezone.now())
 
     def price_at(self, moment: datetime) -> Money:
-        return price_at(
-            moment, self.regular_price, self.sale_price, self.sale_starts, self.sale_ends
-        )
+        own = (self.sale_price, self.sale_starts, self.sale_ends)
+        return price_at(moment, self.regular_price, *own, self.product.markdowns)
 
     def struck_out(self, price: Money) -> Money | None:
         return struck_out(price, self.regular_price, self.compare_at_price)

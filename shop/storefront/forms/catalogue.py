@@ -12,7 +12,7 @@ from shop.core.fields import MoneyInput
 from shop.sales import options
 from shop.sales.browsing import MAX_QUERY, Detail, Filters, Sort
 from shop.sales.models import Variant
-from shop.storefront.forms.base import Form
+from shop.storefront.forms.base import Form, email_field
 
 #: Starts the name of a parameter that filters by an option, as in `option.Size=M`.
 OPTION = "option."
@@ -148,3 +148,16 @@ def _choices(product: Detail) -> tuple[dict[str, list[str]], dict[tuple, Variant
         (f"{n}. {each.label or each.sku}",): each for n, each in enumerate(product.variants, 1)
     }
     return {str(_("Version")): [label for (label,) in found]}, found
+
+
+class StockAlertForm(Form):
+    variant = forms.TypedChoiceField(label=_("Sold out"), coerce=int)
+    email = email_field()
+
+    def __init__(self, data: QueryDict | None, product: Detail, **initial: object) -> None:
+        super().__init__(data, initial=initial, prefix="alert")
+        # One that came back since the page was drawn is refused by the service, with the good news.
+        sent = data.get("alert-variant") if data else None
+        self.gone = [each for each in product.variants if not each.in_stock or str(each.pk) == sent]
+        choice: Any = self.fields["variant"]
+        choice.choices = [(each.pk, each.label or product.product.name) for each in self.gone]

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Mapping, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from itertools import islice
 from typing import Any
@@ -87,6 +87,13 @@ def day(moment: datetime | str) -> str:
 @register.filter
 def moment(moment: datetime | str) -> str:
     return formats.date_format(_local(moment), "DATETIME_FORMAT")
+
+
+@register.filter
+def last_minute(end: datetime | str) -> datetime:
+    """An end at midnight reads as 11:59 p.m. of the day before, which nobody can mistake."""
+    local = _local(end)
+    return local - timedelta(minutes=1) if (local.hour, local.minute) == (0, 0) else local
 
 
 @register.filter
@@ -240,6 +247,11 @@ def words(text: str) -> list[str]:
 @register.filter
 def having(rows: Sequence[Mapping[str, Any]], key: str) -> list[Mapping[str, Any]]:
     return [row for row in rows if row.get(key)]
+
+
+@register.filter
+def lacking(rows: Sequence[Mapping[str, Any]], key: str) -> list[Mapping[str, Any]]:
+    return [row for row in rows if not row.get(key)]
 
 
 @register.filter

@@ -17,12 +17,12 @@ from shop.discovery import bought, related
 from shop.reviews import favourites, questions
 from shop.reviews import services as reviews
 from shop.reviews.models import Review
-from shop.sales import browsing, descriptions
+from shop.sales import browsing, descriptions, stock_alerts
 from shop.sales.browsing import Detail
 from shop.sales.models import Picture, Variant, product_url
 from shop.storefront import layout, structured
 from shop.storefront.forms.account import QuestionForm, ReviewForm
-from shop.storefront.forms.catalogue import AddToCartForm
+from shop.storefront.forms.catalogue import AddToCartForm, StockAlertForm
 from shop.storefront.pages import for_customers, paginate, public
 from shop.storefront.submissions import once, posted, submit
 
@@ -52,6 +52,22 @@ def related_products(request: HttpRequest, handle: str) -> HttpResponse:
     product = browsing.detail(handle=handle).product
     context = {"product": product, "related": related.both(product.pk, RELATED)}
     return render(request, "storefront/related.html", context)
+
+
+@public
+def stock_alert(request: HttpRequest, handle: str) -> HttpResponse:
+    detail = browsing.detail(handle=handle)
+    form = StockAlertForm(posted(request), detail)
+
+    def create(shopper: Shopper) -> None:
+        stock_alerts.create(shopper, form.cleaned_data["variant"], form.cleaned_data["email"])
+
+    if submit(request, form, create):
+        messages.success(request, _("We will email you when it is back."))
+    elif form.is_bound:
+        chosen = AddToCartForm(None, detail, form["variant"].data or "")
+        return _show(request, detail, form=chosen, alert_form=form)
+    return redirect(product_url(handle))
 
 
 @for_customers
@@ -108,6 +124,9 @@ def _show(request: HttpRequest, detail: Detail, **faulty: Any) -> HttpResponse:
         "prices_differ": len({each.price for each in detail.variants}) > 1,
         "structured_data": structured.product(detail, rating),
         "rating": rating,
+        "alert_form": StockAlertForm(
+            None, detail, variant=form.shown.pk, email=user and user.email
+        ),
         "bought": bought.of_product(shopper, pk),
         "reviews": paginate(request, written, "reviews", VOICES_PER_PAGE),
         "questions": paginate(request, questions.visible(pk, user), "questions", VOICES_PER_PAGE),

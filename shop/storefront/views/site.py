@@ -17,6 +17,7 @@ from shop.storefront.pages import public
 #: Each part of the sitemap covers this many product ids. The protocol allows 50,000 addresses.
 PART = 10_000
 PRIVATE = ["/account/", "/accounts/", "/admin/", "/api/", "/cart/", "/checkout/", "/orders/"]
+PRIVATE += ["/compare/", "/invoices/", "/stock-alerts/"]
 
 
 @public

@@ -18,7 +18,7 @@ from shop.refunds import requests
 from shop.refunds.cancellations import Credit, refund
 from shop.reviews import questions
 from shop.reviews import services as reviews
-from shop.sales.models import ImportJob, PictureChore, Synonyms
+from shop.sales.models import ImportJob, PictureChore, Synonyms, TimedSale
 from tests.shop import factories as make
 
 OWNERS = [each for each in admin.site._registry.values() if isinstance(each, ShopAdmin)]
@@ -52,6 +52,8 @@ def fill(text="Words"):
     picture = thing.product.pictures.create(link=f"https://pictures.example/{text}")
     PictureChore.objects.create(picture=picture, failure=text)
     Synonyms.objects.create(words=f"{text}, other")
+    TimedSale.objects.create(name=text, percent=10).products.add(thing.product)
+    thing.alerts.create(email=user.email, holder=text[:50], key=f"key-{number}")
     role = Group.objects.create(name=f"{text} {number}")
     Invitation.objects.create(email=f"new{number}@example.com", by=user).roles.add(role)
     Job.objects.create(

@@ -31,6 +31,13 @@ function update() {
   return offer;
 }
 
+function offerAlert(offer) {
+  const alert = document.querySelector("#stock-alert");
+  if (!alert) return;
+  alert.open = offer?.level === "none";
+  if (alert.open) alert.querySelector('[name="alert-variant"]').value = offer.id;
+}
+
 function showPicture(index) {
   strip.scrollLeft += strip.children[index].getBoundingClientRect().x - strip.getBoundingClientRect().x;
 }
@@ -44,6 +51,7 @@ function follow(offer) {
 form.addEventListener("change", ({ target }) => {
   if (target.type !== "radio") return;
   const offer = update();
+  offerAlert(offer);
   if (offer) history.replaceState(history.state, "", `${form.getAttribute("action")}?variant=${offer.id}`);
   // Of a combination that is not made, the choice just made can still be shown.
   const group = groups.indexOf(target.closest("fieldset"));
