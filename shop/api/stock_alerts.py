@@ -3,10 +3,12 @@
 from typing import Any
 
 from django.urls import path
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from shop.api.endpoints import ANYONE, Endpoint, operation
 from shop.api.paging import PageQuery, paginate
+from shop.api.previews import Preview, PreviewSerializer
 from shop.core.serializers import Id
 from shop.sales import stock_alerts
 from shop.sales.models import StockAlert
@@ -49,6 +51,7 @@ class Alerts(Endpoint):
         response=StockAlertSerializer,
         status=201,
         card="stock_alert",
+        preview="stock_alerts_create_preview",
         approve="Email me",
         examples=[
             "tell me when it is back in stock",
@@ -65,6 +68,28 @@ class Alerts(Endpoint):
             )
 
         return stock_alerts.find(self.shopper, self.write(create))
+
+
+class AlertPreview(Endpoint):
+    tag = "products"
+
+    @operation(
+        "stock_alerts_create_preview",
+        "Email me when it is back",
+        access=ANYONE,
+        body=NewAlertSerializer,
+        response=PreviewSerializer,
+        effect="read",
+        card="preview",
+        listed=False,
+    )
+    def post(self) -> Preview:
+        """What stock_alerts_create would do."""
+        item, to = stock_alerts.check(
+            self.shopper, self.data["variant"], self.data.get("email", "")
+        )
+        step = _("We will email %(email)s once, when %(item)s is back.")
+        return Preview([step % {"email": to, "item": item}])
 
 
 class OneAlert(Endpoint):
@@ -85,5 +110,6 @@ class OneAlert(Endpoint):
 
 urlpatterns = [
     path("stock-alerts/", Alerts.as_view()),
+    path("stock-alerts/preview/", AlertPreview.as_view()),
     path("stock-alerts/<int:id>/", OneAlert.as_view()),
 ]

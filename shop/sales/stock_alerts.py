@@ -24,20 +24,25 @@ MAX_WAITING = 50
 BATCH = 100
 
 
-@transaction.atomic
-def create(shopper: Shopper, variant_id: int, email: str = "") -> StockAlert:
-    """Asking twice is asking once. The answer never tells what else an address waits for."""
-    if not (email := email.strip().lower() or (shopper.user.email if shopper.user else "")):
-        raise Invalid(
-            "required", _("Give the email address that we should write to."), field="email"
-        )
-    # Locked, so that stock which comes at this moment is seen here, or sees this alert.
-    locked = Variant.objects.select_for_update(of=["self"], no_key=True).select_related("product")
-    variant = locked.filter(pk=variant_id).first()
+def check(shopper: Shopper, variant_id: int, email: str = "") -> tuple[Variant, str]:
+    """What an alert would wait for, and where it would go."""
+    variant = Variant.objects.select_related("product").filter(pk=variant_id).first()
     if not (variant and variant.for_sale):
         raise NotFound(_("No such product is on sale. Search for it by name."))
     if variant.in_stock:
         raise ShopError("in_stock", _("%s is in stock, so you can order it now.") % variant)
+    if not (email := email.strip().lower() or (shopper.user.email if shopper.user else "")):
+        message = _("Give the email address that we should write to.")
+        raise Invalid("required", message, field="email")
+    return variant, email
+
+
+@transaction.atomic
+def create(shopper: Shopper, variant_id: int, email: str = "") -> StockAlert:
+    """Asking twice is asking once. The answer never tells what else an address waits for."""
+    # Locked, so that stock which comes at this moment is seen here, or sees this alert.
+    Variant.objects.select_for_update(no_key=True).filter(pk=variant_id).exists()
+    variant, email = check(shopper, variant_id, email)
     waiting = list(StockAlert.objects.filter(email=email))
     own = [each for each in waiting if each.holder == shopper.key]
     if same := next((each for each in own if each.variant_id == variant.pk), None):
