@@ -24,6 +24,7 @@ from shop.payments.models import Payment, Status
 from shop.refunds.models import Return, ReturnPhoto
 from shop.reviews.models import Favourite, Question, Review
 from shop.sales import stock_alerts
+from shop.sales.models import StockAlert
 
 FINISHED = (Order.Status.DELIVERED, Order.Status.CANCELLED, Order.Status.EXPIRED)
 
@@ -83,6 +84,7 @@ def erase(user: User) -> None:
         user.tokens.all(),
         user.tax_exemptions.all(),
         stock_alerts.of(Shopper(user)),
+        StockAlert.objects.filter(email=user.email),
         EmailAddress.objects.filter(user=user),
         Cart.objects.filter(owner=key),
         GuestAccess.objects.filter(Q(holder=key) | Q(order__in=orders)),
