@@ -36,10 +36,11 @@ def test_migrating_again_keeps_the_owners_edits():
     assert not Group.objects.exists()
 
 
-def test_a_manager_holds_every_permission_that_an_operation_or_a_button_asks_for():
+def test_a_manager_may_use_every_operation_and_button_but_to_invite_staff():
     owners = admin.site._registry.values()
     buttons = [each for owner in owners for each in getattr(owner, "row_actions", ())]
     asked = {each.access for each in operations() if each.path.startswith("/api/v1/staff/")}
 
     assert asked and buttons
-    assert (asked | {each.permission for each in buttons}) - roles.MANAGER == set()
+    beyond = (asked | {each.permission for each in buttons}) - roles.MANAGER
+    assert beyond == {f"accounts.{verb}_invitation" for verb in ("view", "add", "delete")}
