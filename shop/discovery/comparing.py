@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 from shop.core.errors import Invalid
-from shop.sales import browsing, descriptions, options
+from shop.sales import blurbs, browsing, options
 from shop.sales.browsing import Listing
 from shop.sales.models import Product, Variant
 
@@ -36,14 +36,18 @@ def compare(ids: Iterable[int]) -> list[Column]:
     for variant in Variant.objects.filter(product__in=ids, is_active=True):
         variants[variant.product_id].append(variant)
     rows = browsing.listings([pk for pk in ids if pk in texts])
-    return [_column(row, texts[row.id], variants[row.id]) for row in rows]
+    boilerplate = blurbs.boilerplate()
+    return [
+        _column(row, blurbs.of(texts[row.id], DESCRIPTION, boilerplate), variants[row.id])
+        for row in rows
+    ]
 
 
 def _column(listing: Listing, description: str, variants: list[Variant]) -> Column:
     weights = sorted({each.grams for each in variants} - {0})
     return Column(
         listing,
-        descriptions.opening(description, DESCRIPTION),
+        description,
         options.gather(each.options for each in variants if each.in_stock),
         grams=weights[0] if weights else None,
         max_grams=weights[-1] if len(weights) > 1 else None,

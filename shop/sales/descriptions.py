@@ -33,8 +33,6 @@ _LAYOUT = re.compile(
     r"<(/?)(?:p|div|[uod]l|li|h\d|table|blockquote|pre|style|script)[\s>]", re.IGNORECASE
 )
 _BREAK = re.compile(r"<[bh]r\b", re.IGNORECASE)
-#: Pictures and links can come before the first word, but a long text need not be read to its end.
-_MARKUP_PER_LETTER = 40
 
 
 def check(text: str) -> None:
@@ -63,18 +61,6 @@ def sanitise(html: str) -> str:
 def plain(html: str) -> str:
     """The words alone, on one line. This is text: escape it like any other."""
     return " ".join(unescape(re.sub("<[^>]*>", " ", _BLOCKS_ONLY.clean(html))).split())
-
-
-def opening(html: str, length: int) -> str:
-    """The first words, in at most `length` characters: whole sentences, if those say enough."""
-    text = plain(html[: length * _MARKUP_PER_LETTER])
-    if len(text) <= length:
-        return text
-    if sentences := re.match(rf".{{{length // 2},{length - 1}}}(?:[.!?](?= )|。)", text):
-        return sentences[0]
-    head = text[:length]
-    cut = head.rfind(" ", length // 2)
-    return head[:cut].rstrip(",;:") + "…"
 
 
 def _gives(text: str, html: str) -> bool:

@@ -11,7 +11,7 @@ from django.db import connection, transaction
 
 from shop.core import bulk
 from shop.jobs import services as jobs
-from shop.sales import descriptions, options, stock_alerts
+from shop.sales import blurbs, options, stock_alerts
 from shop.sales.categories import Tree
 from shop.sales.models import (
     Category,
@@ -78,6 +78,7 @@ def _refresh(ids: list[int]) -> None:
     first_pictures = dict(pictures.values_list("product", "pk"))
     categories = _categories(ids)
     _mark_down(products, categories)
+    boilerplate = blurbs.boilerplate()
 
     spans: list[tuple[object, ...]] = []
     summaries, rows, on_sale, gists = [], [], [], {}
@@ -85,7 +86,7 @@ def _refresh(ids: list[int]) -> None:
         pk, active = product.pk, [each for each in variants[product.pk] if each.is_active]
         sort_name = words.fold(product.name).encode()[:200]
         narrowest = categories[pk][-1].name if categories[pk] else ""
-        blurb = descriptions.opening(product.description, BLURB)
+        blurb = blurbs.of(product.description, BLURB, boilerplate)
         summaries.append((pk, sort_name, first_pictures.get(pk), narrowest, blurb))
         skus = (each.sku for each in variants[pk])
         terms = set(labels.of([product.name, product.brand, product.handle, *skus]))

@@ -125,9 +125,13 @@ def describe_end(sale: TimedSale) -> list[str]:
 def reprice(sale: TimedSale) -> None:
     """Call after a sale is saved, for the products that it covers and those that it did."""
     marked = Product.objects.filter(markdowns__isnull=False).values_list("pk", "markdowns")
-    before = [pk for pk, had in marked.iterator() if len(_without(sale.pk, had)) < len(had)]
+    before = [pk for pk, had in marked.iterator() if _without(sale.pk, had) != _read(had)]
     index.refresh_soon([*before, *Scope.of(sale).covered().values_list("pk", flat=True)])
 
 
 def _without(sale: int | None, markdowns: Collection[Sequence[object]] | None) -> list[Markdown]:
-    return [each for each in map(Markdown._make, markdowns or ()) if each.sale != sale]
+    return [each for each in _read(markdowns) if each.sale != sale]
+
+
+def _read(markdowns: Collection[Sequence[object]] | None) -> list[Markdown]:
+    return [*map(Markdown._make, markdowns or ())]

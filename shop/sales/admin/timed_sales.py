@@ -61,7 +61,7 @@ class TimedSaleAdmin(ShopAdmin):
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[TimedSale]:
-        return super().get_queryset(request).prefetch_related("categories", "products")
+        return TimedSale.objects.prefetch_related("categories", "products")
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         is_on = obj and obj.status != TimedSale.Status.ENDED

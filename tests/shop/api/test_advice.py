@@ -9,7 +9,7 @@ from shop.orders.changes import Actor, changing
 from shop.refunds import cancellations
 from shop.reviews import questions
 from shop.reviews import services as reviews
-from shop.sales import descriptions, index, services
+from shop.sales import blurbs, index, services
 from shop.sales.models import Category, Product, Summary
 from tests.shop import factories as make
 
@@ -46,8 +46,15 @@ def test_one_search_finds_the_best_reviewed_with_enough_to_advise_from(api, shir
 
 @pytest.mark.parametrize("text", ["word " * 99, "字" * 400, "x" * 91, "A fine thing. " * 30])
 def test_a_line_of_description_is_short_in_any_script(text):
-    line = descriptions.opening(text, 90)
+    line = blurbs.of(text, 90, set())
     assert 45 <= len(line) <= 90 and text.startswith(line.removesuffix("…"))
+
+
+def test_a_line_of_description_skips_what_the_shop_says_of_every_product(api):
+    for number in range(6):
+        words = f"<p>Free delivery!</p><ul>\n<li>Size {number}</li><li>Wool {number}</li></ul>"
+        services.change_product(make.variant().product_id, {"description": words})
+    assert read(api(), "products")["results"][0]["summary"] == "Size 5; Wool 5"
 
 
 def test_an_upgrade_gives_older_products_their_line(api, shirt):
