@@ -22,6 +22,7 @@ MEANINGS = {
     "chat.change_conversation": _("Can answer chats"),
     "jobs.change_job": _("Can retry failing work"),
     "core.change_shop": _("Can change the shop's details, including its bank details"),
+    "orders.add_order": _("Can take an order for a customer"),
     "orders.change_order": _(
         "Can change an order's address or items, which charges or refunds any difference"
     ),

@@ -134,6 +134,35 @@ class SettleWith(PayWith):
     }
 
 
+class SettleForCustomer(Input):
+    """For staff: whether more to pay is asked for by a link, or taken as the order was paid."""
+
+    name = "source"
+    ways = [
+        ("link", _("Email a link to pay")),
+        ("original", _("Take it the way the order was paid")),
+    ]
+
+    def __init__(self, default: str = "link") -> None:
+        self.default = default
+        about = "Any more to pay: by an emailed link, or as the order was paid."
+        values = [value for value, _words in self.ways]
+        self.api = {"payment": serializers.ChoiceField(values, default=default, help_text=about)}
+
+    def form_fields(self, order: Order) -> FormFields:
+        field = forms.ChoiceField(
+            label=_("If it costs more"),
+            help_text=_("Ask the customer before you charge their deposit or saved card."),
+            choices=self.ways,
+            initial=self.default,
+            required=False,
+        )
+        return {"payment": field} if funds.usual_source(order) else {}
+
+    def value(self, change: Change, data: Data) -> None:
+        change.by_link = (data.get("payment") or self.default) == "link"
+
+
 class RefundTo(Input):
     """Where a refund goes, as a `Source`. None: back the way it came."""
 

@@ -9,7 +9,17 @@ from rest_framework import serializers
 from shop.actions import customers
 from shop.actions.base import Action, register
 from shop.actions.fulfilment import EMAILED
-from shop.actions.inputs import Data, Field, FormFields, NewAddress, Pick, RefundTo, Text, Words
+from shop.actions.inputs import (
+    Data,
+    Field,
+    FormFields,
+    NewAddress,
+    Pick,
+    RefundTo,
+    SettleForCustomer,
+    Text,
+    Words,
+)
 from shop.actions.lines import (
     ChosenUnitsSerializer,
     Item,
@@ -18,15 +28,18 @@ from shop.actions.lines import (
     as_items,
     chosen,
     quantities,
+    replaceable,
 )
+from shop.actions.picking import Products
 from shop.core import money
+from shop.core.errors import ShopError
 from shop.core.fields import MoneyInput
 from shop.core.serializers import Id, Money
-from shop.orders import amendments
+from shop.orders import amendments, funds
 from shop.orders.changes import Change
 from shop.orders.models import Order, OrderLine
 from shop.payments.gateways import Kind
-from shop.refunds import cancellations, quotes
+from shop.refunds import cancellations, quotes, requests
 
 CHANGE, REFUND = "orders.change_order", "orders.refund_order"
 REASON = Text("reason", _("Reason"), EMAILED)
@@ -59,6 +72,21 @@ class RefundedUnits(Units):
         return {"lines": lines, "shipped": {pk: shipped[pk] for pk in lines.keys() - unsaid}}
 
 
+class RemovedUnits(Units):
+    def __init__(self) -> None:
+        super().__init__("remove", _removable, required=False)
+        self.api = {self.name: self.api["items"]}
+
+    def can_ask(self, order: Order) -> bool:
+        return True
+
+    def read(self, order: Order, cleaned: Data) -> Data:
+        return {self.name: as_items(chosen(cleaned))}
+
+    def value(self, change: Change, data: Data) -> Data:
+        return quantities(data.get(self.name, ()))
+
+
 class Delivery(Field):
     def form_fields(self, order: Order) -> FormFields:
         fields = super().form_fields(order)
@@ -80,6 +108,26 @@ def _item(line: OrderLine, most: int, label: Words, part: str = "") -> Item:
     return Item(line, most, 0, _("Up to %(count)s, for %(worth)s") % names, part, label)
 
 
+def _removable(order: Order) -> list[Item]:
+    return [
+        Item(line, line.to_ship, 0, _("%s on the order") % line.to_ship, label=_("Remove: %s"))
+        for line in order.goods
+        if line.to_ship
+    ]
+
+
+def _kept(order: Order) -> dict[OrderLine, int]:
+    return {line: line.kept for line in order.goods if line.kept}
+
+
+def _returnable(order: Order) -> list[Item]:
+    return [Item(line, most, 0, _("Up to %s") % most) for line, most in _kept(order).items()]
+
+
+def _exchangeable(order: Order) -> list[Item]:
+    return replaceable(_kept(order), by_the_same=True)
+
+
 def _standing(order: Order) -> list[tuple[int | str, Words]]:
     lines = [(line.pk, str(line)) for line in order.lines.all() if line.standing]
     return [("", _("The order as a whole")), *lines]
@@ -90,24 +138,100 @@ class ChangeAddress(customers.ChangeAddress):
     """Deliver any order elsewhere, until it ships."""
 
     name, permission = "staff_orders_change_address", CHANGE
-    inputs = [NewAddress()]
+    inputs = [NewAddress(), SettleForCustomer("original")]
     check = staticmethod(amendments.require_unshipped)
     title, summary = _("Change address"), "Redirect a customer's order"
-    intro = _("If shipping or tax differ there, it is settled as the order was paid.")
+    intro = _("If shipping or tax differ there, the difference is refunded or asked for.")
     examples = ["the customer phoned with a new address for order 12"]
 
 
 @register
 class Swap(customers.Swap):
-    """Swap any order's items for other variants, until it ships. A difference is settled as the
-    order was paid."""
+    """Swap any order's items for other variants, until it ships."""
 
     name, permission = "staff_orders_swap", CHANGE
-    inputs = [Replacements("swaps", customers.swappable)]
+    inputs = [Replacements("swaps", customers.swappable), SettleForCustomer("original")]
     check = staticmethod(amendments.require_unshipped)
     summary = "Swap a customer's items"
-    intro = _("Any difference is settled as the order was paid.")
+    intro = _("Any difference is refunded or asked for.")
     examples = ["the customer wants size L on order 12"]
+
+
+@register
+class EditItems(Action):
+    """Add or remove any order's items until it ships. To replace one, do both."""
+
+    name, route, permission = "staff_orders_edit_items", "items", CHANGE
+    inputs = [RemovedUnits(), Products("add", _("Add")), SettleForCustomer()]
+    check = staticmethod(amendments.require_unshipped)
+    title, confirm, summary = _("Edit items"), _("Change the items"), "Edit a customer's items"
+    intro = _("To replace an item, remove it and add the other. If it costs less, we refund that.")
+    examples = [
+        "add a mug to order 12",
+        "take the hat off the customer's order",
+        "replace the lamp on order 12 with the kettle",
+    ]
+
+    def perform(self, change: Change, remove: Any, add: Any, source: None) -> None:
+        amendments.edit(change, remove, add, source)
+        if change.order.is_closed and not change.actor.may(REFUND):
+            raise ShopError("cancels", _("That would cancel the order, which you may not do."))
+
+
+@register
+class SendPayLink(Action):
+    """Email the customer a link to pay what is due on their order."""
+
+    name, route, permission = "staff_orders_send_pay_link", "pay-link", CHANGE
+    check, perform = staticmethod(funds.require_due), staticmethod(funds.ask_by_link)
+    title = confirm = _("Send link to pay")
+    preview = False
+    examples = ["send the payment link again", "remind the customer to pay order 12"]
+
+
+@register
+class MarkPaid(Action):
+    """Record that what is due on an order was paid outside the shop, such as in cash."""
+
+    name, route, permission = "staff_orders_mark_paid", "mark-paid", "payments.receive_payment"
+    _words = _("Paid by"), _("Such as Cash, or Card terminal. The invoice says so.")
+    inputs = [Text("paid_by", *_words, "Such as Cash.", max_length=100, required=True)]
+    check, perform = staticmethod(funds.require_due), staticmethod(funds.mark_paid)
+    title = confirm = _("Paid another way")
+    summary = "Mark an order as paid"
+    examples = ["they paid cash for order 12", "I took the money on the card terminal"]
+
+    def explain(self, order: Order) -> list[Words]:
+        return [
+            _("Records that you have the %s that is due.") % money.display(order.due),
+            _("Any refund of it is for you to send."),
+        ]
+
+
+@register
+class StartReturn(Action):
+    """Start an approved return for a customer, also after the return period."""
+
+    name, route, permission = "staff_orders_return", "return", REFUND
+    inputs = [Units("quantities", _returnable), REASON, RefundToCustomer()]
+    perform = staticmethod(requests.request_return)
+    title = confirm = _("Start a return")
+    intro = _("The customer is told where to send the items, and refunded once you have them.")
+    tag = "returns"
+    examples = ["the customer phoned to send back the mug from order 12", "open a late return"]
+
+
+@register
+class StartExchange(Action):
+    """Start an approved exchange for a customer, also after the return period."""
+
+    name, route, permission = "staff_orders_exchange", "exchange", REFUND
+    inputs = [Replacements("swaps", _exchangeable), REASON]
+    perform = staticmethod(requests.request_exchange)
+    title = confirm = _("Start an exchange")
+    intro = _("The replacement is set aside now, and ships once you have the item back.")
+    tag = "returns"
+    examples = ["the customer got order 12 and needs a size larger"]
 
 
 @register

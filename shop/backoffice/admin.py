@@ -28,7 +28,7 @@ from shop.core.admin_base import ShopAdmin
 from shop.core.admin_forms.saving import SafeSaving
 from shop.core.models import Shop
 
-SETTINGS = _("Settings")
+CUSTOMERS, SETTINGS = _("Customers"), _("Settings")
 #: Each area's pages: the model, its title and its icon.
 AREAS: dict[object, list[tuple[str, object, str]]] = {
     _("Sales"): [
@@ -46,7 +46,7 @@ AREAS: dict[object, list[tuple[str, object, str]]] = {
         ("sales.importjob", _("Imports"), "upload_file"),
         ("sales.picturechore", _("Linked pictures"), "image"),
     ],
-    _("Customers"): [
+    CUSTOMERS: [
         ("accounts.user", _("Accounts"), "group"),
         ("chat.conversation", _("Conversations"), "forum"),
         ("reviews.question", _("Questions"), "help"),
@@ -92,6 +92,8 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     ]
     for area, pages in (*AREAS.items(), (_("More"), others)):
         items = links_to(request, pages)
+        if area is CUSTOMERS and may_see(request, "accounts.user"):
+            items.insert(0, {"title": CUSTOMERS, "icon": "person", "link": reverse("customers")})
         if area is SETTINGS and request.user.has_perm("core.change_shop"):
             everything = {"title": _("All settings"), "icon": "settings"}
             items.insert(0, everything | {"link": reverse("settings")})

@@ -39,6 +39,7 @@ SUPPORT = {
     "accounts.delete_apitoken",
     "chat.change_conversation",
     "chat.view_conversation",
+    "orders.add_order",
     "orders.change_order",
     "orders.refund_order",
     "refunds.decide_return",

@@ -3,8 +3,10 @@
 import re
 import secrets
 import unicodedata
+from contextlib import suppress
 from urllib.parse import urlsplit
 
+from django.core import signing
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
@@ -76,6 +78,29 @@ def link(order: Order) -> str:
     """The address in an order's emails."""
     path = f"/orders/link/{order.link_key}/" if order.link_key else order.get_absolute_url()
     return mail.absolute(path)
+
+
+def pay_path(order: Order) -> str:
+    """Where anyone can pay what is due, with no way into the order or its account."""
+    return f"/orders/link/pay/{_signer(order).sign(str(order.pk))}/"
+
+
+def pay_link(order: Order) -> str | None:
+    return mail.absolute(pay_path(order)) if order.due else None
+
+
+def to_pay(token: str) -> Order:
+    number = re.match(r"[0-9]{1,18}(?=\.)", token)
+    if number and (order := Order.objects.filter(pk=number[0]).first()):
+        with suppress(signing.BadSignature):
+            _signer(order).unsign(token)
+            return order
+    raise NotFound(_("That link opens no order. Please ask us to send it again."))
+
+
+def _signer(order: Order) -> signing.Signer:
+    """A link ends when the order's email changes, or is erased."""
+    return signing.Signer(salt=f"shop.pay-link:{order.email}", sep=".")
 
 
 def open_link(shopper: Shopper, link_or_key: str) -> Order:

@@ -91,6 +91,8 @@ class Change:
     #: The customer is emailed if there is a subject.
     subject: str = ""
     events: set[OrderSignal] = field(default_factory=set)
+    #: Whether what is due is paid through a link, and so never from a deposit or a saved card.
+    by_link: bool = False
 
     @cached_property
     def lines(self) -> list[OrderLine]:
@@ -174,7 +176,10 @@ class Change:
             for text in texts
         )
         if self.subject and self._may_mail():
-            body = "\n\n".join([*self.steps, _("Your order: %s") % access.link(order)])
+            links = [_("Your order: %s") % access.link(order)]
+            if self.by_link and order.due:
+                links.insert(0, _("Pay here: %s") % access.pay_link(order))
+            body = "\n\n".join([*self.steps, *links])
             subject = f"{order}: {self.subject}"
             event = [each.name for each in EMAILS if each in self.events][:1]
             mail.send(order.email, subject, body, about=order, templates=[*event, "order"])

@@ -153,12 +153,8 @@ def _place(shopper: Shopper, choices: Choices, agreed: str | None, via: Attribut
         trusted = holds.is_trusted(shopper.user, terms.bill.subtotal)
         UNPAID_ORDERS.spend(shopper.origin if trusted else shopper.network or shopper.origin)
 
-    change = _open(shopper, terms, via)
+    change = open_order(shopper, terms, via, Actor.customer(shopper))
     order = change.order
-    change.announce(signals.order_placed)
-    stock.move({line.variant: -line.quantity for line in terms.cart.lines}, order.pk)
-    used = [each for each in terms.cart.coupons if terms.uses(each.code)]
-    coupons.hold(used, order.pk, shopper.user, order.email)
     carts.empty(cart)
     if terms.from_deposit:
         deposit = sources.choose(shopper.user, Kind.DEPOSIT)
@@ -194,7 +190,8 @@ def delivery_address(user: User | None, pk: int | None, new: Mapping[str, str] |
     raise Invalid("required", _("Give an address to deliver to."), field="new_address")
 
 
-def _open(shopper: Shopper, terms: Quote, via: Attribution) -> Change:
+def open_order(shopper: Shopper, terms: Quote, via: Attribution, actor: Actor) -> Change:
+    """An unpaid order, with its stock and coupons, from a quote that was made under lock."""
     order = Order(
         customer=shopper.user,
         email=terms.email,
@@ -211,7 +208,7 @@ def _open(shopper: Shopper, terms: Quote, via: Attribution) -> Change:
     order.save()
     if not shopper.user:
         GuestAccess.objects.create(order=order, holder=shopper.key)
-    change = Change(order, Actor.customer(shopper))
+    change = Change(order, actor)
     change.lines = OrderLine.objects.bulk_create(billing.lines_of(order, terms.bill))
     change.note(
         _("Ordered %(items)s, for %(total)s.")
@@ -221,4 +218,8 @@ def _open(shopper: Shopper, terms: Quote, via: Attribution) -> Change:
         },
         _("Received"),
     )
+    change.announce(signals.order_placed)
+    stock.move({line.variant: -line.quantity for line in terms.cart.lines}, order.pk)
+    used = [each for each in terms.cart.coupons if terms.uses(each.code)]
+    coupons.hold(used, order.pk, shopper.user, order.email)
     return change

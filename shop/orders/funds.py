@@ -15,13 +15,14 @@ from django.utils.timesince import timeuntil
 from django.utils.translation import gettext as _
 
 from shop.accounts import staff
-from shop.core import money
+from shop.accounts.shopper import Shopper
+from shop.core import money, preview_etag
 from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
 from shop.jobs import mail
 from shop.jobs import services as jobs
-from shop.orders import changes, documents, signals
-from shop.orders.changes import Change, listing
+from shop.orders import access, changes, documents, signals
+from shop.orders.changes import Actor, Change, listing
 from shop.orders.models import Event, Order
 from shop.payments import charges, disputes, refunds, sources, transfer
 from shop.payments.gateways import Kind
@@ -42,12 +43,7 @@ def payments_of(order: Order) -> QuerySet[Payment]:
 
 def collect(change: Change, source: Source, amount: Money, *, replaces: bool = False) -> Payment:
     """Start a payment. The caller then calls `balance`."""
-    order = change.order
-    is_present = change.actor.role == Event.Role.CUSTOMER
-    page = order.get_absolute_url()
-    request = charges.PaymentRequest(
-        PURPOSE, order.pk, order.customer_id, order.email, str(order), page, not is_present
-    )
+    order, request = change.order, _request(change)
     payment = charges.start(request, source, amount, replaces=replaces)
     if payment.status == Status.SUCCEEDED:
         note_paid(change, payment)
@@ -59,7 +55,7 @@ def collect(change: Change, source: Source, amount: Money, *, replaces: bool = F
     if order.expires or order.status == Order.Status.UNPAID:
         # Trying again buys time, but a customer cannot hold the stock for ever.
         limit = order.created + settings.SHOP_TRANSFER_WINDOW + settings.SHOP_PAYMENT_WINDOW
-        wanted = min(payment.expires, limit) if is_present else payment.expires
+        wanted = payment.expires if request.off_session else min(payment.expires, limit)
         order.expires = max(wanted, order.expires or wanted)
     if order.status == Order.Status.UNPAID and BANK.made(payment) and _is_first(payment):
         _tell_staff(change, _("New order %(number)s: %(total)s, to be paid by bank transfer"))
@@ -96,13 +92,58 @@ def settle_difference(change: Change, source: Source | None) -> None:
     """After a change of price, refund to `source` or charge it: by default, as was paid before."""
     order = change.order
     charges.abandon(payments_of(order))
-    if order.due > 0 and (payer := source or usual_source(order)):
+    payer = None if change.by_link else source or usual_source(order)
+    if order.due > 0 and payer:
         _collect_due(change, payer)
+    elif order.due > 0 and change.actor.is_staff:
+        ask_by_link(change)
     balance(change, source)
     if change.actor.is_staff and order.status != Order.Status.UNPAID:
         order.expires = None  # the customer has yet to hear of this amount, so the time starts anew
     if order.due and not order.expires:
         note_deadline(change, time_to_pay(change))
+
+
+def ask_by_link(change: Change) -> None:
+    """Email the customer a link to pay. An unpaid order's items wait as long as for a transfer."""
+    order, now = change.order, timezone.now()
+    require_due(order)
+    change.by_link = True
+    change.note(_("%s is to pay, by a link that we email.") % money.display(order.due))
+    change.subject = change.subject or _("Still to pay")
+    if order.status == Order.Status.UNPAID:
+        order.expires = max(now + settings.SHOP_TRANSFER_WINDOW, order.expires or now)
+        wait = timeuntil(now + settings.SHOP_TRANSFER_WINDOW, now)
+        change.note(_("We hold the items for %s.") % wait)
+    if not sources.offered(None):
+        change.staff_notes.append(_("The shop has no way to pay, so the link cannot be used yet."))
+
+
+def asked_for(order: Order) -> str:
+    """A fingerprint of what the page of a link to pay shows."""
+    items = [(str(line), line.standing) for line in order.lines.all()]
+    return preview_etag.fingerprint([order.due, items, order.postal()])
+
+
+def pay_by_link(order_id: int, payer: Shopper, source: Source, agreed: str | None) -> None:
+    """`agreed` is the `asked_for` that the payer saw."""
+    # Whoever is signed in need not be the order's customer.
+    with changes.changing(order_id, Actor(Event.Role.CUSTOMER, network=payer.network)) as change:
+        require_due(change.order)
+        preview_etag.require(agreed, asked_for(change.order))
+        change.by_link = True
+        pay(change, source)
+
+
+def mark_paid(change: Change, paid_by: str) -> None:
+    """Record that all that is due came some other way. Staff send any refund of it by hand."""
+    order = change.order
+    require_due(order)
+    charges.abandon(payments_of(order))
+    payment = charges.record_by_hand(_request(change), order.due, paid_by, change.actor.user)
+    note_paid(change, payment)
+    change.subject = _("Payment received")
+    balance(change)
 
 
 def note_deadline(change: Change, time: timedelta) -> None:
@@ -285,6 +326,14 @@ def require_open(order: Order) -> None:
             "too_late",
             _("Preparation has started, so it cannot be changed. Withdraw, or return the items."),
         )
+
+
+def _request(change: Change) -> charges.PaymentRequest:
+    order, is_away = change.order, change.actor.role != Event.Role.CUSTOMER
+    page = access.pay_path(order) if change.by_link else order.get_absolute_url()
+    return charges.PaymentRequest(
+        PURPOSE, order.pk, order.customer_id, order.email, str(order), page, is_away
+    )
 
 
 def _collect_due(change: Change, source: Source) -> None:

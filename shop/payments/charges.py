@@ -71,6 +71,19 @@ def start(
     return payment
 
 
+def record_by_hand(request: PaymentRequest, amount: Money, label: str, by: User | None) -> Payment:
+    """Money that staff took themselves, such as cash. Like a transfer, it goes back by hand."""
+    return Payment.objects.create(
+        **asdict(request),
+        gateway=TransferGateway.name,
+        label=label,
+        amount=amount,
+        status=Status.SUCCEEDED,
+        recorded_by=by,
+        expires=timezone.now(),
+    )
+
+
 def of(purpose: str, subject: int) -> QuerySet[Payment]:
     return Payment.objects.filter(purpose=purpose, subject=subject)
 

@@ -2,7 +2,14 @@ from django.conf import settings
 from django.contrib import admin
 from django.urls import include, path
 
-from shop.backoffice import api, earnings_api, open_questions, settings_page
+from shop.backoffice import (
+    api,
+    customer_pages,
+    earnings_api,
+    open_questions,
+    phone_order_page,
+    settings_page,
+)
 from shop.demo import sign_in
 from shop.operations import views
 from shop.storefront.views import emails
@@ -11,6 +18,9 @@ urlpatterns = [
     path("media/<path:path>", views.media),
     path("admin/settings/", settings_page.page, name="settings"),
     path("admin/unanswered/<slug:key>/", open_questions.page, name="open_question"),
+    path("admin/customers/", customer_pages.listing, name="customers"),
+    path("admin/customers/<slug:kind>/<int:pk>/", customer_pages.one, name="customer"),
+    path("admin/orders/new/", phone_order_page.page, name="phone_order"),
     path("admin/", admin.site.urls),
     path("accounts/email/", emails.manage),
     path("accounts/", include("allauth.urls")),

@@ -1,4 +1,7 @@
-"""A customer asks to send something back: a return, an exchange, or withdrawal from the order."""
+"""A customer asks to send something back: a return, an exchange, or withdrawal from the order.
+
+Staff can ask for them, for anything that has shipped. That needs no approval.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -184,6 +187,11 @@ def _check(change: Change, quantities: Mapping[int, int]) -> Units:
     if not (units := change.units(quantities)):
         raise Invalid("required", _("Say which items to send back."), field="items")
     limits = returnable(change.order, change.lines)
+    if change.actor.is_staff:
+        if late := {line: count for line, count in units.items() if count > limits[line.pk]}:
+            beyond = _("Past the return period, or not yet marked as delivered: %s.")
+            change.staff_notes.append(beyond % listing(late))
+        limits = {line.pk: line.kept for line in change.lines}
     for line, quantity in units.items():
         if quantity <= limits[line.pk]:
             continue
@@ -205,6 +213,9 @@ def _file(
     change: Change, request: Return, items: list[ReturnItem], source: Source | None
 ) -> Return:
     order = request.order = change.order
+    if change.actor.is_staff and request.status == Return.Status.REQUESTED:
+        request.status = Return.Status.APPROVED
+        notices.ask_to_send(change, summed((item.line, item.quantity) for item in items))
     _save(change, request, source)
     for item in items:
         item.request = request
@@ -216,7 +227,8 @@ def _file(
     change.steps += quotes.already_refunded(order, [item.line for item in items])
     request.refund = quotes.update(change)[request]
     change.note(_promise(order, request.refund - request.refunded, source))
-    notices.tell_staff(change, f"{request}, {order}")
+    if not change.actor.is_staff:
+        notices.tell_staff(change, f"{request}, {order}")
     return request
 
 

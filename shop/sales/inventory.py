@@ -1,9 +1,10 @@
 """The catalogue as staff look through it: drafts included, and by the starts of words."""
 
+import re
 from collections.abc import Collection
 from typing import TypeVar
 
-from django.db.models import ManyToManyRel, Model, OuterRef, QuerySet, Subquery
+from django.db.models import ManyToManyRel, Model, OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
 from shop.core.errors import NotFound
@@ -12,6 +13,8 @@ from shop.sales.models import Category, Product, TimedSale, Variant
 from shop.sales.search import fulltext, labels
 
 Row = TypeVar("Row", Category, Product, TimedSale, Variant)
+#: The fields by which a variant is known, each with an index.
+CODES = ("sku",)
 
 
 def find(model: type[Row], pk: int, *, lock: bool = False) -> Row:
@@ -63,3 +66,23 @@ def named_by(model: type[Row], ids: list[int]) -> list[Model]:
             **{f"{link.field.name}__in": ids}
         ).distinct()
     ]
+
+
+def on_sale(text: str) -> QuerySet[Variant]:
+    """The variants with this code, or else those that `search` finds by name and options."""
+    variants = Variant.objects.filter(is_active=True, product__status=Product.Status.ACTIVE)
+    variants = variants.select_related("product").order_by("product_id", "position", "pk")
+    if not (text := text.strip()):
+        return variants
+    spellings = {text, text.upper()}
+    coded = Q(*((f"{code}__in", spellings) for code in CODES), _connector=Q.OR)
+    if exact := list(Variant.objects.filter(coded).values_list("pk", flat=True)[: fulltext.MANY]):
+        return variants.filter(pk__in=exact)
+    words, products = text.split()[: labels.MAX_WORDS], Product.objects.all()
+    # The index has no options, so the last words are tried as those: "oxford shirt blue XL".
+    for end in range(len(words), 0, -1):
+        named = variants.filter(product__in=search(products, " ".join(words[:end])))
+        if named.exists():
+            options = (Q(options__iregex=rf'["/ ]{re.escape(word)}["/ ]') for word in words[end:])
+            return named.filter(*options)
+    return variants.none()

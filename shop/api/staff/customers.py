@@ -1,8 +1,8 @@
-"""Customers' accounts."""
+"""Customers: accounts, and guests."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, cast
 
-from django.db.models import Count, Sum
 from django.urls import path
 from rest_framework import serializers
 
@@ -12,27 +12,30 @@ from shop.api.account import AddressSerializer
 from shop.api.endpoints import Endpoint, operation
 from shop.api.paging import PageQuery, paginate
 from shop.api.staff import records
-from shop.core import text_search
 from shop.core.serializers import Id, Money
+from shop.orders import customers
 
 CUSTOMER_IDS = {"id": "staff_customers_list"}
 
 
 class CustomerQuery(PageQuery):
     q = records.text_filter("Part of the email or the name.")
+    kind = serializers.ChoiceField([customers.ACCOUNT, customers.GUEST], required=False)
 
 
 class CustomerRowSerializer(serializers.Serializer):
-    id = Id()
+    id = Id(allow_null=True, help_text="Null for a guest, whose orders are found by email.")
     email = serializers.CharField()
     name = serializers.CharField()
     is_active = serializers.BooleanField()
     date_joined = serializers.DateTimeField()
+    orders = serializers.IntegerField()
+    spent = Money(help_text="Paid, less refunds.")
+    last_order = Id(allow_null=True)
 
 
 class CustomerSerializer(CustomerRowSerializer):
-    orders = serializers.IntegerField(source="order_count")
-    spent = Money(help_text="Paid, less refunds.")
+    id = Id()
     addresses = AddressSerializer(many=True)
 
 
@@ -43,9 +46,9 @@ class CustomerChangeSerializer(records.RecordSerializer):
         extra_kwargs = {"is_active": {"help_text": "False blocks the account."}}
 
 
-def customer(pk: int) -> User:
-    figures = {"order_count": Count("orders"), "spent": Sum("orders__held", default=0)}
-    return records.find(User.objects.annotate(**figures), pk)
+def customer(pk: int) -> dict[str, Any]:
+    account = records.find(User.objects.all(), pk)
+    return vars(customers.of_account(account)) | {"addresses": account.addresses.all()}
 
 
 class Customers(Endpoint):
@@ -64,13 +67,9 @@ class Customers(Endpoint):
         ],
     )
     def get(self) -> dict[str, Any]:
-        """Accounts, newest first."""
-        text = self.query.get("q", "")
-        # A whole email names one account, though others may have it as a part.
-        found = User.objects.filter(email=text.lower())
-        if not found.exists():
-            found = User.objects.filter(text_search.having(text_search.words_of(text), User))
-        return paginate(self, found.order_by("-pk"))
+        """Accounts and guests, newest first, with what each has spent."""
+        found = customers.Listing(self.query.get("q", ""), self.query.get("kind", ""))
+        return paginate(self, cast(Sequence[Any], found))
 
 
 class OneCustomer(Endpoint):
@@ -84,7 +83,7 @@ class OneCustomer(Endpoint):
         choices=CUSTOMER_IDS,
         examples=["how much has this customer spent with us?"],
     )
-    def get(self, id: int) -> User:
+    def get(self, id: int) -> dict[str, Any]:
         """A customer's addresses, number of orders and spending."""
         return customer(id)
 
@@ -101,7 +100,7 @@ class OneCustomer(Endpoint):
             "correct the customer's name",
         ],
     )
-    def patch(self, id: int) -> User:
+    def patch(self, id: int) -> dict[str, Any]:
         """Correct a customer's name, or block or unblock their account."""
 
         def change() -> None:

@@ -16,7 +16,7 @@ from shop.api.orders.reading import UNCHANGED
 from shop.api.paging import PageQuery, paginate
 from shop.api.staff import records
 from shop.core.serializers import Id, Money
-from shop.orders import daily_totals, search
+from shop.orders import access, daily_totals, search
 from shop.orders.models import Document, Event, Order
 from shop.orders.reports import Period
 from shop.representations.order_detail import OrderDetail, last_change
@@ -60,12 +60,16 @@ class StaffOrderSerializer(OrderSerializer):
     customer = Id(source="customer_id", allow_null=True, help_text="Null for a guest.")
     last_change = serializers.SerializerMethodField()  # type: ignore[assignment]
     metadata = serializers.DictField(help_text="What the shop's own apps keep with it.")
+    pay_link = serializers.SerializerMethodField(help_text="While something is due.")
     can = None  # type: ignore[assignment]
     documents = StaffDocumentSerializer(many=True)
     history = serializers.SerializerMethodField()  # type: ignore[assignment]
 
     def get_last_change(self, order: OrderDetail) -> list[str]:
         return last_change(list(order.order.history.all()))
+
+    def get_pay_link(self, order: OrderDetail) -> str | None:
+        return access.pay_link(order.order)
 
     def get_url(self, order: OrderDetail) -> str:
         return reverse("admin:orders_order_change", args=[order.pk])

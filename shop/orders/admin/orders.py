@@ -18,7 +18,7 @@ from shop.core.admin_base import ReadOnly, ShopAdmin, money_column
 from shop.core.badges import status_column
 from shop.core.errors import ShopError
 from shop.core.exports import Exportable
-from shop.orders import deliveries, export, funds, search
+from shop.orders import access, deliveries, export, funds, search
 from shop.orders.admin import taxes
 from shop.orders.models import Document, Order
 from shop.sales.pictures import gallery
@@ -68,6 +68,7 @@ class OrderAdmin(ReadOnly, BuyersExport, ShopAdmin):
     actions = ["prepare_all", "export_chosen"]
     table = export.orders
     page = "admin/orders/order.html"
+    list_before_template = "admin/orders/list_tools.html"
     sum = money_column("total")
 
     def get_search_results(
@@ -88,6 +89,7 @@ class OrderAdmin(ReadOnly, BuyersExport, ShopAdmin):
         images = gallery.urls([line.variant for line in row.goods if line.variant])
         lines = [(line, line.variant and images[line.variant.pk]) for line in row.goods + row.fees]
         context = {"order": row, "lines": lines, "payments": payments}
+        context["pay_link"] = access.pay_link(row)
         return context | {"is_disputed": is_disputed, "details": details}
 
     def get_urls(self) -> list[URLPattern]:

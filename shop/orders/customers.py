@@ -1,0 +1,151 @@
+"""Everyone who buys from the shop, as staff see them: accounts, and guests by their email.
+
+A guest has no row: their first order stands for them, until an account has their address.
+"""
+
+import heapq
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+
+from allauth.account.models import EmailAddress
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Sum
+
+from shop.accounts import emails
+from shop.accounts.models import Postal, User
+from shop.core import text_search
+from shop.core.money import Money
+from shop.orders.models import Order
+
+ACCOUNT, GUEST = "account", "guest"
+
+
+@dataclass
+class Customer:
+    #: The account's. None for a guest.
+    id: int | None
+    email: str
+    #: The account's or else, as for a guest, the one on their latest order.
+    name: str
+    is_active: bool
+    #: For a guest, when they first ordered.
+    date_joined: datetime
+    orders: int = 0
+    #: Paid, less refunds.
+    spent: Money = 0
+    last_order: int | None = None
+
+    @property
+    def kind(self) -> str:
+        return ACCOUNT if self.id else GUEST
+
+    @property
+    def key(self) -> int | None:
+        """With `kind`, it names them in an address, which an email is kept out of."""
+        return self.id or self.last_order
+
+
+class Listing:
+    """Those with this email, or with these words in an email or a name, the newest first.
+
+    Slice it for a page, which takes the same few queries whatever its size.
+    """
+
+    def __init__(self, text: str = "", kind: str = "") -> None:
+        accounts, guests = User.objects.all(), _first_orders()
+        if account := holder(email := text.strip().lower()):
+            accounts, guests = accounts.filter(pk=account.pk), guests.none()
+        elif guests.filter(email=email).exists():
+            # A whole email names one customer, though others may have it as a part.
+            accounts, guests = accounts.none(), guests.filter(email=email)
+        elif words := text_search.words_of(text):
+            on_orders = Order.objects.filter(text_search.having(words, Order)).values("email")
+            others = _verified().filter(email__in=on_orders).values("user")
+            by_orders = User.objects.filter(Q(email__in=on_orders) | Q(pk__in=others)).values("pk")
+            accounts = accounts.filter(text_search.having(words, User) | Q(pk__in=by_orders))
+            guests = guests.filter(email__in=on_orders)
+        self.accounts = accounts.none() if kind == GUEST else accounts
+        self.guests = guests.none() if kind == ACCOUNT else guests
+
+    def __getitem__(self, page: slice) -> list[Customer]:
+        columns = ("pk", "email", "name", "is_active", "date_joined")
+        accounts = self.accounts.order_by("-date_joined", "-pk").values_list(*columns)
+        guests = self.guests.order_by("-created", "-pk").values_list("email", "created")
+        both = heapq.merge(
+            (Customer(*row) for row in accounts[: page.stop]),
+            (Customer(None, email, "", True, since) for email, since in guests[: page.stop]),
+            key=lambda each: each.date_joined,
+            reverse=True,
+        )
+        return _with_figures(list(islice(both, page.start, page.stop)))
+
+
+def holder(email: str) -> User | None:
+    """The account under which this address's guest orders are counted."""
+    verified = User.objects.filter(pk__in=_verified().filter(email=email).values("user"))
+    return verified.first() or User.objects.filter(email=email).first()
+
+
+def of_account(user: User) -> Customer:
+    found = Customer(user.pk, user.email, user.name, user.is_active, user.date_joined)
+    return _with_figures([found])[0]
+
+
+def of_order(order: Order) -> Customer:
+    if account := order.customer or holder(order.email):
+        return of_account(account)
+    since = orders_of(None, order.email).earliest("pk").created
+    return _with_figures([Customer(None, order.email, "", True, since)])[0]
+
+
+def orders_of(account: User | None, email: str = "") -> QuerySet[Order]:
+    """An account's, with those that were placed under its addresses. With none, a guest's."""
+    addresses = emails.all_of(account) if account else [email]
+    # An account's orders all have its main address, so the one index serves for both.
+    under = Order.objects.filter(email__in=addresses)
+    return under.filter(Q(customer=account) | Q(link_key__isnull=False))
+
+
+def usual_address(account: User | None, email: str = "") -> Postal | None:
+    """Their default address, or else where their latest order went."""
+    return (account and account.addresses.first()) or orders_of(account, email).first()
+
+
+def _verified() -> QuerySet[EmailAddress]:
+    rows: QuerySet[EmailAddress] = EmailAddress.objects.filter(verified=True)
+    return rows
+
+
+def _guest_orders() -> QuerySet[Order]:
+    # By `link_key`, since SQLite would rather read every guest's order by the index of `customer`.
+    return Order.objects.exclude(link_key=None)
+
+
+def _first_orders() -> QuerySet[Order]:
+    same = {"email": OuterRef("email")}
+    return _guest_orders().filter(
+        ~Exists(_guest_orders().filter(**same, pk__lt=OuterRef("pk"))),
+        ~Exists(User.objects.filter(**same)),
+        ~Exists(_verified().filter(**same)),
+    )
+
+
+def _with_figures(customers: Sequence[Customer]) -> list[Customer]:
+    accounts = {each.id: each for each in customers if each.id}
+    by_email = {each.email: each for each in customers}
+    for email, user in _verified().filter(user__in=accounts).values_list("email", "user"):
+        by_email[email] = accounts[user]
+    figures = {"count": Count("pk"), "spent": Sum("held"), "last": Max("pk")}
+    own = Order.objects.filter(customer__in=accounts).values_list("customer")
+    as_guest = _guest_orders().filter(email__in=by_email).values_list("email")
+    for rows, whose in ((own, accounts), (as_guest, by_email)):
+        for key, count, spent, last in rows.order_by().annotate(**figures):
+            customer = whose[key]
+            customer.orders += count
+            customer.spent += spent
+            customer.last_order = max(last, customer.last_order or 0)
+    unnamed = {each.last_order: each for each in customers if each.last_order and not each.name}
+    for pk, name in Order.objects.filter(pk__in=unnamed).values_list("pk", "name"):
+        unnamed[pk].name = name
+    return list(customers)
