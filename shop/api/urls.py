@@ -20,7 +20,6 @@ AREAS = [
     "discovery",
     "favourites",
     "orders",
-    "phone_orders",
     "payments",
     "privacy",
     "products",

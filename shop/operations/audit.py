@@ -36,6 +36,7 @@ def faults() -> list[str]:
         _credit_notes,
         _taxes,
         _fees,
+        _amendments,
         _days,
         _units,
         _coupons,
@@ -138,6 +139,17 @@ def _fees() -> Iterator[str]:
     invoiced = _sums(DocumentLine.objects.filter(part__in=fees.values("pk")), "part", "quantity")
     standing = _sums(fees, "pk", F("quantity") - F("cancelled"))
     yield from _agree("Line {}: units of the fee invoiced", invoiced, standing)
+
+
+def _amendments() -> Iterator[str]:
+    """However an order's items were edited, its invoices have the units that are to ship."""
+    waiting = Order.objects.filter(status__in=(Order.Status.CONFIRMED, Order.Status.PREPARING))
+    rows = DocumentLine.objects.filter(document__order__in=waiting).exclude(product=None)
+    goods = OrderLine.objects.filter(order__in=waiting, fee="")
+    to_ship = _sums(goods, "pk", F("quantity") - F("cancelled"))
+    yield from _agree("Line {}: units invoiced", _sums(rows, "part", "quantity"), to_ship)
+    for order in Order.objects.filter(status=Order.Status.UNPAID, expires=None):
+        yield f"{order} is unpaid and never expires, so it would hold its stock for ever."
 
 
 def _days() -> Iterator[str]:

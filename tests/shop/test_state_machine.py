@@ -35,7 +35,7 @@ from shop.deposits.models import Deposit, Entry
 from shop.jobs import services as jobs
 from shop.jobs.models import Job
 from shop.operations import audit
-from shop.orders import amendments, checkout, daily_totals, deliveries, funds
+from shop.orders import amendments, checkout, daily_totals, deliveries, funds, phone_orders
 from shop.orders.changes import Actor, changing
 from shop.orders.models import Document, DocumentLine, Order, OrderLine
 from shop.payments import charges, disputes, refunds, sandbox, sources
@@ -189,6 +189,10 @@ class Trade(RuleBasedStateMachine):
         line = self.pick(order.lines.all())
         return {line.pk: self.random.randint(1, line.quantity)}
 
+    def some_variants(self, least):
+        chosen = self.random.sample(self.variants, self.random.randint(least, 2))
+        return {each.pk: self.random.randint(1, 2) for each in chosen}
+
     def some_swaps(self, order):
         ((pk, quantity),) = self.some_units(order).items()
         siblings = (
@@ -245,6 +249,50 @@ class Trade(RuleBasedStateMachine):
         )
         self.attempt("place", lambda: checkout.place(shopper, choices))
         carts.empty(carts.lock(shopper))
+
+    @rule()
+    def take_a_phone_order(self):
+        user = self.pick([*self.users, None])
+        wanted = phone_orders.PhoneOrder(
+            self.some_variants(1),
+            customer=user and user.pk,
+            email="" if user else "guest@example.com",
+            new_address=make.ADDRESS,
+            coupons=self.random.sample(["PERCENT", "AMOUNT", "SHIP"], self.random.randint(0, 1)),
+        )
+        balances = total(Deposit.objects, "balance")
+        self.attempt("phone order", lambda: phone_orders.place(self.owner, wanted))
+        assert total(Deposit.objects, "balance") == balances
+
+    @rule()
+    def staff_chase_or_take_what_is_due(self):
+        owing = Order.objects.filter(total__gt=F("credited") + F("held"))
+        self.change(funds.ask_by_link, owing, staff=True)
+        if self.pick([True, False]):
+            self.change(funds.mark_paid, owing, lambda order: ["Cash"], staff=True)
+
+    @rule()
+    def edit_the_items(self):
+        by_link = self.pick([True, False])
+
+        def edit(change, remove, add):
+            change.by_link = by_link
+            amendments.edit(change, remove, add)
+
+        def arguments(order):
+            return [self.pick([{}, self.some_units(order)]), self.some_variants(0)]
+
+        self.change(edit, [*OPEN, "preparing"], arguments, staff=True)
+
+    @rule()
+    def cancel_items(self):
+        arguments = lambda order: [self.some_units(order), "", self.refund_to(order)]  # noqa: E731
+        self.change(cancellations.cancel_items, OPEN, arguments)
+
+    @rule()
+    def staff_start_a_return(self):
+        units = lambda order: [self.some_units(order)]  # noqa: E731
+        succeeded["staff's return"] += self.change(requests.request_return, SENT, units, staff=True)
 
     @rule()
     def top_up(self):
@@ -341,7 +389,10 @@ class Trade(RuleBasedStateMachine):
         details = {"name": self.pick(["Sam", "Kim"]), "region": self.pick(["CA", "OR", "TX"])}
         address = Address(**make.ADDRESS | details)
         self.change(
-            amendments.change_address, OPEN, lambda order: [address, self.any_source(order)]
+            amendments.change_address,
+            [*OPEN, "preparing"],
+            lambda order: [address, self.any_source(order)],
+            staff=self.pick([0, 1]),
         )
 
     @rule()
@@ -534,6 +585,7 @@ class Trade(RuleBasedStateMachine):
 
 
 OPERATIONS = {
+    *("phone order", "ask_by_link", "mark_paid", "edit", "cancel_items", "staff's return"),
     *("add", "apply", "place", "top_up", "arrive", "outside", "pay", "change_method"),
     *("change_address", "swap", "cancel", "prepare", "ship", "confirm_receipt", "refund"),
     *("request_return", "request_exchange", "withdraw", "approve", "reject", "receive"),
