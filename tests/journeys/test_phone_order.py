@@ -9,6 +9,8 @@ from tests.shop import factories as make
 
 
 def shot(page, name):
+    page.wait_for_load_state()
+    page.wait_for_timeout(700)
     page.screenshot(path=f"/tmp/desk/{name}.png", full_page=True)
 
 

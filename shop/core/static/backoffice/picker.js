@@ -22,9 +22,10 @@ addEventListener("DOMContentLoaded", () => {
       const asked = (latest = new URLSearchParams({ q: field.value.trim(), limit: SHOWN }));
       if (!asked.get("q")) return found.replaceChildren();
       const answer = await fetch(`${box.dataset.source}?${asked}`).catch(() => null);
-      const rows = answer?.ok && (await answer.json()).results;
+      const { results: rows, next } = answer?.ok ? await answer.json() : {};
       if (asked !== latest) return;
       found.replaceChildren(...(rows?.length ? rows.map(draw) : [box.dataset[rows ? "none" : "failed"]]));
+      if (next) found.append(box.dataset.more);
       return rows;
     }
 
@@ -44,6 +45,7 @@ addEventListener("DOMContentLoaded", () => {
       field.focus();
       look();
     });
+    look(); // for what was typed while the page loaded
   }
 
   for (const box of document.querySelectorAll("[data-picker]")) {
