@@ -21,12 +21,13 @@ from shop.core.admin_actions import ActionForm
 from shop.core.admin_forms import sending
 from shop.core.errors import ShopError
 from shop.core.models import Shop
-from shop.orders import customers, phone_orders
+from shop.orders import checkout, customers, phone_orders
 from shop.orders.models import Order
 from shop.orders.phone_orders import PhoneOrder
 
 #: The form's field for what a refusal is about.
 FIELDS = {"code": "coupons", "codes": "coupons", "variant": "items", "quantity": "items"}
+FIELDS |= dict.fromkeys(["customer", "shipping_method"], "")
 
 
 class PhoneOrderForm(ActionForm):
@@ -90,6 +91,8 @@ def page(request: HttpRequest) -> HttpResponse:
             refused = refusal
         try:
             context = callouts.atomic(lambda: _rehearse(by, wanted))
+        except checkout.PickupOnly as refusal:
+            refused, context = refusal, {"rates": refusal.rates}
         except ShopError as refusal:
             refused = refusal
         if refused:
@@ -121,7 +124,8 @@ def _rehearse(by: User, wanted: PhoneOrder) -> dict[str, Any]:
     change = phone_orders.place(by, wanted)
     transaction.set_rollback(True)
     steps = change.summary
-    return {"bill": quote.bill, "steps": steps, "agreed": preview_etag.fingerprint(steps)}
+    agreed = preview_etag.fingerprint(steps)
+    return {"bill": quote.bill, "rates": quote.bill.rates, "steps": steps, "agreed": agreed}
 
 
 def _place(request: HttpRequest, wanted: PhoneOrder) -> int:

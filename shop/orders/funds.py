@@ -109,7 +109,7 @@ def ask_by_link(change: Change) -> None:
     order, now = change.order, timezone.now()
     require_due(order)
     change.by_link = True
-    change.note(_("%s is to pay, by a link that we email.") % money.display(order.due))
+    change.note(_("Please pay %s through the link in our email.") % money.display(order.due))
     change.subject = change.subject or _("Still to pay")
     if order.status == Order.Status.UNPAID:
         order.expires = max(now + settings.SHOP_TRANSFER_WINDOW, order.expires or now)

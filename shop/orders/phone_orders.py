@@ -72,7 +72,8 @@ def place(by: User, wanted: PhoneOrder) -> Change:
     whose = _("For the account of %s.") if order.customer else _("For %s, as a guest.")
     change.staff_notes.append(whose % order.email)
     where = {"method": order.shipping_name, "address": ", ".join(order.postal_lines())}
-    change.note(_("Delivery (%(method)s) to: %(address)s.") % where)
+    goes = _("To collect: %(method)s.") if order.pickup else _("Goes to: %(address)s (%(method)s).")
+    change.note(goes % where)
     for code, saving in order.savings.items():
         change.note(_("%(code)s saves %(sum)s.") % {"code": code, "sum": money.display(saving)})
     if order.due:

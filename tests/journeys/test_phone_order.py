@@ -12,7 +12,7 @@ def test_the_owner_takes_an_order_and_the_customer_pays_by_its_link(visit, phone
     caller = make.customer(name="Quentin Caller")
     desk = visit("owner@example.com", "/admin/orders/order/")
     desk.get_by_role("link", name="New order").click()
-    search = desk.get_by_placeholder("Name, SKU or barcode")
+    search = desk.get_by_placeholder("Name or code")
     search.fill("zeb-1")
     search.press("Enter")
     desk.get_by_label("Quantity").fill("2")

@@ -39,7 +39,7 @@ class PhoneOrderSerializer(serializers.Serializer):
 
 
 class OfferQuery(PageQuery):
-    q = records.text_filter("A name, SKU or barcode.")
+    q = records.text_filter("A name, or a code such as the SKU.")
 
 
 class VariantOnSaleSerializer(serializers.Serializer):
@@ -68,7 +68,7 @@ class VariantsOnSale(Endpoint):
         query=OfferQuery,
         response=VariantOnSaleSerializer(many=True),
         omit=["price_text"],
-        examples=["which item has this SKU?", "look up this barcode"],
+        examples=["which item has this SKU?"],
     )
     def get(self) -> dict[str, Any]:
         """Variants on sale, with price and stock, to put on a customer's order."""
