@@ -13,6 +13,7 @@ from shop.carts import services as carts
 from shop.demo import store
 from shop.jobs.models import Job
 from shop.orders import checkout, closing, deliveries, funds
+from shop.orders.attribution import Attribution
 from shop.orders.changes import Actor, changing
 from shop.orders.models import Order, ParcelEvent
 from shop.payments import charges, gateways, refunds, sandbox
@@ -91,7 +92,11 @@ def _trade(user: User, variants: list[Variant], story: str, owner: User) -> Orde
     carts.add_what_fits(shopper, dict.fromkeys([each.pk for each in variants], 1))
     # With Stripe set up there is no sandbox, and a card payment would be a real one.
     by_card = gateways.find(sandbox.SandboxGateway.name) and story != "unpaid"
-    order = checkout.place(shopper, checkout.Choices("card" if by_card else "bank_transfer"))
+    order = checkout.place(
+        shopper,
+        checkout.Choices("card" if by_card else "bank_transfer"),
+        via=Attribution(Order.Channel.PAGE),
+    )
     payment = funds.payments_of(order).get()
     if story not in ("unpaid", "expired"):
         sandbox.pay(payment) if by_card else charges.mark_received(payment, owner)

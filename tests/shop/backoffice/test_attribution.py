@@ -9,6 +9,7 @@ from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
 from shop.orders.models import Order
 from tests.chat.mcp.client import connected
+from tests.chat.wire import Chat
 from tests.shop import factories as make
 from tests.shop.storefront.visitor import Visitor
 
@@ -41,6 +42,19 @@ def test_an_order_on_the_page_was_helped_by_an_answer_of_the_last_day(ann, chat_
     chat = chat_of(ann)
     chat.call("products_list")
     by_page(ann)
+    assert attribution() == ("helped", chat.id)
+
+
+def test_a_guests_order_is_helped_by_the_chat_of_the_same_browser(ann, server):
+    guest = Visitor()
+    guest.client.get("/chat/session/")
+    jar = "; ".join(f"{each.key}={each.value}" for each in guest.client.cookies.values())
+    chat = Chat(server.url, {"Origin": server.url, "Cookie": jar})
+    chat.call("cart_add", variant=make.variant().pk)
+    chat.close()
+    body = {"payment": "card", "email": "guest@example.com", "new_address": make.ADDRESS}
+    guest.client.handler.enforce_csrf_checks = False
+    assert guest.client.post("/api/v1/orders/", body, "application/json").status_code == 201
     assert attribution() == ("helped", chat.id)
 
 
