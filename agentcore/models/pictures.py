@@ -43,12 +43,14 @@ async def loaded(prompt: Prompt, host: Host, refused: Container[int]) -> Prompt:
             found = [url for name in wanted if (url := await host.picture(name))]
             shown = [url for url in found if hash(url) not in refused]
             room -= len(shown)
-            message = UserMessage(**message)
-            message["pictures"] = shown
+            text = message["text"]
             if len(shown) < len(names):
-                note = UNSEEN if len(shown) < len(found) else GONE
-                message["text"] = f"{message['text']}\n{note}"
-        messages.append(message)
+                text += f"\n{UNSEEN if len(shown) < len(found) else GONE}"
+            messages.append(
+                UserMessage(role="user", turn=message["turn"], text=text, pictures=shown)
+            )
+        else:
+            messages.append(message)
     return replace(prompt, messages=messages[::-1])
 
 

@@ -36,7 +36,7 @@ class ConversationAdmin(ModelAdmin):
     ordering = [F("unanswered_since").asc(nulls_last=True), "-updated"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Conversation]:
-        return inbox.readable_by(request.user).exclude(title="").order_by(*self.ordering)
+        return inbox.readable_by(request.user).exclude(title="")
 
     @admin.display(description=gettext_lazy("with"))
     def person(self, conversation: Conversation) -> str:

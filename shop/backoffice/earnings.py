@@ -31,8 +31,8 @@ class Sales:
     net: Money = 0
 
     @property
-    def label(self) -> str:
-        return _("Not recorded") if self.channel == UNKNOWN else Order.Channel(self.channel).label
+    def title(self) -> str:
+        return str(dict(Order.Channel.choices).get(self.channel, _("Not recorded")))
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ class ChannelSalesSerializer(serializers.Serializer):
 
 class ChannelSerializer(ChannelSalesSerializer):
     channel = serializers.CharField(help_text="chat, helped, page, api, mcp, staff or unknown.")
-    label = serializers.CharField()
+    title = serializers.CharField()
 
 
 class UnansweredSerializer(serializers.Serializer):
@@ -52,7 +52,7 @@ class ClerkReport(Report):
         query=TopQuery,
         response=ClerkReportSerializer,
         card="clerk_report",
-        omit=["url", "label"],
+        omit=["url", "title"],
         examples=[
             "how much did the chat assistant sell?",
             "is the clerk worth what it costs?",

@@ -23,5 +23,6 @@ UNKNOWN = Attribution()
 
 def of(request: HttpRequest, channel: str) -> Attribution:
     """`channel` is the one that has taken the request."""
-    answers = (answer for _receiver, answer in attributing.send(Attribution, request=request))
-    return next(filter(None, answers), Attribution(channel))
+    answers = attributing.send(Attribution, request=request)
+    better = (answer for _receiver, answer in answers if isinstance(answer, Attribution))
+    return next(better, Attribution(channel))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from hashlib import sha256
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -42,7 +43,7 @@ def visible_to(shopper: Shopper) -> QuerySet[ReturnPhoto]:
 
 
 def sent_with(request: HttpRequest) -> list[bytes]:
-    answers = gathering.send(ReturnPhoto, request=request, most=MOST)
+    answers: list[Any] = gathering.send(ReturnPhoto, request=request, most=MOST)
     return [photo for _receiver, photos in answers for photo in photos]
 
 
