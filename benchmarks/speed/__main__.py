@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.selection import DATA
 from benchmarks.speed.processes import ROOT, Unavailable
-from benchmarks.speed.sections import busy, chat, growth, interfaces, library, oscar, search
+from benchmarks.speed.sections import busy, chat, growth, interfaces, library, oscar, search, tax
 from benchmarks.speed.table import HEADING, Plan, Row
 
 SECTIONS = {
@@ -24,6 +24,7 @@ SECTIONS = {
     "start": interfaces.starting,
     "interfaces": interfaces.chat_and_mcp,
     "large": growth.large_things,
+    "tax": tax.many_rates,
     "search": search.on_sqlite,
     "search-postgres": search.on_postgres,
     "sqlite": growth.on_sqlite,

@@ -164,7 +164,10 @@ def assert_the_approval_buys_once(server, model):
     assert "<strong>linen</strong>" in json.dumps(pat.ready["transcript"])
     waiting = pat.until("approval")[-1]
     assert waiting["id"] == KEYS["approval"]
-    assert pat.approve(waiting).one("settled")["state"] == "done"
+    # Its shipping is now taxed as the tea that it carries, so the buyer is shown the new total.
+    frames = pat.approve(waiting)
+    assert frames.one("settled")["state"] == "stale"
+    assert pat.approve(frames.one("approval")).one("settled")["state"] == "done"
     new, *rest = api(server, "pat", "orders/?limit=100")["results"]
     assert (len(rest), new["status"]) == (len(before), "confirmed")
     pat.say("Thank you")

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db import models
+from django.db import models, transaction
 from django.utils.translation import gettext_lazy as _
 from django_countries.fields import CountryField
 
@@ -39,33 +39,35 @@ class TaxRate(models.Model):
     on_shipping = models.BooleanField(
         default=True, help_text=_("Charged on these goods' share of the shipping too.")
     )
-    #: See `areas.key`.
-    key = models.CharField(max_length=areas.MAX_KEY, default="", editable=False)
     #: A digest of its place, class and priority, which together are too long for an index.
     identity = models.CharField(max_length=32, unique=True, editable=False)
 
     class Meta:
-        ordering = ["country", "region", "key", "pk"]
-        indexes = [models.Index(fields=["country", "region", "key"], name="tax_rate_by_place")]
+        ordering = ["country", "region", "postcodes", "cities", "tax_class", "priority", "pk"]
+        indexes = [models.Index(fields=["country", "region"], name="tax_rate_by_region")]
 
     def __str__(self) -> str:
         place = [str(self.country), self.region, self.postcodes[:30], self.cities[:30]]
         return " ".join(filter(None, [self.name, *place, self.tax_class]))
 
     def save(self, *args: Any, **kwargs: Any) -> None:
-        self.index()
-        super().save(*args, **kwargs)
+        self.identify()
+        with transaction.atomic():
+            super().save(*args, **kwargs)
+            TaxArea.objects.filter(rate=self).delete()
+            TaxArea.objects.bulk_create(TaxArea(rate=self, key=key) for key in self.area_keys())
 
     @property
     def tax(self) -> Tax:
         return Tax(self.name, self.percent, self.compound, self.on_shipping)
 
-    def index(self) -> None:
-        """Set the fields that follow from the others."""
+    def area_keys(self) -> set[str]:
+        return areas.keys_of(str(self.country), self.region, self.postcodes, self.cities)
+
+    def identify(self) -> None:
         place = [str(self.country), self.region, self.postcodes, *areas.city_names(self.cities)]
         scope = "|".join([self.tax_class, str(self.priority), *place])
         self.identity = sha256(scope.encode()).hexdigest()[:32]
-        self.key = areas.key(self.postcodes, self.cities)
 
     def clean(self) -> None:
         self.region = listed_region(str(self.country), self.region)
@@ -74,7 +76,7 @@ class TaxRate(models.Model):
             self.postcodes = areas.tidy_postcodes(str(self.country), self.postcodes)
         except ValidationError as error:
             raise ValidationError({"postcodes": error}) from None
-        self.index()
+        self.identify()
         if TaxRate.objects.filter(identity=self.identity).exclude(pk=self.pk).exists():
             raise ValidationError(
                 _(
@@ -83,6 +85,19 @@ class TaxRate(models.Model):
                 ),
                 code="unique",
             )
+
+
+class TaxArea(models.Model):
+    """The index by which an address finds its rates. Saving a rate keeps it."""
+
+    rate = models.ForeignKey(TaxRate, models.CASCADE, related_name="+")
+    key = models.CharField(max_length=140, db_index=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.key
 
 
 def listed_region(country: str, region: str) -> str:

@@ -2,11 +2,12 @@ import re
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from shop.accounts.regions import around, region_code
 from shop.core.errors import Invalid
-from shop.pricing.models import TaxRate
+from shop.pricing.models import TaxArea, TaxRate
 from shop.pricing.policies import AsTheGoods, Item, Percent, Place, Sale, TaxRates
 from shop.pricing.tax import areas, territories
 from shop.pricing.tax.parts import Stack, combined
@@ -24,8 +25,13 @@ class TaxTable:
 
 def country_wide(country: str, items: Sequence[Item]) -> list[Stack]:
     """The taxes on each item, where no region, postcode or city has its own."""
-    rates = TaxRate.objects.filter(country=country, region="", key="", postcodes="")
+    rates = _filed_under(areas.keys_of(country, "", "", "")).filter(postcodes="")
     return [_stack(rates, item.tax_class) for item in items]
+
+
+def _filed_under(keys: set[str]) -> QuerySet[TaxRate]:
+    found = TaxArea.objects.filter(key__in=keys).values("rate")
+    return TaxRate.objects.filter(pk__in=found).order_by()
 
 
 def _stack(rates: Iterable[TaxRate], tax_class: str) -> Stack:
@@ -47,11 +53,7 @@ def _rates_for(place: Place) -> list[TaxRate]:
             field="address",
         )
     regions = around(place.country, code) if code else []
-    near = TaxRate.objects.order_by().filter(
-        country__in=[place.country, ""],
-        region__in=[*regions, ""],
-        key__in=areas.keys(place.postcode, place.city),
-    )
+    near = _filed_under(areas.keys_for(place.country, regions, place.postcode, place.city))
     rates = [
         rate
         for rate in near

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
-from itertools import takewhile
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
@@ -14,7 +13,7 @@ from shop.accounts.postcodes import Pattern, compact, patterns
 from shop.core.sheets import squash
 
 SEPARATOR = "; "
-MAX_KEY = 20
+MAX_START = 30
 #: Where a postcode of digits has a first part that names an area, as a ZIP code in a ZIP+4.
 _FIRST_PART = {"US": 5, "PR": 5, "PT": 4}
 #: A spreadsheet makes 501 of 00501. No postcode starts with more zeros.
@@ -49,17 +48,22 @@ def has_city(listed: str, city: str) -> bool:
     return not listed or _plain(city) in city_names(listed)
 
 
-def key(postcodes: str, cities: str) -> str:
-    """What a rate is looked up by. It is among the `keys` of every address that the rate is for."""
-    if postcodes:
-        return _shared([_start(each) for each in patterns(postcodes)])
-    return _shared([f"@{name}" for name in city_names(cities)]) if cities else ""
+def keys_of(country: str, region: str, postcodes: str, cities: str) -> set[str]:
+    """What a rate is filed under. One is among the `keys_for` each address that it covers."""
+    starts = [*map(_start, patterns(postcodes))] or [*map(_city_start, city_names(cities))] or [""]
+    return {f"{country}|{region}|{start}" for start in starts}
 
 
-def keys(postcode: str, city: str) -> set[str]:
-    """A key is the start of a postcode, or of a city. These few find a place among any number."""
-    texts = compact(postcode), f"@{_plain(city)}"
-    return {text[:size] for text in texts for size in range(MAX_KEY + 1)}
+def keys_for(country: str, regions: Sequence[str], postcode: str, city: str) -> set[str]:
+    """These few find an address's rates, however many the shop has."""
+    code = compact(postcode)[:MAX_START]
+    starts = [*(code[:size] for size in range(len(code) + 1)), _city_start(_plain(city))]
+    places = ["|", *(f"{country}|{region}" for region in ("", *regions))]
+    return {f"{place}|{start}" for place in places for start in starts}
+
+
+def _city_start(name: str) -> str:
+    return f"@{name[:MAX_START]}"
 
 
 def _plain(city: str) -> str:
@@ -68,15 +72,11 @@ def _plain(city: str) -> str:
 
 
 def _start(pattern: Pattern) -> str:
-    start = _shared([pattern.low, pattern.high])
+    """How all its postcodes start."""
+    low, high = pattern.low, pattern.high
+    shared = next((n for n, (a, b) in enumerate(zip(low, high, strict=False)) if a != b), len(low))
     # PA2...PA20 holds PA5.
-    return start if len(pattern.low) == len(pattern.high) else start.rstrip("0123456789")
-
-
-def _shared(texts: Sequence[str]) -> str:
-    first, last = min(texts)[:MAX_KEY], max(texts)
-    pairs = takewhile(lambda pair: pair[0] == pair[1], zip(first, last, strict=False))
-    return "".join(letter for letter, _same in pairs)
+    return low[:shared] if len(low) == len(high) else low[:shared].rstrip("0123456789")
 
 
 def _written(country: str, pattern: Pattern) -> str:

@@ -15,7 +15,7 @@ from django_countries import countries
 from shop.core import bulk, numbers, spreadsheets
 from shop.core.models import Shop
 from shop.core.sheets import BadFile, Finding, Row, Sheet
-from shop.pricing.models import TaxRate
+from shop.pricing.models import TaxArea, TaxRate
 from shop.pricing.models.taxes import listed_region
 from shop.pricing.tax import areas
 from shop.sales.models import STANDARD_TAX_CLASS, TaxClass
@@ -37,7 +37,7 @@ COLUMNS = {
 }
 #: What a file can change of a rate that the shop has.
 _TERMS = ("name", "percent", "compound", "on_shipping")
-_STORED = (*COLUMNS, "key", "identity")
+_STORED = (*COLUMNS, "identity")
 
 
 @dataclass
@@ -99,7 +99,9 @@ def _store(rates: dict[str, TaxRate], replace: bool) -> Outcome:
         update_fields=_TERMS,
         unique_fields=["identity"],
     )
-    bulk.create(TaxRate, [{name: vars(rate)[name] for name in _STORED} for rate in new.values()])
+    rows = [{name: vars(rate)[name] for name in _STORED} for rate in new.values()]
+    made = zip(bulk.create(TaxRate, rows), new.values(), strict=True)
+    bulk.create(TaxArea, [{"rate_id": pk, "key": k} for pk, rate in made for k in rate.area_keys()])
     return Outcome(len(new), len(changed), len(rates) - len(new) - len(changed), len(gone))
 
 
@@ -131,7 +133,7 @@ def _read(sheet: Sheet) -> Iterator[tuple[Row, TaxRate]]:
         with row.checking("tax_class"):
             rate.tax_class = class_of(row["tax_class"] or STANDARD_TAX_CLASS)
         if not row.faulty:
-            rate.index()
+            rate.identify()
             yield row, rate
 
 

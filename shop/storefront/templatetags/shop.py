@@ -14,6 +14,7 @@ from django.urls import reverse
 from django.utils import formats, timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext as _
+from django_countries import countries
 
 from shop import actions
 from shop.accounts.models import Address, User
@@ -203,6 +204,14 @@ def document_sums(document: Document) -> dict[str, Any]:
         "currency": settings.SHOP_CURRENCY,
         "discount": sum(line.discount for line in lines),
     }
+
+
+@register.simple_tag
+def tax_terms() -> dict[str, Any]:
+    """What can be said of tax before there is an address."""
+    shop = layout.current().shop
+    added_in = [countries.name(code) for code in shop.tax_added_in]
+    return {"included": shop.prices_include_tax and not shop.charges_no_tax, "added_in": added_in}
 
 
 @register.simple_tag

@@ -154,9 +154,9 @@ def test_an_invoice_has_the_seller_and_the_tax_by_rate(buyer, shop, shirt):
         "Invoice INV-000001",
         "Shirts Ltd",
         "GB123",
-        "Tax at 5.5% on $20.00 $1.10",
-        "Tax at 20% on $55.00 $11.00",
-        "Total (USD) $87.10",
+        "Tax at 5.5% on $21.43 $1.18",
+        "Tax at 20% on $53.57 $10.71",
+        "Total (USD) $86.89",
     ]:
         assert words in text
     buyer.press(review(buyer, order, "cancel"), "Cancel the order")

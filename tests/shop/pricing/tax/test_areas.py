@@ -66,6 +66,13 @@ def test_what_is_no_postcode_is_refused(listed):
         add(5, postcodes=listed)
 
 
+def test_a_rate_that_is_moved_is_found_only_in_its_new_place():
+    rate = make.tax("5", postcodes="10001")
+    rate.postcodes = "90210"
+    rate.save()
+    assert [at("US", "", each) for each in ("10001", "90210")] == [0, 5]
+
+
 def test_a_second_rate_for_one_place_and_priority_is_refused():
     add(5, postcodes="10001; 90210")
     with pytest.raises(ValidationError, match="another priority"):
