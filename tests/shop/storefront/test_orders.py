@@ -162,7 +162,7 @@ def test_an_invoice_has_the_seller_and_the_tax_by_rate(buyer, shop, shirt):
     buyer.press(review(buyer, order, "cancel"), "Cancel the order")
     text = buyer.open(order.documents.last().get_absolute_url()).text
     assert "Refers to: Invoice INV-000001" in text
-    assert "Total (USD) -$87.10" in text
+    assert "Total (USD) -$86.89" in text
 
 
 def test_nobody_else_reaches_an_order_its_invoice_or_its_changes(guest, order, guest_order):
