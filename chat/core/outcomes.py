@@ -49,13 +49,15 @@ def note(conversation: Conversation, frame: dict[str, Any]) -> None:
         _note_thumb(conversation, frame["of"], frame["helpful"])
     elif "turn" not in frame:
         return
-    elif code == UNANSWERED:
+    elif code in (UNANSWERED, "nothing_found"):
         if _update(conversation, is_stuck=True):
             _open(conversation, frame["turn"], Reason.UNANSWERED)
-    elif kind == "error" or code == "nothing_found" or frame.get("ok") is False:
+    elif kind == "error" or frame.get("ok") is False:
         _update(conversation, is_stuck=True)
     elif kind in ("reply", "tool_result"):
         _update(conversation, answered=now, is_stuck=False)
+        # An empty look-up may have been only a step on the way to this.
+        OpenQuestion.objects.filter(turn=frame["turn"], reason=Reason.UNANSWERED).delete()
     elif kind in ("said", "form", "approval"):
         _update(conversation)
 

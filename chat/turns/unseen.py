@@ -13,7 +13,7 @@ async def answer(turn: Turn, *, with_words: bool) -> None:
         message = _("Thanks for the photo. I can’t look at it myself, so I’ll go by your words.")
         await turn.note(message, code="photo")
         return
-    message = _("Thanks for the photo. I can’t look at it myself. What would you like to do?")
+    message = _("Thanks for the photo. I can’t look at it myself, so tell me what you need.")
     await turn.note(message, code="photo")
     if offers := [(tool, dict[str, object]()) for tool in turn.tools if tool.hints.get("photos")]:
         html = await runtime.records.run(cards.suggestions, offers)

@@ -46,6 +46,8 @@ class Action:
     examples: Sequence[str] = ()
     #: The word, if any, that an order's `can` has while this is offered to its customer.
     can = ""
+    #: Whether the return that it files gets the photos that were sent along, as in a chat.
+    takes_photos = False
 
     def check(self, row: Any, /) -> None:
         """Raise `ShopError` if it cannot be done now. No surface then offers it or lets it run."""

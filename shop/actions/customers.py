@@ -187,7 +187,7 @@ class ReturnItems(Action):
     perform = staticmethod(requests.request_return)
     title, review, confirm = _("Return items"), _("Review the return"), _("Request the return")
     intro = _("Say how many of each go back. We refund them once we have them.")
-    tag, can = "returns", "return"
+    tag, can, takes_photos = "returns", "return", True
     examples = [
         "I want a refund for the mug",
         "it is faulty, I want my money back",
@@ -207,6 +207,7 @@ class Exchange(Action):
     title, review = _("Exchange items"), _("Review the exchange")
     intro = _("We set the replacement aside now, and send it once we have the item back.")
     confirm, tag, can = _("Request the exchange"), "returns", "exchange"
+    takes_photos = True
     examples = [
         "it doesn't fit, send me a bigger one",
         "what came is too small, swap it for another size",

@@ -73,6 +73,7 @@ class ActionEndpoint(Endpoint):
         hints |= {"approve": action.confirm, "examples": action.examples, "choices": choices}
         if action.model is Order and not self.for_staff:
             hints["form"] = "order_action"
+        hints["photos"] = action.takes_photos
         spec = Spec(
             action.name,
             action.summary or action.title,

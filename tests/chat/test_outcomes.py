@@ -49,6 +49,15 @@ def test_guided_modes_unanswered_is_an_open_question(connect, person):
     assert (tally(), gaps()) == (Tally(1, 0, 0, 0, 0), [("Gift wrap?", 1, 0)])
 
 
+def test_an_empty_look_up_is_an_open_question_unless_its_turn_then_answers(connect, person):
+    conversation, turn = Conversation.objects.get(pk=connect(person()).id), {"turn": str(uuid4())}
+    conversations.record(conversation, {"type": "said", "text": "Parking?", **turn})
+    conversations.record(conversation, {"type": "tool_result", "code": "nothing_found", **turn})
+    assert gaps() == [("Parking?", 1, 0)]
+    conversations.record(conversation, {"type": "reply", "text": "Behind the hall.", **turn})
+    assert (tally().solved, gaps()) == (1, [])
+
+
 def test_a_thumb_that_is_taken_back_leaves_nothing(connect, person, model):
     model.script("At eight.")
     chat = connect(person())

@@ -25,7 +25,7 @@ class CustomerAction(ActionEndpoint):
         def with_photos() -> Order:
             began = timezone.now()
             order: Order = action()
-            if self.declared.tag == "returns":
+            if self.declared.takes_photos:
                 evidence.attach_to_new(order, began, evidence.sent_with(self.request))
             return order
 

@@ -39,7 +39,7 @@ def test_a_chats_photo_goes_onto_its_return_and_outlives_the_chat(server, chat_o
     def send(content):
         url, headers = f"{server.url}/chat/photos/{chat.id}/", {"Authorization": f"Bearer {token}"}
         photo = httpx2.post(url, content=content, headers=headers, trust_env=False).json()
-        chat.say("", photos=[photo["id"]])
+        assert "orders_return" in chat.say("", photos=[photo["id"]]).one("suggestions")["html"]
 
     def return_one():
         items = [{"line": order.lines.get().pk, "quantity": 1}]
