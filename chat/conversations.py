@@ -32,6 +32,7 @@ Frame = dict[str, Any]
 HEADER = "x-clerk-conversation"
 """Tells a view which conversation a call comes from."""
 TRANSCRIPT_ENTRIES = 200
+MOST_AWAITED = 10
 LEAST_ENTRY_BYTES = 500
 """What an entry counts for at least, so that the limit on bytes also bounds the rows."""
 
@@ -50,6 +51,13 @@ def earlier(visitor: Visitor, *, for_staff: bool) -> QuerySet[Conversation]:
 
 
 @transaction.atomic
+def awaited(visitor: Visitor, besides: Conversation) -> list[Conversation]:
+    """The person's other conversations in which staff may write, or that have something unread."""
+    others = earlier(visitor, for_staff=besides.for_staff).exclude(pk=besides.pk)
+    live = ~Q(handler=Conversation.Handler.CLERK) | Q(told__gt=F("seen"))
+    return list(others.filter(live)[:MOST_AWAITED])
+
+
 def start(visitor: Visitor, *, for_staff: bool = False) -> Conversation:
     new = Conversation.objects.create(user=visitor.user, guest=visitor.guest, for_staff=for_staff)
     if not (for_staff or visitor.over_mcp):
@@ -117,6 +125,8 @@ def record(conversation: Conversation, frame: Frame) -> Frame:
         conversation=conversation, frame=kept, turn=frame.get("turn"), size=weight
     )
     outcomes.note(conversation, frame)
+    if frame["type"] == "staff" or "news" in frame:
+        row(conversation).update(told=entry.pk)
     conversation.size += weight
     if conversation.size > config().limits.transcript_bytes:
         _forget_the_start(conversation)

@@ -33,6 +33,7 @@ class Conversation(models.Model):
     )
     email = models.EmailField(blank=True, help_text="Where a guest wants staff's reply.")
     seen = models.BigIntegerField(default=0, help_text="The last entry known to have been read.")
+    told = models.BigIntegerField(default=0, help_text="The last entry from staff, or of news.")
     lease = models.UUIDField(null=True)
     lease_ends = models.DateTimeField(default=timezone.now)
     answering = models.UUIDField(null=True, help_text="The turn that the model is answering.")
@@ -52,6 +53,10 @@ class Conversation(models.Model):
     @property
     def busy(self) -> bool:
         return self.is_leased or self.is_answering
+
+    @property
+    def is_unread(self) -> bool:
+        return self.told > self.seen
 
     @property
     def is_leased(self) -> bool:

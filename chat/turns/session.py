@@ -45,6 +45,7 @@ class ChatSession:
     since: datetime = field(default_factory=timezone.now)
     let_pass: Callable[[bool], None] = lambda _may: None
     """Told whether the turn only waits for a model, so that frames behind it may go ahead."""
+    _others: list[Conversation] = field(default_factory=list)
     _caught_up_to: int = 0
     _sent: set[int] = field(default_factory=set)
 
@@ -84,6 +85,7 @@ class ChatSession:
     def _so_far(self, after: int) -> tuple[list[Frame], list[Frame], bool]:
         self.conversation = conversations.find(self.visitor, self.conversation.pk)
         conversations.end_abandoned(self.conversation)
+        self._others = conversations.awaited(self.visitor, self.conversation)
         entries = conversations.transcript(self.conversation, after)
         unsettled = approvals.unsettled(self.conversation)
         waiting = [each for each in unsettled if each.state == Approval.State.WAITING]
@@ -115,6 +117,7 @@ class ChatSession:
         def news() -> list[Frame]:
             self.refresh()
             conversations.end_abandoned(self.conversation)
+            self._others = conversations.awaited(self.visitor, self.conversation)
             return conversations.transcript(self.conversation, self._caught_up_to)
 
         for frame in await runtime.records.run(news):
@@ -131,4 +134,6 @@ class ChatSession:
             "handler": conversation.handler,
             "busy": conversation.busy,
             "email": email_of(user) if user else conversation.email,
+            "others_awaited": len(self._others),
+            "others_unread": sum(each.is_unread for each in self._others),
         }

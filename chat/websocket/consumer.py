@@ -123,8 +123,9 @@ class ChatConsumer(AsyncWebsocketConsumer):
         self.session.live_html = self.query.get("html") == "live"
         if self.channel_layer:
             self.session.channel = self.channel_name
-            self.groups.append(broadcast.group_of(conversation))
-            await self.channel_layer.group_add(self.groups[-1], self.channel_name)
+            others = await runtime.records.run(conversations.awaited, visitor, conversation)
+            for each in (conversation, *others):
+                self.groups.append(await broadcast.join(each, self.channel_name))
         after = self.query.get("after", "")
         if await self.session.greet(int(after) if after.isdecimal() and len(after) < 19 else 0):
             self.enqueue(Job(None))

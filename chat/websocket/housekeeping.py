@@ -44,6 +44,7 @@ async def _list(session: ChatSession, offset: int) -> None:
             "title": each.title,
             "updated": each.updated.isoformat(),
             "handler": each.handler,
+            "unread": each.is_unread,
         }
         for each in found[:PAGE]
     ]

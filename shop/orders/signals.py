@@ -32,6 +32,7 @@ class OrderSignal(Signal):
         super().__init__()
         self.name = name
         self.listeners: dict[Hashable, Receiver] = {}
+        self.conditions: dict[str, Callable[[Order], object]] = {}
         _signals[name] = self
 
     def connect(
@@ -40,7 +41,12 @@ class OrderSignal(Signal):
         sender: object = None,
         weak: bool = True,
         dispatch_uid: Hashable | None = None,
+        *,
+        when: Callable[[Order], object] | None = None,
     ) -> None:
+        """`when` spares a job for each order that the receiver would ignore."""
+        if when:
+            self.conditions[_path(receiver)] = when
         super().connect(receiver, sender, weak, dispatch_uid)
         self.listeners.setdefault(dispatch_uid or receiver, receiver)
 
@@ -57,7 +63,8 @@ class OrderSignal(Signal):
         """Call it inside the transaction that makes it true."""
         ids = {name: row.pk for name, row in {"order": order, **more}.items()}
         for path in dict.fromkeys(map(_path, self.listeners.values())):
-            jobs.schedule(deliver, self.name, path, ids)
+            if path not in self.conditions or self.conditions[path](order):
+                jobs.schedule(deliver, self.name, path, ids)
 
 
 order_placed = OrderSignal("order_placed")

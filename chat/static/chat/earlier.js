@@ -49,12 +49,13 @@ export class Earlier {
     return true;
   }
 
-  #draw({ id, title, updated, handler }) {
+  #draw({ id, title, updated, handler, unread }) {
     const row = this.view.querySelector("template").content.firstElementChild.cloneNode(true);
     row.dataset.id = id;
     row.querySelector("b").textContent = title;
     row.querySelector("time").textContent = when.format(new Date(updated));
     row.querySelector(".clerk-badge").hidden = handler === "clerk";
+    row.querySelector("[data-unread]").hidden = !unread;
     row.querySelector("[data-does=ask]").ariaLabel += `: ${title}`;
     if (id === this.widget.connection.conversation) row.querySelector("[data-does=open]").ariaCurrent = "true";
     return row;

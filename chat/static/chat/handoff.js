@@ -44,9 +44,9 @@ export class Handoff {
       this.#state = { ...this.#state, ...frame };
       this.#draw();
     }
-    const news = (frame.transcript ?? [frame]).findLast(({ type }) => type === "staff");
+    const news = (frame.transcript ?? [frame]).findLast(({ type, news }) => type === "staff" || news);
     if (news) this.#latest = news.seq;
-    if (news || frame.type === "ready" || frame.type === "state") this.read();
+    if (news || ["ready", "state", "tool_result"].includes(frame.type)) this.read();
   }
 
   /** Staff's reply is emailed unless the server soon hears that it has been on screen. */
@@ -55,8 +55,12 @@ export class Handoff {
     if (this.#latest > this.#seen && inView && this.widget.connection.notify({ type: "seen", seq: this.#latest })) {
       this.#seen = this.#latest;
     }
-    this.dot.hidden = this.#latest <= this.#seen;
-    this.awaited.set(this.#state.handler !== "clerk" || !this.dot.hidden ? "yes" : null);
+    const { handler, others_awaited: others, others_unread: unread } = this.#state;
+    this.dot.hidden = this.#latest <= this.#seen && !unread;
+    this.panel.querySelector("[data-clerk-earlier] .clerk-unread").hidden = !unread;
+    // While something may come, the next page connects without waiting for the chat to be opened.
+    const isDue = [...this.panel.querySelectorAll(".clerk-log > .clerk-entry")].at(-1)?.querySelector("[data-clerk-until]");
+    this.awaited.set(handler !== "clerk" || !this.dot.hidden || others || isDue ? "yes" : null);
   }
 
   #draw() {

@@ -57,6 +57,7 @@ class Customers(Endpoint):
     @operation(
         "staff_customers_list",
         "Find customers",
+        card="staff_customers",
         access="accounts.view_user",
         query=CustomerQuery,
         response=CustomerRowSerializer(many=True),
@@ -78,6 +79,7 @@ class OneCustomer(Endpoint):
     @operation(
         "staff_customers_retrieve",
         "Show customer",
+        card="staff_customer",
         access="accounts.view_user",
         response=CustomerSerializer,
         choices=CUSTOMER_IDS,
@@ -90,6 +92,7 @@ class OneCustomer(Endpoint):
     @operation(
         "staff_customers_update",
         "Change customer",
+        card="staff_customer",
         access="accounts.change_user",
         body=CustomerChangeSerializer,
         response=CustomerSerializer,

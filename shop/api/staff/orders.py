@@ -115,7 +115,7 @@ def _named_days(name: str, today: date) -> Period:
 
 class StaffAction(ActionEndpoint):
     for_staff = True
-    shows = {"response": StaffOrderSerializer, "omit": UNCHANGED}
+    shows = {"response": StaffOrderSerializer, "card": "staff_order", "omit": UNCHANGED}
 
     def find(self, pk: int) -> Any:
         return records.find(self.declared.model.objects.all(), pk)
@@ -127,6 +127,7 @@ class Orders(Endpoint):
     @operation(
         "staff_orders_list",
         "Find orders",
+        card="staff_orders",
         access="orders.view_order",
         query=StaffOrderQuery,
         response=StaffOrderPageSerializer,
@@ -169,6 +170,7 @@ class OneOrder(Endpoint):
     @operation(
         "staff_orders_retrieve",
         "Show a customer's order",
+        card="staff_order",
         access="orders.view_order",
         choices={"id": "staff_orders_list"},
         examples=["look up order 1042", "who cancelled this order?"],

@@ -104,6 +104,7 @@ class Products(Endpoint):
     @operation(
         "staff_products_list",
         "List products and stock",
+        card="staff_products",
         access="sales.view_product",
         query=StaffProductQuery,
         response=StaffProductRowSerializer(many=True),
@@ -131,6 +132,7 @@ class Products(Endpoint):
     @operation(
         "staff_products_create",
         "Create product",
+        card="staff_product",
         access="sales.add_product",
         body=NewProductSerializer,
         response=StaffProductSerializer,
@@ -158,6 +160,7 @@ class OneProduct(Endpoint):
     @operation(
         "staff_products_retrieve",
         "Show product record",
+        card="staff_product",
         access="sales.view_product",
         response=StaffProductSerializer,
         examples=["when does the sale on this product end?", "show its tags and tax class"],
@@ -169,6 +172,7 @@ class OneProduct(Endpoint):
     @operation(
         "staff_products_update",
         "Change product",
+        card="staff_product",
         access="sales.change_product",
         body=ProductFieldsSerializer,
         response=StaffProductSerializer,

@@ -136,6 +136,7 @@ class Revenue(Report):
     @operation(
         "staff_reports_revenue",
         "Revenue",
+        card="staff_revenue",
         access=SALES,
         query=StepQuery,
         response=RevenueReportSerializer,
@@ -172,6 +173,7 @@ class BestSellers(Report):
     @operation(
         "staff_reports_best_sellers",
         "Best sellers",
+        card="staff_best_sellers",
         access=SALES,
         query=TopQuery,
         response=BestSellersSerializer,
@@ -187,6 +189,7 @@ class LowStock(Report):
     @operation(
         "staff_reports_low_stock",
         "Low stock",
+        card="staff_low_stock",
         access="sales.view_product",
         query=LowStockQuery,
         response=LowStockSerializer(many=True),

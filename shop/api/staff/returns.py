@@ -26,6 +26,7 @@ class Returns(Endpoint):
     @operation(
         "staff_returns_list",
         "Customers' returns",
+        card="staff_returns",
         access="refunds.view_return",
         query=StaffReturnQuery,
         response=ReturnSerializer(many=True),

@@ -51,6 +51,10 @@ class StaffVariantSerializer(NewVariantSerializer):
     image = serializers.CharField(source="picture.url", default="", help_text="If it has its own.")
 
 
+class NamedVariantSerializer(StaffVariantSerializer):
+    name = serializers.CharField(source="__str__")
+
+
 class StockCountSerializer(serializers.Serializer):
     stock = count_field(allow_null=True, help_text="Unsold units on the shelf. Null ends tracking.")
     note = text_field(255)
@@ -62,9 +66,10 @@ class Variants(Endpoint):
     @operation(
         "staff_variants_create",
         "Add variant",
+        card="staff_variant",
         access="sales.add_variant",
         body=NewVariantSerializer,
-        response=StaffVariantSerializer,
+        response=NamedVariantSerializer,
         status=201,
         examples=["add size XL to this shirt", "offer it in green too"],
     )
@@ -77,11 +82,24 @@ class OneVariant(Endpoint):
     tag = "catalogue"
 
     @operation(
+        "staff_variants_retrieve",
+        "Show variant",
+        card="staff_variant",
+        access="sales.view_product",
+        response=NamedVariantSerializer,
+        listed=False,
+    )
+    def get(self, variant: int) -> Variant:
+        """One variant, with its prices and stock."""
+        return inventory.find(Variant, variant)
+
+    @operation(
         "staff_variants_update",
         "Change price or variant",
+        card="staff_variant",
         access="sales.change_variant",
         body=VariantFieldsSerializer,
-        response=StaffVariantSerializer,
+        response=NamedVariantSerializer,
         examples=[
             "raise the price to 25",
             "mark the lamp down by 20%",
@@ -102,9 +120,10 @@ class Stock(Endpoint):
     @operation(
         "staff_stock_count",
         "Set stock",
+        card="staff_variant",
         access="sales.change_variant",
         body=StockCountSerializer,
-        response=StaffVariantSerializer,
+        response=NamedVariantSerializer,
         examples=[
             "we have 40 of those on the shelf",
             "restock the kettle",

@@ -1,7 +1,7 @@
 """Filters and tags that pages and cards share. They take a row's value or the API's JSON for it."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from itertools import islice
@@ -83,6 +83,11 @@ def times(amount: money.Money | str, quantity: int) -> money.Money:
 @register.filter
 def day(moment: datetime | str) -> str:
     return formats.date_format(_local(moment), "DATE_FORMAT")
+
+
+@register.filter
+def calendar_day(value: str) -> str:
+    return formats.date_format(date.fromisoformat(value), "DATE_FORMAT")
 
 
 @register.filter
@@ -241,6 +246,11 @@ def address_form(initial: Mapping[str, str] | None) -> forms.Form:
 
 
 @register.filter
+def largest(rows: Sequence[Mapping[str, Any]], key: str) -> money.Money:
+    return max((units(row[key]) for row in rows), default=0)
+
+
+@register.filter
 def stars(rating: Decimal | float) -> str:
     full = int(float(rating) + 0.5)
     name = _("%s out of 5") % formats.number_format(rating)
@@ -319,6 +329,24 @@ def with_actions(returns: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
 @register.simple_tag
 def order_actions(order: Order, can: Sequence[str], *but: str) -> list[actions.Action]:
     return actions.offered(order, can, but)
+
+
+@register.simple_tag
+def staff_actions(order: Mapping[str, Any], tools: Collection[str]) -> list[actions.Action]:
+    """What the reader can do now with an order that the API gave."""
+    row, theirs = stored_order(order), actions.registered(Order, staff=True)
+    return [each for each in theirs if each.name in tools and each.is_offered(row)]
+
+
+@register.filter
+def with_decisions(
+    returns: Sequence[Mapping[str, Any]], tools: Collection[str]
+) -> list[dict[str, Any]]:
+    """Returns that the API gave, each with the `actions` that the reader can take now."""
+    rows = Return.objects.in_bulk([each["id"] for each in returns if is_open(each)])
+    theirs = [each for each in actions.registered(Return, staff=True) if each.name in tools]
+    offered = {pk: [x for x in theirs if x.is_offered(row)] for pk, row in rows.items()}
+    return [{**each, "actions": offered.get(each["id"], [])} for each in returns]
 
 
 @register.simple_tag
