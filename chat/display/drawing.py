@@ -46,7 +46,10 @@ class Drawing:
         if key is None:
             return self._value(data, schema, "", 0)
         more = _muted(_("There are more.")) if shapes.has_more(data) else NOTHING
-        return _join([self._value(data[key], shapes.field(schema, key), "", 0), more])
+        rows = self._value(data[key], shapes.field(schema, key), "", 0)
+        # A report says more than its rows: its period, say, or a total.
+        about = {k: v for k, v in data.items() if k != key and k not in shapes.PAGING and v}
+        return _join([self._facts(about, schema, "", 0), rows, more])
 
     def change(self, new: dict[str, Any], old: Mapping[str, Any], schema: Schema) -> SafeString:
         """A call's arguments: what it is about, and then each value beside the one it replaces."""
@@ -91,7 +94,7 @@ class Drawing:
         if not self.whole:
             left_out = (heading, "id") if heading else ()
             keys = [k for k in keys if k not in left_out and record[k] not in (None, "", [], {})]
-            keys = sorted(keys[: ROWS * 2], key=lambda key: _is_block(record[key]))
+            keys = sorted(keys[: ROWS * 2], key=lambda key: self._rank(key, record[key]))
         facts = [
             (
                 _is_block(record[key]),
@@ -110,6 +113,10 @@ class Drawing:
                 _folded(_("More details"), _pairs(facts[most:])),
             ]
         )
+
+    def _rank(self, key: str, value: Any) -> tuple[bool, bool]:
+        """What stays in view first: short values, and of those the amounts."""
+        return _is_block(value), key not in self.money
 
     def _list(self, rows: list[Any], schema: Schema, name: str, depth: int) -> SafeString:
         if not self.exact and not any(isinstance(row, dict | list) for row in rows):
@@ -192,7 +199,7 @@ def _pairs(facts: list[tuple[bool, str, SafeString]]) -> SafeString:
 
 
 def _items(items: list[tuple[SafeString, SafeString]]) -> SafeString:
-    drawn = format_html_join("", "<li>{}{}</li>", items)
+    drawn = format_html_join("", '<li><div class="clerk-grow">{}</div>{}</li>', items)
     return drawn and format_html('<ul class="clerk-list clerk-list--drawn">{}</ul>', drawn)
 
 

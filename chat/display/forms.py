@@ -100,8 +100,9 @@ def render(asking: Asking) -> str:
     hidden = [each for each in fields if each.control == "hidden"]
     fields = [each for each in fields if each.control != "hidden"]
     in_view = [each for each in fields if each.required or each.error or each.name in values]
-    if all(builder.is_subject(each.name) for each in in_view) or len(fields) <= FIELDS_IN_VIEW:
-        in_view += [each for each in fields if each not in in_view][:FIELDS_IN_VIEW]
+    room = FIELDS_IN_VIEW - sum(each.control != "fixed" for each in in_view)
+    plain = [each for each in fields if each not in in_view and not each.children]
+    in_view += plain[: max(room, 0)]
     in_view.sort(key=lambda each: (not builder.is_subject(each.name), not each.required))
     return render_to_string(
         "chat/form.html",

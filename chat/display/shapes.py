@@ -12,12 +12,14 @@ from chat.core.wording import worded
 
 Schema = dict[str, Any]
 
-_NAMING = ("name", "title", "label", "subject", "display_name")
+_NAMING = ("name", "title", "label", "subject", "display_name", "code")
 PAGE_ARGUMENTS = {"page", "page_size", "per_page", "limit", "offset", "cursor"}
 _FOR_PROGRAMS = re.compile(
     r"[`{]|[a-z]_[a-z]|\b(ids?|uuids?|null|true|false|json|iso|leave (it )?out)\b", re.IGNORECASE
 )
-_PAGING = {"count", "next", "previous", "total", "page", "limit", "offset", "pagination"}
+_NUMBER = re.compile(r"-?\d+\.\d+")
+"""An amount, which says nothing without its label."""
+PAGING = {"count", "next", "previous", "total", "page", "limit", "offset", "pagination"}
 
 
 def plain(schema: Any) -> Schema:
@@ -77,7 +79,7 @@ def noun(path: str) -> str:
 def rows_key(data: Any) -> str | None:
     """The field that holds the rows, if `data` is one page of a list."""
     if isinstance(data, dict):
-        keys = [key for key in data if key not in _PAGING]
+        keys = [key for key in data if key not in PAGING]
         if len(keys) == 1 and isinstance(data[keys[0]], list):
             return str(keys[0])
         if isinstance(data.get("results"), list):
@@ -112,6 +114,7 @@ def name_of(row: Mapping[str, Any]) -> str:
         value[:10] if value[10:11] == "T" and value[:4].isdigit() else value
         for key, value in row.items()
         if isinstance(value, str) and value and key not in (first, "id") and "/" not in value
+        if not _NUMBER.fullmatch(value)
     ]
     return Truncator(" · ".join(words[:3])).chars(70)
 

@@ -4,15 +4,16 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('chat', '0004_outcomes_and_photos'),
+        ("chat", "0004_outcomes_and_photos"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='conversation',
-            name='told',
-            field=models.BigIntegerField(default=0, help_text='The last entry from staff, or of news.'),
+            model_name="conversation",
+            name="told",
+            field=models.BigIntegerField(
+                default=0, help_text="The last entry from staff, or of news."
+            ),
         ),
     ]

@@ -16,7 +16,7 @@ from shop.payments.gateways import Kind
 @receiver(order_paid, when=lambda order: order.conversation)
 def tell_of_payment(order: Order, **kwargs: Any) -> None:
     # Paid from the deposit at once, the order's own card has said so.
-    was_awaited = any(each.kind != Kind.DEPOSIT for each in funds.payments_of(order))
+    was_awaited = any(each.gateway != Kind.DEPOSIT for each in funds.payments_of(order))
     if order.conversation and was_awaited:
         message = _("Thank you! We have your payment of %(total)s for order %(number)s.")
         facts = {"number": order.pk, "total": money.display(order.total)}

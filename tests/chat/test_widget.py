@@ -1,9 +1,14 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
+from chat import conversations
+from chat.core import broadcast
+from chat.models import Conversation
 from tests.chat.browser import open_page, say
 from tests.chat.wire import eventually
-from tests.scripted_model import call, hang
+from tests.scripted_model import call, hang, together
 from tests.scripted_model import say as reply
 
 
@@ -135,3 +140,68 @@ def test_it_works_by_keyboard_fills_a_phone_and_keeps_a_refused_message(page, li
     whole = {"x": 0, "y": 0, "width": 375, "height": 667}
     eventually(lambda: page.get_by_role("dialog").bounding_box() == whole)
     assert page.locator("main").evaluate("main => main.inert")
+
+
+def test_look_ups_fold_and_changes_of_one_kind_share_an_approval(page, model, theatre):
+    log = page.get_by_role("log")
+    cards = log.locator(".clerk-card:visible")
+    survey = together(*(call("shows_retrieve", id=n) for n in (1, 2, 1)))
+    model.script(call("echo_list"), call("shows_list"), survey, reply("Hamlet is cheaper."))
+    press(page, "Ask Clerk")
+    say(page, "Compare them")
+    expect(log).to_contain_text("Hamlet is cheaper.")
+    expect(log.locator(".clerk-lookups > summary").last).to_have_text("Looked up: Show details × 3")
+    expect(cards).to_have_text([re.compile("Search shows")])
+
+    gifts = together(*(call("donations_create", amount=n) for n in (1, 2, 3)))
+    model.script(call("shows_list"), gifts, reply("Thank you."))
+    say(page, "Give thrice")
+    expect(log.get_by_role("checkbox")).to_have_count(3)
+    page.reload()
+    expect(log.get_by_role("checkbox")).to_have_count(3)
+    expect(cards).to_have_count(2)
+    log.get_by_role("checkbox", name="Amount2").uncheck()
+    press(page, "Approve (2)")
+    expect(log).to_contain_text("Thank you.")
+    assert theatre.donations == [{"amount": 1}, {"amount": 3}]
+    expect(log.locator("[data-approval] > .clerk-badge")).to_have_text(["Done", "Declined", "Done"])
+
+
+def test_on_a_phone_an_outcome_stays_in_view_and_back_closes_the_chat(page, model):
+    page.set_viewport_size({"width": 360, "height": 640})
+    model.script(call("donations_create", amount=1), reply("Thank you.\n\n" * 40 + "The end."))
+    press(page, "Ask Clerk")
+    say(page, "Give")
+    press(page, "Approve")
+    expect(page.locator(".clerk-feedback")).to_be_attached()
+    expect(page.locator(".clerk-card").last).to_be_in_viewport()
+
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    press(page, "Ask Clerk")
+    press(page, "Close the chat")
+    # Closing it leaves no step of its own behind.
+    eventually(lambda: not page.evaluate("history.state"))
+
+
+def test_what_comes_to_a_conversation_that_is_not_open_is_marked_unread(page):
+    press(page, "Ask Clerk")
+    say(page, "hamlet")
+    expect(page.locator(".clerk-feedback")).to_be_visible()
+    held = Conversation.objects.get()
+    conversations.row(held).update(handler=Conversation.Handler.STAFF)
+    press(page, "New conversation")
+    expect(page.get_by_text("No AI model is answering", exact=True)).to_be_visible()
+    press(page, "Close the chat")
+    page.reload()
+    expect(page.locator(".clerk-status")).to_have_attribute("data-state", "guided")
+
+    conversations.record(held, {"type": "staff", "text": "Here I am."})
+    broadcast.notify_from_thread(held)
+    expect(page.locator(".clerk-launcher .clerk-unread")).to_be_visible()
+    page.locator(".clerk-launcher").click()
+    press(page, "Earlier conversations")
+    page.locator(".clerk-earlier").get_by_text("Unread").click()
+    expect(page.get_by_role("log")).to_contain_text("Here I am.")
+    eventually(lambda: not Conversation.objects.get(pk=held.pk).is_unread)
+    expect(page.locator(".clerk-unread:visible")).to_have_count(0)

@@ -224,3 +224,12 @@ class StaffShows(View):
     def create(self, request):
         theatre.shows[3] = {"id": 3, **Show(self.given(Show)).data}
         return Response(theatre.shows[3], 201)
+
+    @tool("Look at a show", parameters=[ID], responses=Show)
+    def retrieve(self, request, pk):
+        return Response(theatre.shows[pk])
+
+    @tool("Change a show", {"money": ["price"]}, parameters=[ID], request=Show, responses=Show)
+    def partial_update(self, request, pk):
+        theatre.shows[pk] |= request.data
+        return Response(theatre.shows[pk])

@@ -159,3 +159,33 @@ def test_a_cancel_during_an_approved_write_starts_no_call_behind_it(connect, ann
     assert [frame["tool"] for frame in frames.all("tool_result")] == ["bookings_create"]
     assert frames.one("notice")["code"] == "stopped"
     assert len(model.requests) == 1
+
+
+def test_one_verdict_settles_just_the_approvals_that_it_names(connect, ann, model, theatre):
+    model.script(together(*(call("donations_create", amount=n) for n in (1, 2, 3))), say("Thanks."))
+    chat = connect(ann)
+    one, two, three = chat.say("Give thrice").all("approval")
+    assert len({each["turn"] for each in (one, two, three)}) == 1
+    chat.ask("approve", id=one["id"], also=[three["id"], one["id"]])
+    assert (theatre.donations, len(model.requests)) == ([{"amount": 1}, {"amount": 3}], 1)
+    assert chat.ask("reject", id=one["id"], also=[two["id"]]).text == "Thanks."
+    assert len(theatre.donations) == 2
+
+
+def test_each_of_several_approved_at_once_is_held_to_its_own_preview(connect, ann, model, theatre):
+    model.script(together(call("bookings_create", show=1), call("bookings_create", show=2)))
+    chat = connect(ann)
+    one, two = chat.say("Book both").all("approval")
+    theatre.shows[1]["price"] = "35.00"
+    frames = chat.ask("approve", id=one["id"], also=[two["id"]])
+    assert [each["state"] for each in frames.all("settled")] == ["stale", "done"]
+    assert "35.00" in frames.one("approval")["html"]
+    assert [booking["show"] for booking in theatre.bookings] == [2]
+
+
+def test_a_verdict_that_names_anothers_approval_does_nothing_at_all(connect, ann, person, theatre):
+    theirs = connect(person("bob")).call("donations_create", amount=9).one("approval")
+    chat = connect(ann)
+    own = chat.call("donations_create", amount=5).one("approval")
+    assert chat.ask("approve", id=own["id"], also=[theirs["id"]]).types == ["error", "done"]
+    assert theatre.donations == []
