@@ -275,7 +275,7 @@ class Refund(Action):
             _standing,
             Id(
                 required=False,
-                help_text="The line that the amount is for. Its return gives only the rest.",
+                help_text="The id of the line that it is for. Its return gives only the rest.",
             ),
             _("An item then gives back only the rest, if it is returned."),
         ),
