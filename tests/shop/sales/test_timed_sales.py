@@ -40,6 +40,7 @@ def start(staff, percent=20, **terms):
     return response.json()
 
 
+@pytest.mark.postgres
 def test_lists_filters_sorting_and_carts_agree_before_during_and_after(api, staff, knitwear, later):
     inside = Category.objects.create(name="Cardigans", slug="cardigans", parent=knitwear)
     cardigan, other = make.variant("100.00", categories=[inside]), make.variant("90.00")
@@ -56,6 +57,7 @@ def test_lists_filters_sorting_and_carts_agree_before_during_and_after(api, staf
         assert api(user).get("/api/v1/cart/").json()["subtotal"] == ("80.00" if is_on else "100.00")
 
 
+@pytest.mark.postgres
 def test_earlier_markdowns_and_sales_are_left_as_they_were(staff, knitwear, later):
     deep = make.variant("100.00", categories=[knitwear], sale_price=5000, sale_ends=days(1))
     slight = make.variant("100.00", categories=[knitwear], sale_price=9500, sale_ends=days(9))
