@@ -63,7 +63,7 @@ class Postal(models.Model):
     name = models.CharField(_("full name"), max_length=150)
     line1 = models.CharField(_("street address"), max_length=200)
     line2 = models.CharField(_("apartment, suite"), max_length=200, blank=True)
-    city = models.CharField(_("city"), max_length=100)
+    city = models.CharField(_("city"), max_length=100, blank=True)
     region = models.CharField(_("state or region"), max_length=100, blank=True)
     postcode = models.CharField(_("postcode"), max_length=20, blank=True)
     country = CountryField(_("country"))

@@ -43,6 +43,7 @@ def _seller() -> None:
     shop.name = "Shopclerk General Store"
     shop.legal_name = "Shopclerk General Store (demo)"
     shop.address = "1 Market Square\nPortland, OR 97201\nUnited States"
+    shop.country = "US"
     shop.tax_number = "DEMO-000000"
     shop.email = OWNER
     shop.bank_details = "Demo Bank, account 0000 0000. This is play money: send nothing."

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
+from shop.accounts import addresses
 from shop.accounts import services as accounts
 from shop.accounts.models import Address, User
 from shop.accounts.shopper import Shopper
@@ -112,7 +113,8 @@ def quote(shopper: Shopper, choices: Choices, *, lock: bool = False) -> Quote:
     if choices.from_deposit:
         sources.choose(user, Kind.DEPOSIT)
     address = delivery_address(user, choices.address, choices.new_address)
-    billing_address = Address(**choices.billing_address) if choices.billing_address else None
+    payer = choices.billing_address
+    billing_address = Address(**addresses.checked(payer)) if payer else None
     if source and not email:
         raise Invalid("required", _("Give an email address for the receipt."), field="email")
 
@@ -182,11 +184,11 @@ def delivery_address(user: User | None, pk: int | None, new: Mapping[str, str] |
     if new and pk is not None:
         raise Invalid("invalid", _("Give a saved address or a new one, not both."), field="address")
     if new:
-        return Address(**new)
+        return Address(**addresses.checked(new))
     if pk is not None:
-        return accounts.find_address(user, pk)
+        return accounts.fit_for_use(accounts.find_address(user, pk))
     if default := user and user.addresses.first():
-        return default
+        return accounts.fit_for_use(default)
     raise Invalid("required", _("Give an address to deliver to."), field="new_address")
 
 

@@ -159,6 +159,7 @@ def test_a_guest_orders_by_the_chats_own_form(visit):
         "Street address": "1 Main Street",
         "City": "Portland",
         "State or region": "Oregon",
+        "Postcode": "97201",
     }.items():
         widget.get_by_label(label, exact=True).fill(value)
     press(widget, "Continue")

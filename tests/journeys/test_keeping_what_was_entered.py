@@ -27,7 +27,7 @@ DETAILS = {
     "Full name": "A Guest",
     "Street address": "1 Main Street",
     "City": "Portland",
-    "State or region": "Oregon",
+    "ZIP code": "97201",
 }
 # The next request fails as on a bad line: before it reaches the shop, or after. A real failure
 # would be a console error, which fails any journey.
@@ -85,6 +85,7 @@ def guest_at_checkout(phone, **options):
     page = phone(path=variant_of(COMPASS).product.get_absolute_url(), **options)
     press(page, "Add to cart")
     press(page, "Check out")
+    main(page).get_by_label("State").select_option("OR")
     for label, value in DETAILS.items():
         main(page).get_by_label(label).fill(value)
     return page

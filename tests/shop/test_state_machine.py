@@ -117,7 +117,10 @@ class Trade(RuleBasedStateMachine):
         Shop.current()
         Shop.objects.update(prices_include_tax=includes_tax, bank_details="Account 1")
         make.shipping("4.99", free_above="120.00")
-        self.express = make.shipping("7.77", "Express", per_kg="1.11")
+        self.express = make.shipping("7.77", "Express", per_kg="1.11", max_days=2)
+        self.pickup = make.shipping(
+            "1.00", "Collect", is_pickup=True, pickup_country="US", pickup_region="CA"
+        )
         make.tax("7.25", region="CA")
         make.tax("19", region="OR")
         make.tax("5.5", region="OR", tax_class="food")
@@ -245,7 +248,7 @@ class Trade(RuleBasedStateMachine):
             from_deposit=self.pick([0, 1234]) if user else 0,
             new_address=make.ADDRESS,
             email="guest@example.com",
-            shipping_method=self.pick([None, self.express.pk]),
+            shipping_method=self.pick([None, None, self.express.pk, self.pickup.pk]),
         )
         self.attempt("place", lambda: checkout.place(shopper, choices))
         carts.empty(carts.lock(shopper))

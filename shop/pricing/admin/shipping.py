@@ -19,7 +19,7 @@ from shop.pricing.models import ShippingMethod, ShippingZone
 class MethodInline(StackedInline):
     model = ShippingMethod
     verbose_name, verbose_name_plural = _("way to deliver"), _("ways to deliver")
-    fields = [("name", "price"), ("min_days", "max_days"), ("free_above", "per_kg", "max_grams")]
+    fields = [("name", "price"), ("min_days", "max_days"), ("per_kg", "max_grams"), "free_above"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[ShippingMethod]:
         return ShippingMethod.objects.filter(is_pickup=False)
@@ -47,7 +47,8 @@ class PickupInline(StackedInline):
     fields = [
         ("name", "price"),
         ("pickup_line1", "pickup_city"),
-        ("pickup_region", "pickup_postcode", "pickup_country"),
+        ("pickup_region", "pickup_postcode"),
+        "pickup_country",
         "pickup_instructions",
         ("min_days", "max_days"),
     ]

@@ -6,7 +6,8 @@ from django import forms
 from django.contrib.auth.password_validation import validate_password
 from django.utils.translation import gettext_lazy as _
 
-from shop.storefront.forms.base import EditForm, Form, TextField, postal_fields
+from shop.accounts.forms import AddressFields
+from shop.storefront.forms.base import EditForm, Form, TextField
 
 
 class NameForm(EditForm):
@@ -21,10 +22,14 @@ class NameForm(EditForm):
 class AddressForm(EditForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields.update(postal_fields())
+        self.address = AddressFields(self)
         self.fields["is_default"] = forms.BooleanField(
             label=_("Deliver here by default"), required=False
         )
+
+    def clean(self) -> None:
+        super().clean()
+        self.address.clean()
 
 
 class TokenForm(Form):

@@ -1,19 +1,11 @@
 """How forms are drawn, and the fields that several of them have."""
 
 import json
-from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from django import forms
-from django.conf import settings
-from django.forms.utils import flatatt
-from django.utils.html import format_html, format_html_join
-from django.utils.safestring import SafeString, mark_safe
-from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
-from django_countries import countries
 
-from shop.accounts.models import Address
 from shop.core.errors import ShopError
 from shop.storefront.unsent import Unsent
 
@@ -22,19 +14,6 @@ if TYPE_CHECKING:
 
 #: Text, translated now or when it is shown.
 Words: TypeAlias = "StrOrPromise"
-
-AUTOCOMPLETE = {
-    "name": "name",
-    "line1": "address-line1",
-    "line2": "address-line2",
-    "city": "address-level2",
-    "region": "address-level1",
-    "postcode": "postal-code",
-    "country": "country",
-    "phone": "tel",
-    "company": "organization",
-    "vat_number": "off",
-}
 
 
 class Form(forms.Form):
@@ -129,40 +108,6 @@ class TextField(forms.CharField):
         return super().to_python(value and value.replace("\r\n", "\n"))
 
 
-class CountrySelect(forms.Widget):
-    """Django's own select takes a template for each option, which is most of a page's time."""
-
-    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        chosen = format_html('<option value="{}"', value or "")
-        options = _country_options(get_language()).replace(chosen, f"{chosen} selected", 1)
-        every = flatatt(self.build_attrs(self.attrs, attrs) | {"name": name})
-        return format_html("<select{}>{}</select>", every, mark_safe(options))
-
-
-class CountryField(forms.CharField):
-    widget = CountrySelect
-
-    def validate(self, value: str) -> None:
-        super().validate(value)
-        if value not in countries.countries:
-            raise forms.ValidationError(_("Choose a country"))
-
-
-@cache
-def _country_options(language: str) -> str:
-    choices = [("", _("Choose a country")), *countries]
-    return format_html_join("", '<option value="{}">{}</option>', choices)
-
-
 def email_field(**kwargs: Any) -> forms.EmailField:
     widget = forms.EmailInput({"autocomplete": "email"})
     return forms.EmailField(label=_("Email"), max_length=254, widget=widget, **kwargs)
-
-
-def postal_fields() -> dict[str, forms.Field]:
-    fields = forms.fields_for_model(Address, Address.FIELDS)
-    region = settings.LANGUAGE_CODE.partition("-")[2]
-    fields["country"] = CountryField(label=_("Country"), initial=countries.alpha2(region))
-    for name, field in fields.items():
-        field.widget.attrs["autocomplete"] = AUTOCOMPLETE[name]
-    return fields

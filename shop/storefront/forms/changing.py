@@ -32,8 +32,8 @@ class ChangeForm(ItemsForm, WhereToForm):
                     self.offer_payments(order.customer, _("Pay with"))
                     self.initial["payment"] = self.likeliest(order.due or order.owed)
                 case SavedOrNewAddress():
-                    self.offer_addresses(order.customer)
                     self.initial.update(order.postal(), address=NEW)
+                    self.offer_addresses(order.customer)
                 case inputs.Text(field=forms.CharField(max_length=int(most))) if most > ONE_LINE:
                     kept = {n: getattr(each.field, n) for n in ("label", "help_text", "required")}
                     self.fields[each.name] = TextField(max_length=most, **kept)
@@ -45,7 +45,7 @@ class ChangeForm(ItemsForm, WhereToForm):
 
     @property
     def other_fields(self) -> list[forms.BoundField]:
-        drawn = {"address", *Order.FIELDS} if "line1" in self.fields else set()
+        drawn = {"address", *self.new_address.names} if self.new_address else set()
         return [field for field in super().other_fields if field.name not in drawn]
 
     @property

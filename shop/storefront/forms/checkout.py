@@ -11,6 +11,7 @@ from django.utils.module_loading import import_string
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
+from shop.accounts.forms import AddressFields
 from shop.accounts.models import Address, User
 from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
@@ -103,6 +104,13 @@ class CheckoutForm(CheckoutPart, WhereToForm):
     def __init__(self, data: Mapping[str, Any] | None, user: User | None) -> None:
         super().__init__(data, initial={"name": user.name} if user else {})
         self.offer_addresses(user)
+        self.fields["bills_elsewhere"] = forms.BooleanField(
+            label=_("My billing address is different"), required=False
+        )
+        self.billing_address = None
+        if self["bills_elsewhere"].data:
+            assert self.new_address
+            self.billing_address = AddressFields(self, "billing_", self.new_address.country)
         self.offer_payments(user, _("Pay with"))
         if user is None:
             self.fields["email"] = email_field(help_text=_("For your receipt and tracking link."))
@@ -118,7 +126,7 @@ class CheckoutForm(CheckoutPart, WhereToForm):
     @classmethod
     def resumed(cls, draft: Mapping[str, str], user: User | None) -> "CheckoutForm":
         """Filled in from a draft, which may be a guest's, and may name choices that have gone."""
-        form = cls({}, user)
+        form = cls(dict(draft), user)
         data = {each.name: each.initial for each in form if each.initial is not None}
         if draft.get("line1"):
             data["address"] = NEW
@@ -130,8 +138,12 @@ class CheckoutForm(CheckoutPart, WhereToForm):
                 is_usable = bool(value) or (value == "" and isinstance(field, forms.BooleanField))
             if is_usable:
                 data[name] = value
-        form.data = data
-        return form
+        return cls(data, user)
+
+    def clean(self) -> Any:
+        if self.billing_address:
+            self.billing_address.clean()
+        return super().clean()
 
     def draft(self) -> dict[str, str]:
         entered = {name: str(self.data.get(name, "")) for name in self.fields}
@@ -149,12 +161,15 @@ class CheckoutForm(CheckoutPart, WhereToForm):
         """Those that are sound. It needs the address."""
         given = self.cleaned_data
         address, new_address = self.where_to()
+        billing = self.billing_address
+        is_billable = billing and billing.names.isdisjoint(self.errors)
         return Choices(
             **self.paying(given.get("payment")),
             save_card=given.get("save_card", False),
             from_deposit=given.get("from_deposit") or 0,
             address=address,
             new_address=new_address,
+            billing_address=billing.values() if billing and is_billable else None,
             email=given.get("email", ""),
             shipping_method=given.get("shipping_method"),
         )

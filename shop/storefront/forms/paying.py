@@ -5,7 +5,8 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext as _
 
-from shop.accounts.models import Address, User
+from shop.accounts.forms import AddressFields
+from shop.accounts.models import User
 from shop.core import money
 from shop.core.errors import ShopError
 from shop.core.fields import MoneyInput
@@ -13,7 +14,7 @@ from shop.payments import gateways, sources
 from shop.payments.gateways import Kind
 from shop.payments.sources import Source
 from shop.representations.payments import ways_to_pay
-from shop.storefront.forms.base import Form, Words, postal_fields
+from shop.storefront.forms.base import Form, Words
 
 NEW = "new"
 
@@ -89,6 +90,8 @@ class PayingForm(Form):
 class WhereToForm(PayingForm):
     """Adds the address book, if there is one, and the fields of a new address."""
 
+    new_address: AddressFields | None = None
+
     def offer_addresses(self, user: User | None) -> None:
         if book := list(user.addresses.all()) if user else []:
             self.fields["address"] = forms.ChoiceField(
@@ -99,11 +102,12 @@ class WhereToForm(PayingForm):
             )
             # A browser would hold the form back for the empty fields that it has hidden.
             self.use_required_attribute = False
-        self.fields.update(postal_fields())
+        self.new_address = AddressFields(self, likely_country=str(book[0].country) if book else "")
 
-    @property
-    def postal(self) -> list[forms.BoundField]:
-        return [self[name] for name in Address.FIELDS]
+    def clean(self) -> Any:
+        if self.new_address and self.is_new_address:
+            self.new_address.clean()
+        return super().clean()
 
     @property
     def is_new_address(self) -> bool:
@@ -114,12 +118,13 @@ class WhereToForm(PayingForm):
         return (self.is_new_address and at.get(error.code)) or super().field_for(error)
 
     def unasked(self) -> set[str]:
-        return super().unasked() | (set() if self.is_new_address else set(Address.FIELDS))
+        hidden = self.new_address and not self.is_new_address and self.new_address.names
+        return super().unasked() | (hidden or set())
 
     def where_to(self) -> tuple[int | None, dict[str, str] | None]:
         """The id of a saved address, or the fields of a new one."""
-        if self.is_new_address:
-            return None, {name: self.cleaned_data[name] for name in Address.FIELDS}
+        if self.new_address and self.is_new_address:
+            return None, self.new_address.values()
         return int(self.cleaned_data["address"]), None
 
 

@@ -1,7 +1,8 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from shop.storefront.forms.base import CountryField, Form
+from shop.accounts.forms import CountryField
+from shop.storefront.forms.base import Form
 
 
 class PlaceForm(Form):

@@ -17,6 +17,8 @@ from django.utils.translation import gettext as _
 from django_countries import countries
 
 from shop import actions
+from shop.accounts import addresses
+from shop.accounts.forms import home_country, postal_fields
 from shop.accounts.models import Address, User
 from shop.actions.inputs import Input
 from shop.actions.lines import ItemsForm, Units
@@ -33,10 +35,10 @@ from shop.pricing import delivery
 from shop.pricing.tax import parts
 from shop.refunds.models import Return
 from shop.storefront import layout, unsent
-from shop.storefront.forms.base import postal_fields
 from shop.storefront.pages import ListPage
 
 register = template.Library()
+register.filter("address_fault", addresses.fault_of)
 register.filter("percent", numbers.percent)
 
 CHOICES: dict[str, list[tuple[str, Any]]] = {
@@ -236,13 +238,21 @@ def saved_methods(user: User | None) -> list[SavedMethod]:
 
 
 @register.simple_tag
-def address_form(initial: Mapping[str, str] | None) -> forms.Form:
-    """The fields of a card's `new_address` argument."""
+def address_form(initial: Mapping[str, str] | None, refusal: Any = None) -> dict[str, Any]:
+    """The fields of a card's `new_address` argument, each with its fault. They suit any country."""
+    given = initial or {"country": home_country()}
+    faults = {each["attr"]: each["detail"] for each in refusal["errors"]} if refusal else {}
     form = forms.Form(auto_id=False)
     for name, field in postal_fields().items():
         form.fields[f"new_address.{name}"] = field
-        field.initial = initial.get(name) if initial else field.initial
-    return form
+        field.initial = given.get(name)
+    rows = [(each, faults.get(each.name)) for each in form]
+    main, business = rows[: -len(Address.BUSINESS)], rows[-len(Address.BUSINESS) :]
+    return {
+        "main": main,
+        "business": business,
+        "is_business": any(map(given.get, Address.BUSINESS)),
+    }
 
 
 @register.filter

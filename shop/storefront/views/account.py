@@ -24,6 +24,7 @@ from shop.storefront.forms.account import AddressForm, NameForm, TokenForm
 from shop.storefront.forms.paying import TopUpForm
 from shop.storefront.pages import PAGE_SIZE, ListPage, for_customers, page_number, paginate
 from shop.storefront.submissions import once, posted, submit
+from shop.storefront.unsent import is_background
 
 RECENT_ORDERS = 3
 
@@ -60,9 +61,12 @@ def address(request: HttpRequest, user: User, pk: int | None = None) -> HttpResp
         return render(request, "storefront/account/address.html", context, status=404)
     initial = {"name": user.name} if pk is None else model_to_dict(accounts.find_address(user, pk))
     form = AddressForm(posted(request), initial=initial)
-    if submit(request, form, lambda _shopper: accounts.save_address(user, form.cleaned_data, pk)):
+    if is_background(request):
+        # Another country was chosen, and the page wants its fields.
+        form.errors.clear()
+    elif submit(request, form, lambda _shopper: accounts.save_address(user, form.cleaned_data, pk)):
         messages.success(request, _("The address is saved."))
-        return redirect("addresses")
+        return redirect("checkout" if request.GET.get("next") == "/checkout/" else "addresses")
     return render(request, "storefront/account/address.html", {"form": form, "is_new": pk is None})
 
 

@@ -26,6 +26,7 @@ from shop.storefront.forms.changing import ChangeForm
 from shop.storefront.forms.orders import FindOrderForm
 from shop.storefront.pages import paginate, personal
 from shop.storefront.submissions import once, posted, refusals_on, remembered, submit
+from shop.storefront.unsent import is_background
 
 
 @personal
@@ -84,7 +85,10 @@ def change(request: HttpRequest, pk: int, name: str) -> HttpResponse:
             messages.success(request, _("Done. The order’s history below has the details."))
         return gateway.onward(started, order.get_absolute_url())
     review = None
-    if form.is_filled_in and "edit" not in request.POST:
+    if is_background(request):
+        # Another country was chosen, and the page wants its fields.
+        form.errors.clear()
+    elif form.is_filled_in and "edit" not in request.POST:
         with refusals_on(form):
             review = action.run(row, actor, form.values, rehearse=True)
     context = {

@@ -34,7 +34,8 @@ def trade():
     Shop.objects.filter(pk=Shop.current().pk).update(bank_details="IBAN 1")
     user = make.customer()
     accounts.save_address(
-        user, make.ADDRESS | {"name": FORMULA, "postcode": "02134", "is_default": True}
+        user,
+        make.ADDRESS | {"name": FORMULA, "region": "MA", "postcode": "02134", "is_default": True},
     )
     mug, book = make.variant("20.00"), make.variant("10.00", tax_class="books")
     paid = make.order(user, {mug: 2, book: 1})

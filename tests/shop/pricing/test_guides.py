@@ -94,7 +94,8 @@ class TaxServer(Loopback):
 
 def test_a_tax_service_is_asked_over_http(follow, user, settings, monkeypatch):
     def order(postcode):
-        return make.order(user, {thing: 1}, new_address=make.ADDRESS | {"postcode": postcode})
+        place = {"postcode": postcode, "region": "NY" if postcode == "10001" else "OR"}
+        return make.order(user, {thing: 1}, new_address=make.ADDRESS | place)
 
     follow("tax-and-shipping", "mystore.tax")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -103,6 +104,6 @@ def test_a_tax_service_is_asked_over_http(follow, user, settings, monkeypatch):
         settings.TAX_SERVICE_URL = server.origin
         assert text(order("10001").tax) == "8.88"
         with refused("unknown_postcode"):
-            order("00000")
+            order("97000")
         with refused("tax_unavailable"):
             order("97201")

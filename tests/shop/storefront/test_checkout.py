@@ -99,11 +99,13 @@ def test_a_guest_reviews_then_orders_and_is_told_how_to_transfer(guest, shirt):
         ({"city": ""}, "city", "required"),
         ({"email": "nobody"}, "email", "valid email"),
         ({"country": "FR"}, "country", "We do not ship to that country"),
-        ({"region": "Narnia"}, "region", "depends on the state"),
+        ({"postcode": "90210"}, "postcode", "is in California, not Oregon"),
+        ({"postcode": ""}, "postcode", "required"),
+        ({"country": "DE", "postcode": "1"}, "postcode", "doesn’t look right"),
+        ({"vat_number": "DE1"}, "vat_number", "doesn’t look right"),
     ],
 )
 def test_a_fault_shows_beside_its_field_and_the_rest_is_kept(guest, shirt, typed, field, words):
-    factories.tax("5", region="CA")
     page = guest.press(checkout(guest, shirt), "Review order", GUEST | typed)
     assert words in page.fault_at(field)
     assert page.button("Review order")[0].values["line1"] == GUEST["line1"]

@@ -5,7 +5,7 @@ import { fieldsIn, isEdited, isTyped } from "./fields.js";
 import { catchUp, isUnsaved, liveForm, send, stop, updateIn } from "./live.js";
 
 const PAUSE_MS = 350;
-// Half an email address is not a mistake yet.
+// Half an email address or postcode is not a mistake yet.
 const UNFINISHED_PAUSE_MS = 1500;
 const LINK_WAIT_MS = 3000;
 // After this long with no answer, pressing the same button again is meant.
@@ -17,7 +17,8 @@ let sent = {};
 for (const kind of ["input", "change"]) {
   document.addEventListener(kind, ({ target }) => {
     if (!target.closest("[data-refreshes]")) return;
-    const pause = kind === "change" || target.validity.valid ? PAUSE_MS : UNFINISHED_PAUSE_MS;
+    const isWhole = target.validity.valid && !(target.value.length < target.dataset.length);
+    const pause = kind === "change" || isWhole ? PAUSE_MS : UNFINISHED_PAUSE_MS;
     updateIn(isTyped(target) ? pause : 0);
   });
 }

@@ -26,6 +26,7 @@ function patch(node, fresh) {
   if (node.isEqualNode(fresh)) return;
   const controls = "input, select, textarea, button";
   if (!node.matches?.(controls) && !node.querySelector?.(controls)) return node.replaceWith(fresh);
+  if (node.open) fresh.open = true;
   for (const name of node.getAttributeNames()) if (!fresh.hasAttribute(name)) node.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (node.getAttribute(name) !== value) node.setAttribute(name, value);
   patchChildren(node, fresh);
