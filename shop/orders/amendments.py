@@ -10,6 +10,7 @@ from functools import partial
 from django.utils.translation import gettext as _
 
 from shop.accounts.models import Postal
+from shop.accounts.regions import region_code
 from shop.core import money
 from shop.core.errors import Invalid, NotFound, ShopError
 from shop.core.money import Money
@@ -23,7 +24,6 @@ from shop.pricing.destinations import Destination, Unavailable, delivery_rates, 
 from shop.pricing.fees import fees_on
 from shop.pricing.lines import Bill, Charge, Item, Rate
 from shop.pricing.policies import Place, Sale
-from shop.pricing.regions import region_code
 from shop.pricing.services import price
 from shop.pricing.tax import parts
 from shop.sales import stock
