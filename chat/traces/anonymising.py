@@ -10,7 +10,8 @@ ANY_TEXT = {"$contains": ""}
 _PLACEHOLDER = re.compile(r"\[[a-z0-9 ]+\]|…|someone@example\.com")
 _PERSONAL = re.compile(
     r"e?mail|phone|mobile|(first|last|full|given|family|user)_?name|recipient|author|customer$"
-    r"|company|street|address|^line_?\d$|city|town|post(al)?_?code|zip|tracking|iban|birth",
+    r"|company|street|address|^line_?\d$|city|town|post(al)?_?code|zip|tracking|iban|birth"
+    r"|(vat|tax)_?(number|id)",
     re.I,
 )
 # These make an object a person's, and so its plain `name` a person's too.
