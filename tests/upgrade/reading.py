@@ -80,7 +80,8 @@ def _api(client, paths):
 
     found = {}
     for path in paths:
-        found[path] = page = get(path)
+        # The release listed no guests among the customers.
+        found[path] = page = get(f"{path}?kind=account" if path == "staff/customers/" else path)
         while page.get("next"):
             page = get(page["next"].partition("/api/v1/")[2])
             found[path]["results"] += page["results"]

@@ -57,7 +57,8 @@ def test_only_an_action_with_nothing_to_ask_acts_at_one_click(office, order):
     page = office.get(f"/admin/orders/order/{order.pk}/change/").text
 
     assert re.findall(r'<form method="post" action="[^"]*/do/(\w+)/', page) == ["prepare"]
-    assert re.findall(r'href="[^"]*/do/(\w+)/', page) == ["ship", "address", "refund", "cancel"]
+    asking = ["ship", "address", "items", "refund", "cancel"]
+    assert re.findall(r'href="[^"]*/do/(\w+)/', page) == asking
 
 
 def test_an_order_is_prepared_shipped_and_delivered(office, owner, order):
