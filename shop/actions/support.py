@@ -83,7 +83,7 @@ class RemovedUnits(Units):
     def read(self, order: Order, cleaned: Data) -> Data:
         return {self.name: as_items(chosen(cleaned))}
 
-    def value(self, change: Change, data: Data) -> Data:
+    def value(self, change: Change, data: Data) -> Any:
         return quantities(data.get(self.name, ()))
 
 

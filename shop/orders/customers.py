@@ -26,7 +26,7 @@ class Customer:
     #: The account's. None for a guest.
     id: int | None
     email: str
-    #: The account's or else, as for a guest, the one on their latest order.
+    #: For a guest, the one on their latest order.
     name: str
     is_active: bool
     #: For a guest, when they first ordered.
@@ -145,7 +145,7 @@ def _with_figures(customers: Sequence[Customer]) -> list[Customer]:
             customer.orders += count
             customer.spent += spent
             customer.last_order = max(last, customer.last_order or 0)
-    unnamed = {each.last_order: each for each in customers if each.last_order and not each.name}
-    for pk, name in Order.objects.filter(pk__in=unnamed).values_list("pk", "name"):
-        unnamed[pk].name = name
+    guests = {each.last_order: each for each in customers if not each.id}
+    for pk, name in Order.objects.filter(pk__in=guests).values_list("pk", "name"):
+        guests[pk].name = name
     return list(customers)

@@ -10,13 +10,14 @@ from django.utils import timezone
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from shop.accounts.models import User
 from shop.api.actions import ActionEndpoint
 from shop.api.endpoints import Endpoint, operation
 from shop.api.orders.reading import UNCHANGED
 from shop.api.paging import PageQuery, paginate
 from shop.api.staff import records
 from shop.core.serializers import Id, Money
-from shop.orders import access, daily_totals, search
+from shop.orders import access, customers, daily_totals, search
 from shop.orders.models import Document, Event, Order
 from shop.orders.reports import Period
 from shop.representations.order_detail import OrderDetail, last_change
@@ -147,7 +148,8 @@ class Orders(Endpoint):
         if outcome := self.query.get("outcome"):
             orders = orders.filter(outcome=outcome)
         if customer := self.query.get("customer"):
-            orders = orders.filter(customer=customer)
+            account = User.objects.filter(pk=customer).first()
+            orders &= customers.orders_of(account) if account else orders.none()
         if name := self.query.get("placed"):
             days = _named_days(name, daily_totals.day_of(timezone.now()))
             orders = orders.filter(days.holds("created"))

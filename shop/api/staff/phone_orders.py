@@ -55,7 +55,8 @@ class VariantOnSaleSerializer(serializers.Serializer):
 
 
 def _wanted(data: dict[str, Any]) -> PhoneOrder:
-    return PhoneOrder(**data | {"items": by_variant(data["items"])})
+    rest = {name: value for name, value in data.items() if name != "items"}
+    return PhoneOrder(by_variant(data["items"]), **rest)
 
 
 class VariantsOnSale(Endpoint):

@@ -83,3 +83,12 @@ def test_the_pages_need_their_permissions(client):
     client.force_login(user)
     for page in ("customers", f"customers/account/{user.pk}", "orders/new"):
         assert client.get(f"/admin/{page}/").status_code == 403
+
+
+def test_an_accounts_orders_in_the_api_are_those_that_it_is_counted_with(api):
+    first = as_guest("gail@example.com")
+    as_guest("other@example.com")
+    user = make.customer(email="gail@example.com")
+    second = make.order(user, {make.variant(): 1})
+    rows = api(make.owner()).get("/api/v1/staff/orders/", {"customer": user.pk}).json()["results"]
+    assert [row["id"] for row in rows] == [second.pk, first.pk]

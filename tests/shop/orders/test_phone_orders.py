@@ -225,3 +225,18 @@ def test_roles_that_could_change_and_refund_orders_gain_taking_one(db):
     import_module("shop.orders.migrations.0016_staff_take_orders").grant(apps, None)
     gained = Group.objects.filter(permissions__codename="add_order")
     assert {each.name for each in gained} == {"Manager", "Support"}
+
+
+def test_the_admins_form_places_an_order_once_and_only_at_the_total_that_it_showed(client, mug):
+    client.force_login(make.owner())
+    page = "/admin/orders/new/"
+    typed = make.ADDRESS | {"email": "new@example.com", f"items-{mug.pk}": 2, "once": "a"}
+    assert "postcode" in client.post(page, typed | {"postcode": "1"}).context["form"].errors
+    assert "coupons" in client.post(page, typed | {"coupons": "NONE"}).context["form"].errors
+    seen = client.post(page, typed).context["agreed"]
+    make.tax("10")
+    again = client.post(page, typed | {"agreed": seen})
+    assert "$44.00" in again.text and not Order.objects.exists()
+    for _twice in range(2):
+        assert client.post(page, typed | {"agreed": again.context["agreed"]}).status_code == 302
+    assert text(Order.objects.get().total) == "44.00"

@@ -32,7 +32,8 @@ addEventListener("DOMContentLoaded", () => {
     field.addEventListener("input", (event) => {
       event.stopPropagation();
       clearTimeout(timer);
-      timer = setTimeout(look, 150);
+      // One or two letters match much of a large shop, so staff get longer to type more.
+      timer = setTimeout(look, field.value.length < 3 ? 600 : 150);
     });
     field.addEventListener("keydown", async (event) => {
       if (event.key !== "Enter") return;
