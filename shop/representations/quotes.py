@@ -3,11 +3,15 @@
 from typing import Any
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from shop.accounts.serializers import PostalSerializer
+from shop.core.models import Shop
 from shop.core.serializers import Money
 from shop.orders.checkout import Quote
+from shop.pricing.policies import Place
+from shop.pricing.tax import rules
 from shop.representations.cart import (
     CartLineSerializer,
     FeeSerializer,
@@ -37,6 +41,7 @@ class QuoteSerializer(TaxedSerializer):
     discount = Money()
     shipping = Money()
     tax = Money()
+    tax_note = serializers.CharField()
     includes_tax = serializers.BooleanField()
     total = Money()
     currency = serializers.CharField()
@@ -53,6 +58,7 @@ def describe_quote(quote: Quote) -> dict[str, Any]:
         **{name: getattr(bill, name) for name in ("levies", "tax_relief", "tax_deducted")},
         **describe_coupons(bill),
         "lines": describe_lines(quote.cart.lines, bill),
+        "tax_note": _tax_note(quote),
         "email": quote.email,
         "address": quote.address,
         "billing_address": quote.billing_address,
@@ -64,3 +70,17 @@ def describe_quote(quote: Quote) -> dict[str, Any]:
         "to_pay": quote.to_pay,
         "pay_with": quote.source.label if quote.source else "",
     }
+
+
+def _tax_note(quote: Quote) -> str:
+    """Why a business that gave its VAT number is charged VAT."""
+    bill, number = quote.bill, quote.billed_to.vat_number
+    if not (number and bill.tax):
+        return ""
+    to = Place.of((bill.rate and bill.rate.pickup) or quote.address)
+    if not rules.could_be_reverse_charged(to, number, Shop.current()):
+        return ""
+    return _(
+        "We charge VAT until we have checked your VAT number. To buy without it, save the number "
+        "with an address in your account, and ask us to check it before you order."
+    )

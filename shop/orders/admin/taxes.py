@@ -47,7 +47,7 @@ class CustomerInput(forms.ModelChoiceField):
 class TaxExemptionAdmin(ShopAdmin):
     list_display = ["customer", "what", "evidence", "created"]
     list_select_related = ["customer"]
-    fields = ["customer", "vat_number", ("country", "region"), "evidence"]
+    fields = ["customer", "vat_number", "country", "region", "evidence"]
     search_fields = ["customer__email", "vat_number"]
     search_help_text = _("Email or VAT number")
     list_before_template = "admin/pricing/vat_numbers.html"

@@ -131,7 +131,7 @@ class TaxRateAdmin(ShopAdmin):
     fieldsets = [
         (
             None,
-            {"fields": [("country", "region"), ("percent", "name"), "tax_class", "on_shipping"]},
+            {"fields": ["country", "region", "percent", "name", "tax_class", "on_shipping"]},
         ),
         (_("Only in some places"), {"fields": ["postcodes", "cities"]}),
         (_("With other taxes"), {"fields": ["priority", "compound"]}),
@@ -139,6 +139,7 @@ class TaxRateAdmin(ShopAdmin):
     list_display = ["land", "region", "area", "tax_class", "name", "rate", "priority"]
     list_display += ["on_shipping"]
     list_filter = ["tax_class"]
+    ordering = ["country", "region", "pk"]
     search_fields = ["name"]
     search_help_text = _("A country's or region's code, a postcode, a city or a name")
     list_before_template = "admin/pricing/rate_tools.html"

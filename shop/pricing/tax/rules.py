@@ -6,7 +6,7 @@ from shop.accounts.regions import region_code
 from shop.core.models import Shop
 from shop.pricing.models import TaxExemption, TaxRate
 from shop.pricing.models.exemptions import compact_vat_number
-from shop.pricing.policies import Sale
+from shop.pricing.policies import Place, Sale
 from shop.pricing.tables.taxes import country_wide
 from shop.pricing.tax import territories
 from shop.pricing.tax.parts import Relief, Taxation
@@ -34,22 +34,23 @@ def may_reverse_charge(shop: Shop) -> bool:
     return str(shop.country) in territories.EU and bool(shop.tax_number)
 
 
+def could_be_reverse_charged(to: Place, vat_number: str, shop: Shop) -> bool:
+    """The goods go to another member state, and the buyer is registered in another."""
+    home, number = str(shop.country), compact_vat_number(vat_number)
+    is_abroad = territories.member_state(to) not in ("", home)
+    return is_abroad and number[:2] in territories.vat_prefixes(home) and may_reverse_charge(shop)
+
+
 def _buyers_relief(sale: Sale, shop: Shop) -> str:
     if sale.customer is None or not (held := TaxExemption.objects.filter(customer=sale.customer)):
         return ""
     number = compact_vat_number(sale.vat_number)
-    if any(each.vat_number == number for each in held) and _is_cross_border(sale, number, shop):
+    is_accepted = any(each.vat_number == number for each in held)
+    if is_accepted and could_be_reverse_charged(sale.to, number, shop):
         return Relief.REVERSE_CHARGE
     here = sale.to.country, region_code(sale.to.country, sale.to.region)
     places = {(str(each.country), each.region) for each in held if not each.vat_number}
     return Relief.EXEMPT if places & {("", ""), (sale.to.country, ""), here} else ""
-
-
-def _is_cross_border(sale: Sale, number: str, shop: Shop) -> bool:
-    """The goods go to another member state, and the buyer is registered in another."""
-    home = str(shop.country)
-    abroad = {territories.member_state(sale.to), territories.issuer(number)}.isdisjoint({"", home})
-    return abroad and may_reverse_charge(shop)
 
 
 def _is_export(sale: Sale, home: str) -> bool:

@@ -12,6 +12,7 @@ from shop.orders.models import DocumentLine
 from shop.pricing.policies import Tax, TaxRates
 from shop.pricing.tables import TaxTable
 from shop.pricing.tax import parts
+from shop.refunds import decisions, requests
 from shop.refunds.cancellations import Credit, refund
 from tests.shop import factories as make
 from tests.shop.staff import in_role
@@ -167,6 +168,26 @@ def test_a_business_pays_vat_until_staff_accept_its_number(api, client):
 def test_reverse_charge_needs_the_accepted_number_and_two_member_states(address, terms):
     settle(**terms)
     assert buy(address, user=accepted()).tax
+
+
+def test_a_quote_says_why_a_business_is_still_charged_vat(api):
+    def note(user, address):
+        api(user).post("/api/v1/cart/items/", {"variant": make.variant().pk, "quantity": 1})
+        return api(user).post("/api/v1/orders/quote/", {"new_address": address}).json()["tax_note"]
+
+    assert "until we have checked" in note(make.customer(), FIRM)
+    assert note(accepted(), FIRM) == note(make.customer(), BERLIN | {"vat_number": NUMBER}) == ""
+
+
+@pytest.mark.parametrize(("price", "total"), [("120.00", 10500), ("60.00", 5500), ("30.00", 3000)])
+def test_an_exchange_under_reverse_charge_is_settled_without_the_tax_in_its_prices(price, total):
+    settle(prices_include_tax=True)
+    shirt = make.variant("60.00")
+    order = make.deliver(make.order(accepted(), {shirt: 1}, new_address=FIRM))
+    swap = amendments.Swap(line_ids(order)[0], make.variant(price, of=shirt).pk)
+    request = by_customer(order, requests.request_exchange, [swap])
+    by_staff(order, decisions.receive, request.pk, restock=True)
+    assert (order.total, order.discount, order.tax_deducted) == (total, 0, total // 5)
 
 
 def test_another_customer_cannot_use_an_accepted_number():
