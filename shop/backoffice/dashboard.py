@@ -22,14 +22,16 @@ from shop.backoffice import earnings, settings_page
 from shop.backoffice.admin import list_url, may_see
 from shop.core import money
 from shop.core.errors import Invalid
+from shop.core.models import Shop
 from shop.discovery import demand
 from shop.jobs import services as jobs
-from shop.orders import reports, search
+from shop.orders import reports, search, vat_numbers
 from shop.orders.models import Order
 from shop.orders.reports import Period, Step
 from shop.payments import disputes
 from shop.payments.models import Payment, Refund, Status
 from shop.payments.transfer import TransferGateway
+from shop.pricing.tax.rules import may_reverse_charge
 from shop.refunds.models import Return
 from shop.reviews import questions
 
@@ -118,11 +120,15 @@ def chores(request: HttpRequest) -> list[Chore]:
         (_("Questions to answer"), questions.unanswered(), "waiting=answer"),
         (_("Work that is failing"), jobs.failing(), ""),
     ]
-    return [
+    found = [
         Chore(title, rows.count(), f"{list_url(model)}?{query}")
         for title, rows, query in queues
         if may_see(request, model := rows.model._meta.label_lower)
     ]
+    if request.user.has_perm("pricing.add_taxexemption") and may_reverse_charge(Shop.current()):
+        count = len(vat_numbers.waiting())
+        found.append(Chore(_("VAT numbers to check"), count, list_url("pricing.taxexemption")))
+    return found
 
 
 def sales(period: Period, step: Step) -> dict[str, Any]:

@@ -120,7 +120,7 @@ def _by_tax(since: datetime, until: datetime) -> list[list[Any]]:
             if kind == Document.Kind.INVOICE:
                 row.update(sales=levy.net, tax_charged=levy.amount)
             else:
-                row.subtract(credited=levy.net, tax_credited=levy.amount)
+                row.update(credited=-levy.net, tax_credited=-levy.amount)
     return [[*key, *(sums[key][name] for name in TaxRow._fields[-4:])] for key in sorted(sums)]
 
 

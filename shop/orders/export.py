@@ -50,12 +50,10 @@ def documents(chosen: QuerySet[Document]) -> Table:
             for rate, rows in sorted(by_rate.items()):
                 own = [portion for (portion,) in rows]
                 net, tax = sum(one.net for one in own), sum(one.tax for one in own)
-                yield [
-                    *(*head, settings.SHOP_CURRENCY, Decimal(rate).normalize()),
-                    *(*_amounts(net, tax, net + tax), each.reason, each.refers_to),
-                    " + ".join(levy.name for levy in parts.levies(own) if levy.name),
-                    *(each.country, each.region, each.tax_relief, each.buyer_tax_number),
-                ]
+                sums = Decimal(rate).normalize(), *_amounts(net, tax, net + tax)
+                names = " + ".join(levy.name for levy in parts.levies(own) if levy.name)
+                terms = names, each.country, each.region, each.tax_relief, each.buyer_tax_number
+                yield [*head, settings.SHOP_CURRENCY, *sums, each.reason, each.refers_to, *terms]
 
 
 def taxes(report: Iterable[Tax]) -> Table:

@@ -1,6 +1,7 @@
 """The VAT numbers that customers have given, and that staff have yet to accept."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import CharField, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.fields.json import KT
@@ -32,8 +33,8 @@ def waiting() -> list[Waiting]:
         key: Coalesce(Cast(KT(f"billing_address__{name}"), CharField()), name)
         for key, name in (("firm", "company"), ("number", "vat_number"))
     }
-    orders = Order.objects.filter(pk__gt=latest - RECENT_ORDERS)
-    books = Address.objects.annotate(firm=F("company"), number=F("vat_number"))
+    orders: QuerySet[Any] = Order.objects.filter(pk__gt=latest - RECENT_ORDERS)
+    books: QuerySet[Any] = Address.objects.annotate(firm=F("company"), number=F("vat_number"))
     home = str(Shop.current().country)
     abroad = Q()
     for prefix in territories.vat_prefixes(besides=home):
@@ -46,7 +47,7 @@ def waiting() -> list[Waiting]:
     return list(found.values())[:MOST]
 
 
-def _unaccepted(rows: QuerySet[Order] | QuerySet[Address], owner: str) -> list[Waiting]:
+def _unaccepted(rows: QuerySet[Any], owner: str) -> list[Waiting]:
     held = TaxExemption.objects.filter(customer=OuterRef(owner), vat_number=OuterRef("number"))
     rows = rows.filter(~Exists(held), **{f"{owner}__is_active": True}).order_by("-pk")
     columns = owner, f"{owner}__email", "firm", "number"

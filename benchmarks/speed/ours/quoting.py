@@ -10,7 +10,7 @@ ADDRESS = people.ADDRESS | {"city": "Denver", "region": "CO", "postcode": "80202
 
 
 def offer() -> dict[str, Work]:
-    ShippingZone.objects.create(name="Home", countries=["US"]).methods.create(name="Post", price=5)
+    ShippingZone.objects.create(name="Home", countries="US").methods.create(name="Post", price=5)
     stocked = [{"regular_price": 1000, "stock": 100}]
     things = [services.create_product({"name": f"Thing {n}"}, stocked) for n in range(5)]
     buyer = people.Customer(thing.variants.get().pk for thing in things)

@@ -157,10 +157,11 @@ class RatesImport(Endpoint):
     def post(self) -> importing.Outcome:
         """Add or change many tax rates, from CSV in WooCommerce's format. A bad file changes
         nothing."""
+        upload = ContentFile(self.data["csv"].encode())
         if not self.user.has_perms(importing.PERMISSIONS):
             raise PermissionDenied
         done: list[importing.Outcome] = []
-        with on_disk(ContentFile(self.data["csv"].encode())) as file:
+        with on_disk(upload) as file:
             run = partial(importing.import_rates, file, replace=self.data["replace"])
             self.write(lambda: done.append(run()))
             # A repeat has done nothing, and says how the file stands to the shop.
@@ -192,7 +193,7 @@ class VatNumbers(Endpoint):
     @operation(
         "staff_vat_numbers_list",
         "VAT numbers to check",
-        access="pricing.add_taxexemption",
+        access="pricing.view_taxexemption",
         response=WaitingSerializer(many=True),
     )
     def get(self) -> dict[str, Any]:

@@ -140,6 +140,9 @@ def test_a_business_pays_vat_until_staff_accept_its_number(api, client):
     [waiting] = staff.get("/api/v1/staff/vat-numbers/").json()["results"]
     assert (waiting["company"], waiting["vat_number"]) == ("Maison", NUMBER)
 
+    client.force_login(in_role("Accountant"))
+    assert "VAT numbers to check" in client.get("/admin/").text
+
     url, body = "/api/v1/staff/tax-exemptions/", {"customer": waiting["customer"]}
     assert staff.post(url, body | {"vat_number": "FR40303265046"}).status_code == 400
     assert staff.post(url, body | {"vat_number": "fr 40 303 265 045"}).status_code == 201
