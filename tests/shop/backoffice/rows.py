@@ -20,6 +20,7 @@ from shop.reviews import questions
 from shop.reviews import services as reviews
 from shop.sales.models import ImportJob, PictureChore, Synonyms, TimedSale
 from tests.shop import factories as make
+from tests.shop.trade import by_customer
 
 OWNERS = [each for each in admin.site._registry.values() if isinstance(each, ShopAdmin)]
 
@@ -42,7 +43,7 @@ def fill(text="Words"):
         deliveries.track(change, parcel.pk, parcel.Status.DELIVERED, text)
         deliveries.ship(change, deliveries.Tracking(text, text), {line: 1})
         refund(change, Credit(amount=100, reason=text))
-        requests.request_return(change, {line: 1}, text)
+    by_customer(order, requests.request_return, {line: 1}, text)
     make.order(user, {thing: 1}, "bank_transfer")
     reviews.write(user, thing.product_id, 3, text)
     questions.ask(user, thing.product_id, text)
