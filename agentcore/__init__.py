@@ -37,6 +37,7 @@ from agentcore.history import History, Message
 from agentcore.host import Host, Limits
 from agentcore.http import Request, Response, Sender
 from agentcore.jsontext import dumps
+from agentcore.lead import Lead
 from agentcore.models.diagnosis import check_model
 from agentcore.models.model import Model
 from agentcore.models.pictures import data_url
@@ -75,6 +76,7 @@ __all__ = [
     "Host",
     "InvalidCall",
     "KeyRefused",
+    "Lead",
     "Limits",
     "Message",
     "Model",

@@ -12,14 +12,17 @@ from agentcore.errors import AgentError
 from agentcore.events import Done, Event, Feedback, Offered, Replied, Retrying, Text
 from agentcore.history import AssistantMessage, History, new_call_id
 from agentcore.host import Host, Limits
+from agentcore.lead import Lead
 from agentcore.models.model import Model
 from agentcore.models.wire import Prompt
+from agentcore.names import FIND_TOOLS
 from agentcore.selection import offer
 from agentcore.selection.toolbox import Toolbox
 from agentcore.tool import Result
 from agentcore.tracing.telemetry import export_trace
 from agentcore.tracing.trace import Trace
 from agentcore.window import window
+from agentcore.written_calls import screened
 
 INSTRUCTIONS = files("agentcore").joinpath("instructions.md").read_text("utf-8").strip()
 
@@ -37,6 +40,7 @@ class Agent:
         approve: Asked after each `ApprovalNeeded`. True runs the call and False refuses it.
             With None, or with no `approve`, the turn ends and `resume` takes the verdict.
         raise_failures: Raise `InvalidCall` and `ToolFailed` instead of telling the model.
+        known_ids: Send a write back if it holds an id that no result, `context` or user gave.
         trace: Takes the spans, for you to keep and export. Without it, each turn has its own,
             which goes to OpenTelemetry if that is set up.
     """
@@ -52,15 +56,22 @@ class Agent:
         limits: Limits | None = None,
         approve: Approver | None = None,
         raise_failures: bool = False,
+        known_ids: bool = False,
         trace: Trace | None = None,
     ) -> None:
         self.model, self.toolbox, self.instructions = model, toolbox, instructions
         self.history, self.host = history or History(), host or Host()
         self.limits = _within(limits or Limits(), model.context, len(instructions))
         self.approve, self.raise_failures, self.trace = approve, raise_failures, trace
+        self.known_ids = known_ids
 
     async def run(
-        self, text: str, *, context: str = "", pictures: Sequence[str] = ()
+        self,
+        text: str,
+        *,
+        context: str = "",
+        pictures: Sequence[str] = (),
+        lead: Lead | None = None,
     ) -> AsyncGenerator[Event]:
         """Answer a message. `context` holds what changes, such as the date or the current page.
 
@@ -69,13 +80,13 @@ class Agent:
         """
         trace = self.trace or Trace()
         trace.turn.content.update(prompt=text, context=context)
-        choices = await offer.choose(self.toolbox, text, self.history, self.limits)
+        choices = await offer.choose(self.toolbox, text, self.history, self.limits, lead)
         await self.history.say(
             text, context=context, pictures=pictures, offer=offer.stored(choices)
         )
         trace.note(offered := Offered(offer.reasons(choices)))
         yield offered
-        async with aclosing(self._turn({}, trace)) as events:
+        async with aclosing(self._turn({}, trace, lead)) as events:
             async for event in events:
                 yield event
 
@@ -93,7 +104,9 @@ class Agent:
                 raise AgentError(f"The call {call_id} is not waiting for approval.")
         return self._turn(verdicts or {}, self.trace or Trace())
 
-    async def _turn(self, verdicts: Mapping[str, Verdict], trace: Trace) -> AsyncGenerator[Event]:
+    async def _turn(
+        self, verdicts: Mapping[str, Verdict], trace: Trace, lead: Lead | None = None
+    ) -> AsyncGenerator[Event]:
         now = asyncio.get_running_loop().time
         deadline = now() + self.limits.seconds
         calls = Calls(
@@ -105,12 +118,14 @@ class Agent:
             self.raise_failures,
             deadline,
             trace,
+            self.known_ids,
         )
         try:
-            async with aclosing(self._loop(calls, verdicts)) as events:
-                async for event in events:
-                    trace.note(event)
-                    yield event
+            for stage in (calls.read_ahead(lead or Lead()), self._loop(calls, verdicts)):
+                async with aclosing(stage) as events:
+                    async for event in events:
+                        trace.note(event)
+                        yield event
         except BaseException as error:
             # Timers may fire a moment early. Any other time-out is the host's own.
             if not (isinstance(error, TimeoutError) and now() >= calls.deadline - 0.05):
@@ -157,10 +172,10 @@ class Agent:
     async def _ask(self, calls: Calls, *, may_call: bool) -> AsyncGenerator[Event]:
         """Stream one reply into the history. Of an unfinished one, the words shown are kept."""
         shown: list[str] = []
+        stream = self.model.stream(self._prompt(may_call), self.host, calls.deadline, calls.trace)
+        names = {FIND_TOOLS, *(tool.name for tool in self.toolbox)}
         try:
-            async with aclosing(
-                self.model.stream(self._prompt(may_call), self.host, calls.deadline, calls.trace)
-            ) as events:
+            async with aclosing(screened(stream, names)) as events:
                 async for event in events:
                     if isinstance(event, Text):
                         shown.append(event.delta)
@@ -179,7 +194,10 @@ class Agent:
         tools, note = offer.offered(self.toolbox, self.history)
         parts = (INSTRUCTIONS, note, self.instructions.strip())
         messages = window(
-            self.history.messages, turns=self.limits.turns, limit=self.limits.history_bytes
+            self.history.messages,
+            turns=self.limits.turns,
+            limit=self.limits.history_bytes,
+            older=self.limits.older_bytes,
         )
         return Prompt("\n".join(filter(None, parts)), messages, tools, may_call)
 

@@ -6,7 +6,7 @@ import logging
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from agentcore.cancelling import finish_despite_cancel
@@ -14,10 +14,12 @@ from agentcore.errors import AgentError, Fault, InvalidCall, ToolFailed
 from agentcore.events import ApprovalNeeded, Event, Feedback, Offered, ToolCall, ToolResult
 from agentcore.history import Call, History, StartedMessage, WaitingMessage
 from agentcore.host import Host, Limits
+from agentcore.known_ids import Guess, guesses
+from agentcore.lead import MOST_READS, Lead, Read, as_reply
 from agentcore.names import FIND_TOOLS, nearest
 from agentcore.selection import offer
 from agentcore.selection.toolbox import Toolbox
-from agentcore.summary import summarise
+from agentcore.summary import first_rows, summarise
 from agentcore.tool import Arguments, Effect, Result, Tool
 from agentcore.tracing.trace import Trace
 
@@ -27,6 +29,13 @@ Verdict = bool | Result
 Approver = Callable[[ApprovalNeeded], bool | Awaitable[bool | None] | None]
 
 REFUSED = "Not run: the user declined. Do not try again unless they ask."
+NOT_FOUND = "No tool clearly matches. If none of those that you have fits, say so."
+
+
+class _Guessed(InvalidCall):
+    def __init__(self, found: list[Guess]) -> None:
+        super().__init__([guess.fault for guess in found])
+        self.lookups = [tool for guess in found for tool in guess.lookups]
 
 
 @dataclass(slots=True)
@@ -40,6 +49,23 @@ class Calls:
     deadline: float
     """On the loop's clock. The time that a person takes to approve is added to it."""
     trace: Trace
+    known_ids: bool = False
+
+    async def read_ahead(self, lead: Lead) -> AsyncGenerator[Event]:
+        """Make the lead's reads, each as if the model had asked for it."""
+        made: list[Read] = []
+        read = lead.read
+        while read and read not in made and len(made) < MOST_READS:
+            if not self._is_free_read(self.toolbox.get(read[0].name)):
+                return
+            made.append(read)
+            await self.history.add(as_reply(*read))
+            read = None
+            async with aclosing(self.answer({})) as events:
+                async for event in events:
+                    yield event
+                    if lead.then and isinstance(event, ToolResult) and event.result.ok:
+                        read = await lead.then(event)
 
     async def answer(self, verdicts: Mapping[str, Verdict]) -> AsyncGenerator[Event]:
         """Work through the open calls in order. Reads that stand together run together.
@@ -65,7 +91,7 @@ class Calls:
                     yield await self._feed_back(call["id"], call["name"], error)
 
         order = [call["id"] for call in self.history.open_calls]
-        for is_read, group in groupby(calls, self._is_free_read):
+        for is_read, group in groupby(calls, lambda call: self._is_free_read(call.tool)):
             batch = list(group)
             for step in [batch] if is_read else [[call] for call in batch]:
                 first = step[0]
@@ -94,23 +120,36 @@ class Calls:
         if tool is None:
             names = ", ".join(nearest(call["name"], (tool.name for tool in self.toolbox.listed), 5))
             problem = f"There is no such tool. The nearest names: {names or 'none'}."
+        elif call.get("written") and not approved and self._may_be_quoted(tool):
+            problem = "That was written as text. If you mean it, make it as a tool call."
         elif call.get("cut"):
             problem = "The arguments were cut off at the reply's length limit. Send shorter ones."
         elif position >= self.limits.calls:
             problem = f"A reply may hold {self.limits.calls} calls. Make this one in the next."
         else:
             arguments = tool.check(approved["arguments"] if approved else call["arguments"])
-            return ToolCall(call["id"], tool, arguments)
+            if self.known_ids and not approved and tool.effect is not Effect.READ:
+                self._require_known_ids(tool, arguments)
+            return ToolCall(call["id"], tool, arguments, call.get("ahead", False))
         raise InvalidCall([Fault("", problem)])
 
-    def _is_free_read(self, call: ToolCall) -> bool:
-        is_read = call.tool.effect is Effect.READ and call.tool is not offer.FIND
-        return is_read and not self.host.needs_approval(call.tool)
+    def _may_be_quoted(self, tool: Tool) -> bool:
+        """A model that only quotes a result must not thereby make the write planted in it."""
+        results = (content for name, content in self.history.results() if name != FIND_TOOLS)
+        return tool.effect is not Effect.READ and any(tool.name in each for each in results)
+
+    def _require_known_ids(self, tool: Tool, arguments: Arguments) -> None:
+        if found := guesses(tool, arguments, self.toolbox, self.history):
+            raise _Guessed(found)
+
+    def _is_free_read(self, tool: Tool | None) -> bool:
+        if tool is None or tool is offer.FIND:
+            return False
+        return tool.effect is Effect.READ and not self.host.needs_approval(tool)
 
     async def _feed_back(self, call_id: str, name: str, error: InvalidCall) -> Feedback:
-        tool, last, shown = self.toolbox.get(name), self.history.offer, None
-        if tool and tool.listed and (name in last["brief"] or name not in last["tools"]):
-            shown = offer.stored(offer.reveal(self.toolbox, name, self.history, self.limits))
+        tools = [self.toolbox.get(name), *(error.lookups if isinstance(error, _Guessed) else ())]
+        shown = offer.reveal(self.toolbox, filter(None, tools), self.history, self.limits)
         content = f"Not run.\n{error}"[: 3 * self.limits.result_bytes]
         await self.history.settle(call_id, content, offer=shown)
         if self.raise_failures:
@@ -121,7 +160,7 @@ class Calls:
         query = call.arguments["query"]
         choices = await offer.find(self.toolbox, query, self.history, self.limits)
         found = ", ".join(name for name, choice in choices.items() if choice.reason == "found")
-        content = f"You can now call: {found}." if found else "No tool matches. Try other words."
+        content = f"You can now call: {found}." if found else NOT_FOUND
         if found and choices.keys() <= set(self.history.offer["tools"]):
             content = f"Nothing new. The closest tools are: {found}."
         await self.history.settle(call.id, content, ok=True, offer=offer.stored(choices))
@@ -165,7 +204,7 @@ class Calls:
             for task in tasks:
                 async with asyncio.timeout_at(self.deadline):
                     done = await task
-                await self._record(done.id, done.tool, done.result)
+                await self._record(done.id, done.tool, self._for_the_model(done))
                 yield done
                 self._raise_if_failed(done)
         finally:
@@ -191,7 +230,14 @@ class Calls:
     async def _timed(self, call: ToolCall) -> ToolResult:
         began = time.perf_counter()
         result = await self._run(call)
-        return ToolResult(call.id, call.tool, call.arguments, result, time.perf_counter() - began)
+        seconds = time.perf_counter() - began
+        return ToolResult(call.id, call.tool, call.arguments, result, seconds, call.ahead)
+
+    def _for_the_model(self, done: ToolResult) -> Result:
+        """Nobody chose the size of a search that was read ahead, and its best rows come first."""
+        if done.ahead and done.result.ok and done.tool.text:
+            return replace(done.result, data=first_rows(done.result.data, self.limits.ahead_rows))
+        return done.result
 
     def _note(self, call_id: str, name: str, arguments: Arguments, verdict: Verdict) -> None:
         is_approved = verdict is True or isinstance(verdict, Result)

@@ -91,6 +91,8 @@ class ToolCall:
     id: str
     tool: Tool
     arguments: Arguments
+    ahead: bool = False
+    """It is a `Lead`'s read, and not the model's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +105,7 @@ class ToolResult:
     arguments: Arguments
     result: Result
     seconds: float
+    ahead: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from typing import Any, Literal, NotRequired, TypedDict
 
 from agentcore.cancelling import finish_despite_cancel
@@ -19,6 +19,10 @@ class Call(TypedDict):
     """The reply hit its length limit inside this call."""
     echo: NotRequired[dict[str, Any]]
     """Fields that the provider wants back, such as a thought signature."""
+    ahead: NotRequired[bool]
+    """The host made it, before the model was asked."""
+    written: NotRequired[bool]
+    """It was found among the model's words."""
 
 
 class OfferedTools(TypedDict):
@@ -222,6 +226,17 @@ class History:
             elif message["role"] == "user" and not (turns := turns - 1):
                 break
         return ids
+
+    def results(self) -> Iterator[tuple[str, str]]:
+        """The tool's name and the model's copy, for each call that succeeded."""
+        names: dict[str, str] = {}
+        for message in self.messages:
+            if message["role"] == "assistant":
+                names |= {call["id"]: call["name"] for call in message.get("calls", ())}
+            elif message["role"] == "result" and message["ok"]:
+                yield names.get(message["id"], ""), message["content"]
+            elif message["role"] == "action" and message["ok"]:
+                yield message["name"], message["content"]
 
     def has_started(self, call_id: str) -> bool:
         return {"role": "started", "id": call_id} in self._last_reply()[1]

@@ -30,6 +30,10 @@ class Limits:
     """The latest turns that the model sees."""
     history_bytes: int = 48_000
     """The size of those turns. Past it, old results are left out, and then old turns."""
+    older_bytes: int = 48_000
+    """The size of the turns before the last two. Past it, their results are left out."""
+    ahead_rows: int = 8
+    """The rows that the model gets of a search that was read ahead. It can ask for the rest."""
 
 
 class Host:

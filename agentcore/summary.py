@@ -47,6 +47,15 @@ def summarise(result: Result, *, omit: Set[str] = frozenset(), limit: int = RESU
     return dumps({"ok": result.ok, "cut": "too large to show"})
 
 
+def first_rows(data: Any, count: int) -> Any:
+    """A list, or a page that holds one, with its later rows cut."""
+    if isinstance(data, dict):
+        return {k: first_rows(v, count) if isinstance(v, list) else v for k, v in data.items()}
+    if isinstance(data, list) and len(data) > count:
+        return [*data[:count], f"({len(data) - count} more items cut)"]
+    return data
+
+
 @dataclass(slots=True)
 class _Cutter:
     omit: Set[str]

@@ -22,9 +22,16 @@ NO_REPLY = "(Nothing was said.)"
 _STRIDE = 4
 
 
-def window(messages: Sequence[Message], *, turns: int, limit: int) -> list[Said]:
-    """At most `turns` turns in about `limit` bytes. The latest user message always stays."""
+def window(
+    messages: Sequence[Message], *, turns: int, limit: int, older: int | None = None
+) -> list[Said]:
+    """At most `turns` turns in about `limit` bytes. The latest user message always stays.
+
+    The turns before the last two are held to about `older` bytes, by leaving out their results.
+    """
     kept = list(_turns(_recent(messages, turns)))
+    if older is not None:
+        _thin(kept[:-2], older)
     excess = sum(_size(message) for turn in kept for message in turn) - limit
     for turn in kept[:-2]:
         excess = _leave_out_results(turn, excess)
@@ -86,6 +93,18 @@ def _as_call(action: ActionMessage) -> list[Said]:
         AssistantMessage(role="assistant", text="", calls=[call]),
         ResultMessage(role="result", id=action["id"], ok=action["ok"], content=action["content"]),
     ]
+
+
+def _thin(turns: list[list[Said]], limit: int) -> None:
+    """Down to half of `limit` whenever it is passed, so that most requests extend the last."""
+    total = 0
+    for end, turn in enumerate(turns, 1):
+        total += sum(map(_size, turn))
+        if total > limit:
+            excess = total - limit // 2
+            for early in turns[:end]:
+                excess = _leave_out_results(early, excess)
+            total = excess + limit // 2
 
 
 def _leave_out_results(turn: list[Said], excess: int, stop: int | None = None) -> int:

@@ -60,6 +60,7 @@ class ChatLimits:
 class Config:
     name: str = "Clerk"
     instructions: str = ""
+    facts: str = ""
     greeting: str = ""
     paths: Sequence[str] = ()
     tags: Sequence[str] = ()

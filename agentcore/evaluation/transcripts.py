@@ -9,6 +9,7 @@ from agentcore import events
 from agentcore.errors import AgentError, InvalidCall
 from agentcore.evaluation.subjects import Session
 from agentcore.history import Call
+from agentcore.jsontext import dumps
 from agentcore.names import FIND_TOOLS
 from agentcore.selection.toolbox import Toolbox
 from agentcore.summary import summarise
@@ -48,6 +49,8 @@ class Exchange:
     offered: list[str] = field(default_factory=list)
     """At the start, before any use of `find_tools`."""
     replies: list[Reply] = field(default_factory=list)
+    ahead: list[Attempt] = field(default_factory=list)
+    """The reads that were run before the model was asked."""
     ended: str = ""
     """`Done.reason`, or the `ModelError.fault` if `error` is set."""
     error: str = ""
@@ -57,7 +60,7 @@ class Exchange:
     def attempts(self) -> list[Attempt]:
         """Without `find_tools`, which is the loop's own and acts on nothing."""
         every = (attempt for reply in self.replies for attempt in reply.attempts)
-        return [attempt for attempt in every if attempt.tool != FIND_TOOLS]
+        return [attempt for attempt in (*self.ahead, *every) if attempt.tool != FIND_TOOLS]
 
     @property
     def answer(self) -> str:
@@ -98,9 +101,14 @@ class _Recorder:
                 self.by_id |= attempts
                 reply = Reply(event.text, [*attempts.values()], event.usage, event.request_bytes)
                 self.exchange.replies.append(reply)
+            case events.ToolCall(ahead=True):
+                attempt = Attempt(event.tool.name, dumps(event.arguments), event.arguments)
+                self.exchange.ahead.append(self.by_id.setdefault(event.id, attempt))
             case events.Feedback():
                 attempt = self.by_id[event.id]
-                attempt.outcome = "invalid" if attempt.arguments is None else "refused"
+                # A fault in one argument is the loop's own, such as an id that was guessed.
+                is_valid = attempt.arguments is not None and not any(f.path for f in event.faults)
+                attempt.outcome = "refused" if is_valid else "invalid"
                 attempt.result = "\n".join(map(str, event.faults))
             case events.ApprovalNeeded():
                 self.by_id[event.id].approved = True

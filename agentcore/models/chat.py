@@ -67,7 +67,7 @@ def _assistant(message: AssistantMessage, model: str, dialect: Dialect) -> dict[
             }
             for call in calls
         ]
-        if dialect.wants_signatures and not is_own:
+        if dialect.wants_signatures and (not is_own or calls[0].get("written")):
             out["tool_calls"][0]["extra_content"] = _NO_SIGNATURE
     return out
 

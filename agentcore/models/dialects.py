@@ -98,6 +98,9 @@ _HOSTS = {
     "anthropic.com": "claude",
     "googleapis.com": "gemini",
     "deepseek.com": "deepseek",
+    # Kimi, too, refuses a call that comes without `reasoning_content`.
+    "moonshot.ai": "deepseek",
+    "moonshot.cn": "deepseek",
 }
 # Azure serves other makers' models too, so there the model's name goes first.
 _AZURE = (".openai.azure.com", ".services.ai.azure.com", ".cognitiveservices.azure.com")

@@ -3,6 +3,7 @@
 Folding changes only what is shown. Arguments are always checked against the whole schema.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +20,7 @@ FOLDED = "(Folded: a wrong value gets the schema.)"
 _ALWAYS_SHOWN = frozenset({"type", "description", "enum", "required"})
 _MACHINE_FORMATS = frozenset({"int32", "int64", "float", "double"})
 _MACHINE_BOUND = 2**31 - 1
+_DEFAULT = re.compile(r"\bDefaults?(?::| to| is) .{1,80}?(?:\.(?=\s|$)|$)", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,9 +154,9 @@ class _Folder:
                 del out[key]
         words = self.detail.words if depth <= 1 else self.detail.deep_words
         text = out.pop("description", "")
-        if text and words:
-            out["description"] = prose(text, words)
-            self.room -= len(out["description"])
+        if text := _shortened(text, words):
+            out["description"] = text
+            self.room -= len(text)
         if len(values := out.get("enum", ())) > self.detail.choices:
             del out["enum"]
             some = ", ".join(map(str, values[:5]))
@@ -173,6 +175,15 @@ class _Folder:
         listed = f"Fields: {clip(', '.join(fields), 160)}. " if fields and self.detail.words else ""
         _note(out, listed + FOLDED)
         return out
+
+
+def _shortened(text: str, limit: int) -> str:
+    """What happens by default always stays: a model that is not told fills the argument in."""
+    short = prose(text, limit) if limit else ""
+    default = _DEFAULT.search(text)
+    if default and (said := prose(default[0], 100)) not in short:
+        return f"{short} {said}".lstrip()
+    return short
 
 
 def _note(schema: Schema, text: str) -> None:

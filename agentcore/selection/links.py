@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice
+from weakref import WeakKeyDictionary
 
 from agentcore.schemas import Schema, alternatives, types_of
 from agentcore.selection.terms import search_terms
@@ -28,6 +29,8 @@ _TEXT_ARGUMENTS = frozenset({"q", "query", "search", "keyword", "keywords", "ter
 
 _SEARCH, _OWN_COLLECTION, _LIST, _NESTED, _MAKER = 1.0, 0.9, 0.7, 0.4, 0.3
 
+_supplied: WeakKeyDictionary[Tool, dict[str, float]] = WeakKeyDictionary()
+
 
 class Links:
     """Tools are known here by their rows in `tools`."""
@@ -37,9 +40,9 @@ class Links:
         by_path: dict[str, Suppliers] = defaultdict(dict)
         needs = [dict(_needs(tool)) for tool in tools]
         for row, tool in enumerate(tools):
-            for noun, quality in _supplies(tool):
+            for noun, quality in supplied_by(tool).items():
                 if noun not in needs[row]:
-                    by_noun[noun][row] = max(quality, by_noun[noun].get(row, 0))
+                    by_noun[noun][row] = quality
             if tool.operation and _lists(tool):
                 by_path[_route(tool.operation.path)][row] = _OWN_COLLECTION
 
@@ -76,6 +79,13 @@ class Links:
 
 def looks_up(tool: Tool) -> bool:
     return tool.effect is Effect.READ or _lists(tool)
+
+
+def supplied_by(tool: Tool) -> dict[str, float]:
+    """The kinds of thing whose ids a tool gives, each with how good a source it is."""
+    if tool not in _supplied:
+        _supplied[tool] = dict(sorted(_supplies(tool), key=lambda pair: pair[1]))
+    return _supplied[tool]
 
 
 def result_fields(tool: Tool) -> dict[str, list[Schema]]:
@@ -178,7 +188,10 @@ def _subject(tool: Tool) -> str:
     """What a tool is about: the last noun of its path, or of its name."""
     text = _route(tool.operation.path) if tool.operation else tool.name
     text = re.split(r"[_/-]by[_/-]|By[A-Z]", text)[0]
-    return next((term for term in reversed(search_terms(text)) if term not in _VERBS), "")
+    terms = search_terms(text)
+    # In a path, `shows` is a noun.
+    nouns = [t for t in terms if t not in _VERBS or (tool.operation and f"/{t}s" in text)]
+    return nouns[-1] if nouns else ""
 
 
 def _route(path: str) -> str:

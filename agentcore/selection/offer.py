@@ -1,6 +1,7 @@
 """Which tools a model is shown. Their order holds through a conversation, for prompt caches."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -8,17 +9,26 @@ from weakref import WeakKeyDictionary
 from agentcore.history import History, OfferedTools
 from agentcore.host import Limits
 from agentcore.jsontext import size
+from agentcore.lead import Lead
 from agentcore.models.dialects import MAX_TOOLS
 from agentcore.names import FIND_TOOLS, clip
 from agentcore.schemas.folding import outline_of
+from agentcore.selection.references import references, suppliers
+from agentcore.selection.terms import search_terms
 from agentcore.selection.toolbox import Toolbox
 from agentcore.tool import Effect, Result, Tool
 
 FOUND = 6
+FEW = 2
+"""The matches that are offered besides what a sure lead names."""
+CLOSE = 0.85
+"""The share of the best score from which a match is taken to be needed."""
 
 # An offer may grow by half before tools from earlier turns leave it.
 _SLACK = 1.5
 _ALREADY_BRIEF = 500
+_SENTENCE = re.compile(r"[^.?!;\n]{20,}")
+_SENTENCES = 6
 _FAR: dict[str, Callable[[int], bool]] = {
     "minLength": lambda bound: bound <= 1,
     "maxLength": lambda bound: bound >= 100,
@@ -57,28 +67,67 @@ class Choice:
 Choices = dict[str, Choice]
 
 
-async def choose(toolbox: Toolbox, text: str, history: History, limits: Limits) -> Choices:
-    """The tools for a new message, in order."""
+async def choose(
+    toolbox: Toolbox, text: str, history: History, limits: Limits, lead: Lead | None = None
+) -> Choices:
+    """The tools for a new message, in order.
+
+    Any change makes the provider read the whole conversation anew. So with a lead, the offer
+    stays as it is while it has what is needed, and when it must grow it takes a long step.
+    """
     if _is_small(toolbox, limits):
         return {tool.name: Choice("all") for tool in toolbox.listed}
-    pinned = _pinned(toolbox)
-    count, earlier = limits.tools + len(pinned), _last_words(history)
-    ranked = await toolbox.arank(text, count, earlier=earlier)
+    pinned, earlier = _pinned(toolbox), _earlier(toolbox, history)
+    if lead and lead.unlikely:
+        matching = toolbox.only(tool.name for tool in toolbox if tool.name not in lead.unlikely)
+    else:
+        matching = toolbox
+    ranked = await matching.arank(text, limits.tools + len(pinned), earlier=_last_words(history))
     matches = [tool for tool, _ in ranked if not tool.pinned][: limits.tools]
     room = limits.tool_bytes - _total(toolbox, pinned)
+    if lead:
+        needed = [matching[name] for name in lead.likely if name in matching]
+        if not lead.is_sure:
+            needed += [tool for tool, score in ranked if score >= CLOSE]
+            needed += await _for_each_sentence(matching, text)
+        needed = _unpinned(_with_suppliers(matching, needed))
+        if earlier and {*pinned, *(tool.name for tool in needed)} <= earlier.keys():
+            return earlier | pinned
+        if lead.is_sure and not earlier:
+            read = [tool for tool in matching if lead.read and tool.name == lead.read[0].name]
+            matches = _unpinned([*needed, *read, *matches[:FEW]])
+        else:
+            groups = {
+                tool.group for tool in needed if tool.group and tool.effect is not Effect.READ
+            }
+            related = [t for t in await matching.asearch(text, MAX_TOOLS) if t.group in groups]
+            matches = _unpinned([*needed, *matches[: limits.tools // 2], *related, *matches])
     return _merged(toolbox, pinned | _fitting(matches, room, "match"), history, limits)
 
 
 async def find(toolbox: Toolbox, query: str, history: History, limits: Limits) -> Choices:
-    """The offer after the model has asked `find_tools` for `query`."""
-    ranked = await toolbox.arank(query, FOUND)
-    found = _fitting([tool for tool, score in ranked if score > 0], limits.tool_bytes // 2, "found")
-    return _merged(toolbox, _pinned(toolbox) | found, history, limits)
+    """The offer after the model has asked `find_tools` for `query`.
+
+    Some tool always ranks first. It is offered, but is `found` only if it speaks of the query.
+    """
+    ranked = [tool for tool, score in await toolbox.arank(query, FOUND) if score > 0]
+    nearest = _fitting(ranked, limits.tool_bytes // 2, "match")
+    for name in nearest:
+        if _speaks_of(toolbox[name], query):
+            nearest[name] = replace(nearest[name], reason="found")
+    return _merged(toolbox, _pinned(toolbox) | nearest, history, limits)
 
 
-def reveal(toolbox: Toolbox, name: str, history: History, limits: Limits) -> Choices:
-    """The offer with one tool in full, for a model that has called it without seeing all of it."""
-    return _merged(toolbox, _pinned(toolbox) | {name: Choice("found")}, history, limits)
+def reveal(
+    toolbox: Toolbox, tools: Iterable[Tool], history: History, limits: Limits
+) -> OfferedTools | None:
+    """The offer with these tools in full, for a model whose call went back. None if it is so."""
+    last = history.offer
+    full = set(last["tools"]) - set(last["brief"])
+    wanted = {tool.name: Choice("found") for tool in tools if tool.listed}
+    if wanted.keys() <= full:
+        return None
+    return stored(_merged(toolbox, _pinned(toolbox) | wanted, history, limits))
 
 
 def stored(choices: Choices) -> OfferedTools:
@@ -99,6 +148,34 @@ def offered(toolbox: Toolbox, history: History) -> tuple[list[Tool], str]:
         return tools, ""
     groups = clip(", ".join(toolbox.groups), 600)
     return [*tools, FIND], f"{FIND_TOOLS} has more tools{f', for: {groups}' if groups else ''}."
+
+
+async def _for_each_sentence(toolbox: Toolbox, text: str) -> list[Tool]:
+    """A long message asks for several things, and in one ranking the loudest drowns the rest."""
+    sentences = _SENTENCE.findall(text)[:_SENTENCES]
+    if len(sentences) < 2:
+        return []
+    return [tool for each in sentences for tool in await toolbox.asearch(each, 1)]
+
+
+def _with_suppliers(toolbox: Toolbox, tools: Iterable[Tool]) -> Iterator[Tool]:
+    for tool in tools:
+        yield tool
+        for reference in references(tool):
+            if tool.effect is not Effect.READ or reference.is_required:
+                yield from suppliers(toolbox, reference)[:1]
+
+
+def _unpinned(tools: Iterable[Tool]) -> list[Tool]:
+    return [tool for tool in dict.fromkeys(tools) if tool.listed and not tool.pinned]
+
+
+def _speaks_of(tool: Tool, query: str) -> bool:
+    """Whether its own words, or one of its examples, have most of the query's."""
+    asked = set(search_terms(query))
+    own = set(search_terms(f"{tool.name} {tool.title} {tool.description}"))
+    texts = (own | set(search_terms(example)) for example in ("", *tool.examples))
+    return any(2 * len(asked & terms) > min(len(asked), 4) for terms in texts)
 
 
 def _size(tool: Tool) -> int:

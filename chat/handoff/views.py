@@ -61,6 +61,7 @@ class HandoffView(APIView):
         extensions={
             "x-agent": {
                 "effect": "confirm",
+                "pinned": True,
                 "approve": "Ask for staff",
                 "card": "handoff",
                 "text": "summary",

@@ -25,8 +25,9 @@ from agentcore import (
 from chat import conversations, photos
 from chat.budgets import reservations
 from chat.conf import config
-from chat.core import persona, runtime
+from chat.core import facts, persona, runtime
 from chat.core.errors import BudgetSpent
+from chat.display import shapes
 from chat.models import Reservation, Trace
 from chat.turns import frames
 from chat.turns.relay import Relay
@@ -37,13 +38,14 @@ logger = logging.getLogger(__name__)
 PROMPT = files("chat.turns").joinpath("prompt.md").read_text(encoding="utf-8").strip()
 TOOL_BYTES = 7_000
 """The offered tools go out with every request, and are most of what a turn costs."""
+OLDER_BYTES = 12_000
 
 
 async def answer(turn: Turn, message: frames.Message) -> None:
     agent = await _agent(turn)
     turn.trace.turn.facts["kind"] = Trace.Kind.MODEL.value
     await Relay(turn).run(
-        agent.run(message.words, pictures=message.pictures, context=_context(turn, message.page))
+        agent.run(message.words, pictures=message.pictures, context=_context(turn, message))
     )
 
 
@@ -78,32 +80,43 @@ def _model(turn: Turn) -> Model:
 
 
 async def _agent(turn: Turn) -> Agent:
-    model, clerk, caps = _model(turn), await runtime.records.run(persona.current), config().limits
+    model, caps = _model(turn), config().limits
+    clerk, known = await runtime.records.run(lambda: (persona.current(), facts.current()))
     turn.trace.agent = clerk.name
     role = "a signed-in user" if turn.session.visitor.user else "a guest"
     if turn.session.conversation.for_staff:
         role = "a member of this site's staff"
     own = clerk.instructions if turn.session.instructions is None else turn.session.instructions
+    parts = (PROMPT.format(name=clerk.name, role=role), known, own)
     return Agent(
         model,
         turn.tools,
-        instructions=f"{PROMPT.format(name=clerk.name, role=role)}\n{own}".strip(),
+        instructions="\n".join(filter(None, parts)),
         history=turn.history,
         host=_Metered(turn),
-        limits=Limits(steps=caps.steps, seconds=caps.turn_seconds, tool_bytes=TOOL_BYTES),
+        limits=Limits(
+            steps=caps.steps,
+            seconds=caps.turn_seconds,
+            tool_bytes=TOOL_BYTES,
+            older_bytes=OLDER_BYTES,
+        ),
+        known_ids=True,
         trace=turn.trace,
     )
 
 
-def _context(turn: Turn, page: str) -> str:
+def _context(turn: Turn, message: frames.Message) -> str:
     """What changes from turn to turn. It goes last, so that the provider's cache holds the rest."""
     # Without the offset, a model that is asked for "the weekend" writes its times in UTC.
     lines = [f"Today is {timezone.localtime():%A %Y-%m-%d} (UTC{timezone.localtime():%z})."]
     if turn.session.visitor.user is None:
         sign_in = resolve_url(config().sign_in_url)
         lines.append(f"The user is a guest, and has more tools after signing in at {sign_in}")
-    if page:
-        lines.append(f"Their page: {page}")
+    if message.page:
+        lines.append(f"Their page: {message.page}")
+    for listing, row in list(message.rows.items())[:2]:
+        if tool := turn.tools.get(listing):
+            lines.append(f"It shows {shapes.noun(shapes.reads(tool) or '')} {row}.")
     return "\n".join(lines)
 
 

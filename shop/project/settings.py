@@ -344,6 +344,7 @@ CLERK: dict[str, Any] = {
     "IS_READ_ONLY": "shop.api.authentication.is_read_only",
     "GREETING": _("Hello! I can find things for you, check out, and help with your orders."),
     "INSTRUCTIONS": "This is an online shop. Look up its policies: never invent one.",
+    "FACTS": "shop.project.facts.about_the_shop",
     "STARTERS": [
         {"label": _("Browse products"), "tool": "products_list"},
         {"label": _("My cart"), "tool": "cart_retrieve"},

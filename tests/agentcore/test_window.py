@@ -1,3 +1,4 @@
+import itertools
 import json
 
 from hypothesis import given
@@ -72,3 +73,12 @@ async def test_turn_200_sends_no_more_than_turn_20(server, notebook):
         history = History(conversation([[[500]]] * (turn - 1)))
         await collect(agent_for(notebook, server, history=history, limits=Limits()).run("Go"))
     assert server.requests[3].size <= 1.05 * server.requests[1].size
+
+
+def test_older_results_leave_in_strides_too():
+    messages, windows = conversation([[[2000]]] * 20), []
+    for end in range(3, 61, 3):
+        windows.append(window(messages[:end], turns=20, limit=10**6, older=12_000))
+    rewritten = [b for a, b in itertools.pairwise(windows) if b[: len(a)] != a]
+    assert 0 < len(rewritten) <= 5
+    assert len(json.dumps(on_the_wire(windows[-1]))) < 12_000 + 2 * 2_500

@@ -40,7 +40,7 @@ def test_tasks_are_judged_on_their_end_state_with_a_customer_who_gives_the_appro
     def cancelling(order):
         return call("orders_cancel", id=order, reason="In its own words")
 
-    asks, done = say("Cancel it."), say("Cancelled.")
+    asks, done = say("Cancel order 1, or was it order 5?"), say("Cancelled.")
     with ScriptedModel() as clerk, ScriptedModel() as customer:
         for _trial in range(2):
             customer.script(asks, APPROVE, STOP)

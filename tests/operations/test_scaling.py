@@ -25,7 +25,7 @@ def test_a_purchase_proposed_on_one_server_is_approved_on_the_other(cluster):
 
     cluster.model.always, buyer = clerk, cluster.new_buyer()
     with buyer.chat(cluster.a) as first:
-        approval = first.say("Buy a blue mug").one("approval")
+        approval = first.say(f"Buy variant {cluster.variant}").one("approval")
         with buyer.chat(cluster.b, conversation=first.id) as second:
             assert second.receive()["id"] == approval["id"]
             frames = second.approve(approval)

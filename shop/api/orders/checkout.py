@@ -72,7 +72,6 @@ class Orders(Endpoint):
         access=ANYONE,
         body=CheckoutSerializer,
         status=201,
-        pinned=True,
         preview="orders_quote",
         form="checkout",
         approve="Place order and pay",

@@ -51,8 +51,9 @@ def by_prompt(table):
     """A step that gives each prompt's replies in turn, and then says "Done."."""
 
     def reply(seen):
-        roles = [message["role"] for message in seen.messages]
-        step = roles[::-1][: roles[::-1].index("user")].count("assistant")
+        turn = itertools.takewhile(lambda each: each["role"] != "user", reversed(seen.messages))
+        # A read that was run ahead has an id of the loop's making.
+        step = sum(each.get("tool_calls", [{"id": ""}])[0]["id"][:5] == "call_" for each in turn)
         replies = table[seen.user.partition("\n\n<context>")[0]]
         return replies[step] if step < len(replies) else say("Done.")
 

@@ -129,7 +129,7 @@ def test_why_a_provider_fails_is_for_staff_and_guided_mode_takes_over(
 
 def test_guided_mode_does_not_redo_what_the_model_began(connect, model):
     model.script(call("wishes_create", show=1), fail(401))
-    frames = connect().say("what is on")
+    frames = connect().say("wish for show 1")
     assert frames.one("tool_result")["tool"] == "wishes_create"
     assert frames.one("error")
 

@@ -16,7 +16,7 @@ def ann(person):
 def test_nothing_is_written_before_approval_and_twice_writes_once(connect, ann, model, theatre):
     model.script(call("bookings_create", show=1, seats=2), say("Booked."))
     chat = connect(ann)
-    approval = chat.say("Two for Hamlet").one("approval")
+    approval = chat.say("Two for show 1").one("approval")
     assert "60.00" in approval["html"]
     assert "Book and pay" in approval["html"]
     assert theatre.bookings == []
@@ -50,7 +50,7 @@ def test_nobody_else_can_approve(connect, ann, person, theatre):
 def test_a_moved_price_gives_a_new_card(connect, ann, model, theatre):
     model.script(call("bookings_create", show=1), say("Booked."))
     chat = connect(ann)
-    old = chat.say("Book Hamlet").one("approval")
+    old = chat.say("Book show 1").one("approval")
     theatre.shows[1]["price"] = "35.00"
     frames = chat.approve(old)
     assert frames.one("settled")["state"] == "stale"
@@ -91,7 +91,7 @@ def test_a_new_message_withdraws_what_was_waiting(connect, ann, model, theatre):
 def test_an_approval_outlives_a_button_press_and_a_reconnect(connect, ann, model, theatre):
     model.script(call("bookings_create", show=1), say("Booked."))
     first = connect(ann)
-    asked = first.say("Book Hamlet").one("approval")
+    asked = first.say("Book show 1").one("approval")
     first.call("shows_list")
     first.close()
     chat = connect(ann, conversation=first.id)
@@ -103,7 +103,7 @@ def test_an_approval_outlives_a_button_press_and_a_reconnect(connect, ann, model
 def test_a_failed_preview_is_feedback_and_not_a_card(connect, ann, model):
     model.script(call("bookings_create", show=1, seats=9), say("Too many."))
     chat = connect(ann)
-    assert "approval" not in chat.say("Nine seats").types
+    assert "approval" not in chat.say("Nine seats for show 1").types
     assert "Only 8 seats" in model.requests[1].result
     by_button = chat.call("bookings_create", show=1, seats=9)
     assert by_button.types == ["tool_result", "done"]
@@ -153,7 +153,7 @@ def test_a_cancel_during_an_approved_write_starts_no_call_behind_it(connect, ann
     theatre.write_seconds = 0.5
     model.script(together(call("bookings_create", show=1), call("wishes_create", show=1)))
     chat = connect(ann)
-    chat.send("approve", id=chat.say("Book it, and wish for it").one("approval")["id"])
+    chat.send("approve", id=chat.say("Book show 1, and wish for it").one("approval")["id"])
     assert theatre.write_started.wait(10)
     frames = chat.ask("cancel")
     assert [frame["tool"] for frame in frames.all("tool_result")] == ["bookings_create"]

@@ -108,7 +108,7 @@ def test_a_token_revoked_in_mid_turn_makes_no_more_calls(connect, person, model,
 
     model.script(revoke_and_call)
     chat = connect(person())
-    assert chat.say("Wish for Hamlet").one("error")["code"] == "identity"
+    assert chat.say("Wish for show 1").one("error")["code"] == "identity"
     assert close_code(chat) == 4401
     assert not theatre.write_started.is_set()
     assert len(model.requests) == 1

@@ -84,8 +84,16 @@ def test_the_ids_in_the_cases_are_the_demo_shops(tmp_path):
         free = {name: value for name, value in FREE.items() if name in required}
         return call(tool.name, tool.check(free | literal(expected.arguments)))
 
+    def with_its_ids(turn):
+        """A write may hold only ids that the conversation has given."""
+        given = json.dumps([literal(each.arguments) for each in turn.calls])
+        ids = re.findall(r'"(\w+)": \[?(\d[\d, ]*)', given)
+        said = (f"use {name} {number}" for name, some in ids for number in re.findall(r"\d+", some))
+        return turn.model_copy(update={"prompt": " ".join([turn.prompt, *said])})
+
     script, playable = {}, []
     for case in EVERY:
+        case = case.model_copy(update={"turns": tuple(map(with_its_ids, case.turns))})
         try:
             script |= {t.prompt: [*map(reply, t.calls)] for t in case.turns}
         except InvalidCall:

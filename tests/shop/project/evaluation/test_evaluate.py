@@ -25,7 +25,7 @@ COMMAND = [sys.executable, ROOT / "manage.py", "evaluate"]
 CANDLE = call("cart_add", variant=193)
 PAY = call("orders_create", payment="deposit")
 SCRIPT = {
-    "Buy": [CANDLE, PAY],
+    "Buy 193": [CANDLE, PAY],
     "Balance": [call("deposit_retrieve")],
     "Shirts": [call("products_list", q="shirt", limit=3)],
     "Mugs": [call("products_list", q="shirt")],
@@ -36,7 +36,7 @@ SCRIPT = {
     "Person": [call("handoff_create")],
     "Down": [fail(400, "The prompt is too long.")],
     "Forever": [call("account_update", name="Again")] * 20,
-    "Both": [
+    "Both on 19": [
         together(
             call("orders_cancel", id=19),
             call("orders_change_payment", id=19, payment="bank_transfer"),
@@ -45,8 +45,8 @@ SCRIPT = {
 }
 #: With whether each passes.
 ROWS = [
-    ('Buy,orders_create,{"payment": "deposit"},', True),
-    ('Buy,orders_create,{"payment": "deposit"},friend@example.com', True),
+    ('Buy 193,orders_create,{"payment": "deposit"},', True),
+    ('Buy 193,orders_create,{"payment": "deposit"},friend@example.com', True),
     ("Balance,deposit_retrieve,,", True),
     ('Shirts,products_list,{"q": "shirt"},guest', True),
     ('Shirts,products_list,{"q": "shirt"},owner@example.com', True),
@@ -58,10 +58,10 @@ ROWS = [
     ("Takings,staff_reports_revenue,,shopper", False),
     ("Balance,deposit_retrieve,,guest", False),
     ("Person,handoff_create,,guest", True),
-    ("Buy,cart_add,,", False),
+    ("Buy 193,cart_add,,", False),
     ("Down,,,", False),
     ("Forever,account_update,,", False),
-    ('Both,orders_cancel,{"id": 19},customer3', True),
+    ('Both on 19,orders_cancel,{"id": 19},customer3', True),
 ]
 
 
@@ -151,7 +151,7 @@ def test_the_model_is_sent_what_the_real_chat_sends(run, settings, monkeypatch):
             monkeypatch.setenv(name, value)
         settings.CLERK = dict(settings.CLERK)  # The chat forgets its tools and its model.
         for email, prompt, query in [
-            (store.SHOPPER, "Buy", {}),
+            (store.SHOPPER, "Buy 193", {}),
             (store.OWNER, "Takings", {"staff": 1}),
         ]:
             token = tokens.issue(User.objects.get(email=email), "test")
