@@ -19,6 +19,7 @@ from agentcore import (
     ModelError,
     NoModel,
     Result,
+    Route,
     Tool,
     Usage,
 )
@@ -29,7 +30,7 @@ from chat.core import facts, persona, runtime
 from chat.core.errors import BudgetSpent
 from chat.display import shapes
 from chat.models import Reservation, Trace
-from chat.turns import frames
+from chat.turns import frames, leading, routing
 from chat.turns.relay import Relay
 from chat.turns.turn import Turn
 
@@ -44,9 +45,12 @@ OLDER_BYTES = 12_000
 async def answer(turn: Turn, message: frames.Message) -> None:
     agent = await _agent(turn)
     turn.trace.turn.facts["kind"] = Trace.Kind.MODEL.value
-    await Relay(turn).run(
-        agent.run(message.words, pictures=message.pictures, context=_context(turn, message))
-    )
+    scene = await routing.scene(turn, message.rows)
+    # The router cannot see a photo, and words that come with one are mostly about it.
+    route = Route() if message.photos else await routing.route(turn, message, scene)
+    lead, context = leading.lead(turn, message.text, route, scene), _context(turn, message)
+    events = agent.run(message.words, pictures=message.pictures, context=context, lead=lead)
+    await Relay(turn, route.tool).run(events)
 
 
 async def resume(turn: Turn) -> None:

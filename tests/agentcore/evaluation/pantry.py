@@ -1,5 +1,7 @@
 """A toolbox with a little state, and a model that answers each prompt from a table."""
 
+import itertools
+
 from agentcore import Result, Toolbox, from_function, hints
 from agentcore.evaluation import Case, Setup, ToolboxSubject, evaluate
 from tests.scripted_model import say

@@ -1,0 +1,51 @@
+"""What the server does for the model: the reads that the router is sure of, and likely tools."""
+
+import asyncio
+from contextlib import suppress
+
+from agentcore import Arguments, InvalidCall, Lead, Route, Scene, Shown, Talk, Tool, ToolResult
+from chat.turns import routing
+from chat.turns.turn import Turn
+
+WORTH_OFFERING = 0.15
+"""The router's probability from which a tool is offered."""
+ONE_WISH = 120
+"""A longer message may ask for more than the router is sure of."""
+
+
+def lead(turn: Turn, text: str, route: Route, scene: Scene) -> Lead:
+    goal = route.tool if route.tool and route.tool.name in turn.tools else None
+    read = _next_read(turn, route) if goal and route.is_sure else None
+
+    async def then(done: ToolResult) -> tuple[Tool, Arguments] | None:
+        """A look-up may have given the id that was missing."""
+        nonlocal scene
+        if goal is None or done.tool.name == goal.name:
+            return None
+        scene = scene.showing(Shown(done.tool.name, done.arguments, done.result.data))
+        return _next_read(
+            turn, await asyncio.to_thread(routing.router(turn).fill, goal, text, scene)
+        )
+
+    likely = [tool for tool, chance in route.ranked if chance >= WORTH_OFFERING]
+    if goal:
+        likely = [] if read and route.is_sure_read else [goal, *likely]
+    # A yes is about whatever the model has just asked, which the router does not read.
+    is_whole = goal is not None or route.talk not in (None, Talk.YES)
+    for_guests = {tool.name for tool in turn.tools if tool.hints.get("guests_only")}
+    return Lead(
+        read=read,
+        then=then,
+        likely=[tool.name for tool in likely],
+        is_sure=route.is_sure and is_whole and len(text) <= ONE_WISH,
+        unlikely=for_guests if turn.session.visitor.user else frozenset(),
+    )
+
+
+def _next_read(turn: Turn, route: Route) -> tuple[Tool, Arguments] | None:
+    """The route's own read, or else the look-up that it waits for."""
+    step = (route.tool, route.arguments) if route.tool and route.is_sure_read else route.lookup
+    if step and step[0].name in turn.tools:
+        with suppress(InvalidCall):
+            return step[0], step[0].check(step[1])
+    return None
