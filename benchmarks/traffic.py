@@ -1,23 +1,28 @@
-"""Model requests and bytes for each turn, on Agentica's own demo shop.
+"""Model requests and bytes for each turn, on this shop and on Agentica's own demo shop.
 
     python -m benchmarks.traffic [DATA]
 
-The tools are the customer operations of shopping.json, with no hints and default settings. The
-model is scripted and always chooses rightly, so this measures cost and not accuracy. Agentica's
-figures are those of version 0.45.1 on the same turns; counts and bytes repeat exactly.
+The model is scripted and always chooses rightly, so this measures cost and not accuracy.
+Agentica's tools are the customer operations of shopping.json, with no hints and default settings.
+Its figures are those of version 0.45.1 on the same turns; counts and bytes repeat exactly.
 """
 
 import argparse
 import asyncio
 import json
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from agentcore import Agent, Done, Request, Response, Toolbox, ToolResult, from_openapi
+from agentcore.evaluation import Subject
 from agentcore.testing import ModelRequest, Reply, ScriptedModel, call
 from benchmarks.selection import DATA
+from shop.project.evaluation.throwaway import throwaway_shop
 
 SEARCH, DETAIL = "patch_shoppings_customers_sales", "get_shoppings_customers_sales_by_id"
 RESULT_BYTES = 1_034
@@ -89,10 +94,25 @@ async def _shop(request: Request) -> Response:
     return Response(200, {"Content-Type": "application/json"}, json.dumps(page).encode())
 
 
-async def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", nargs="?", type=Path, default=DATA)
-    toolbox = customer_tools(parser.parse_args().data)
+async def _show_this_shop(clerk: Subject) -> None:
+    conversations = import_module("benchmarks.conversations")
+    searches = [await conversations.measure(clerk, "", each) for each in conversations.searches()]
+    sizes = [each.requests[0].size for each in searches if len(each.requests) == 1]
+    print(
+        f"{len(sizes)} of {len(searches)} searches took one request, "
+        f"of {median(sizes):,.0f} bytes at the median and {max(sizes):,} at most.\n"
+    )
+    print("conversation  requests  find_tools  tool changes    bytes  turn 20  largest  repeated")
+    for name, user, script in conversations.scripts():
+        cost = await conversations.measure(clerk, user, script)
+        sizes = [each.size for each in cost.requests]
+        print(
+            f"{name:12}{len(sizes):10}{cost.finds:12}{cost.tool_changes:14}{sum(sizes):9,}"
+            f"{sum(each.size for each in cost.turns[19]):9,}{max(sizes):9,}{cost.repeated:10.0%}"
+        )
+
+
+async def _show_agenticas(toolbox: Toolbox) -> None:
     print(
         f"{'turn':10}{'requests':>9}{'bytes':>8}{'Agentica':>10}{'bytes':>8}{'ratio':>7}  offered"
     )
@@ -104,5 +124,18 @@ async def main() -> None:
         )
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="?", type=Path, default=DATA)
+    toolbox = customer_tools(parser.parse_args().data)
+    with (
+        throwaway_shop(),
+        closing(import_module("shop.project.evaluation.clerk").DemoClerk()) as clerk,
+    ):
+        asyncio.run(_show_this_shop(clerk))
+    print()
+    asyncio.run(_show_agenticas(toolbox))
+
+
 if __name__ == "__main__":
-    asyncio.run(main())
+    main()
