@@ -219,6 +219,7 @@ def _within(limits: Limits, context: int | None, instructions: int) -> Limits:
     return replace(
         limits,
         tool_bytes=min(limits.tool_bytes, room * 3 // 10),
+        tool_growth=min(limits.tool_growth, max(1.5, room * 0.45 / limits.tool_bytes)),
         history_bytes=min(limits.history_bytes, room * 11 // 20),
         result_bytes=min(limits.result_bytes, room * 3 // 10),
     )

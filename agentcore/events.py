@@ -39,7 +39,7 @@ class Offered:
 
     type: ClassVar = "offered"
     tools: Mapping[str, str]
-    """Name to `all`, `pinned`, `match`, `earlier` or `found`."""
+    """Name to `all`, `pinned`, `match`, `later`, `earlier` or `found`."""
     query: str | None = None
     """What the model asked `find_tools` for, if that is the cause."""
 

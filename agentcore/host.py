@@ -24,6 +24,8 @@ class Limits:
     """Matches offered, besides the pinned tools. A toolbox no larger is offered whole."""
     tool_bytes: int = 9_000
     """The size of the offered tools. Past it, the weaker matches are brief, and then left out."""
+    tool_growth: float = 1.5
+    """How many times that size an offer may reach before tools from earlier turns leave it."""
     result_bytes: int = RESULT_BYTES
     """The model's copy of one result."""
     turns: int = 20

@@ -23,6 +23,8 @@ class Lead:
     """Given each such read that succeeds, it may name the next."""
     likely: Sequence[str] = ()
     """The tools that the model may need. They are offered, with what supplies their ids."""
+    possible: Sequence[str] = ()
+    """The host's next guesses, best first. Without any, every close match counts as needed."""
     is_sure: bool = False
     """The message needs nothing else, so few other tools are offered."""
     unlikely: Set[str] = frozenset()

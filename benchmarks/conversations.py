@@ -4,7 +4,6 @@ The scripted model makes each listed call, unless that tool has been read ahead 
 the tool is not on offer it first asks `find_tools`, as a real one would have to.
 """
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from rapidfuzz.distance import Prefix
 
 from agentcore import dumps
 from agentcore.evaluation import Case, Setup, Subject, Turn
@@ -53,9 +53,7 @@ class Traffic:
     def repeated(self) -> float:
         """The share of all bytes that repeat the start of the request before."""
         texts = [dumps([each.functions, each.messages]) for each in self.requests]
-        return sum(len(os.path.commonprefix(pair)) for pair in pairwise(texts)) / sum(
-            map(len, texts)
-        )
+        return sum(Prefix.similarity(a, b) for a, b in pairwise(texts)) / sum(map(len, texts))
 
 
 def scripts() -> Iterator[tuple[str, str, Script]]:

@@ -1,7 +1,6 @@
 """Which tools a model is shown. Their order holds through a conversation, for prompt caches."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -13,22 +12,16 @@ from agentcore.lead import Lead
 from agentcore.models.dialects import MAX_TOOLS
 from agentcore.names import FIND_TOOLS, clip
 from agentcore.schemas.folding import outline_of
-from agentcore.selection.references import references, suppliers
 from agentcore.selection.terms import search_terms
 from agentcore.selection.toolbox import Toolbox
+from agentcore.selection.wishes import wishes_in
 from agentcore.tool import Effect, Result, Tool
 
 FOUND = 6
-FEW = 2
-"""The matches that are offered besides what a sure lead names."""
-CLOSE = 0.85
-"""The share of the best score from which a match is taken to be needed."""
 
-# An offer may grow by half before tools from earlier turns leave it.
+# A toolbox of few tools is offered whole even if it is larger than the limit by half.
 _SLACK = 1.5
 _ALREADY_BRIEF = 500
-_SENTENCE = re.compile(r"[^.?!;\n]{20,}")
-_SENTENCES = 6
 _FAR: dict[str, Callable[[int], bool]] = {
     "minLength": lambda bound: bound <= 1,
     "maxLength": lambda bound: bound >= 100,
@@ -65,44 +58,38 @@ class Choice:
 
 
 Choices = dict[str, Choice]
+_LATER = Choice("later")
 
 
 async def choose(
     toolbox: Toolbox, text: str, history: History, limits: Limits, lead: Lead | None = None
 ) -> Choices:
-    """The tools for a new message, in order.
-
-    Any change makes the provider read the whole conversation anew. So with a lead, the offer
-    stays as it is while it has what is needed, and when it must grow it takes a long step.
-    """
+    """The tools for a new message, in order."""
     if _is_small(toolbox, limits):
         return {tool.name: Choice("all") for tool in toolbox.listed}
     pinned, earlier = _pinned(toolbox), _earlier(toolbox, history)
-    if lead and lead.unlikely:
-        matching = toolbox.only(tool.name for tool in toolbox if tool.name not in lead.unlikely)
-    else:
-        matching = toolbox
-    ranked = await matching.arank(text, limits.tools + len(pinned), earlier=_last_words(history))
-    matches = [tool for tool, _ in ranked if not tool.pinned][: limits.tools]
+    open_to = (
+        toolbox.only(t.name for t in toolbox if t.name not in lead.unlikely) if lead else toolbox
+    )
+    ranked = await open_to.arank(text, limits.tools + len(pinned), earlier=_last_words(history))
     room = limits.tool_bytes - _total(toolbox, pinned)
-    if lead:
-        needed = [matching[name] for name in lead.likely if name in matching]
-        if not lead.is_sure:
-            needed += [tool for tool, score in ranked if score >= CLOSE]
-            needed += await _for_each_sentence(matching, text)
-        needed = _unpinned(_with_suppliers(matching, needed))
-        if earlier and {*pinned, *(tool.name for tool in needed)} <= earlier.keys():
-            return earlier | pinned
-        if lead.is_sure and not earlier:
-            read = [tool for tool in matching if lead.read and tool.name == lead.read[0].name]
-            matches = _unpinned([*needed, *read, *matches[:FEW]])
-        else:
-            groups = {
-                tool.group for tool in needed if tool.group and tool.effect is not Effect.READ
-            }
-            related = [t for t in await matching.asearch(text, MAX_TOOLS) if t.group in groups]
-            matches = _unpinned([*needed, *matches[: limits.tools // 2], *related, *matches])
-    return _merged(toolbox, pinned | _fitting(matches, room, "match"), history, limits)
+    if lead is None:
+        matches = [tool for tool, _ in ranked if not tool.pinned][: limits.tools]
+        return _merged(toolbox, pinned | _fitting(matches, room, "match"), history, limits)
+
+    wishes = await wishes_in(open_to, text, ranked, lead)
+    if not earlier:
+        return pinned | _fitting(wishes.at_first(lead.is_sure), room, "match")
+    # Any change makes the provider read the whole conversation anew. So the offer stays as it is
+    # while it has what is needed, and when it must grow it takes a long step.
+    if {*pinned, *(tool.name for tool in wishes.needed)} <= earlier.keys():
+        return earlier | pinned
+    wanted = pinned | _fitting(wishes.needed, room, "match")
+    room = int(limits.tool_bytes * limits.tool_growth) - _total(toolbox, earlier | wanted)
+    for tool in wishes.later():
+        if tool.name not in earlier | wanted and (cost := _size(_shown(tool, _LATER))) <= room:
+            wanted[tool.name], room = _LATER, room - cost
+    return _merged(toolbox, wanted, history, limits)
 
 
 async def find(toolbox: Toolbox, query: str, history: History, limits: Limits) -> Choices:
@@ -148,26 +135,6 @@ def offered(toolbox: Toolbox, history: History) -> tuple[list[Tool], str]:
         return tools, ""
     groups = clip(", ".join(toolbox.groups), 600)
     return [*tools, FIND], f"{FIND_TOOLS} has more tools{f', for: {groups}' if groups else ''}."
-
-
-async def _for_each_sentence(toolbox: Toolbox, text: str) -> list[Tool]:
-    """A long message asks for several things, and in one ranking the loudest drowns the rest."""
-    sentences = _SENTENCE.findall(text)[:_SENTENCES]
-    if len(sentences) < 2:
-        return []
-    return [tool for each in sentences for tool in await toolbox.asearch(each, 1)]
-
-
-def _with_suppliers(toolbox: Toolbox, tools: Iterable[Tool]) -> Iterator[Tool]:
-    for tool in tools:
-        yield tool
-        for reference in references(tool):
-            if tool.effect is not Effect.READ or reference.is_required:
-                yield from suppliers(toolbox, reference)[:1]
-
-
-def _unpinned(tools: Iterable[Tool]) -> list[Tool]:
-    return [tool for tool in dict.fromkeys(tools) if tool.listed and not tool.pinned]
 
 
 def _speaks_of(tool: Tool, query: str) -> bool:
@@ -250,10 +217,10 @@ def _merged(toolbox: Toolbox, wanted: Choices, history: History, limits: Limits)
         choices[name] = Choice(
             choice.reason, choice.is_brief and choices.get(name, choice).is_brief
         )
-    used = _lately_called(history)
+    used, most = _lately_called(history), limits.tool_bytes * limits.tool_growth
     # From the end, which keeps the longest prefix of the last request.
     for name in sorted((n for n in reversed(choices) if n not in wanted), key=used.__contains__):
-        if len(choices) < MAX_TOOLS and _total(toolbox, choices) <= limits.tool_bytes * _SLACK:
+        if len(choices) < MAX_TOOLS and _total(toolbox, choices) <= most:
             break
         del choices[name]
     return dict(list(choices.items())[: MAX_TOOLS - 1])

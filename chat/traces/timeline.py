@@ -20,6 +20,7 @@ REASONS = {
     "pinned": gettext_lazy("Always offered"),
     "match": gettext_lazy("Match the message"),
     "found": gettext_lazy("Found for the model's search"),
+    "later": gettext_lazy("Likely to be needed later"),
     "earlier": gettext_lazy("Kept from earlier"),
     "search": gettext_lazy("The site's search"),
 }

@@ -7,8 +7,8 @@ from agentcore import Arguments, InvalidCall, Lead, Route, Scene, Shown, Talk, T
 from chat.turns import routing
 from chat.turns.turn import Turn
 
-WORTH_OFFERING = 0.15
-"""The router's probability from which a tool is offered."""
+LIKELY, POSSIBLE = 0.15, 0.02
+"""The router's probabilities from which a tool is offered: always, and if there is room."""
 ONE_WISH = 120
 """A longer message may ask for more than the router is sure of."""
 
@@ -27,7 +27,7 @@ def lead(turn: Turn, text: str, route: Route, scene: Scene) -> Lead:
             turn, await asyncio.to_thread(routing.router(turn).fill, goal, text, scene)
         )
 
-    likely = [tool for tool, chance in route.ranked if chance >= WORTH_OFFERING]
+    likely = [tool for tool, chance in route.ranked if chance >= LIKELY]
     if goal:
         likely = [] if read and route.is_sure_read else [goal, *likely]
     # A yes is about whatever the model has just asked, which the router does not read.
@@ -37,6 +37,7 @@ def lead(turn: Turn, text: str, route: Route, scene: Scene) -> Lead:
         read=read,
         then=then,
         likely=[tool.name for tool in likely],
+        possible=[tool.name for tool, chance in route.ranked if chance >= POSSIBLE],
         is_sure=route.is_sure and is_whole and len(text) <= ONE_WISH,
         unlikely=for_guests if turn.session.visitor.user else frozenset(),
     )

@@ -39,7 +39,9 @@ logger = logging.getLogger(__name__)
 PROMPT = files("chat.turns").joinpath("prompt.md").read_text(encoding="utf-8").strip()
 TOOL_BYTES = 7_000
 """The offered tools go out with every request, and are most of what a turn costs."""
-OLDER_BYTES = 12_000
+TOOL_GROWTH = 2.5
+"""Tools that stay are cached, and so are cheaper than tools that come and go."""
+OLDER_BYTES = 10_000
 
 
 async def answer(turn: Turn, message: frames.Message) -> None:
@@ -102,6 +104,7 @@ async def _agent(turn: Turn) -> Agent:
             steps=caps.steps,
             seconds=caps.turn_seconds,
             tool_bytes=TOOL_BYTES,
+            tool_growth=TOOL_GROWTH,
             older_bytes=OLDER_BYTES,
         ),
         known_ids=True,

@@ -10,10 +10,20 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+#: What most conversations come to need. They are offered together, when the offer first grows.
+COMMON = frozenset(
+    {"orders_list", "orders_create", "orders_quote", "addresses_list", "saved_methods_list"}
+    | {"cart_set_quantity", "cart_remove", "cart_apply_coupons", "coupons_list", "favourites_add"}
+    | {"policies_search", "reviews_list", "products_similar", "products_compare", "shipping_estimate"}
+    | {"payment_options_list", "deposit_retrieve", "returns_list", "categories_list"}
+    | {"staff_orders_list", "staff_orders_retrieve", "staff_products_retrieve"}
+    | {"staff_customers_list", "staff_returns_list", "staff_reports_revenue"}
+)
+
 
 def added_to(hints: Mapping[str, Any], operation: str) -> dict[str, Any]:
     """An operation's own hints, with those that the files here hold for it."""
-    more = written().get(operation, {})
+    more = written().get(operation, {}) | ({"common": True} if operation in COMMON else {})
     examples = list(dict.fromkeys([*hints.get("examples", ()), *more.get("examples", ())]))
     return {**hints, **more} | ({"examples": examples} if examples else {})
 
