@@ -13,7 +13,7 @@ from agentcore.repair import parse
 
 # What the chat templates of open models put before a call.
 _TAGS = (
-    *("<tool_call", "<function", "<invoke", "<|python_tag|>", "<|tool_call"),
+    *("<tool", "<function", "<invoke", "<|python_tag|>", "<|tool_call"),
     *("[TOOL_CALLS]", "[TOOL_REQUEST]"),
 )
 _MAYBE = ("{", "[{", "```")

@@ -36,7 +36,7 @@ def lead(turn: Turn, text: str, route: Route, scene: Scene) -> Lead:
     return Lead(
         read=read,
         then=then,
-        likely=[tool.name for tool in likely],
+        likely=[tool.name for tool in likely if tool.name in turn.tools],
         possible=[tool.name for tool, chance in route.ranked if chance >= POSSIBLE],
         is_sure=route.is_sure and is_whole and len(text) <= ONE_WISH,
         unlikely=for_guests if turn.session.visitor.user else frozenset(),

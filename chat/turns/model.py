@@ -14,6 +14,7 @@ from agentcore import (
     ContentFiltered,
     EmptyReply,
     Host,
+    Lead,
     Limits,
     Model,
     ModelError,
@@ -50,9 +51,10 @@ async def answer(turn: Turn, message: frames.Message) -> None:
     scene = await routing.scene(turn, message.rows)
     # The router cannot see a photo, and words that come with one are mostly about it.
     route = Route() if message.photos else await routing.route(turn, message, scene)
-    lead, context = leading.lead(turn, message.text, route, scene), _context(turn, message)
+    lead = leading.lead(turn, message.text, route, scene)
+    context = _context(turn, message, lead)
     events = agent.run(message.words, pictures=message.pictures, context=context, lead=lead)
-    await Relay(turn, route.tool).run(events)
+    await Relay(turn).run(events)
 
 
 async def resume(turn: Turn) -> None:
@@ -112,7 +114,7 @@ async def _agent(turn: Turn) -> Agent:
     )
 
 
-def _context(turn: Turn, message: frames.Message) -> str:
+def _context(turn: Turn, message: frames.Message, lead: Lead) -> str:
     """What changes from turn to turn. It goes last, so that the provider's cache holds the rest."""
     # Without the offset, a model that is asked for "the weekend" writes its times in UTC.
     lines = [f"Today is {timezone.localtime():%A %Y-%m-%d} (UTC{timezone.localtime():%z})."]
@@ -124,6 +126,9 @@ def _context(turn: Turn, message: frames.Message) -> str:
     for listing, row in list(message.rows.items())[:2]:
         if tool := turn.tools.get(listing):
             lines.append(f"It shows {shapes.noun(shapes.reads(tool) or '')} {row}.")
+    if lead.likely:
+        # A small model that is not told will rather apologise than call anything.
+        lines.append(f"If it fits, answer by calling the tool {lead.likely[0]}.")
     return "\n".join(lines)
 
 

@@ -15,10 +15,8 @@ from agentcore import (
     Event,
     ModelSilent,
     Replied,
-    Result,
     Retrying,
     Text,
-    Tool,
     ToolCall,
     ToolResult,
 )
@@ -39,11 +37,8 @@ Queued = Event | Literal["tick"] | None
 
 
 class Relay:
-    def __init__(self, turn: Turn, goal: Tool | None = None) -> None:
-        """`goal` is the tool that the message asks for, as far as the router can tell."""
-        self.turn, self.goal = turn, goal
-        self.read_ahead: dict[str, Result] = {}
-        """By tool. A model that makes such a call again causes no second card."""
+    def __init__(self, turn: Turn) -> None:
+        self.turn = turn
         self.reply = _Reply(turn)
         self.quiet_since: float | None = time.monotonic()
         """None once the person has been told of this silence."""
@@ -107,23 +102,6 @@ class Relay:
             await self._recheck()
             await self.reply.finish()
 
-    async def _announce(self, call: ToolCall) -> None:
-        if call.ahead or call.tool.name not in self.read_ahead:
-            acted = self.turn.acted
-            await self.turn.announce(call.tool, call.arguments)
-            if call.ahead and call.tool is not self.goal:
-                # A look-up is no answer: if the model fails, guided mode still owes one.
-                self.turn.acted = acted
-
-    async def _show_result(self, done: ToolResult) -> None:
-        if done.ahead:
-            self.read_ahead[done.tool.name] = done.result
-        elif earlier := self.read_ahead.get(done.tool.name):
-            if (earlier.ok, earlier.data) == (done.result.ok, done.result.data):
-                return
-            await self.turn.announce(done.tool, done.arguments)
-        await self.turn.show_result(done.tool, done.arguments, done.result)
-
     async def _show(self, event: Event) -> None:
         turn = self.turn
         match event:
@@ -137,9 +115,9 @@ class Relay:
                 turn.step += 1
                 await self._finish_reply()
             case ToolCall():
-                await self._announce(event)
+                await turn.announce(event.tool, event.arguments, ahead=event.ahead)
             case ToolResult():
-                await self._show_result(event)
+                await turn.show_result(event.tool, event.arguments, event.result, ahead=event.ahead)
             case ApprovalNeeded():
                 await turn.propose(event.tool, event.arguments, event.preview, event.id)
             case Done(reason="length"):

@@ -42,6 +42,8 @@ class Turn:
     """Something has been called or proposed, so starting over would repeat it."""
     step: int = 0
     """How many replies of the model have been shown."""
+    _read_ahead: dict[str, Result] = field(default_factory=dict)
+    """By tool. If the model or guided mode gets the same again, there is no second card."""
     # One reply can ask for many reads at once, and must not take every thread from other chats.
     _threads: asyncio.Semaphore = field(
         default_factory=lambda: asyncio.Semaphore(max(1, config().threads // 2))
@@ -112,12 +114,25 @@ class Turn:
             # The schema can change while an approval waits, and a preview has one of its own.
             return Result(ok=False, data=str(invalid), status=400)
 
-    async def announce(self, tool: Tool, arguments: Arguments) -> None:
-        self.acted = True
+    async def announce(self, tool: Tool, arguments: Arguments, *, ahead: bool = False) -> None:
+        # What was only read ahead is no answer yet: if the model fails, guided mode owes one.
+        self.acted |= not ahead
+        if tool.name not in self._read_ahead:
+            await self._send_call(tool, arguments)
+
+    async def _send_call(self, tool: Tool, arguments: Arguments) -> None:
         frame = {"type": "tool_call", "tool": tool.name, "title": tool.title}
         await self.session.send({**frame, "arguments": tool.hide_secrets(arguments)})
 
-    async def show_result(self, tool: Tool, arguments: Arguments, result: Result) -> None:
+    async def show_result(
+        self, tool: Tool, arguments: Arguments, result: Result, *, ahead: bool = False
+    ) -> None:
+        if earlier := self._read_ahead.get(tool.name):
+            if (earlier.ok, earlier.data) == (result.ok, result.data):
+                return
+            await self._send_call(tool, arguments)
+        if ahead:
+            self._read_ahead[tool.name] = result
         html = await runtime.records.run(
             cards.result, tool, arguments, result, self.session.visitor, self.tools
         )

@@ -29,6 +29,7 @@ async def through(text, size):
     [
         JSON,
         f"<tool_call>\n{JSON}\n</tool_call>",
+        f"<tools>\n{JSON}\n</tools>",
         f"```json\n{JSON}\n```\nIt is in your cart now!",
         f"[TOOL_CALLS][{JSON}]",
         f"<|python_tag|>{JSON.replace('arguments', 'parameters')}",
