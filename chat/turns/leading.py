@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 
 from agentcore import Arguments, InvalidCall, Lead, Route, Scene, Shown, Talk, Tool, ToolResult
 from chat.turns import routing
@@ -15,7 +16,7 @@ ONE_WISH = 120
 
 def lead(turn: Turn, text: str, route: Route, scene: Scene) -> Lead:
     goal = route.tool if route.tool and route.tool.name in turn.tools else None
-    read = _next_read(turn, route) if goal and route.is_sure else None
+    read = _next_read(turn, route) if goal else None
 
     async def then(done: ToolResult) -> tuple[Tool, Arguments] | None:
         """A look-up may have given the id that was missing."""
@@ -23,9 +24,8 @@ def lead(turn: Turn, text: str, route: Route, scene: Scene) -> Lead:
         if goal is None or done.tool.name == goal.name:
             return None
         scene = scene.showing(Shown(done.tool.name, done.arguments, done.result.data))
-        return _next_read(
-            turn, await asyncio.to_thread(routing.router(turn).fill, goal, text, scene)
-        )
+        filled = await asyncio.to_thread(routing.router(turn).fill, goal, text, scene)
+        return _next_read(turn, replace(filled, confidence=route.confidence))
 
     likely = [tool for tool, chance in route.ranked if chance >= LIKELY]
     if goal:
@@ -44,7 +44,7 @@ def lead(turn: Turn, text: str, route: Route, scene: Scene) -> Lead:
 
 
 def _next_read(turn: Turn, route: Route) -> tuple[Tool, Arguments] | None:
-    """The route's own read, or else the look-up that it waits for."""
+    """The route's own read if it is sure, or else the look-up that it waits for."""
     step = (route.tool, route.arguments) if route.tool and route.is_sure_read else route.lookup
     if step and step[0].name in turn.tools:
         with suppress(InvalidCall):
