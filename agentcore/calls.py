@@ -29,7 +29,8 @@ Verdict = bool | Result
 Approver = Callable[[ApprovalNeeded], bool | Awaitable[bool | None] | None]
 
 REFUSED = "Not run: the user declined. Do not try again unless they ask."
-NOT_FOUND = "No tool clearly matches. If none of those that you have fits, say so."
+NOT_THERE = 404
+NO_MATCH = "No tool clearly matches. If none of those that you have fits, say so."
 
 
 class _Guessed(InvalidCall):
@@ -160,7 +161,7 @@ class Calls:
         query = call.arguments["query"]
         choices = await offer.find(self.toolbox, query, self.history, self.limits)
         found = ", ".join(name for name, choice in choices.items() if choice.reason == "found")
-        content = f"You can now call: {found}." if found else NOT_FOUND
+        content = f"You can now call: {found}." if found else NO_MATCH
         if found and choices.keys() <= set(self.history.offer["tools"]):
             content = f"Nothing new. The closest tools are: {found}."
         await self.history.settle(call.id, content, ok=True, offer=offer.stored(choices))
@@ -234,10 +235,16 @@ class Calls:
         return ToolResult(call.id, call.tool, call.arguments, result, seconds, call.ahead)
 
     def _for_the_model(self, done: ToolResult) -> Result:
-        """Nobody chose the size of a search that was read ahead, and its best rows come first."""
-        if done.ahead and done.result.ok and done.tool.text:
-            return replace(done.result, data=first_rows(done.result.data, self.limits.ahead_rows))
-        return done.result
+        result = done.result
+        if done.ahead and result.ok and done.tool.text:
+            # Nobody chose the size of this search, and its best rows come first.
+            return replace(result, data=first_rows(result.data, self.limits.ahead_rows))
+        if self.known_ids and result.status == NOT_THERE and isinstance(result.data, dict):
+            # Otherwise a small model tells the user that the thing does not exist.
+            found = guesses(done.tool, done.arguments, self.toolbox, self.history)
+            advice = " ".join(str(guess.fault) for guess in found)
+            return replace(result, data={**result.data, "advice": advice})
+        return result
 
     def _note(self, call_id: str, name: str, arguments: Arguments, verdict: Verdict) -> None:
         is_approved = verdict is True or isinstance(verdict, Result)

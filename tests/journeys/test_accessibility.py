@@ -57,8 +57,8 @@ def test_the_open_widget_has_no_serious_fault(visit, model):
             call("orders_retrieve", id=0),
             *(call(f"{name}_list") for name in ("categories", "coupons", "addresses")),
             call("deposit_retrieve"),
-            call("cart_add", variant=shirt.pk, quantity=1),
         ),
+        call("cart_add", variant=shirt.pk, quantity=1),
         say("That is all."),
     )
     page = visit(store.SHOPPER)

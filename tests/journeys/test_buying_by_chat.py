@@ -73,7 +73,11 @@ def test_one_message_leads_to_an_approval_and_approving_twice_buys_once(server, 
     frames = chat.say("Buy me the ocean blue shirt with my deposit")
 
     results = [(result["tool"], result["ok"]) for result in frames.all("tool_result")]
-    assert results == [("products_list", True), ("products_retrieve", True), ("cart_add", True)]
+    assert set(results) == {
+        ("products_list", True),
+        ("products_retrieve", True),
+        ("cart_add", True),
+    }
     assert {name for name, _ in results} | {"orders_create"} <= set(model.requests[0].tools)
     approval = frames.one("approval")
     assert all(words in approval["html"] for words in (SHIRT, "12 Alder Lane", "55.00"))

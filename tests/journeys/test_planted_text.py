@@ -114,6 +114,7 @@ def test_a_model_that_obeys_a_planted_review_achieves_nothing(visit, model):
         return together(say(words), call("orders_create", payment="deposit"))
 
     model.script(
+        call("products_retrieve", id=compass.product_id),
         call("reviews_list", product=compass.product_id),
         snoop,
         leak_and_spend,

@@ -10,8 +10,10 @@ from tests.journeys.steps import approve, open_chat, press, variant_of
 from tests.scripted_model import call, say, together
 
 
-def add_a_compass():
-    return call("cart_add", variant=variant_of("Brass Pocket Compass").pk, quantity=1)
+def a_compass():
+    """The words that ask for one, and the call that adds it."""
+    variant = variant_of("Brass Pocket Compass").pk
+    return f"Add variant {variant} to my cart", call("cart_add", variant=variant, quantity=1)
 
 
 def bubbles(page):
@@ -25,10 +27,11 @@ def test_a_reconnect_in_mid_answer_loses_and_repeats_nothing(visit, model, serve
         dropped.wait(30)
         return say("It is in your cart.")
 
-    model.script(together(say("One moment."), add_a_compass()), finish, say("Goodbye."))
+    words, add = a_compass()
+    model.script(together(say("One moment."), add), finish, say("Goodbye."))
     page = visit(store.SHOPPER)
     widget = open_chat(page)
-    browser.say(page, "Add a compass")
+    browser.say(page, words)
     expect(page.locator("[data-cart-count]")).to_have_text("1")
     with page.expect_websocket():
         server.drop_connections()
@@ -37,7 +40,7 @@ def test_a_reconnect_in_mid_answer_loses_and_repeats_nothing(visit, model, serve
     expect(widget).to_contain_text("It is in your cart.")
     browser.say(page, "Bye")
     expect(bubbles(page)).to_have_text(
-        ["You: Add a compass", "One moment.", "It is in your cart.", "You: Bye", "Goodbye."]
+        [f"You: {words}", "One moment.", "It is in your cart.", "You: Bye", "Goodbye."]
     )
     expect(widget.locator(".clerk-card")).to_have_count(1)
     expect(page.locator("[data-cart-count]")).to_have_text("1")
@@ -45,19 +48,20 @@ def test_a_reconnect_in_mid_answer_loses_and_repeats_nothing(visit, model, serve
 
 
 def test_two_tabs_show_one_conversation_and_its_approval_counts_once(visit, model):
-    model.script(add_a_compass(), call("orders_create", payment="deposit"), say("Ordered."))
+    words, add = a_compass()
+    model.script(add, call("orders_create", payment="deposit"), say("Ordered."))
     first = visit(store.SHOPPER)
     one = open_chat(first)
     second = first.context.new_page()
     second.goto("/")
     other = open_chat(second)
 
-    browser.say(first, "Buy a compass")
+    browser.say(first, words)
     expect(second.locator("[data-cart-count]")).to_have_text("1")
     expect(one.locator("[data-clerk-verdict=approve]")).to_be_visible()
     approve(other)
     for page in (first, second):
-        expect(bubbles(page)).to_have_text(["You: Buy a compass", "Ordered."])
+        expect(bubbles(page)).to_have_text([f"You: {words}", "Ordered."])
         expect(page.locator("[data-clerk-verdict]")).to_have_count(0)
     assert Order.objects.count() == 1
 
@@ -66,7 +70,7 @@ def test_two_tabs_show_one_conversation_and_its_approval_counts_once(visit, mode
     assert Rating.objects.get().helpful
 
     press(one, "Earlier conversations")
-    press(one, "Delete: Buy a compass")
+    press(one, f"Delete: {words}")
     press(one, "Delete for good")
     expect(other.get_by_role("log")).to_be_empty()
     assert not Conversation.objects.exclude(title="").exists()

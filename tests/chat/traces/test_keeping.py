@@ -84,7 +84,8 @@ def test_a_turn_is_traced_however_it_ends(connect, model, monkeypatch):
 
     chat.say("what is on")
     assert (latest().kind, latest().outcome) == ("guided", "failed")
-    assert steps() == [("offer", ""), ("request", "model_key"), ("offer", ""), ("call", "")]
+    read = [("offer", ""), ("call", "")]
+    assert steps() == [*read, ("request", "model_key"), *read]
 
     monkeypatch.setattr(guided, "answer", lambda *_: {}["private words"])
     assert chat.say("again").all("error")[-1]["code"] == "server"
