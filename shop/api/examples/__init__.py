@@ -14,8 +14,9 @@ from typing import Any
 COMMON = frozenset(
     {"orders_list", "orders_create", "orders_quote", "addresses_list", "saved_methods_list"}
     | {"cart_set_quantity", "cart_remove", "cart_apply_coupons", "coupons_list", "favourites_add"}
-    | {"policies_search", "reviews_list", "products_similar", "products_compare", "shipping_estimate"}
-    | {"payment_options_list", "deposit_retrieve", "returns_list", "categories_list"}
+    | {"policies_search", "reviews_list", "products_similar", "products_compare"}
+    | {"payment_options_list", "shipping_estimate", "deposit_retrieve", "returns_list"}
+    | {"categories_list", "invoices_list"}
     | {"staff_orders_list", "staff_orders_retrieve", "staff_products_retrieve"}
     | {"staff_customers_list", "staff_returns_list", "staff_reports_revenue"}
 )
