@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import inflection
-from django.utils.text import Truncator
+from django.utils.text import Truncator, slugify
 
 from agentcore import Tool
 from chat.core.wording import worded
@@ -116,6 +116,9 @@ def name_of(row: Mapping[str, Any]) -> str:
         if isinstance(value, str) and value and key not in (first, "id") and "/" not in value
         if not _NUMBER.fullmatch(value)
     ]
+    # A slug only says the name again.
+    slugs = [slugify(word, allow_unicode=True) for word in words]
+    words = [word for at, word in enumerate(words) if slugs[at] not in slugs[:at]]
     return Truncator(" · ".join(words[:3])).chars(70)
 
 

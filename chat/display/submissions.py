@@ -18,7 +18,8 @@ def without_searches(
 ) -> tuple[list[tuple[str, str]], dict[str, str]]:
     """The fields that are arguments, and the words that were sought for each argument."""
     fields = list(fields)
-    sought = {name.removeprefix(SEARCH): text for name, text in fields if name.startswith(SEARCH)}
+    typed = ((name, text) for name, text in fields if name.startswith(SEARCH) and text.strip())
+    sought = {name.removeprefix(SEARCH): text for name, text in typed}
     return [each for each in fields if not each[0].startswith(SEARCH)], sought
 
 

@@ -158,6 +158,7 @@ class Tax(Report):
     @operation(
         "staff_reports_tax",
         "Tax report",
+        card="staff_tax",
         access=SALES,
         query=StepQuery,
         response=TaxReportSerializer,

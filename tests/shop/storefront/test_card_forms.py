@@ -167,7 +167,7 @@ def test_staffs_cards_are_designed_and_show_markup_as_text(staff):
     first, _fresh, back = fill(staff.user, 1, MARKUP)
     for tool, arguments in [
         *((f"staff_{name}_list", {}) for name in ("orders", "returns", "products", "customers")),
-        *((f"staff_reports_{name}", {}) for name in ("revenue", "best_sellers")),
+        *((f"staff_reports_{name}", {}) for name in ("revenue", "best_sellers", "tax")),
         ("staff_reports_low_stock", {"level": 1000}),
         ("staff_orders_retrieve", {"id": back.pk}),
         ("staff_products_retrieve", {"id": first.product_id}),
