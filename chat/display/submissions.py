@@ -38,6 +38,12 @@ def nest(fields: Iterable[tuple[str, Any]], schema: Schema | None = None) -> dic
     return {key: _shape(node, shapes.field(schema, key)) for key, node in tree.items()}
 
 
+def emptied(fields: Iterable[tuple[str, str]], schema: Schema) -> dict[str, str]:
+    """The text fields that `nest` leaves out for being empty."""
+    blank = (name for name, value in fields if not value.strip())
+    return {name: "" for name in blank if shapes.kind(shapes.field(schema, name)) == "string"}
+
+
 def flatten(value: Any, name: str = "") -> Iterator[tuple[str, str]]:
     """Arguments as the fields that `nest` reads."""
     if isinstance(value, dict | list):

@@ -15,6 +15,9 @@ async def press(turn: Turn, frame: frames.Call) -> None:
     tool = turn.tool(frame.tool)
     fields, sought = submissions.without_searches(frame.fields or [])
     given = {**(frame.arguments or {}), **submissions.nest(fields, tool.inputs)}
+    if "form" in tool.hints and tool.operation and tool.operation.method == "PATCH":
+        # Such a form begins with what is there, so a field that is empty has been emptied.
+        given = submissions.emptied(fields, tool.inputs) | given
     is_sent = frame.fields is not None
     if frame.type == "form":
         await open_form(turn, tool, given, layout=frame.layout, sought=sought, again=is_sent)

@@ -121,6 +121,7 @@ class Addresses(Endpoint):
     @operation(
         "addresses_create",
         "Add address",
+        form="address",
         body=AddressSerializer,
         response=AddressSerializer,
         status=201,
@@ -144,6 +145,7 @@ class OneAddress(Endpoint):
     @operation(
         "addresses_update",
         "Change address",
+        form="address",
         body=AddressSerializer,
         response=AddressSerializer,
         choices={"id": "addresses_list"},

@@ -46,6 +46,7 @@ export class Handoff {
     }
     const news = (frame.transcript ?? [frame]).findLast(({ type, news }) => type === "staff" || news);
     if (news) this.#latest = news.seq;
+    if (news || !this.#latest) this.dot.setAttribute("aria-label", this.dot.dataset[news?.type === "staff" ? "staff" : "other"]);
     if (news || ["ready", "state", "tool_result"].includes(frame.type)) this.read();
   }
 

@@ -238,13 +238,18 @@ def saved_methods(user: User | None) -> list[SavedMethod]:
 
 
 @register.simple_tag
-def address_form(initial: Mapping[str, str] | None, refusal: Any = None) -> dict[str, Any]:
-    """The fields of a card's `new_address` argument, each with its fault. They suit any country."""
-    given = initial or {"country": home_country()}
+def address_form(
+    initial: Mapping[str, str] | None, refusal: Any = None, bare: bool = False
+) -> dict[str, Any]:
+    """The fields of a card's `new_address` argument, each with its fault. They suit any country.
+
+    `bare` is for an operation whose own arguments are the address.
+    """
+    given = {"country": home_country(), **(initial or {})}
     faults = {each["attr"]: each["detail"] for each in refusal["errors"]} if refusal else {}
     form = forms.Form(auto_id=False)
     for name, field in postal_fields().items():
-        form.fields[f"new_address.{name}"] = field
+        form.fields[name if bare else f"new_address.{name}"] = field
         field.initial = given.get(name)
     rows = [(each, faults.get(each.name)) for each in form]
     main, business = rows[: -len(Address.BUSINESS)], rows[-len(Address.BUSINESS) :]
@@ -253,6 +258,11 @@ def address_form(initial: Mapping[str, str] | None, refusal: Any = None) -> dict
         "business": business,
         "is_business": any(map(given.get, Address.BUSINESS)),
     }
+
+
+@register.filter
+def updated_with(record: Mapping[str, Any] | None, given: Mapping[str, Any]) -> dict[str, Any]:
+    return {**(record or {}), **given}
 
 
 @register.filter

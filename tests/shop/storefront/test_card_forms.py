@@ -184,3 +184,14 @@ def test_a_new_price_is_approved_by_name_and_beside_the_old(staff, shirt):
     text = Page(frames.one("approval")["html"]).text
     assert str(shirt) in text
     assert "$50.00 → $78.40" in text
+
+
+def test_a_saved_address_is_chosen_and_changed_in_the_designed_form(widget):
+    widget.user.addresses.update(line2="Flat 9")
+    form = widget.press(widget.form("addresses_update"), "Change")
+    sent = form.forms[0].values | {"line1": "2 New Road", "line2": ""}
+    fields = [[name, str(value)] for name, value in sent.items()]
+    approval = widget.chat.ask("call", tool="addresses_update", fields=fields).one("approval")
+    assert "1 Main Street → 2 New Road" in Page(approval["html"]).text
+    widget.chat.approve(approval)
+    assert widget.user.addresses.values_list("line1", "line2").get() == ("2 New Road", "")
