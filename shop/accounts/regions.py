@@ -86,7 +86,7 @@ def _spellings(country: str) -> dict[str, str]:
 
 def _iso_names(country: str) -> dict[str, str]:
     english = gettext.translation("iso3166-2", pycountry.LOCALES_DIR, ["en"], fallback=True)
-    names = {}
+    names: dict[str, str] = {}
     for region in sorted(pycountry.subdivisions.get(country_code=country) or (), key=str):
         code = region.code.partition("-")[2]
         # Such as "Catalunya [Cataluña]".

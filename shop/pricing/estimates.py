@@ -99,7 +99,7 @@ def _parts_of(sale: Sale) -> list[tuple[str, Rate]]:
 
 def _likely_country(own: str, region: str, postcode: str) -> str:
     """The customer's, the shop's, or the first that it ships to, in which this place could be."""
-    served = (each.code for zone in ShippingZone.objects.all() for each in zone.countries)
+    served = (str(each) for zone in ShippingZone.objects.all() for each in zone.countries)
     for country in filter(None, dict.fromkeys([own, str(Shop.current().country), *served])):
         has_region = not region or regions.region_code(country, region)
         has_postcodes = addresses.layout(country).postcode

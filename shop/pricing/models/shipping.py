@@ -1,4 +1,5 @@
 import re
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator
@@ -36,7 +37,7 @@ class ShippingZone(models.Model):
         return self.name
 
     def clean(self) -> None:
-        faults = {}
+        faults: dict[str, Any] = {}
         for name, tidy in (("regions", self._tidy_regions), ("postcodes", self._tidy_postcodes)):
             if not getattr(self, name).strip():
                 setattr(self, name, "")
@@ -44,7 +45,7 @@ class ShippingZone(models.Model):
                 faults[name] = _("Choose one country for a zone that covers only a part of it.")
             else:
                 try:
-                    setattr(self, name, tidy(self.countries[0].code))
+                    setattr(self, name, tidy(str(self.countries[0])))
                 except ValueError as fault:
                     faults[name] = str(fault)
         if faults:
@@ -57,7 +58,7 @@ class ShippingZone(models.Model):
     @property
     def where(self) -> str:
         """As a shopper would read it. The zone's name is for staff."""
-        codes = [each.code for each in self.countries]
+        codes = [str(each) for each in self.countries]
         names = ", ".join(str(countries.name(code)) for code in codes)
         parts = [regions.name_of(codes[0], each) for each in self.region_codes]
         parts += self.postcodes.splitlines()
@@ -123,7 +124,7 @@ class ShippingMethod(models.Model):
         return self.name
 
     def clean(self) -> None:
-        faults = self._tidy_place() if self.is_pickup else {}
+        faults: dict[str, Any] = self._tidy_place() if self.is_pickup else {}
         if self.days and self.days[0] > self.days[1]:
             faults["max_days"] = _("Give at least as many as the fewest days.")
         if faults:

@@ -1,6 +1,7 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from math import ceil
+from typing import Any
 
 from django.db.models import FilteredRelation
 from django.utils.translation import gettext as _
@@ -39,7 +40,7 @@ class ShippingTable:
 def zones() -> Zones:
     """Each with its methods, in one query."""
     every: Zones = {}
-    rows = ShippingZone.objects.annotate(method=FilteredRelation("methods"))
+    rows: Any = ShippingZone.objects.annotate(method=FilteredRelation("methods"))
     for zone in rows.select_related("method").order_by("pk", "method__pk"):
         method = getattr(zone, "method", None)
         every.setdefault(zone, []).extend([method] if method else [])

@@ -35,6 +35,8 @@ def example(schema, pk, also=None):
     if "enum" in schema:
         return "saved" if also == "saved_method" else schema["enum"][0]
     match kind if isinstance(kind, str) else kind[0]:
+        case "object" if "line1" in schema.get("properties", {}):
+            return make.ADDRESS
         case "object":
             names = {*schema.get("required", []), also} - {None}
             return {name: example(schema["properties"][name], pk, also) for name in names}
