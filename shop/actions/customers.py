@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from shop.actions.base import CUSTOMER, Action, ReturnAction, register
 from shop.actions.fulfilment import on_their_way
-from shop.actions.inputs import PayWith, Pick, RefundTo, SavedOrNewAddress, SettleWith, Text
+from shop.actions.inputs import PayWith, Pick, RefundTo, SavedOrNewAddress, SettleWith, Text, Words
 from shop.actions.lines import Item, Replacements, Units, replaceable
 from shop.core.serializers import Id
 from shop.orders import amendments, deliveries, funds
@@ -54,6 +54,9 @@ class Pay(Action):
         "finish paying for my unpaid order",
         "pay what I still owe",
     ]
+
+    def is_relevant(self, order: Order) -> bool:
+        return not order.on_delivery
 
 
 @register
@@ -117,7 +120,12 @@ class ChangePayment(Action):
     examples = ["put that order on my other card", "use my balance for it instead"]
 
     def is_relevant(self, order: Order) -> bool:
-        return not order.due
+        return not order.due or order.on_delivery
+
+    def explain(self, order: Order) -> list[Words]:
+        return [
+            _("Pay now, and there is nothing to pay later.") if order.on_delivery else self.intro
+        ]
 
 
 @register

@@ -232,8 +232,11 @@ class SavedOrNewAddress(NewAddress):
 def _source(change: Change, data: Data) -> Source | None:
     """Only the order's own customer has a deposit and saved methods that it can use."""
     try:
-        return source_of(change.order.customer, data)
+        source = source_of(change.order.customer, data)
     except SignInRequired:
         raise ShopError(
             "guest_order", _("A guest's order has no deposit or saved method. Choose another way.")
         ) from None
+    if source:
+        funds.require_usable(change.order, source)
+    return source

@@ -113,6 +113,7 @@ def chores(request: HttpRequest) -> list[Chore]:
         (_("Returns on their way"), approved, "status__exact=approved"),
         (_("Returns to pay out"), arrived, "status__exact=arrived"),
         (_("Transfers awaited"), payments.filter(**by_hand), "waiting=transfers"),
+        (_("Cash to come in"), search.awaiting_cash(Order.objects.all()), "waiting=cash"),
         (_("Refunds to send"), Refund.objects.filter(**by_hand), "waiting=transfers"),
         (_("Disputed payments"), disputes.undecided_among(payments), "waiting=disputes"),
         (_("Payments that cannot be read"), payments.filter(in_doubt=True), "waiting=doubt"),

@@ -112,7 +112,10 @@ def _payment(shop: Shop) -> Step:
     ways = [str(gateway.label) for gateway in sources.offered(None)]
     state = _("Customers have no way to pay. Bank transfers need only your bank details.")
     state = _("Customers can pay by: %s.") % ", ".join(ways) if ways else state
-    links = [_shop_page(_("Enter bank details"), "#id_bank_details")]
+    links = [
+        _shop_page(_("Enter bank details"), "#id_bank_details"),
+        _shop_page(_("Take cash on delivery"), "#id_cash_on_delivery_limit"),
+    ]
     return Step("payment", _("Payment"), bool(ways), state, links, stops_sales=True)
 
 

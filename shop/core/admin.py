@@ -20,7 +20,7 @@ class SellerAdmin(ShopAdmin):
     fieldsets = [
         (_("Storefront"), {"fields": ["name", "logo", "colour", "email"]}),
         (_("On invoices"), {"fields": ["legal_name", "address", "country", "tax_number"]}),
-        (_("Money"), {"fields": ["currency", "bank_details"]}),
+        (_("Money"), {"fields": ["currency", "bank_details", "cash_on_delivery_limit"]}),
         (
             _("Tax"),
             {

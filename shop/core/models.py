@@ -7,6 +7,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django_countries.fields import CountryField
 
+from shop.core.fields import MoneyField
+
 
 class Shop(models.Model):
     """The seller and its terms of trade. There is one row."""
@@ -53,6 +55,12 @@ class Shop(models.Model):
     )
     bank_details = models.TextField(
         blank=True, help_text=_("Shown to those who pay by bank transfer. Empty turns it off.")
+    )
+    cash_on_delivery_limit = MoneyField(
+        _("cash on delivery, up to"),
+        null=True,
+        blank=True,
+        help_text=_("The most that is paid on delivery or at pick-up. Empty turns it off."),
     )
 
     #: The steps of the set-up guide that the owner goes without.

@@ -66,7 +66,7 @@ def adjust(user: User, amount: Money, reason: str, by: User | None) -> Entry:
 def check_top_up(amount: Money, source: Source) -> None:
     if amount <= 0:
         raise Invalid("invalid", _("Give an amount above zero."), field="amount")
-    if source.gateway.kind == Kind.DEPOSIT:
+    if source.gateway.kind in (Kind.DEPOSIT, Kind.CASH_ON_DELIVERY):
         raise Invalid("invalid", _("Choose another way to pay for a top-up."), field="payment")
     source.gateway.check(amount)
 

@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import Any
 
 from django.db import connection
-from django.db.models import Count, F, Max, Q, QuerySet, Sum
+from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce
 from django.forms import model_to_dict
 
@@ -16,7 +16,7 @@ from shop.coupons.models import Coupon, Use
 from shop.deposits import services as deposits
 from shop.deposits.models import Deposit, Entry
 from shop.orders import daily_totals, funds
-from shop.orders.models import Document, DocumentLine, Order, OrderLine, ParcelLine
+from shop.orders.models import Document, DocumentLine, Order, OrderLine, Parcel, ParcelLine
 from shop.payments.gateways import Kind
 from shop.payments.models import Payment, Refund, Status
 from shop.payments.refunds import STANDING
@@ -37,6 +37,7 @@ def faults() -> list[str]:
         _taxes,
         _fees,
         _amendments,
+        _cash,
         _days,
         _units,
         _coupons,
@@ -150,6 +151,22 @@ def _amendments() -> Iterator[str]:
     yield from _agree("Line {}: units invoiced", _sums(rows, "part", "quantity"), to_ship)
     for order in Order.objects.filter(status=Order.Status.UNPAID, expires=None):
         yield f"{order} is unpaid and never expires, so it would hold its stock for ever."
+
+
+def _cash() -> Iterator[str]:
+    """A parcel that left unpaid is awaited as cash, and no other is."""
+    orders = Order.objects.annotate(sent=Exists(Parcel.objects.filter(order=OuterRef("pk"))))
+    stray = Q(on_delivery=False) | Q(sent=False) | Q(status__in=CLOSED)
+    for order in orders.filter(stray, cash_awaited__gt=0):
+        yield f"{order} awaits cash, and has no parcel that is out unpaid."
+    for order in orders.filter(on_delivery=True).filter(
+        ~Q(expires=None) | Q(status=Order.Status.UNPAID)
+    ):
+        yield f"{order} is to be paid on delivery, and can expire."
+    owing = orders.filter(on_delivery=True, sent=True, total__gt=F("credited") + F("held"))
+    # An exchange's replacement can cost more than an order that had nothing left to pay.
+    for order in owing.filter(cash_awaited=0).exclude(lines__replaces__isnull=False):
+        yield f"{order} has shipped unpaid, and no cash is awaited for it."
 
 
 def _days() -> Iterator[str]:

@@ -67,7 +67,11 @@ def is_same_person(request: HttpRequest, user: User) -> bool:
 
 def has_bought(user: User) -> bool:
     """Whether the shop holds money from this user: a customer, and not just an account."""
-    return user.orders.filter(held__gt=0).exclude(status=Order.Status.UNPAID).exists()
+    return (
+        user.orders.filter(held__gt=0, on_delivery=False)
+        .exclude(status=Order.Status.UNPAID)
+        .exists()
+    )
 
 
 def new_link_key() -> str:
@@ -86,7 +90,7 @@ def pay_path(order: Order) -> str:
 
 
 def pay_link(order: Order) -> str | None:
-    return mail.absolute(pay_path(order)) if order.due else None
+    return mail.absolute(pay_path(order)) if order.due and not order.cash_awaited else None
 
 
 def to_pay(token: str) -> Order:
@@ -141,6 +145,6 @@ def send_link(shopper: Shopper, number: int, email: str) -> None:
 
 def was_paid(order: Order) -> bool:
     """A cent from a deposit does not make an order paid."""
-    if order.status == Order.Status.UNPAID:
+    if order.status == Order.Status.UNPAID or order.on_delivery:
         return False
     return order.held > 0 or order.documents.filter(total__gt=0).exists()

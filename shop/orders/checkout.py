@@ -161,7 +161,9 @@ def _place(shopper: Shopper, choices: Choices, agreed: str | None, via: Attribut
     if terms.from_deposit:
         deposit = sources.choose(shopper.user, Kind.DEPOSIT)
         funds.collect(change, deposit, terms.from_deposit)
-    if terms.source:
+    if terms.source and terms.source.gateway.kind == Kind.CASH_ON_DELIVERY:
+        order.on_delivery = True
+    elif terms.source:
         funds.collect(change, terms.source, terms.to_pay)
         jobs.schedule(closing.expire, order.pk, at=order.expires)
     funds.balance(change)

@@ -66,6 +66,7 @@ def ship(change: Change, tracking: Tracking, quantities: Mapping[int, int] | Non
         change.note(_("Tracking: %s") % tracking)
     if rest:
         change.note(_("Still to ship: %s.") % listing(rest))
+    funds.hand_over(change)
     update_status(change)
     change.announce(signals.order_shipped, parcel=parcel)
     return parcel
@@ -127,7 +128,7 @@ def confirm_receipt(change: Change, parcel: int | None = None) -> None:
 def update_status(change: Change) -> None:
     """Once there is a parcel, the order's status follows from its lines and parcels."""
     order = change.order
-    if not (parcels := _parcels(order)):
+    if order.is_closed or not (parcels := _parcels(order)):
         return
     if change.to_ship:
         order.status = Order.Status.PARTLY_SHIPPED
@@ -156,7 +157,10 @@ def require_unprepared(order: Order) -> None:
 def require_paid(order: Order) -> None:
     if order.is_closed:
         raise ShopError("order_closed", _("This order is closed, so nothing can be sent."))
-    if order.due:
+    if order.cash_awaited:
+        why = _("The rest ships once the %s that its parcel collects has come.")
+        raise ShopError("not_paid", why % money.display(order.cash_awaited))
+    if order.due and not order.on_delivery:
         raise ShopError(
             "not_paid", _("%s is still to pay. Wait for the payment.") % money.display(order.due)
         )

@@ -16,7 +16,7 @@ from shop.core.models import Shop
 from shop.core.money import Money
 from shop.orders.changes import Units
 from shop.orders.models import Document, DocumentLine, Numbering, Order, OrderLine
-from shop.payments import charges, refunds
+from shop.payments import cash, charges, refunds
 from shop.payments.models import Payment
 from shop.payments.sources import Source
 from shop.pricing.tax import parts
@@ -27,8 +27,8 @@ Left = dict[int, DocumentLine]
 
 
 def invoice(order: Order, lines: Iterable[OrderLine], paid: Iterable[Payment]) -> None:
-    """An order's first invoice, once these payments cover it."""
-    _invoice(order, [*map(_goods, lines), *_delivery(order)], _names(paid))
+    """An order's first invoice, once these payments cover all that is not paid on delivery."""
+    _invoice(order, [*map(_goods, lines), *_delivery(order)], _names(order, paid))
 
 
 def invoice_added(order: Order, lines: Iterable[OrderLine], payer: Source | None) -> None:
@@ -281,11 +281,14 @@ def _credit_notes(order: Order, left: Left, rows: list[DocumentLine], reason: st
 
 def _paid_by(order: Order, payer: Source | None) -> str:
     paid = [payment for payment, _held in refunds.holdings(charges.of(Order.PURPOSE, order.pk))]
-    return _names([*paid, payer] if payer and order.due > 0 else paid)
+    return _names(
+        order, [*paid, payer] if payer and order.due > 0 and not order.on_delivery else paid
+    )
 
 
-def _names(ways: Iterable[Payment | Source]) -> str:
-    return ", ".join(dict.fromkeys(way.label for way in ways))
+def _names(order: Order, ways: Iterable[Payment | Source]) -> str:
+    later = [cash.label(is_pickup=bool(order.pickup))] if order.on_delivery else []
+    return ", ".join(dict.fromkeys([*(way.label for way in ways), *later]))
 
 
 def _invoice(order: Order, rows: list[DocumentLine], paid_by: str, refers_to: str = "") -> None:

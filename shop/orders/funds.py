@@ -24,7 +24,7 @@ from shop.jobs import services as jobs
 from shop.orders import access, changes, documents, signals
 from shop.orders.changes import Actor, Change, listing
 from shop.orders.models import Event, Order
-from shop.payments import charges, disputes, refunds, sources, transfer
+from shop.payments import cash, charges, disputes, refunds, sources, transfer
 from shop.payments.gateways import Kind
 from shop.payments.models import Payment, Refund, Status, Transfer
 from shop.payments.sources import Source
@@ -41,9 +41,23 @@ def payments_of(order: Order) -> QuerySet[Payment]:
     return charges.of(PURPOSE, order.pk)
 
 
+def collect_due(change: Change, source: Source) -> None:
+    """Have what is due paid this way. The caller then calls `balance`."""
+    order = change.order
+    require_usable(order, source)
+    if source.gateway.kind == Kind.CASH_ON_DELIVERY:
+        source.gateway.check(order.due)
+        order.on_delivery, change.by_link = True, False
+    elif is_too_little(order, source, order.due):
+        waive(change)
+    else:
+        collect(change, source, order.due)
+
+
 def collect(change: Change, source: Source, amount: Money, *, replaces: bool = False) -> Payment:
     """Start a payment. The caller then calls `balance`."""
     order, request = change.order, _request(change)
+    require_usable(order, source)
     payment = charges.start(request, source, amount, replaces=replaces)
     if payment.status == Status.SUCCEEDED:
         note_paid(change, payment)
@@ -65,7 +79,7 @@ def collect(change: Change, source: Source, amount: Money, *, replaces: bool = F
 def balance(
     change: Change, to: Source | None = None, turn: Callable[[Payment], tuple] = lambda _: ()
 ) -> None:
-    """Refund what is held beyond what is owed, and confirm an order that is now paid.
+    """Refund what is held beyond what is owed, and confirm an order that can now ship.
 
     Payments go back oldest first, unless `turn` ranks them otherwise.
     """
@@ -84,17 +98,25 @@ def balance(
             step, subject = _("We will refund %(amount)s to: %(how)s."), _("Your refund")
         change.note(step % money_and_method(refund), subject)
         note_delay(change, refund)
-    if order.status == Order.Status.UNPAID and not order.due:
+    if order.status == Order.Status.UNPAID and (order.on_delivery or not order.due):
         _confirm(change, kept.items())
+    if order.on_delivery and order.held and not order.cash_to_collect:
+        end_on_delivery(change)
+    elif (words := cash_in_words(order)) and words not in change.steps:
+        change.note(words)
 
 
 def settle_difference(change: Change, source: Source | None) -> None:
     """After a change of price, refund to `source` or charge it: by default, as was paid before."""
     order = change.order
     charges.abandon(payments_of(order))
+    if order.on_delivery:
+        change.by_link = False
+        balance(change, source)
+        return
     payer = None if change.by_link else source or usual_source(order)
     if order.due > 0 and payer:
-        _collect_due(change, payer)
+        collect_due(change, payer)
     elif order.due > 0 and change.actor.is_staff:
         ask_by_link(change)
     balance(change, source)
@@ -139,11 +161,50 @@ def mark_paid(change: Change, paid_by: str) -> None:
     """Record that all that is due came some other way. Staff send any refund of it by hand."""
     order = change.order
     require_due(order)
-    charges.abandon(payments_of(order))
-    payment = charges.record_by_hand(_request(change), order.due, paid_by, change.actor.user)
-    note_paid(change, payment)
-    change.subject = _("Payment received")
+    take_by_hand(change, order.due, paid_by)
     balance(change)
+
+
+def take_by_hand(change: Change, amount: Money, paid_by: str) -> None:
+    """The caller then calls `balance`."""
+    charges.abandon(payments_of(change.order))
+    note_paid(change, charges.record_by_hand(_request(change), amount, paid_by, change.actor.user))
+    change.subject = _("Payment received")
+
+
+def hand_over(change: Change) -> None:
+    """A parcel leaves. If the order is paid on delivery, it collects all that is due."""
+    order = change.order
+    if order.cash_to_collect:
+        charges.abandon(payments_of(order))
+        change.note(cash_in_words(order))
+        order.cash_awaited = order.cash_to_collect
+
+
+def end_on_delivery(change: Change) -> None:
+    change.order.on_delivery, change.order.cash_awaited = False, 0
+    change.announce(signals.order_paid)
+
+
+def cash_label(order: Order) -> str:
+    return cash.label(is_pickup=bool(order.pickup))
+
+
+def cash_in_words(order: Order) -> str:
+    """For the customer, who may have paid the carrier days before the shop hears of it."""
+    if not order.cash_to_collect:
+        return ""
+    names = {"amount": money.display(order.cash_to_collect)}
+    if (back := order.cash_awaited - order.due) > 0:
+        words = _("Once the %(amount)s paid on delivery reaches us, we refund %(back)s.")
+        return words % (names | {"back": money.display(back)})
+    if order.cash_awaited and order.status == Order.Status.DELIVERED:
+        return (
+            _("The %(amount)s paid on delivery has yet to reach us. You need do nothing.") % names
+        )
+    if order.pickup:
+        return _("Please pay %(amount)s when you collect the order.") % names
+    return _("Please have %(amount)s ready, to pay on delivery.") % names
 
 
 def note_deadline(change: Change, time: timedelta) -> None:
@@ -204,7 +265,7 @@ def pay(change: Change, source: Source) -> None:
     """Pay what is due, in place of any payment that is still awaited."""
     require_due(change.order)
     _make_way(change.order)
-    _collect_due(change, source)
+    collect_due(change, source)
     balance(change)
 
 
@@ -212,7 +273,7 @@ def change_method(change: Change, source: Source) -> None:
     """Pay another way. The earlier payments go back only once the new one has succeeded."""
     order = change.order
     require_open(order)
-    if order.status == Order.Status.UNPAID:
+    if order.status == Order.Status.UNPAID or order.cash_to_collect:
         pay(change, source)
         return
     holdings = refunds.holdings(payments_of(order))
@@ -316,6 +377,14 @@ def note_paid(change: Change, payment: Payment) -> None:
 def require_due(order: Order) -> None:
     if not order.due:
         raise ShopError("nothing_due", _("There is nothing to pay on this order."))
+    if order.cash_awaited:
+        raise ShopError("on_delivery", _("It has shipped, and is paid on delivery."))
+
+
+def require_usable(order: Order, source: Source) -> None:
+    if source.gateway.kind == Kind.CASH_ON_DELIVERY and order.status != Order.Status.UNPAID:
+        why = _("Paying on delivery is chosen before an order is confirmed. Choose another way.")
+        raise ShopError("payment_not_offered", why, field="payment")
 
 
 def require_open(order: Order) -> None:
@@ -336,15 +405,8 @@ def _request(change: Change) -> charges.PaymentRequest:
     )
 
 
-def _collect_due(change: Change, source: Source) -> None:
-    if is_too_little(change.order, source, change.order.due):
-        waive(change)
-    else:
-        collect(change, source, change.order.due)
-
-
 def _has_paid(order: Order) -> bool:
-    return bool(order.held) or order.status != Order.Status.UNPAID
+    return bool(order.held) or not (order.status == Order.Status.UNPAID or order.on_delivery)
 
 
 def _is_first(payment: Payment) -> bool:
@@ -364,6 +426,9 @@ def _confirm(change: Change, holdings: Iterable[refunds.Holding]) -> None:
     documents.invoice(order, change.lines, [payment for payment, left in holdings if left])
     change.note(_("The order is confirmed."))
     change.subject = _("Confirmed")
+    if order.on_delivery:
+        _tell_staff(change, _("New order %(number)s: %(total)s, to be paid on delivery"))
+        return
     change.announce(signals.order_paid)
     # Staff who mark a transfer as paid heard of its order when it was placed.
     if not change.actor.is_staff:

@@ -2,6 +2,8 @@
 
 Sessions, addresses and accounts cost nothing, so orders count together by network as well as by
 account. They do not count by email: anyone could then use up another person's allowance.
+An order that is paid on delivery counts until its cash is booked, so this also limits what is
+shipped to a stranger.
 """
 
 from collections.abc import Iterator
@@ -10,7 +12,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Sum
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -22,6 +24,7 @@ from shop.coupons.models import Use
 from shop.deposits import services as deposits
 from shop.orders.models import Hold, Order, OrderLine
 from shop.payments import sources
+from shop.payments.cash import CashGateway
 from shop.payments.gateways import Kind
 
 
@@ -36,6 +39,9 @@ FOR_DAYS = Allowance(orders=5, units=100)
 FOR_MINUTES = Allowance(orders=10, units=250)
 #: No allowance applies while an account has paid in a twentieth of what it holds unpaid.
 TRUST = 20
+_UNPAID = Q(status=Order.Status.UNPAID) | Q(
+    Q(cash_awaited__gt=0) | Q(total__gt=F("credited") + F("held")), on_delivery=True
+)
 
 
 def is_trusted(user: User | None, worth: Money, *, besides: int = 0) -> bool:
@@ -45,7 +51,7 @@ def is_trusted(user: User | None, worth: Money, *, besides: int = 0) -> bool:
     """
     if user is None or user.is_staff:
         return user is not None
-    unpaid = Q(status=Order.Status.UNPAID) & ~Q(pk=besides)
+    unpaid = _UNPAID & ~Q(pk=besides)
     sums = user.orders.aggregate(
         paid=Sum("held", default=0), unpaid=Sum("subtotal", filter=unpaid, default=0)
     )
@@ -63,18 +69,20 @@ def start(order: Order, network: str, *, trusted: bool) -> None:
 @contextmanager
 def watching(order: Order) -> Iterator[None]:
     """Refuse a change that holds more, or for longer, if the allowance has no room for it."""
-    if order.status != Order.Status.UNPAID:
+    if not _is_unpaid(order):
         yield
         return
-    was_long, units = _is_long(order), _units([order.pk])
+    was_long, units, cash = _is_long(order), _units([order.pk]), order.cash_to_collect
     yield
-    has_grown = _is_long(order) > was_long or _units([order.pk]) > units
-    if order.status == Order.Status.UNPAID and has_grown:
+    if ships_more := order.cash_to_collect > cash:
+        CashGateway().check(order.cash_to_collect)
+    has_grown = ships_more or _is_long(order) > was_long or _units([order.pk]) > units
+    if _is_unpaid(order) and has_grown:
         _require_room(order, is_trusted(order.customer, order.subtotal, besides=order.pk))
 
 
 def forget_settled() -> None:
-    Hold.objects.exclude(order__status=Order.Status.UNPAID).delete()
+    Hold.objects.exclude(Exists(Order.objects.filter(_UNPAID, pk=OuterRef("order")))).delete()
 
 
 def _require_room(order: Order, trusted: bool) -> None:
@@ -99,11 +107,9 @@ def _others(order: Order) -> QuerySet[Order, int]:
     same = Q(hold__network__in=Hold.objects.filter(order=order).values("network"))
     if order.customer_id:
         same |= Q(customer=order.customer_id)
-    long = Q(expires__gt=_soon())
+    long = Q(expires__gt=_soon()) | Q(on_delivery=True)
     unpaid = Order.objects.filter(same, long if _is_long(order) else ~long)
-    return (
-        unpaid.filter(status=Order.Status.UNPAID).exclude(pk=order.pk).values_list("pk", flat=True)
-    )
+    return unpaid.filter(_UNPAID).exclude(pk=order.pk).values_list("pk", flat=True)
 
 
 def _require_coupons_left(order: Order, together: list[int]) -> None:
@@ -134,8 +140,12 @@ def _soon() -> datetime:
     return timezone.now() + window + timedelta(hours=1)
 
 
+def _is_unpaid(order: Order) -> bool:
+    return order.status == Order.Status.UNPAID or bool(order.cash_to_collect)
+
+
 def _is_long(order: Order) -> bool:
-    return bool(order.expires and order.expires > _soon())
+    return order.on_delivery or bool(order.expires and order.expires > _soon())
 
 
 def _units(orders: list[int]) -> int:

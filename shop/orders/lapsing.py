@@ -57,7 +57,7 @@ def keep_deadline(change: Change) -> None:
     order = change.order
     if order.status == Order.Status.UNPAID:
         return
-    if not order.due:
+    if not order.due or order.on_delivery:
         order.expires = order.as_paid = None
     elif not order.expires:
         _set_deadline(order, funds.time_to_pay(change))

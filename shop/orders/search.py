@@ -36,7 +36,7 @@ def reading_as(orders: QuerySet[Order], word: str) -> QuerySet[Order]:
 
 
 def to_ship(orders: QuerySet[Order]) -> QuerySet[Order]:
-    """Those that are paid in full and not disputed, and have units still to send."""
+    """Those with units to send, that are not disputed and are paid, or will be on delivery."""
     waiting = OrderLine.objects.filter(
         order=OuterRef("pk"), fee="", quantity__gt=F("cancelled") + F("shipped")
     )
@@ -44,5 +44,11 @@ def to_ship(orders: QuerySet[Order]) -> QuerySet[Order]:
     disputed = (
         disputes.undecided().filter(payment__purpose=funds.PURPOSE).values("payment__subject")
     )
-    paid = orders.filter(status__in=under_way, held=F("total") - F("credited"))
+    is_covered = Q(held=F("total") - F("credited")) | Q(on_delivery=True)
+    paid = orders.filter(is_covered, status__in=under_way, cash_awaited=0)
     return paid.filter(Exists(waiting)).exclude(pk__in=disputed)
+
+
+def awaiting_cash(orders: QuerySet[Order]) -> QuerySet[Order]:
+    """Those that have shipped unpaid, and whose cash has not been booked."""
+    return orders.filter(cash_awaited__gt=0)

@@ -16,6 +16,9 @@ from shop.core.errors import NotFound
 from shop.core.money import Money
 from shop.payments.models import Payment, Refund, SavedMethod, Status
 
+#: Needs no setting, since the owner turns it on in the admin.
+CASH = "shop.payments.cash.CashGateway"
+
 
 class Kind(StrEnum):
     """When a gateway is called. As a customer's choice, it stands for the first of its kind."""
@@ -23,6 +26,7 @@ class Kind(StrEnum):
     DEPOSIT = "deposit"  # inside the caller's transaction
     CARD = "card"  # any provider: after the commit, and again until the outcome is known
     BANK_TRANSFER = "bank_transfer"  # never: staff record the outcome
+    CASH_ON_DELIVERY = "cash_on_delivery"  # never: the order ships unpaid
 
 
 @dataclass(frozen=True)
@@ -116,7 +120,7 @@ class Gateway(ABC):
 def configured() -> list[Gateway]:
     """In the settings' order. Payments know theirs by name, so the first of a name counts."""
     by_name: dict[str, Gateway] = {}
-    for gateway in map(_load, settings.SHOP_GATEWAYS):
+    for gateway in map(_load, [*settings.SHOP_GATEWAYS, CASH]):
         by_name.setdefault(gateway.name, gateway)
     return list(by_name.values())
 

@@ -205,7 +205,9 @@ def _stand_in(payment: Payment, reference: str, amount: Money, dispute: Dispute 
 
 
 def _route(payment: Payment, amount: Money, to: Source | None) -> Refund:
-    if to is None and gateways.find(payment.gateway) is None:
+    # Whatever staff took by hand, such as cash, goes back by transfer, and must say so.
+    by_hand = payment.gateway == TransferGateway.name
+    if to is None and (by_hand or gateways.find(payment.gateway) is None):
         return _by_transfer(payment, amount)
     if to is None or to.made(payment):
         return Refund(

@@ -16,20 +16,17 @@ class PaymentChoice(serializers.ChoiceField):
     """One of `sources.CHOICES`, or the name of one of this shop's gateways."""
 
     def __init__(self, *, deposit: bool = True, **options: Any) -> None:
-        fixed = [each for each in sources.CHOICES if deposit or each != Kind.DEPOSIT]
-        super().__init__(fixed, **options)
+        """Without `deposit` it is for a top-up, which has no delivery to be paid on either."""
+        left_out = () if deposit else (Kind.DEPOSIT, Kind.CASH_ON_DELIVERY)
+        super().__init__([each for each in sources.CHOICES if each not in left_out], **options)
 
     def bind(self, field_name: str, parent: serializers.BaseSerializer) -> None:
         # Not at import, which would load each gateway's SDK for every command.
         super().bind(field_name, parent)
-        found = [each for each in gateways.configured() if each.kind != Kind.DEPOSIT]
+        found = [each for each in gateways.configured() if each.kind == Kind.CARD]
         self.choices = [*self.choices, *map(sources.choice_of, found)]
         # In drf-spectacular's way, from which a model and the chat's forms both take the names.
-        names = [
-            f"* `{choice}` - {each.label}"
-            for each in found
-            if (choice := sources.choice_of(each)) != Kind.BANK_TRANSFER
-        ]
+        names = [f"* `{sources.choice_of(each)}` - {each.label}" for each in found]
         self.help_text = "\n".join([str(self.help_text or ""), *names]).strip()
 
     def to_internal_value(self, data: Any) -> Any:

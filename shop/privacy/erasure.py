@@ -51,6 +51,7 @@ def obstacle(user: User) -> ShopError | None:
             lines__fee="", lines__quantity__gt=F("lines__cancelled") + F("lines__returned")
         ).exists()
         or Return.objects.filter(order__in=orders, status__in=Return.OPEN).exists()
+        or orders.filter(cash_awaited__gt=0).exists()
         or payments.filter(waiting).exists()
         or disputes.undecided_among(payments).exists()
     ):

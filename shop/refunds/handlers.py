@@ -56,4 +56,4 @@ def _outcome(change: Change) -> str:
     if not has_goods and sent_back.exists():
         return Order.Outcome.RETURNED
     is_pending = funds.payments_of(order).filter(refunds__status=Status.PENDING).exists()
-    return Order.Outcome.REFUNDING if is_pending else Order.Outcome.REFUNDED
+    return Order.Outcome.REFUNDING if is_pending or order.cash_awaited else Order.Outcome.REFUNDED

@@ -242,6 +242,11 @@ def _save(change: Change, request: Return, source: Source | None) -> None:
 
 def _promise(order: Order, refund: Money, source: Source | None) -> str:
     """Say what will happen to the money, and refuse now what could not be done then."""
+    if order.cash_awaited and refund:
+        words = _("Once we have it back, and your payment has reached us, we refund %s.")
+        if refund < 0:
+            words = _("Once we have it back, and your payment has reached us, we ask for %s more.")
+        return words % money.display(abs(refund))
     if refund < 0:
         payer, amount = source or funds.usual_source(order), order.due - refund
         if payer and funds.is_too_little(order, payer, amount):

@@ -77,5 +77,5 @@ def _move_money(change: Change, source: Source | None, refund: Money) -> None:
         change.steps = steps
         charges.abandon(funds.payments_of(change.order))
         funds.balance(change)
-    if due := change.order.due:
+    if (due := change.order.due) and not change.order.on_delivery:
         change.note(_("What is left ships once %s is paid.") % money.display(due))

@@ -76,6 +76,10 @@ class OrderDetail:
         return [{"code": code, "saves": saves} for code, saves in self.order.savings.items()]
 
     @property
+    def payment_note(self) -> str:
+        return funds.cash_in_words(self.order)
+
+    @property
     def payments(self) -> Sequence[Payment]:
         return list(funds.payments_of(self.order).prefetch_related("refunds"))
 

@@ -9,7 +9,7 @@ from rest_framework import serializers
 
 from shop.accounts.shopper import Shopper
 from shop.core.serializers import Id
-from shop.orders import access
+from shop.orders import access, funds
 from shop.orders.models import Document, Order, Parcel
 from shop.payments.models import Payment, Status
 from shop.representations.orders import DocumentSerializer, OrderSummarySerializer
@@ -46,7 +46,8 @@ class OrderRowSerializer(OrderSummarySerializer):
 
     def get_paid_by(self, order: Order) -> str:
         assert isinstance(self.parent, OrderRowsSerializer)
-        return ", ".join(dict.fromkeys(self.parent.paid_by[order.pk]))
+        later = [funds.cash_label(order)] if order.cash_to_collect else []
+        return ", ".join(dict.fromkeys([*self.parent.paid_by[order.pk], *later]))
 
     @extend_schema_field(TrackingSerializer(many=True))
     def get_tracking(self, order: Order) -> Any:

@@ -10,6 +10,8 @@ from shop.accounts.serializers import PostalSerializer
 from shop.core.models import Shop
 from shop.core.serializers import Money
 from shop.orders.checkout import Quote
+from shop.payments import cash
+from shop.payments.gateways import Kind
 from shop.pricing.policies import Place
 from shop.pricing.tax import rules
 from shop.representations.cart import (
@@ -68,8 +70,14 @@ def describe_quote(quote: Quote) -> dict[str, Any]:
         "currency": settings.SHOP_CURRENCY,
         "from_deposit": quote.from_deposit,
         "to_pay": quote.to_pay,
-        "pay_with": quote.source.label if quote.source else "",
+        "pay_with": _pay_with(quote),
     }
+
+
+def _pay_with(quote: Quote) -> str:
+    if quote.source and quote.source.gateway.kind == Kind.CASH_ON_DELIVERY:
+        return cash.label(is_pickup=bool(quote.bill.rate and quote.bill.rate.pickup))
+    return quote.source.label if quote.source else ""
 
 
 def _tax_note(quote: Quote) -> str:

@@ -52,7 +52,9 @@ def has_bought(user: User | None, product_id: int) -> bool:
     lines = OrderLine.objects.filter(
         order__customer=user, product=product_id, quantity__gt=F("cancelled")
     )
-    return lines.exclude(order__status=Order.Status.UNPAID).exists()
+    return (
+        lines.filter(order__on_delivery=False).exclude(order__status=Order.Status.UNPAID).exists()
+    )
 
 
 @transaction.atomic

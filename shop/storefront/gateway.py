@@ -25,7 +25,7 @@ UNTHANKED = "unthanked_order"
 
 def from_checkout(request: HttpRequest, order: Order) -> HttpResponse:
     payments = funds.payments_of(order)
-    if order.due and not funds.BANK.made(payments.latest("pk")):
+    if order.due and not order.on_delivery and not funds.BANK.made(payments.latest("pk")):
         request.session[UNTHANKED] = order.pk
     else:
         messages.success(request, _("Thank you. We have your order."))

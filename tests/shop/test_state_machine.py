@@ -35,7 +35,7 @@ from shop.deposits.models import Deposit, Entry
 from shop.jobs import services as jobs
 from shop.jobs.models import Job
 from shop.operations import audit
-from shop.orders import amendments, checkout, daily_totals, deliveries, funds, phone_orders
+from shop.orders import amendments, cash, checkout, daily_totals, deliveries, funds, phone_orders
 from shop.orders.changes import Actor, changing
 from shop.orders.models import Document, DocumentLine, Order, OrderLine
 from shop.payments import charges, disputes, refunds, sandbox, sources
@@ -116,6 +116,7 @@ class Trade(RuleBasedStateMachine):
         self.random = random
         Shop.current()
         Shop.objects.update(prices_include_tax=includes_tax, bank_details="Account 1")
+        Shop.objects.update(cash_on_delivery_limit=15000)
         make.shipping("4.99", free_above="120.00")
         self.express = make.shipping("7.77", "Express", per_kg="1.11", max_days=2)
         self.pickup = make.shipping(
@@ -157,6 +158,7 @@ class Trade(RuleBasedStateMachine):
             decisions.receive(change, request.pk, restock=True)
         by_customer(by_card, requests.request_return, {line_ids(by_card)[0]: 1})
         make.order(user, {shirt: 2})
+        make.deliver(make.order(user, {shirt: 1, tea: 2}, "cash_on_delivery", from_deposit=500))
 
     def wait(self, span):
         self.clock.shift(span)
@@ -176,7 +178,9 @@ class Trade(RuleBasedStateMachine):
         return self.random.choice(rows) if rows else None
 
     def way_to_pay(self, user):
-        choice = self.pick(sources.CHOICES if user else ["card", "bank_transfer"])
+        choice = self.pick(
+            sources.CHOICES if user else ["card", "bank_transfer", "cash_on_delivery"]
+        )
         return choice, self.pick(user.saved_methods.all()).pk if choice == "saved" else None
 
     def source(self, order):
@@ -229,7 +233,7 @@ class Trade(RuleBasedStateMachine):
             return False
         with changing(order.pk, actor, agreed=preview.fingerprint) as change:
             service(change, *given, **keywords)
-        succeeded[service.__name__] += 1
+        succeeded["cash" if service is cash.receive else service.__name__] += 1
         return True
 
     @rule()
@@ -273,6 +277,14 @@ class Trade(RuleBasedStateMachine):
         self.change(funds.ask_by_link, owing, staff=True)
         if self.pick([True, False]):
             self.change(funds.mark_paid, owing, lambda order: ["Cash"], staff=True)
+
+    @rule()
+    def the_cash_comes_or_the_parcel_comes_back(self):
+        on_delivery = Order.objects.filter(on_delivery=True)
+        if self.pick([True, False]):
+            self.change(cash.take_back, on_delivery, staff=True, restock=self.pick([True, False]))
+        else:
+            self.change(cash.receive, on_delivery, staff=True)
 
     @rule()
     def edit_the_items(self):
@@ -593,7 +605,7 @@ OPERATIONS = {
     *("change_address", "swap", "cancel", "prepare", "ship", "confirm_receipt", "refund"),
     *("request_return", "request_exchange", "withdraw", "approve", "reject", "receive"),
     *("settle", "even swap", "even exchange", "part of a return", "part of a transfer"),
-    *("revive", "dispute", "refund a fee"),
+    *("revive", "dispute", "refund a fee", "cash", "take_back"),
 }
 
 

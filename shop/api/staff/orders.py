@@ -28,7 +28,7 @@ from shop.representations.orders import (
     outcome_field,
 )
 
-TO_SHIP = "to_ship"
+QUEUES = {"to_ship": search.to_ship, "awaiting_cash": search.awaiting_cash}
 MAX_COUNTED = 10_000
 PLACED = ["today", "yesterday", "this_week", "this_month"]
 
@@ -62,6 +62,7 @@ class StaffOrderSerializer(OrderSerializer):
     last_change = serializers.SerializerMethodField()  # type: ignore[assignment]
     metadata = serializers.DictField(help_text="What the shop's own apps keep with it.")
     pay_link = serializers.SerializerMethodField(help_text="While something is due.")
+    cash_to_collect = Money(help_text="On delivery, or at pick-up.")
     can = None  # type: ignore[assignment]
     documents = StaffDocumentSerializer(many=True)
     history = serializers.SerializerMethodField()  # type: ignore[assignment]
@@ -83,7 +84,7 @@ class StaffOrderSerializer(OrderSerializer):
 
 class StaffOrderQuery(PageQuery):
     q = records.text_filter("A number, email, name or tracking number.")
-    status = serializers.ChoiceField([TO_SHIP, *Order.Status.values], required=False)
+    status = serializers.ChoiceField([*QUEUES, *Order.Status.values], required=False)
     outcome = serializers.ChoiceField(Order.Outcome.values, required=False)
     customer = Id(required=False)
     placed = serializers.ChoiceField(PLACED, required=False)
@@ -144,7 +145,7 @@ class Orders(Endpoint):
         """All customers' orders, newest first. With a filter, they are counted."""
         orders = search.matching(Order.objects.all(), self.query.get("q", ""))
         if status := self.query.get("status"):
-            orders = search.to_ship(orders) if status == TO_SHIP else orders.filter(status=status)
+            orders = QUEUES[status](orders) if status in QUEUES else orders.filter(status=status)
         if outcome := self.query.get("outcome"):
             orders = orders.filter(outcome=outcome)
         if customer := self.query.get("customer"):

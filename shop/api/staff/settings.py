@@ -28,7 +28,7 @@ class ShopSerializer(RecordSerializer):
             *("name", "legal_name", "address", "tax_number", "email", "currency"),
             *("prices_include_tax", "return_days", "withdrawal_days", "bank_details"),
             *("return_address", "country", "charges_no_tax"),
-            *("tax_added_in", "deducts_tax_from_exports"),
+            *("tax_added_in", "deducts_tax_from_exports", "cash_on_delivery_limit"),
         ]
 
 
@@ -43,7 +43,7 @@ class Details(Endpoint):
         examples=["what is printed on our invoices?", "show the shop's settings"],
     )
     def get(self) -> Shop:
-        """The seller's details, return and withdrawal periods, and bank details."""
+        """The seller's details, return and withdrawal periods, and ways to pay."""
         return Shop.current()
 
     @operation(

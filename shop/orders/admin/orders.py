@@ -18,8 +18,9 @@ from shop.core.admin_base import ReadOnly, ShopAdmin, money_column
 from shop.core.badges import status_column
 from shop.core.errors import ShopError
 from shop.core.exports import Exportable
-from shop.orders import access, deliveries, export, funds, search
+from shop.orders import access, cash, deliveries, export, funds, search
 from shop.orders.admin import taxes
+from shop.orders.admin.cash import receive_cash
 from shop.orders.models import Document, Order
 from shop.sales.pictures import gallery
 
@@ -31,9 +32,11 @@ class ToShipFilter(admin.SimpleListFilter):
     parameter_name = "waiting"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return [("ship", _("Ready to ship"))]
+        return [("ship", _("Ready to ship")), ("cash", _("Cash to come in"))]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Order]) -> QuerySet[Order]:
+        if self.value() == "cash":
+            return search.awaiting_cash(queryset)
         return search.to_ship(queryset) if self.value() else queryset
 
 
@@ -65,7 +68,7 @@ class OrderAdmin(ReadOnly, BuyersExport, ShopAdmin):
     linked_by = ["customer", "status"]
     search_fields = ["email"]
     search_help_text = _("Number, email, name or tracking number")
-    actions = ["prepare_all", "export_chosen"]
+    actions = ["prepare_all", receive_cash, "export_chosen"]
     table = export.orders
     page = "admin/orders/order.html"
     list_before_template = "admin/orders/list_tools.html"
@@ -99,6 +102,9 @@ class OrderAdmin(ReadOnly, BuyersExport, ShopAdmin):
     def print_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         """An order's invoices and credit notes, a page each, or only the `document` asked for."""
         return _printed(request, self.find(request, pk).documents, request.GET.get("document"))
+
+    def has_receive_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(cash.PERMISSION)
 
     def has_fulfil_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(deliveries.FULFIL)

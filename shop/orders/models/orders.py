@@ -109,6 +109,10 @@ class Order(Postal):
     waived = MoneyField(default=0)
     #: Payments less refunds.
     held = MoneyField(default=0)
+    #: It ships unpaid, and is paid on delivery or at pick-up. That ends once it is paid.
+    on_delivery = models.BooleanField(default=False, editable=False)
+    #: What its parcel went out to collect, until staff book that. Later credits do not lower it.
+    cash_awaited = MoneyField(default=0, editable=False)
 
     FOUND_BY = ("email", "name")
     #: The `purpose` of its payments.
@@ -120,6 +124,9 @@ class Order(Postal):
             models.Index(fields=["status", "id"]),
             models.Index(fields=["customer", "id"]),
             models.Index(fields=["email", "id"], name="order_by_email"),
+            models.Index(
+                fields=["id"], condition=models.Q(cash_awaited__gt=0), name="order_awaiting_cash"
+            ),
         ]
         constraints = [
             models.CheckConstraint(
@@ -193,6 +200,11 @@ class Order(Postal):
     def due(self) -> Money:
         """What is still to pay."""
         return self.owed - self.held
+
+    @property
+    def cash_to_collect(self) -> Money:
+        """What is to be paid at the door, or at the counter."""
+        return self.cash_awaited or (self.due if self.on_delivery else 0)
 
     @property
     def is_closed(self) -> bool:

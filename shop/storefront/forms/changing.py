@@ -10,6 +10,7 @@ from shop.actions import Action, inputs
 from shop.actions.inputs import Data, Input, PayWith, SavedOrNewAddress, SettleWith
 from shop.actions.lines import ItemsForm
 from shop.orders.models import Order
+from shop.payments.gateways import Kind
 from shop.storefront.forms.base import TextField
 from shop.storefront.forms.paying import NEW, WhereToForm
 
@@ -27,10 +28,11 @@ class ChangeForm(ItemsForm, WhereToForm):
             match each:
                 case SettleWith():
                     label, default = _("Settle any difference with"), _("The way I paid")
-                    self.offer_payments(order.customer, label, default=default)
+                    but = [Kind.CASH_ON_DELIVERY]
+                    if not order.on_delivery:
+                        self.offer_payments(order.customer, label, but=but, default=default)
                 case PayWith():
-                    self.offer_payments(order.customer, _("Pay with"))
-                    self.initial["payment"] = self.likeliest(order.due or order.owed)
+                    self.offer_to_pay_for(order, order.customer)
                 case SavedOrNewAddress():
                     self.initial.update(order.postal(), address=NEW)
                     self.offer_addresses(order.customer)
@@ -56,6 +58,8 @@ class ChangeForm(ItemsForm, WhereToForm):
 
     def _read(self, asked: Input) -> Data:
         match asked:
+            case SettleWith() if "payment" not in self.fields:
+                return {}
             case PayWith():
                 save = {"save_card": self.cleaned_data.get("save_card")}
                 return self.paying(self.cleaned_data.get("payment")) | save

@@ -1,5 +1,6 @@
 """Fields that say how to pay and where to deliver."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django import forms
@@ -10,8 +11,11 @@ from shop.accounts.models import User
 from shop.core import money
 from shop.core.errors import ShopError
 from shop.core.fields import MoneyInput
-from shop.payments import gateways, sources
+from shop.orders import funds
+from shop.orders.models import Order
+from shop.payments import cash, gateways, sources
 from shop.payments.gateways import Kind
+from shop.payments.models import Status
 from shop.payments.sources import Source
 from shop.representations.payments import ways_to_pay
 from shop.storefront.forms.base import Form, Words
@@ -39,14 +43,14 @@ class PayingForm(Form):
         return "payment" if about_payment else error.field
 
     def offer_payments(
-        self, user: User | None, label: Words, *, deposit: bool = True, default: Words = ""
+        self, user: User | None, label: Words, *, but: Collection[str] = (), default: Words = ""
     ) -> None:
         """With `default`, the first choice has those words and names no way to pay."""
         self.payer = user
         self.ways = {
             f"saved-{way['saved_method']}" if "saved_method" in way else str(way["payment"]): way
             for way in ways_to_pay(user)
-            if deposit or way["payment"] != Kind.DEPOSIT
+            if way["payment"] not in but
         }
         choices = [(value, _words(way)) for value, way in self.ways.items()]
         if default:
@@ -68,6 +72,22 @@ class PayingForm(Form):
         """The first way to pay that is not a deposit too small for the amount."""
         enough = (value for value, way in self.ways.items() if way.get("balance", amount) >= amount)
         return next(enough, None)
+
+    def offer_to_pay_for(self, order: Order, user: User | None) -> None:
+        """Starts on the way that was last tried, since a card that failed is most often retyped."""
+        but = () if order.status == Order.Status.UNPAID else (Kind.CASH_ON_DELIVERY,)
+        self.offer_payments(user, _("Pay with"), but=but)
+        self.word_for_pickup(bool(order.pickup))
+        last = funds.payments_of(order).last() if order.due else None
+        gateway = last and last.status != Status.SUCCEEDED and gateways.find(last.gateway)
+        tried = sources.choice_of(gateway) if gateway else None
+        is_offered = tried in self.ways
+        self.initial["payment"] = tried if is_offered else self.likeliest(order.due or order.owed)
+
+    def word_for_pickup(self, is_pickup: bool) -> None:
+        field: Any = self.fields["payment"]
+        words = {Kind.CASH_ON_DELIVERY.value: cash.label(is_pickup=is_pickup)}
+        field.choices = [(value, words.get(value, label)) for value, label in field.choices]
 
     def paying(self, value: str | None) -> dict[str, Any]:
         """A value of the field, as the checkout's `payment` and `saved_method`."""
@@ -132,7 +152,7 @@ class TopUpForm(PayingForm):
     def __init__(self, data: Any, user: User) -> None:
         super().__init__(data)
         self.fields["amount"] = MoneyInput(label=_("Amount"))
-        self.offer_payments(user, _("Pay with"), deposit=False)
+        self.offer_payments(user, _("Pay with"), but=(Kind.DEPOSIT, Kind.CASH_ON_DELIVERY))
 
 
 def _saving() -> list[str]:

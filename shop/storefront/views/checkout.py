@@ -74,6 +74,7 @@ def checkout(request: HttpRequest) -> HttpResponse:
         return redirect(f"{request.path}#summary")
     if quote:
         form.offer_shipping(quote.bill.rates, quote.bill.rate)
+        form.word_for_pickup(bool(quote.bill.rate and quote.bill.rate.pickup))
     elif isinstance(form.refusal, service.PickupOnly):
         form.offer_shipping(form.refusal.rates, None)
     parts = [form, *sections]

@@ -2,7 +2,6 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.translation import gettext as _
 
 from shop.accounts.shopper import Shopper
 from shop.orders import access, funds
@@ -22,7 +21,7 @@ def pay(request: HttpRequest, token: str) -> HttpResponse:
     # Not those from a saved card, whose bank's page would spend it.
     payments = funds.payments_of(order).filter(method=None)
     form = PayingForm(posted(request))
-    form.offer_payments(None, _("Pay with"))
+    form.offer_to_pay_for(order, None)
 
     def start(shopper: Shopper) -> Payment | None:
         funds.pay_by_link(order.pk, shopper, form.chosen_source(), request.POST.get("agreed"))
@@ -36,6 +35,7 @@ def pay(request: HttpRequest, token: str) -> HttpResponse:
     context = {
         "order": OrderSerializer(detail).data,
         "is_due": detail.due > 0,
+        "is_payable": not detail.cash_awaited,
         "is_closed": detail.is_closed,
         "has_account": bool(order.customer_id),
         "payment": PaymentSerializer(last).data if is_shown else None,

@@ -30,7 +30,7 @@ def count_queries(client, path, body=None):
         ("/api/v1/orders/", None, 6),
         ("/cart/", None, 8),
         ("/orders/", None, 6),
-        ("/checkout/", None, 22),
+        ("/checkout/", None, 23),
     ],
 )
 def test_one_line_and_fifty_take_the_same_queries_in_a_session(db, client, path, body, most):
