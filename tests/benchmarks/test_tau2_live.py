@@ -61,7 +61,7 @@ def test_tasks_are_judged_on_their_end_state_with_a_customer_who_gives_the_appro
     assert customer.requests[1].user.startswith("[Approval]")
     assert "[Card]" in customer.requests[2].user
     assert "Ann Lee" not in json.dumps(clerk.requests[0].body)
-    assert clerk.requests[5].user == "No, order 5."
+    assert clerk.requests[5].user.startswith("No, order 5.")
 
 
 def test_a_task_that_wants_no_change_is_not_passed_by_a_model_that_fails(run):

@@ -158,7 +158,11 @@ def test_the_model_is_sent_what_the_real_chat_sends(run, settings, monkeypatch):
             with closing(Chat(server.url, {"Authorization": f"Bearer {token}"}, **query)) as chat:
                 chat.say(prompt)
             first = next(seen for seen in run.model.requests if seen.user.startswith(prompt))
-            assert first.body == model.requests[-1].body
+            # What was read ahead comes after these, and is each shop's own.
+            sent, real = (
+                {**r.body, "messages": r.messages[:2]} for r in (first, model.requests[-1])
+            )
+            assert sent == real
     server.stop()
 
 
