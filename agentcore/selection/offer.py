@@ -78,6 +78,9 @@ async def choose(
         return _merged(toolbox, pinned | _fitting(matches, room, "match"), history, limits)
 
     wishes = await wishes_in(open_to, text, ranked, lead)
+    if not earlier and lead.is_sure and lead.read and lead.read[0].pinned and not wishes.needed:
+        # The commonest turn, such as the site's search, has its answer already.
+        return pinned | _fitting(wishes.near, room - limits.tool_bytes // 2, "match", least=0)
     if not earlier:
         return pinned | _fitting(wishes.at_first(lead.is_sure), room, "match")
     # Any change makes the provider read the whole conversation anew. So the offer stays as it is
@@ -197,15 +200,15 @@ def _is_small(toolbox: Toolbox, limits: Limits) -> bool:
     return len(toolbox.listed) < MAX_TOOLS
 
 
-def _fitting(tools: list[Tool], room: int, reason: str) -> Choices:
-    """The best tools in full, and the others in brief while there is room. The first always."""
+def _fitting(tools: list[Tool], room: int, reason: str, least: int = 1) -> Choices:
+    """The best tools in full, and the others in brief while there is room, or `least` asks."""
     sizes = {tool: _size(_shown(tool, Choice(reason))) for tool in tools}
     reserve = 0 if sum(sizes.values()) <= room else room // 2
     choices: Choices = {}
     for tool in tools:
-        is_full = not choices or sizes[tool] <= max(room - reserve, _ALREADY_BRIEF)
+        is_full = len(choices) < least or sizes[tool] <= max(room - reserve, _ALREADY_BRIEF)
         choice = Choice(reason, is_brief=not is_full)
-        if (needed := _size(_shown(tool, choice))) <= room or not choices:
+        if (needed := _size(_shown(tool, choice))) <= room or len(choices) < least:
             choices[tool.name] = choice
             room -= needed
     return choices

@@ -29,7 +29,8 @@ class Wishes:
 
     def at_first(self, is_sure: bool) -> list[Tool]:
         if is_sure:
-            return _unpinned([*self.needed, *self.near[:FEW]])
+            # A router can be sure and wrong, and then the index's best save a request.
+            return _unpinned([*self.needed, *self.near[:FEW], *self.rest[:FEW]])
         return _unpinned([*self.needed, *self.near, *self.related, *self.rest])
 
     def later(self) -> list[Tool]:

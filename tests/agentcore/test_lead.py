@@ -78,7 +78,7 @@ async def test_a_sure_lead_gets_few_tools_and_they_stay_until_another_is_needed(
     for text, likely in [("tides", ["tides"]), ("yes, moss", []), ("kites", ["kites"])]:
         await collect(agent.run(text, lead=Lead(likely=likely, is_sure=True)))
     first, second, third = (seen.tools for seen in server.requests)
-    assert (first[0], len(first) <= 4, second) == ("tides", True, first)
+    assert (first[0], len(first) <= 5, second) == ("tides", True, first)
     assert third[: len(first)] == [*first[:-1], "kites"]
 
 
