@@ -1,6 +1,7 @@
 """What Stripe keeps for an account, and the rules that it publishes for each request.
 
 A card is named for what its bank does: "ok", "3ds", or a decline code like "insufficient_funds".
+Other methods go by Stripe's names for them.
 """
 
 import time
@@ -11,6 +12,14 @@ from tests.stripe_params import Refusal
 MINIMUMS = {"usd": 50, "jpy": 50, "gbp": 30}
 STEPS = {"kwd": 10, "isk": 100, "ugx": 100}
 CHARGED_BACK = ("needs_response", "under_review", "lost")
+DEBITS = ("sepa_debit", "us_bank_account", "bacs_debit")
+#: Those that wait for the customer: the `next_action`, and its field with the link.
+VOUCHERS = {
+    "oxxo": ("oxxo_display_details", "hosted_voucher_url"),
+    "customer_balance": ("display_bank_transfer_instructions", "hosted_instructions_url"),
+}
+REUSABLE = ("card", "link", "paypal", *DEBITS)
+NEVER_REFUNDED = ("oxxo", "boleto")
 CANCELLABLE = ("requires_payment_method", "requires_confirmation", "requires_action")
 
 
@@ -59,10 +68,46 @@ class Account:
         card = self.card(bank)
         self._attempt(intent, card["id"], present=True)
         if _is_paid(intent):
-            if wanted.get("setup_future_usage") and session["customer_creation"] == "always":
+            for_cards = session["payment_method_options"].get("card", {})
+            is_kept = (wanted | for_cards).get("setup_future_usage")
+            if is_kept and session["customer_creation"] == "always":
                 card["customer"] = intent["customer"] = self._new("cus", "customer")["id"]
             session.update(status="complete", payment_status="paid", url=None)
             self._emit("checkout.session.completed", session)
+
+    def pay_by(self, link, kind, **details):
+        """Choose another method that the owner has turned on, and leave the Checkout page."""
+        session = self.find(link.rpartition("/")[2])
+        wanted = session["_intent"]
+        assert kind in (session["_allowed"] or [kind]), "The page does not offer it."
+        assert kind in REUSABLE or not wanted.get("setup_future_usage"), "It cannot be kept."
+        intent = self.create_intent(wanted)
+        method = self._new("pm", "payment_method", type=kind, customer=None, **{kind: details})
+        intent["payment_method"] = method["id"]
+        session.update(status="complete", url=None, payment_intent=intent["id"])
+        if kind in VOUCHERS:
+            action, field = VOUCHERS[kind]
+            shown = {"type": action, action: {field: f"{self.pages}/voucher/{intent['id']}"}}
+            intent.update(status="requires_action", next_action=shown)
+        elif kind in DEBITS:
+            intent["status"] = "processing"
+        else:
+            self._succeed(intent)
+            session["payment_status"] = "paid"
+        self._emit("checkout.session.completed", session)
+
+    def clear(self, *, arrives=True):
+        """Days later, the bank answers or the voucher ends. The session stays complete."""
+        session = [each for each in self.all("checkout.session") if each["payment_intent"]][-1]
+        intent = self.objects[session["payment_intent"]]
+        if arrives:
+            self._succeed(intent)
+            session["payment_status"] = "paid"
+        else:
+            self._fail(intent, type="invalid_request_error", code="payment_method_provider_decline")
+        self._emit(
+            f"checkout.session.async_payment_{'succeeded' if arrives else 'failed'}", session
+        )
 
     def authenticate(self, link, *, passes=True):
         intent = self.find(link.rpartition("/")[2])
@@ -141,6 +186,9 @@ class Account:
             cancel_url=params.get("cancel_url"),
             customer_creation=params.get("customer_creation", "if_required"),
             metadata=params.get("metadata", {}),
+            payment_method_options=params.get("payment_method_options", {}),
+            _allowed=params.get("allowed_payment_method_types"),
+            _is_managed=is_managed,
             _intent=params.get("payment_intent_data", {})
             | {"amount": amount, "currency": price["currency"]},
         )
@@ -201,6 +249,8 @@ class Account:
         intent = self.find(params["payment_intent"], param="payment_intent")
         if not _is_paid(intent):
             raise Refusal("It has no successful charge to refund.")
+        if self.objects[intent["payment_method"]]["type"] in NEVER_REFUNDED:
+            raise Refusal("This payment method cannot be refunded.", code="charge_not_refundable")
         if any(not each["is_charge_refundable"] for each in self._of("dispute", intent["id"])):
             raise Refusal("It has been charged back.", code="charge_disputed")
         standing = (each for each in self._refunds_of(intent["id"]) if each["status"] != "failed")

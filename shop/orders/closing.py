@@ -33,6 +33,8 @@ def close(change: Change, status: Order.Status, refund_to: Source | None = None)
     order.status, order.expires, order.credited = status, None, order.total
     documents.reverse(order, str(status.label))
     change.announce(signals.order_cancelled)
+    if charges.clearing(funds.payments_of(order)).exists():
+        change.note(_("We cannot stop your payment. If it reaches us, we refund it."))
     charges.abandon(funds.payments_of(order))
     funds.balance(change, refund_to)
 
@@ -71,12 +73,15 @@ def restock(change: Change, units: Units) -> None:
 
 def expire(order_id: int) -> datetime | None:
     """Close an order that was not paid in time."""
+    return when_overdue(Order.objects.filter(pk=order_id, status=Order.Status.UNPAID), _expire)
 
-    def give_up(change: Change) -> None:
-        change.note(_("The order expired, as it was not paid in time."), _("Expired"))
-        close(change, Order.Status.EXPIRED)
 
-    return when_overdue(Order.objects.filter(pk=order_id, status=Order.Status.UNPAID), give_up)
+def expire_if_overdue(change: Change) -> None:
+    """For an order that outlived its deadline only because a payment was still under way."""
+    order = change.order
+    is_late = order.status == Order.Status.UNPAID and _is_overdue(order)
+    if is_late and not charges.unsettled(funds.payments_of(order)).exists():
+        _expire(change)
 
 
 def when_overdue(orders: QuerySet[Order], give_up: Callable[[Change], None]) -> datetime | None:
@@ -94,6 +99,11 @@ def when_overdue(orders: QuerySet[Order], give_up: Callable[[Change], None]) -> 
         if _is_overdue(change.order):
             give_up(change)
     return change.order.expires
+
+
+def _expire(change: Change) -> None:
+    change.note(_("The order expired, as it was not paid in time."), _("Expired"))
+    close(change, Order.Status.EXPIRED)
 
 
 def _is_overdue(order: Order) -> bool:

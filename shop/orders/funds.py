@@ -109,6 +109,7 @@ def balance(
 def settle_difference(change: Change, source: Source | None) -> None:
     """After a change of price, refund to `source` or charge it: by default, as was paid before."""
     order = change.order
+    require_none_clearing(order)
     charges.abandon(payments_of(order))
     if order.on_delivery:
         change.by_link = False
@@ -176,6 +177,7 @@ def hand_over(change: Change) -> None:
     """A parcel leaves. If the order is paid on delivery, it collects all that is due."""
     order = change.order
     if order.cash_to_collect:
+        require_none_clearing(order)
         charges.abandon(payments_of(order))
         change.note(cash_in_words(order))
         order.cash_awaited = order.cash_to_collect
@@ -199,9 +201,7 @@ def cash_in_words(order: Order) -> str:
         words = _("Once the %(amount)s paid on delivery reaches us, we refund %(back)s.")
         return words % (names | {"back": money.display(back)})
     if order.cash_awaited and order.status == Order.Status.DELIVERED:
-        return (
-            _("The %(amount)s paid on delivery has yet to reach us. You need do nothing.") % names
-        )
+        return _("If you have paid the %(amount)s, you need do nothing more.") % names
     if order.pickup:
         return _("Please pay %(amount)s when you collect the order.") % names
     return _("Please have %(amount)s ready, to pay on delivery.") % names
@@ -379,6 +379,14 @@ def require_due(order: Order) -> None:
         raise ShopError("nothing_due", _("There is nothing to pay on this order."))
     if order.cash_awaited:
         raise ShopError("on_delivery", _("It has shipped, and is paid on delivery."))
+    require_none_clearing(order)
+
+
+def require_none_clearing(order: Order) -> None:
+    """Such a payment cannot be stopped, so asking for another would take the money twice."""
+    if charges.clearing(payments_of(order)).exists():
+        why = _("A payment for this order is under way. Wait for it, or cancel the order.")
+        raise ShopError("payment_clearing", why)
 
 
 def require_usable(order: Order, source: Source) -> None:
@@ -415,6 +423,7 @@ def _is_first(payment: Payment) -> bool:
 
 
 def _make_way(order: Order) -> None:
+    require_none_clearing(order)
     if payments_of(order).count() >= MAX_PAYMENTS:
         raise ShopError("too_many_payments", _("That was too many tries. Ask staff for help."))
     charges.abandon(payments_of(order))

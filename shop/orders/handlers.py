@@ -15,7 +15,7 @@ from shop.deposits import services as deposits
 from shop.orders import arrival, changes, closing, documents, funds, lapsing, revival, signals
 from shop.orders.changes import Actor, Change, changing
 from shop.orders.models import Order
-from shop.payments import purposes, refunds
+from shop.payments import charges, purposes, refunds
 from shop.payments.models import Dispute, Payment, Refund, Status, Transfer
 
 
@@ -29,6 +29,14 @@ def payment_settled(payment: Payment) -> None:
             funds.absorb(change, payment)
         else:
             funds.note_failed(change, payment)
+            closing.expire_if_overdue(change)
+
+
+def payment_clearing(payment: Payment) -> None:
+    with changing(payment.subject, Actor()) as change:
+        subject = _("How to pay") if payment.action_url else _("Your payment is on its way")
+        change.note(charges.clearing_in_words(payment), subject)
+        change.note(_("We keep your items, and send them once the money has come."))
 
 
 def refund_settled(refund: Refund) -> None:
@@ -130,6 +138,7 @@ def _actor(row: Transfer) -> Actor:
 purposes.registry[funds.PURPOSE] = purposes.Purpose(
     lock=changes.lock,
     settled=payment_settled,
+    clearing=payment_clearing,
     refunded_outside=refunded_outside,
     refund_settled=refund_settled,
     recover=deposits.recover,

@@ -42,6 +42,7 @@ def give_up(change: Change) -> None:
         raise ShopError("not_unpaid", _("This order is not waiting to be paid. See its page."))
     if funds.payments_of(order).filter(in_doubt=True).exists():
         raise ShopError("in_doubt", _("We are still checking your payment. Try again later."))
+    funds.require_none_clearing(order)
     items = listing({line: line.quantity for line in change.goods})
     change.note(_("Going back into your cart: %s.") % items)
     if not order.is_closed:

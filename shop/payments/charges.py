@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -25,6 +26,8 @@ from shop.payments.transfer import TransferGateway
 FASTEST_POLL, SLOWEST_POLL = timedelta(minutes=1), timedelta(hours=1)
 #: Staff are not troubled with an outage that is shorter.
 OUTAGE = timedelta(minutes=15)
+#: Instructions for a transfer to the gateway never expire. After this, only a webhook brings news.
+ASKED_FOR = timedelta(days=60)
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,7 @@ def abandon(payments: QuerySet[Payment]) -> None:
 
 def call_off(payments: list[Payment]) -> bool:
     """Stop these payments at their gateways, and say whether the fate of each is now known."""
-    for payment in payments:
+    for payment in (each for each in payments if not (each.clearing and _is_wanted(each))):
         # Whatever a gateway raises leaves the payment in doubt, and its own job keeps asking.
         with suppress(Exception), _asking(payment):
             record(payment, gateways.named(payment.gateway).cancel(payment))
@@ -107,6 +110,24 @@ def call_off(payments: list[Payment]) -> bool:
 def unsettled(payments: QuerySet[Payment]) -> QuerySet[Payment]:
     """Those that can still be paid, or may have been."""
     return payments.filter(Q(status=Status.PENDING) | Q(in_doubt=True))
+
+
+def clearing(payments: QuerySet[Payment]) -> QuerySet[Payment]:
+    return payments.filter(status=Status.PENDING, clearing=True)
+
+
+def clearing_in_words(payment: Payment) -> str:
+    """For the customer. Empty unless the payment is one that takes days."""
+    if not payment.is_clearing:
+        return ""
+    if payment.action_url:
+        words = _("Please follow the instructions to pay %(amount)s by %(how)s.")
+    else:
+        words = _(
+            "Your payment of %(amount)s by %(how)s is on its way. It can take some days, and you "
+            "need do nothing more."
+        )
+    return words % {"amount": money.display(payment.amount), "how": payment.label}
 
 
 def settle(pk: int) -> datetime | None:
@@ -122,7 +143,8 @@ def settle(pk: int) -> datetime | None:
                 return _next_poll(payment)
         outcome = gateway.charge(payment) if _is_wanted(payment) else gateway.cancel(payment)
         record(payment, outcome)
-    return _next_poll(payment) if outcome.status == Status.PENDING else None
+    is_forgotten = payment.status != Status.PENDING and timezone.now() > payment.expires + ASKED_FOR
+    return _next_poll(payment) if outcome.status == Status.PENDING and not is_forgotten else None
 
 
 def refresh(payment: Payment) -> None:
@@ -138,7 +160,7 @@ def record(payment: Payment, outcome: Outcome, by: User | None = None) -> None:
     purpose = purposes.registry[payment.purpose]
     purpose.lock(payment.subject)
     payment.refresh_from_db()
-    before = payment.status
+    before, told = payment.status, clearing_in_words(payment)
     # Two runs can each prepare the payment. The second one's link is never shown.
     is_spare = payment.reference and outcome.reference not in ("", payment.reference)
     if before == Status.SUCCEEDED or (is_spare and outcome.status != Status.SUCCEEDED):
@@ -150,8 +172,11 @@ def record(payment: Payment, outcome: Outcome, by: User | None = None) -> None:
     payment.reference = outcome.reference or payment.reference
     payment.label = outcome.label or payment.label
     payment.recorded_by = by
-    link = outcome.action_url or payment.action_url
-    payment.action_url = link if payment.status == Status.PENDING else ""
+    payment.action_url = outcome.action_url or payment.action_url
+    if outcome.clearing and payment.status == Status.PENDING:
+        _await_clearing(payment, outcome)
+    if payment.status != Status.PENDING:
+        payment.action_url = ""
     if outcome.saved_reference and payment.save_method and payment.customer_id:
         payment.method, _new = SavedMethod.objects.update_or_create(
             user_id=payment.customer_id,
@@ -162,6 +187,8 @@ def record(payment: Payment, outcome: Outcome, by: User | None = None) -> None:
     payment.save()
     if payment.status != before and payment.status != Status.CANCELLED:
         purpose.settled(payment)
+    elif clearing_in_words(payment) not in ("", told):
+        purpose.clearing(payment)
 
 
 @transaction.atomic
@@ -223,12 +250,24 @@ def _asking(payment: Payment) -> Iterator[None]:
         raise
 
 
+def _await_clearing(payment: Payment, outcome: Outcome) -> None:
+    """The holder of a voucher has as long as for a bank transfer. The banks have no deadline."""
+    if not payment.clearing:
+        payment.expires = timezone.now() + settings.SHOP_TRANSFER_WINDOW
+    payment.clearing, payment.action_url = True, outcome.action_url
+    if not _is_wanted(payment):
+        payment.status = Status.CANCELLED
+
+
 def _is_wanted(payment: Payment) -> bool:
-    return payment.status == Status.PENDING and timezone.now() < payment.expires
+    is_with_the_banks = payment.clearing and not payment.action_url
+    in_time = is_with_the_banks or timezone.now() < payment.expires
+    return payment.status == Status.PENDING and in_time
 
 
 def _next_poll(payment: Payment) -> datetime:
     """Less often as the payment ages, since gateways ration reads, and again as it expires."""
     now = timezone.now()
-    at = now + min(max((now - payment.created) / 4, FASTEST_POLL), SLOWEST_POLL)
+    pause = min(max((now - payment.created) / 4, FASTEST_POLL), SLOWEST_POLL)
+    at = now + (SLOWEST_POLL if payment.clearing else pause)
     return min(at, payment.expires) if now < payment.expires else at

@@ -44,6 +44,9 @@ class Outcome:
     saved_reference: str = ""
     #: It failed for being less than the gateway can charge.
     too_small: bool = False
+    #: It is pending, can no longer be stopped, and may take days. With an `action_url` it waits for
+    #: the customer, as a voucher does, and otherwise only for the banks.
+    clearing: bool = False
 
 
 class Denied(Exception):

@@ -97,6 +97,8 @@ class Payment(Transfer):
     off_session = models.BooleanField(default=False)
     #: The gateway could not be read when it was last asked, so it may have been paid.
     in_doubt = models.BooleanField(default=False)
+    #: The gateway has said that it takes days. See `Outcome.clearing`.
+    clearing = models.BooleanField(default=False)
     #: The gateway turned it down as less than it can charge.
     too_small = models.BooleanField(default=False)
     #: The customer's bank account, for what goes back by transfer.
@@ -116,6 +118,10 @@ class Payment(Transfer):
 
     def __str__(self) -> str:
         return f"{self.description}, {self.label}"
+
+    @property
+    def is_clearing(self) -> bool:
+        return self.clearing and self.status == Status.PENDING
 
     @property
     def return_url(self) -> str:

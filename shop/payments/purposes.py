@@ -26,6 +26,8 @@ class Purpose:
     settled: Callable[[Payment], None]
     #: Money went back at the gateway, not through the shop: by staff, or by a lost dispute.
     refunded_outside: Callable[[Refund], None]
+    #: A payment turns out to take days, or has gone from the customer to the banks.
+    clearing: Callable[[Payment], None] = lambda _payment: None
     #: A refund that was pending went through, or was turned down.
     refund_settled: Callable[[Refund], None] = lambda _refund: None
     #: This went back at the gateway a second time. Takes back what it can, and says how much.

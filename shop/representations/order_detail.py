@@ -1,6 +1,7 @@
 """Reading all that an order's serializer shows."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -80,6 +81,13 @@ class OrderDetail:
         return funds.cash_in_words(self.order)
 
     @property
+    def expires(self) -> datetime | None:
+        """A payment that takes days holds the order past its own deadline."""
+        if self.order.expires and (slow := [each for each in self.payments if each.is_clearing]):
+            return slow[-1].expires if slow[-1].action_url else None
+        return self.order.expires
+
+    @cached_property
     def payments(self) -> Sequence[Payment]:
         return list(funds.payments_of(self.order).prefetch_related("refunds"))
 

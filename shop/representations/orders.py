@@ -156,7 +156,7 @@ class OrderSerializer(TaxedSerializer, OrderSummarySerializer):
     credited = Money(help_text="The part of the total that was cancelled or refunded.")
     currency = serializers.CharField()
     expires = serializers.DateTimeField(allow_null=True, help_text="If it is not paid by then.")
-    payment_note = serializers.CharField(help_text="If it is paid on delivery, or on its way.")
+    payment_note = serializers.CharField(help_text="If it is paid on delivery.")
     cancel_reason = serializers.CharField()
     can = serializers.ListField(child=serializers.ChoiceField(CAN))
     payments = PaymentSerializer(many=True)

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from shop.accounts.models import User
 from shop.core.serializers import Id, Money
 from shop.deposits import services as deposits
-from shop.payments import sources, transfer
+from shop.payments import charges, sources, transfer
 from shop.payments.gateways import Kind
 from shop.payments.models import Payment, Status
 
@@ -27,15 +27,18 @@ class PaymentSerializer(serializers.Serializer):
     status = serializers.ChoiceField(Status.values)
     failure = serializers.CharField()
     pay_url = serializers.CharField(source="action_url", help_text="Where to finish paying.")
-    instructions = serializers.SerializerMethodField(help_text="How to make a bank transfer.")
+    instructions = serializers.SerializerMethodField(
+        help_text="How to pay, or that it is under way."
+    )
     in_doubt = serializers.BooleanField(help_text="It may be paid. The shop is checking.")
+    clearing = serializers.BooleanField(source="is_clearing", help_text="It takes days.")
     refunds = RefundSerializer(many=True)
     refund_account = serializers.SerializerMethodField(
         help_text="`needed` or `given`, while a refund by bank transfer waits."
     )
 
     def get_instructions(self, payment: Payment) -> str:
-        return transfer.instructions(payment)
+        return transfer.instructions(payment) or charges.clearing_in_words(payment)
 
     def get_refund_account(self, payment: Payment) -> str:
         if not any(refund.awaits_transfer for refund in payment.refunds.all()):

@@ -43,7 +43,9 @@ def left_unpaid(request: HttpRequest) -> list[Order]:
     if not (shopper := Shopper.of(request)).key:
         return []
     payments = Payment.objects.filter(purpose=funds.PURPOSE)
-    under_way = Q(gateway=funds.BANK.gateway.name, status=Status.PENDING) | Q(in_doubt=True)
+    under_way = Q(in_doubt=True) | Q(
+        Q(gateway=funds.BANK.gateway.name) | Q(clearing=True), status=Status.PENDING
+    )
     left = access.orders_of(shopper).filter(
         ~Exists(payments.filter(under_way, subject=OuterRef("pk"))), status=Order.Status.UNPAID
     )
@@ -70,8 +72,8 @@ def onward(payments: QuerySet[Payment], otherwise: str) -> HttpResponse:
 def look_up(payments: QuerySet[Payment]) -> None:
     """Ask after pending card payments, for a buyer who is back before the gateway's webhook."""
     cards = [gateway.name for gateway in gateways.configured() if gateway.kind == Kind.CARD]
-    pending = payments.filter(status=Status.PENDING, gateway__in=cards).order_by("-pk")
-    for pk in list(pending.values_list("pk", flat=True)[:LOOKED_UP]):
+    pending = payments.filter(status=Status.PENDING, gateway__in=cards, clearing=False)
+    for pk in list(pending.order_by("-pk").values_list("pk", flat=True)[:LOOKED_UP]):
         try:
             charges.settle(pk)
         except Exception:

@@ -62,7 +62,7 @@ def at_stripe(phone, stripe, shopper):
     press(page, "Add to cart")
     page.get_by_label("Coupon code").fill("WELCOME10")
     press(page, "Check out")
-    page.get_by_role("radio", name="Card", exact=True).check()
+    page.get_by_role("radio", name="Card or online payment", exact=True).check()
     expect(page.get_by_text("Pay with: Card")).to_be_visible()
     page.get_by_role("button", name="Place order").click()
     page.wait_for_url(f"{stripe.origin}/**")

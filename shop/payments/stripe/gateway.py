@@ -19,7 +19,7 @@ class StripeGateway(Gateway):
 
     @property
     def label(self) -> str:
-        return _("Card")
+        return _("Card or online payment")
 
     @property
     def window(self) -> timedelta:

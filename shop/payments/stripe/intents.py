@@ -8,7 +8,7 @@ from stripe.params import PaymentIntentConfirmParams
 
 from shop.payments.gateways import Outcome
 from shop.payments.models import Payment, SavedMethod, Status
-from shop.payments.stripe import amounts, api
+from shop.payments.stripe import amounts, api, methods
 
 
 def create(payment: Payment, method: SavedMethod) -> Outcome:
@@ -99,12 +99,12 @@ def _paid(intent: stripe.PaymentIntent) -> Outcome:
     method = intent.payment_method
     if not isinstance(method, stripe.PaymentMethod):
         return Outcome(Status.SUCCEEDED, intent.id)
-    card = getattr(method, "card", None)
+    is_kept = method.type == "card" and method.customer
     return Outcome(
         Status.SUCCEEDED,
         intent.id,
-        label=f"{card.brand.replace('_', ' ').title()} {card.last4}" if card else "",
-        saved_reference=f"{method.customer}/{method.id}" if method.customer else "",
+        label=methods.label(method),
+        saved_reference=f"{method.customer}/{method.id}" if is_kept else "",
     )
 
 
