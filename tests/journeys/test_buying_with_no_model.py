@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from agentcore import load_embedding_model
 from shop.jobs import services as jobs
 from shop.orders.models import Order
-from shop.sales import importing
+from shop.sales import importing, services
 from shop.sales.models import Picture, Product
 from shop.sales.search import vectors
 from tests.chat import browser
@@ -26,7 +26,8 @@ ADDRESS = {
 def snow_shop(demo, shared):
     if not load_embedding_model():
         pytest.skip("The embedding model is not on this machine.")
-    Product.objects.update(status=Product.Status.DRAFT)
+    for pk in Product.objects.values_list("pk", flat=True):
+        services.change_product(pk, {"status": Product.Status.DRAFT})
     with importing.check(shared / "data" / "stores" / "shopify-snowdevil.csv") as checked:
         checked.write()
     # They lie on Shopify's servers, which a test does not reach.
