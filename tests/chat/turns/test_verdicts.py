@@ -175,7 +175,7 @@ def test_one_verdict_settles_just_the_approvals_that_it_names(connect, ann, mode
 def test_each_of_several_approved_at_once_is_held_to_its_own_preview(connect, ann, model, theatre):
     model.script(together(call("bookings_create", show=1), call("bookings_create", show=2)))
     chat = connect(ann)
-    one, two = chat.say("Book both").all("approval")
+    one, two = chat.say("Book show 1 and show 2").all("approval")
     theatre.shows[1]["price"] = "35.00"
     frames = chat.ask("approve", id=one["id"], also=[two["id"]])
     assert [each["state"] for each in frames.all("settled")] == ["stale", "done"]
