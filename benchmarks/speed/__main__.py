@@ -9,7 +9,17 @@ from pathlib import Path
 
 from benchmarks.selection import DATA
 from benchmarks.speed.processes import ROOT, Unavailable
-from benchmarks.speed.sections import busy, chat, growth, interfaces, library, oscar, search, tax
+from benchmarks.speed.sections import (
+    busy,
+    chat,
+    growth,
+    interfaces,
+    library,
+    oscar,
+    parcels,
+    search,
+    tax,
+)
 from benchmarks.speed.table import HEADING, Plan, Row
 
 SECTIONS = {
@@ -25,6 +35,7 @@ SECTIONS = {
     "interfaces": interfaces.chat_and_mcp,
     "large": growth.large_things,
     "tax": tax.many_rates,
+    "parcels": parcels.many_orders,
     "search": search.on_sqlite,
     "search-postgres": search.on_postgres,
     "sqlite": growth.on_sqlite,

@@ -81,6 +81,21 @@ class Packed(Units):
         return super().read(order, cleaned)
 
 
+class Repacked(Input):
+    """A form asks only about an order that has changed since it was packed."""
+
+    name = "repacked"
+    api = {
+        name: serializers.BooleanField(
+            required=False, help_text="If it needs_repacking: staff have checked the box."
+        )
+    }
+
+    def form_fields(self, order: Order) -> FormFields:
+        label = _("It has changed since packing, and I have checked the box and its label")
+        return {self.name: forms.BooleanField(label=label)} if order.needs_repacking else {}
+
+
 def _to_ship(order: Order) -> list[Item]:
     lines = [line for line in order.lines.all() if line.to_ship]
     hints = {x: filter(None, [x.sku, _("%s left to ship") % x.to_ship]) for x in lines}
@@ -96,6 +111,10 @@ def on_their_way(order: Order) -> list[tuple[int, str]]:
     return [(each.pk, each.description) for each in _parcels(order) if each.is_awaited]
 
 
+def _unconfirmed(order: Order) -> list[tuple[int, str]]:
+    return on_their_way(order) + [(x.pk, x.description) for x in _parcels(order) if x.is_assumed]
+
+
 def _latest_first(order: Order) -> list[tuple[int, str]]:
     return [(each.pk, each.description) for each in reversed(_parcels(order))]
 
@@ -108,6 +127,7 @@ class Ship(Action):
     inputs = [
         TrackingDetails(),
         Packed("units", _to_ship, required=False, help_text="Default: all that is left."),
+        Repacked(),
     ]
     check = staticmethod(deliveries.require_paid)
     title = confirm = _("Ship")
@@ -120,7 +140,15 @@ class Ship(Action):
     def explain(self, order: Order) -> list[str]:
         return [f"{order.shipping_name}: {', '.join(order.postal_lines())}"]
 
-    def perform(self, change: Change, tracking: dict[str, str], units: dict[int, int]) -> None:
+    def perform(
+        self,
+        change: Change,
+        tracking: dict[str, str],
+        units: dict[int, int],
+        repacked: bool | None = None,
+    ) -> None:
+        if repacked:
+            deliveries.vouch_for_packing(change)
         deliveries.ship(change, Tracking(**tracking), units)
 
 
@@ -144,7 +172,7 @@ class Track(Action):
 
     name, route, permission = "staff_orders_track", "track", FULFIL
     inputs = [
-        Pick("parcel", _("Parcel"), on_their_way, PARCEL),
+        Pick("parcel", _("Parcel"), _unconfirmed, PARCEL),
         Choice("status", _("Status"), Parcel.Status.choices, initial=Parcel.Status.DELIVERED),
         Text("note", _("Note"), EMAILED, max_length=255),
     ]
@@ -173,3 +201,17 @@ class CorrectTracking(Action):
 
     def perform(self, change: Change, parcel: int, tracking: dict[str, str]) -> None:
         deliveries.correct_tracking(change, parcel, **tracking)
+
+
+@register
+class AddNote(Action):
+    """Add a note to an order that only staff can read."""
+
+    name, route, permission = "staff_orders_add_note", "note", "orders.note_order"
+    inputs = [
+        Text("text", _("Note"), _("The customer never sees it."), max_length=2000, required=True)
+    ]
+    title, preview = _("Add a note"), False
+
+    def perform(self, change: Change, text: str) -> None:
+        change.remarks.append(text)

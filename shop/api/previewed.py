@@ -12,11 +12,9 @@ from shop.api.previews import Preview
 from shop.core import callouts, preview_etag
 
 
-class PreviewedEndpoint(Endpoint):
-    """Its operation's method makes the change, and returns the row and a `Preview` of it."""
+class WithPreview(Endpoint):
+    """Its operation's method returns a `Preview` while it is `previewing`."""
 
-    #: Where the row to answer with is read from.
-    queryset: QuerySet[Any]
     previewing = False
 
     @classmethod
@@ -28,6 +26,13 @@ class PreviewedEndpoint(Endpoint):
     def spec(self) -> Spec | None:
         spec = super().spec
         return spec and (spec.of_preview() if self.previewing else spec.with_preview())
+
+
+class PreviewedEndpoint(WithPreview):
+    """Its operation's method makes the change, and returns the row and a `Preview` of it."""
+
+    #: Where the row to answer with is read from.
+    queryset: QuerySet[Any]
 
     def perform(self, method: Callable[[], Any]) -> object:
         if self.previewing:

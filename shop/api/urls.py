@@ -34,6 +34,7 @@ STAFF_AREAS = [
     "coupons",
     "customers",
     "deposits",
+    "dispatch",
     "invitations",
     "orders",
     "phone_orders",

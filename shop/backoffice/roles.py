@@ -28,6 +28,7 @@ WAREHOUSE = {
     *_CATALOGUE,
     *_view("sales.stockmove"),
     "orders.fulfil_order",
+    "orders.note_order",
     "refunds.decide_return",
 }
 SUPPORT = {
@@ -41,6 +42,7 @@ SUPPORT = {
     "chat.view_conversation",
     "orders.add_order",
     "orders.change_order",
+    "orders.note_order",
     "orders.refund_order",
     "refunds.decide_return",
     "refunds.settle_return",

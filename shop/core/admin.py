@@ -30,7 +30,10 @@ class SellerAdmin(ShopAdmin):
                 ]
             },
         ),
-        (_("Returns"), {"fields": ["return_days", "withdrawal_days", "return_address"]}),
+        (
+            _("Returns"),
+            {"fields": ["return_days", "withdrawal_days", "delivery_days", "return_address"]},
+        ),
     ]
     readonly_fields = ["currency"]
 

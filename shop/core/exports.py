@@ -77,9 +77,12 @@ class ExportCommand(BaseCommand):
             help="With a comma, semicolons separate the cells. Default: as LANGUAGE_CODE has it.",
         )
 
-    def handle(self, *args: Any, file: str | None, decimal: str | None, **options: Any) -> None:
+    def chunks(self, **options: Any) -> Iterator[bytes]:
+        return spreadsheets.encode(self.table(**options), options["decimal"])
+
+    def handle(self, *args: Any, file: str | None, **options: Any) -> None:
         database.prepare()
-        chunks = spreadsheets.encode(self.table(**options), decimal)
+        chunks = self.chunks(**options)
         try:
             if file:
                 _save(Path(file), chunks)

@@ -49,6 +49,11 @@ class Shop(models.Model):
     withdrawal_days = models.PositiveSmallIntegerField(
         default=14, help_text=_("Days after the last delivery in which an order can be withdrawn.")
     )
+    delivery_days = models.PositiveSmallIntegerField(
+        _("counts as delivered after"),
+        default=14,
+        help_text=_("Days without news after which a parcel counts as delivered. 0: never."),
+    )
     return_address = models.TextField(
         blank=True,
         help_text=_("Where customers send returns. Empty uses the name and address on invoices."),

@@ -4,7 +4,7 @@ import csv
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from io import StringIO
@@ -24,7 +24,8 @@ BATCH = 500
 _CHUNK = 64 * 1024
 
 # What a spreadsheet would run as a formula, or turn into a number or a date.
-_LIVE = r"'*(?:\s*[-=+@－＝＋＠]|[\t\r]|[\d.,]+(?:[/:Ee -]\+?[\d.,]+)*$)"
+_FORMULA = r"\s*[-=+@－＝＋＠]|[\t\r]"
+_LIVE = rf"'*(?:{_FORMULA}|[\d.,]+(?:[/:Ee -]\+?[\d.,]+)*$)"
 _NEEDS_GUARD = re.compile(rf"(?!(?:0|[1-9][0-9]{{0,10}})$){_LIVE}")
 _GUARD = re.compile(f"'(?={_LIVE})")
 
@@ -32,6 +33,11 @@ _GUARD = re.compile(f"'(?={_LIVE})")
 def guard(text: str) -> str:
     """With an apostrophe before it, unless it is harmless or a number that shows as it is."""
     return f"'{text}" if _NEEDS_GUARD.match(text) else text
+
+
+def guard_formula(text: str) -> str:
+    """For a file that a program reads, to which an apostrophe would be part of a postcode."""
+    return f"'{text}" if re.match(_FORMULA, text) else text
 
 
 def unguard(text: str) -> str:
@@ -44,7 +50,9 @@ def moment(value: datetime) -> str:
     return local.replace(tzinfo=None).isoformat(" ", "seconds")
 
 
-def encode(table: Table, decimal: str | None = None) -> Iterator[bytes]:
+def encode(
+    table: Table, decimal: str | None = None, guarded: Callable[[str], str] = guard
+) -> Iterator[bytes]:
     """The file, in chunks. By default its numbers are as the shop's language writes them.
 
     Where the decimal mark is a comma, spreadsheets expect semicolons between cells.
@@ -56,7 +64,7 @@ def encode(table: Table, decimal: str | None = None) -> Iterator[bytes]:
     # All in quotes, for a spreadsheet that is set to split at either separator.
     writer = csv.writer(buffer, delimiter=separator, quoting=csv.QUOTE_ALL)
     for row in table:
-        writer.writerow([_spell(cell, mark) for cell in row])
+        writer.writerow([_spell(cell, mark, guarded) for cell in row])
         if buffer.tell() > _CHUNK:
             yield buffer.getvalue().encode()
             buffer.seek(0)
@@ -78,9 +86,9 @@ def grouped(rows: Iterable[Any]) -> dict[int, list[Any]]:
     return found
 
 
-def _spell(cell: Cell, mark: str) -> str | int | date | None:
+def _spell(cell: Cell, mark: str, guarded: Callable[[str], str]) -> str | int | date | None:
     if isinstance(cell, str):
-        return cell and guard(cell)
+        return cell and guarded(cell)
     if isinstance(cell, Decimal):
         digits = f"{cell:f}"
         # 1.250 could be read as a thousand and more, and 1.2500 cannot.

@@ -142,4 +142,5 @@ def _backdate(order: Order, age: timedelta) -> None:
         ParcelEvent.objects.filter(parcel__order=order),
     ):
         rows.update(created=F("created") - age)
+    Order.objects.filter(pk=order.pk).update(changed=F("changed") - age)
     order.parcels.update(delivered=F("delivered") - age)

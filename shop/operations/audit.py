@@ -15,8 +15,8 @@ from django.forms import model_to_dict
 from shop.coupons.models import Coupon, Use
 from shop.deposits import services as deposits
 from shop.deposits.models import Deposit, Entry
-from shop.orders import daily_totals, funds
-from shop.orders.models import Document, DocumentLine, Order, OrderLine, Parcel, ParcelLine
+from shop.orders import daily_totals, funds, papers
+from shop.orders.models import Document, DocumentLine, Event, Order, OrderLine, Parcel, ParcelLine
 from shop.payments.gateways import Kind
 from shop.payments.models import Payment, Refund, Status
 from shop.payments.refunds import STANDING
@@ -40,6 +40,7 @@ def faults() -> list[str]:
         _cash,
         _days,
         _units,
+        _parcels,
         _coupons,
     ]
     with _snapshot():
@@ -195,6 +196,22 @@ def _units() -> Iterator[str]:
     yield from _agree("Line {}: units shipped", _sums(lines, "pk", "shipped"), in_parcels)
     requested = _sums(coming_back, "line", unsettled)
     yield from _agree("Line {}: units coming back", _sums(lines, "pk", "returning"), requested)
+
+
+def _parcels() -> Iterator[str]:
+    arrived = Q(status=Parcel.Status.DELIVERED)
+    undated = arrived & Q(delivered=None)
+    early = ~arrived & (Q(delivered__isnull=False) | Q(is_assumed=True))
+    for pk in Parcel.objects.filter(undated | early).values_list("pk", flat=True):
+        yield f"Parcel {pk}: its status and its time of delivery disagree."
+    packed = Order.objects.filter(~Q(papers={}) | Q(needs_repacking=True))
+    for order in packed.prefetch_related("lines"):
+        marked = order.needs_repacking
+        papers.review(order, list(order.lines.all()))
+        if marked != order.needs_repacking:
+            yield f"{order} is wrongly marked, as to whether it has changed since packing."
+    for event in Event.objects.filter(is_note=True, staff_only=False):
+        yield f"Order {event.order_id}: its customer can read a staff note."
 
 
 def _coupons() -> Iterator[str]:

@@ -16,7 +16,7 @@ from shop.core.admin_forms import uploads
 from shop.core.idempotency import forget_old_keys
 from shop.discovery import demand, purchases
 from shop.jobs import services as jobs
-from shop.orders import daily_totals, holds
+from shop.orders import daily_totals, holds, unconfirmed
 from shop.refunds import evidence
 from shop.sales import stock_alerts
 from shop.sales.search import vectors
@@ -53,6 +53,7 @@ def tidy() -> None:
     forget_old_guests()
     purge_expired()
     holds.forget_settled()
+    unconfirmed.deliver_soon()
     evidence.forget_old()
     daily_totals.keep()
     vectors.make_soon()  # for a model that was missing, or has been changed

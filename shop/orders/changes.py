@@ -29,7 +29,7 @@ from shop.core.errors import Invalid, NotFound
 from shop.core.rates import TooOften
 from shop.deposits import services as deposits
 from shop.jobs import mail
-from shop.orders import access, holds, signals
+from shop.orders import access, holds, papers, signals
 from shop.orders.models import Event, Order, OrderLine
 from shop.orders.signals import OrderSignal
 
@@ -88,6 +88,8 @@ class Change:
     steps: list[str] = field(default_factory=list)
     #: What is no concern of the customer's, such as stock. Only staff see these in the history.
     staff_notes: list[str] = field(default_factory=list)
+    #: What staff wrote for each other.
+    remarks: list[str] = field(default_factory=list)
     #: The customer is emailed if there is a subject.
     subject: str = ""
     events: set[OrderSignal] = field(default_factory=set)
@@ -113,7 +115,8 @@ class Change:
     @property
     def summary(self) -> list[str]:
         """What is shown to whoever makes the change."""
-        return [*self.steps, *self.staff_notes] if self.actor.is_staff else self.steps
+        for_staff = [*self.staff_notes, *(_("Note: %s") % text for text in self.remarks)]
+        return [*self.steps, *for_staff] if self.actor.is_staff else self.steps
 
     @property
     def fingerprint(self) -> str:
@@ -167,12 +170,18 @@ class Change:
     def finish(self) -> None:
         order, actor = self.order, self.actor
         finishing.send(Change, change=self)
+        papers.review(order, self.lines)
+        order.changed = timezone.now()
         order.save()
         # One time for all, by which a reader knows that they were one change.
-        stamp = {"role": actor.role, "by": actor.user, "created": timezone.now()}
+        stamp = {"role": actor.role, "by": actor.user, "created": order.changed}
         Event.objects.bulk_create(
-            Event(order=order, text=text, staff_only=staff_only, **stamp)
-            for staff_only, texts in ((False, self.steps), (True, self.staff_notes))
+            Event(order=order, text=text, staff_only=staff_only, is_note=is_note, **stamp)
+            for staff_only, is_note, texts in (
+                (False, False, self.steps),
+                (True, False, self.staff_notes),
+                (True, True, self.remarks),
+            )
             for text in texts
         )
         if self.subject and self._may_mail():
@@ -206,13 +215,24 @@ def changing(
     """
     with transaction.atomic():
         change = Change(lock(order_id), actor)
-        with holds.watching(change.order) if actor.role == Event.Role.CUSTOMER else nullcontext():
+        with _watching(change) if actor.role == Event.Role.CUSTOMER else nullcontext():
             yield change
         preview_etag.require(agreed, change.fingerprint)
         if rehearse:
             transaction.set_rollback(True)
         else:
             change.finish()
+
+
+@contextmanager
+def _watching(change: Change) -> Iterator[None]:
+    """Round a change that the customer makes."""
+    order = change.order
+    before = papers.contents(order, change.lines)
+    with holds.watching(order):
+        yield
+    if papers.contents(order, change.lines) != before:
+        order.changed_by_customer = timezone.now()
 
 
 def lock(order_id: int) -> Order:
@@ -229,7 +249,8 @@ def set_metadata(order_id: int, key: str, value: Any) -> None:
     with transaction.atomic():
         order = lock(order_id)
         order.metadata = metadata.updated(order.metadata, {key: value})
-        order.save(update_fields=["metadata"])
+        order.changed = timezone.now()
+        order.save(update_fields=["metadata", "changed"])
 
 
 def summed(quantities: Iterable[tuple[Key, int]]) -> Counter[Key]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
+from datetime import datetime
 from urllib.parse import quote
 
 from django.utils import timezone
@@ -10,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from shop.core import money
 from shop.core.errors import NotFound, ShopError
-from shop.orders import funds, signals
+from shop.orders import carriers, funds, papers, signals
 from shop.orders.changes import Change, listing
 from shop.orders.models import Order, Parcel, ParcelLine
 from shop.orders.models.parcels import MAX_LINK
@@ -28,6 +29,13 @@ class Tracking:
     def of(cls, parcel: Parcel) -> "Tracking":
         return cls(parcel.carrier, parcel.tracking_number, parcel.tracking_url)
 
+    def completed(self, order: Order) -> "Tracking":
+        """With the carrier and the link, where they were left out and can be told."""
+        carrier = self.carrier or carriers.by_number(self.tracking_number)
+        link = carriers.link(carrier, self.tracking_number, str(order.country))
+        link = self.tracking_url or (link if len(link) <= MAX_LINK else "")
+        return replace(self, carrier=carrier, tracking_url=link)
+
     def __str__(self) -> str:
         return " ".join(filter(None, asdict(self).values()))
 
@@ -42,6 +50,7 @@ def prepare(change: Change) -> None:
 def ship(change: Change, tracking: Tracking, quantities: Mapping[int, int] | None = None) -> Parcel:
     """Send a parcel with these units, by line id, or else with all that is left to send."""
     require_paid(change.order)
+    papers.require_current(change.order, change.lines)
     units = change.units(quantities) if quantities else change.to_ship
     if not units:
         raise ShopError("nothing_to_ship", _("Nothing is left to ship on this order."))
@@ -54,14 +63,19 @@ def ship(change: Change, tracking: Tracking, quantities: Mapping[int, int] | Non
             )
         line.shipped += quantity
     change.save_counts()
+    change.order.papers, tracking = {}, tracking.completed(change.order)
     parcel = change.order.parcels.create(**asdict(tracking))
     ParcelLine.objects.bulk_create(
         ParcelLine(parcel=parcel, line=line, quantity=quantity) for line, quantity in units.items()
     )
     parcel.timeline.create(status=parcel.status)
     rest = change.to_ship
-    subject = _("Part of it is on its way") if rest else _("On its way")
-    change.note(_("Shipped %s.") % listing(units), subject)
+    if place := change.order.collected_at:
+        names = {"items": listing(units), "place": place.address}
+        change.note(_("Ready to collect at %(place)s: %(items)s.") % names, _("Ready to collect"))
+    else:
+        subject = _("Part of it is on its way") if rest else _("On its way")
+        change.note(_("Shipped %s.") % listing(units), subject)
     if str(tracking):
         change.note(_("Tracking: %s") % tracking)
     if rest:
@@ -72,12 +86,31 @@ def ship(change: Change, tracking: Tracking, quantities: Mapping[int, int] | Non
     return parcel
 
 
+def add_box(change: Change, tracking: Tracking) -> None:
+    """One more box of what has just shipped, where nobody has said which items are in which."""
+    tracking = tracking.completed(change.order)
+    parcel = change.order.parcels.create(**asdict(tracking))
+    parcel.timeline.create(status=parcel.status)
+    change.note(_("A further box: %s") % tracking)
+    update_status(change)
+
+
+def vouch_for_packing(change: Change) -> None:
+    """Staff have checked the box against the order as it is now."""
+    if change.order.needs_repacking:
+        change.order.papers = {}
+        change.staff_notes.append(_("It had changed since packing, and was checked."))
+
+
 def correct_tracking(change: Change, parcel_id: int, **corrected: str) -> None:
     """Change some of a parcel's `Tracking`. A link that holds the old number gets the new one."""
     parcel = _parcel(change, parcel_id)
     old = Tracking.of(parcel)
     new = replace(old, **corrected)
-    if old.tracking_number and new.tracking_number and new.tracking_url == old.tracking_url:
+    is_link_kept = new.tracking_url == old.tracking_url
+    if new != old and is_link_kept and _has_usual_link(old, change.order):
+        new = replace(new, tracking_url="").completed(change.order)
+    elif old.tracking_number and new.tracking_number and is_link_kept:
         number = rf"(?<=[/=#]){re.escape(quote(old.tracking_number))}(?=$|[/?&#])"
         link = re.sub(number, quote(new.tracking_number, safe=""), old.tracking_url)
         new = replace(new, tracking_url=link if len(link) <= MAX_LINK else "")
@@ -87,22 +120,40 @@ def correct_tracking(change: Change, parcel_id: int, **corrected: str) -> None:
     change.order.parcels.filter(pk=parcel.pk).update(**asdict(new))
     names = {"items": parcel.contents, "tracking": str(new) or _("none")}
     step = _("Tracking for the parcel with %(items)s corrected to: %(tracking)s")
+    if new.tracking_number and not old.tracking_number:
+        step = _("Tracking for the parcel with %(items)s: %(tracking)s")
     change.note(step % names, _("New tracking details"))
 
 
+def _has_usual_link(tracking: Tracking, order: Order) -> bool:
+    """None, or the one that the shop gave it."""
+    usual = replace(tracking, tracking_url="").completed(order)
+    return tracking.tracking_url in ("", usual.tracking_url)
+
+
 def track(change: Change, parcel_id: int, status: Parcel.Status, note: str = "") -> None:
-    """Add to a parcel's timeline."""
+    """Add to a parcel's timeline. Staff can set right a delivery that was only assumed."""
     parcel = _parcel(change, parcel_id)
-    if parcel.delivered:
+    if parcel.delivered and not (parcel.is_assumed and change.actor.is_staff):
         raise ShopError("already_delivered", _("That parcel has already been delivered."))
-    parcel.status = status
-    if status == Parcel.Status.DELIVERED:
-        parcel.delivered = timezone.now()
+    parcel.status, parcel.is_assumed = status, False
+    parcel.delivered = timezone.now() if status == Parcel.Status.DELIVERED else None
     parcel.save()
     parcel.timeline.create(status=status, note=note)
     update_status(change)
     change.note(f"{parcel.description}. {status.label}. {note}".strip())
     change.subject = _news(change.order, status)
+
+
+def assume_delivered(change: Change, parcel_id: int, since: datetime) -> None:
+    """Nobody is emailed, since nobody knows that it came."""
+    parcel = _parcel(change, parcel_id)
+    parcel.status, parcel.delivered, parcel.is_assumed = Parcel.Status.DELIVERED, since, True
+    parcel.save()
+    note = _("Assumed, as there was no news of it. Tell us if it has not come.")
+    parcel.timeline.create(status=parcel.status, note=note, created=since)
+    update_status(change)
+    change.note(f"{parcel.description}. {Parcel.Status.DELIVERED.label}. {note}")
 
 
 def _news(order: Order, status: Parcel.Status) -> str:

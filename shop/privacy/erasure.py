@@ -112,7 +112,7 @@ def _blank_the_books(user: User, orders: QuerySet[Order], nobody: str) -> None:
     # Country and region stay: the tax that was charged depends on them.
     personal: dict[str, object] = dict.fromkeys(set(Postal.FIELDS) - {"country", "region"}, "")
     personal |= {"billing_address": None, "link_key": None, "cancel_reason": "", "metadata": {}}
-    orders.update(email=nobody, **personal)
+    orders.update(email=nobody, papers={}, needs_repacking=False, **personal)
     Event.objects.filter(order__in=orders).delete()
     ParcelEvent.objects.filter(parcel__order__in=orders).update(note="")
     Parcel.objects.filter(order__in=orders).update(tracking_number="", tracking_url="")

@@ -37,7 +37,8 @@ from shop.jobs.models import Job
 from shop.operations import audit
 from shop.orders import amendments, cash, checkout, daily_totals, deliveries, funds, phone_orders
 from shop.orders.changes import Actor, changing
-from shop.orders.models import Document, DocumentLine, Order, OrderLine
+from shop.orders.dispatch import batches, labels, packing
+from shop.orders.models import Document, DocumentLine, Order, OrderLine, Parcel
 from shop.payments import charges, disputes, refunds, sandbox, sources
 from shop.payments.models import Dispute, Payment, Refund
 from shop.pricing.fees import Fee
@@ -455,6 +456,27 @@ class Trade(RuleBasedStateMachine):
         self.change(deliveries.ship, ["confirmed", "preparing", SENT[0]], arguments, staff=True)
 
     @rule()
+    def pack(self):
+        self.pick([packing.slips, labels.export])(batches.waiting())
+
+    @rule()
+    def ship_many(self):
+        """Whatever their state: each is either shipped or named."""
+        every = list(Order.objects.values_list("pk", flat=True))
+        chosen = self.random.sample(every, min(2, len(every)))
+        changed = set(Order.objects.filter(needs_repacking=True).values_list("pk", flat=True))
+        outcome = batches.ship(chosen, Actor.staff(self.packer))
+        assert sorted(outcome.shipped + [each.order for each in outcome.held]) == sorted(chosen)
+        assert not changed.intersection(outcome.shipped)
+        succeeded["ship many"] += len(outcome.shipped)
+
+    @rule()
+    def assume_delivered(self):
+        if parcel := self.pick(Parcel.objects.filter(delivered=None)):
+            orders, since = Order.objects.filter(pk=parcel.order_id), timezone.now()
+            self.change(deliveries.assume_delivered, orders, lambda _: [parcel.pk, since], staff=1)
+
+    @rule()
     def confirm_receipt(self):
         self.change(deliveries.confirm_receipt, SENT[:2])
 
@@ -523,7 +545,9 @@ class Trade(RuleBasedStateMachine):
     def staff_refund_a_fee(self):
         paid = Order.objects.filter(status__in=["confirmed", "preparing", *SENT], lines__fee__gt="")
         credit = lambda order: [cancellations.Credit({self.pick(order.fees).pk: 1})]  # noqa: E731
-        succeeded["refund a fee"] += self.change(cancellations.refund, paid, credit, staff=True)
+        succeeded["refund a fee", "ship many", "assume_delivered"] += self.change(
+            cancellations.refund, paid, credit, staff=True
+        )
 
     @after_each_write
     def no_fee_outlives_its_order_or_a_withdrawal(self):

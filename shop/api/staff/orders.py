@@ -35,6 +35,7 @@ PLACED = ["today", "yesterday", "this_week", "this_month"]
 
 class StaffEventSerializer(EventSerializer):
     who = serializers.CharField(source="by", allow_null=True, help_text="Their account's email.")
+    is_note = serializers.BooleanField(help_text="For staff only: never tell the customer.")
 
 
 class StaffDocumentSerializer(DocumentSerializer):
@@ -50,6 +51,7 @@ class StaffOrderRowSerializer(serializers.Serializer):
     status = serializers.ChoiceField(Order.Status.values)
     outcome = outcome_field()
     created = serializers.DateTimeField()
+    changed = serializers.DateTimeField()
     name = serializers.CharField()
     email = serializers.CharField()
     total = Money()
@@ -63,6 +65,9 @@ class StaffOrderSerializer(OrderSerializer):
     metadata = serializers.DictField(help_text="What the shop's own apps keep with it.")
     pay_link = serializers.SerializerMethodField(help_text="While something is due.")
     cash_to_collect = Money(help_text="On delivery, or at pick-up.")
+    changed = serializers.DateTimeField()
+    changed_by_customer = serializers.DateTimeField(allow_null=True)
+    needs_repacking = serializers.BooleanField(help_text="Changed since its slip or label.")
     can = None  # type: ignore[assignment]
     documents = StaffDocumentSerializer(many=True)
     history = serializers.SerializerMethodField()  # type: ignore[assignment]
@@ -83,13 +88,20 @@ class StaffOrderSerializer(OrderSerializer):
 
 
 class StaffOrderQuery(PageQuery):
-    q = records.text_filter("A number, email, name or tracking number.")
+    q = records.text_filter("A number, email, name, tracking number, item or coupon.")
+    item = records.text_filter("A product's name, or a SKU.")
+    coupon = records.text_filter("Its code.")
     status = serializers.ChoiceField([*QUEUES, *Order.Status.values], required=False)
     outcome = serializers.ChoiceField(Order.Outcome.values, required=False)
     customer = Id(required=False)
     placed = serializers.ChoiceField(PLACED, required=False)
     since = serializers.DateField(required=False, help_text="Placed on or after.")
     until = serializers.DateField(required=False, help_text="Placed on or before.")
+    changed_since = records.Moment(required=False, help_text="Placed or changed from then on.")
+    changed_by_customer = serializers.BooleanField(
+        required=False, help_text="Only if they changed items or address."
+    )
+    needs_repacking = serializers.BooleanField(required=False)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         days = [attrs[name] for name in ("since", "until") if name in attrs]
@@ -154,10 +166,18 @@ class Orders(Endpoint):
         if name := self.query.get("placed"):
             days = _named_days(name, daily_totals.day_of(timezone.now()))
             orders = orders.filter(days.holds("created"))
-        if since := self.query.get("since"):
-            orders = orders.filter(created__gte=daily_totals.midnight(since))
-        if until := self.query.get("until"):
-            orders = orders.filter(created__lt=daily_totals.midnight(until + daily_totals.DAY))
+        orders = search.placed(orders, self.query.get("since"), self.query.get("until"))
+        if item := self.query.get("item"):
+            orders = search.with_item(orders, item)
+        if code := self.query.get("coupon"):
+            orders = search.with_coupon(orders, code)
+        if self.query.get("needs_repacking"):
+            orders = orders.filter(needs_repacking=True)
+        orders = search.changed(
+            orders,
+            self.query.get("changed_since"),
+            by_customer=bool(self.query.get("changed_by_customer")),
+        )
         page = paginate(self, orders) | {"currency": settings.SHOP_CURRENCY}
         if any(value for name, value in self.query.items() if name not in ("page", "limit")):
             is_whole = self.query["page"] == 1 and not page["next"]

@@ -29,6 +29,7 @@ class ShopSerializer(RecordSerializer):
             *("prices_include_tax", "return_days", "withdrawal_days", "bank_details"),
             *("return_address", "country", "charges_no_tax"),
             *("tax_added_in", "deducts_tax_from_exports", "cash_on_delivery_limit"),
+            "delivery_days",
         ]
 
 

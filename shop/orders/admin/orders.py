@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet, prefetch_related_objects
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
@@ -15,43 +15,17 @@ from django.utils.translation import ngettext
 
 from shop.core import metadata
 from shop.core.admin_base import ReadOnly, ShopAdmin, money_column
-from shop.core.badges import status_column
+from shop.core.badges import badge, status_column
 from shop.core.errors import ShopError
 from shop.core.exports import Exportable
 from shop.orders import access, cash, deliveries, export, funds, search
-from shop.orders.admin import taxes
+from shop.orders.admin import dispatch, filters, taxes
+from shop.orders.dispatch import batches
 from shop.orders.admin.cash import receive_cash
 from shop.orders.models import Document, Order
 from shop.sales.pictures import gallery
 
 EXPORT = "orders.export_order"
-
-
-class ToShipFilter(admin.SimpleListFilter):
-    title = _("to do")
-    parameter_name = "waiting"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return [("ship", _("Ready to ship")), ("cash", _("Cash to come in"))]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Order]) -> QuerySet[Order]:
-        if self.value() == "cash":
-            return search.awaiting_cash(queryset)
-        return search.to_ship(queryset) if self.value() else queryset
-
-
-class StatusFilter(admin.SimpleListFilter):
-    """By what the list shows, which is the outcome where there is one."""
-
-    title = _("status")
-    parameter_name = "status__exact"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return [*Order.Status.choices, *Order.Outcome.choices]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Order]) -> QuerySet[Order]:
-        word = self.value()
-        return search.reading_as(queryset, word) if word else queryset
 
 
 class BuyersExport(Exportable):
@@ -64,11 +38,14 @@ class BuyersExport(Exportable):
 @admin.register(Order)
 class OrderAdmin(ReadOnly, BuyersExport, ShopAdmin):
     list_display = ["number", "created", "name", status_column, "sum", "delivery"]
-    list_filter = [ToShipFilter, StatusFilter, "created", "channel"]
+    list_filter = [
+        *(filters.ToDoFilter, filters.StatusFilter, filters.SinceFilter, filters.UntilFilter),
+        *("created", "changed", "changed_by_customer", "channel"),
+    ]
     linked_by = ["customer", "status"]
     search_fields = ["email"]
-    search_help_text = _("Number, email, name or tracking number")
-    actions = ["prepare_all", receive_cash, "export_chosen"]
+    search_help_text = _("Number, email, name, product, SKU, coupon or tracking number")
+    actions = ["pack_and_ship", "prepare_all", receive_cash, "export_chosen"]
     table = export.orders
     page = "admin/orders/order.html"
     list_before_template = "admin/orders/list_tools.html"
@@ -92,12 +69,18 @@ class OrderAdmin(ReadOnly, BuyersExport, ShopAdmin):
         images = gallery.urls([line.variant for line in row.goods if line.variant])
         lines = [(line, line.variant and images[line.variant.pk]) for line in row.goods + row.fees]
         context = {"order": row, "lines": lines, "payments": payments}
+        context["notes"] = [event for event in row.history.all() if event.is_note]
         context["pay_link"] = access.pay_link(row)
         return context | {"is_disputed": is_disputed, "details": details}
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.print_view)
-        return [path("<int:pk>/print/", view, name="orders_order_print"), *super().get_urls()]
+        packing = self.admin_site.admin_view(dispatch.DispatchView.as_view())
+        return [
+            path("<int:pk>/print/", view, name="orders_order_print"),
+            path("dispatch/", packing, name="orders_order_dispatch"),
+            *super().get_urls(),
+        ]
 
     def print_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         """An order's invoices and credit notes, a page each, or only the `document` asked for."""
@@ -108,6 +91,10 @@ class OrderAdmin(ReadOnly, BuyersExport, ShopAdmin):
 
     def has_fulfil_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(deliveries.FULFIL)
+
+    @admin.action(description=_("Pack and ship"), permissions=["fulfil"])
+    def pack_and_ship(self, request: HttpRequest, orders: QuerySet[Order]) -> HttpResponse:
+        return HttpResponseRedirect(dispatch.page_of(batches.ids_of(orders)))
 
     @admin.action(description=_("Start preparing"), permissions=["fulfil"])
     def prepare_all(self, request: HttpRequest, orders: QuerySet[Order]) -> None:
@@ -131,7 +118,10 @@ class OrderAdmin(ReadOnly, BuyersExport, ShopAdmin):
 
     @admin.display(description=_("delivery"))
     def delivery(self, order: Order) -> str:
-        return f"{order.country}: {order.shipping_name}"
+        way = f"{order.country}: {order.shipping_name}"
+        if order.needs_repacking:
+            return format_html("{} {}", way, badge("pending", _("Changed since packing")))
+        return way
 
 
 @admin.register(Document)

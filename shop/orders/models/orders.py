@@ -57,6 +57,13 @@ class Order(Postal):
     outcome = models.CharField(max_length=10, choices=Outcome, blank=True)
     cancel_reason = models.CharField(max_length=500, blank=True)
     created = models.DateTimeField(default=timezone.now, db_index=True)
+    changed = models.DateTimeField(_("changed"), default=timezone.now, db_index=True)
+    #: When they last changed what is to ship, or where to.
+    changed_by_customer = models.DateTimeField(_("changed by the customer"), null=True)
+    #: What its packing slip and its label were made for, and whether either is out of date.
+    #: See `shop.orders.papers`.
+    papers = models.JSONField(default=dict, editable=False)
+    needs_repacking = models.BooleanField(default=False, editable=False)
     #: Empty where it is not known. See `shop.orders.attribution`.
     channel = models.CharField(
         _("channel"), max_length=10, choices=Channel, blank=True, editable=False
@@ -127,6 +134,14 @@ class Order(Postal):
             models.Index(
                 fields=["id"], condition=models.Q(cash_awaited__gt=0), name="order_awaiting_cash"
             ),
+            models.Index(
+                fields=["changed_by_customer"],
+                condition=models.Q(changed_by_customer__isnull=False),
+                name="order_by_customers_change",
+            ),
+            models.Index(
+                fields=["id"], condition=models.Q(needs_repacking=True), name="order_to_repack"
+            ),
         ]
         constraints = [
             models.CheckConstraint(
@@ -137,6 +152,7 @@ class Order(Postal):
         permissions = [
             ("fulfil_order", _("Can prepare and ship an order")),
             ("refund_order", _("Can cancel and refund an order")),
+            ("note_order", _("Can add a staff note to an order")),
             ("export_order", _("Can export orders and invoices")),
         ]
 
@@ -173,6 +189,16 @@ class Order(Postal):
     @property
     def goods(self) -> list["OrderLine"]:
         return [line for line in self.lines.all() if not line.fee]
+
+    @property
+    def picks(self) -> list[dict[str, object]]:
+        """What is still to go into its box."""
+        return [
+            {"variant": x.variant_id, "sku": x.sku, "name": x.name, "options": x.options}
+            | {"quantity": x.to_ship}
+            for x in self.lines.all()
+            if x.to_ship
+        ]
 
     @property
     def fees(self) -> list["OrderLine"]:
@@ -254,6 +280,7 @@ class OrderLine(models.Model):
     #: Those of the returned that were replaced.
     exchanged = models.PositiveIntegerField(default=0)
 
+    FOUND_BY = ("name", "sku")
     COUNTS = (
         "cancelled",
         "shipped",
@@ -375,6 +402,8 @@ class Event(models.Model):
     order = models.ForeignKey(Order, models.CASCADE, related_name="history")
     text = models.TextField()
     staff_only = models.BooleanField(default=False)
+    #: Written by staff, for staff.
+    is_note = models.BooleanField(default=False)
     role = models.CharField(max_length=10, choices=Role)
     by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     created = models.DateTimeField(default=timezone.now)

@@ -15,6 +15,7 @@ class Parcel(models.Model):
         IN_TRANSIT = "in_transit", _("In transit")
         OUT_FOR_DELIVERY = "out_for_delivery", _("Out for delivery")
         DELAYED = "delayed", _("Delayed")
+        LOST = "lost", _("Lost")
         DELIVERED = "delivered", _("Delivered")
 
     order = models.ForeignKey(Order, models.CASCADE, related_name="parcels")
@@ -25,6 +26,8 @@ class Parcel(models.Model):
     )
     status = models.CharField(max_length=20, choices=Status, default=Status.SHIPPED)
     delivered = models.DateTimeField(null=True)
+    #: Whether it counts as delivered only because there was no news of it.
+    is_assumed = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["pk"]
@@ -35,7 +38,8 @@ class Parcel(models.Model):
 
     @property
     def contents(self) -> str:
-        return ", ".join(map(str, self.lines.all()))
+        """Where a shipment took several boxes, the first lists all that is in them."""
+        return ", ".join(map(str, self.lines.all())) or str(_("a further box"))
 
     @property
     def description(self) -> str:
@@ -45,8 +49,10 @@ class Parcel(models.Model):
     @property
     def is_awaited(self) -> bool:
         """On its way, with something in it that has not been refunded."""
-        rows = self.lines.all()
-        return not self.delivered and any(row.line.shipped > row.line.returned for row in rows)
+        if self.delivered:
+            return False
+        lines = [row.line for row in self.lines.all()] or self.order.lines.all()
+        return any(line.shipped > line.returned for line in lines)
 
 
 class ParcelLine(models.Model):

@@ -1,0 +1,1 @@
+"""A day's parcels: picking, packing and shipping many orders at once."""
