@@ -201,17 +201,3 @@ class CorrectTracking(Action):
 
     def perform(self, change: Change, parcel: int, tracking: dict[str, str]) -> None:
         deliveries.correct_tracking(change, parcel, **tracking)
-
-
-@register
-class AddNote(Action):
-    """Add a note to an order that only staff can read."""
-
-    name, route, permission = "staff_orders_add_note", "note", "orders.note_order"
-    inputs = [
-        Text("text", _("Note"), _("The customer never sees it."), max_length=2000, required=True)
-    ]
-    title, preview = _("Add a note"), False
-
-    def perform(self, change: Change, text: str) -> None:
-        change.remarks.append(text)

@@ -318,3 +318,17 @@ class Cancel(customers.Cancel):
     def explain(self, order: Order) -> list[str]:
         held = money.display(order.held)
         return [_("All its items go back into stock, and %s is refunded.") % held]
+
+
+@register
+class AddNote(Action):
+    """Add a note to an order that only staff can read."""
+
+    name, route, permission = "staff_orders_add_note", "note", "orders.note_order"
+    inputs = [
+        Text("text", _("Note"), _("The customer never sees it."), max_length=2000, required=True)
+    ]
+    title, preview = _("Add a note"), False
+
+    def perform(self, change: Change, text: str) -> None:
+        change.remarks.append(text)

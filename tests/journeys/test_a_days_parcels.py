@@ -30,29 +30,22 @@ def test_40_orders_are_picked_packed_labelled_and_shipped_in_under_15_clicks(vis
     # Opening a list and choosing from it, as for the file below, are two clicks.
     clicks += ["open", "choose"]
     desk.locator("select[name=action]").select_option(label="Pack and ship")
-    desk.screenshot(path="/tmp/parcels/list.png")  # SHOT
     press("Run")
     with desk.context.expect_page() as picking:
         press("Picking list")
     expect(picking.value.get_by_role("row", name="ZEB-0")).to_have_count(1)
-    picking.value.screenshot(path="/tmp/parcels/pick.png")  # SHOT
     with desk.context.expect_page() as slips:
         press("Packing slips")
     expect(slips.value.get_by_role("article")).to_have_count(40)
-    slips.value.screenshot(path="/tmp/parcels/slip.png")  # SHOT
-    slips.value.pdf(path="/tmp/parcels/slips.pdf")  # SHOT
-    desk.screenshot(path="/tmp/parcels/desk.png")  # SHOT
     with desk.expect_download() as download:
         press("Export for a label tool")
 
-    with open(download.value.path(), encoding="utf-8-sig") as file:
+    with download.value.path().open(encoding="utf-8-sig") as file:
         numbers = [int(row["Order number"]) for row in csv.DictReader(file)]
     bought = tmp_path / "labels.csv"
     bought.write_text("Order ID,Tracking Number\n" + "".join(f"{n},1Z{n:016}\n" for n in numbers))
     clicks += ["open", "choose"]
-    desk.locator("input[type=file]").set_input_files(bought)
-    desk.set_viewport_size({"width": 390, "height": 900})
-    desk.screenshot(path="/tmp/parcels/phone.png")  # SHOT
+    desk.locator("#id_file").set_input_files(bought)
     press("Import and ship")
     expect(desk.get_by_role("heading", name="Orders shipped: 40.")).to_be_visible(timeout=30_000)
     assert Parcel.objects.filter(order__in=waiting, tracking_url__contains="ups.com").count() == 40

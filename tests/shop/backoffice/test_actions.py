@@ -57,7 +57,7 @@ def test_only_an_action_with_nothing_to_ask_acts_at_one_click(office, order):
     page = office.get(f"/admin/orders/order/{order.pk}/change/").text
 
     assert re.findall(r'<form method="post" action="[^"]*/do/(\w+)/', page) == ["prepare"]
-    asking = ["ship", "address", "items", "refund", "cancel"]
+    asking = ["ship", "address", "items", "refund", "cancel", "note"]
     assert re.findall(r'href="[^"]*/do/(\w+)/', page) == asking
 
 

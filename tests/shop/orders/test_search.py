@@ -5,6 +5,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from shop.accounts.shopper import Shopper
+from shop.carts import coupons
+from shop.carts import services as carts
 from shop.orders import deliveries
 from shop.orders.models import Order
 from shop.refunds import cancellations
@@ -25,7 +28,11 @@ def found(api):
 def test_orders_are_found_by_product_sku_and_coupon(found):
     make.coupon("SPRING", percent=10)
     mug, jug = make.variant(name="Blue mug", sku="M-1"), make.variant(name="Jug 900", sku="M-10")
-    saved, closed = (make.order(make.customer(), {mug: 1}, coupons=["SPRING"]) for _ in range(2))
+    buyers = [make.customer(), make.customer()]
+    for buyer in buyers:
+        carts.add(Shopper(buyer), mug.pk, 1)
+        coupons.apply(Shopper(buyer), "SPRING")
+    saved, closed = (make.order(buyer, {}) for buyer in buyers)
     by_customer(closed, cancellations.cancel, "")
     other = make.order(make.customer(), {jug: 1, make.variant(sku="880011"): 1})
     for query in ({"q": "mug blue"}, {"item": "m-1"}, {"q": "spring"}, {"coupon": "Spring"}):
