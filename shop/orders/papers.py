@@ -50,4 +50,4 @@ def _outdated(order: Order, lines: list[OrderLine]) -> list[str]:
 
 def _digest(order: Order, lines: list[OrderLine]) -> str:
     """With the amount to collect, which both papers name."""
-    return preview_etag.fingerprint([contents(order, lines), order.due])
+    return preview_etag.fingerprint([contents(order, lines), order.cash_to_collect])

@@ -86,7 +86,7 @@ class SlipSerializer(serializers.Serializer):
     address = PostalField(source="postal")
     shipping_method = serializers.CharField(source="shipping_name")
     is_pickup = serializers.SerializerMethodField()
-    to_collect = Money(source="due", help_text="Cash on delivery.")
+    cash_to_collect = Money()
     items = PickSerializer(many=True, source="picks")
 
     def get_is_pickup(self, order: Order) -> bool:

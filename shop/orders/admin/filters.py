@@ -20,9 +20,15 @@ class ToDoFilter(admin.SimpleListFilter):
     parameter_name = "waiting"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return [("ship", _("Ready to ship")), ("repack", _("Changed since packing"))]
+        return [
+            ("ship", _("Ready to ship")),
+            ("repack", _("Changed since packing")),
+            ("cash", _("Cash to come in")),
+        ]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Order]) -> QuerySet[Order]:
+        if self.value() == "cash":
+            return search.awaiting_cash(queryset)
         if self.value() == "repack":
             return queryset.filter(needs_repacking=True)
         return search.to_ship(queryset) if self.value() else queryset

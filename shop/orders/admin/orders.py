@@ -20,8 +20,8 @@ from shop.core.errors import ShopError
 from shop.core.exports import Exportable
 from shop.orders import access, cash, deliveries, export, funds, search
 from shop.orders.admin import dispatch, filters, taxes
-from shop.orders.dispatch import batches
 from shop.orders.admin.cash import receive_cash
+from shop.orders.dispatch import batches
 from shop.orders.models import Document, Order
 from shop.sales.pictures import gallery
 

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from shop.core import preview_etag
+from shop.core import money, preview_etag
 from shop.core.errors import Invalid, ShopError
 from shop.deposits import services as deposits
 from shop.orders import deliveries, papers, search
@@ -61,7 +61,7 @@ class Batch:
             "%d orders ship, and their customers are emailed.",
             count,
         )
-        return [total % count, *map(str, self.held), *map(described, self.orders)]
+        return [total % count, *map(str, self.held), *map(_described, self.orders)]
 
 
 @dataclass
@@ -135,8 +135,11 @@ def ship(
     batch = gather(ids, lock=True).as_packed()
     preview_etag.require(agreed, preview_etag.fingerprint(batch.steps))
     for order in batch.orders:
-        with changing(order.pk, actor) as change:
-            deliveries.ship(change, Tracking("" if order.pickup else carrier))
+        try:
+            with changing(order.pk, actor) as change:
+                deliveries.ship(change, Tracking("" if order.pickup else carrier))
+        except ShopError as refusal:
+            batch.hold(order.pk, refusal)
     return Outcome(shipped=[order.pk for order in batch.orders], held=batch.held)
 
 
@@ -144,12 +147,16 @@ def to_ship(order: Order) -> dict[OrderLine, int]:
     return {line: line.to_ship for line in order.lines.all() if line.to_ship}
 
 
-def described(order: Order) -> str:
+def _described(order: Order) -> str:
     names = {"order": order, "items": listing(to_ship(order)), "name": order.name}
-    if order.pickup:
-        return _("%(order)s: %(items)s, ready for %(name)s to collect.") % names
     names["address"] = ", ".join(order.postal_lines())
-    return _("%(order)s: %(items)s, to %(address)s.") % names
+    if order.pickup:
+        text = _("%(order)s: %(items)s, ready for %(name)s to collect.") % names
+    else:
+        text = _("%(order)s: %(items)s, to %(address)s.") % names
+    if cash := order.cash_to_collect:
+        text += " " + _("It collects %s.") % money.display(cash)
+    return text
 
 
 def _obstacle(order: Order) -> ShopError:

@@ -69,7 +69,11 @@ def _row(order: Order) -> list[Cell]:
         ", ".join(f"{count} x {line}" for line, count in units.items()),
         ", ".join(line.sku for line in units if line.sku),
         *(sum(units.values()), grams, Decimal(grams) / 1000, round(grams / GRAMS_IN_AN_OUNCE, 2)),
-        *(order.shipping_name, to_decimal(value), to_decimal(order.due) if order.due else None),
+        *(
+            order.shipping_name,
+            to_decimal(value),
+            to_decimal(order.cash_to_collect) if order.cash_to_collect else None,
+        ),
         *(settings.SHOP_CURRENCY, "", ""),
     ]
 

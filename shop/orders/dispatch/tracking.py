@@ -10,7 +10,7 @@ from shop.core import preview_etag
 from shop.core.errors import ShopError
 from shop.core.sheets import squash
 from shop.orders import deliveries, papers
-from shop.orders.changes import Actor, changing
+from shop.orders.changes import Actor, Change, changing
 from shop.orders.deliveries import Tracking
 from shop.orders.dispatch import batches, labels
 from shop.orders.dispatch.batches import Held, Outcome
@@ -39,16 +39,25 @@ def import_tracking(path: Path, actor: Actor, *, agreed: str | None = None) -> O
     with transaction.atomic():
         planned = _plan(file, lock=True)
         preview_etag.require(agreed, preview_etag.fingerprint(planned.steps))
-        for pk, (parcel, (first, *more)) in planned.work.items():
-            with changing(pk, actor) as change:
-                if parcel:
-                    given = {name: value for name, value in asdict(first).items() if value}
-                    deliveries.correct_tracking(change, parcel.pk, **given)
-                else:
-                    deliveries.ship(change, first)
-                for tracking in more:
-                    deliveries.add_box(change, tracking)
-    return planned.outcome
+        outcome = planned.outcome
+        for pk, (parcel, new) in planned.work.items():
+            try:
+                with changing(pk, actor) as change:
+                    _send(change, parcel, *new)
+            except ShopError as refusal:
+                (outcome.tracked if parcel else outcome.shipped).remove(pk)
+                outcome.held.append(Held(pk, refusal.code, refusal.message))
+    return outcome
+
+
+def _send(change: Change, parcel: Parcel | None, first: Tracking, *more: Tracking) -> None:
+    if parcel:
+        given = {name: value for name, value in asdict(first).items() if value}
+        deliveries.correct_tracking(change, parcel.pk, **given)
+    else:
+        deliveries.ship(change, first)
+    for tracking in more:
+        deliveries.add_box(change, tracking)
 
 
 def plan(path: Path) -> Plan:

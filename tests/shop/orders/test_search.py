@@ -31,7 +31,7 @@ def test_orders_are_found_by_product_sku_and_coupon(found):
     buyers = [make.customer(), make.customer()]
     for buyer in buyers:
         carts.add(Shopper(buyer), mug.pk, 1)
-        coupons.apply(Shopper(buyer), "SPRING")
+        coupons.apply(Shopper(buyer), ["SPRING"])
     saved, closed = (make.order(buyer, {}) for buyer in buyers)
     by_customer(closed, cancellations.cancel, "")
     other = make.order(make.customer(), {jug: 1, make.variant(sku="880011"): 1})

@@ -114,6 +114,17 @@ def test_a_label_tool_gets_plain_postcodes_and_no_formula(api, orders, tmp_path)
     assert rows(sheet["csv"])[1]["Postcode"] == "'02134"
 
 
+def test_cash_on_delivery_ships_with_its_amount_on_the_slip_and_the_label(client, mug, books):
+    Shop.objects.update(cash_on_delivery_limit=15000)
+    order = make.order(make.customer(), {mug: 1}, "cash_on_delivery")
+    client.force_login(make.owner())
+    page = client.get("/admin/orders/order/dispatch/").url
+    assert "To pay on receipt: $12.34" in client.post(page, {"do": "slips"}).text
+    [row] = rows(client.post(page, {"do": "labels", "to_label": order.pk}).text)
+    assert row["Cash on delivery"] == "12.34"
+    assert batches.ship([order.pk], STAFF).shipped == [order.pk]
+
+
 def test_a_pick_up_gets_no_label_and_is_told_that_it_is_ready(orders, later, mailoutbox):
     place = {"line1": "1 Shop Lane", "country": "US"}
     Order.objects.filter(pk=orders[0].pk).update(pickup=place)

@@ -7,7 +7,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("orders", "0017_city_by_country"),
+        ("orders", "0018_cash_on_delivery"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("core", "0007_tax_by_destination"),
+        ("core", "0008_cash_on_delivery"),
     ]
 
     operations = [

@@ -26,7 +26,7 @@ def grant(apps: Any, _editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("orders", "0018_days_parcels")]
+    dependencies = [("orders", "0019_days_parcels")]
 
     operations = [
         migrations.RunPython(date_changes, migrations.RunPython.noop),
