@@ -115,7 +115,7 @@ def test_a_label_tool_gets_plain_postcodes_and_no_formula(api, orders, tmp_path)
 
 
 def test_cash_on_delivery_ships_with_its_amount_on_the_slip_and_the_label(client, mug, books):
-    Shop.objects.update(cash_on_delivery_limit=15000)
+    Shop.objects.filter(pk=Shop.current().pk).update(cash_on_delivery_limit=15000)
     order = make.order(make.customer(), {mug: 1}, "cash_on_delivery")
     client.force_login(make.owner())
     page = client.get("/admin/orders/order/dispatch/").url
