@@ -22,7 +22,7 @@ from shop.core.models import Shop
 from shop.core.money import Money
 from shop.coupons.models import Use
 from shop.deposits import services as deposits
-from shop.orders.models import Hold, Order, OrderLine
+from shop.orders.models import Hold, Order, OrderLine, Parcel
 from shop.payments import sources
 from shop.payments.cash import CashGateway
 from shop.payments.gateways import Kind
@@ -39,6 +39,8 @@ FOR_DAYS = Allowance(orders=5, units=100)
 FOR_MINUTES = Allowance(orders=10, units=250)
 #: No allowance applies while an account has paid in a twentieth of what it holds unpaid.
 TRUST = 20
+#: Or else a stranger could refuse five parcels, and have the next five sent.
+REFUSALS_COUNT_FOR = timedelta(days=90)
 _UNPAID = Q(status=Order.Status.UNPAID) | Q(
     Q(cash_awaited__gt=0) | Q(total__gt=F("credited") + F("held")), on_delivery=True
 )
@@ -82,7 +84,7 @@ def watching(order: Order) -> Iterator[None]:
 
 
 def forget_settled() -> None:
-    Hold.objects.exclude(Exists(Order.objects.filter(_UNPAID, pk=OuterRef("order")))).delete()
+    Hold.objects.exclude(Exists(Order.objects.filter(_counted(), pk=OuterRef("order")))).delete()
 
 
 def _require_room(order: Order, trusted: bool) -> None:
@@ -109,7 +111,7 @@ def _others(order: Order) -> QuerySet[Order, int]:
         same |= Q(customer=order.customer_id)
     long = Q(expires__gt=_soon()) | Q(on_delivery=True)
     unpaid = Order.objects.filter(same, long if _is_long(order) else ~long)
-    return unpaid.filter(_UNPAID).exclude(pk=order.pk).values_list("pk", flat=True)
+    return unpaid.filter(_counted()).exclude(pk=order.pk).values_list("pk", flat=True)
 
 
 def _require_coupons_left(order: Order, together: list[int]) -> None:
@@ -138,6 +140,13 @@ def _soon() -> datetime:
     # With an hour to spare, since a gateway may keep its page open longer than it was asked to.
     window: timedelta = settings.SHOP_PAYMENT_WINDOW
     return timezone.now() + window + timedelta(hours=1)
+
+
+def _counted() -> Q:
+    """The orders that are unpaid, and those that lately came back unpaid."""
+    since = timezone.now() - REFUSALS_COUNT_FOR
+    was_sent = Exists(Parcel.objects.filter(order=OuterRef("pk")))
+    return _UNPAID | Q(was_sent, on_delivery=True, status=Order.Status.CANCELLED, created__gt=since)
 
 
 def _is_unpaid(order: Order) -> bool:

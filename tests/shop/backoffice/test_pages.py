@@ -67,7 +67,7 @@ def test_each_count_on_the_dashboard_leads_to_that_many_rows(office):
     make.deliver(make.order(make.customer(), {make.variant(): 1}))
 
     chores = office.get("/admin/").context["chores"]
-    assert [each.count for each in chores] == [1, 1, 0, 0, 1, 0, 0, 0, 0, 1, 1]
+    assert [each.count for each in chores] == [1, 1, 0, 0, 1, 0, 0, 0, 0, 0, 1, 1]
     for each in chores:
         assert office.get(each.url).context["cl"].result_count == each.count, each.title
 

@@ -202,6 +202,7 @@ def test_a_stranger_is_sent_no_more_than_five_orders_until_one_is_paid(mug):
         return make.order(stranger, {mug: 1}, CASH, **details)
 
     orders = [make.deliver(buy(number)) for number in range(5)]
+    by_staff(orders[1], cash.take_back)  # a refused parcel still counts
     holds.forget_settled()
     with refused("too_much_unpaid"):
         buy(5)

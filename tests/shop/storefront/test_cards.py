@@ -10,6 +10,7 @@ from drf_spectacular.generators import SchemaGenerator
 from chat.models import Conversation
 from shop.accounts import tokens
 from shop.content.models import Policy
+from shop.core.models import Shop
 from shop.deposits import services as deposits
 from shop.operations import audit
 from shop.orders import deliveries, funds
@@ -131,7 +132,9 @@ def test_the_card_of_a_cancelled_transfer_asks_for_a_bank_account(widget, shirt)
 def test_buttons_alone_pay_change_cancel_and_repeat_an_order(widget, shirt):
     order = factories.order(widget.user, {shirt: 1}, "bank_transfer")
     card = widget.press(widget.call("orders_list"), "Show order")
-    card = widget.approve(widget.press(card, "Pay what is due"), "Review the payment")
+    card = widget.press(card, "Pay what is due")
+    assert card.button("Review the payment")[0].values["payment"] != "deposit"
+    card = widget.approve(card, "Review the payment", {"payment": "deposit"})
     card = widget.press(card, "Change the address")
     card = widget.approve(card, "Review the change", {"new_address.line1": "2 New Road"})
     card = widget.approve(widget.press(card, "Swap size"), "Review the swap")
@@ -144,6 +147,17 @@ def test_buttons_alone_pay_change_cancel_and_repeat_an_order(widget, shirt):
     assert deposits.balance(widget.user) == 100000
     assert "Your cart is empty" in widget.press(widget.press(card, "Order again"), "Remove").text
     assert audit.faults() == []
+
+
+def test_buttons_alone_turn_an_unpaid_order_to_cash_on_delivery(widget, shirt):
+    Shop.objects.update(cash_on_delivery_limit=10000)
+    order = factories.order(widget.user, {shirt: 1}, "card")
+    form = widget.form("orders_pay", id=order.pk)
+    assert "Cash on delivery" in form.text
+    card = widget.approve(form, "Review the payment", {"payment": "cash_on_delivery"})
+    assert card.text.count("ready, to pay on delivery") == 1
+    assert "Pay what is due" not in card.text
+    assert "Cash on delivery" not in widget.press(card, "Change the payment method").text
 
 
 def test_buttons_alone_confirm_receipt_exchange_return_and_withdraw(widget, shirt):
