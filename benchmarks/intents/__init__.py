@@ -1,0 +1,1 @@
+"""How often guided mode gives a fitting answer to other people's messages."""
