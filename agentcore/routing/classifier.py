@@ -21,8 +21,8 @@ from agentcore.selection.embedding import Embedder
 Numbers = NDArray[np.float32]
 
 # `python -m benchmarks.intents --part tuning` measures a change to these.
-MEANING, FALL_OFF, RIDGE = 0.7, 2.0, 0.15
-SHARPNESS, NOTHING = 10.0, 0.2
+MEANING, FALL_OFF, RIDGE = 0.85, 2.0, 0.15
+SHARPNESS, NOTHING = 20.0, 0.15
 """Scores become probabilities by a softmax, in which "none of these" always scores `NOTHING`."""
 
 # These mean nothing by their letters, and much by their shape.
@@ -57,6 +57,12 @@ class Classifier:
         odds = np.exp(SHARPNESS * (alike @ self._weights - NOTHING))
         shares: list[float] = (odds / (odds.sum() + 1)).tolist()
         return shares
+
+    def likeness(self, text: str, other: str) -> float | None:
+        """The cosine of their meanings, if there is an embedding model."""
+        if not self._embedder:
+            return None
+        return float(self._embedder.embed([text])[0] @ self._embedder.embed([other])[0])
 
     def _corrected(self, word: str) -> str:
         """A word of the examples, for what is no word and one slip away from it."""

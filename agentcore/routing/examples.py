@@ -44,7 +44,10 @@ def intents(tools: Sequence[Tool]) -> Iterator[Intent]:
 
 
 def task_words(every: Sequence[Intent]) -> dict[str, set[str]]:
-    """For each tool, the stems that ask for it. What an example names by the way comes up once."""
+    """For each tool, the stems that ask for it. What an example names by the way comes up once.
+
+    Under "" are those that many tools share.
+    """
     counts: dict[str, Counter[str]] = {}
     for intent in every:
         count = counts.setdefault(intent.tool.name if intent.tool else "", Counter())
@@ -55,7 +58,7 @@ def task_words(every: Sequence[Intent]) -> dict[str, set[str]]:
     spread = Counter(stem for count in counts.values() for stem in count)
     general = {stem for stem, tools in spread.items() if tools > 5}
     return {
-        name: general | {stem for stem, times in count.items() if times > 1}
+        name: general | {stem for stem, times in count.items() if name and times > 1}
         for name, count in counts.items()
     }
 

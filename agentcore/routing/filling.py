@@ -8,7 +8,7 @@ from agentcore.routing.route import Scene, Shown, Step
 from agentcore.routing.sources import Source, Sources
 from agentcore.routing.wording import Said
 from agentcore.schemas import types_of
-from agentcore.tool import Arguments, Effect, Tool
+from agentcore.tool import Arguments, Tool
 
 IN_VIEW = 6
 """How many results back "it" and "the second one" reach."""
@@ -30,10 +30,8 @@ class Filling:
         self.arguments = values.shaped(tool, said, scene.today)
         self._add_ids()
         self.arguments |= values.counted(tool, said, {*self.arguments, *sources.of(tool)})
-        if tool.text:
-            self.arguments |= self._words_for(tool, said.text)
-        elif (name := tool.hints.get("keywords")) and (keywords := self._keywords()):
-            self.arguments[name] = keywords
+        words = self._keywords() if "keywords" in tool.hints else said.text
+        self.arguments |= self._words_for(tool, words)
 
     def _add_ids(self) -> None:
         tool, fields = self._tool, values.fields(self._tool)
@@ -62,7 +60,7 @@ class Filling:
         said, listing = self._said, source.tool
         number = said.take_number_after({source.kind})
         # People know the number of an order, and the name of what they would search for.
-        if not number and may_be_bare and not _search_argument(listing):
+        if not number and may_be_bare and not listing.text:
             number = said.take_number()
         if number and number.isdecimal():
             self.pointed = True
@@ -73,7 +71,8 @@ class Filling:
             return record.id
         if not listing.schema.get("required"):
             words = self._keywords()
-            if words and listing.text and self._sources.detail(listing) is self._tool:
+            is_a_search = self._sources.detail(listing) is self._tool
+            if words and is_a_search and "keywords" not in listing.hints:
                 words = said.text
             self.lookup = Step(listing, self._words_for(listing, words))
         return None
@@ -115,16 +114,21 @@ class Filling:
                 found = records.own(about[0], "id", aliases) if about else []
                 found = found or records.parts(shown, kind, aliases)
             if found:
-                groups.append((found, is_own and records.rows(shown.data) is not None))
+                is_list = records.rows(shown.data) is not None
+                groups.append((found, is_own and shown.is_visible and is_list))
         return groups
 
     def _several(self, source: Source, most: int) -> list[Any] | None:
         said = self._said
-        found = next((each for each, is_list in self._groups("id", source.kind) if is_list), [])
-        names = set(said.names)
-        meant = records.placed(found, said) or [each for each in found if each.name & names]
+        names, groups = set(said.names), self._groups("id", source.kind)
+        in_view = next((found for found, is_list in groups if is_list), [])
+        meant = records.placed(in_view, said)
+        for found, _is_list in groups:
+            meant = meant or [
+                each for each in found if each.name & names and _is_called(each, names)
+            ]
         if not meant and (said.has_pronoun or not names):
-            meant = found
+            meant = in_view
         if len(meant) > 1:
             return [record.id for record in meant[:most]]
         self.lookup = Step(source.tool, self._words_for(source.tool, self._keywords()))
@@ -206,7 +210,7 @@ class Filling:
 
 
 def _search_argument(tool: Tool) -> str:
-    return tool.text or (tool.hints.get("keywords", "") if tool.effect is Effect.READ else "")
+    return str(tool.hints.get("keywords") or tool.text or "")
 
 
 def _is_called(record: Record, names: set[str]) -> bool:

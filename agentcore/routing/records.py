@@ -1,5 +1,6 @@
 """The records in a result, and which of them the words point at."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,7 @@ from agentcore.routing.wording import Aliases, Said
 
 Row = dict[str, Any]
 
+_NOT_WORDS = re.compile(r"\S*/\S*|[\d.:+TZ-]*")
 _NAMING = ("name", "title", "label", "subject", "display_name", "code")
 _DESCRIBING = ("options", "brand", "sku")
 
@@ -74,6 +76,18 @@ def named(records: Sequence[Record], words: set[str]) -> list[Record]:
     """Those that have most of these stems, if any has one."""
     most = max((len(record.terms & words) for record in records), default=0)
     return [record for record in records if most and len(record.terms & words) == most]
+
+
+def text_of(row: object) -> str:
+    """What a row says, without its links."""
+    values = row.values() if isinstance(row, dict) else [row]
+    return ". ".join(v for v in values if isinstance(v, str) and not _NOT_WORDS.fullmatch(v))
+
+
+def stems_of(row: object, aliases: Aliases, *, only_name: bool = False) -> set[str]:
+    if only_name and isinstance(row, dict):
+        return set(_record(None, row, False, aliases).terms)
+    return set(wording.stems(aliases.split(text_of(row))))
 
 
 def _record(value: Any, row: Row, is_current: bool, aliases: Aliases) -> Record:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from agentcore.history import Message
 from agentcore.tool import Arguments, Effect, Tool
 
-LIKELY = 0.3
+LIKELY = 0.25
 """Below this confidence, no tool is named."""
 SURE = 0.6
 """From this confidence, a route is worth acting on unasked."""
@@ -38,6 +38,8 @@ class Shown:
     tool: str
     arguments: Arguments
     data: Any
+    is_visible: bool = True
+    """A look-up is not, so "the second one" is never a row of it."""
 
     @classmethod
     def in_history(cls, messages: Sequence[Message]) -> list["Shown"]:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import threading
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from agentcore.routing import examples
+from agentcore.routing import examples, records
 from agentcore.routing.examples import Intent
 from agentcore.routing.filling import IN_VIEW, Filling
 from agentcore.routing.route import LIKELY, Route, Scene, Step
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 MAX_TEXT = 500
 """Of a longer message, the start and the end are read."""
 RANKED = 5
+ABOUT = 0.5
 POINTED = 0.9
 """The confidence in words that do nothing but single out a record on screen."""
 
@@ -78,6 +79,26 @@ class Router:
         detail = tool and self._sources.detail(tool)
         required = detail.schema.get("required", ()) if detail else ()
         return Step(detail, {required[0]: row}) if detail and len(required) == 1 else None
+
+    def names(self, tool: Tool, text: str) -> str:
+        """The words that do not ask for the tool, and so may name what it is to be used on."""
+        return " ".join(self._said(tool, _clipped(text)).names.values())
+
+    def mentions(self, row: object, words: str, *, by_name: bool = False) -> bool:
+        """Whether a row of a result has all these words or, `by_name`, is called by them."""
+        asked = Said(_clipped(words), self._aliases).unused
+        return bool(asked) and asked <= records.stems_of(row, self._aliases, only_name=by_name)
+
+    def is_about(self, text: str, rows: Sequence[object]) -> bool:
+        """Whether the first rows that a search found bear on the text, or only came nearest."""
+        text = _clipped(text)
+        asked = Said(text, self._aliases, self._task_words[""]).names.keys()
+        for row in rows[:2]:
+            share = len(asked & records.stems_of(row, self._aliases)) / (len(asked) or 1)
+            likeness = self._fitted().likeness(text, records.text_of(row)[:MAX_TEXT])
+            if (share if likeness is None else likeness + share / 2) >= ABOUT:
+                return True
+        return False
 
     def _fitted(self) -> Classifier:
         with self._lock:

@@ -15,6 +15,10 @@ _ENDS = frozenset({"end", "until", "to", "before", "max", "lte"})
 _PAGING = frozenset({"page", "limit", "offset", "page_size", "per_page"})
 _NEGATIONS = frozenset({"not", "no", "never", "without", "from", "of"})
 _AFTER_CODE = re.compile(r"\bcode:? +(?!\w+n't)([\w-]{3,40})", re.I)
+_POSTCODE = re.compile(r"\b(?:\d{4,6}|[A-Z]\w{1,3} \d[A-Z]\w)\b")
+_PLACE = re.compile(
+    r".*\b(?:to|in|for) (?:the )?([^\W\d]+(?: (?!please)[^\W\d]+){0,2})", re.IGNORECASE
+)
 _CAPITALS = re.compile(r"\b[A-Z][A-Z\d-]{3,39}\b")
 
 
@@ -43,7 +47,7 @@ def counted(tool: Tool, said: Said, taken: Collection[str]) -> Arguments:
     numeric = {
         name: field
         for name, field in fields(tool).items()
-        if name not in taken and name not in _PAGING and is_numeric(field)
+        if not tool.text and name not in taken and name not in _PAGING and is_numeric(field)
     }
     found = {
         name: said.take_number_after(wording.stems(names.words(name)[-1:])) for name in numeric
@@ -56,7 +60,7 @@ def counted(tool: Tool, said: Said, taken: Collection[str]) -> Arguments:
     return {
         name: int(value) if value.isdecimal() and "integer" in types_of(numeric[name]) else value
         for name, value in found.items()
-        if value and not tool.text
+        if value
     }
 
 
@@ -72,6 +76,11 @@ def _by_shape(tool: Tool, name: str, field: Schema, said: Said) -> str | None:
         return _first(wording.EMAIL, said.text)
     if field.get("format") == "uri" or last in ("link", "url"):
         return _first(wording.LINK, said.text)
+    if tool.effect is Effect.READ and name in ("postcode", "postal_code", "zip"):
+        return _first(_POSTCODE, said.text)
+    if tool.effect is Effect.READ and name == "country":
+        place = _first(_PLACE, said.text)
+        return place if place and set(wording.split(place)) & {*said.names.values()} else None
     if last in ("code", "codes"):
         named = _first(_AFTER_CODE, said.text)
         shouted = None if said.text.isupper() else _first(_CAPITALS, said.text)

@@ -19,6 +19,7 @@ _PLACES = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "e
 _ORDINALS = {"last": -1, "top": 0} | {
     word: at for at, place in enumerate(_PLACES) for word in (place, f"{at + 1}{place[-2:]}")
 }
+_TIMES = frozenset({"time", "night", "week", "month", "year"})
 _PRONOUNS = frozenset({"it", "it's", "its", "this", "that", "these", "those", "them", "they"})
 _NUMBERED = frozenset({"number", "no", "nr", "num", "id", "is"})
 _FILLERS = frozenset({"one", "ones", "number", "ok", "okay", "yes", "pls", "thanks", "instead"})
@@ -97,8 +98,10 @@ class Said:
         """As indexes: "the second one" is 1, "the last" is -1, and "the first two" are 0 and 1."""
         found: list[int] = []
         for at, word in enumerate(self.words):
-            if word in _ORDINALS:
-                after, first = self.words[at + 1 : at + 2], _ORDINALS[word]
+            before, after = self.words[at - 1 : at], self.words[at + 1 : at + 2]
+            # Neither "my first order" nor "last week" is a place in a list.
+            if word in _ORDINALS and before != ["my"] and _TIMES.isdisjoint(after):
+                first = _ORDINALS[word]
                 count = _COUNTS.index(after[0]) if after and after[0] in _COUNTS[1:] else 1
                 found += range(-count, 0) if first < 0 else range(first, first + count)
         return found

@@ -100,9 +100,10 @@ def form(layouts: Sequence[str], asking: forms.Asking, user: Any) -> str | None:
     return render_to_string("chat/result.html", {"body": mark_safe(body)})
 
 
-def suggestions(offers: Iterable[tuple[Tool, Arguments]]) -> str:
+def suggestions(offers: Iterable[tuple[Tool, Arguments]], instead: bool = False) -> str:
+    """`instead` says that they follow an answer, which may not be what was meant."""
     buttons = [_offer(tool, arguments) for tool, arguments in offers]
-    return render_to_string("chat/suggestions.html", {"buttons": buttons})
+    return render_to_string("chat/suggestions.html", {"buttons": buttons, "instead": instead})
 
 
 def _offer(tool: Tool, arguments: Arguments) -> SafeString:

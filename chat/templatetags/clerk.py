@@ -7,13 +7,13 @@ from django import template
 from django.shortcuts import resolve_url
 from django.template.loader import render_to_string
 from django.urls import get_script_prefix
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
 from agentcore import Arguments
 from chat.conf import config
 from chat.core import persona
-from chat.display import disclosure
+from chat.display import disclosure, starters
 from chat.display.buttons import button
 from chat.display.submissions import flatten, nest
 
@@ -30,7 +30,7 @@ def clerk_widget(staff: bool = False, page: str = "") -> SafeString:
         "disclosure": disclosure.text(),
         "page": page,
         "socket": f"{get_script_prefix()}ws/chat/",
-        "starters": [_starter(**s) for s in (clerk.staff_starters if staff else clerk.starters)],
+        "starters": starters.buttons(for_staff=staff),
     }
     return render_to_string("chat/widget.html", context)
 
@@ -68,12 +68,3 @@ def clerk_sign_in_url() -> str:
 
 def _nested(arguments: dict[str, Any]) -> dict[str, Any]:
     return nest((name.replace("__", "."), value) for name, value in arguments.items())
-
-
-def _starter(
-    label: str, tool: str = "", arguments: dict[str, Any] | None = None, say: str = ""
-) -> SafeString:
-    if tool:
-        return button(label, tool, arguments or {})
-    html = '<button type="button" class="clerk-button" data-clerk-say="{}">{}</button>'
-    return format_html(html, say or label, label)

@@ -73,8 +73,11 @@ async def _tell_staff(turn: Turn, message: frames.Message) -> None:
 
 
 async def _answer(turn: Turn, message: frames.Message) -> None:
+    with_staff = turn.session.conversation.handler != Conversation.Handler.CLERK
+    if not with_staff and await guided.points_to_the_button(turn, message):
+        return
     await verdicts.withdraw_all(turn)
-    if turn.session.conversation.handler != Conversation.Handler.CLERK:
+    if with_staff:
         await _tell_staff(turn, message)
         return
     before = turn.history.turn
@@ -89,4 +92,4 @@ async def _answer(turn: Turn, message: frames.Message) -> None:
         if message.text and not turn.acted:
             notice = _("No AI model is answering, so here is the closest match to your words.")
             await turn.session.send({"type": "text", "delta": notice, "guided": True})
-            await guided.answer(turn, message.text, message.rows)
+            await guided.answer(turn, message)

@@ -46,7 +46,9 @@ async def points_to_the_button(turn: Turn, message: frames.Message) -> bool:
     await turn.history.say(message.words)
     turn.trace.turn.facts["kind"] = Trace.Kind.GUIDED.value
     label = tool.hints.get("approve") or _("Approve")
-    await turn.note(_("To go ahead, press “%s” above. Typing can’t approve it.") % label, code="press")
+    await turn.note(
+        _("To go ahead, press “%s” above. Typing can’t approve it.") % label, code="press"
+    )
     return True
 
 
@@ -187,7 +189,7 @@ class _Guide:
         fields = tool.schema.get("properties", {})
         if tool.effect is Effect.REVERSIBLE or not fields.keys() - arguments.keys():
             return bool(arguments) or tool.effect is Effect.CONFIRM
-        if not arguments or tool.hints.get("form") and not tool.schema.get("required"):
+        if not arguments or (tool.hints.get("form") and not tool.schema.get("required")):
             return False
         if preview := await self.turn.preview(tool, arguments):
             return preview.status != 400

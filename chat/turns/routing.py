@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from itertools import takewhile
 
 from django.utils import timezone
 
@@ -52,7 +53,8 @@ async def _page(turn: Turn, on_page: Mapping[str, str]) -> list[Shown]:
 
 def _asking(turn: Turn, recent: list[Frame]) -> Step | None:
     """The form that was opened last, or the question "which one?", if nothing has come since."""
-    last = next((frame for frame in recent if frame["type"] != "suggestions"), {})
-    is_asking = last.get("type") == "form" or last.get("code") == "which"
-    tool = turn.tools.get(last["tool"]) if is_asking else None
-    return Step(tool, last.get("arguments", {})) if tool else None
+    for frame in takewhile(lambda frame: frame.get("turn") == recent[0].get("turn"), recent):
+        is_asking = frame["type"] == "form" or frame.get("code") == "which"
+        if is_asking and (tool := turn.tools.get(frame["tool"])):
+            return Step(tool, frame.get("arguments", {}))
+    return None
