@@ -22,7 +22,7 @@ _VERBS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Intent:
     """One thing that may be meant. With neither `tool` nor `talk`, it is off the topic."""
 

@@ -25,6 +25,7 @@ class Filling:
         self._chosen: Record | None = None
         self._narrows = False
         self.lookup: Step | None = None
+        self.is_assumed = False
         self.pointed = False
         """Whether the words themselves singled out a record."""
         self.arguments = values.shaped(tool, said, scene.today)
@@ -84,7 +85,7 @@ class Filling:
             said.use_ordinals()
             self.pointed = True
             return placed[0]
-        names = set(said.names)
+        names = set(said.names) - {heading for found, _ in groups for heading in _headings(found)}
         for found, _is_list in groups:
             best = records.named(found, names)
             # Of "Wool Scarf" and "Wool Scarf Gift Box", the first is the one that is said whole.
@@ -97,6 +98,7 @@ class Filling:
         if not groups or (names and not said.has_pronoun) or said.ordinals():
             return None
         current = [record for record in groups[0][0] if record.is_current] or groups[0][0]
+        self.is_assumed = len(current) == 1 and not said.has_pronoun
         return current[0] if len(current) == 1 else None
 
     def _groups(self, key: str, kind: str) -> list[tuple[list[Record], bool]]:

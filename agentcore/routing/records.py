@@ -67,6 +67,12 @@ def parts(shown: Shown, kind: str, aliases: Aliases) -> list[Record]:
     return found
 
 
+def names(shown: Shown, aliases: Aliases) -> set[str]:
+    """The stems that its first records are called by."""
+    found = rows(shown.data) or ([shown.data] if isinstance(shown.data, dict) else [])
+    return {stem for row in found[:20] for stem in _record(None, row, False, aliases).name}
+
+
 def placed(records: Sequence[Record], said: Said) -> list[Record]:
     """Those that are meant by their place, as in "the second one"."""
     return [records[at] for at in said.ordinals() if -len(records) <= at < len(records)]

@@ -85,6 +85,8 @@ class Route:
     """Those that the words and the scene give. They are not checked yet."""
     lookup: Step | None = None
     """A read whose result may hold an id that is missing."""
+    is_assumed: bool = False
+    """Its record is the one on screen, though no word pointed at that."""
     talk: Talk | None = None
     ranked: Sequence[tuple[Tool, float]] = ()
     """The likeliest tools, each with its probability."""

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import threading
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from agentcore.routing import examples, records
+from agentcore.routing import examples, records, wording
 from agentcore.routing.examples import Intent
 from agentcore.routing.filling import IN_VIEW, Filling
 from agentcore.routing.route import LIKELY, Route, Scene, Step
@@ -22,8 +22,11 @@ if TYPE_CHECKING:
 MAX_TEXT = 500
 """Of a longer message, the start and the end are read."""
 RANKED = 5
-ABOUT = 0.5
-POINTED = 0.9
+ABOUT = 0.4
+"""The cosine from which a row that a search found is about the message."""
+IN_SIGHT = 0.005
+"""A second reading may choose only a tool that had this chance in the first."""
+POINTED = 0.95
 """The confidence in words that do nothing but single out a record on screen."""
 
 
@@ -50,28 +53,16 @@ class Router:
     def route(self, text: str, scene: Scene | None = None) -> Route:
         """It takes a few ms of CPU."""
         text, scene = _clipped(text), scene or Scene()
-        chances = list(zip(self._intents, self._fitted().probabilities(text), strict=True))
-        by_tool: Counter[Tool] = Counter()
-        for intent, chance in chances:
-            if intent.tool:
-                by_tool[intent.tool] += chance  # type: ignore[assignment]
-        ranked = by_tool.most_common(RANKED)
+        route = self._classified(text, text, scene)
         if pointed := self._pointed_at(text, scene):
-            return replace(pointed, ranked=ranked)
-        tool, confidence = self._likeliest(by_tool, text, scene)
-        talk, chance = max((c for c in chances if not c[0].tool), key=lambda each: each[1])
-        if tool is None or confidence < max(chance, LIKELY):
-            if talk.talk and chance >= LIKELY:
-                return Route(confidence=chance, talk=talk.talk, ranked=ranked)
-            return Route(ranked=ranked)
-        route = self.fill(tool, text, scene)
-        intent = max((c for c in chances if c[0].tool is tool), key=lambda each: each[1])[0]
-        return replace(self._preset(route, intent, text), confidence=confidence, ranked=ranked)
+            others = [(t, p * (1 - POINTED)) for t, p in route.ranked if t is not pointed.tool]
+            return replace(pointed, ranked=[*pointed.ranked, *others][:RANKED])
+        return self._without_names(route, text, scene) or route
 
     def fill(self, tool: Tool, text: str, scene: Scene | None = None) -> Route:
         """The route to a tool that is chosen already. Call it again once its `lookup` is shown."""
         filling = Filling(tool, self._said(tool, _clipped(text)), scene or Scene(), self._sources)
-        return Route(tool, 1, filling.arguments, filling.lookup)
+        return Route(tool, 1, filling.arguments, filling.lookup, filling.is_assumed)
 
     def opening(self, listing: str, row: object) -> Step | None:
         """The read that shows one row of the list tool so named, given the row's id."""
@@ -92,11 +83,15 @@ class Router:
     def is_about(self, text: str, rows: Sequence[object]) -> bool:
         """Whether the first rows that a search found bear on the text, or only came nearest."""
         text = _clipped(text)
-        asked = Said(text, self._aliases, self._task_words[""]).names.keys()
+        said = self._said(None, text)
+        asked, names = said.unused, said.names.keys()
         for row in rows[:2]:
+            called = records.stems_of(row, self._aliases, only_name=True)
             share = len(asked & records.stems_of(row, self._aliases)) / (len(asked) or 1)
+            if names and 2 * len(names & called) > len(names):
+                return True
             likeness = self._fitted().likeness(text, records.text_of(row)[:MAX_TEXT])
-            if (share if likeness is None else likeness + share / 2) >= ABOUT:
+            if share >= 0.5 if likeness is None else likeness + share / 10 >= ABOUT:
                 return True
         return False
 
@@ -111,27 +106,56 @@ class Router:
                 self._classifier = Classifier([i.examples for i in self._intents], embedder)
             return self._classifier
 
-    def _said(self, tool: Tool, text: str) -> Said:
-        return Said(text, self._aliases, self._task_words.get(tool.name, ()))
+    def _said(self, tool: Tool | None, text: str) -> Said:
+        return Said(text, self._aliases, self._task_words.get(tool.name if tool else "", ()))
 
-    def _likeliest(
-        self, by_tool: Counter[Tool], text: str, scene: Scene
-    ) -> tuple[Tool | None, float]:
-        """A list and the read of one of its rows are one wish, and an id decides between them."""
-        pooled = Counter(by_tool)
-        for tool, chance in by_tool.items():
-            if (detail := self._sources.detail(tool)) and by_tool[detail] <= chance:
-                pooled[tool] += by_tool[detail]
-            elif detail:
-                pooled[detail] += chance
-        if not pooled:
-            return None, 0
-        tool, confidence = pooled.most_common(1)[0]
-        if (detail := self._sources.detail(tool)) and not tool.text:
-            said = self._said(detail, text)
-            if said.take_number_after({self._sources.kind(tool)}):
-                return detail, confidence
-        return tool, confidence
+    def _classified(self, request: str, text: str, scene: Scene) -> Route:
+        """The tool is chosen by `request`, and its arguments are taken from `text`."""
+        chances = dict(zip(self._intents, self._fitted().probabilities(request), strict=True))
+        by_tool: dict[Tool, float] = defaultdict(float)
+        for intent, chance in chances.items():
+            if intent.tool:
+                by_tool[intent.tool] += chance
+        ranked = sorted(by_tool.items(), key=lambda each: -each[1])[:RANKED]
+        pooled = self._pooled(by_tool)
+        tool = max(pooled, key=pooled.__getitem__, default=None)
+        other = max((each for each in chances if not each.tool), key=chances.__getitem__)
+        if tool is None or pooled[tool] < max(chances[other], LIKELY):
+            talk = other.talk if chances[other] >= LIKELY else None
+            return Route(confidence=chances[other] if talk else 0, talk=talk, ranked=ranked)
+        intent = max((each for each in chances if each.tool is tool), key=chances.__getitem__)
+        route = self._preset(self.fill(tool, text, scene), intent, text)
+        detail = None if tool.text else self._sources.detail(tool)
+        if detail and self._said(tool, text).take_number_after({self._sources.kind(tool)}):
+            route = self.fill(detail, text, scene)
+        return replace(route, confidence=pooled[tool], ranked=ranked)
+
+    def _pooled(self, by_tool: dict[Tool, float]) -> dict[Tool, float]:
+        """A list and the read of one of its rows are one wish, so their chances are added up."""
+        pooled = dict(by_tool)
+        for listing, chance in by_tool.items():
+            if detail := self._sources.detail(listing):
+                likelier = detail if by_tool[detail] > chance else listing
+                pooled[likelier] = chance + by_tool[detail]
+        return pooled
+
+    def _without_names(self, route: Route, text: str, scene: Scene) -> Route | None:
+        """A name drowns the words around it: "remove the kettle" reads as a search for kettles.
+
+        So if the text names a record in the scene, it is read again with "this" in that place.
+        """
+        if route.is_sure and route.tool and not (route.tool.text and route.tool.pinned):
+            return None
+        names = self._said(None, text).names.keys() & {
+            stem for shown in scene.shown[:IN_VIEW] for stem in records.names(shown, self._aliases)
+        }
+        if not names:
+            return None
+        other = self._classified(wording.with_pronoun_for(names, text), text, scene)
+        tool = other.tool
+        was_in_sight = dict(route.ranked).get(tool, 0) >= IN_SIGHT if tool else False
+        is_about_a_record = tool and self._sources.of(tool) and not self._sources.listing(tool)
+        return other if other.is_sure and was_in_sight and is_about_a_record else None
 
     def _preset(self, route: Route, intent: Intent, text: str) -> Route:
         """A preset replaces the words to search for only if they name nothing."""
@@ -152,10 +176,11 @@ class Router:
             if opener and all(opener is not step.tool for step in steps):
                 steps.append(Step(opener, {}))
         for tool, given in steps:
-            said = Said(text, self._aliases)
+            said = self._said(None, text)
             filling = Filling(tool, said, scene, self._sources)
             if filling.pointed and not said.unused - {self._sources.kind(tool)}:
-                return Route(tool, POINTED, given | filling.arguments, filling.lookup)
+                arguments = given | filling.arguments
+                return Route(tool, POINTED, arguments, filling.lookup, ranked=[(tool, POINTED)])
         return None
 
 

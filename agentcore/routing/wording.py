@@ -47,6 +47,18 @@ def is_telling(word: str) -> bool:
     return word not in _FILLERS and "n't" not in word and bool(search_terms(word.split("'")[0]))
 
 
+def with_pronoun_for(names: Collection[str], text: str) -> str:
+    """With "this" in place of the words from the first of these stems to the last."""
+    words = split(text)
+    places = [at for at, stem in enumerate(stems(words)) if stem in names]
+    if not places:
+        return text
+    start = places[0]
+    while start and (len(words[start - 1]) == 1 or words[start - 1] in ("the", "an", "my", "your")):
+        start -= 1
+    return " ".join([*words[:start], "this", *words[places[-1] + 1 :]])
+
+
 class Aliases:
     """Other words for the values that records hold: `{"M": ["medium"]}`."""
 

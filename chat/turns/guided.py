@@ -6,18 +6,17 @@ from dataclasses import dataclass, replace
 
 from django.utils.translation import gettext as _
 
-from agentcore import Effect, InvalidCall, Result, Route, Router, Scene, Shown, Step, Talk, Tool
+from agentcore import Effect, InvalidCall, Route, Router, Scene, Step, Talk, Tool
 from chat.core import persona, runtime
 from chat.core.errors import Refusal
-from chat.display import cards, shapes, starters
+from chat.display import cards, starters
 from chat.models import Approval, Trace
-from chat.turns import buttons, frames, routing
+from chat.turns import buttons, frames, routing, searches
+from chat.turns.searches import Read, is_search
 from chat.turns.turn import Turn
 
 SUGGESTIONS = 3
 WORTH_SUGGESTING = 0.08
-BEYOND_DOUBT = 0.9
-"""Below this confidence, the words may be the name of something that the site's search knows."""
 LOOKUPS = 2
 """A product from its name, and then a variant from the product."""
 HANDOFF = "handoff_create"
@@ -46,22 +45,9 @@ async def points_to_the_button(turn: Turn, message: frames.Message) -> bool:
     await turn.history.say(message.words)
     turn.trace.turn.facts["kind"] = Trace.Kind.GUIDED.value
     label = tool.hints.get("approve") or _("Approve")
-    await turn.note(
-        _("To go ahead, press “%s” above. Typing can’t approve it.") % label, code="press"
-    )
+    words = _("To go ahead, press “%s” above. Typing can’t approve it.") % label
+    await turn.note(words, code="press")
     return True
-
-
-@dataclass(frozen=True)
-class _Read:
-    """A read that has been made, and not shown yet."""
-
-    step: Step
-    result: Result
-
-    @property
-    def rows(self) -> list[object] | None:
-        return shapes.rows(self.result.data) if self.result.ok else None
 
 
 @dataclass
@@ -73,13 +59,19 @@ class _Guide:
     likely: list[Tool]
 
     async def answer(self, route: Route) -> None:
-        tool = route.tool
         if route.talk and route.is_sure:
             await self._talk(route.talk)
-        elif found := await self._search(route):
-            await self._show(found)
-            await self._suggest(each for each in self.likely if each is not found.step.tool)
-        elif tool and not _is_search(tool) and (route.is_sure or tool.effect is Effect.READ):
+            return
+        if found := await searches.better_than(route, self.turn, self.text):
+            # What was found may be a name in a request: "reviews of the kettle".
+            self.scene = self.scene.showing(found.unseen)
+            named = await asyncio.to_thread(self.router.route, self.text, self.scene)
+            if not (named.is_sure and named.tool is not route.tool and searches.is_task(named)):
+                await found.show(self.turn)
+                await self._suggest(each for each in self.likely if each is not found.step.tool)
+                return
+            route = named
+        if searches.is_task(route):
             await self._use(route)
             await self._suggest(self._others(route))
         else:
@@ -104,41 +96,6 @@ class _Guide:
         if html := starters.as_suggestions(for_staff=turn.session.conversation.for_staff):
             await turn.show({"type": "suggestions", "html": html})
 
-    async def _search(self, route: Route) -> _Read | None:
-        """What one of the site's searches finds, if that is the better answer.
-
-        The router knows how tasks are asked for, and nothing of what the site holds. Only a search
-        can tell that it has mugs, or a paragraph on gift wrap.
-        """
-        tool, searches = route.tool, [each for each in self.turn.tools.listed if _is_search(each)]
-        searches.sort(key=lambda each: (each is not tool, not each.pinned))
-        if tool and not _is_search(tool) and (route.is_sure or tool.effect is Effect.READ):
-            return await self._search_instead(route, searches)
-        first = None
-        for search in searches:
-            step = route if search is tool else self.router.fill(search, self.text)
-            read = await self._read(Step(search, step.arguments))
-            if search is tool and search.pinned:
-                if route.is_sure and read.rows:
-                    return read
-                first = read
-            if read.rows and await asyncio.to_thread(self.router.is_about, self.text, read.rows):
-                return read
-        return first
-
-    async def _search_instead(self, route: Route, searches: list[Tool]) -> _Read | None:
-        assert route.tool
-        for search in searches:
-            knows_more = search.name == route.tool.hints.get("see_also")
-            if knows_more or (search.pinned and route.confidence < BEYOND_DOUBT):
-                named = self.router.names(route.tool, self.text) if knows_more else self.text
-                if not named or (knows_more and route.arguments):
-                    continue
-                read = await self._read(Step(search, self.router.fill(search, self.text).arguments))
-                if read.rows and self.router.mentions(read.rows[0], named, by_name=not knows_more):
-                    return read
-        return None
-
     async def _use(self, route: Route) -> None:
         assert route.tool
         try:
@@ -147,8 +104,9 @@ class _Guide:
             await self.turn.show(refusal.as_frame())
             return
         route, read = await self._look_up(route)
-        waits = tool.effect is Effect.CONFIRM
-        if route.missing and read and route.lookup and not (waits and "id" not in read.result.data):
+        # A form can choose among a list's rows, and not among the parts of one record.
+        has_form = tool.effect is Effect.CONFIRM and not (read and read.is_one_record)
+        if route.missing and route.lookup and read and not has_form:
             await self._ask_which(route, read)
             return
         try:
@@ -157,13 +115,25 @@ class _Guide:
             await buttons.open_form(self.turn, tool, route.arguments)
             return
         if tool.effect is Effect.READ:
-            await self._show(await self._read(step))
-        elif await self._is_whole(step):
-            await buttons.call(self.turn, *step)
+            await (await Read.make(self.turn, step)).show(self.turn)
         else:
-            await buttons.open_form(self.turn, *step)
+            await self._write(step, is_assumed=route.is_assumed)
 
-    async def _look_up(self, route: Route) -> tuple[Route, _Read | None]:
+    async def _write(self, step: Step, *, is_assumed: bool) -> None:
+        """Make or propose it if there is nothing more to ask, and otherwise open its form."""
+        tool, given = step
+        is_ready = bool(given) and tool.effect is Effect.REVERSIBLE
+        if given and (preview := await self.turn.preview(tool, given)):
+            if is_assumed and not preview.ok:
+                given = self.router.fill(tool, self.text).arguments
+            else:
+                is_ready = preview.status != 400 and bool(tool.schema.get("required"))
+        elif tool.effect is Effect.CONFIRM:
+            fields, required = tool.schema.get("properties", {}), tool.schema.get("required", ())
+            is_ready = fields.keys() <= given.keys() or bool(given.keys() - set(required))
+        await (buttons.call if is_ready else buttons.open_form)(self.turn, tool, given)
+
+    async def _look_up(self, route: Route) -> tuple[Route, Read | None]:
         """Make the reads that turn names into ids. Gives the last of them too."""
         tool, read = route.tool, None
         assert tool
@@ -174,53 +144,26 @@ class _Guide:
             # A form has its own list to choose from.
             if tool.effect is Effect.CONFIRM and not step.arguments:
                 break
-            read = await self._read(step)
+            read = await Read.make(self.turn, step)
             if not read.result.ok:
                 break
-            unseen = Shown(step.tool.name, read.step.arguments, read.result.data, is_visible=False)
-            self.scene = self.scene.showing(unseen)
+            self.scene = self.scene.showing(read.unseen)
             filled = self.router.fill(tool, self.text, self.scene)
             route = replace(filled, arguments=route.arguments | filled.arguments)
         return route, read
 
-    async def _is_whole(self, step: Step) -> bool:
-        """Whether a write can do without its form, because there is nothing more to ask."""
-        tool, arguments = step
-        fields = tool.schema.get("properties", {})
-        if tool.effect is Effect.REVERSIBLE or not fields.keys() - arguments.keys():
-            return bool(arguments) or tool.effect is Effect.CONFIRM
-        if not arguments or (tool.hints.get("form") and not tool.schema.get("required")):
-            return False
-        if preview := await self.turn.preview(tool, arguments):
-            return preview.status != 400
-        return bool(arguments.keys() - set(tool.schema.get("required", ())))
-
-    async def _ask_which(self, route: Route, read: _Read) -> None:
+    async def _ask_which(self, route: Route, read: Read) -> None:
         assert route.tool
         if read.result.ok and read.rows != []:
             arguments = route.tool.hide_secrets(route.arguments)
             asking = {"code": "which", "tool": route.tool.name, "arguments": arguments}
-            message = _("Which one would you like? Tap it, or tell me.")
+            message = _("Which one do you mean? Tap it, or tell me.")
             await self.turn.show({"type": "notice", **asking, "message": message})
-        await self._show(read)
-
-    async def _read(self, step: Step) -> _Read:
-        """A filter that was taken from the words is dropped if the API refuses it."""
-        read = _Read(step, await self.turn.run(*step))
-        kept = {*step.tool.schema.get("required", ()), step.tool.text}
-        if read.result.status == 400 and not step.arguments.keys() <= kept:
-            fewer = {name: value for name, value in step.arguments.items() if name in kept}
-            return await self._read(Step(step.tool, fewer))
-        return read
-
-    async def _show(self, read: _Read) -> None:
-        await self.turn.announce(*read.step)
-        await self.turn.history.record(*read.step, read.result)
-        await self.turn.show_result(*read.step, read.result)
+        await read.show(self.turn)
 
     async def _give_up(self) -> None:
         turn = self.turn
-        others = [tool for tool in self.likely if not _is_search(tool) and tool.name != HANDOFF]
+        others = [tool for tool in self.likely if not is_search(tool) and tool.name != HANDOFF]
         if any(tool.name in turn.tools for tool in others):
             message = _("I’m not sure what you mean. Is it one of these?")
         elif HANDOFF in turn.tools:
@@ -234,8 +177,8 @@ class _Guide:
     def _others(self, route: Route) -> list[Tool]:
         shown = {frame.get("tool") for frame in self.turn.shown}
         others = [tool for tool in self.likely if tool is not route.tool]
-        if route.confidence < BEYOND_DOUBT:
-            others += [tool for tool in self.turn.tools.listed if tool.pinned and _is_search(tool)]
+        if route.confidence < searches.BEYOND_DOUBT:
+            others += [tool for tool in self.turn.tools.listed if tool.pinned and is_search(tool)]
         return [tool for tool in dict.fromkeys(others) if tool.name not in shown]
 
     async def _suggest(self, tools: Iterable[Tool], *, instead: bool = True) -> None:
@@ -250,9 +193,3 @@ class _Guide:
         if offers:
             html = await runtime.records.run(cards.suggestions, offers[:SUGGESTIONS], instead)
             await self.turn.show({"type": "suggestions", "html": html})
-
-
-def _is_search(tool: Tool) -> bool:
-    """A read that needs nothing but the person's own words."""
-    needs = set(tool.schema.get("required", ()))
-    return tool.effect is Effect.READ and bool(tool.text) and needs <= {tool.text}
