@@ -70,7 +70,7 @@ def _made_up(tool: Tool) -> list[str]:
         is_one, method = last.startswith("{"), operation.method.replace("PATCH", "PUT")
         noun = " ".join(names.words(above[-1] if is_one and above else last))
         if method == "GET" and is_one:
-            made.append(f"show {noun.removesuffix('s')} 12")
+            made += [verb.format(noun.removesuffix("s")) for verb in ("open {} 12", "this {}")]
         elif method == "GET":
             made += [verb.format(noun) for verb in _VERBS[method]]
         # A step after an id is more often a verb than a thing to add: /orders/{id}/cancel.

@@ -32,6 +32,9 @@ class Filling:
         self._add_ids()
         self.arguments |= values.counted(tool, said, {*self.arguments, *sources.of(tool)})
         words = self._keywords() if "keywords" in tool.hints else said.text
+        if tool.text and said.narrows_down and self._shown and self._shown[0][0] is tool:
+            more = " ".join(word for word in words.split() if not word.startswith("one"))
+            words = f"{self._shown[0][1].arguments.get(tool.text, '')} {more}".strip()
         self.arguments |= self._words_for(tool, words)
 
     def _add_ids(self) -> None:
@@ -70,8 +73,19 @@ class Filling:
             self._chosen = record
             said.use(record.name | record.headings)
             return record.id
-        if not listing.schema.get("required"):
-            words = self._keywords()
+        words = self._keywords()
+        in_view = next(
+            (
+                Step(tool, shown.arguments)
+                for tool, shown in self._shown[:1]
+                if tool.effect is Effect.READ and self._sources.kind(tool) == source.kind
+                if records.rows(shown.data)
+            ),
+            None,
+        )
+        if in_view and not words:
+            self.lookup = in_view
+        elif not listing.schema.get("required"):
             is_a_search = self._sources.detail(listing) is self._tool
             if words and is_a_search and "keywords" not in listing.hints:
                 words = said.text
@@ -81,6 +95,11 @@ class Filling:
     def _on_screen(self, key: str, kind: str) -> Record | None:
         said, groups = self._said, self._groups(key, kind)
         lists = [found for found, is_list in groups if is_list]
+        number = said.only_number or ""
+        if groups and groups[0][1] and number.isdecimal() and 0 < int(number) <= len(lists[0]):
+            said.use(said.unused)
+            self.pointed = True
+            return lists[0][int(number) - 1]
         if lists and len(placed := records.placed(lists[0], said)) == 1:
             said.use_ordinals()
             self.pointed = True
@@ -175,6 +194,10 @@ class Filling:
             field = self._tool.hints.get("from_row", {}).get(name)
             return self._chosen.row.get(field) if self._chosen else None
         best = self._narrowed(found)
+        # A size that it does not come in is answered by showing those that it does.
+        if self._said.only_number and len(found) > 1 and self._shown[0][0] is self._tool:
+            self._said.use(self._said.unused)
+            self.pointed = True
         if not best or len(best) == len(found):
             return None
         # One that has a flag against it, as when it is sold out, is shown only for want of another.

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from agentcore.routing import examples, records, wording
 from agentcore.routing.examples import Intent
 from agentcore.routing.filling import IN_VIEW, Filling
-from agentcore.routing.route import LIKELY, Route, Scene, Step
+from agentcore.routing.route import LIKELY, SURE, Route, Scene, Step
 from agentcore.routing.sources import Sources
 from agentcore.routing.wording import Aliases, Said
 from agentcore.tool import Tool
@@ -128,6 +128,8 @@ class Router:
         detail = None if tool.text else self._sources.detail(tool)
         if detail and self._said(tool, text).take_number_after({self._sources.kind(tool)}):
             route = self.fill(detail, text, scene)
+        elif route.missing and by_tool[tool] < SURE and (listing := self._sources.listing(tool)):
+            route = self.fill(listing, text, scene)
         return replace(route, confidence=pooled[tool], ranked=ranked)
 
     def _pooled(self, by_tool: dict[Tool, float]) -> dict[Tool, float]:

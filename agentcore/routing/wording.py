@@ -20,6 +20,7 @@ _ORDINALS = {"last": -1, "top": 0} | {
     word: at for at, place in enumerate(_PLACES) for word in (place, f"{at + 1}{place[-2:]}")
 }
 _TIMES = frozenset({"time", "night", "week", "month", "year"})
+_NARROWING = frozenset({"in", "under", "over", "below", "only"})
 _PRONOUNS = frozenset({"it", "it's", "its", "this", "that", "these", "those", "them", "they"})
 _NUMBERED = frozenset({"number", "no", "nr", "num", "id", "is"})
 _FILLERS = frozenset({"one", "ones", "number", "ok", "okay", "yes", "pls", "thanks", "instead"})
@@ -44,7 +45,8 @@ def is_telling(word: str) -> bool:
     """Whether it may name something. A letter on its own may: it can be a size."""
     if len(word) == 1:
         return word not in "ai"
-    return word not in _FILLERS and "n't" not in word and bool(search_terms(word.split("'")[0]))
+    is_common = word in _FILLERS or word in _PRONOUNS or word.endswith("n't")
+    return not is_common and bool(search_terms(word.split("'")[0]))
 
 
 def with_pronoun_for(names: Collection[str], text: str) -> str:
@@ -85,6 +87,18 @@ class Said:
     @property
     def has_pronoun(self) -> bool:
         return not _PRONOUNS.isdisjoint(self.words)
+
+    @property
+    def narrows_down(self) -> bool:
+        """Whether it only adds to an earlier search: "the red ones", "in wool", "under 50"."""
+        is_elliptic = not {"one", "ones"}.isdisjoint(self.words[-1:])
+        return len(self.words) <= 5 and (is_elliptic or not _NARROWING.isdisjoint(self.words[:1]))
+
+    @property
+    def only_number(self) -> str | None:
+        """The 2 of "2" and of "number 2"."""
+        telling = [at for at in self._telling if self.words[at] not in _NUMBERED]
+        return self._number(telling[0]) if len(telling) == 1 else None
 
     @property
     def unused(self) -> set[str]:

@@ -105,8 +105,9 @@ class _Guide:
             return
         route, read = await self._look_up(route)
         # A form can choose among a list's rows, and not among the parts of one record.
-        has_form = tool.effect is Effect.CONFIRM and not (read and read.is_one_record)
-        if route.missing and route.lookup and read and not has_form:
+        was_sought = tool.effect is Effect.REVERSIBLE and read and read.step.arguments
+        has_no_form = tool.effect is Effect.READ or was_sought or (read and read.is_one_record)
+        if route.missing and route.lookup and read and has_no_form:
             await self._ask_which(route, read)
             return
         try:

@@ -13,6 +13,8 @@ from chat.display import shapes
 from chat.turns import routing
 from chat.turns.turn import Turn
 
+KEYWORDS = 4
+"""So few words are typed as into a search box."""
 BEYOND_DOUBT = 0.95
 """Below this confidence, a request for a task may be the name of something: "Order Book"."""
 
@@ -59,10 +61,9 @@ def is_search(tool: Tool) -> bool:
 
 def is_task(route: Route) -> bool:
     """Whether it is to something other than a search, and sure enough for what that does."""
-    tool = route.tool
-    return (
-        tool is not None and not is_search(tool) and (route.is_sure or tool.effect is Effect.READ)
-    )
+    if route.tool is None or is_search(route.tool):
+        return False
+    return route.is_sure or route.tool.effect is Effect.READ
 
 
 async def better_than(route: Route, turn: Turn, text: str) -> Read | None:
@@ -74,7 +75,8 @@ async def better_than(route: Route, turn: Turn, text: str) -> Read | None:
     for search in searches:
         given = (route if search is route.tool else router.fill(search, text)).arguments
         read = await Read.make(turn, Step(search, given))
-        if search is route.tool and search.pinned and (route.is_sure or search.text not in given):
+        is_meant = route.is_sure or len(text.split()) <= KEYWORDS or search.text not in given
+        if search.pinned and search is route.tool and is_meant:
             if read.rows:
                 return read
             empty = read

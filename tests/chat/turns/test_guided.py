@@ -1,4 +1,4 @@
-from agentcore import Toolbox
+"""Guided mode on a site that gives the router next to no examples."""
 
 
 def test_with_no_model_the_chat_says_so_and_a_read_runs_on_the_users_words(connect):
@@ -11,7 +11,7 @@ def test_with_no_model_the_chat_says_so_and_a_read_runs_on_the_users_words(conne
     assert [show["name"] for show in frames.one("tool_result")["data"]] == ["Hamlet"]
 
 
-def test_words_alone_never_write(connect, theatre):
+def test_a_write_that_lacks_its_record_opens_its_form(connect, theatre):
     frames = connect().say("add to my wish list")
     assert frames.one("form")["tool"] == "wishes_create"
     assert "Search shows" in frames.one("suggestions")["html"]
@@ -31,8 +31,14 @@ def test_words_that_name_no_task_go_to_the_sites_search(connect):
         assert chat.say(words).one("tool_result")["data"][0]["name"] == "Hamlet"
 
 
-def test_the_pages_row_is_used_unless_the_words_may_name_another(connect, monkeypatch):
-    monkeypatch.setattr(Toolbox, "rank", lambda tools, *_: [(tools.get("shows_retrieve"), 1.0)])
+def test_the_pages_row_is_used_unless_the_words_name_another(connect):
     chat, rows = connect(), {"shows_list": "2"}
     assert chat.say("this show", rows=rows).one("tool_result")["data"]["id"] == 2
-    assert 'value="2" selected' in chat.say("show Macbeth", rows=rows).one("form")["html"]
+    other = chat.say("open the show Hamlet", rows=rows).one("tool_result")
+    assert "Hamlet" in other["html"]
+    assert "Macbeth" not in other["html"]
+
+
+def test_a_page_that_names_no_real_list_or_row_is_ignored(connect):
+    for rows in ({"nothing_list": "2"}, {"shows_list": "two"}, {"shows_list": "999"}):
+        assert connect().say("hamlet", rows=rows).one("tool_result")["ok"]
