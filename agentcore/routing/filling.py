@@ -8,7 +8,7 @@ from agentcore.routing.route import Scene, Shown, Step
 from agentcore.routing.sources import Source, Sources
 from agentcore.routing.wording import Said
 from agentcore.schemas import types_of
-from agentcore.tool import Arguments, Tool
+from agentcore.tool import Arguments, Effect, Tool
 
 IN_VIEW = 6
 """How many results back "it" and "the second one" reach."""

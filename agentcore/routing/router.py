@@ -124,7 +124,7 @@ class Router:
             talk = other.talk if chances[other] >= LIKELY else None
             return Route(confidence=chances[other] if talk else 0, talk=talk, ranked=ranked)
         intent = max((each for each in chances if each.tool is tool), key=chances.__getitem__)
-        route = self._preset(self.fill(tool, text, scene), intent, text)
+        route = self._preset(self.fill(tool, text, scene), intent, text, scene)
         detail = None if tool.text else self._sources.detail(tool)
         if detail and self._said(tool, text).take_number_after({self._sources.kind(tool)}):
             route = self.fill(detail, text, scene)
@@ -159,14 +159,16 @@ class Router:
         is_about_a_record = tool and self._sources.of(tool) and not self._sources.listing(tool)
         return other if other.is_sure and was_in_sight and is_about_a_record else None
 
-    def _preset(self, route: Route, intent: Intent, text: str) -> Route:
+    def _preset(self, route: Route, intent: Intent, text: str, scene: Scene) -> Route:
         """A preset replaces the words to search for only if they name nothing."""
         tool, preset = route.tool, intent.arguments
         assert tool
         if tool.text in preset and self._said(tool, text).names:
             return route
-        given = {name: value for name, value in route.arguments.items() if name != tool.text}
-        merged = route.arguments | preset | given
+        # In "what needs packing today", the day is when to pack, and no filter.
+        now = ("today", scene.today.isoformat()) if preset else ()
+        given = {name: value for name, value in route.arguments.items() if value not in now}
+        merged = given | preset | {name: given[name] for name in given.keys() - {tool.text}}
         return replace(route, arguments={k: v for k, v in merged.items() if v != ""})
 
     def _pointed_at(self, text: str, scene: Scene) -> Route | None:
