@@ -6,12 +6,13 @@ from agentcore.evaluation.files import read_cases
 from agentcore.evaluation.page import to_html
 from agentcore.evaluation.report import Report
 from agentcore.evaluation.scenarios import to_yaml
-from agentcore.evaluation.setups import Price, Setup
+from agentcore.evaluation.setups import Absent, Price, Setup
 from agentcore.evaluation.sheets import fits_a_row, to_csv
 from agentcore.evaluation.subjects import Session, Subject, ToolboxSubject, Watcher
 from agentcore.evaluation.trials import Trial, evaluate, evaluate_selection, judge_answers
 
 __all__ = [
+    "Absent",
     "Case",
     "CaseError",
     "Check",

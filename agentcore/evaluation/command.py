@@ -14,7 +14,7 @@ from agentcore.evaluation import console
 from agentcore.evaluation.cases import Case
 from agentcore.evaluation.files import read_cases
 from agentcore.evaluation.report import Report
-from agentcore.evaluation.setups import SPEC, Setup, parse_model
+from agentcore.evaluation.setups import SPEC, Absent, Setup, parse_model
 from agentcore.evaluation.subjects import Subject
 from agentcore.evaluation.trials import (
     Trial,
@@ -48,7 +48,7 @@ def main(
         with open_subject(options.timeout) as subject:
             asyncio.run(_run(listed, subject, setups, options.repeat, judge, trials))
     except AgentError as error:
-        hint = " Or use --selection-only, which needs none." * isinstance(error, NoModel)
+        hint = " Or use --selection-only or --guided, which need none." * isinstance(error, NoModel)
         print(printable(f"{error}{hint}"), file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
@@ -85,6 +85,7 @@ def _parser(prog: str, cases: Sequence[Path]) -> argparse.ArgumentParser:
     add("--threshold", type=_percentage, default=100, metavar="PERCENT",
         help="exit 1 if any model passes less (default: 100)")  # fmt: skip
     add("--selection-only", action="store_true", help="score the offered tools, with no model")
+    add("--guided", action="store_true", help="score guided mode, alone or beside each --model")
     add("--judge", metavar="MODEL", help="scores `response` (default: the first model)")
     add("--no-judge", action="store_true", help="leave `response` unscored")
     add("--topic", action="append", help="only the cases of this topic")
@@ -113,13 +114,13 @@ def _chosen(options: argparse.Namespace) -> list[Case]:
 def _setups(options: argparse.Namespace) -> list[Setup]:
     sets = [(name, _instructions(name)) for name in options.instructions or [OWN]]
     setups: dict[str, Setup] = {}
-    for spec in options.model or [""]:
+    for spec in options.model or ([] if options.guided else [""]):
         model, price = parse_model(spec, timeout=options.timeout)
         for name, instructions in sets:
             label = f"{model.name} + {Path(name).stem}" if options.instructions else model.name
             label = unique(label, setups)
             setups[label] = Setup(model, instructions, price, label)
-    return list(setups.values())
+    return [*setups.values(), *[Setup(Absent())] * options.guided]
 
 
 def _instructions(name: str) -> str | None:
@@ -132,7 +133,8 @@ def _instructions(name: str) -> str | None:
 
 
 def _judge(options: argparse.Namespace, setups: list[Setup], cases: list[Case]) -> Model | None:
-    if options.no_judge or not setups or not any(t.response for c in cases for t in c.turns):
+    has_words = any(not isinstance(setup.model, Absent) for setup in setups)
+    if options.no_judge or not has_words or not any(t.response for c in cases for t in c.turns):
         return None
     if options.judge:
         return parse_model(options.judge, timeout=options.timeout)[0]

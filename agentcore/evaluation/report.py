@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cached_property
 
 from agentcore.evaluation.figures import Figures, figures
-from agentcore.evaluation.setups import Silent
+from agentcore.evaluation.setups import Absent, Silent
 from agentcore.evaluation.trials import Trial
 
 
@@ -36,6 +36,10 @@ class Report:
         return all(isinstance(trial.setup.model, Silent) for trial in self.trials)
 
     @property
+    def _guided(self) -> set[str]:
+        return {each.setup.name for each in self.trials if isinstance(each.setup.model, Absent)}
+
+    @property
     def checks_calls(self) -> bool:
         turns = (turn for trial in self.trials for turn in trial.case.turns)
         return not self.is_selection_only and any(turn.calls is not None for turn in turns)
@@ -47,6 +51,10 @@ class Report:
             notes.append(f"The cases' labels: {', '.join(labels)}.")
         if self.is_selection_only:
             return [*notes, "No model was asked. A case passes if its needed tools are offered."]
+        if self._guided:
+            notes.append(
+                "In guided mode, a form is the right tool, and no pass: nobody fills it in."
+            )
         if judgements := [each for trial in self.trials for each in trial.judgements]:
             used = sum(each.usage.total for each in judgements)
             notes.append(
@@ -60,7 +68,14 @@ class Report:
     def table(self) -> dict[str, list[str]]:
         """A row for each measure, and in it a cell for each setup."""
         rows = {"Needed tools offered": _offered} if self.is_selection_only else _ROWS
-        table = {name: [cell(each) for each in self.figures] for name, cell in rows.items()}
+        guided = self._guided
+        table = {
+            name: [
+                "" if each.setup in guided and name not in _WITH_NO_MODEL else cell(each)
+                for each in self.figures
+            ]
+            for name, cell in rows.items()
+        }
         hidden = () if self.checks_calls else ("Right tool", "Right arguments", "Needless calls")
         return {name: cells for name, cells in table.items() if any(cells) and name not in hidden}
 
@@ -122,6 +137,7 @@ def _cost(each: Figures) -> str:
     return f"{each.cost:,.4f} ({1000 * each.cost / each.trials:,.2f} for 1,000 trials)"
 
 
+_WITH_NO_MODEL = ("Passed", "Right tool", "Right arguments", "Needless calls", "Time")
 _ROWS: dict[str, Callable[[Figures], str]] = {
     "Passed": lambda each: share(each.passed, each.trials),
     "Right tool": lambda each: share(each.right_tool, each.trials),

@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from agentcore.errors import ModelError
+from agentcore.errors import ModelError, NoModel
 from agentcore.events import Replied, Usage
 from agentcore.history import AssistantMessage
 from agentcore.models.model import Model
@@ -52,6 +52,19 @@ class Silent(Model):
 
     async def stream(self, *args: Any, **kwargs: Any) -> AsyncGenerator[Replied]:
         yield Replied(AssistantMessage(role="assistant", text=""), Usage(), 0, 0)
+
+
+class Absent(Model):
+    """Stands for no model at all. A subject that has a guided mode answers with that."""
+
+    def __init__(self) -> None:
+        self.name, self.context, self.max_output_tokens = "guided mode", None, 0
+
+    def __repr__(self) -> str:
+        return "<Absent>"
+
+    def stream(self, *args: Any, **kwargs: Any) -> AsyncGenerator[Replied]:
+        raise NoModel("This subject cannot answer without a model.")
 
 
 def parse_model(

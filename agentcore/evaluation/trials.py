@@ -8,7 +8,7 @@ from agentcore.evaluation.cases import Case, CaseError, Step
 from agentcore.evaluation.judging import Judgement, judge
 from agentcore.evaluation.matching import contains
 from agentcore.evaluation.scoring import Score, score
-from agentcore.evaluation.setups import Setup, Silent
+from agentcore.evaluation.setups import Absent, Setup, Silent
 from agentcore.evaluation.subjects import Session, Subject
 from agentcore.evaluation.transcripts import Exchange, exchange
 from agentcore.jsontext import dumps
@@ -103,7 +103,7 @@ async def judge_answers(
     lasting = ""
     for trial in trials:
         for turn, said in zip(trial.case.turns, trial.exchanges, strict=False):
-            if turn.response and not said.error:
+            if turn.response and not said.error and not isinstance(trial.setup.model, Absent):
                 judgement = Judgement(turn.response, None, lasting)
                 try:
                     judgement = judgement if lasting else await judge(model, said, turn.response)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
+from itertools import chain
 
 from agentcore import names
 from agentcore.routing import wording
@@ -57,6 +58,7 @@ def task_words(every: Sequence[Intent]) -> dict[str, set[str]]:
             count.update(wording.stems(names.words(f"{intent.tool.name} {intent.tool.title}")) * 2)
     spread = Counter(stem for count in counts.values() for stem in count)
     general = {stem for stem, tools in spread.items() if tools > 5}
+    general.update(wording.stems(wording.split(" ".join(chain(*_VERBS.values())))))
     return {
         name: general | {stem for stem, times in count.items() if name and times > 1}
         for name, count in counts.items()

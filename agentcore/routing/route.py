@@ -87,6 +87,8 @@ class Route:
     """A read whose result may hold an id that is missing."""
     is_assumed: bool = False
     """Its record is the one on screen, though no word pointed at that."""
+    unread: Sequence[str] = ()
+    """The words that neither ask for the tool nor went into an argument."""
     talk: Talk | None = None
     ranked: Sequence[tuple[Tool, float]] = ()
     """The likeliest tools, each with its probability."""

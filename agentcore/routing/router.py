@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 from agentcore.routing import examples, records, wording
 from agentcore.routing.examples import Intent
 from agentcore.routing.filling import IN_VIEW, Filling
-from agentcore.routing.route import LIKELY, SURE, Route, Scene, Step
+from agentcore.routing.route import LIKELY, SURE, Route, Scene, Step, Talk
 from agentcore.routing.sources import Sources
 from agentcore.routing.wording import Aliases, Said
-from agentcore.tool import Tool
+from agentcore.tool import Effect, Tool
 
 if TYPE_CHECKING:
     from agentcore.routing.classifier import Classifier
@@ -61,8 +61,10 @@ class Router:
 
     def fill(self, tool: Tool, text: str, scene: Scene | None = None) -> Route:
         """The route to a tool that is chosen already. Call it again once its `lookup` is shown."""
-        filling = Filling(tool, self._said(tool, _clipped(text)), scene or Scene(), self._sources)
-        return Route(tool, 1, filling.arguments, filling.lookup, filling.is_assumed)
+        said = self._said(tool, _clipped(text))
+        filling = Filling(tool, said, scene or Scene(), self._sources)
+        unread = [] if tool.text else list(said.names.values())
+        return Route(tool, 1, filling.arguments, filling.lookup, filling.is_assumed, unread)
 
     def opening(self, listing: str, row: object) -> Step | None:
         """The read that shows one row of the list tool so named, given the row's id."""
@@ -123,6 +125,8 @@ class Router:
         if tool is None or pooled[tool] < max(chances[other], LIKELY):
             talk = other.talk if chances[other] >= LIKELY else None
             return Route(confidence=chances[other] if talk else 0, talk=talk, ranked=ranked)
+        if tool.effect is not Effect.READ and wording.forbids(text, tool.title):
+            return Route(confidence=pooled[tool], talk=Talk.NO)
         intent = max((each for each in chances if each.tool is tool), key=chances.__getitem__)
         route = self._preset(self.fill(tool, text, scene), intent, text, scene)
         detail = None if tool.text else self._sources.detail(tool)

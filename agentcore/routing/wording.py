@@ -49,6 +49,12 @@ def is_telling(word: str) -> bool:
     return not is_common and bool(search_terms(word.split("'")[0]))
 
 
+def forbids(text: str, action: str) -> bool:
+    """As "don't cancel it" does "Cancel order". To an embedding, the two are much alike."""
+    verbs = re.findall(r"\b(?:don'?t|do not|never)(?: want to)? (\w+)", fold(text))
+    return not set(split(action)[:1]).isdisjoint(verbs)
+
+
 def with_pronoun_for(names: Collection[str], text: str) -> str:
     """With "this" in place of the words from the first of these stems to the last."""
     words = split(text)

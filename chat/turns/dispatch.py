@@ -4,7 +4,7 @@ import asyncio
 
 from django.utils.translation import gettext as _
 
-from agentcore import ModelError
+from agentcore import ModelError, NoModel
 from agentcore.drf import run_as_view
 from chat import photos
 from chat.budgets import rates
@@ -82,6 +82,8 @@ async def _answer(turn: Turn, message: frames.Message) -> None:
         return
     before = turn.history.turn
     try:
+        if turn.session.is_guided:
+            raise NoModel("This session is guided.")
         await model.answer(turn, message)
     except (ModelError, BudgetSpent) as failure:
         await model.report(turn, failure)

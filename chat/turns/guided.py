@@ -110,6 +110,14 @@ class _Guide:
         if route.missing and route.lookup and read and has_no_form:
             await self._ask_which(route, read)
             return
+        if tool.effect is Effect.REVERSIBLE and len(route.unread) > 1:
+            # Nobody would be asked, so a sentence that is only half understood must not write.
+            if read and read.step.arguments:
+                await read.show(self.turn)
+                await self._suggest([tool])
+            else:
+                await buttons.open_form(self.turn, tool, route.arguments)
+            return
         try:
             step = Step(tool, tool.check(route.arguments))
         except InvalidCall:
@@ -178,7 +186,9 @@ class _Guide:
     def _others(self, route: Route) -> list[Tool]:
         shown = {frame.get("tool") for frame in self.turn.shown}
         others = [tool for tool in self.likely if tool is not route.tool]
-        if route.confidence < searches.BEYOND_DOUBT:
+        if route.confidence < searches.BEYOND_DOUBT or (
+            route.lookup and is_search(route.lookup.tool)
+        ):
             others += [tool for tool in self.turn.tools.listed if tool.pinned and is_search(tool)]
         return [tool for tool in dict.fromkeys(others) if tool.name not in shown]
 

@@ -76,7 +76,8 @@ async def better_than(route: Route, turn: Turn, text: str) -> Read | None:
         given = (route if search is route.tool else router.fill(search, text)).arguments
         read = await Read.make(turn, Step(search, given))
         is_meant = route.is_sure or len(text.split()) <= KEYWORDS or search.text not in given
-        if search.pinned and search is route.tool and is_meant:
+        is_one_word = route.tool is None and len(text.split()) == 1
+        if search.pinned and ((search is route.tool and is_meant) or is_one_word):
             if read.rows:
                 return read
             empty = read

@@ -40,6 +40,8 @@ class ChatSession:
     model: Model | None = None
     instructions: str | None = None
     """These two stand in for the site's own, for a program that compares them."""
+    is_guided: bool = False
+    """No model is asked, even if the site has one."""
     watch: Callable[[Event], None] = lambda _event: None
     """Called with each of the loop's events, before it is shown."""
     since: datetime = field(default_factory=timezone.now)

@@ -24,7 +24,7 @@ from agentcore import (
     dumps,
 )
 from agentcore.drf import Caller, sender
-from agentcore.evaluation import Setup, Watcher
+from agentcore.evaluation import Absent, Setup, Watcher
 from chat.conversations import Frame
 from chat.core import runtime, visitors
 from chat.core.errors import Refusal
@@ -35,6 +35,7 @@ from chat.turns.session import ChatSession
 from chat.websocket import parsing
 from shop.accounts.models import User
 from shop.jobs import services as jobs
+from shop.project.evaluation import guided
 
 #: For one message. Each approval starts the model's steps afresh, so they alone set no end.
 MAX_APPROVALS = 12
@@ -64,6 +65,7 @@ class Visit:
             self._receive,
             model=self._model,
             instructions=setup.instructions,
+            is_guided=isinstance(setup.model, Absent),
         )
 
     @classmethod
@@ -93,6 +95,8 @@ class Visit:
 
         self._session.watch = note
         answer = await self._take(type="message", text=text)
+        for event in guided.events(answer, self.toolbox) if self._session.is_guided else ():
+            note(event)
         cards, approved = deque(_of(answer, "approval")), 0
         while cards and not self.is_with_staff and not _of(answer, "error"):
             if not await self.approves(cards[0]):

@@ -25,10 +25,11 @@ def test_a_guest_is_told_when_signing_in_would_help(connect):
     assert chat.call("staff_shows_create").one("error")["code"] == "not_found"
 
 
-def test_words_that_name_no_task_go_to_the_sites_search(connect):
+def test_words_that_name_no_task_go_to_the_sites_search(connect, theatre):
     chat = connect()
     for words in ("hamlet", "I wish I could see hamlet with my mother"):
         assert chat.say(words).one("tool_result")["data"][0]["name"] == "Hamlet"
+    assert not theatre.write_started.is_set()
 
 
 def test_the_pages_row_is_used_unless_the_words_name_another(connect):

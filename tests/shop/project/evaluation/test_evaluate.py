@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import select
 import signal
 import socket
@@ -189,3 +190,18 @@ def test_a_run_that_is_stopped_keeps_its_trials_and_removes_its_shop(tmp_path):
         out, _ = process.communicate(timeout=30)
     assert (process.returncode, out.splitlines()[-1]) == (130, "1 of 1 passed")
     assert not list(scratch.iterdir())
+
+
+def test_guided_mode_is_scored_and_no_model_is_asked(tmp_path):
+    (tmp_path / "cases.csv").write_text(
+        "prompt,tool,arguments\n"
+        'track order 17,orders_retrieve,"{""id"": 17}"\n'
+        "speak to a human,handoff_create,\n"
+        "add an address,addresses_create,\n"
+    )
+    with ScriptedModel() as server:
+        run = evaluate(tmp_path, environment(server), "cases.csv", "--guided")
+        assert server.requests == []
+    assert "2 of 3 passed" in run.stdout, run.stdout + run.stderr
+    assert re.search(r"Right tool +100% \(3/3\)", run.stdout)
+    assert "Model requests" not in run.stdout
