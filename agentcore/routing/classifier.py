@@ -38,7 +38,7 @@ class Classifier:
     def __init__(self, classes: Sequence[Sequence[str]], embedder: Embedder | None) -> None:
         texts = [_plain(text) for examples in classes for text in examples]
         owners = np.repeat(np.arange(len(classes)), [len(examples) for examples in classes])
-        self._spelling = _Spelling(texts)
+        self._texts, self._spelling = texts, _Spelling(texts)
         self._words = Counter(word for text in texts for word in wording.split(text))
         self._embedder = embedder
         alike = self._spelling.among_themselves()
@@ -58,11 +58,18 @@ class Classifier:
         shares: list[float] = (odds / (odds.sum() + 1)).tolist()
         return shares
 
-    def likeness(self, text: str, other: str) -> float | None:
-        """The cosine of their meanings, if there is an embedding model."""
+    def nearest(self, text: str, examples: Sequence[str]) -> str:
+        """Of some examples that it was fitted on, the most like the text in meaning."""
+        if not (self._embedder and examples):
+            return text
+        vectors = self._vectors[[self._texts.index(_plain(example)) for example in examples]]
+        return examples[int(np.argmax(vectors @ self._embedder.embed([_plain(text)])[0]))]
+
+    def likeness(self, wordings: Sequence[str], other: str) -> float | None:
+        """The best cosine between one of them and the other text, if there is a model."""
         if not self._embedder:
             return None
-        return float(self._embedder.embed([text])[0] @ self._embedder.embed([other])[0])
+        return float(max(self._embedder.embed(wordings) @ self._embedder.embed([other])[0]))
 
     def _corrected(self, word: str) -> str:
         """A word of the examples, for what is no word and one slip away from it."""

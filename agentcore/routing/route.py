@@ -84,7 +84,7 @@ class Route:
     arguments: Arguments = field(default_factory=dict)
     """Those that the words and the scene give. They are not checked yet."""
     lookup: Step | None = None
-    """A read whose result may hold an id that is missing."""
+    """A read whose result may hold an id that is missing, or do in place of a fruitless search."""
     is_assumed: bool = False
     """Its record is the one on screen, though no word pointed at that."""
     unread: Sequence[str] = ()

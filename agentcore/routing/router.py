@@ -24,7 +24,7 @@ MAX_TEXT = 500
 RANKED = 5
 ABOUT = 0.4
 """The cosine from which a row that a search found is about the message."""
-IN_SIGHT = 0.005
+IN_SIGHT = 0.0005
 """A second reading may choose only a tool that had this chance in the first."""
 POINTED = 0.95
 """The confidence in words that do nothing but single out a record on screen."""
@@ -82,18 +82,26 @@ class Router:
         asked = Said(_clipped(words), self._aliases).unused
         return bool(asked) and asked <= records.stems_of(row, self._aliases, only_name=by_name)
 
-    def is_about(self, text: str, rows: Sequence[object]) -> bool:
-        """Whether the first rows that a search found bear on the text, or only came nearest."""
-        text = _clipped(text)
+    def is_about(self, text: str, rows: Sequence[object], search: Tool | None = None) -> bool:
+        """Whether the first rows that a search found bear on the text, or only came nearest.
+
+        If the text was routed to that `search`, its nearest example may say the same more plainly.
+        """
+        text, classifier = _clipped(text), self._fitted()
         said = self._said(None, text)
         asked, names = said.unused, said.names.keys()
+        wordings = [text, *([classifier.nearest(text, search.examples)] if search else [])]
+        topics = names & self._task_words[search.name] if search else set()
         for row in rows[:2]:
+            has = records.stems_of(row, self._aliases)
             called = records.stems_of(row, self._aliases, only_name=True)
-            share = len(asked & records.stems_of(row, self._aliases)) / (len(asked) or 1)
             if names and 2 * len(names & called) > len(names):
                 return True
-            likeness = self._fitted().likeness(text, records.text_of(row)[:MAX_TEXT])
-            if share >= 0.5 if likeness is None else likeness + share / 10 >= ABOUT:
+            share = len(asked & has) / (len(asked) or 1)
+            likeness = classifier.likeness(wordings, records.text_of(row)[:MAX_TEXT])
+            # "Cancel the newsletter" is near a paragraph on cancelling that has no newsletter.
+            needed = ABOUT + 0.1 * (bool(topics) and not topics <= has)
+            if share >= 0.5 if likeness is None else likeness + share / 10 >= needed:
                 return True
         return False
 
@@ -161,14 +169,14 @@ class Router:
         tool = other.tool
         was_in_sight = dict(route.ranked).get(tool, 0) >= IN_SIGHT if tool else False
         is_about_a_record = tool and self._sources.of(tool) and not self._sources.listing(tool)
-        return other if other.is_sure and was_in_sight and is_about_a_record else None
+        return other if other.confidence > 0.9 and was_in_sight and is_about_a_record else None
 
     def _preset(self, route: Route, intent: Intent, text: str, scene: Scene) -> Route:
         """A preset replaces the words to search for only if they name nothing."""
         tool, preset = route.tool, intent.arguments
         assert tool
         if tool.text in preset and self._said(tool, text).names:
-            return route
+            return replace(route, lookup=Step(tool, {k: v for k, v in preset.items() if v != ""}))
         # In "what needs packing today", the day is when to pack, and no filter.
         now = ("today", scene.today.isoformat()) if preset else ()
         given = {name: value for name, value in route.arguments.items() if value not in now}

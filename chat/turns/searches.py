@@ -75,15 +75,25 @@ async def better_than(route: Route, turn: Turn, text: str) -> Read | None:
     for search in searches:
         given = (route if search is route.tool else router.fill(search, text)).arguments
         read = await Read.make(turn, Step(search, given))
-        is_meant = route.is_sure or len(text.split()) <= KEYWORDS or search.text not in given
-        is_one_word = route.tool is None and len(text.split()) == 1
-        if search.pinned and ((search is route.tool and is_meant) or is_one_word):
+        if search.pinned and _is_as_if_typed_there(route, search, text):
             if read.rows:
                 return read
             empty = read
-        elif read.rows and await asyncio.to_thread(router.is_about, text, read.rows):
+            continue
+        asked = search if search is route.tool and not search.pinned else None
+        if read.rows and await asyncio.to_thread(router.is_about, text, read.rows, asked):
             return read
+    if not empty and route.tool in searches and route.lookup:
+        return await Read.make(turn, route.lookup)
     return empty
+
+
+def _is_as_if_typed_there(route: Route, search: Tool, text: str) -> bool:
+    """Then its result is the answer, even if that is a near miss or nothing."""
+    words = len(text.split())
+    if route.tool is search:
+        return route.is_sure or words <= KEYWORDS or search.text not in route.arguments
+    return words <= KEYWORDS // 2 and not (route.tool and is_search(route.tool))
 
 
 async def _naming(route: Route, turn: Turn, text: str, searches: list[Tool]) -> Read | None:

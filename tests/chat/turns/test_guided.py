@@ -28,7 +28,9 @@ def test_a_guest_is_told_when_signing_in_would_help(connect):
 def test_words_that_name_no_task_go_to_the_sites_search(connect, theatre):
     chat = connect()
     for words in ("hamlet", "I wish I could see hamlet with my mother"):
-        assert chat.say(words).one("tool_result")["data"][0]["name"] == "Hamlet"
+        frames = chat.say(words)
+        assert frames.one("tool_call")["tool"] == "shows_list"
+        assert frames.one("tool_result")["data"][0]["name"] == "Hamlet"
     assert not theatre.write_started.is_set()
 
 
