@@ -140,8 +140,10 @@ class Router:
         detail = None if tool.text else self._sources.detail(tool)
         if detail and self._said(tool, text).take_number_after({self._sources.kind(tool)}):
             route = self.fill(detail, text, scene)
-        elif route.missing and by_tool[tool] < SURE and (listing := self._sources.listing(tool)):
-            route = self.fill(listing, text, scene)
+        elif listing := self._sources.listing(tool):
+            says_more = len(route.unread) > 1 and not self._said(tool, text).has_pronoun
+            if (route.missing or says_more) and by_tool[tool] < SURE:
+                route = self.fill(listing, text, scene)
         return replace(route, confidence=pooled[tool], ranked=ranked)
 
     def _pooled(self, by_tool: dict[Tool, float]) -> dict[Tool, float]:
