@@ -142,7 +142,7 @@ class Router:
             route = self.fill(detail, text, scene)
         elif listing := self._sources.listing(tool):
             says_more = len(route.unread) > 1 and not self._said(tool, text).has_pronoun
-            if (route.missing or says_more) and by_tool[tool] < SURE:
+            if (route.missing and by_tool[tool] < SURE) or (says_more and listing.text):
                 route = self.fill(listing, text, scene)
         return replace(route, confidence=pooled[tool], ranked=ranked)
 
