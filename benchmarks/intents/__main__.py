@@ -73,7 +73,7 @@ def guided_chat(*, embeddings: bool) -> Iterator[Callable[[str], Answer]]:
         browser, users = Client(), import_string("shop.accounts.models.User").objects
         browser.force_login(users.get(email="shopper@example.com"))
         cookies = "; ".join(f"{name}={each.value}" for name, each in browser.cookies.items())
-        server = Server(import_string("shop.project.asgi.application"))
+        server = Server(import_string("shop.project.asgi.site"))
 
         def ask(text: str) -> Answer:
             with closing(Chat(server.url, {"Cookie": cookies, "Origin": server.url})) as chat:
