@@ -187,6 +187,7 @@ class Router:
 
     def _pointed_at(self, text: str, scene: Scene) -> Route | None:
         """For "the second one" or "medium": the call that was asking, or else the record itself."""
+        scene = replace(scene, shown=[shown for shown in scene.shown if shown.is_visible])
         steps = [scene.asking] if scene.asking else []
         for shown in scene.shown[:IN_VIEW]:
             tool = self._sources.tools.get(shown.tool)
