@@ -12,6 +12,7 @@ from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
 from shop.core import money
+from shop.core.models import Shop
 from shop.deposits import services as deposits
 from shop.pricing.models import ShippingZone
 
@@ -28,6 +29,7 @@ def account(*, deposit: int = 1_000_000) -> User:
     """A customer, whom the shop ships to."""
     if not ShippingZone.objects.exists():
         ShippingZone.objects.create(name="Everywhere").methods.create(name="Standard delivery")
+    Shop.objects.filter(pk=Shop.current().pk).update(charges_no_tax=True)
     user = User.objects.create_user(f"{secrets.token_hex(6)}@example.com")
     accounts.save_address(user, ADDRESS)
     if deposit:

@@ -76,7 +76,7 @@ class Outcome:
 
     @property
     def summary(self) -> str:
-        counts = [
+        counts: list[tuple[str, list[int] | list[Held]]] = [
             (_("Orders shipped: %d."), self.shipped),
             (_("Given their tracking number: %d."), self.tracked),
             (_("Imported before: %d."), self.unchanged),

@@ -1,6 +1,7 @@
 """Reading the tracking numbers that a label tool writes."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -116,7 +117,7 @@ def _unused(row: Row) -> str:
 
 def _plain(text: str) -> str:
     """Without what is written round a number for a spreadsheet, or by one: ="17", '17, 1,700.00."""
-    text = re.sub(r'^="(.*)"$', r"\1", text).removeprefix("'")
+    text = re.sub(r'^="(.*)"$', r"\1", unicodedata.normalize("NFKC", text)).removeprefix("'")
     number = _AS_A_NUMBER.fullmatch(text)
     return re.sub(r"\D", "", number[1]) if number else text
 
