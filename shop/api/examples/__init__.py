@@ -24,7 +24,9 @@ COMMON = frozenset(
 
 def added_to(hints: Mapping[str, Any], operation: str) -> dict[str, Any]:
     """An operation's own hints, with those that the files here hold for it."""
-    more = written().get(operation, {}) | ({"common": True} if operation in COMMON else {})
+    more = dict(written().get(operation, {}))
+    if operation in COMMON:
+        more["common"] = True
     examples = list(dict.fromkeys([*hints.get("examples", ()), *more.get("examples", ())]))
     return {**hints, **more} | ({"examples": examples} if examples else {})
 
