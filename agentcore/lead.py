@@ -1,7 +1,7 @@
 """What a host has worked out about a message before any model is asked."""
 
-from collections.abc import Awaitable, Callable, Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping, Sequence, Set
+from dataclasses import dataclass, field
 
 from agentcore.events import ToolResult
 from agentcore.history import AssistantMessage, Call, new_call_id
@@ -23,8 +23,8 @@ class Lead:
     """Given each such read that succeeds, it may name the next."""
     likely: Sequence[str] = ()
     """The tools that the model may need. They are offered, with what supplies their ids."""
-    possible: Sequence[str] = ()
-    """The host's next guesses, best first. Without any, every close match counts as needed."""
+    chances: Mapping[str, float] = field(default_factory=dict)
+    """The host's guesses at a tool, best first, each with its probability."""
     is_sure: bool = False
     """The message needs nothing else, so few other tools are offered."""
     unlikely: Set[str] = frozenset()

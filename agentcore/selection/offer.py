@@ -78,11 +78,11 @@ async def choose(
         return _merged(toolbox, pinned | _fitting(matches, room, "match"), history, limits)
 
     wishes = await wishes_in(open_to, text, ranked, lead)
-    if not earlier and lead.is_sure and lead.read and lead.read[0].pinned and not wishes.needed:
+    if not earlier and wishes.is_clear and lead.read and lead.read[0].pinned and not wishes.needed:
         # The commonest turn, such as the site's search, has its answer already.
         return pinned | _fitting(wishes.near, room - limits.tool_bytes // 2, "match", least=0)
     if not earlier:
-        return pinned | _fitting(wishes.at_first(lead.is_sure), room, "match")
+        return pinned | _fitting(wishes.at_first(), room, "match")
     # Any change makes the provider read the whole conversation anew. So the offer stays as it is
     # while it has what is needed, and when it must grow it takes a long step.
     if {*pinned, *(tool.name for tool in wishes.needed)} <= earlier.keys():

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 
 from agentcore.lead import Lead
 from agentcore.selection.references import references, suppliers
@@ -11,6 +12,7 @@ from agentcore.tool import Effect, Tool
 
 CLOSE, NEAR = 0.85, 0.7
 """Shares of the best score: of a match that may be needed, and of one that is worth its room."""
+POSSIBLE = 0.02
 FEW = 4
 _SENTENCE = re.compile(r"[^.?!;\n]{20,}")
 _SENTENCES = 6
@@ -26,12 +28,14 @@ class Wishes:
     """In the group of a write that is needed. Which of those fits often shows only in a result."""
     common: list[Tool]
     rest: list[Tool]
+    """The host's guesses and the index's, by turns."""
+    is_clear: bool
+    """The host is sure, and the index has no close rival. A router alone can be sure and wrong."""
 
-    def at_first(self, is_sure: bool) -> list[Tool]:
-        if is_sure:
-            # A router can be sure and wrong, and then the index's best save a request.
+    def at_first(self) -> list[Tool]:
+        if self.is_clear:
             return _unpinned([*self.needed, *self.near[:FEW], *self.rest[:FEW]])
-        return _unpinned([*self.needed, *self.near, *self.related, *self.rest])
+        return _unpinned([*self.needed, *self.rest, *self.near, *self.related])
 
     def later(self) -> list[Tool]:
         return _unpinned([*self.near[:FEW], *self.common, *self.related])
@@ -40,10 +44,9 @@ class Wishes:
 async def wishes_in(
     toolbox: Toolbox, text: str, ranked: Sequence[tuple[Tool, float]], lead: Lead
 ) -> Wishes:
-    needed, possible = (
-        [toolbox[name] for name in names if name in toolbox]
-        for names in (lead.likely, lead.possible)
-    )
+    needed = [toolbox[name] for name in lead.likely if name in toolbox]
+    guesses = {toolbox[name]: chance for name, chance in lead.chances.items() if name in toolbox}
+    possible = [tool for tool, chance in guesses.items() if chance >= POSSIBLE]
     if not lead.is_sure:
         close = (tool for tool, score in ranked if score >= CLOSE)
         needed += [tool for tool in close if tool in possible or not possible]
@@ -52,12 +55,16 @@ async def wishes_in(
     near = [*read, *possible, *(tool for tool, score in ranked if score >= NEAR)]
     groups = {tool.group for tool in needed if tool.effect is not Effect.READ} - {""}
     everything = await toolbox.asearch(text, len(toolbox)) if groups else []
+    by_turns = chain.from_iterable(zip_longest((tool for tool, _ in ranked), guesses))
+    wanted = set(_with_suppliers(toolbox, [*needed[:1], *read]))
+    rivals = [t for t, score in ranked if score >= CLOSE and t not in wanted and not t.pinned]
     return Wishes(
         _unpinned(_with_suppliers(toolbox, needed)),
         _unpinned(_with_suppliers(toolbox, near, required_only=True)),
         _unpinned(tool for tool in everything if tool.group in groups),
         _unpinned(tool for tool in toolbox if tool.hints.get("common")),
-        _unpinned(tool for tool, _ in ranked),
+        _unpinned(_with_suppliers(toolbox, filter(None, by_turns), required_only=True)),
+        lead.is_sure and not (wanted and rivals),
     )
 
 

@@ -8,8 +8,8 @@ from agentcore import Arguments, InvalidCall, Lead, Route, Scene, Shown, Talk, T
 from chat.turns import routing
 from chat.turns.turn import Turn
 
-LIKELY, POSSIBLE = 0.15, 0.02
-"""The router's probabilities from which a tool is offered: always, and if there is room."""
+LIKELY = 0.15
+"""The router's probability from which a tool is always offered."""
 ONE_WISH = 120
 """A longer message may ask for more than the router is sure of."""
 
@@ -37,7 +37,7 @@ def lead(turn: Turn, text: str, route: Route, scene: Scene) -> Lead:
         read=read,
         then=then,
         likely=[tool.name for tool in likely if tool.name in turn.tools],
-        possible=[tool.name for tool, chance in route.ranked if chance >= POSSIBLE],
+        chances={tool.name: chance for tool, chance in route.ranked},
         is_sure=route.is_sure and is_whole and len(text) <= ONE_WISH,
         unlikely=for_guests if turn.session.visitor.user else frozenset(),
     )
