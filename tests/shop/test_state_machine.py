@@ -463,15 +463,12 @@ class Trade(RuleBasedStateMachine):
     def ship_many(self):
         """Whatever their state: each is either shipped or named."""
         every = list(Order.objects.values_list("pk", flat=True))
-        chosen = self.random.sample(every, min(2, len(every)))
+        chosen = {*self.random.sample(every, min(1, len(every))), *batches.waiting()[:1]}
         changed = set(Order.objects.filter(needs_repacking=True).values_list("pk", flat=True))
         outcome = batches.ship(chosen, Actor.staff(self.packer))
         assert sorted(outcome.shipped + [each.order for each in outcome.held]) == sorted(chosen)
         assert not changed.intersection(outcome.shipped)
         succeeded["ship many"] += len(outcome.shipped)
-
-    @rule()
-    def assume_delivered(self):
         if parcel := self.pick(Parcel.objects.filter(delivered=None)):
             orders, since = Order.objects.filter(pk=parcel.order_id), timezone.now()
             self.change(deliveries.assume_delivered, orders, lambda _: [parcel.pk, since], staff=1)
@@ -545,9 +542,7 @@ class Trade(RuleBasedStateMachine):
     def staff_refund_a_fee(self):
         paid = Order.objects.filter(status__in=["confirmed", "preparing", *SENT], lines__fee__gt="")
         credit = lambda order: [cancellations.Credit({self.pick(order.fees).pk: 1})]  # noqa: E731
-        succeeded["refund a fee", "ship many", "assume_delivered"] += self.change(
-            cancellations.refund, paid, credit, staff=True
-        )
+        succeeded["refund a fee"] += self.change(cancellations.refund, paid, credit, staff=True)
 
     @after_each_write
     def no_fee_outlives_its_order_or_a_withdrawal(self):
@@ -630,6 +625,7 @@ OPERATIONS = {
     *("request_return", "request_exchange", "withdraw", "approve", "reject", "receive"),
     *("settle", "even swap", "even exchange", "part of a return", "part of a transfer"),
     *("revive", "dispute", "refund a fee", "cash", "take_back"),
+    *("ship many", "assume_delivered"),
 }
 
 
