@@ -33,7 +33,7 @@ def test_only_the_end_of_a_long_history_is_loaded(django_assert_num_queries):
 
 @pytest.mark.postgres
 def test_a_frame_is_stored_exactly():
-    conversation, frame = Conversation.objects.create(), {"z": "\0", "a": [1.0, 10**30]}
+    conversation, frame = Conversation.objects.create(), {"type": "\0", "a": [1.0, 10**30]}
     conversations.record(conversation, frame)
     assert repr(conversation.entries.get().frame) == repr(frame)
 
