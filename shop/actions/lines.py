@@ -146,7 +146,7 @@ def replaceable(units: Mapping[OrderLine, int], *, by_the_same: bool = False) ->
     on_sale = Variant.objects.filter(product__status=Product.Status.ACTIVE, is_active=True)
     in_stock: dict[int | None, list[Variant]] = defaultdict(list)
     wanted = on_sale.filter(product__in={line.product_id for line in units})
-    for each in wanted.exclude(stock=0).select_related("product"):
+    for each in wanted.exclude(stock__lte=0).select_related("product"):
         in_stock[each.product_id].append(each)
     items = []
     for line, most in units.items():

@@ -13,7 +13,7 @@ from shop.discovery import bought, demand
 from shop.representations.products import ProductRowSerializer
 from shop.reviews import questions
 from shop.reviews import services as reviews
-from shop.sales import browsing, descriptions, options
+from shop.sales import browsing, descriptions, options, stock
 from shop.sales.browsing import Filters, Sort
 from shop.sales.categories import Tree
 from shop.sales.models import Variant
@@ -55,6 +55,8 @@ class VariantSerializer(serializers.Serializer):
     price = Money(help_text="What the buyer pays now.")
     regular_price = Money(required=False, help_text="If `price` is a sale price.")
     in_stock = serializers.BooleanField()
+    delay = serializers.CharField(required=False, help_text="If it is on backorder.")
+    barcode = serializers.CharField(required=False)
     grams = serializers.IntegerField(required=False, help_text="If it is not the product's.")
     image = serializers.CharField()
 
@@ -108,14 +110,19 @@ class CategorySerializer(serializers.Serializer):
 
 def _describe_variant(variant: Variant, image: str, weighed: bool) -> dict[str, Any]:
     price = variant.price
-    was, grams = variant.struck_out(price), weighed and variant.grams
+    optional = {
+        "regular_price": variant.struck_out(price),
+        "grams": weighed and variant.grams,
+        "delay": stock.delay(variant),
+        "barcode": variant.barcode,
+    }
     return {
         "id": variant.pk,
         "options": dict(variant.options),
         "price": price,
         "in_stock": variant.in_stock,
         "image": image,
-    } | {name: value for name, value in (("regular_price", was), ("grams", grams)) if value}
+    } | {name: value for name, value in optional.items() if value}
 
 
 class Products(Endpoint):

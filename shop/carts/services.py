@@ -76,7 +76,7 @@ def add_what_fits(shopper: Shopper, quantities: Mapping[int, int]) -> list[str]:
     for pk, quantity in quantities.items():
         variant, wanted = variants[pk], held.get(pk, 0) + quantity
         room = variant.for_sale and (pk in held or len(held) < MAX_LINES)
-        fits = min(wanted, MAX_QUANTITY, wanted if variant.stock is None else variant.stock)
+        fits = min(wanted, MAX_QUANTITY, wanted if variant.limit is None else variant.limit)
         if not (room and fits):
             notices.append(_("%s could not be added to your cart.") % variant)
             continue

@@ -85,7 +85,7 @@ def _obstacle(order: Order) -> str:
     wanted = _quantities(order)
     for variant in Variant.objects.filter(pk__in=wanted).select_related("product"):
         if not variant.for_sale or (
-            variant.stock is not None and variant.stock < wanted[variant.pk]
+            variant.limit is not None and variant.limit < wanted[variant.pk]
         ):
             return _("There is not enough of %s.") % variant
     found = _coupons(order)

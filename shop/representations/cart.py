@@ -12,6 +12,7 @@ from shop.carts import contents
 from shop.carts.models import CartLine
 from shop.core.serializers import Id, Money
 from shop.pricing.lines import Bill
+from shop.sales import stock
 from shop.sales.pictures import gallery
 
 
@@ -26,6 +27,7 @@ class CartLineSerializer(serializers.Serializer):
     unit_price = Money()
     subtotal = Money()
     problem = serializers.CharField(required=False, help_text="What would stop the checkout.")
+    delay = serializers.CharField(required=False, help_text="If it is on backorder.")
 
 
 class FeeSerializer(serializers.Serializer):
@@ -75,6 +77,7 @@ def describe_lines(lines: Sequence[CartLine], bill: Bill) -> list[dict[str, Any]
             "subtotal": item.subtotal,
         }
         | ({"problem": problem} if (problem := contents.problem(line)) else {})
+        | ({"delay": delay} if (delay := stock.delay(line.variant, line.quantity)) else {})
         for line, item in zip(lines, bill.goods, strict=True)
     ]
 

@@ -47,7 +47,7 @@ MAX_OFFSET = 10**7
 _PICTURE = [f"product__summary__picture__{name}" for name in ("sized", "file", "link")]
 #: What a list reads of each variant. The first two give their order.
 _COLUMNS = (
-    *("position", "pk", "product_id", "picture_id", "stock", "passes"),
+    *("position", "pk", "product_id", "picture_id", "stock", "backorders", "passes"),
     *("regular_price", "compare_at_price", "sale_price", "sale_starts", "sale_ends"),
     *(f"product__{name}" for name in ("name", "handle", "brand", "markdowns")),
     *(f"product__summary__{name}" for name in ("reviews", "stars", "category", "blurb")),
@@ -133,7 +133,10 @@ class Detail:
     def usual(self) -> Variant:
         """What it opens on, unless another is asked for: one in stock that looks like its tile."""
         first = next(iter(self.pictures), None)
-        return max(self.variants, key=lambda each: (each.in_stock, self.gallery.of(each) == first))
+        return max(
+            self.variants,
+            key=lambda each: (not each.lacks(), each.in_stock, self.gallery.of(each) == first),
+        )
 
 
 def browse(filters: Filters, sort: Sort = Sort.RELEVANCE, offset: int = 0, limit: int = 20) -> Page:
@@ -254,7 +257,7 @@ def _listing(variants: list[Any], matched: Any, pictures: dict[int, str], now: d
         price=price(row),
         max_price=max(map(price, passing)),
         regular_price=struck_out(price(row), row.regular_price, row.compare_at_price),
-        in_stock=any(each.stock != 0 for each in passing),
+        in_stock=any(each.stock != 0 or each.backorders for each in passing),
         variant=row.pk if len(variants) == 1 else None,
         matched=matched and matched.pk,
         reviews=row.product__summary__reviews,
@@ -270,5 +273,5 @@ def _matched(variants: list[Any], said: set[str]) -> Any:
     for each in variants:
         values = words.split(words.fold(" ".join(value for _name, value in each.options)))
         fits[each.pk] = bool(each.passes), len(said.intersection(map(words.term, values)))
-    best = max(variants, key=lambda each: (fits[each.pk], each.stock != 0))
+    best = max(variants, key=lambda each: (fits[each.pk], each.stock is None or each.stock > 0))
     return best if len(set(fits.values())) > 1 else None

@@ -19,6 +19,7 @@ _OWN = ["name", "status", "brand", "tags", "tax_class", "description"]
 _OF_A_VARIANT = [
     *("sku", "price", "compare_at", "sale_price", "sale_starts", "sale_ends", "stock", "grams")
 ]
+_LAST = ["variant_picture", "barcode", "backorders"]
 #: There is room for this many options even where none are used, as in a sheet to fill in.
 _LEAST_OPTIONS = 3
 
@@ -30,7 +31,7 @@ def products(chosen: QuerySet[Product]) -> Table:
     width = max(chain([_LEAST_OPTIONS], counts))
     pairs = [f"option{n} {part}" for n in range(1, width + 1) for part in ("name", "value")]
     own = [*_OWN[1:], "categories", "pictures"]
-    yield ["handle", _OWN[0], *pairs, *_OF_A_VARIANT, "active", *own, "variant_picture"]
+    yield ["handle", _OWN[0], *pairs, *_OF_A_VARIANT, "active", *own, *_LAST]
 
     tree = Tree()
     paths = {
@@ -50,6 +51,8 @@ def _rows(ids: list[int], paths: dict[int, str], width: int) -> Iterator[list[Ce
         *_OF_A_VARIANT[3:],
         "picture__file",
         "picture__link",
+        "barcode",
+        "backorders",
         "is_active",
     ]
     variants = _by_product(Variant.objects.all(), ids, *fields)
@@ -63,10 +66,11 @@ def _rows(ids: list[int], paths: dict[int, str], width: int) -> Iterator[list[Ce
         own.append(", ".join(f"{path} " if path.endswith("\\") else path for path in within))
         own.append(", ".join(filter(None, (_link(*each) for each in pictures[pk]))))
         cells = [_cells(variant, width) for variant in _distinct(variants[pk])]
-        (*first, picture), *others = cells or [[None] * (2 * width + len(_OF_A_VARIANT) + 2)]
-        yield [handle, name, *first, *own, picture]
+        blank: list[Cell] = [None] * (2 * width + len(_OF_A_VARIANT) + 1)
+        (first, last), *others = cells or [(blank, [None] * len(_LAST))]
+        yield [handle, name, *first, *own, *last]
         # With the name in each row, a sheet that has been sorted still reads well.
-        yield from ([handle, name, *each, *[None] * len(own), its] for *each, its in others)
+        yield from ([handle, name, *each, *[None] * len(own), *its] for each, its in others)
 
 
 def _by_product(rows: QuerySet[Any], ids: list[int], *fields: str) -> dict[int, list[Any]]:
@@ -82,11 +86,16 @@ def _distinct(variants: list[Any]) -> Iterator[Any]:
             yield variant
 
 
-def _cells(variant: Any, width: int) -> list[Cell]:
-    pairs, sku, price, compare_at, sale_price, *rest, file, link, is_active = variant
+def _cells(variant: Any, width: int) -> tuple[list[Cell], list[Cell]]:
+    """Those before the product's own columns, and those after."""
+    pairs, sku, price, compare_at, sale_price, *rest, file, link, barcode, backorders, is_active = (
+        variant
+    )
     choices = [*chain.from_iterable(pairs), *[None] * (2 * (width - len(pairs)))]
     prices = map(_amount, (price, compare_at, sale_price))
-    return [*choices, sku, *prices, *rest, "yes" if is_active else "no", _link(file, link)]
+    # With the apostrophe, a spreadsheet neither rounds it nor drops its first zero.
+    last: list[Cell] = [_link(file, link), barcode and f"'{barcode}", "yes" if backorders else "no"]
+    return [*choices, sku, *prices, *rest, "yes" if is_active else "no"], last
 
 
 def _amount(amount: int | None) -> Decimal | None:

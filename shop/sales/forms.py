@@ -20,7 +20,7 @@ from unfold.widgets import (
 
 from shop.core.errors import ShopError
 from shop.core.pictures.forms import PictureInput
-from shop.sales import descriptions, options, services, stock
+from shop.sales import barcodes, descriptions, options, services, stock
 from shop.sales.models import MAX_COUNT, Category, Picture, Product, Variant
 from shop.sales.pictures import sizes
 
@@ -99,7 +99,7 @@ class VariantForm(forms.ModelForm):
     counted = forms.IntegerField(
         label=_("Stock"),
         required=False,
-        min_value=0,
+        min_value=-MAX_COUNT,
         max_value=MAX_COUNT,
         widget=UnfoldAdminIntegerFieldWidget,
         help_text=_("Empty: not tracked, and always in stock."),
@@ -135,7 +135,14 @@ class VariantForm(forms.ModelForm):
         priced = Variant(**{name: self.cleaned_data[name] for name in names})
         with _as_form_error(by_field=True):
             services.check_variant(priced, self.changed_data)
+            stock.check_level(
+                self.cleaned_data["counted"], self.cleaned_data["backorders"], "counted"
+            )
         return super().clean()
+
+    def clean_barcode(self) -> str:
+        with _as_form_error():
+            return barcodes.clean(self.cleaned_data["barcode"])
 
 
 def _picture_choice(picture: Picture, number: int) -> tuple[int, str]:
@@ -208,9 +215,14 @@ class VariantFormSet(forms.BaseInlineFormSet):
 
     def _store(self, form: VariantForm) -> Variant:
         variant: Variant = form.instance
+        level, is_counted = form.cleaned_data["counted"], "counted" in form.changed_data
+        # What is owed must be cleared before backorders end, and they must start before any is.
+        counts_first = variant.pk and not variant.backorders
+        if is_counted and counts_first:
+            stock.count({variant.pk: level})
         services.store_variant(variant)
-        if "counted" in form.changed_data:
-            stock.count({variant.pk: form.cleaned_data["counted"]})
+        if is_counted and not counts_first:
+            stock.count({variant.pk: level})
         return variant
 
 

@@ -70,7 +70,7 @@ def refresh_soon(product_ids: Iterable[int]) -> None:
 def _refresh(ids: list[int]) -> None:
     products = [*Product.objects.select_for_update(no_key=True).filter(pk__in=ids).order_by("pk")]
     # A model object takes several times as long to make as a row.
-    columns = ("pk", "product_id", "sku", "options", "is_active", *_PRICES)
+    columns = ("pk", "product_id", "sku", "barcode", "options", "is_active", *_PRICES)
     variants = defaultdict(list)
     for row in Variant.objects.filter(product__in=ids).values_list(*columns, named=True):
         variants[row.product_id].append(row)
@@ -88,12 +88,12 @@ def _refresh(ids: list[int]) -> None:
         narrowest = categories[pk][-1].name if categories[pk] else ""
         blurb = blurbs.of(product.description, BLURB, boilerplate)
         summaries.append((pk, sort_name, first_pictures.get(pk), narrowest, blurb))
-        skus = (each.sku for each in variants[pk])
-        terms = set(labels.of([product.name, product.brand, product.handle, *skus]))
+        codes = _codes(variants[pk])
+        terms = set(labels.of([product.name, product.brand, product.handle, *codes]))
         # A draft's words must not leak through spelling corrections.
         if product.status == Product.Status.ACTIVE and active:
             values = {value for each in active for _name, value in each.options}
-            entry = entries.of(product, [each.sku for each in active], values, categories[pk])
+            entry = entries.of(product, _codes(active), values, categories[pk])
             gists[pk] = entry.gist
             on_sale.append(entry)
             places = [entries.category_key(category.slug) for category in categories[pk]]
@@ -117,6 +117,10 @@ def _refresh(ids: list[int]) -> None:
     if gists.keys() - same:
         vectors.make_soon()
     stock_alerts.send_soon(variant__product__in=ids)
+
+
+def _codes(variants: Iterable[Any]) -> list[str]:
+    return [code for each in variants for code in (each.sku, each.barcode) if code]
 
 
 def _categories(ids: list[int]) -> dict[int, list[Category]]:

@@ -14,7 +14,7 @@ from shop.sales.search import fulltext, labels
 
 Row = TypeVar("Row", Category, Product, TimedSale, Variant)
 #: The fields by which a variant is known, each with an index.
-CODES = ("sku",)
+CODES = ("sku", "barcode")
 
 
 def find(model: type[Row], pk: int, *, lock: bool = False) -> Row:
@@ -26,7 +26,7 @@ def find(model: type[Row], pk: int, *, lock: bool = False) -> Row:
 
 
 def search(products: QuerySet[Product], text: str) -> QuerySet[Product]:
-    """Those in whose name, brand, handle or SKUs each word, or its stem, starts a word."""
+    """Those in whose name, brand, handle or codes each word, or its stem, starts a word."""
     if not (asked := labels.asked(text)):
         return products.none() if text.strip() else products
     # Given a subquery, a database may walk the whole table in order, hoping to fill a page early.

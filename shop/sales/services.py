@@ -15,7 +15,7 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from shop.core.errors import Invalid, ShopError
-from shop.sales import descriptions, index, options, stock
+from shop.sales import barcodes, descriptions, index, options, stock
 from shop.sales.categories import Tree
 from shop.sales.inventory import find
 from shop.sales.models import Category, Picture, Product, TaxClass, Variant, is_address_of
@@ -111,6 +111,7 @@ def store_variant(variant: Variant) -> None:
 def check_variant(variant: Variant, changed: Container[str]) -> None:
     """A price among the `changed` fields must have an effect. One that has lapsed may stay."""
     variant.options = options.clean(variant.options)
+    variant.barcode = barcodes.clean(variant.barcode)
     starts, ends = variant.sale_starts, variant.sale_ends
     if variant.sale_price is not None and variant.sale_price >= variant.regular_price:
         message = _("A sale price must be below the regular price. Lower it, or clear it.")
@@ -212,6 +213,9 @@ def _listed_tax_class(text: str) -> str:
 
 def _write_variant(variant: Variant, changes: Changes) -> Variant:
     changes = dict(changes)
+    if variant.pk and "backorders" in changes:
+        level = stock.lock([variant.pk])[variant.pk].stock
+        stock.check_level(level, changes["backorders"], "backorders")
     if "image" in changes:
         pictures = list(variant.product.pictures.all())
         variant.picture = _picture_at(changes.pop("image"), variant.product, pictures)

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from shop.core import bulk
-from shop.core.errors import ShopError
+from shop.core.errors import Invalid, ShopError
 from shop.sales import stock_alerts
 from shop.sales.models import StockMove, Variant
 
@@ -23,10 +23,29 @@ def require(variant: Variant, quantity: int) -> None:
     names = {"item": variant, "stock": variant.stock}
     if not variant.for_sale:
         raise ShopError("not_for_sale", _("%(item)s is no longer sold. Choose another.") % names)
-    if variant.stock == 0:
+    if variant.limit == 0:
         raise ShopError("out_of_stock", _("%(item)s is sold out. Choose another.") % names)
-    if variant.stock is not None and quantity > variant.stock:
+    if variant.limit is not None and quantity > variant.limit:
         raise ShopError("out_of_stock", _("Only %(stock)s of %(item)s left. Choose fewer.") % names)
+
+
+def delay(variant: Variant, quantity: int = 1) -> str:
+    """What a shopper must know before buying that many. Empty unless some are on backorder."""
+    if not (variant.backorders and (lacking := variant.lacks(quantity))):
+        return ""
+    if lacking == quantity:
+        return _("On backorder: it ships later, when more come in.")
+    message = _("Only %s in stock. The rest is on backorder, and ships when more come in.")
+    return message % variant.stock
+
+
+def check_level(level: int | None, backorders: bool, field: str = "stock") -> None:
+    if level is not None and level < 0 and not backorders:
+        message = _(
+            "That leaves %s owed, which only a variant that keeps selling when out of stock can "
+            "be. To take no more orders for it, take it off sale."
+        )
+        raise Invalid("stock_owed", message % -level, field=field)
 
 
 def move(changes: Mapping[Variant, int], order: int) -> None:

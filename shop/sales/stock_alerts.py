@@ -29,7 +29,7 @@ def check(shopper: Shopper, variant_id: int, email: str = "") -> tuple[Variant, 
     variant = Variant.objects.select_related("product").filter(pk=variant_id).first()
     if not (variant and variant.for_sale):
         raise NotFound(_("No such product is on sale. Search for it by name."))
-    if variant.in_stock:
+    if not variant.lacks():
         raise ShopError("in_stock", _("%s is in stock, so you can order it now.") % variant)
     if not (email := email.strip().lower() or (shopper.user.email if shopper.user else "")):
         message = _("Give the email address that we should write to.")

@@ -11,6 +11,7 @@ from shop.jobs import mail
 from shop.reviews.services import Rating
 from shop.sales import descriptions
 from shop.sales.browsing import Detail
+from shop.sales.models import Variant
 
 #: Nothing in the data can then end the script element that holds it.
 _ESCAPES = {ord(mark): f"\\u{ord(mark):04x}" for mark in "<>&"}
@@ -35,7 +36,7 @@ def product(detail: Detail, rating: Rating) -> SafeString:
                 "name": variant.label or row.name,
                 "price": str(money.to_decimal(variant.price)),
                 "priceCurrency": settings.SHOP_CURRENCY,
-                "availability": f"https://schema.org/{'In' if variant.in_stock else 'OutOf'}Stock",
+                "availability": f"https://schema.org/{_availability(variant)}",
             }
             | ({"sku": variant.sku} if variant.sku else {})
             for variant in detail.variants
@@ -50,3 +51,9 @@ def product(detail: Detail, rating: Rating) -> SafeString:
             "reviewCount": rating.count,
         }
     return mark_safe(json.dumps(data).translate(_ESCAPES))
+
+
+def _availability(variant: Variant) -> str:
+    if not variant.in_stock:
+        return "OutOfStock"
+    return "BackOrder" if variant.lacks() else "InStock"

@@ -30,12 +30,14 @@ class Options(serializers.CharField):
 class VariantFieldsSerializer(serializers.Serializer):
     options = Options(required=False, allow_blank=True, help_text='Such as "Size: M; Colour: Red".')
     sku = text_field(255, label="SKU")
+    barcode = text_field(255)
     regular_price = Money()
     compare_at_price = Money(required=False, allow_null=True, help_text="Only shown, struck out.")
     sale_price = Money(required=False, allow_null=True, help_text="Null ends the sale.")
     sale_starts = serializers.DateTimeField(required=False, allow_null=True)
     sale_ends = serializers.DateTimeField(required=False, allow_null=True)
     grams = count_field(required=False)
+    backorders = serializers.BooleanField(required=False, help_text="Keep selling at no stock.")
     is_active = serializers.BooleanField(required=False, help_text="False takes it off sale.")
     image = text_field(2000, help_text="A link to its picture. Empty: the product's.")
 
@@ -47,6 +49,7 @@ class NewVariantSerializer(VariantFieldsSerializer):
 class StaffVariantSerializer(NewVariantSerializer):
     id = Id()
     product = Id(source="product_id")
+    stock = serializers.IntegerField(allow_null=True, help_text="Below zero, units are owed.")
     price = Money(help_text="What a buyer pays now.")
     image = serializers.CharField(source="picture.url", default="", help_text="If it has its own.")
 
@@ -109,7 +112,7 @@ class OneVariant(Endpoint):
         ],
     )
     def patch(self, variant: int) -> Variant:
-        """Change a variant's price, timed sale, options, SKU or picture."""
+        """Change a variant's price, timed sale, options, SKU, barcode, backorders or picture."""
         self.write(lambda: services.change_variant(variant, self.data))
         return inventory.find(Variant, variant)
 

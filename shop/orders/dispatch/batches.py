@@ -11,7 +11,7 @@ from django.utils.translation import ngettext
 from shop.core import money, preview_etag
 from shop.core.errors import Invalid, ShopError
 from shop.deposits import services as deposits
-from shop.orders import deliveries, papers, search
+from shop.orders import backorders, deliveries, papers, search
 from shop.orders.changes import Actor, changing, listing
 from shop.orders.deliveries import Tracking
 from shop.orders.models import Order, OrderLine
@@ -87,7 +87,7 @@ class Outcome:
 
 def waiting() -> list[int]:
     """All that are ready to ship."""
-    return ids_of(search.to_ship(Order.objects.all()))
+    return ids_of(_ready(Order.objects.all()))
 
 
 def ids_of(orders: QuerySet[Order]) -> list[int]:
@@ -103,7 +103,7 @@ def gather(ids: Collection[int], *, lock: bool = False) -> Batch:
     if lock:
         lock_all(chosen)
     found = chosen.prefetch_related("lines").in_bulk()
-    ready = set(search.to_ship(chosen).values_list("pk", flat=True))
+    ready = set(_ready(chosen).values_list("pk", flat=True))
     batch = Batch([order for pk, order in found.items() if pk in ready])
     for pk in ids:
         if pk not in found:
@@ -147,6 +147,10 @@ def to_ship(order: Order) -> dict[OrderLine, int]:
     return {line: line.to_ship for line in order.lines.all() if line.to_ship}
 
 
+def _ready(orders: QuerySet[Order]) -> QuerySet[Order]:
+    return search.to_ship(orders).exclude(pk__in=backorders.waiting().values("order"))
+
+
 def _described(order: Order) -> str:
     names = {"order": order, "items": listing(to_ship(order)), "name": order.name}
     names["address"] = ", ".join(order.postal_lines())
@@ -167,4 +171,6 @@ def _obstacle(order: Order) -> ShopError:
             deliveries.require_paid(order)
         except ShopError as refusal:
             return refusal
+        message = _("It waits for goods on backorder. Ship what is there from its own page.")
+        return ShopError("on_backorder", message)
     return ShopError("nothing_to_ship", _("Nothing is left to ship on this order."))

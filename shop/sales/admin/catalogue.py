@@ -49,8 +49,8 @@ class VariantInline(StackedInline):
     min_num = 1
     template_before = "admin/sales/variant_pages.html"
     fields = [
-        ("options", "sku"),
-        ("regular_price", "counted"),
+        ("options", "sku", "barcode"),
+        ("regular_price", "counted", "backorders"),
         ("compare_at_price", "sale_price"),
         ("sale_starts", "sale_ends"),
         ("grams", "position", "is_active"),
@@ -67,7 +67,7 @@ class VariantInline(StackedInline):
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         """Django would show those who may only look cents, raw pairs and no stock."""
         may_edit = self.has_change_permission(request, obj) or self.has_add_permission(request, obj)
-        return () if may_edit else ("choices", "sku", "price_", "stock", "is_active")
+        return () if may_edit else ("choices", "sku", "barcode", "price_", "stock", "is_active")
 
     price_ = money_column("price")
 
@@ -96,11 +96,19 @@ class StockFilter(admin.SimpleListFilter):
     parameter_name = "stock"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return [("0", _("A variant is sold out")), ("5", _("A variant has 5 or fewer"))]
+        return [
+            ("0", _("A variant is sold out")),
+            ("5", _("A variant has 5 or fewer")),
+            ("-1", _("A variant is owed to customers")),
+        ]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Product]) -> QuerySet[Product]:
         level = self.value() or ""
-        return inventory.running_low(queryset, int(level)) if level in ("0", "5") else queryset
+        return (
+            inventory.running_low(queryset, int(level))
+            if level in dict(self.lookup_choices)
+            else queryset
+        )
 
 
 @admin.register(Product)
@@ -122,7 +130,7 @@ class ProductAdmin(Exportable, CatalogueAdmin):
     list_filter = ["status", StockFilter, "categories"]
     list_per_page = 50
     search_fields = ["name"]
-    search_help_text = _("Name, brand, handle or SKU")
+    search_help_text = _("Name, brand, handle, SKU or barcode")
     show_full_result_count = False
     ordering = ["-pk"]
     actions = ["publish", "withdraw", "export_chosen", "copy_pictures", "reindex"]

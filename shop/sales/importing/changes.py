@@ -172,6 +172,8 @@ def _stated(item: Item, old: Values, unlisted: list[Values]) -> Values:
     # The variants that are not listed hold their parts of the quantity, so none is left to give.
     if item.pooled and (unlisted or "stock" not in stated):
         stated["stock"] = old.get("stock", 0)
+    if (old.get("stock") or 0) < 0:
+        stated.pop("backorders", None)  # They last for as long as units are owed.
     if item.inherits_weight and unlisted and not old:
         stated.setdefault("grams", unlisted[0]["grams"])
     return stated

@@ -9,7 +9,8 @@ from django.utils.translation import gettext as _
 
 from shop.core.errors import Invalid
 from shop.core.sheets import YES_OR_NO
-from shop.sales import descriptions
+from shop.sales import barcodes, descriptions
+from shop.sales.importing.columns import Format
 from shop.sales.importing.listings import CategoryPath, Link
 from shop.sales.importing.rows import Row
 from shop.sales.models import BUILT_IN_TAX_CLASSES, STANDARD_TAX_CLASS, UNTAXED_CLASS, TaxClass
@@ -102,12 +103,19 @@ def goes_with_price(row: Row, key: str) -> bool:
 
 
 def variant_fields(row: Row) -> dict[str, Any]:
-    """The SKU, sale and weight, as far as the row states them."""
+    """The codes, sale, weight and backorders, as far as the row states them."""
     fields: dict[str, Any] = {}
     if row.states("sku"):
         fields["sku"] = row.line("sku")
         if _MANGLED.fullmatch(row["sku"]):
             row.note("sku", _("A spreadsheet has rounded this SKU. Format the column as text."))
+    if row.states("barcode"):
+        try:
+            fields["barcode"] = barcodes.clean(row.line("barcode"))
+        except Invalid as rounded:
+            row.note("barcode", f"{rounded.message} " + _("It is left out."))
+    if row.states("backorders"):
+        fields["backorders"] = backorders(row)
     if goes_with_price(row, "sale_price"):
         fields["sale_price"] = row.money("sale_price")
     if goes_with_price(row, "sale_starts"):
@@ -121,15 +129,19 @@ def variant_fields(row: Row) -> dict[str, Any]:
     return fields
 
 
+def backorders(row: Row) -> bool:
+    return bool(row.keyword("backorders", _BACKORDERS, "deny / continue"))
+
+
 def quantity(row: Row) -> int | None:
     """The number in stock, if the row states one."""
     if (number := row.integer("stock")) is None:
         return None
-    if number < 0:
+    # WooCommerce's quantity may have to be shared out, which a debt cannot be.
+    if number < 0 and (row.columns.format == Format.WOOCOMMERCE or not backorders(row)):
         row.note("stock", _("Stock below zero is taken as 0."))
-    if row.keyword("backorders", _BACKORDERS, "deny / continue"):
-        row.note("backorders", _("The shop takes no backorders: it stops selling at 0."))
-    return max(number, 0)
+        return 0
+    return number
 
 
 def sold_out(row: Row) -> bool:

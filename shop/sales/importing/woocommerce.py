@@ -248,6 +248,8 @@ def _variations(head: Row, rows: list[Row]) -> list[Item]:
     _share_out(pool, pooled, head)
     for item in pooled:
         item.pooled = True
+        if head.states("backorders"):
+            item.fields["backorders"] = values.backorders(head)
     return items
 
 

@@ -140,6 +140,7 @@ class Variant(models.Model):
     #: Pairs, such as [["Size", "M"], ["Colour", "Blue"]]: PostgreSQL reorders an object's keys.
     options = models.JSONField(default=list, blank=True)
     sku = models.CharField(_("SKU"), max_length=255, blank=True, db_index=True)
+    barcode = models.CharField(_("barcode"), max_length=255, blank=True, db_index=True)
     regular_price = MoneyField()
     compare_at_price = MoneyField(
         _("compare-at price"),
@@ -150,9 +151,14 @@ class Variant(models.Model):
     sale_price = MoneyField(null=True, blank=True)
     sale_starts = models.DateTimeField(null=True, blank=True)
     sale_ends = models.DateTimeField(null=True, blank=True)
-    #: Changed only by `shop.sales.stock`, which records each move.
-    stock = models.PositiveIntegerField(
+    #: Changed only by `shop.sales.stock`, which records each move. Below zero, units are owed.
+    stock = models.IntegerField(
         null=True, blank=True, help_text=_("Empty: not tracked, and always in stock.")
+    )
+    backorders = models.BooleanField(
+        _("keep selling when out of stock"),
+        default=False,
+        help_text=_("Shoppers are told that it ships later."),
     )
     grams = models.PositiveIntegerField(
         _("weight in grams"), default=0, validators=[MaxValueValidator(MAX_COUNT)]
@@ -169,7 +175,11 @@ class Variant(models.Model):
             models.CheckConstraint(
                 condition=models.Q(regular_price__gte=0) & ~models.Q(sale_price__lt=0),
                 name="prices_not_negative",
-            )
+            ),
+            models.CheckConstraint(
+                condition=models.Q(stock__gte=0) | models.Q(backorders=True),
+                name="only_backorders_are_owed",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -185,7 +195,17 @@ class Variant(models.Model):
 
     @property
     def in_stock(self) -> bool:
-        return self.stock != 0
+        """Whether it can be ordered, if only as a backorder."""
+        return self.limit != 0
+
+    @property
+    def limit(self) -> int | None:
+        """The most that can be ordered now, if there is a most."""
+        return None if self.backorders else self.stock
+
+    def lacks(self, quantity: int = 1) -> int:
+        """How many of so many units are not on the shelf."""
+        return 0 if self.stock is None else max(0, quantity - max(0, self.stock))
 
     @property
     def price(self) -> Money:

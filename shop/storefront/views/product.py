@@ -20,6 +20,7 @@ from shop.reviews.models import Review
 from shop.sales import browsing, descriptions, stock_alerts
 from shop.sales.browsing import Detail
 from shop.sales.models import Picture, Variant, product_url
+from shop.sales.stock import delay
 from shop.storefront import layout, structured
 from shop.storefront.forms.account import QuestionForm, ReviewForm
 from shop.storefront.forms.catalogue import AddToCartForm, StockAlertForm
@@ -170,6 +171,8 @@ def _offer(variant: Variant) -> dict[str, Any]:
     level, stock = "plenty", _("In stock")
     if not variant.in_stock:
         level, stock = "none", _("Sold out")
+    elif later := delay(variant):
+        level, stock = "low", later
     elif variant.stock and variant.stock <= FEW:
         level = "low"
         stock = ngettext("Only %s left", "Only %s left", variant.stock) % variant.stock

@@ -67,7 +67,7 @@ addEventListener("DOMContentLoaded", () => {
 
     search(box, (variant) => {
       const { stock, soldOut } = box.dataset;
-      const left = variant.stock === 0 ? soldOut : variant.stock && stock.replace("%s", variant.stock);
+      const left = variant.stock !== null && variant.stock <= 0 ? soldOut : variant.stock && stock.replace("%s", variant.stock);
       const button = choice(variant.name, facts(variant.sku, variant.price_text, left));
       return Object.assign(button, { type: "button", onclick: () => add(variant) });
     });

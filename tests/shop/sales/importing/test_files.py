@@ -147,8 +147,8 @@ def test_descriptions_are_sanitised_and_pictures_stay_links(load):
 
 
 def test_filled_columns_that_are_not_imported_are_named(load):
-    report = load("name,price,barcode,empty\nMug,5,123,")
-    assert report.unread_columns == ["barcode"]
+    report = load("name,price,supplier,empty\nMug,5,123,")
+    assert report.unread_columns == ["supplier"]
 
 
 HEADERS = [

@@ -80,11 +80,10 @@ def test_only_stock_with_a_tracker_is_tracked_and_what_differs_from_shopify_is_n
         c,C,shopify,-2,continue,5
         d,D,shopify,,deny,5
     """)
-    assert variants("stock") == [None, None, 0, None]
+    assert variants("stock") == [None, None, -2, None]
     notes = said(report.notes)
     assert 'Row 2, column "Variant Inventory Tracker": It is blank, so stock is not' in notes
-    assert 'Row 4, column "Variant Inventory Qty": Stock below zero' in notes
-    assert 'Row 4, column "Variant Inventory Policy": The shop takes no backorders' in notes
+    assert variants("backorders")[2:] == [True, False]
     assert 'Row 5, column "Variant Inventory Tracker": The file has no quantity' in notes
 
 
