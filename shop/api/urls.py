@@ -49,6 +49,8 @@ STAFF_AREAS = [
     "tax",
     "transfers",
     "variants",
+    "product_tools",
+    "shelves",
 ]
 
 

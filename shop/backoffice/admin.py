@@ -28,7 +28,7 @@ from shop.core.admin_base import ShopAdmin
 from shop.core.admin_forms.saving import SafeSaving
 from shop.core.models import Shop
 
-CUSTOMERS, SETTINGS = _("Customers"), _("Settings")
+CATALOGUE, CUSTOMERS, SETTINGS = _("Catalogue"), _("Customers"), _("Settings")
 #: Each area's pages: the model, its title and its icon.
 AREAS: dict[object, list[tuple[str, object, str]]] = {
     _("Sales"): [
@@ -37,7 +37,7 @@ AREAS: dict[object, list[tuple[str, object, str]]] = {
         ("coupons.coupon", _("Coupons"), "sell"),
         ("sales.timedsale", _("Timed sales"), "schedule"),
     ],
-    _("Catalogue"): [
+    CATALOGUE: [
         ("sales.product", _("Products"), "inventory_2"),
         ("sales.category", _("Categories"), "category"),
         ("sales.synonyms", _("Synonyms"), "manage_search"),
@@ -94,6 +94,9 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         items = links_to(request, pages)
         if area is CUSTOMERS and may_see(request, "accounts.user"):
             items.insert(0, {"title": CUSTOMERS, "icon": "person", "link": reverse("customers")})
+        if area is CATALOGUE and request.user.has_perm("sales.view_variant"):
+            grid = {"title": _("Prices and stock"), "icon": "table_edit"}
+            items.insert(1, grid | {"link": reverse("shelves")})
         if area is SETTINGS and request.user.has_perm("core.change_shop"):
             everything = {"title": _("All settings"), "icon": "settings"}
             items.insert(0, everything | {"link": reverse("settings")})

@@ -79,6 +79,7 @@ TIME_ZONE = env.time_zone("TIME_ZONE", "UTC")
 INSTALLED_APPS = [
     "shop",  # the templates, which come before those of the packages that they restyle
     "unfold",
+    "unfold.contrib.forms",  # for the editor of descriptions
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -9,6 +9,7 @@ from shop.backoffice import (
     open_questions,
     phone_order_page,
     settings_page,
+    shelves_page,
 )
 from shop.demo import sign_in
 from shop.operations import views
@@ -21,6 +22,7 @@ urlpatterns = [
     path("admin/customers/", customer_pages.listing, name="customers"),
     path("admin/customers/<slug:kind>/<int:pk>/", customer_pages.one, name="customer"),
     path("admin/orders/new/", phone_order_page.page, name="phone_order"),
+    path("admin/sales/stock/", shelves_page.page, name="shelves"),
     path("admin/", admin.site.urls),
     path("accounts/email/", emails.manage),
     path("accounts/", include("allauth.urls")),

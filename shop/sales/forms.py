@@ -15,12 +15,15 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import (
     UnfoldAdminIntegerFieldWidget,
     UnfoldAdminRadioSelectWidget,
+    UnfoldAdminSelectWidget,
+    UnfoldAdminTextareaWidget,
     UnfoldAdminTextInputWidget,
 )
 
 from shop.core.errors import ShopError
+from shop.core.fields import MoneyInput
 from shop.core.pictures.forms import PictureInput
-from shop.sales import barcodes, descriptions, options, services, stock
+from shop.sales import barcodes, combinations, descriptions, options, services, stock
 from shop.sales.models import MAX_COUNT, Category, Picture, Product, Variant
 from shop.sales.pictures import sizes
 
@@ -63,19 +66,60 @@ class OptionsField(forms.CharField):
 
 
 class ProductForm(forms.ModelForm):
+    combine = forms.CharField(
+        label=_("Options"),
+        required=False,
+        max_length=20_000,
+        widget=UnfoldAdminTextareaWidget({"rows": 2}),
+        help_text=_(
+            "One on each line, such as “Size: S, M, L” and “Colour: Red, Blue”. Saving makes the "
+            "variants that are missing, up to 2,048. To add a size later, type only “Size: XL”."
+        ),
+    )
+    combined_price = MoneyInput(
+        label=_("Price of each"), required=False, widget=UnfoldAdminTextInputWidget
+    )
+    combined_stock = forms.IntegerField(
+        label=_("Stock of each"),
+        required=False,
+        min_value=0,
+        max_value=MAX_COUNT,
+        widget=UnfoldAdminIntegerFieldWidget,
+    )
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if handle := self.fields.get("handle"):
             handle.required = False
             handle.help_text = _("The end of the page's address. Empty: made from the name.")
         if description := self.fields.get("description"):
-            description.help_text = _("Text, with a blank line between paragraphs, or simple HTML.")
+            description.help_text = ""
             self.initial["description"] = descriptions.as_typed(self.instance.description)
+            description.widget.attrs["data-html"] = descriptions.sanitise(self.instance.description)
 
     def clean_description(self) -> Any:
+        typed = self.cleaned_data["description"].replace("\r\n", "\n")
+        if typed == self.initial["description"].replace("\r\n", "\n").strip():
+            return self.instance.description
+        # For the editor, if the form comes back.
+        shown = self.fields["description"].widget.attrs
+        del shown["data-html"]
         with _as_form_error():
-            descriptions.check(self.cleaned_data["description"])
-        return self.cleaned_data["description"]
+            descriptions.check(typed)
+        shown["data-html"] = descriptions.from_typed(typed)
+        return typed
+
+    def clean_combine(self) -> combinations.Choices:
+        with _as_form_error():
+            return combinations.parse(self.cleaned_data["combine"])
+
+    def clean(self) -> dict[str, Any] | None:
+        given = self.cleaned_data
+        has_figures = {given.get("combined_price"), given.get("combined_stock")} != {None}
+        if given.get("combine") == {} and has_figures:
+            message = _("Type the options, or give the price and stock under Variants.")
+            self.add_error("combine", message)
+        return super().clean()
 
     def clean_handle(self) -> str:
         return services.as_handle(self.cleaned_data["handle"])
@@ -136,7 +180,7 @@ class VariantForm(forms.ModelForm):
         with _as_form_error(by_field=True):
             services.check_variant(priced, self.changed_data)
             stock.check_level(
-                self.cleaned_data["counted"], self.cleaned_data["backorders"], "counted"
+                self.cleaned_data["counted"], self.cleaned_data.get("backorders", False), "counted"
             )
         return super().clean()
 
@@ -226,11 +270,38 @@ class VariantFormSet(forms.BaseInlineFormSet):
         return variant
 
 
+class PictureFormSet(forms.BaseInlineFormSet):
+    def get_form_kwargs(self, index: int | None) -> dict[str, Any]:
+        return super().get_form_kwargs(index) | {"values": self._values}
+
+    @cached_property
+    def _values(self) -> dict[str, set[int | None]]:
+        """Each option value, with the pictures that its variants have."""
+        found: dict[str, set[int | None]] = {}
+        for variant in self.instance.variants.all() if self.instance.pk else ():
+            for pair in variant.options:
+                found.setdefault(options.display([pair]), set()).add(variant.picture_id)
+        return found
+
+
 class PictureForm(forms.ModelForm):
+    # Any text, since the value may be one that this same form adds.
+    shows = forms.CharField(label=_("Shows"), required=False, widget=UnfoldAdminSelectWidget)
+
     class Meta:
         model = Picture
         fields = ["file"]
         field_classes = {"file": PictureInput}
+
+    def __init__(self, *args: Any, values: dict[str, Any] | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        values = values or {}
+        own = (value for value, pictures in values.items() if pictures == {self.instance.pk or 0})
+        self.initial["shows"] = next(own, "")
+        offered = sorted({"", *values, self.data.get(self.add_prefix("shows"), "")})
+        self.fields["shows"].widget.choices = [
+            (each, each or _("No one option")) for each in offered
+        ]
 
     def clean_link(self) -> Any:
         if link := self.cleaned_data["link"]:

@@ -24,7 +24,7 @@ _LETTERS = {"extra": "x", "small": "s", "medium": "m", "large": "l"}
 _PAIR = re.compile(r"""([^;:]*)(?::\s*["“](.{1,300}?)["”]\s*|:?([^;]*))(?:;|$)""")
 #: 10,5 and 0,75 and 1,000 are numbers. 38,39 and 8,10 are two each.
 _NUMBER = re.compile(
-    r"(?<![\d,])(?:\d{1,9},\d|0,\d\d|\d,[2-9]\d|\d{1,3}(?:,000)+|\d,\d{3})(?![\d,])"
+    r"(?<![\d,])(?:\d{1,9},\d|0,\d\d|\d,[2-9]\d|\d{1,3}(?:,000)+|\d,\d{3})(?!,?\d)"
 )
 
 Pairs = Iterable[Sequence[str]]
@@ -55,6 +55,14 @@ def is_list(value: str) -> bool:
     words = re.findall(r"[^/\s]+", fold(value))
     sizes = len(words) > 2 and set(words) <= set(_SIZES)
     return sizes or bool(re.search(r"[,|、，]", _NUMBER.sub("", value)))
+
+
+def split_list(text: str) -> list[str]:
+    """The values of "S, M, L". A number such as 10,5 is one value, as is what is in quotes."""
+    found = re.findall(
+        rf"""\s*["“]([^"”]+)["”]\s*(?![^,|、，])|((?:{_NUMBER.pattern}|[^,|、，])+)""", text
+    )
+    return [value for quoted, bare in found if (value := (quoted or bare).strip())]
 
 
 def parse_filter(text: str) -> dict[str, list[str]]:

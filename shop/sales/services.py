@@ -76,6 +76,42 @@ def change_variant(pk: int, changes: Changes) -> Variant:
     return _write_variant(find(Variant, pk), changes)
 
 
+@transaction.atomic
+def arrange_picture(
+    product_id: int, image: str, place: int | None = None, shows: str | None = None
+) -> None:
+    """Put the picture with this address in a place, counted from 1, or say what it shows."""
+    product = lock_product(product_id)
+    pictures = list(product.pictures.all())
+    picture = _picture_at(image, product, pictures)
+    assert picture
+    if place is not None:
+        pictures.remove(picture)
+        pictures.insert(max(0, place - 1), picture)
+        for position, each in enumerate(pictures):
+            each.position = position
+        Picture.objects.bulk_update(pictures, ["position"])
+    if shows is not None:
+        tie_picture(picture, shows)
+    index.refresh([product_id])
+
+
+def tie_picture(picture: Picture, shows: str) -> None:
+    """Give a picture to just the variants with a value, as "Red" or "Colour: Red"."""
+    variants = stock.lock(picture.product.variants.values_list("pk", flat=True))
+    wanted = " ".join(shows.casefold().split())
+    tied = [
+        pk
+        for pk, variant in variants.items()
+        if any(wanted in (x, f"{name}: {x}") for name, x in options.identity(variant.options))
+    ]
+    if wanted and not tied:
+        message = _("No variant has “%s”, so no picture can show it.") % shows
+        raise Invalid("unknown_value", message, field="shows")
+    Variant.objects.filter(picture=picture).update(picture=None)
+    Variant.objects.filter(pk__in=tied).update(picture=picture)
+
+
 def count_stock(variant_id: int, level: int | None, note: str = "") -> None:
     stock.count({find(Variant, variant_id).pk: level}, note)
 
@@ -87,8 +123,9 @@ def lock_product(pk: int) -> Product:
 
 def store_product(product: Product) -> None:
     """Save a product's own row. The caller refreshes the index, once all is written."""
-    descriptions.check(product.description)
-    product.description = descriptions.from_typed(product.description)
+    if not Product.objects.filter(pk=product.pk, description=product.description).exists():
+        descriptions.check(product.description)
+        product.description = descriptions.from_typed(product.description)
     product.handle = as_handle(product.handle) or _free_slug(Product, "handle", product.name)
     _save_unique(product, "handle")
 

@@ -59,7 +59,7 @@ def visit(browser, server, demo):
     own = [f"{server.url}/", f"{server.url.replace('http', 'ws')}/"]
 
     def check(sent):
-        if not sent.url.startswith(tuple(own)):
+        if not sent.url.removeprefix("blob:").startswith(tuple(own)):
             faults.append(sent.url)
 
     def open_page(email=None, path="/", **options):

@@ -112,6 +112,7 @@ def test_a_product_form_says_what_would_not_work_and_keeps_text_as_typed(phone):
     sale = {"sale_price": 4000, "sale_ends": timezone.now() - timedelta(days=1)}
     lamp = factories.variant(name="Old Lamp", **sale)
     page = phone(OWNER, product_page(lamp))
+    press(page, "Edit as HTML")
     page.fill("[name=description]", "Brass & oak\n\nOne bulb")
     page.select_option("[name=tax_class]", "exempt")
     page.fill("[name=variants-0-options]", "Size: S, M, L")

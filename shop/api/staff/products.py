@@ -21,9 +21,7 @@ from shop.api.staff.variants import (
 from shop.core.serializers import Id, Money
 from shop.sales import inventory, services
 from shop.sales.categories import Tree
-from shop.sales.models import Category, Product
-
-MAX_VARIANTS = 2048
+from shop.sales.models import MAX_VARIANTS, Category, Product
 
 
 class ProductFieldsSerializer(serializers.Serializer):

@@ -130,7 +130,6 @@ class Stock(Endpoint):
         examples=[
             "we have 40 of those on the shelf",
             "restock the kettle",
-            "a delivery of 20 came from the supplier",
             "mark it sold out",
             "some were damaged, correct the count",
         ],

@@ -1,24 +1,28 @@
 from typing import Any
 
 from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet, URLField
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import truncatechars
-from django.urls import reverse
+from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from django.utils.text import capfirst
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
 from unfold.admin import StackedInline, TabularInline
 from unfold.decorators import display
 from unfold.widgets import UnfoldAdminURLInputWidget
 
 from shop.core import money
 from shop.core.admin_base import ReadOnly, ShopAdmin, money_column
+from shop.core.admin_forms import sending
 from shop.core.admin_forms.saving import SafeSaving
+from shop.core.errors import ShopError
 from shop.core.exports import Exportable
-from shop.sales import export, forms, index, inventory, options, services
+from shop.sales import combinations, duplicating, export, forms, index, inventory, options, services
 from shop.sales.admin import pictures
 from shop.sales.models import Category, ImportJob, Picture, Product, StockMove, Variant
 from shop.sales.pictures import chores
@@ -46,7 +50,6 @@ class VariantInline(StackedInline):
     form = forms.VariantForm
     formset = forms.VariantFormSet
     extra = 0
-    min_num = 1
     template_before = "admin/sales/variant_pages.html"
     fields = [
         ("options", "sku", "barcode"),
@@ -59,6 +62,9 @@ class VariantInline(StackedInline):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Variant]:
         return super().get_queryset(request).select_related("product")  # type: ignore[no-any-return]
+
+    def get_min_num(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> int:
+        return 0 if request.POST.get("combine", "").strip() else 1
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         shown = self.get_readonly_fields(request, obj)
@@ -79,12 +85,17 @@ class VariantInline(StackedInline):
 class PictureInline(TabularInline):
     model = Picture
     form = forms.PictureForm
+    formset = forms.PictureFormSet
     extra = 0
-    fields = ["preview", "file", "link", "alt", "position"]
+    fields = ["preview", "file", "link", "alt", "shows", "position"]
     readonly_fields = ["preview"]
     formfield_overrides = {
         URLField: {"assume_scheme": "https", "widget": UnfoldAdminURLInputWidget}
     }
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        may_edit = self.has_change_permission(request, obj)
+        return [name for name in self.fields if may_edit or name != "shows"]
 
     @admin.display(description=_("picture"))
     def preview(self, picture: Picture) -> str:
@@ -138,6 +149,35 @@ class ProductAdmin(Exportable, CatalogueAdmin):
     change_form_outer_before_template = "admin/sales/product_state.html"
     table = export.products
 
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        own = super().get_fieldsets(request, obj)
+        may_save = obj is None or self.has_change_permission(request, obj)
+        if not (may_save and request.user.has_perm("sales.add_variant")):
+            return own
+        fields = ["combine", ("combined_price", "combined_stock")]
+        return [*own, (_("Add sizes, colours or other options"), {"fields": fields})]
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(require_POST(self.duplicate))
+        own = path("<int:pk>/duplicate/", view, name="sales_product_duplicate")
+        return [own, *super().get_urls()]
+
+    def duplicate(self, request: HttpRequest, pk: int) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+
+        def copy() -> int:
+            made = duplicating.duplicate(pk)
+            self.log_addition(request, made, [{"added": {}}])
+            self.message_user(request, _("This is the copy: a draft, with no stock or codes."))
+            return made.pk
+
+        try:
+            return redirect("admin:sales_product_change", sending.once(request, copy))
+        except ShopError as refusal:
+            self.message_user(request, refusal.message, messages.ERROR)
+            return redirect("admin:sales_product_changelist")
+
     def has_copy_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(pictures.PERMISSION)
 
@@ -166,6 +206,14 @@ class ProductAdmin(Exportable, CatalogueAdmin):
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
+        given = form.cleaned_data
+        if given.get("combine") and request.user.has_perm("sales.add_variant"):
+            figures = given["combined_price"], given["combined_stock"]
+            combinations.add_missing(form.instance.pk, given["combine"], *figures)
+        for formset in formsets:
+            for row in formset:
+                if "shows" in row.changed_data and row not in formset.deleted_forms:
+                    services.tie_picture(row.instance, row.cleaned_data["shows"])
         index.refresh([form.instance.pk])
         chores.size_soon(form.instance.pictures.all())
         published = Product.objects.filter(pk=form.instance.pk, status=Product.Status.ACTIVE)

@@ -1,5 +1,6 @@
 from shop.sales.models.catalogue import (
     MAX_COUNT,
+    MAX_VARIANTS,
     Category,
     Markdown,
     Picture,
@@ -28,6 +29,7 @@ from shop.sales.models.timed_sales import TimedSale
 __all__ = [
     "BUILT_IN_TAX_CLASSES",
     "MAX_COUNT",
+    "MAX_VARIANTS",
     "STANDARD_TAX_CLASS",
     "UNTAXED_CLASS",
     "Category",

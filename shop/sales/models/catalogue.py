@@ -16,6 +16,8 @@ from shop.sales.models.taxes import STANDARD_TAX_CLASS, TaxClassField
 
 #: The largest stock or weight. It leaves room in a 32-bit column for units that are put back.
 MAX_COUNT = 10**9
+#: Of one product.
+MAX_VARIANTS = 2048
 
 
 def product_url(handle: str, variant: int | None = None) -> str:

@@ -123,7 +123,7 @@ def test_a_count_may_equal_the_stock_that_the_form_first_showed(admin):
         ({"variants-1-options": "Large"}, "a name and a value"),
         ({"variants-1-sale_price": "10.00"}, "below the regular price"),
         ({"variants-1-regular_price": "1.999"}, "decimal places"),
-        ({"variants-1-counted": "-1"}, "greater than or equal to 0"),
+        ({"variants-1-counted": "-1"}, "That leaves 1 owed"),
         ({"variants-1-grams": "3000000000"}, "less than or equal to"),
     ],
 )
