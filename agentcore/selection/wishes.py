@@ -14,6 +14,8 @@ CLOSE, NEAR = 0.85, 0.7
 """Shares of the best score: of a match that may be needed, and of one that is worth its room."""
 POSSIBLE = 0.02
 FEW = 4
+SHORT = 8
+"""Words."""
 _SENTENCE = re.compile(r"[^.?!;\n]{20,}")
 _SENTENCES = 6
 
@@ -58,13 +60,15 @@ async def wishes_in(
     by_turns = chain.from_iterable(zip_longest((tool for tool, _ in ranked), guesses))
     wanted = set(_with_suppliers(toolbox, [*needed[:1], *read]))
     rivals = [t for t, score in ranked if score >= CLOSE and t not in wanted and not t.pinned]
+    # The index knows nothing of the site's data, so it matches "any mugs?" to some tool or other.
+    is_search = any(tool.pinned and tool.text for tool in read) and len(text.split()) <= SHORT
     return Wishes(
         _unpinned(_with_suppliers(toolbox, needed)),
         _unpinned(_with_suppliers(toolbox, near, required_only=True)),
         _unpinned(tool for tool in everything if tool.group in groups),
         _unpinned(tool for tool in toolbox if tool.hints.get("common")),
         _unpinned(_with_suppliers(toolbox, filter(None, by_turns), required_only=True)),
-        lead.is_sure and not (wanted and rivals),
+        lead.is_sure and (is_search or not (wanted and rivals)),
     )
 
 

@@ -18,7 +18,7 @@ def about_the_shop() -> Iterator[str]:
         yield f"Ways to pay: {', '.join(ways)}."
     methods = list(ShippingMethod.objects.select_related("zone")[: MOST_METHODS + 1])
     if methods:
-        named = "; ".join(f"{each.name} ({each.zone.name})" for each in methods[:MOST_METHODS])
+        named = "; ".join(map(_described, methods[:MOST_METHODS]))
         yield f"Delivery: {named}{'; and more' if len(methods) > MOST_METHODS else ''}."
     pages = {
         "sign up": "account_signup",
@@ -27,3 +27,10 @@ def about_the_shop() -> Iterator[str]:
         "policies": "policies",
     }
     yield f"Pages: {', '.join(f'{label} {reverse(name)}' for label, name in pages.items())}"
+
+
+def _described(method: ShippingMethod) -> str:
+    parts = [method.zone.name, "pick-up" if method.is_pickup else ""]
+    if method.days:
+        parts.append(f"{'-'.join(map(str, dict.fromkeys(method.days)))} working days")
+    return f"{method.name} ({', '.join(filter(None, parts))})"

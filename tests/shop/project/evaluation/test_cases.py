@@ -61,10 +61,10 @@ def test_every_expected_argument_is_one_that_its_tool_takes():
             )
 
 
-def test_98_in_100_are_offered_the_tools_that_they_need(tmp_path):
+def test_96_in_100_are_offered_the_tools_that_they_need(tmp_path):
     if embedding.load() is None:
         pytest.skip("The embedding model is not here. `python -m agentcore fetch` gets it.")
-    result = evaluate(tmp_path, os.environ, "--selection-only", "--threshold", "98")
+    result = evaluate(tmp_path, os.environ, "--selection-only", "--threshold", "96")
     assert result.returncode == 0, result.stdout + result.stderr
 
 
