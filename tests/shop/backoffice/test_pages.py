@@ -67,7 +67,13 @@ def test_each_count_on_the_dashboard_leads_to_that_many_rows(office):
     make.deliver(make.order(make.customer(), {make.variant(): 1}))
 
     chores = office.get("/admin/").context["chores"]
-    assert [each.count for each in chores] == [1, 1, 0, 0, 1, 0, 0, 0, 0, 0, 1, 1]
+    assert {str(each.title): each.count for each in chores if each.count} == {
+        "Orders to ship": 1,
+        "Returns to decide": 1,
+        "Transfers awaited": 1,
+        "Questions to answer": 1,
+        "Work that is failing": 1,
+    }
     for each in chores:
         assert office.get(each.url).context["cl"].result_count == each.count, each.title
 

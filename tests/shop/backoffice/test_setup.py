@@ -8,7 +8,6 @@ from shop.content.models import Policy
 from shop.core.errors import ShopError
 from shop.core.models import Shop
 from shop.jobs.models import Job
-from shop.pricing.models import ShippingZone
 from tests.shop import factories as make
 from tests.shop.staff import in_role, member
 
@@ -16,10 +15,10 @@ SMTP = "django.core.mail.backends.smtp.EmailBackend"
 
 
 @pytest.fixture(autouse=True)
-def real_shop(db, settings):
+def real_shop(db, settings, monkeypatch):
     settings.SHOP_DEMO = False
     settings.SHOP_GATEWAYS = [each for each in settings.SHOP_GATEWAYS if "sandbox" not in each]
-    ShippingZone.objects.all().delete()
+    monkeypatch.setattr(make, "free_shipping", lambda: None)
     Shop.current()
 
 
