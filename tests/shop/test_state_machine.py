@@ -134,6 +134,7 @@ class Trade(RuleBasedStateMachine):
         )
         self.variants = [shirt, make.variant("41.07", 6, of=shirt), tea]
         self.variants += [make.variant("33.33", 30, of=shirt), make.variant("2.49", None, of=tea)]
+        self.variants.append(make.variant("7.00", 1, of=tea, backorders=True))
         self.shelved = {each.pk: each.stock for each in self.variants if each.stock is not None}
         make.coupon("PERCENT", percent="12.5", cap="20.00", stackable=True, customer_limit=2)
         make.coupon("AMOUNT", amount="10.00", minimum_spend="35.00", stackable=True, total_limit=2)
