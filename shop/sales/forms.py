@@ -299,9 +299,7 @@ class PictureForm(forms.ModelForm):
         own = (value for value, pictures in values.items() if pictures == {self.instance.pk or 0})
         self.initial["shows"] = next(own, "")
         offered = sorted({"", *values, self.data.get(self.add_prefix("shows"), "")})
-        self.fields["shows"].widget.choices = [
-            (each, each or _("No one option")) for each in offered
-        ]
+        self.fields["shows"].widget.choices = [(each, each or _("No option")) for each in offered]
 
     def clean_link(self) -> Any:
         if link := self.cleaned_data["link"]:

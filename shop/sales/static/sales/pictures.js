@@ -15,6 +15,7 @@ function tile(row) {
   const item = draw("picture-tile");
   if (source) item.querySelector("img").src = source;
   item.querySelector("span").textContent = part(row, "alt").value || file?.name || kept;
+  if (file) row.querySelector(".field-preview").replaceChildren(item.querySelector("img").cloneNode());
   rowOf.set(item, row);
   return [item];
 }
