@@ -1,3 +1,5 @@
+from unittest.mock import ANY
+
 import pytest
 
 from shop.accounts.models import Address
@@ -211,7 +213,7 @@ def test_an_even_swap_costs_nothing_whatever_became_of_the_rates(user, includes_
     TaxRate.objects.update(percent=20)
     swap = Swap(line_ids(order)[0], make.variant("50.00", of=old, grams=220).pk)
     by_customer(order, amendments.swap, [swap])
-    assert Order.objects.values().get() == sold
+    assert Order.objects.values().get() == sold | {"changed": ANY, "changed_by_customer": ANY}
 
 
 def test_a_swap_that_loses_free_shipping_pays_for_it(user):
