@@ -83,7 +83,7 @@ class Filling:
             ),
             None,
         )
-        if in_view and not words:
+        if in_view and (said.has_pronoun or not words):
             self.lookup = in_view
         elif not listing.schema.get("required"):
             is_a_search = self._sources.detail(listing) is self._tool
@@ -158,6 +158,9 @@ class Filling:
     def _part(self, source: Source) -> Any:
         """One of the parts of a record: a variant of a product, or a line of the cart."""
         said, holder = self._said, source.tool
+        if (number := said.take_number_after({source.kind})) and number.isdecimal():
+            self.pointed = True
+            return int(number)
         given: Arguments = {}
         for name, of_holder in self._sources.of(holder).items():
             if name in holder.schema.get("required", ()):

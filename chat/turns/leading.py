@@ -16,7 +16,7 @@ ONE_WISH = 120
 
 def lead(turn: Turn, text: str, route: Route, scene: Scene) -> Lead:
     goal = route.tool if route.tool and route.tool.name in turn.tools else None
-    read = _next_read(turn, route) if goal else None
+    read = _next_read(turn, route, scene) if goal else None
 
     async def then(done: ToolResult) -> tuple[Tool, Arguments] | None:
         """A look-up may have given the id that was missing."""
@@ -25,7 +25,7 @@ def lead(turn: Turn, text: str, route: Route, scene: Scene) -> Lead:
             return None
         scene = scene.showing(Shown(done.tool.name, done.arguments, done.result.data))
         filled = await asyncio.to_thread(routing.router(turn).fill, goal, text, scene)
-        return _next_read(turn, replace(filled, confidence=route.confidence))
+        return _next_read(turn, replace(filled, confidence=route.confidence), scene)
 
     likely = [tool for tool, chance in route.ranked if chance >= LIKELY]
     if goal:
@@ -43,9 +43,13 @@ def lead(turn: Turn, text: str, route: Route, scene: Scene) -> Lead:
     )
 
 
-def _next_read(turn: Turn, route: Route) -> tuple[Tool, Arguments] | None:
+def _next_read(turn: Turn, route: Route, scene: Scene) -> tuple[Tool, Arguments] | None:
     """The route's own read if it is sure, or else the look-up that it waits for."""
     step = (route.tool, route.arguments) if route.tool and route.is_sure_read else route.lookup
+    # A list that is on screen leaves the choice of a row to the person.
+    newest = [(shown.tool, shown.arguments) for shown in scene.shown[:1]]
+    if step and step is route.lookup and (step[0].name, step[1]) in newest:
+        return None
     if step and step[0].name in turn.tools:
         with suppress(InvalidCall):
             return step[0], step[0].check(step[1])

@@ -127,3 +127,14 @@ def test_every_example_belongs_to_an_operation_and_none_reaches_a_model(connect,
     sent = str(model.requests[0].body)
     assert "products_list" in sent
     assert not any(len(each) > 25 and each in sent for each in tools["products_list"].examples)
+
+
+def test_an_id_that_is_named_is_no_quantity():
+    route = runtime.router(for_staff=False).route("Add variant 41 to my cart")
+    assert (route.tool.name, route.arguments, route.lookup) == ("cart_add", {"variant": 41}, None)
+
+
+@pytest.mark.parametrize("words", ["Do you sell knives?", "I need a compass", "do you have mugs?"])
+def test_a_wish_for_a_thing_that_no_example_names_is_a_search(words):
+    route = runtime.router(for_staff=False).route(words)
+    assert route.is_sure_read and route.tool.name == "products_list"

@@ -18,7 +18,7 @@ def test_while_the_model_hangs_buttons_work_once_and_stop_is_there(phone, model)
     expect(widget.get_by_role("log")).not_to_contain_text("key")
     expect(stop).to_be_hidden()
 
-    browser.say(page, "Is it brass?")
+    browser.say(page, "Thanks, that looks good")
     expect(stop).to_be_visible()
     add.evaluate("button => [1, 2, 3].forEach(() => button.click())")
     expect(page.locator("[data-cart-count]")).to_have_text("1")
@@ -28,7 +28,6 @@ def test_while_the_model_hangs_buttons_work_once_and_stop_is_there(phone, model)
     expect(widget.locator(".clerk-queued")).to_be_in_viewport()
 
     page.reload()
-    open_chat(page)
     expect(widget).to_contain_text("this is taking a while")
     press(widget, "My cart")
     expect(widget.locator(".clerk-card")).to_have_count(3)
@@ -65,5 +64,5 @@ def test_a_message_sent_after_the_session_ended_is_kept_through_sign_in(phone, m
         ["You: Hi", "Hello.", "You: Where is my order?", "It has shipped."]
     )
     page.reload()
-    open_chat(page)
+    expect(composer).to_be_visible()
     expect(composer).to_have_value("")

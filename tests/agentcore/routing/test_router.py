@@ -87,6 +87,11 @@ def test_a_name_that_is_not_on_screen_is_to_be_looked_up(router):
     assert route.lookup == Step(TOOLS["babies_list"], {"q": "grace"})
 
 
+def test_it_is_asked_of_the_list_on_screen_and_not_searched_for(router):
+    route = router.fill(TOOLS["babies_retrieve"], "is it asleep?", Scene([BABIES]))
+    assert route.lookup == Step(TOOLS["babies_list"], {})
+
+
 def test_it_is_the_record_on_screen_and_never_one_of_several(router):
     assert router.fill(TOOLS["feedings_destroy"], "delete it", Scene([FEEDING])).arguments == {
         "id": 31
