@@ -107,7 +107,8 @@ class _Spelling:
         shared = np.zeros((self._size, self._size), np.float32)
         for feature, rows in self._rows.items():
             shared[rows[:, None], rows] += self._weight(feature)
-        return shared / np.outer(self._lengths, self._lengths)
+        shared /= np.outer(self._lengths, self._lengths)
+        return shared
 
     def likeness(self, text: str) -> Numbers:
         shared, square = np.zeros(self._size, np.float32), 1e-9
@@ -115,8 +116,8 @@ class _Spelling:
             square += (weight := self._weight(feature))
             if feature in self._rows:
                 shared[self._rows[feature]] += weight
-        cosines: Numbers = shared / self._lengths / math.sqrt(square)
-        return cosines
+        shared /= self._lengths * math.sqrt(square)
+        return shared
 
 
 def _features(text: str) -> Iterator[str]:

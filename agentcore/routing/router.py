@@ -70,7 +70,7 @@ class Router:
         """The read that shows one row of the list tool so named, given the row's id."""
         tool = self._sources.tools.get(listing)
         detail = tool and self._sources.detail(tool)
-        required = detail.schema.get("required", ()) if detail else ()
+        required: list[str] = detail.schema.get("required", []) if detail else []
         return Step(detail, {required[0]: row}) if detail and len(required) == 1 else None
 
     def names(self, tool: Tool, text: str) -> str:

@@ -66,7 +66,7 @@ def messages(data: Path, part: str) -> Iterator[Message]:
 @contextmanager
 def guided_chat(*, embeddings: bool) -> Iterator[Callable[[str], Answer]]:
     with (
-        throwaway_shop(**({} if embeddings else {"AGENT_EMBEDDINGS": "off"})),
+        throwaway_shop() if embeddings else throwaway_shop(AGENT_EMBEDDINGS="off"),
         override_settings(CLERK=settings.CLERK | {"LIMITS": LIMITS}),
         closing(import_module("shop.project.evaluation.clerk").DemoClerk()),
     ):

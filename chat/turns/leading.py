@@ -4,17 +4,31 @@ import asyncio
 from contextlib import suppress
 from dataclasses import replace
 
-from agentcore import Arguments, InvalidCall, Lead, Route, Scene, Shown, Talk, Tool, ToolResult
+from agentcore import (
+    Arguments,
+    InvalidCall,
+    Lead,
+    Route,
+    Scene,
+    Shown,
+    Step,
+    Talk,
+    Tool,
+    ToolResult,
+)
 from chat.turns import routing
 from chat.turns.turn import Turn
 
 LIKELY = 0.15
 """The router's probability from which a tool is always offered."""
+FRESH = 3
 ONE_WISH = 120
 """A longer message may ask for more than the router is sure of."""
 
 
 def lead(turn: Turn, text: str, route: Route, scene: Scene) -> Lead:
+    if len(text) > ONE_WISH:
+        route = _without_searches(route)
     goal = route.tool if route.tool and route.tool.name in turn.tools else None
     read = _next_read(turn, route, scene) if goal else None
 
@@ -45,12 +59,23 @@ def lead(turn: Turn, text: str, route: Route, scene: Scene) -> Lead:
 
 def _next_read(turn: Turn, route: Route, scene: Scene) -> tuple[Tool, Arguments] | None:
     """The route's own read if it is sure, or else the look-up that it waits for."""
-    step = (route.tool, route.arguments) if route.tool and route.is_sure_read else route.lookup
-    # A list that is on screen leaves the choice of a row to the person.
-    newest = [(shown.tool, shown.arguments) for shown in scene.shown[:1]]
-    if step and step is route.lookup and (step[0].name, step[1]) in newest:
+    # The model has what was looked up a moment ago.
+    fresh = [(shown.tool, shown.arguments) for shown in scene.shown[:FRESH] if shown.is_visible]
+    step = route.lookup
+    if route.tool and route.is_sure_read:
+        step = Step(route.tool, route.arguments)
+    elif step and (step.tool.name, step.arguments) in fresh:
         return None
-    if step and step[0].name in turn.tools:
+    if step and step.tool.name in turn.tools:
         with suppress(InvalidCall):
-            return step[0], step[0].check(step[1])
+            return step.tool, step.tool.check(step.arguments)
     return None
+
+
+def _without_searches(route: Route) -> Route:
+    """A long message names things by the way, and makes a poor query. The model writes a better."""
+    ranked = [(tool, chance) for tool, chance in route.ranked if not (tool.text and tool.pinned)]
+    if route.tool and route.tool.text and route.tool.pinned:
+        return Route(ranked=ranked)
+    is_search = route.lookup and route.lookup.tool.text
+    return replace(route, ranked=ranked, lookup=None if is_search else route.lookup)

@@ -81,7 +81,9 @@ async def better_than(route: Route, turn: Turn, text: str) -> Read | None:
             empty = read
             continue
         asked = search if search is route.tool and not search.pinned else None
-        if read.rows and await asyncio.to_thread(router.is_about, text, read.rows, asked):
+        if not read.rows:
+            continue
+        if await asyncio.to_thread(router.is_about, text, read.rows, asked):
             return read
     if not empty and route.tool in searches and route.lookup:
         return await Read.make(turn, route.lookup)

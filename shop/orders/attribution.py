@@ -24,5 +24,5 @@ UNKNOWN = Attribution()
 def of(request: HttpRequest, channel: str) -> Attribution:
     """`channel` is the one that has taken the request."""
     answers = attributing.send(Attribution, request=request)
-    better = (answer for _receiver, answer in answers if isinstance(answer, Attribution))
-    return next(better, Attribution(channel))
+    said: list[object] = [answer for _receiver, answer in answers]
+    return next((each for each in said if isinstance(each, Attribution)), Attribution(channel))

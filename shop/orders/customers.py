@@ -145,7 +145,7 @@ def _with_figures(customers: Sequence[Customer]) -> list[Customer]:
             customer.orders += count
             customer.spent += spent
             customer.last_order = max(last, customer.last_order or 0)
-    guests = {each.last_order: each for each in customers if not each.id}
+    guests = {each.last_order: each for each in customers if each.last_order and not each.id}
     for pk, name in Order.objects.filter(pk__in=guests).values_list("pk", "name"):
         guests[pk].name = name
     return list(customers)
