@@ -56,6 +56,10 @@ class Action:
         """Whether it deserves a button. Unlike `check`, this refuses nobody."""
         return True
 
+    def title_for(self, row: Any, /) -> Words:
+        """The words on its button in the admin."""
+        return self.title
+
     def explain(self, row: Any, /) -> Sequence[Words]:
         """Sentences to read before sending the form."""
         return [self.intro] if self.intro else []

@@ -28,6 +28,8 @@ class ReceiveCash(Action):
 
     def explain(self, order: Order) -> list[Words]:
         step = _("Records that the customer has paid %s, before any fee of the carrier's.")
+        if order.is_pickup:
+            step = _("Records that the customer has paid %s.")
         return [step % money.display(order.cash_to_collect)]
 
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from rest_framework import serializers
 
 from shop.actions.base import Action, register
-from shop.actions.inputs import Choice, Data, FormFields, Input, Pick, Text
+from shop.actions.inputs import Choice, Data, FormFields, Input, Pick, Text, Words
 from shop.actions.lines import Item, Units, chosen
 from shop.core.errors import Invalid
 from shop.core.serializers import Id
@@ -37,6 +37,8 @@ class TrackingDetails(Input):
     api = TrackingSerializer().get_fields()
 
     def form_fields(self, order: Order) -> FormFields:
+        if order.is_pickup:
+            return {}
         link = LINK.formfield(label=_("Tracking link"), assume_scheme="https")
         return forms.fields_for_model(Parcel, ["carrier", "tracking_number"]) | {LINK.name: link}
 
@@ -62,15 +64,17 @@ class Corrections(TrackingDetails):
     def form_fields(self, order: Order) -> FormFields:
         details = {each.pk: asdict(Tracking.of(each)) for each in _parcels(order)}
         fields, latest = super().form_fields(order), max(details, default=0)
-        for name, value in details.get(latest, {}).items():
-            fields[name].initial = value
+        for name, field in fields.items():
+            field.initial = details.get(latest, {}).get(name)
         shown = ShownParcel({"data-parcels": json.dumps(details)})
         return fields | {"shown": forms.IntegerField(required=False, initial=latest, widget=shown)}
 
     def read(self, order: Order, cleaned: Data) -> Data:
         """Only what was typed is a correction: the rest may belong to another parcel."""
         shown = order.parcels.filter(pk=cleaned["shown"]).first()
-        return {n: cleaned[n] for n in self.api if cleaned[n] != getattr(shown, n, None)}
+        return {
+            n: x for n, x in super().read(order, cleaned).items() if x != getattr(shown, n, None)
+        }
 
 
 class Packed(Units):
@@ -94,6 +98,17 @@ class Repacked(Input):
     def form_fields(self, order: Order) -> FormFields:
         label = _("It has changed since packing, and I have checked the box and its label")
         return {self.name: forms.BooleanField(label=label)} if order.needs_repacking else {}
+
+
+class News(Choice):
+    """What waits at the counter is never in transit."""
+
+    def form_fields(self, order: Order) -> FormFields:
+        fields: dict[str, Any] = super().form_fields(order)
+        if order.is_pickup:
+            known = Parcel.Status.SHIPPED, Parcel.Status.DELIVERED
+            fields[self.name].choices = [(each, order.word_for(each)) for each in known]
+        return fields
 
 
 def _to_ship(order: Order) -> list[Item]:
@@ -137,7 +152,13 @@ class Ship(Action):
     def is_relevant(self, order: Order) -> bool:
         return bool(_to_ship(order))
 
+    def title_for(self, order: Order) -> Words:
+        return _("Ready to collect") if order.is_pickup else self.title
+
     def explain(self, order: Order) -> list[str]:
+        if place := order.collected_at:
+            step = _("Tells %(name)s to collect it from %(place)s.")
+            return [step % {"name": order.name, "place": place.address}]
         return [f"{order.shipping_name}: {', '.join(order.postal_lines())}"]
 
     def perform(
@@ -173,7 +194,7 @@ class Track(Action):
     name, route, permission = "staff_orders_track", "track", FULFIL
     inputs = [
         Pick("parcel", _("Parcel"), _unconfirmed, PARCEL),
-        Choice("status", _("Status"), Parcel.Status.choices, initial=Parcel.Status.DELIVERED),
+        News("status", _("Status"), Parcel.Status.choices, initial=Parcel.Status.DELIVERED),
         Text("note", _("Note"), EMAILED, max_length=255),
     ]
     title, preview = _("Update a parcel"), False
@@ -182,6 +203,9 @@ class Track(Action):
         "it is out for delivery now",
         "the carrier says it is delayed",
     ]
+
+    def title_for(self, order: Order) -> Words:
+        return _("Mark as collected") if order.is_pickup else self.title
 
     def perform(self, change: Change, parcel: int, status: str, note: str) -> None:
         deliveries.track(change, parcel, Parcel.Status(status), note)
@@ -197,7 +221,7 @@ class CorrectTracking(Action):
     examples = ["I mistyped the tracking number"]
 
     def is_relevant(self, order: Order) -> bool:
-        return bool(on_their_way(order))
+        return not order.is_pickup and bool(on_their_way(order))
 
     def perform(self, change: Change, parcel: int, tracking: dict[str, str]) -> None:
         deliveries.correct_tracking(change, parcel, **tracking)

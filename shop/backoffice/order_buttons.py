@@ -46,6 +46,7 @@ def button(action: Action) -> RowAction:
         when=action.is_offered,
         preview=action.preview,
         style=action.style,
+        title_for=action.title_for,
     )
 
 

@@ -70,7 +70,8 @@ def _details(shop: Shop) -> Step:
         _("country"): shop.country,
     }
     missing = [name for name, given in asked.items() if not given]
-    state = _("%(name)s sells in %(currency)s.") % {"name": shop.name, "currency": shop.currency}
+    state = _("%(name)s sells in %(currency)s. Its time zone is %(zone)s.")
+    state %= {"name": shop.name, "currency": shop.currency, "zone": settings.TIME_ZONE}
     if missing:
         state = _("Invoices and emails need the shop's %s.") % ", ".join(missing)
     return Step("details", _("Your details"), not missing, state, [_shop_page(_("Edit details"))])

@@ -5,7 +5,7 @@ the gateway calls that follow its commit have run by the time that it answers.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django import forms
@@ -70,6 +70,11 @@ class RowAction:
     #: Offer to show what would happen, by doing it and undoing it.
     preview: bool = False
     style: str = ""
+    #: Its title for a row, where that depends on the row.
+    title_for: Callable[[Any], Any] | None = None
+
+    def on(self, row: Model) -> "RowAction":
+        return replace(self, title=self.title_for(row)) if self.title_for else self
 
     @property
     def asks_first(self) -> bool:
@@ -93,7 +98,7 @@ def run(
 ) -> HttpResponse:
     if not request.user.has_perm(action.permission):
         raise PermissionDenied
-    back = _way_back(request, row)
+    action, back = action.on(row), _way_back(request, row)
     form = (action.form or ActionForm)(row, request.POST if request.method == "POST" else None)
     steps: Sequence[str] = ()
     refused = None

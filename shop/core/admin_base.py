@@ -48,7 +48,7 @@ class ShopAdmin(SafeSaving):
 
     def actions_for(self, request: HttpRequest, row: Model) -> list[RowAction]:
         allowed = (each for each in self.row_actions if request.user.has_perm(each.permission))
-        return [each for each in allowed if each.when(row)]
+        return [each.on(row) for each in allowed if each.when(row)]
 
     def find(self, request: HttpRequest, pk: object) -> Any:
         """The row, for a member of staff who may see it."""

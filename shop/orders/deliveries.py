@@ -79,7 +79,8 @@ def ship(change: Change, tracking: Tracking, quantities: Mapping[int, int] | Non
     if str(tracking):
         change.note(_("Tracking: %s") % tracking)
     if rest:
-        change.note(_("Still to ship: %s.") % listing(rest))
+        step = _("Not ready yet: %s.") if place else _("Still to ship: %s.")
+        change.note(step % listing(rest))
     funds.hand_over(change)
     update_status(change)
     change.announce(signals.order_shipped, parcel=parcel)
@@ -141,7 +142,7 @@ def track(change: Change, parcel_id: int, status: Parcel.Status, note: str = "")
     parcel.save()
     parcel.timeline.create(status=status, note=note)
     update_status(change)
-    change.note(f"{parcel.description}. {status.label}. {note}".strip())
+    change.note(f"{parcel.description}. {change.order.word_for(status)}. {note}".strip())
     change.subject = _news(change.order, status)
 
 
@@ -153,17 +154,17 @@ def assume_delivered(change: Change, parcel_id: int, since: datetime) -> None:
     note = _("Assumed, as there was no news of it. Tell us if it has not come.")
     parcel.timeline.create(status=parcel.status, note=note, created=since)
     update_status(change)
-    change.note(f"{parcel.description}. {Parcel.Status.DELIVERED.label}. {note}")
+    change.note(f"{parcel.description}. {change.order.word_for(Parcel.Status.DELIVERED)}. {note}")
 
 
 def _news(order: Order, status: Parcel.Status) -> str:
     """An email's subject. A bare status would be read as the whole order's."""
     is_only_parcel = order.status == Order.Status.SHIPPED and order.parcels.count() == 1
     if is_only_parcel or order.status == Order.Status.DELIVERED:
-        return str(status.label)
-    if status == Parcel.Status.DELIVERED:
+        return order.word_for(status)
+    if status == Parcel.Status.DELIVERED and not order.is_pickup:
         return _("One parcel has arrived")
-    return _("One parcel: %s") % status.label
+    return _("One parcel: %s") % order.word_for(status)
 
 
 def confirm_receipt(change: Change, parcel: int | None = None) -> None:

@@ -436,7 +436,9 @@ def _confirm(change: Change, holdings: Iterable[refunds.Holding]) -> None:
     change.note(_("The order is confirmed."))
     change.subject = _("Confirmed")
     if order.on_delivery:
-        _tell_staff(change, _("New order %(number)s: %(total)s, to be paid on delivery"))
+        at_door = _("New order %(number)s: %(total)s, to be paid on delivery")
+        at_counter = _("New order %(number)s: %(total)s, to be paid at pick-up")
+        _tell_staff(change, at_counter if order.is_pickup else at_door)
         return
     change.announce(signals.order_paid)
     # Staff who mark a transfer as paid heard of its order when it was placed.
@@ -446,12 +448,16 @@ def _confirm(change: Change, holdings: Iterable[refunds.Holding]) -> None:
 
 def _tell_staff(change: Change, subject: str) -> None:
     order = change.order
+    where = "\n".join(order.postal_lines())
+    if place := order.collected_at:
+        where = _("%(name)s collects it from %(place)s.")
+        where %= {"name": order.name, "place": place.address}
     staff.notify(
         subject % {"number": order.pk, "total": money.display(order.total)},
         "\n\n".join(
             [
                 listing({line: line.quantity for line in change.lines}),
-                "\n".join(order.postal_lines()),
+                where,
                 mail.absolute(f"/admin/orders/order/{order.pk}/change/"),
             ]
         ),

@@ -24,6 +24,10 @@ def outcome_field() -> serializers.ChoiceField:
     )
 
 
+def pickup_field() -> serializers.BooleanField:
+    return serializers.BooleanField(help_text="If so, shipped means ready to collect.")
+
+
 @extend_schema_field(PostalSerializer)
 class PostalField(serializers.DictField):
     """An address that is a dict already."""
@@ -132,6 +136,7 @@ class OrderSummarySerializer(serializers.Serializer):
     url = serializers.CharField(source="get_absolute_url")
     status = serializers.ChoiceField(Order.Status.values)
     outcome = outcome_field()
+    is_pickup = pickup_field()
     created = serializers.DateTimeField()
     total = Money()
     due = Money(help_text="Still to pay.")

@@ -19,7 +19,6 @@ from shop.orders.changes import Actor
 from shop.orders.deliveries import FULFIL
 from shop.orders.dispatch import batches, labels, packing, tracking
 from shop.orders.dispatch.batches import MAX_ORDERS, Outcome
-from shop.orders.models import Order
 from shop.representations.orders import PostalField
 
 TAG = "staff orders"
@@ -85,12 +84,9 @@ class SlipSerializer(serializers.Serializer):
     order = Id(source="pk")
     address = PostalField(source="postal")
     shipping_method = serializers.CharField(source="shipping_name")
-    is_pickup = serializers.SerializerMethodField()
+    is_pickup = serializers.BooleanField()
     cash_to_collect = Money()
     items = PickSerializer(many=True, source="picks")
-
-    def get_is_pickup(self, order: Order) -> bool:
-        return bool(order.pickup)
 
 
 class SlipsSerializer(BatchSerializer):

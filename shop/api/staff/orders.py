@@ -26,6 +26,7 @@ from shop.representations.orders import (
     EventSerializer,
     OrderSerializer,
     outcome_field,
+    pickup_field,
 )
 
 QUEUES = {"to_ship": search.to_ship, "awaiting_cash": search.awaiting_cash}
@@ -50,6 +51,7 @@ class StaffOrderRowSerializer(serializers.Serializer):
     id = Id()
     status = serializers.ChoiceField(Order.Status.values)
     outcome = outcome_field()
+    is_pickup = pickup_field()
     created = serializers.DateTimeField()
     changed = serializers.DateTimeField()
     name = serializers.CharField()

@@ -16,6 +16,13 @@ from shop.pricing.policies import Place
 from shop.pricing.tax import parts
 from shop.sales.models import Product, Variant
 
+#: How these statuses of an order, or of its parcel, read when the customer collects it.
+AT_PICKUP = {
+    "partly_shipped": _("Partly ready"),
+    "shipped": _("Ready to collect"),
+    "delivered": _("Collected"),
+}
+
 
 class Order(Postal):
     """What was bought, as it was sold. Its id is its number."""
@@ -170,6 +177,17 @@ class Order(Postal):
     def billed_to(self) -> Postal:
         """Whom the invoice names, with their company and VAT number."""
         return Address(**self.billing_address) if self.billing_address else self
+
+    @property
+    def is_pickup(self) -> bool:
+        return bool(self.pickup)
+
+    def word_for(self, status: models.TextChoices) -> str:
+        """Its status, or its parcel's, as people read it."""
+        return str((self.is_pickup and AT_PICKUP.get(status)) or status.label)
+
+    def get_status_display(self) -> str:  # type: ignore[no-redef]
+        return self.word_for(self.Status(self.status))
 
     @property
     def collected_at(self) -> delivery.Pickup | None:

@@ -36,6 +36,9 @@ class Parcel(models.Model):
     def __str__(self) -> str:
         return f"{self.carrier} {self.tracking_number}".strip() or str(_("Parcel"))
 
+    def get_status_display(self) -> str:  # type: ignore[no-redef]
+        return self.order.word_for(self.Status(self.status))
+
     @property
     def contents(self) -> str:
         """Where a shipment took several boxes, the first lists all that is in them."""
@@ -77,4 +80,4 @@ class ParcelEvent(models.Model):
         ordering = ["pk"]
 
     def __str__(self) -> str:
-        return self.get_status_display()
+        return self.parcel.order.word_for(Parcel.Status(self.status))

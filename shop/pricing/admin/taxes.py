@@ -21,6 +21,7 @@ from unfold.widgets import (
     UnfoldBooleanWidget,
 )
 
+from shop.core.admin_actions import asked_way_back
 from shop.core.admin_base import ShopAdmin
 from shop.core.badges import badge
 from shop.core.errors import ShopError
@@ -178,7 +179,7 @@ class TaxRateAdmin(ShopAdmin):
                 messages.success(request, str(outcome))
                 for note in outcome.notes:
                     messages.warning(request, note)
-                return redirect("admin:pricing_taxrate_changelist")
+                return redirect(asked_way_back(request) or "admin:pricing_taxrate_changelist")
         context |= self.admin_site.each_context(request)
         return TemplateResponse(request, "admin/pricing/import.html", context)
 

@@ -55,13 +55,14 @@ class PayingForm(Form):
         choices = [(value, _words(way)) for value, way in self.ways.items()]
         if default:
             choices.insert(0, ("", str(default)))
+        missing = _("Choose how to pay.") if choices else _("We can’t take payments just now.")
         self.fields["payment"] = forms.ChoiceField(
             label=label,
             choices=choices,
             required=not default,
             initial="" if default else self.likeliest(1),
             widget=PaymentRadios,
-            error_messages={"required": _("Choose how to pay.")},
+            error_messages={"required": missing},
         )
         if user and any(each in self.ways for each in _saving()) and not default:
             self.fields["save_card"] = forms.BooleanField(

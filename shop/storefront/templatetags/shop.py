@@ -28,6 +28,7 @@ from shop.core.errors import ShopError
 from shop.deposits import services as deposits
 from shop.deposits.models import Entry
 from shop.orders.models import Document, Event, Order, Parcel
+from shop.orders.models.orders import AT_PICKUP
 from shop.payments import sources
 from shop.payments.gateways import Gateway
 from shop.payments.models import SavedMethod, Status
@@ -51,6 +52,7 @@ CHOICES: dict[str, list[tuple[str, Any]]] = {
     "entry": Entry.Kind.choices,
     "role": Event.Role.choices,
 }
+CHOICES["pickup"] = [*CHOICES["order"], *CHOICES["parcel"], *AT_PICKUP.items()]
 ORDERS_TO_CHOOSE_FROM = 5
 STAGES = ["confirmed", "preparing", "shipped", "delivered"]
 TONES = {
@@ -122,13 +124,18 @@ def standing(order: Mapping[str, Any]) -> str:
 
 
 @register.filter
-def stages(status: str) -> list[tuple[str, bool, bool]]:
+def order_badge(order: Mapping[str, Any]) -> str:
+    return badge(standing(order), "pickup" if order.get("is_pickup") else "order")
+
+
+@register.filter
+def stages(status: str, is_pickup: bool = False) -> list[tuple[str, bool, bool]]:
     """An order's way to the door: each stage, whether it is reached, and whether it is the last."""
     here = Order.Status.SHIPPED if status == Order.Status.PARTLY_SHIPPED else status
     if here not in STAGES:
         return []
-    at = STAGES.index(here)
-    return [(label(each, "order"), n <= at, n == at) for n, each in enumerate(STAGES)]
+    at, kind = STAGES.index(here), "pickup" if is_pickup else "order"
+    return [(label(each, kind), n <= at, n == at) for n, each in enumerate(STAGES)]
 
 
 @register.filter

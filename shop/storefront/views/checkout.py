@@ -15,12 +15,13 @@ from django.utils.translation import gettext as _
 from shop.accounts import services as accounts
 from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
-from shop.core import callouts
+from shop.core import callouts, money
 from shop.core.errors import Invalid, ShopError
 from shop.orders import attribution
 from shop.orders import checkout as service
 from shop.orders.checkout import Choices, Quote
 from shop.orders.models import Order
+from shop.payments.gateways import Kind
 from shop.representations.cart import describe_cart
 from shop.representations.quotes import QuoteSerializer, describe_quote
 from shop.storefront import gateway
@@ -89,8 +90,18 @@ def checkout(request: HttpRequest) -> HttpResponse:
         "summary": QuoteSerializer(summary).data if quote else summary,
         "is_quoted": quote is not None,
         "agreed": quote.fingerprint if quote and payable else "",
+        "pay_words": quote and _pay_words(quote),
     }
     return render(request, "storefront/checkout.html", context)
+
+
+def _pay_words(quote: Quote) -> str:
+    """The button says that the order must be paid for, and when."""
+    if not (quote.source and quote.source.gateway.kind == Kind.CASH_ON_DELIVERY):
+        return _("Place order and pay %(total)s") % {"total": money.display(quote.bill.total)}
+    if quote.bill.rate and quote.bill.rate.pickup:
+        return _("Place order, pay %s at pick-up") % money.display(quote.to_pay)
+    return _("Place order, pay %s on delivery") % money.display(quote.to_pay)
 
 
 def _form(request: HttpRequest, data: QueryDict | None, shopper: Shopper) -> CheckoutForm:

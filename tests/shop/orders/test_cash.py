@@ -220,6 +220,7 @@ def test_the_shopper_checks_out_on_the_page_and_is_not_asked_to_pay_now(client, 
     page = client.post("/checkout/", chosen, follow=True)
     assert "Pay with: Pay at pick-up" in page.text
     assert "Cash on delivery" not in page.text
+    assert "Place order, pay $44.00 at pick-up" in page.text
     page = client.post("/checkout/", chosen | {"agreed": page.context["agreed"]}, follow=True)
     assert "Please pay $44.00 when you collect the order." in page.text
     assert "is still to pay" not in page.text
@@ -227,6 +228,16 @@ def test_the_shopper_checks_out_on_the_page_and_is_not_asked_to_pay_now(client, 
         assert client.get(f"{page.request['PATH_INFO']}{change}/").status_code == 200
     by_staff(order := user.orders.get(), cash.receive)
     assert funds.payments_of(order).get().label == "Pay at pick-up"
+
+
+def test_the_checkouts_button_says_when_the_money_is_paid(client, mug):
+    user = make.customer("0")
+    client.force_login(user)
+    carts.add(Shopper(user), mug.pk, 1)
+    buttons = {CASH: "Place order, pay $49.50 on delivery", "card": "Place order and pay $49.50"}
+    for payment, words in buttons.items():
+        chosen = {"payment": payment, "address": user.addresses.get().pk}
+        assert words in client.post("/checkout/", chosen, follow=True).text
 
 
 def test_paying_again_starts_on_the_way_that_failed_and_not_on_the_deposit(client, mug, later):
