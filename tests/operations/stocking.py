@@ -11,6 +11,7 @@ from tests.shop import factories
 def stock(cards):
     """One product, an owner, and a customer for each of Stripe's cards."""
     factories.shipping()
+    factories.no_tax()
     variant = factories.variant("10.00", 100_000, name="Blue mug")
     owner, browser = factories.owner(), Client()
     browser.force_login(owner)

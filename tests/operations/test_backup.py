@@ -19,6 +19,7 @@ from shop.core import database
 from tests.shop import factories
 database.prepare()
 factories.shipping()
+factories.no_tax()
 factories.order(factories.customer(), {factories.variant(name="Café mug"): 2})
 default_storage.save("products/2027/café.png", ContentFile(b"picture"))
 """

@@ -247,7 +247,7 @@ def test_a_real_shop_serves_the_project_without_its_play_money(project, tmp_path
 
 
 def test_a_worker_runs_the_projects_receivers(project, tmp_path):
-    buy = "from tests.shop.factories import *; order(customer(), {variant(): 1})"
+    buy = "from tests.shop.factories import *; no_tax(); order(customer(), {variant(): 1})"
     sweep = "from shop.project.celery import sweep; sweep.delay()"
     with Redis(tmp_path) as redis:
         env = {"SHOP_DATA_DIR": str(tmp_path), "REDIS_URL": redis.url}

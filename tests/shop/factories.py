@@ -7,6 +7,7 @@ from shop.accounts import services as accounts
 from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
+from shop.core.models import Shop
 from shop.core.money import from_decimal
 from shop.coupons.models import Coupon
 from shop.deposits import services as deposits
@@ -101,6 +102,11 @@ def tax(percent, country="US", tax_class="standard", **fields):
     return TaxRate.objects.create(
         country=country, percent=Decimal(percent), tax_class=_listed(tax_class), **fields
     )
+
+
+def no_tax():
+    """Outside the demo, a shop takes no order until its tax is decided."""
+    Shop.objects.filter(pk=Shop.current().pk).update(charges_no_tax=True)
 
 
 def _listed(tax_class):
