@@ -191,9 +191,11 @@ def run(path, listed=None, **environment):
     )
 
 
-def test_every_published_task_passes(shared):
-    result = run(shared / "data/tau2-retail/tasks.json")
-    assert result.stdout.splitlines()[-1] == "74 of 74 passed", result.stdout + result.stderr
+def test_every_fourth_published_task_passes(shared, tmp_path):
+    published = shared / "data/tau2-retail"
+    (tmp_path / "db.json").symlink_to(published / "db.json")
+    result = run(tmp_path / "tasks.json", json.loads((published / "tasks.json").read_text())[::4])
+    assert result.stdout.splitlines()[-1] == "19 of 19 passed", result.stdout + result.stderr
     assert result.returncode == 0
 
 

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
 from functools import wraps
 
+import hypothesis
 import pytest
 import time_machine
 from django.core.cache import cache
@@ -54,6 +55,7 @@ OPEN = ["unpaid", "confirmed"]
 SENT = ["partly_shipped", "shipped", "delivered"]
 chance = st.randoms(use_true_random=True)
 succeeded = Counter()
+STEPS = []
 
 
 def fees(goods, metadata):
@@ -65,6 +67,11 @@ def fees(goods, metadata):
 
 def total(rows, amount):
     return rows.aggregate(sum=Sum(amount))["sum"] or 0
+
+
+def step(method):
+    STEPS.append(method)
+    return method
 
 
 def after_each_write(check):
@@ -100,7 +107,7 @@ class Trade(RuleBasedStateMachine):
         self.exits.enter_context(transaction.atomic())
         self.clock = self.exits.enter_context(time_machine.travel(timezone.now()))
         self.exits.enter_context(override_settings(SHOP_FEES=[f"{__name__}.fees"]))
-        self.writes, self.checked_at = 0, {}
+        self.writes, self.checked_at, self.deck = 0, {}, []
         self.exits.enter_context(connection.execute_wrapper(self.count_writes))
         cache.clear()
 
@@ -239,6 +246,13 @@ class Trade(RuleBasedStateMachine):
         return True
 
     @rule()
+    def take_a_step(self):
+        """Each in turn, shuffled: drawn freely, the rare ones took five times as long to come."""
+        self.deck = self.deck or self.random.sample(STEPS, len(STEPS))
+        hypothesis.note((chosen := self.deck.pop()).__name__)
+        chosen(self)
+
+    @step
     def buy(self):
         user = self.pick([*self.users, None])
         shopper = Shopper(user, guest="guest")
@@ -259,7 +273,7 @@ class Trade(RuleBasedStateMachine):
         self.attempt("place", lambda: checkout.place(shopper, choices))
         carts.empty(carts.lock(shopper))
 
-    @rule()
+    @step
     def take_a_phone_order(self):
         user = self.pick([*self.users, None])
         wanted = phone_orders.PhoneOrder(
@@ -273,14 +287,14 @@ class Trade(RuleBasedStateMachine):
         self.attempt("phone order", lambda: phone_orders.place(self.owner, wanted))
         assert total(Deposit.objects, "balance") == balances
 
-    @rule()
+    @step
     def staff_chase_or_take_what_is_due(self):
         owing = Order.objects.filter(total__gt=F("credited") + F("held"))
         self.change(funds.ask_by_link, owing, staff=True)
         if self.pick([True, False]):
             self.change(funds.mark_paid, owing, lambda order: ["Cash"], staff=True)
 
-    @rule()
+    @step
     def the_cash_comes_or_the_parcel_comes_back(self):
         on_delivery = Order.objects.filter(on_delivery=True)
         if self.pick([True, False]):
@@ -288,7 +302,7 @@ class Trade(RuleBasedStateMachine):
         else:
             self.change(cash.receive, on_delivery, staff=True)
 
-    @rule()
+    @step
     def edit_the_items(self):
         by_link = self.pick([True, False])
 
@@ -301,37 +315,37 @@ class Trade(RuleBasedStateMachine):
 
         self.change(edit, [*OPEN, "preparing"], arguments, staff=True)
 
-    @rule()
+    @step
     def cancel_items(self):
         arguments = lambda order: [self.some_units(order), "", self.refund_to(order)]  # noqa: E731
         self.change(cancellations.cancel_items, OPEN, arguments)
 
-    @rule()
+    @step
     def staff_start_a_return(self):
         units = lambda order: [self.some_units(order)]  # noqa: E731
         succeeded["staff's return"] += self.change(requests.request_return, SENT, units, staff=True)
 
-    @rule()
+    @step
     def top_up(self):
         user = self.pick(self.users)
         source = sources.choose(user, *self.way_to_pay(user))
         self.attempt("top_up", lambda: deposits.top_up(user, 2500, source))
 
-    @rule()
+    @step
     def adjust_a_deposit(self):
         amount = self.pick([-5000, 777])
         with suppress(ShopError):
             deposits.adjust(self.pick(self.users), amount, "Correction", self.owner)
             self.given += amount
 
-    @rule()
+    @step
     def count_stock(self):
         variant = Variant.objects.get(pk=self.pick(self.shelved))
         level = self.random.randint(0, 20)
         self.shelved[variant.pk] += level - variant.stock
         stock.count({variant.pk: level})
 
-    @rule()
+    @step
     def money_arrives_in_time_or_late(self):
         if payment := self.pick(Payment.objects.exclude(status="succeeded")):
             if payment.gateway == "bank_transfer":
@@ -347,14 +361,14 @@ class Trade(RuleBasedStateMachine):
         charges.mark_received(payment, self.owner, amount, revive=self.pick([None, None, False]))
         succeeded["revive"] += expired.count() < before
 
-    @rule()
+    @step
     def a_transfer_comes_after_its_order_expired(self):
         expired = Order.objects.filter(status="expired").values("pk")
         late = Payment.objects.filter(purpose="order", subject__in=expired, gateway="bank_transfer")
         if payment := self.pick(late.exclude(status="succeeded")):
             self.a_transfer_arrives(payment)
 
-    @rule()
+    @step
     def a_card_payment_is_disputed(self):
         paid = Payment.objects.filter(gateway="sandbox", purpose="order", status="succeeded")
         if dispute := self.pick(Dispute.objects.exclude(status="won")):
@@ -368,7 +382,7 @@ class Trade(RuleBasedStateMachine):
         disputes.record(payment, disputes.Report(f"dp_{payment.pk}", stage, amount))
         succeeded["dispute"] += 1
 
-    @rule()
+    @step
     def the_bank_answers_a_refund(self):
         if refund := self.pick(Refund.objects.exclude(gateway="deposit")):
             if refund.gateway == "bank_transfer":
@@ -377,7 +391,7 @@ class Trade(RuleBasedStateMachine):
             elif not refund.dispute_id:
                 sandbox.turn_down(refund)
 
-    @rule()
+    @step
     def staff_refund_at_the_gateway(self):
         if holding := self.pick(
             refunds.holdings(Payment.objects.filter(gateway="sandbox", purpose="order"))
@@ -388,20 +402,20 @@ class Trade(RuleBasedStateMachine):
             )
             succeeded["outside"] += 1
 
-    @rule()
+    @step
     def time_passes(self):
         self.wait(timedelta(minutes=self.pick([1, 1, 1, 90, 12000])))
 
-    @rule()
+    @step
     def pay(self):
         owing = Order.objects.filter(total__gt=F("credited") + F("held"))
         self.change(funds.pay, owing, lambda order: [self.source(order)])
 
-    @rule()
+    @step
     def change_the_payment_method(self):
         self.change(funds.change_method, OPEN, lambda order: [self.source(order)])
 
-    @rule()
+    @step
     def change_the_address(self):
         details = {"name": self.pick(["Sam", "Kim"]), "region": self.pick(["CA", "OR", "TX"])}
         address = Address(**make.ADDRESS | details)
@@ -412,11 +426,11 @@ class Trade(RuleBasedStateMachine):
             staff=self.pick([0, 1]),
         )
 
-    @rule()
+    @step
     def swap(self):
         self.change(amendments.swap, OPEN, lambda o: [self.some_swaps(o), self.any_source(o)])
 
-    @rule()
+    @step
     def swap_like_for_like(self):
         if order := self.pick(Order.objects.filter(status__in=OPEN)):
             with moving_no_money(order):
@@ -425,7 +439,7 @@ class Trade(RuleBasedStateMachine):
                     amendments.swap, only, lambda o: [self.even_swap(o)]
                 )
 
-    @rule()
+    @step
     def exchange_like_for_like(self):
         if not (order := self.pick(Order.objects.filter(status__in=SENT))):
             return
@@ -436,31 +450,31 @@ class Trade(RuleBasedStateMachine):
                 assert self.change(decisions.receive, only, newest, staff=True, restock=True)
                 succeeded["even exchange"] += 1
 
-    @rule()
+    @step
     def the_shop_is_renamed(self):
         Shop.objects.update(legal_name=self.pick(["A Ltd", "B Ltd"]))
 
-    @rule()
+    @step
     def cancel(self):
         arguments = lambda order: ["", self.refund_to(order)]  # noqa: E731
         self.change(cancellations.cancel, [*OPEN, "preparing"], arguments, staff=self.pick([0, 1]))
 
-    @rule()
+    @step
     def prepare(self):
         self.change(deliveries.prepare, ["confirmed"], staff=True)
 
-    @rule()
+    @step
     def ship(self):
         def arguments(order):
             return [deliveries.Tracking(), self.pick([None, self.some_units(order)])]
 
         self.change(deliveries.ship, ["confirmed", "preparing", SENT[0]], arguments, staff=True)
 
-    @rule()
+    @step
     def pack(self):
         self.pick([packing.slips, labels.export])(batches.waiting())
 
-    @rule()
+    @step
     def ship_many(self):
         """Whatever their state: each is either shipped or named."""
         every = list(Order.objects.values_list("pk", flat=True))
@@ -474,23 +488,23 @@ class Trade(RuleBasedStateMachine):
             orders, since = Order.objects.filter(pk=parcel.order_id), timezone.now()
             self.change(deliveries.assume_delivered, orders, lambda _: [parcel.pk, since], staff=1)
 
-    @rule()
+    @step
     def confirm_receipt(self):
         self.change(deliveries.confirm_receipt, SENT[:2])
 
-    @rule()
+    @step
     def ask_to_return(self):
         self.change(
             requests.request_return, SENT, lambda o: [self.some_units(o), "", self.refund_to(o)]
         )
 
-    @rule()
+    @step
     def ask_to_exchange(self):
         self.change(
             requests.request_exchange, SENT, lambda o: [self.some_swaps(o), "", self.any_source(o)]
         )
 
-    @rule()
+    @step
     def withdraw(self):
         self.change(requests.withdraw, ["preparing", *SENT], lambda o: ["", self.refund_to(o)])
 
@@ -501,12 +515,14 @@ class Trade(RuleBasedStateMachine):
         given = keywords(request) | {"staff": staff, "answer": "So it is."}
         return self.change(service, only, lambda order: [request.pk], **given)
 
-    @rule(decision=st.sampled_from([decisions.approve, decisions.reject, decisions.cancel]))
-    def decide_a_return(self, decision):
-        self.decide(decision)
+    @step
+    def decide_a_return(self):
+        self.decide(self.pick([decisions.approve, decisions.reject, decisions.cancel]))
 
-    @rule(in_part=st.booleans())
-    def receive_a_return(self, in_part):
+    @step
+    def receive_a_return(self):
+        in_part = self.pick([True, False])
+
         def keywords(request):
             item = in_part and self.pick(request.items.all())
             some = [decisions.Arrival(item.line_id, 1)] if item else []
@@ -516,11 +532,11 @@ class Trade(RuleBasedStateMachine):
         if self.decide(decisions.receive, keywords=keywords, staff=by) and in_part:
             succeeded["part of a return"] += 1
 
-    @rule()
+    @step
     def pay_out_a_return(self):
         self.decide(decisions.settle, ["arrived"])
 
-    @rule()
+    @step
     def staff_refund(self):
         def arguments(order):
             units, amount = (
@@ -539,7 +555,7 @@ class Trade(RuleBasedStateMachine):
 
         self.change(cancellations.refund, ["confirmed", "preparing", *SENT], arguments, staff=True)
 
-    @rule()
+    @step
     def staff_refund_a_fee(self):
         paid = Order.objects.filter(status__in=["confirmed", "preparing", *SENT], lines__fee__gt="")
         credit = lambda order: [cancellations.Credit({self.pick(order.fees).pk: 1})]  # noqa: E731
@@ -634,15 +650,15 @@ OPERATIONS = {
 def test_the_books_add_up_after_any_mix_of_operations():
     """Set STATE_MACHINE_ROUNDS for a longer search."""
     quick = settings(
-        max_examples=8,
-        stateful_step_count=60,
+        max_examples=3,
+        stateful_step_count=2 * len(STEPS),
         suppress_health_check=list(HealthCheck),
         # Shrinking a failure would take many minutes.
         phases=[Phase.generate],
         report_multiple_bugs=False,
     )
     least = int(os.environ.get("STATE_MACHINE_ROUNDS", "2"))
-    for round_ in range(least + 6):
+    for round_ in range(least + 20):
         run_state_machine_as_test(seed(round_)(lambda: Trade()), settings=quick)
         if round_ + 1 >= least and set(+succeeded) == OPERATIONS:
             return

@@ -16,7 +16,7 @@ from tests.shop import factories as make
 from tests.shop.accounts.conftest import Person, inbox, links
 from tests.shop.trade import in_stock
 
-pytestmark = [pytest.mark.usefixtures("books", "bank"), pytest.mark.postgres]
+pytestmark = pytest.mark.usefixtures("books", "bank")
 PAT, TRANSFER = "pat@example.com", "bank_transfer"
 serial = count()
 

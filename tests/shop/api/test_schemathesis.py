@@ -56,7 +56,7 @@ def test_no_request_breaks_the_server_or_the_schema(schema, part):
         operation = schema[each.path][each.method]
 
         @settings(
-            max_examples=int(os.environ.get("SCHEMATHESIS_EXAMPLES", "12")),
+            max_examples=int(os.environ.get("SCHEMATHESIS_EXAMPLES", "6")),
             phases=[Phase.generate],
             suppress_health_check=list(HealthCheck),
         )

@@ -20,7 +20,7 @@ from tests.shop.payments.trade import fresh
 from tests.shop.staff import member
 from tests.shop.trade import balance, by_customer, by_staff, in_stock, line_ids, refunds_of, refused
 
-pytestmark = pytest.mark.usefixtures("books")
+pytestmark = [pytest.mark.usefixtures("books"), pytest.mark.postgres]
 CASH = "cash_on_delivery"
 
 

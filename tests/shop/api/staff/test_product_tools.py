@@ -2,7 +2,7 @@ import pytest
 
 from tests.shop import factories as make
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.postgres]
 
 
 def test_staff_make_variants_arrange_pictures_and_duplicate(client):

@@ -7,8 +7,6 @@ from tests.shop import factories
 from tests.shop.payments.trade import buy, cancel, fresh, refund, refund_rows
 from tests.stripe_params import Refusal
 
-pytestmark = pytest.mark.postgres
-
 
 def in_dashboard(account, amount):
     intent = account.all("payment_intent")[-1]
