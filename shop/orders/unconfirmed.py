@@ -47,7 +47,7 @@ def _due(order: Order, pk: int, days: int) -> datetime | None:
 
 
 def _overdue(days: int) -> QuerySet[Parcel]:
-    """Not one whose contents were refunded, nor one whose payment is disputed."""
+    """Not one that waits at the counter, was refunded, or whose payment is disputed."""
     rows = ParcelLine.objects.filter(parcel=OuterRef("pk"))
     standing = ParcelLine.objects.filter(line__shipped__gt=F("line__returned"))
     is_awaited = Exists(standing.filter(parcel=OuterRef("pk"))) | (
@@ -56,6 +56,7 @@ def _overdue(days: int) -> QuerySet[Parcel]:
     disputed = disputes.undecided().filter(payment__purpose=funds.PURPOSE)
     silent = (
         Parcel.objects.filter(is_awaited, status__in=UNEVENTFUL if days else [])
+        .filter(order__pickup__isnull=True)
         .exclude(order__in=disputed.values("payment__subject"))
         .annotate(last_news=Max("timeline__created"))
     )

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from shop.accounts.models import User
 from shop.demo import store
-from shop.pricing.models import ShippingMethod, TaxRate
+from shop.pricing.models import ShippingZone, TaxRate
 from tests.journeys.steps import bought, press
 from tests.shop import factories
 from tests.shop.refunds.test_exchanges import returned_and_exchanged
@@ -36,7 +36,7 @@ def test_a_new_name_gets_a_corrected_invoice_with_prices_and_the_way_of_payment(
 
 
 def test_an_exchanged_order_keeps_its_sums_and_its_invoice_shows_the_discount(phone):
-    TaxRate.objects.all().delete(), ShippingMethod.objects.all().delete()
+    TaxRate.objects.all().delete(), ShippingZone.objects.all().delete()
     user = factories.customer()
     order = returned_and_exchanged(user)
 

@@ -18,7 +18,7 @@ from tests.shop.storefront.filling import fill
 from tests.shop.storefront.test_every_page import crawl
 from tests.shop.storefront.visitor import Visitor
 
-FOR_PEOPLE = ("aria-label", "title", "data-tip", "content", "srcset", "d")
+FOR_PEOPLE = ("data-too-large", "aria-label", "title", "data-tip", "content", "srcset", "d")
 
 
 @pytest.fixture

@@ -4,7 +4,9 @@ import pytest
 from django.test import Client
 
 from shop.core.models import Shop
+from shop.orders import deliveries, unconfirmed
 from tests.shop import factories as make
+from tests.shop.trade import by_staff
 
 PLACE = {"pickup_line1": "1 Shop Lane", "pickup_country": "US"}
 
@@ -51,3 +53,11 @@ def test_it_is_ready_to_collect_and_then_collected(order, client, later, mailout
             assert status in page.text
             assert "Shipped" not in page.text
             assert "Delivered" not in page.text
+
+
+def test_nobody_is_assumed_to_have_collected_it(order, later):
+    by_staff(order, deliveries.ship, deliveries.Tracking())
+    later(days=60)
+    unconfirmed.deliver_soon()
+    later()
+    assert order.parcels.get().delivered is None

@@ -16,6 +16,7 @@ from tests.shop.orders.dispatch.test_batches import move
 from tests.shop.staff import in_role
 from tests.shop.trade import by_customer, by_staff
 
+pytestmark = pytest.mark.postgres
 ORDERS = "/api/v1/staff/orders/"
 
 

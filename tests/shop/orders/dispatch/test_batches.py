@@ -20,6 +20,7 @@ from tests.shop import factories as make
 from tests.shop.staff import in_role
 from tests.shop.trade import by_customer, by_staff, line_ids, refused
 
+pytestmark = pytest.mark.postgres
 SHIPMENTS = "/api/v1/staff/shipments/"
 STAFF = Actor.staff(None)
 
