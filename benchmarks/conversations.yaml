@@ -1,5 +1,5 @@
 # Model-written conversations with the demo shop. A turn is a message, then the calls that a good
-# model would make for it, one to a request. The offer was adjusted with "tuning" in view.
+# model would make for it, one to a request. The offer was adjusted with all but "gifts" in view.
 tuning:
   user: shopper
   turns:

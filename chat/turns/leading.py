@@ -41,9 +41,9 @@ def lead(turn: Turn, text: str, route: Route, scene: Scene) -> Lead:
         filled = await asyncio.to_thread(routing.router(turn).fill, goal, text, scene)
         return _next_read(turn, replace(filled, confidence=route.confidence), scene)
 
-    likely = [tool for tool, chance in route.ranked if chance >= LIKELY]
-    if goal:
-        likely = [] if read and route.is_sure_read else [goal, *likely]
+    likely = [tool for tool, chance in route.ranked if chance >= LIKELY and tool is not goal]
+    if goal and not (read and route.is_sure_read):
+        likely.insert(0, goal)
     # A yes is about whatever the model has just asked, which the router does not read.
     is_whole = goal is not None or route.talk not in (None, Talk.YES)
     for_guests = {tool.name for tool in turn.tools if tool.hints.get("guests_only")}

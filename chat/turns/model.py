@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Sequence
 from importlib.resources import files
 
 from django.shortcuts import resolve_url
@@ -14,7 +15,6 @@ from agentcore import (
     ContentFiltered,
     EmptyReply,
     Host,
-    Lead,
     Limits,
     Model,
     ModelError,
@@ -52,7 +52,7 @@ async def answer(turn: Turn, message: frames.Message) -> None:
     # The router cannot see a photo, and words that come with one are mostly about it.
     route = Route() if message.photos else await routing.route(turn, message, scene)
     lead = leading.lead(turn, message.text, route, scene)
-    context = _context(turn, message, lead)
+    context = _context(turn, message, () if lead.read and route.is_sure_read else lead.likely)
     events = agent.run(message.words, pictures=message.pictures, context=context, lead=lead)
     await Relay(turn).run(events)
 
@@ -114,7 +114,7 @@ async def _agent(turn: Turn) -> Agent:
     )
 
 
-def _context(turn: Turn, message: frames.Message, lead: Lead) -> str:
+def _context(turn: Turn, message: frames.Message, likely: Sequence[str]) -> str:
     """What changes from turn to turn. It goes last, so that the provider's cache holds the rest."""
     # Without the offset, a model that is asked for "the weekend" writes its times in UTC.
     lines = [f"Today is {timezone.localtime():%A %Y-%m-%d} (UTC{timezone.localtime():%z})."]
@@ -126,9 +126,9 @@ def _context(turn: Turn, message: frames.Message, lead: Lead) -> str:
     for listing, row in list(message.rows.items())[:2]:
         if tool := turn.tools.get(listing):
             lines.append(f"It shows {shapes.noun(shapes.reads(tool) or '')} {row}.")
-    if lead.likely:
+    if likely:
         # A small model that is not told will rather apologise than call anything.
-        lines.append(f"If it fits, answer by calling the tool {lead.likely[0]}.")
+        lines.append(f"If it fits, answer by calling the tool {likely[0]}.")
     return "\n".join(lines)
 
 
