@@ -43,7 +43,11 @@ def test_each_person_is_listed_the_tools_that_they_get(person):
         "bookings_quote_create",
     }
     assert names(boss.email) == names(ann.email)
-    assert names(boss.email, "--staff") == {"staff_shows_create"}
+    assert names(boss.email, "--staff") == {
+        "staff_shows_create",
+        "staff_shows_retrieve",
+        "staff_shows_partial_update",
+    }
     with pytest.raises(CommandError, match="Only staff"):
         listed(ann.email, "--staff")
     with pytest.raises(CommandError, match="No user has"):

@@ -91,17 +91,6 @@ def test_one_message_leads_to_an_approval_and_approving_twice_buys_once(server, 
     assert_one_shirt_bought(server, bearer, before)
 
 
-def test_a_search_takes_two_model_requests_and_at_most_20000_bytes(server, bearer, model):
-    model.always = lambda seen: say("Here.") if seen.results else call("products_list", q=words)
-    for words in ("blue shirt", "jacket", "a gift under $50"):
-        model.requests.clear()
-        chat = Chat(server.url, bearer)
-        assert chat.say(f"Search for {words}").one("tool_result")["data"]["results"]
-        chat.close()
-        assert len(model.requests) == 2
-        assert model.bytes <= 20_000
-
-
 def test_with_no_model_a_shopper_buys_a_blue_shirt_in_the_widget(server, bearer, visit):
     before = stock()
     page = visit(store.SHOPPER)

@@ -34,7 +34,11 @@ def test_the_views_own_permissions_decide_what_is_offered(theatre, person):
     assert offered() == set()
     assert offered("read-ann") == {"bookings_list"}
     assert offered(ann.token) == {"bookings_list", "bookings_create", "bookings_quote_create"}
-    assert offered(boss.token) - offered(ann.token) == {"staff_shows_create"}
+    assert offered(boss.token) - offered(ann.token) == {
+        "staff_shows_create",
+        "staff_shows_retrieve",
+        "staff_shows_partial_update",
+    }
 
 
 def test_a_view_set_knows_its_methods_when_its_permissions_are_asked(theatre, monkeypatch):
@@ -43,7 +47,7 @@ def test_a_view_set_knows_its_methods_when_its_permissions_are_asked(theatre, mo
 
     monkeypatch.setattr(api.StaffShows, "get_permissions", get_permissions)
     site, guest = Site.build(paths=["/api/v1/staff/"]), Caller(headers={"host": "localhost"})
-    assert len(site.toolbox) == 1
+    assert len(site.toolbox) == 3
     assert run_as_view(guest, lambda request: site.permitted(request, site.toolbox)) == []
 
 

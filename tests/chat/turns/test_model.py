@@ -29,7 +29,11 @@ def test_each_user_is_offered_what_the_views_permit(connect, person, model):
     guest, customer, boss_outside, boss_inside = (set(seen.tools) for seen in model.requests)
     assert customer - guest == {"bookings_list", "bookings_create", "bookings_quote_create"}
     assert boss_outside == customer
-    assert boss_inside == {"staff_shows_create"}
+    assert boss_inside == {
+        "staff_shows_create",
+        "staff_shows_retrieve",
+        "staff_shows_partial_update",
+    }
 
 
 def test_staff_tools_cannot_be_called_from_a_customers_conversation(connect, person, model):
@@ -130,8 +134,9 @@ def test_why_a_provider_fails_is_for_staff_and_guided_mode_takes_over(
 def test_guided_mode_does_not_redo_what_the_model_began(connect, model):
     model.script(call("wishes_create", show=1), fail(401))
     frames = connect().say("wish for show 1")
-    assert frames.one("tool_result")["tool"] == "wishes_create"
-    assert frames.one("error")
+    writes = [each["tool"] for each in frames.all("tool_result") if each["effect"] != "read"]
+    assert writes == ["wishes_create"]
+    assert frames.types[-2:] == ["error", "done"]
 
 
 def test_the_model_gets_the_owners_name_and_instructions(connect, model):

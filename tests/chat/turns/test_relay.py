@@ -43,13 +43,19 @@ def waiting(chat, text="Hello"):
 def test_at_the_default_time_outs_a_hung_provider_gives_way_to_guided_mode(connect, model):
     model.always = hang()
     began = time.monotonic()
-    chat = waiting(connect(), "what is on")
+    chat = connect()
+    chat.send("message", text="what is on")
+    meanwhile = chat.until("notice")
+    assert meanwhile.one("tool_result")["tool"] == "shows_list"
+    assert meanwhile[-1]["code"] == "slow"
     assert time.monotonic() - began < 10
     assert chat.call("echo_list").one("tool_result")["ok"]
 
     assert '"model_busy"' in chat.socket.recv(timeout=70)
     assert 59 < time.monotonic() - began < 70
-    assert chat.until().one("tool_result")["tool"] == "shows_list"
+    guided = chat.until()
+    assert guided.one("text")["guided"]
+    assert not guided.all("tool_result"), "The card that was read ahead is drawn once."
     assert len(model.requests) == 1
     assert "in time" in Alert.objects.get().detail
 

@@ -216,16 +216,16 @@ def test_a_write_under_way_is_finished_and_recorded_when_the_client_leaves(
     ann = person()
     chat = connect(ann)
     if approved:
-        chat.send("approve", id=chat.say("Book it").one("approval")["id"])
+        chat.send("approve", id=chat.say("Book show 1").one("approval")["id"])
     else:
-        chat.send("message", text="Wish it")
+        chat.send("message", text="Wish for show 1")
     assert theatre.write_started.wait(10)
     chat.close()
     server.wait_until_idle()
 
     conversation = ann.conversations.get()
     results = [f for f in conversations.transcript(conversation) if f["type"] == "tool_result"]
-    assert [result["ok"] for result in results] == [True]
+    assert [result["ok"] for result in results if result["effect"] != "read"] == [True]
     assert conversations.recall(conversation)[-1]["ok"]
     assert not conversation.busy
     assert len(model.requests) == 1
