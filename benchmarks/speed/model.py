@@ -15,8 +15,11 @@ def start(tool: str, seconds: float = 0) -> dict[str, str]:
     """Gives the variables that point a client here. A whole turn takes `seconds`."""
 
     def reply(seen: ModelRequest) -> Reply:
-        if seen.messages[-1]["role"] == "tool":
-            return say(ANSWER, wait=seconds / 8, delay=seconds * 5 / 8 / (WORDS + _FRAMING))
+        if (last := seen.messages[-1])["role"] == "tool":
+            # A search that was read ahead saves a request, which must not pass for a faster server.
+            is_ours = last["tool_call_id"].startswith("call_")
+            wait = seconds / 8 if is_ours else seconds * 3 / 8
+            return say(ANSWER, wait=wait, delay=seconds * 5 / 8 / (WORDS + _FRAMING))
         if BLOCKING in seen.user.split():
             return call(BLOCKING)
         return call(tool, q="shirt").but(wait=seconds / 4)
