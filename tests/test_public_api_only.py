@@ -10,7 +10,7 @@ LIBRARIES = {"django", "rest_framework", "uvicorn"}
 #: Django's models and Python's named tuples document these.
 DOCUMENTED = {
     *("_meta", "_state", "_base_manager", "_default_manager"),
-    *("_asdict", "_fields", "_replace"),
+    *("_asdict", "_fields", "_make", "_replace"),
 }
 
 
