@@ -86,7 +86,8 @@ def newest_order(shop):
 def test_wrap_is_chosen_at_the_checkout_taxed_invoiced_announced_and_refunded(shop, page):
     page.goto("/checkout/")
     page.get_by_label("Email").fill("kim@example.com")
-    for name in ADDRESS.keys() - {"country"}:
+    page.locator("[name=region]").select_option(ADDRESS["region"])
+    for name in ADDRESS.keys() - {"country", "region"}:
         page.locator(f"[name={name}]").fill(ADDRESS[name])
     page.get_by_label("Gift-wrap my order for $4.00").check()
     page.get_by_label("Message for the card").press_sequentially("Happy birthday, <b>Sam</b>!")
