@@ -75,7 +75,7 @@ def test_nobody_uploads_to_or_sends_from_anothers_conversation(connect, person):
 
 
 def test_a_guests_cookie_uploads_only_from_the_sites_own_pages(connect, settings):
-    guest = Client(enforce_csrf_checks=True)
+    guest = Client(enforce_csrf_checks=True, headers={"Host": "testserver"})
     guest.get("/chat/session/")
     chat = connect(guest)
     assert upload(guest, chat).status_code == 400
