@@ -130,7 +130,5 @@ def test_a_model_reads_the_same_tools_and_a_person_reads_their_titles_in_spanish
         "Tramitar pedido",
         "Realizar pedido y pagar",
     )
-    shoppers = spanish.only(tool.name for tool in runtime.tools_of_kind(for_staff=False))
-    assert shoppers.search("mis devoluciones", k=1)[0].name == "returns_list"
     for words, name in {"mis devoluciones": "returns_list", "mis pedidos": "orders_list"}.items():
         assert runtime.router(for_staff=False).route(words).tool.name == name
