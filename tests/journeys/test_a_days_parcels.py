@@ -26,6 +26,8 @@ def test_40_orders_are_picked_packed_labelled_and_shipped_in_under_15_clicks(vis
         click(desk.get_by_role("button", name=name))
 
     click(desk.get_by_role("link", name="Orders to ship"))
+    # The admin's script hears only the ticks that are made after it has loaded.
+    desk.wait_for_url("**/orders/order/?*")
     click(desk.locator("#action-toggle"))
     # Opening a list and choosing from it, as for the file below, are two clicks.
     clicks += ["open", "choose"]
