@@ -8,7 +8,10 @@ PEERS := .venv-peers
 OSCAR := .venv-oscar
 DJANGO6 := .venv-django6
 
-.PHONY: demo test bench oscar django6 check requirements translations
+# On a busy machine a browser test can act before a page's script has loaded. It gets one more try.
+RETRY := --reruns 1 --only-rerun 'Locator|Page\.'
+
+.PHONY: demo test test-slow bench oscar django6 check requirements translations
 
 demo: $(READY)
 	$(BIN)/python -m agentcore fetch
@@ -16,7 +19,11 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/python -m agentcore fetch
-	$(BIN)/python -m pytest -n auto --dist worksteal
+	$(BIN)/python -m pytest -n auto --dist worksteal -m 'not slow' $(RETRY)
+
+test-slow: $(READY)
+	$(BIN)/python -m agentcore fetch
+	$(BIN)/python -m pytest -n auto -m slow
 
 # The environment of tests/other_sites/test_oscar.py, which skips without it.
 oscar: $(OSCAR)/.installed

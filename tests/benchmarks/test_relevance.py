@@ -8,6 +8,7 @@ from agentcore import load_embedding_model
 from tests.conftest import ROOT
 
 
+@pytest.mark.slow
 def test_search_is_ahead_of_bm25_and_of_the_model_alone_on_the_unseen_part(shared):
     if not load_embedding_model():
         pytest.skip("The embedding model is not on this machine.")

@@ -9,6 +9,7 @@ from benchmarks.speed.table import Row
 from tests.conftest import ROOT
 
 
+@pytest.mark.slow
 def test_a_quick_run_prints_its_rows_and_names_the_sections_that_lack_a_peer(tmp_path):
     command = ["-m", "benchmarks.speed", "--quick", "--peers", tmp_path, "crowd", "busy", "oscar"]
     run = subprocess.run([sys.executable, *command], cwd=ROOT, capture_output=True, text=True)

@@ -199,6 +199,7 @@ def test_every_fourth_published_task_passes(shared, tmp_path):
     assert result.returncode == 0
 
 
+@pytest.mark.slow
 def test_the_shop_does_and_refuses_as_tau2_and_leaves_a_live_shop_alone(folder):
     live = folder / "live"
     (folder / ".env").write_text(f"SHOP_CURRENCY=JPY\nSHOP_DATA_DIR={live}\n")
@@ -210,6 +211,7 @@ def test_the_shop_does_and_refuses_as_tau2_and_leaves_a_live_shop_alone(folder):
     assert not live.exists()
 
 
+@pytest.mark.slow
 def test_a_task_fails_where_the_shop_differs_from_tau2(folder):
     listed = [
         task("any reason", [cancel(ON_GIFT, "too dear")]),

@@ -36,6 +36,7 @@ def run(tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_tasks_are_judged_on_their_end_state_with_a_customer_who_gives_the_approvals(run, tmp_path):
     def cancelling(order):
         return call("orders_cancel", id=order, reason="In its own words")
@@ -64,6 +65,7 @@ def test_tasks_are_judged_on_their_end_state_with_a_customer_who_gives_the_appro
     assert clerk.requests[5].user.startswith("No, order 5.")
 
 
+@pytest.mark.slow
 def test_a_task_that_wants_no_change_is_not_passed_by_a_model_that_fails(run):
     with ScriptedModel(say("Hello"), fail(400), STOP, fail(401)) as both:
         result = run(both.env, "--task-ids", "idle", "-k", "4")
