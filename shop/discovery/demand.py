@@ -24,6 +24,8 @@ from shop.jobs import background
 from shop.orders.daily_totals import day_of
 from shop.orders.reports import Period
 from shop.sales.browsing import Filters, Outcome, Page
+from shop.sales.search import sentences
+from shop.sales.search.words import fold
 
 KEPT = timedelta(days=366)
 #: Beyond this, the day's least sought make room.
@@ -60,6 +62,9 @@ def note(shopper: Shopper, filters: Filters, page: Page) -> None:
     words, limits = _plain(filters.q).lower().strip(" ?!.,"), _plain(_describe(filters))
     if not words or _PERSONAL.search(words) or _PERSONAL.search(limits):
         return
+    # The clerk searches for whole messages, and "do you have a cagoule" is a wish for a cagoule.
+    wanted = sentences.said(sentences.scan(fold(words)))
+    words = " ".join(words.split()[-len(wanted.split()) :])
     key = day_of(timezone.now()), words[:MAX_LENGTH], limits[:MAX_LENGTH], page.outcome
     if FROM_ONE_NETWORK.allows(shopper.network):
         with _guard:

@@ -16,6 +16,7 @@ RATES = (
 def test_an_owner_imports_rates_and_accepts_a_vat_number(visit, phone):
     Shop.objects.update(country="DE", tax_number="DE136695976", prices_include_tax=True)
     make.shipping("6.00", countries=["DE", "FR", "CA"])
+    make.variant(tax_class="reduced-rate")
     buyer, lamp = make.customer(), make.variant("60.00")
     buyer.addresses.update(**FIRM)
     page = visit(make.owner().email, "/admin/pricing/taxrate/")
