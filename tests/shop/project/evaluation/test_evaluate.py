@@ -178,7 +178,7 @@ def test_an_unknown_tool_or_user_is_named_before_the_model_is_asked(tmp_path):
 
 
 def test_a_run_that_is_stopped_keeps_its_trials_and_removes_its_shop(tmp_path):
-    (tmp_path / "cases.csv").write_text("prompt,tool\nOne,\nTwo,\n")
+    (tmp_path / "cases.csv").write_text("prompt,tool\nHello,\nThanks,\n")
     (scratch := tmp_path / "scratch").mkdir()
     with ScriptedModel(say("No."), hang()) as model:
         env = environment(model) | {"TMPDIR": str(scratch)}
