@@ -1,12 +1,12 @@
 """What surrounds every page: the shop's name, its menus and its policies."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from uuid import uuid4
 
 from django.core.cache import cache
 
-from shop.content import policies
+from shop.content import menus, policies
 from shop.content.models import Policy
 from shop.core.models import Shop
 from shop.sales.categories import Tree
@@ -27,6 +27,10 @@ class Layout:
     @property
     def menu(self) -> list[Category]:
         return self.tree.children(None)[:MENU_LENGTH]
+
+    @cached_property
+    def header_menu(self) -> list[menus.Link]:
+        return menus.default_header(self.tree)
 
     @property
     def terms(self) -> Policy | None:
