@@ -8,7 +8,7 @@ from django.db.models.signals import pre_save
 from django.dispatch import receiver
 
 from shop.accounts import emails
-from shop.accounts.models import Invitation, User
+from shop.accounts.models import Invitation, MarketingConsent, User
 from shop.accounts.signals import erasing, exporting
 
 
@@ -25,11 +25,16 @@ def verify_by_reset(user: User, **_: Any) -> None:
 
 
 @receiver(erasing)
-def erase_invitations(user: User, **_: Any) -> None:
-    Invitation.objects.filter(email__in=emails.all_of(user)).delete()
+def erase_by_address(user: User, **_: Any) -> None:
+    for model in (Invitation, MarketingConsent):
+        model.objects.filter(email__in=emails.all_of(user)).delete()
 
 
 @receiver(exporting)
 def export_addresses(user: User, **_: Any) -> dict[str, Any]:
     rows = EmailAddress.objects.filter(user=user).values("email", "verified")
-    return {"email_addresses": list(rows)}
+    answers = MarketingConsent.objects.filter(email__in=emails.all_of(user))
+    return {
+        "email_addresses": list(rows),
+        "marketing_consent": list(answers.values("email", "given", "source", "changed")),
+    }

@@ -149,3 +149,25 @@ class Invitation(models.Model):
     @property
     def role_names(self) -> str:
         return ", ".join(sorted(role.name for role in self.roles.all()))
+
+
+class MarketingConsent(models.Model):
+    """The latest answer for an email address, a guest's too. See `shop.accounts.marketing`."""
+
+    class Source(models.TextChoices):
+        ACCOUNT = "account", _("On their account page")
+        CHECKOUT = "checkout", _("At the checkout")
+        UNSUBSCRIBE = "unsubscribe", _("By the link in an email")
+        STAFF = "staff", _("By staff")
+        IMPORT = "import", _("From an imported file")
+
+    email = models.EmailField(unique=True)
+    given = models.BooleanField()
+    source = models.CharField(max_length=15, choices=Source)
+    changed = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.email
