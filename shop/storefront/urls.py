@@ -4,6 +4,7 @@ from shop.storefront import unsent
 from shop.storefront.views import (
     account,
     cart,
+    cart_links,
     catalogue,
     checkout,
     invitation,
@@ -32,6 +33,7 @@ urlpatterns = [
     path("stock-alerts/", stock_alerts.own, name="stock_alerts"),
     path("stock-alerts/<slug:key>/", stock_alerts.by_link),
     path("cart/", cart.cart, name="cart"),
+    re_path(r"^cart/(?P<items>[0-9]+:.*)$", cart_links.open_link),
     path("shipping/", shipping.estimate, name="shipping"),
     path("coupons/", cart.coupon_list, name="coupons"),
     path("checkout/", checkout.checkout, name="checkout"),
