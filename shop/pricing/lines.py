@@ -27,6 +27,8 @@ class Item:
     tax_class: str = STANDARD_TAX_CLASS
     #: A fee's code. It has no variant or product, so no coupon covers it.
     fee: str = ""
+    #: Money to spend later. It bears no tax, does not ship, and is never discounted.
+    gift_card: bool = False
 
     @classmethod
     def of(cls, variant: Variant, quantity: int) -> "Item":
@@ -40,7 +42,13 @@ class Item:
             sku=variant.sku,
             grams=variant.grams,
             tax_class=variant.product.tax_class,
+            gift_card=variant.product.is_gift_card,
         )
+
+    @property
+    def ships(self) -> bool:
+        """Only such items are discounted, or count towards a discount or free shipping."""
+        return not (self.fee or self.gift_card)
 
     @property
     def subtotal(self) -> Money:
@@ -118,7 +126,12 @@ class Bill:
     @property
     def spend(self) -> Money:
         """What counts towards free shipping."""
-        return sum(item.subtotal - charge.discount for item, charge in self.lines if not item.fee)
+        return sum(item.subtotal - charge.discount for item, charge in self.lines if item.ships)
+
+    @property
+    def gift_cards(self) -> Money:
+        """What the gift cards that it buys come to."""
+        return sum(item.subtotal for item, _ in self.lines if item.gift_card)
 
     @property
     def shipping(self) -> Money:

@@ -73,6 +73,8 @@ class DocumentLine(models.Model):
     #: The id of an order line, which may since have been swapped away.
     part = models.BigIntegerField()
     product = models.ForeignKey(Product, models.PROTECT, null=True, related_name="+")
+    #: Money taken for a gift card is owed, and is no sale until the card is spent.
+    gift_card = models.BooleanField(default=False, db_default=False)
     description = models.TextField()
     quantity = models.IntegerField()
     #: An amount for no units has no unit price.

@@ -87,6 +87,11 @@ class Order(Postal):
     #: The keys of it that came from the cart. The others are about this order alone.
     cart_keys = models.JSONField(default=list, editable=False)
 
+    #: The ids of the gift cards that paid for it or came of it, which are locked with it.
+    gift_cards = models.JSONField(null=True, editable=False)
+    #: The fields of a `Recipient`. None if the gift cards that it buys go to the buyer.
+    gift_recipient = models.JSONField(null=True, editable=False)
+
     offers = models.JSONField(default=list)
     #: What each coupon took off, by code.
     savings = models.JSONField(default=dict)
@@ -261,13 +266,14 @@ class Order(Postal):
 
 
 class OrderLine(models.Model):
-    """Units of a variant, or of a fee. A fee never ships: its units stand, or are `cancelled`."""
+    """Units of a variant or a fee. Fees and gift cards never ship: they stand, or are cancelled."""
 
     order = models.ForeignKey(Order, models.CASCADE, related_name="lines")
     variant = models.ForeignKey(Variant, models.PROTECT, null=True, related_name="+")
     product = models.ForeignKey(Product, models.PROTECT, null=True, related_name="+")
     #: A fee's code.
     fee = models.CharField(max_length=50, blank=True)
+    gift_card = models.BooleanField(default=False, db_default=False)
     name = models.CharField(max_length=255)
     options = models.TextField(blank=True)
     sku = models.CharField(_("SKU"), max_length=255, blank=True)
@@ -362,7 +368,7 @@ class OrderLine(models.Model):
 
     @property
     def to_ship(self) -> int:
-        return 0 if self.fee else self.cancellable
+        return 0 if self.fee or self.gift_card else self.cancellable
 
     @property
     def kept(self) -> int:

@@ -110,6 +110,12 @@ class Product(models.Model):
     categories = models.ManyToManyField(Category, blank=True, related_name="products")
     status = models.CharField(max_length=10, choices=Status, default=Status.ACTIVE)
     tax_class = TaxClassField(default=STANDARD_TAX_CLASS)
+    is_gift_card = models.BooleanField(
+        _("gift card"),
+        default=False,
+        db_default=False,
+        help_text=_("Each variant's price is a card's value. It is emailed, and never taxed."),
+    )
     #: What an imported file without handles calls this product, so that a second import finds it.
     source = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
     #: The SKU, in lower case, by which a WooCommerce file's variations name this product.
