@@ -1,5 +1,5 @@
 """Pictures in the shop's own storage.
 
-`addresses` and `fetching` get one from a link, `sizes` scales it, and `chores` does those in the
+`fetching` gets one from a link, `sizes` scales it, and `chores` does those in the
 background. `files` deletes what is no longer shown. `gallery` picks a variant's.
 """

@@ -18,6 +18,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from shop.core.errors import Invalid
+from shop.core.outbound.sending import Unavailable
 from shop.core.pictures import checks, metadata
 from shop.jobs import background
 from shop.jobs import services as jobs
@@ -118,7 +119,7 @@ def _attempt(claimed: QuerySet[PictureChore], pk: int, tries: int) -> None:
             _do(picture)
     except Invalid as refusal:
         claimed.update(due=None, failure=refusal.message)
-    except fetching.Unavailable as trouble:
+    except Unavailable as trouble:
         claimed.update(due=again, failure=trouble.message)
     except Exception:
         logger.exception("Picture %s could not be stored", pk)

@@ -6,7 +6,7 @@ import pytest
 from django.conf import settings
 from PIL import ExifTags, Image
 
-from shop.sales.pictures import fetching
+from shop.core.outbound import sending
 from tests.loopback import Loopback
 from tests.shop import factories
 
@@ -82,7 +82,7 @@ def dns(monkeypatch):
             raise socket.gaierror
         return hosts[host]() if callable(hosts[host]) else hosts[host]
 
-    monkeypatch.setattr(fetching, "resolve", resolve)
+    monkeypatch.setattr(sending, "resolve", resolve)
     return hosts
 
 
@@ -90,7 +90,7 @@ def dns(monkeypatch):
 def old_shop(monkeypatch, dns):
     """The one server that fetching is allowed to reach."""
     with OldShop() as server:
-        monkeypatch.setattr(fetching, "ALLOWED_IN_TESTS", {("127.0.0.1", server.port)})
+        monkeypatch.setattr(sending, "ALLOWED_IN_TESTS", {("127.0.0.1", server.port)})
         yield server
 
 

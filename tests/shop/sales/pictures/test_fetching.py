@@ -9,6 +9,7 @@ import httpx2
 import pytest
 
 from shop.core.errors import Invalid
+from shop.core.outbound import sending
 from shop.core.pictures import checks
 from shop.sales.pictures import fetching
 from shop.sales.pictures.fetching import Unavailable, fetch
@@ -151,7 +152,7 @@ def test_the_certificate_must_name_the_links_host(old_shop, dns, monkeypatch, tm
     with pytest.raises(Unavailable, match="certificate"):
         fetch(f"https://old.example:{old_shop.port}/a")
     trusting = ssl.create_default_context(cafile=certificate)
-    monkeypatch.setattr(fetching, "_certificates", lambda: trusting)
+    monkeypatch.setattr(sending, "_certificates", lambda: trusting)
     assert fetch(f"https://old.example:{old_shop.port}/a") == b"bytes"
     with pytest.raises(Unavailable, match="certificate"):
         fetch(f"https://other.example:{old_shop.port}/a")

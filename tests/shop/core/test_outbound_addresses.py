@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shop.sales.pictures import fetching
-from shop.sales.pictures.addresses import is_public, may_connect
+from shop.core.outbound import sending
+from shop.core.outbound.addresses import is_public, may_connect
 
 
 @pytest.mark.parametrize(
@@ -74,4 +74,4 @@ def test_wrapping_an_address_in_ipv6_never_makes_it_public(address):
 
 
 def test_nothing_is_let_through_by_default():
-    assert not fetching.ALLOWED_IN_TESTS
+    assert not sending.ALLOWED_IN_TESTS

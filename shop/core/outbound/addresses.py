@@ -1,4 +1,4 @@
-"""Which addresses the server may fetch a picture from: those of the public internet."""
+"""Which addresses the server may call at a stranger's word: those of the public internet."""
 
 from ipaddress import IPv6Address, ip_address, ip_network
 
