@@ -1,21 +1,20 @@
-"""Plain-text email that is sent only if its cause commits, and is retried until it is answered."""
+"""Email that is sent only if its cause commits, and is retried until it is answered."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from smtplib import SMTPDataError, SMTPRecipientsRefused
 from typing import Any
 
-from django.apps import apps
 from django.conf import settings
-from django.core.mail import EmailMessage
+from django.core import serializers
+from django.core.mail import EmailMultiAlternatives
 from django.db.models import Model
-from django.template import Context, Engine
 from django.utils.encoding import force_str
 
-from shop.core.models import Shop
 from shop.core.rates import RateLimit
 from shop.jobs import services as jobs
+from shop.jobs.composing import compose
 
 #: What an erased person's address ends in.
 NOWHERE = "@erased.invalid"
@@ -26,16 +25,25 @@ _SIGN_IN_FIRST = (530, 534, 535, 538)
 
 
 def send(
-    to: str, subject: str, body: str, *, about: Model | None = None, templates: Sequence[str] = ()
+    to: str,
+    subject: str,
+    body: str = "",
+    *,
+    about: Model | None = None,
+    templates: Sequence[str] = (),
+    context: Mapping[str, Any] | None = None,
+    headers: Mapping[str, str] | None = None,
 ) -> None:
     """Mail that a stranger can cause must ask `allows` first.
 
     `templates` are names in `emails/`, such as "top_up". The first that exists is used, or "base".
-    They are given the row that the email is `about` under its model's name, such as `order`.
+    They are given `context`, which must be JSON, and the row that the email is `about`, as it is
+    now, under its model's name, such as `order`.
     """
     if not to.endswith(NOWHERE):
         row = (about._meta.label_lower, about.pk) if about else ()
-        jobs.schedule(deliver, [to], subject, body, row, templates)
+        frozen = serializers.serialize("json", [about]) if about else ""
+        jobs.schedule(deliver, [to], subject, body, row, templates, context, headers, frozen)
 
 
 def is_set_up() -> bool:
@@ -67,32 +75,35 @@ def absolute(path: str) -> str:
 
 
 def deliver(
-    to: list[str], subject: str, body: str, about: Sequence[Any] = (), templates: Sequence[str] = ()
+    to: list[str],
+    subject: str,
+    body: str,
+    about: Sequence[Any] = (),
+    templates: Sequence[str] = (),
+    context: Mapping[str, Any] | None = None,
+    headers: Mapping[str, str] | None = None,
+    frozen: str = "",
 ) -> None:
-    """Templates are filled in only now, so that a faulty one holds up its email and no sale."""
-    shop = Shop.current()
-    context = {
-        "shop": shop,
-        "shop_url": settings.SHOP_URL,
-        "subject": subject,
-        "body": body.strip(),
-    }
-    if about:
-        label, pk = about
-        rows = apps.get_model(label)._default_manager
-        context[rows.model._meta.model_name] = rows.filter(pk=pk).first()
+    """Templates are filled in only now, so that a faulty one holds up its email and no sale.
+
+    `about` tells staff whose email it is, should it fail.
+    """
+    stored = serializers.deserialize("json", frozen or "[]", ignorenonexistent=True)
+    rows = {str(each.object._meta.model_name): each.object for each in stored}
     with giving_up_if_refused():
-        EmailMessage(
-            subject=" ".join(_render(templates, "subject", context).split()),
-            body=_render(templates, "message", context).strip() + "\n",
-            to=to,
-            reply_to=[shop.email] if shop.email else None,
-        ).send()
+        message(to, subject, body, templates, {**rows, **(context or {})}, headers).send()
 
 
-def _render(templates: Sequence[str], part: str, context: dict[str, Any]) -> str:
-    names = [f"emails/{name}_{part}.txt" for name in (*templates, "base")]
-    return Engine.get_default().select_template(names).render(Context(context, autoescape=False))
+def message(
+    to: Sequence[str],
+    subject: str,
+    body: str,
+    templates: Sequence[str],
+    context: Mapping[str, Any],
+    headers: Mapping[str, str] | None = None,
+) -> EmailMultiAlternatives:
+    words = {"subject": subject, "body": body.strip()}
+    return compose(to, [f"emails/{name}" for name in templates], {**words, **context}, headers)
 
 
 @contextmanager

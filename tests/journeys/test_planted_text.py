@@ -86,9 +86,11 @@ def test_markup_shows_as_text_in_the_shop_the_chat_the_admin_and_emails(
         assert_shown_as_text(admin, *sources)
 
     jobs.sweep()
-    assert {mail.message().get_content_type() for mail in mailoutbox} == {"text/plain"}
+    pages = [html for mail in mailoutbox for html, _kind in getattr(mail, "alternatives", [])]
+    assert pages and {mail.content_subtype for mail in mailoutbox} == {"plain"}
     for source in ("name", "address", "summary", "staff"):
         assert any(markup(source) in mail.body for mail in mailoutbox), source
+        assert not any(markup(source) in html for html in pages), source
 
 
 def test_a_model_that_obeys_a_planted_review_achieves_nothing(visit, model):

@@ -38,11 +38,15 @@ class Gallery:
 
 
 def urls(variants: Collection[Variant]) -> dict[int, str]:
-    """The address of each one's picture, by the variant's id, in one query."""
+    return {pk: each.url if each else "" for pk, each in pictures(variants).items()}
+
+
+def pictures(variants: Collection[Variant]) -> dict[int, Picture | None]:
+    """Each one's picture, by the variant's id, in one query."""
     found = defaultdict(list)
     for picture in Picture.objects.filter(product__in={each.product_id for each in variants}):
         found[picture.product_id].append(picture)
-    return {each.pk: Gallery(found[each.product_id]).url(each) for each in variants}
+    return {each.pk: Gallery(found[each.product_id]).of(each) for each in variants}
 
 
 def _spaced(text: str) -> str:

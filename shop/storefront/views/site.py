@@ -9,9 +9,10 @@ from django.views.decorators.http import require_safe
 
 from shop.content import policies
 from shop.content.models import Policy
+from shop.core import theme
 from shop.jobs import mail
 from shop.sales.models import Category, Product, Variant, product_url
-from shop.storefront import layout, theme
+from shop.storefront import layout
 from shop.storefront.pages import public
 
 #: Each part of the sitemap covers this many product ids. The protocol allows 50,000 addresses.

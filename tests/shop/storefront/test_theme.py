@@ -4,7 +4,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from shop.storefront import theme
+from shop.core import theme
 
 
 def test_contrast_is_as_wcag_defines_it():

@@ -12,14 +12,20 @@ READABLE = 4.5
 
 def stylesheet(colour: str) -> str:
     """For six hex digits."""
+    return ":root{{--accent:{accent};--on-accent:{on_accent};--accent-ink:{ink};}}".format_map(
+        palette(colour)
+    )
+
+
+def palette(colour: str) -> dict[str, str]:
+    """The colour, that of text on it, and that of text in it."""
     accent = tuple(bytes.fromhex(colour))
     on_accent = max(WHITE, BLACK, key=lambda text: contrast(text, accent))
     ink = accent
     while contrast(ink, TINT) < READABLE:
         ink = tuple(channel * 19 // 20 for channel in ink)
-    colours = {"accent": accent, "on-accent": on_accent, "accent-ink": ink}
-    rules = "".join(f"--{name}:#{bytes(rgb).hex()};" for name, rgb in colours.items())
-    return f":root{{{rules}}}"
+    colours = {"accent": accent, "on_accent": on_accent, "ink": ink}
+    return {name: f"#{bytes(rgb).hex()}" for name, rgb in colours.items()}
 
 
 def contrast(one: Rgb, other: Rgb) -> float:

@@ -1,0 +1,65 @@
+"""Pictures for mail programs, of which some draw no WebP, and some turn the page behind dark."""
+
+from collections.abc import Collection
+from io import BytesIO
+from typing import IO
+
+from django.core.signing import Signer
+from PIL import Image, ImageOps
+
+from shop.core import money
+from shop.jobs import mail
+from shop.sales.models import Picture, Variant
+from shop.sales.pictures import gallery
+
+#: Twice the size at which they are shown.
+THUMBNAIL = 128, 128
+LOGO = 480, 96
+
+#: A draft's pictures must not be found by counting.
+signer = Signer(salt="shop.email-picture", sep=".")
+
+
+def addresses(variants: Collection[Variant]) -> dict[int, str]:
+    """Of each one's picture, by the variant's id."""
+    return {pk: _address(each) if each else "" for pk, each in gallery.pictures(variants).items()}
+
+
+def items(quantities: dict[Variant, int]) -> list[dict[str, object]]:
+    """Rows for the part `items`, at today's prices."""
+    pictures = addresses(quantities)
+    return [
+        {"name": variant.product.name, "options": variant.label, "quantity": quantity}
+        | {"amount": money.display(variant.price * quantity), "picture": pictures[variant.pk]}
+        for variant, quantity in quantities.items()
+    ]
+
+
+def thumbnail(file: IO[bytes]) -> bytes:
+    return _saved(ImageOps.pad(_on_white(file, THUMBNAIL), THUMBNAIL, color="white"), "JPEG")
+
+
+def logo(file: IO[bytes]) -> bytes:
+    """Always of one height, which is all that the email need state."""
+    image = _on_white(file, LOGO)
+    return _saved(ImageOps.pad(image, (image.width, LOGO[1]), color="white"), "PNG")
+
+
+def _address(picture: Picture) -> str:
+    if not picture.file:
+        return picture.link
+    if str(picture.file).endswith(".svg"):
+        return mail.absolute(f"/media/{picture.file}")
+    return mail.absolute(f"/emails/pictures/{signer.sign(str(picture.pk))}.jpg")
+
+
+def _on_white(file: IO[bytes], size: tuple[int, int]) -> Image.Image:
+    with Image.open(file) as image:
+        image.draft(None, size)
+        fitted = ImageOps.contain(ImageOps.exif_transpose(image).convert("RGBA"), size)
+    return Image.alpha_composite(Image.new("RGBA", fitted.size, "white"), fitted).convert("RGB")
+
+
+def _saved(image: Image.Image, kind: str) -> bytes:
+    image.save(data := BytesIO(), kind, quality=85)
+    return data.getvalue()
