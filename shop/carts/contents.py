@@ -1,11 +1,11 @@
 """A cart as it stands now, with today's prices."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, QuerySet
 
 from shop.accounts.models import Postal, User
 from shop.accounts.shopper import Shopper
@@ -25,11 +25,13 @@ from shop.sales import stock
 @dataclass(frozen=True)
 class Contents:
     lines: list[CartLine]
-    #: The cart's coupons that this buyer may use, and what they offer.
+    #: The coupons and automatic discounts that this buyer may use.
     coupons: list[Coupon]
+    #: What those offer whose codes were entered, and why each other such code cannot be used.
     offers: list[Offer]
-    #: Why each of its other codes cannot be used.
     refusals: dict[str, str]
+    #: What the rest offer: the automatic ones, and those that came by a link.
+    unasked: list[Offer]
 
     @property
     def metadata(self) -> dict[str, Any]:
@@ -53,22 +55,27 @@ class Contents:
         return destination(sale, shipping_method)
 
     def bill(self, to: Destination | None = None, shipping_method: int | None = None) -> Bill:
-        bill = price(self.items, self.offers, to, shipping_method)
+        bill = price(self.items, self.offers, to, shipping_method, unasked=self.unasked)
         return replace(bill, refusals=self.refusals | bill.refusals)
 
 
 def read(shopper: Shopper, email: str = "", *, lock: bool = False) -> Contents:
     """With `lock`, the variants and coupons stay as they were read until the transaction ends."""
     lines = sorted(_lines(shopper.key, lock), key=lambda line: line.pk) if shopper.key else []
-    codes = lines[0].cart.coupon_codes if lines else []
-    found = coupons.with_codes(codes, lock=lock)
-    contents = with_coupons(lines, found, shopper.user, email)
+    if not lines:
+        return Contents([], [], [], {}, [])
+    first: Any = lines[0]
+    codes, linked = first.cart.coupon_codes, first.cart.linked_codes
+    found = coupons.with_codes([*codes, *linked], and_automatic=first.has_automatic, lock=lock)
+    contents = with_coupons(lines, found, codes, shopper.user, email)
     gone = {code: coupons.unknown(code) for code in set(codes) - {each.code for each in found}}
     return replace(contents, refusals=contents.refusals | gone)
 
 
 def _lines(owner: str, lock: bool) -> QuerySet[CartLine]:
     rows = CartLine.objects.filter(cart__owner=owner).select_related("cart", "variant__product")
+    # So that a shop with no automatic discount spends no query on them.
+    rows = rows.annotate(has_automatic=Exists(coupons.automatic()))
     if lock:
         # In the order of `stock.lock`.
         return rows.select_for_update(of=["variant"], no_key=True).order_by("variant_id")
@@ -76,12 +83,22 @@ def _lines(owner: str, lock: bool) -> QuerySet[CartLine]:
 
 
 def with_coupons(
-    lines: list[CartLine], found: Sequence[Coupon], user: User | None, email: str = ""
+    lines: list[CartLine],
+    found: Sequence[Coupon],
+    entered: Collection[str],
+    user: User | None,
+    email: str = "",
 ) -> Contents:
-    refusals = coupons.obstacles(found, user, email)
-    usable = [coupon for coupon in found if coupon.code not in refusals]
-    products = {line.variant.product_id for line in lines}
-    return Contents(lines, usable, offers(usable, products), refusals)
+    obstacles = coupons.obstacles(found, user, email)
+    usable = [coupon for coupon in found if coupon.code not in obstacles]
+    every = offers(usable, {line.variant.product_id for line in lines})
+    return Contents(
+        lines,
+        usable,
+        offers=[each for each in every if each.code in entered],
+        refusals={code: why for code, why in obstacles.items() if code in entered},
+        unasked=[each for each in every if each.code not in entered],
+    )
 
 
 def problem(line: CartLine) -> str:

@@ -26,7 +26,8 @@ def apply(shopper: Shopper, codes: Sequence[str], *, keep_others: bool = True) -
     if not cart.lines.exists():
         raise ShopError("cart_empty", _("The cart is empty. Add something first."))
     new = [coupons.find(shopper, code).code for code in codes]
-    working = contents.read(shopper).bill().savings if keep_others else {}
+    refused = contents.read(shopper).bill().refusals if keep_others else cart.coupon_codes
+    working = [code for code in cart.coupon_codes if code not in refused]
     cart.coupon_codes = list(dict.fromkeys([*working, *new]))
     if len(cart.coupon_codes) > services.MAX_COUPONS:
         raise Invalid("too_many_coupons", _("Use at most %s coupons.") % services.MAX_COUPONS)
@@ -36,29 +37,42 @@ def apply(shopper: Shopper, codes: Sequence[str], *, keep_others: bool = True) -
 
 
 @transaction.atomic
+def follow_link(shopper: Shopper, code: str) -> Coupon:
+    """Keep a code with the cart, which may be empty, until it applies."""
+    coupon = coupons.find(shopper, code)
+    if reason := coupons.obstacles([coupon], shopper.user).get(coupon.code):
+        raise ShopError("coupon_refused", reason)
+    cart = services.lock(shopper)
+    services.link_codes(cart, [coupon.code])
+    cart.save()
+    return coupon
+
+
+@transaction.atomic
 def remove(shopper: Shopper, code: str) -> None:
     cart = services.lock(shopper)
     cart.coupon_codes = [each for each in cart.coupon_codes if each != tidy_code(code)]
+    cart.linked_codes = [each for each in cart.linked_codes if each != tidy_code(code)]
     cart.save()
 
 
 def best(shopper: Shopper) -> Bill:
-    """The best combination among the cart's, the claimed and the public coupons.
+    """The best combination among the cart's, claimed, public and automatic discounts.
 
     Shipping is to the default address, where there is one that the shop ships to.
     """
-    lines = contents.read(shopper).lines
-    if not lines:
+    now = contents.read(shopper)
+    if not (lines := now.lines):
         raise ShopError("cart_empty", _("The cart is empty. Add something first."))
-    entered = Q(code__in=lines[0].cart.coupon_codes, is_active=True)
-    candidates = (coupons.within_reach(shopper.user) | Coupon.objects.filter(entered))[
-        :MAX_CANDIDATES
-    ]
-    cart = contents.with_coupons(lines, list(candidates), shopper.user)
+    own = Q(code__in=[*lines[0].cart.coupon_codes, *lines[0].cart.linked_codes], is_active=True)
+    known = coupons.within_reach(shopper.user) | Coupon.objects.filter(own)
+    candidates = list(known.filter(is_automatic=False)[:MAX_CANDIDATES])
+    cart = contents.with_coupons(lines, candidates, [x.code for x in candidates], shopper.user)
+    automatic = [each for each in now.unasked if each.is_automatic]
     bill = None
     if address := shopper.user and shopper.user.addresses.first():
         with suppress(ShopError):
             to = cart.sent_to(address, shopper.user)
-            bill = pricing.best(cart.items, cart.offers, to)
-    bill = bill or pricing.best(cart.items, cart.offers, None)
+            bill = pricing.best(cart.items, cart.offers, to, automatic)
+    bill = bill or pricing.best(cart.items, cart.offers, None, automatic)
     return replace(bill, refusals=cart.refusals | bill.refusals)

@@ -7,6 +7,8 @@ class Cart(models.Model):
     #: A shopper's key.
     owner = models.CharField(max_length=50, unique=True)
     coupon_codes = models.JSONField(default=list)
+    #: Codes that came by a discount link. They wait until they apply, and stop no checkout.
+    linked_codes = models.JSONField(default=list)
     #: What has been entered on the checkout's page so far, by field.
     draft = models.JSONField(default=dict)
     #: See `shop.core.metadata`. It goes with the cart to its order.

@@ -97,13 +97,14 @@ def merge(guest: Shopper, customer: Shopper, *, at_checkout: bool = False) -> li
     if theirs is None:
         return []
     notices = add_what_fits(customer, _quantities(theirs))
-    if theirs.coupon_codes or theirs.draft or theirs.metadata:
+    if theirs.coupon_codes or theirs.linked_codes or theirs.draft or theirs.metadata:
         cart = lock(customer)
         # Details typed under another email are someone else's, unless this is their checkout.
         typed = theirs.draft.get("email", "").strip()
         if at_checkout or not typed or (customer.user and emails.belongs_to(customer.user, typed)):
             cart.draft = theirs.draft or cart.draft
             notices += add_metadata(cart, theirs.metadata)
+        link_codes(cart, theirs.linked_codes)
         add_codes(cart, theirs.coupon_codes)
     theirs.delete()
     return notices
@@ -113,6 +114,11 @@ def add_codes(cart: Cart, codes: list[str]) -> None:
     """Put coupons ahead of those in a locked cart. Any that does not apply then says why."""
     cart.coupon_codes = list(dict.fromkeys(codes + cart.coupon_codes))[:MAX_COUPONS]
     cart.save()
+
+
+def link_codes(cart: Cart, codes: list[str]) -> None:
+    """Keep codes that came by a link with a locked cart, which the caller saves."""
+    cart.linked_codes = list(dict.fromkeys(codes + cart.linked_codes))[:MAX_COUPONS]
 
 
 def add_metadata(cart: Cart, more: Mapping[str, Any]) -> list[str]:
@@ -126,8 +132,8 @@ def add_metadata(cart: Cart, more: Mapping[str, Any]) -> list[str]:
 
 def empty(cart: Cart) -> None:
     cart.lines.all().delete()
-    if cart.coupon_codes or cart.draft or cart.metadata:
-        cart.coupon_codes, cart.draft, cart.metadata = [], {}, {}
+    if cart.coupon_codes or cart.linked_codes or cart.draft or cart.metadata:
+        cart.coupon_codes, cart.linked_codes, cart.draft, cart.metadata = [], [], {}, {}
         cart.save()
 
 

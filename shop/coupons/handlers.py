@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from shop.accounts import staff
 from shop.coupons.models import Coupon
+from shop.coupons.offers import SCOPES
 from shop.sales.models import Category, Product
 
 
@@ -16,11 +17,12 @@ from shop.sales.models import Category, Product
 def turn_off_widened(instance: Product | Category, **_kwargs: Any) -> None:
     scope = "products" if isinstance(instance, Product) else "categories"
     running = Coupon.objects.filter(is_active=True)
-    for coupon in running.filter(**{scope: instance}):
-        # At once, since rows that are deleted together are all announced before any is gone.
-        getattr(coupon, scope).remove(instance)
-        if not (coupon.products.exists() or coupon.categories.exists()):
-            _turn_off(coupon, instance)
+    for side in ("", "get_"):
+        for coupon in running.filter(**{side + scope: instance}):
+            # At once, since rows that are deleted together are all announced before any is gone.
+            getattr(coupon, side + scope).remove(instance)
+            if not any(getattr(coupon, side + each).exists() for each in SCOPES[:2]):
+                _turn_off(coupon, instance)
     if isinstance(instance, Category):
         for coupon in running.filter(excluded_categories=instance):
             _turn_off(coupon, instance)

@@ -2,7 +2,7 @@ import hmac
 import secrets
 from collections import Counter
 from decimal import Decimal
-from typing import Any
+from typing import Any, ClassVar
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -10,15 +10,23 @@ from django.core.validators import MaxValueValidator, MinValueValidator, RegexVa
 from django.db import models
 from django.utils import formats, timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
 
 from shop.core import money
 from shop.core.fields import MoneyField
 from shop.jobs import mail
 from shop.sales.models import Category, Product
 
+FREE = Decimal(100)
+QUANTITY = [MinValueValidator(1), MaxValueValidator(999)]
+
 
 def tidy_code(code: str) -> str:
     return code.strip().upper()
+
+
+def percent_off(percent: Decimal) -> str:
+    return _("%s%% off") % formats.number_format(Decimal(percent).normalize())
 
 
 def new_salt() -> str:
@@ -26,13 +34,28 @@ def new_salt() -> str:
 
 
 class Coupon(models.Model):
+    """A discount: one that a code unlocks, or an automatic one."""
+
     class Kind(models.TextChoices):
         PERCENT = "percent", _("Percent off")
         AMOUNT = "amount", _("Amount off")
+        BUY_GET = "buy_get", _("Buy X, get Y")
         FREE_SHIPPING = "free_shipping", _("Free shipping")
 
+    #: By kind, the terms that it needs and those that it may have. It has none of the others.
+    TERMS: ClassVar[dict[str, tuple[set[str], set[str]]]] = {
+        Kind.PERCENT: ({"percent"}, {"cap"}),
+        Kind.AMOUNT: ({"amount"}, set()),
+        Kind.BUY_GET: ({"buy_quantity", "get_quantity", "percent"}, {"order_limit"}),
+        Kind.FREE_SHIPPING: (set(), set()),
+    }
+
+    is_automatic = models.BooleanField(default=False, help_text=_("Applies with no code."))
+    name = models.CharField(max_length=100, blank=True, help_text=_("Shoppers see it."))
+    #: An automatic discount is given one, which nobody can enter. Orders know it by that.
     code = models.CharField(
         max_length=40,
+        blank=True,
         unique=True,
         validators=[RegexValidator(r"^[A-Za-z0-9_-]+\Z", _("Use letters, digits, - and _."))],
     )
@@ -46,6 +69,11 @@ class Coupon(models.Model):
         validators=[MinValueValidator(Decimal("0.01")), MaxValueValidator(100)],
     )
     cap = MoneyField(null=True, blank=True, help_text=_("The most that a percent takes off."))
+    buy_quantity = models.PositiveIntegerField(null=True, blank=True, validators=QUANTITY)
+    get_quantity = models.PositiveIntegerField(null=True, blank=True, validators=QUANTITY)
+    order_limit = models.PositiveIntegerField(
+        null=True, blank=True, validators=QUANTITY, help_text=_("Times in one order.")
+    )
     minimum_spend = MoneyField(default=0, help_text=_("On the items that the coupon covers."))
     starts = models.DateTimeField(null=True, blank=True)
     ends = models.DateTimeField(null=True, blank=True)
@@ -60,25 +88,34 @@ class Coupon(models.Model):
     categories = models.ManyToManyField(Category, blank=True, related_name="+")
     excluded_products = models.ManyToManyField(Product, blank=True, related_name="+")
     excluded_categories = models.ManyToManyField(Category, blank=True, related_name="+")
+    #: The Y of "buy X, get Y". With neither, it is the same as the X.
+    get_products = models.ManyToManyField(Product, blank=True, related_name="+")
+    get_categories = models.ManyToManyField(Category, blank=True, related_name="+")
     #: Its own, since `SECRET_KEY` can change and its uses must still be recognised.
     salt = models.CharField(max_length=32, default=new_salt, editable=False)
 
     class Meta:
         ordering = ["-pk"]
+        verbose_name = _("discount")
+        verbose_name_plural = _("discounts")
+        indexes = [
+            models.Index(
+                fields=["ends"],
+                condition=models.Q(is_automatic=True, is_active=True),
+                name="coupon_automatic",
+            )
+        ]
 
     def __str__(self) -> str:
-        return self.code
+        return self.name if self.is_automatic else self.code
 
     def clean(self) -> None:
         self.code = tidy_code(self.code)
-        faults: dict[str, Any] = {}
-        for field, kind in (("amount", self.Kind.AMOUNT), ("percent", self.Kind.PERCENT)):
-            if self.kind == kind and not getattr(self, field):
-                faults[field] = _("This kind of coupon needs it.")
-            elif self.kind != kind and getattr(self, field) is not None:
-                faults[field] = _("Leave it empty for this kind of coupon.")
-        if self.cap is not None and (self.kind != self.Kind.PERCENT or not self.cap):
-            faults["cap"] = _("Only a percent has a cap, which is above zero.")
+        if self.is_automatic and not self.code:
+            self.code = f"AUTO-{secrets.token_hex(5).upper()}"
+        if self.kind == self.Kind.BUY_GET and self.percent is None:
+            self.percent = FREE
+        faults = self._faults_of_method() | self._faults_of_terms()
         if self.starts and self.ends and self.ends <= self.starts:
             faults["ends"] = _("The end must come after the start.")
         for field, used in self._most_uses().items():
@@ -86,6 +123,33 @@ class Coupon(models.Model):
                 faults[field] = _("It cannot be lower than the uses so far: %s.") % used
         if faults:
             raise ValidationError(faults)
+
+    def _faults_of_method(self) -> dict[str, Any]:
+        # Carts hold codes, and orders were told whether they had used one.
+        if self.pk and Coupon.objects.filter(pk=self.pk, is_automatic=not self.is_automatic):
+            return {"is_automatic": _("This cannot be changed. Make a new discount.")}
+        if self.is_automatic:
+            return {} if self.name else {"name": _("Give it a name for shoppers to see.")}
+        return {} if self.code else {"code": _("Give a code, or make the discount automatic.")}
+
+    def _faults_of_terms(self) -> dict[str, Any]:
+        if self.kind not in self.TERMS:
+            return {}
+        needed, allowed = self.TERMS[self.kind]
+        faults = {name: _("This kind of coupon needs it.") for name in needed}
+        faults = {name: fault for name, fault in faults.items() if not getattr(self, name)}
+        for name in self.foreign_terms(self.kind):
+            if getattr(self, name) is not None:
+                faults[name] = _("Leave it empty for this kind of coupon.")
+        if self.cap is not None and not (self.cap and "cap" in allowed):
+            faults["cap"] = _("Only a percent has a cap, which is above zero.")
+        return faults
+
+    @classmethod
+    def foreign_terms(cls, kind: str) -> set[str]:
+        """Those that belong to other kinds only."""
+        every = {name for terms in cls.TERMS.values() for some in terms for name in some}
+        return every.difference(*cls.TERMS[kind])
 
     def digest(self, email: str) -> str:
         """Tells whether two addresses reach one mailbox, and cannot be read back into either."""
@@ -99,8 +163,10 @@ class Coupon(models.Model):
     @property
     def summary(self) -> str:
         """Such as "10% off, up to $20.00, when you spend $50.00"."""
-        if self.percent:
-            parts = [_("%s%% off") % formats.number_format(Decimal(self.percent).normalize())]
+        if self.kind == self.Kind.BUY_GET:
+            parts = [self._buy_get_in_words()]
+        elif self.percent:
+            parts = [percent_off(self.percent)]
         elif self.amount:
             parts = [_("%s off") % money.display(self.amount)]
         else:
@@ -110,6 +176,18 @@ class Coupon(models.Model):
         if self.minimum_spend:
             parts.append(_("when you spend %s") % money.display(self.minimum_spend))
         return ", ".join(parts)
+
+    def _buy_get_in_words(self) -> str:
+        names = {"buy": self.buy_quantity, "get": self.get_quantity}
+        if self.percent == FREE:
+            words = _("Buy %(buy)s, get %(get)s free") % names
+        else:
+            off = percent_off(self.percent or FREE)
+            words = _("Buy %(buy)s, get %(get)s at %(off)s") % (names | {"off": off})
+        if not (times := self.order_limit):
+            return words
+        limit = ngettext("once per order", "up to %(times)s times per order", times)
+        return f"{words}, {limit % {'times': times}}"
 
 
 class Claim(models.Model):

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.dispatch import Signal
 from django.utils import timezone
@@ -23,7 +23,8 @@ listing_unpaid = Signal()
 
 def find(shopper: Shopper, code: str) -> Coupon:
     WRONG_CODES.check(shopper.origin)
-    if coupon := Coupon.objects.filter(code=tidy_code(code), is_active=True).first():
+    by_code = Coupon.objects.filter(is_active=True, is_automatic=False)
+    if coupon := by_code.filter(code=tidy_code(code)).first():
         return coupon
     WRONG_CODES.count(shopper.origin)
     raise NotFound(unknown(tidy_code(code)), field="code")
@@ -33,10 +34,18 @@ def unknown(code: str) -> str:
     return _("There is no coupon %s. Check the code.") % code
 
 
-def with_codes(codes: Collection[str], *, lock: bool = False) -> list[Coupon]:
-    if not codes:
+def automatic() -> QuerySet[Coupon]:
+    """The automatic discounts that are running, though they may be used up."""
+    return Coupon.objects.filter(_in_date(), is_automatic=True, is_active=True)
+
+
+def with_codes(
+    codes: Collection[str], *, and_automatic: bool = False, lock: bool = False
+) -> list[Coupon]:
+    if not (codes or and_automatic):
         return []
-    rows = Coupon.objects.filter(code__in=list(codes), is_active=True).order_by("pk")
+    rows = Coupon.objects.filter(code__in=list(codes), is_active=True)
+    rows = (rows | automatic() if and_automatic else rows).order_by("pk")
     return list(rows.select_for_update(no_key=True) if lock else rows)
 
 
@@ -47,9 +56,9 @@ def counted() -> QuerySet[Coupon]:
 
 
 def within_reach(user: User | None) -> QuerySet[Coupon]:
-    """The coupons that a shopper has claimed, and the public ones that are running."""
-    now = timezone.now()
-    reach = Q(is_public=True) & ~Q(starts__gt=now) & ~Q(ends__lte=now)
+    """The coupons that a shopper has claimed, and the public and automatic ones that run."""
+    used_up = counted().filter(is_automatic=True, used__gte=F("total_limit")).values("pk")
+    reach = (Q(is_public=True) | Q(is_automatic=True)) & _in_date() & ~Q(pk__in=used_up)
     if user:
         reach |= Q(pk__in=Claim.objects.filter(user=user).values("coupon"))
     return Coupon.objects.filter(reach, is_active=True)
@@ -63,7 +72,7 @@ def obstacles(coupons: Sequence[Coupon], user: User | None, email: str = "") -> 
     limited = [each for each in coupons if (each.total_limit, each.customer_limit) != (None, None)]
     used = _uses(Use.objects.all(), limited, user, email)
     reasons = {each.code: _obstacle(each, *used.get(each.pk, (0, 0))) for each in coupons}
-    if refused := [each for each in limited if reasons[each.code]]:
+    if refused := [each for each in limited if reasons[each.code] and not each.is_automatic]:
         spent = Use.objects.all()
         answers: list[Any] = listing_unpaid.send(Use)
         for _receiver, unpaid in answers:
@@ -72,7 +81,7 @@ def obstacles(coupons: Sequence[Coupon], user: User | None, email: str = "") -> 
         for each in refused:
             lasting = _obstacle(each, *paid.get(each.pk, (0, 0)))
             reasons[each.code] = lasting or _held(is_own=used[each.pk][1] > 0)
-    return {code: reason % code for code, reason in reasons.items() if reason}
+    return {each.code: reasons[each.code] % each for each in coupons if reasons[each.code]}
 
 
 def claim(user: User, code: str) -> Coupon:
@@ -95,6 +104,11 @@ def hold(coupons: Iterable[Coupon], order: int, user: User | None, email: str) -
 
 def release(order: int) -> None:
     Use.objects.filter(order=order).delete()
+
+
+def _in_date() -> Q:
+    now = timezone.now()
+    return (Q(starts=None) | Q(starts__lte=now)) & (Q(ends=None) | Q(ends__gt=now))
 
 
 def _uses(

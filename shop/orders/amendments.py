@@ -20,6 +20,7 @@ from shop.orders import billing, closing, documents, funds, lapsing
 from shop.orders.changes import Change, listing
 from shop.orders.models import Order, OrderLine
 from shop.payments.sources import Source
+from shop.pricing import discounts
 from shop.pricing.destinations import Destination, Unavailable, delivery_rates, taxation
 from shop.pricing.fees import fees_on
 from shop.pricing.lines import Bill, Charge, Item, Rate
@@ -172,11 +173,8 @@ def _add(change: Change, items: Sequence[Item]) -> list[OrderLine]:
     order = change.order
     coupons = list(Coupon.objects.filter(code__in=[each["code"] for each in order.offers]))
     products = {item.product_id for item in items if item.product_id}
-    reached = {each.code: each.products for each in offers(coupons, products)}
-    order.offers = [
-        each | {"products": sorted({*each["products"], *reached.get(each["code"], ())})}
-        for each in order.offers
-    ]
+    reached = {each.code: each for each in offers(coupons, products)}
+    order.offers = [each.reaching(reached.get(each.code, each)).to_json() for each in order.terms]
     to = replace(
         _as_sold(order, change.lines), taxes=taxation(_sale(order, order, items), order.shop)
     )
@@ -315,7 +313,7 @@ def _shipping_as_sold(order: Order) -> list[Rate]:
 
 def _bill(order: Order, lines: Sequence[OrderLine], to: Destination) -> Bill:
     """On the order's own coupons, and by its own shipping method if that is still offered."""
-    items, terms = billing.items_of(lines), [Offer.from_json(each) for each in order.offers]
+    items, terms = billing.items_of(lines), order.terms
     bill = price(items, terms, to)
     if any(rate.id == order.shipping_method for rate in bill.rates):
         return price(items, terms, to, order.shipping_method)
@@ -343,9 +341,9 @@ def _reprice(
         return
     if order.shipping != was.shipping:
         change.note(_("Shipping now costs %s.") % money.display(order.shipping))
-    for offer in order.offers:
-        if offer["code"] in bill.refusals and was.savings.get(offer["code"]):
-            change.note(_why_lost(offer["products"], lines) % offer["code"])
+    for offer in order.terms:
+        if offer.code in bill.refusals and was.savings.get(offer.code):
+            change.note(_why_lost(offer, bill.goods) % offer)
     cancelled = _cancelled(change.lines)
     change.replace_lines(lines)
     if order.status != Order.Status.UNPAID:
@@ -370,10 +368,12 @@ def _reprice(
     funds.settle_difference(change, source)
 
 
-def _why_lost(products: Sequence[int], lines: Sequence[OrderLine]) -> str:
-    if any(line.product_id in products for line in lines):
+def _why_lost(offer: Offer, items: Sequence[Item]) -> str:
+    if not discounts.covered(items, offer):
+        return _("%s no longer applies: it covers none of the items.")
+    if discounts.shortfall(items, offer):
         return _("%s no longer applies: the order is below its minimum spend.")
-    return _("%s no longer applies: it covers none of the items.")
+    return _("%s no longer applies: too few of its items are left.")
 
 
 def _cancelled(lines: Sequence[OrderLine]) -> Money:

@@ -202,7 +202,7 @@ def open_order(shopper: Shopper, terms: Quote, via: Attribution, actor: Actor) -
         channel=via.channel,
         conversation=via.conversation,
         link_key=None if shopper.user else access.new_link_key(),
-        offers=[offer.to_json() for offer in terms.cart.offers if terms.uses(offer.code)],
+        offers=[offer.to_json() for offer in terms.bill.offers if terms.uses(offer.code)],
         metadata=terms.cart.metadata,
         cart_keys=list(terms.cart.metadata),
         billing_address=terms.billing_address and terms.billing_address.postal(),

@@ -11,6 +11,7 @@ from shop.core.money import to_decimal
 from shop.core.spreadsheets import Cell, Table, grouped
 from shop.orders import funds
 from shop.orders.models import Document, DocumentLine, Order, OrderLine
+from shop.orders.models.orders import named_savings
 from shop.orders.reports import Tax
 from shop.payments import refunds
 from shop.payments.models import Payment, Refund, Status
@@ -79,7 +80,7 @@ def _orders(ids: list[int]) -> Iterator[list[Cell]]:
     charged = OrderLine.objects.filter(order__in=ids).exclude(fee="")
     fees = grouped(charged.values_list("order", "unit_price", "quantity"))
     fields = ["created", "status", *_BUYER, "includes_tax", *_AS_PLACED]
-    fields += ["held", "savings", "outcome"]
+    fields += ["held", "offers", "savings", "outcome"]
     for order in Order.objects.filter(pk__in=ids).order_by("pk").values("pk", *fields):
         pk = order["pk"]
         tax, total = (sum(each[at] for each in issued[pk]) for at in (2, 3))
@@ -98,7 +99,9 @@ def _orders(ids: list[int]) -> Iterator[list[Cell]]:
             ),
             _listed(gateway for _amount, gateway, _reference in payments[pk]),
             _listed(reference for _amount, _gateway, reference in payments[pk]),
-            _listed(sorted(order["savings"])),
+            _listed(
+                sorted(name for name, _sum in named_savings(order["offers"], order["savings"]))
+            ),
             order["outcome"],
             *_amounts(pending, sum(price * units for price, units in fees[pk])),
         ]

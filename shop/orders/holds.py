@@ -115,7 +115,9 @@ def _others(order: Order) -> QuerySet[Order, int]:
 
 
 def _require_coupons_left(order: Order, together: list[int]) -> None:
-    scarce = Use.objects.filter(order=order.pk).exclude(coupon__total_limit=None).values("coupon")
+    # Nobody can take an automatic discount off their cart, so it must not stand in their way.
+    by_code = Use.objects.filter(order=order.pk, coupon__is_automatic=False)
+    scarce = by_code.exclude(coupon__total_limit=None).values("coupon")
     held = Use.objects.filter(coupon__in=scarce, order__in=together)
     for code, limit, uses in held.values_list("coupon__code", "coupon__total_limit").annotate(
         uses=Count("pk")

@@ -74,7 +74,7 @@ def place(by: User, wanted: PhoneOrder) -> Change:
     where = {"method": order.shipping_name, "address": ", ".join(order.postal_lines())}
     goes = _("To collect: %(method)s.") if order.pickup else _("Goes to: %(address)s (%(method)s).")
     change.note(goes % where)
-    for code, saving in order.savings.items():
+    for code, saving in order.named_savings:
         change.note(_("%(code)s saves %(sum)s.") % {"code": code, "sum": money.display(saving)})
     if order.due:
         funds.ask_by_link(change)

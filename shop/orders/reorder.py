@@ -31,7 +31,7 @@ def restore_cart(shopper: Shopper, order_id: int, agreed: str | None = None) -> 
     order = change.order
     chosen = {key: value for key, value in order.metadata.items() if key in order.cart_keys}
     notices = carts.add_metadata(cart, chosen | cart.metadata)
-    carts.add_codes(cart, [offer["code"] for offer in order.offers])
+    carts.add_codes(cart, [offer.code for offer in order.terms if not offer.is_automatic])
     return notices + carts.add_what_fits(shopper, +missing)
 
 

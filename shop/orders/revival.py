@@ -92,7 +92,8 @@ def _obstacle(order: Order) -> str:
     for coupon in found:
         coupon.starts = coupon.ends = None  # it was running when the order was placed
     refused = coupons.obstacles(found, order.customer, order.email)
-    if gone := {offer["code"] for offer in order.offers} - {c.code for c in found} | set(refused):
+    usable = {each.code for each in found} - set(refused)
+    if gone := [str(offer) for offer in order.terms if offer.code not in usable]:
         return _("Its coupon can no longer be used: %s.") % ", ".join(sorted(gone))
     return ""
 

@@ -7,6 +7,7 @@ from decimal import Decimal
 from django.utils.functional import Promise
 
 from shop.core.money import MAX_DIGITS, Money
+from shop.coupons.offers import Offer
 from shop.pricing.delivery import Pickup
 from shop.pricing.tax import parts
 from shop.sales.models import STANDARD_TAX_CLASS, Variant
@@ -110,6 +111,8 @@ class Bill:
     shipping_taxed_as_goods: bool = False
     #: What the cheapest delivery would come to.
     standard_delivery: Charge = field(default_factory=Charge)
+    #: Those that are in `savings`.
+    offers: list[Offer] = field(default_factory=list)
 
     @property
     def goods(self) -> list[Item]:

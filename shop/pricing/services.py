@@ -13,7 +13,7 @@ from shop.core.errors import Invalid
 from shop.core.money import Money
 from shop.coupons.models import Coupon
 from shop.coupons.offers import Offer
-from shop.pricing import discounts
+from shop.pricing import choosing, discounts
 from shop.pricing.destinations import Destination
 from shop.pricing.lines import Bill, Charge, Item, Rate, in_order
 from shop.pricing.tax import parts
@@ -28,16 +28,23 @@ def price(
     offers: Sequence[Offer] = (),
     destination: Destination | None = None,
     shipping_method: int | None = None,
+    *,
+    unasked: Sequence[Offer] = (),
 ) -> Bill:
-    """With no destination there is no shipping or tax. With no method, the cheapest delivery."""
-    off = discounts.apply(items, offers)
+    """With no destination there is no shipping or tax. With no method, the cheapest delivery.
+
+    `unasked` offers, such as automatic ones, are used where they save most, and never refused.
+    """
+    rates = destination.rates if destination else ()
+    chosen, off = choosing.choose(items, offers, unasked, rates, shipping_method)
     taxes = destination.taxes if destination else Taxation([()] * len(items))
     includes_tax = bool(destination and destination.includes_tax)
     lines = [
         (item, charge(item.subtotal, taken, {stack: 1}, includes_tax, taxes.relief))
         for item, taken, stack in zip(items, off.per_item, taxes.items, strict=True)
     ]
-    bill = Bill(lines, savings=off.savings, refusals=off.refusals)
+    used = [each for each in chosen if each.code in off.savings]
+    bill = Bill(lines, savings=off.savings, refusals=off.refusals, offers=used)
     if destination is None:
         return bill
     ways = in_order(rate.at(bill.spend) for rate in destination.rates)
@@ -83,7 +90,7 @@ def charge(
 
 def _carried(lines: Sequence[tuple[Item, Charge]]) -> dict[Stack, int]:
     """The taxes that shipping takes from the goods, by what the goods cost after discounts."""
-    goods = [(item, cost) for item, cost in lines if not item.fee]
+    goods = [(item, cost) for item, cost in lines if item.ships]
     worth = [item.subtotal - cost.discount for item, cost in goods]
     if not any(worth):
         worth = [item.subtotal or item.quantity for item, _cost in goods]
@@ -93,7 +100,12 @@ def _carried(lines: Sequence[tuple[Item, Charge]]) -> dict[Stack, int]:
     return dict(sorted((+mix).items())) or {(): 1}
 
 
-def best(items: Sequence[Item], offers: Sequence[Offer], destination: Destination | None) -> Bill:
+def best(
+    items: Sequence[Item],
+    offers: Sequence[Offer],
+    destination: Destination | None,
+    automatic: Sequence[Offer] = (),
+) -> Bill:
     """The bill with the combination that costs least. Its refusals explain every other offer."""
     refusals = {each.code: why for each in offers if (why := discounts.obstacle(items, each))}
     usable = [each for each in offers if each.code not in refusals]
@@ -108,7 +120,11 @@ def best(items: Sequence[Item], offers: Sequence[Offer], destination: Destinatio
     stack = sorted((each for each in usable if each.stackable), key=lambda each: cost([each]))
     stack = stack[:MAX_STACK]
     stacks = (some for size in range(len(stack) + 1) for some in combinations(stack, size))
-    chosen = min([*stacks, *((each,) for each in usable)], key=cost)
+    stacked = min(stacks, key=cost)
+    finalists = dict.fromkeys([min([stacked, *((x,) for x in usable)], key=cost), stacked])
+    bills = (price(items, each, destination, unasked=automatic) for each in finalists)
+    bill = min(bills, key=lambda each: each.total)
+    chosen = bill.offers
     for offer in usable:
         if offer not in chosen:
             combines = all(each.stackable for each in [offer, *chosen]) or not chosen
@@ -117,7 +133,7 @@ def best(items: Sequence[Item], offers: Sequence[Offer], destination: Destinatio
                 if combines
                 else _("%s cannot be combined with the best choice, and saves no more alone.")
             ) % offer.code
-    return replace(price(items, chosen, destination), refusals=refusals)
+    return replace(bill, refusals=refusals)
 
 
 def _choose(rates: list[Rate], method: int | None) -> Rate:

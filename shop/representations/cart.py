@@ -1,6 +1,6 @@
 """A cart, with its lines and coupons."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.conf import settings
@@ -11,6 +11,7 @@ from shop.accounts.shopper import Shopper
 from shop.carts import contents
 from shop.carts.models import CartLine
 from shop.core.serializers import Id, Money
+from shop.coupons.offers import Offer
 from shop.pricing.lines import Bill
 from shop.sales import stock
 from shop.sales.pictures import gallery
@@ -39,7 +40,8 @@ class FeeSerializer(serializers.Serializer):
 
 
 class SavingSerializer(serializers.Serializer):
-    code = serializers.CharField()
+    code = serializers.CharField(help_text="Empty if it is automatic.")
+    name = serializers.CharField()
     saves = Money()
     note = serializers.CharField(required=False)
 
@@ -82,12 +84,23 @@ def describe_lines(lines: Sequence[CartLine], bill: Bill) -> list[dict[str, Any]
     ]
 
 
+def describe_savings(savings: Mapping[str, int], offers: Sequence[Offer]) -> list[dict[str, Any]]:
+    names = {each.code: each.name for each in offers}
+    automatic = {each.code for each in offers if each.is_automatic}
+    return [
+        {"code": "" if code in automatic else code, "name": names.get(code) or code, "saves": saves}
+        for code, saves in savings.items()
+    ]
+
+
 def describe_coupons(bill: Bill) -> dict[str, Any]:
     later = {"note": _("Worked out at the checkout.")} if bill.rate is None else {}
     return {
         "coupons": [
-            {"code": code, "saves": saves} | ({} if saves else later)
-            for code, saves in bill.savings.items()
+            each | ({} if each["saves"] else later)
+            for each in describe_savings(bill.savings, bill.offers)
+            # Free shipping that nobody asked for is no news where shipping is free anyway.
+            if each["saves"] or each["code"] or later
         ],
         "refused_coupons": [{"code": code, "reason": why} for code, why in bill.refusals.items()],
     }

@@ -14,6 +14,7 @@ from shop.orders.models import Event, Order, OrderLine, Parcel
 from shop.payments.models import Payment
 from shop.refunds import requests
 from shop.refunds.models import Return
+from shop.representations.cart import describe_savings
 from shop.representations.shipping import describe_delivery
 from shop.sales.pictures import gallery
 
@@ -74,7 +75,7 @@ class OrderDetail:
 
     @property
     def coupons(self) -> list[dict[str, Any]]:
-        return [{"code": code, "saves": saves} for code, saves in self.order.savings.items()]
+        return describe_savings(self.order.savings, self.order.terms)
 
     @property
     def payment_note(self) -> str:

@@ -28,6 +28,8 @@ class Seen:
     rate: str = ""
     #: The changes that the page has named. They stay while it updates itself.
     news: list[str] = field(default_factory=list)
+    #: The names of the automatic discounts.
+    automatic: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, cart: Mapping[str, Any], **delivery: Any) -> "Seen":
@@ -38,8 +40,9 @@ class Seen:
         }
         lines |= {FEE + fee.fee: (fee.name, fee.quantity, fee.unit_price) for fee in cart["fees"]}
         coupons: dict[str, Any] = {each["code"]: None for each in cart["refused_coupons"]}
-        coupons |= {each["code"]: each["saves"] for each in cart["coupons"]}
-        return cls(lines, coupons, cart["total"], **delivery)
+        coupons |= {each["code"]: each["saves"] for each in cart["coupons"] if each["code"]}
+        automatic = [each["name"] for each in cart["coupons"] if not each["code"]]
+        return cls(lines, coupons, cart["total"], automatic=automatic, **delivery)
 
     @classmethod
     def sent_with(cls, request: HttpRequest) -> "Seen | None":
@@ -90,6 +93,7 @@ class Seen:
             elif is_comparable and old is not None and new is not None and old != new:
                 words = _("The coupon %(code)s saves %(new)s instead of %(old)s.")
                 news.append(words % {"code": code, "old": display(old), "new": display(new)})
+        news += [_("%s no longer applies.") % x for x in self.automatic if x not in now.automatic]
         if self.place == now.place and chosen_rate in self.rates:
             name, price = self.rates[chosen_rate]
             if chosen_rate not in now.rates:

@@ -72,12 +72,22 @@ def coupon(code, *, percent=None, **fields):
     }
     scopes = {key: fields.pop(key) for key in list(fields) if isinstance(fields[key], list)}
     kind = "percent" if percent else "amount" if "amount" in fields else "free_shipping"
+    kind = "buy_get" if "buy_quantity" in fields else kind
     made = Coupon.objects.create(
         code=code, kind=kind, percent=percent and Decimal(percent), **fields
     )
     for name, rows in scopes.items():
         getattr(made, name).set(rows)
     return made
+
+
+def automatic(name, **terms):
+    return coupon(f"AUTO-{next(serial)}", name=name, is_automatic=True, **terms)
+
+
+def buy_get(buy, get, percent=100):
+    """The terms of a `coupon` or an `automatic` discount."""
+    return {"buy_quantity": buy, "get_quantity": get, "percent": percent}
 
 
 def free_shipping():

@@ -1,4 +1,5 @@
 from dataclasses import fields
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -10,6 +11,7 @@ from shop.accounts.models import Address, Postal
 from shop.core.fields import MoneyField
 from shop.core.models import Shop
 from shop.core.money import Money
+from shop.coupons.offers import Offer
 from shop.pricing import delivery
 from shop.pricing.lines import Charge, Item
 from shop.pricing.policies import Place
@@ -22,6 +24,13 @@ AT_PICKUP = {
     "shipped": _("Ready to collect"),
     "delivered": _("Collected"),
 }
+
+
+def named_savings(
+    offers: list[dict[str, Any]], savings: dict[str, Money]
+) -> list[tuple[str, Money]]:
+    names = {each["code"]: str(Offer.from_json(each)) for each in offers}
+    return [(names.get(code, code), saved) for code, saved in savings.items()]
 
 
 class Order(Postal):
@@ -222,6 +231,16 @@ class Order(Postal):
             for x in self.lines.all()
             if x.to_ship
         ]
+
+    @property
+    def terms(self) -> list[Offer]:
+        """The discounts that it was sold with."""
+        return [Offer.from_json(each) for each in self.offers]
+
+    @property
+    def named_savings(self) -> list[tuple[str, Money]]:
+        """What each discount took off, under the name that the shopper saw."""
+        return named_savings(self.offers, self.savings)
 
     @property
     def fees(self) -> list["OrderLine"]:
