@@ -52,6 +52,7 @@ class Widget {
     setInterval(() => this.#busyElsewhere && !this.#owed.length && this.connection.notify({ type: "ping" }), PING_MS);
     this.fitScreen = fitToScreen(root, this.panel);
     this.visit = new Visit((open) => (open ? this.open({ focus: false }) : this.close()));
+    document.querySelector("[data-clerk-dock]")?.append(this.launcher);
     root.hidden = false;
     if (this.#linked) this.connection.resume(this.#linked);
     // On a phone the panel would cover the page that the visitor has just asked for.

@@ -13,7 +13,14 @@ from shop.storefront.forms.base import Form, IdField
 
 
 class CodeForm(Form):
+    use_required_attribute = False
+    #: The last code that was refused. If it stays in its box, it does not bar the way again.
+    refused = ""
+    bars_the_way = False
+    was_applied = False
+
     code = forms.CharField(label=_("Coupon code"), max_length=40)
+    code.widget.attrs.update(autocomplete="off", autocapitalize="characters", spellcheck="false")
 
     def field_for(self, error: ShopError) -> str:
         return "code"

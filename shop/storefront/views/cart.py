@@ -16,7 +16,7 @@ from shop.core.errors import NotFound, SignInRequired, Stale
 from shop.coupons import services as coupons
 from shop.representations.cart import describe_cart
 from shop.representations.coupons import describe
-from shop.storefront import gateway
+from shop.storefront import codes, gateway
 from shop.storefront.forms.base import Form
 from shop.storefront.forms.cart import CodeForm, LineForm
 from shop.storefront.pages import paginate, personal
@@ -30,24 +30,25 @@ from shop.storefront.views import shipping
 def cart(request: HttpRequest) -> HttpResponse:
     """Whichever button is pressed, the quantities are saved and a typed code is applied."""
     data, do = posted(request) or QueryDict(), request.POST.get("do", "")
-    lines, code_form = LineForm.changed_in(data), CodeForm(initial={"code": data.get("code")})
+    lines = LineForm.changed_in(data)
     is_pressed = request.method == "POST" and not is_background(request)
     for line in lines.values():
         attempt(request, line, partial(_set_quantity, line))
-    if is_pressed:
-        code_form = _change_coupons(request, code_form)
+    code_form = codes.change_codes(request, data)
+    if do == "best":
+        attempt(request, best := Form({}), partial(_use_best, request))
+        if best.refusal:
+            messages.error(request, best.refusal.message)
     code_form.is_unsent = isinstance(data, Unsent)
 
     contents = describe_cart(Shopper.of(request))
     seen = _seen(request, contents, lines)
     is_settled = not any(line.errors for line in lines.values())
-    if is_pressed and is_settled:
-        # A code that stays in its box once it has been refused does not bar the way again.
-        gives_up = do == "checkout" and data.get("code") == data.get("refused")
-        if gives_up or not code_form.errors:
-            for notice in [*seen.news, *code_form.errors.get("code", [])]:
-                messages.warning(request, str(notice))
-            return redirect("checkout" if do == "checkout" else "cart")
+    is_barred = code_form.bars_the_way if do == "checkout" else code_form.errors
+    if is_pressed and is_settled and not is_barred:
+        for notice in [*seen.news, *code_form.errors.get("code", [])]:
+            messages.warning(request, str(notice))
+        return redirect("checkout" if do == "checkout" else "cart")
     rows = [_row(request, each, lines.get(str(each["variant"]))) for each in contents["lines"]]
     context = {
         "cart": contents,
@@ -57,7 +58,6 @@ def cart(request: HttpRequest) -> HttpResponse:
         "shipping": shipping.likeliest(Shopper.of(request), contents["bill"]),
         "unpaid_orders": gateway.left_unpaid(request),
         "code_form": code_form,
-        "refused": data.get("code" if code_form.errors else "refused", ""),
     }
     return render(request, "storefront/cart.html", context)
 
@@ -84,19 +84,6 @@ def _set_quantity(line: LineForm, shopper: Shopper) -> None:
     # A line that is already gone is as good as removed.
     with nullcontext() if given["quantity"] else suppress(NotFound):
         carts.set_quantity(shopper, given["variant"], given["quantity"], known=given["known"])
-
-
-def _change_coupons(request: HttpRequest, blank: CodeForm) -> CodeForm:
-    """Returns the code's form, with any refusal."""
-    form = CodeForm(request.POST) if request.POST.get("code", "").strip() else blank
-    if removed := request.POST.get("remove_coupon"):
-        attempt(request, Form({}), lambda shopper: cart_coupons.remove(shopper, removed))
-    attempt(request, form, lambda shopper: cart_coupons.apply(shopper, [form.cleaned_data["code"]]))
-    if request.POST.get("do") == "best":
-        attempt(request, best := Form({}), partial(_use_best, request))
-        if best.refusal:
-            messages.error(request, best.refusal.message)
-    return form
 
 
 def _use_best(request: HttpRequest, shopper: Shopper) -> None:

@@ -24,7 +24,7 @@ from shop.orders.models import Order
 from shop.payments.gateways import Kind
 from shop.representations.cart import describe_cart
 from shop.representations.quotes import QuoteSerializer, describe_quote
-from shop.storefront import gateway
+from shop.storefront import codes, gateway
 from shop.storefront.forms.checkout import CheckoutForm, CheckoutPart, CheckoutSection
 from shop.storefront.pages import personal
 from shop.storefront.seen import Seen
@@ -52,8 +52,10 @@ def checkout(request: HttpRequest) -> HttpResponse:
     }
     if way_out := ways_out.get(request.POST.get("leave", "")):
         return redirect(way_out)
-    # Only the button that says it pays carries the quote's fingerprint.
-    agreed = request.POST.get("agreed")
+    code_form = codes.change_codes(request, data)
+    # Only the button that says it pays carries the quote's fingerprint, which is for the old total.
+    is_held = code_form.was_applied or code_form.bars_the_way
+    agreed = None if is_held else request.POST.get("agreed")
     if agreed and (done := submit(request, form, partial(_place, request, form, is_sound, agreed))):
         return gateway.from_checkout(request, Order.objects.get(pk=done.pk or 0))
 
@@ -64,24 +66,28 @@ def checkout(request: HttpRequest) -> HttpResponse:
         quote, payable = _checked_quote(shopper, form)
     payable &= is_sound
     summary = describe_quote(quote) if quote else describe_cart(shopper)
-    is_pressed = request.method == "POST" and not is_background(request)
+    is_pressed = request.method == "POST" and not (
+        is_background(request) or codes.is_pressed(request)
+    )
     if not summary["lines"]:
         if is_pressed:
             messages.warning(request, _("Your cart is empty, so there is nothing to check out."))
         return redirect("cart")
     seen = _seen(request, form, summary, quote, chose)
-    if is_pressed and payable and not (form.errors or seen.news):
+    if is_pressed and payable and not (form.errors or seen.news or code_form.bars_the_way):
         # The draft fills the page in, and Back can return to it without sending anything.
         return redirect(f"{request.path}#summary")
+    is_pickup = bool(quote and quote.bill.rate and quote.bill.rate.pickup)
     if quote:
         form.offer_shipping(quote.bill.rates, quote.bill.rate)
-        form.word_for_pickup(bool(quote.bill.rate and quote.bill.rate.pickup))
+        form.word_for_pickup(is_pickup)
     elif isinstance(form.refusal, service.PickupOnly):
         form.offer_shipping(form.refusal.rates, None)
     parts = [form, *sections]
     context = {
         "form": form,
         "sections": sections,
+        "code_form": code_form,
         "cart_count": sum(line["quantity"] for line in summary["lines"]),
         "missing": [] if is_pressed else [name for each in parts for name in each.excuse_blanks()],
         "faults": _faults(parts, summary),
@@ -89,6 +95,7 @@ def checkout(request: HttpRequest) -> HttpResponse:
         "ways_out": ways_out,
         "summary": QuoteSerializer(summary).data if quote else summary,
         "is_quoted": quote is not None,
+        "is_pickup": is_pickup,
         "agreed": quote.fingerprint if quote and payable else "",
         "pay_words": quote and _pay_words(quote),
     }
@@ -136,6 +143,8 @@ def _seen(
         return now
     if chose:
         before = before.with_fees_of(now)
+    if codes.is_pressed(request):
+        before = replace(before, coupons=now.coupons, total=now.total)
     return now.telling(before.news + before.changes(now, form.data.get("shipping_method", "")))
 
 

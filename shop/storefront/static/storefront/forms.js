@@ -2,7 +2,7 @@
 
 import { pack, unpack } from "./carry.js";
 import { fieldsIn, isEdited, isTyped } from "./fields.js";
-import { catchUp, isUnsaved, liveForm, send, stop, updateIn } from "./live.js";
+import { catchUp, isUnsaved, liveForm, press, send, stop, updateIn } from "./live.js";
 
 const PAUSE_MS = 350;
 // Half an email address or postcode is not a mistake yet.
@@ -32,7 +32,11 @@ document.addEventListener("input", ({ target }) => {
 
 document.addEventListener("submit", (event) => {
   const { target: form, submitter, timeStamp } = event;
-  if (!form.closest(".page")) return;
+  if (!form.closest(".page") || event.defaultPrevented) return;
+  if (submitter?.matches("[data-in-place]") && form === liveForm()) {
+    event.preventDefault();
+    return press(submitter);
+  }
   if (form === liveForm()) stop();
   if (form.method !== "post") return;
   // The browser would drop the first answer, which may be the only one to sign in or show a token.
@@ -40,6 +44,14 @@ document.addEventListener("submit", (event) => {
   if (form === sent.form && contents === sent.contents && timeStamp < sent.until) return event.preventDefault();
   sent = { form, contents, until: timeStamp + RESEND_MS };
   if (submitter) submitter.ariaBusy = "true";
+});
+
+// Enter in a box that has its own button presses that one, and not the form's first.
+document.addEventListener("keydown", (event) => {
+  const button = event.target.closest(".joined")?.querySelector("[data-in-place]");
+  if (event.key !== "Enter" || event.isComposing || !button) return;
+  event.preventDefault();
+  button.click();
 });
 
 document.addEventListener("click", async (event) => {

@@ -13,6 +13,8 @@ let request;
 let isBehind = false;
 let isLeaving = false;
 let retryMs = FIRST_RETRY_MS;
+/** The name of a button whose press the shop has yet to answer. */
+let pressed;
 
 export const liveForm = () => document.querySelector("[data-refreshes]")?.closest("form");
 
@@ -24,6 +26,11 @@ export function updateIn(ms) {
   isLeaving = false;
   clearTimeout(timer);
   timer = setTimeout(catchUp, ms);
+}
+
+export function press(button) {
+  pressed = button.name;
+  updateIn(0);
 }
 
 /** Sends what waits. Resolves once the shop has answered it, or has failed to. */
@@ -47,6 +54,7 @@ export function send() {
   const options = { headers: { "X-Background": "1" }, redirect: "manual", signal: AbortSignal.timeout(PATIENCE_MS) };
   if (!form) return fetch(document.querySelector("[data-follows-clerk]").dataset.followsClerk, options);
   const body = new URLSearchParams(new FormData(form));
+  if (pressed) body.set(pressed, "");
   if (form.method === "get") {
     history.replaceState(history.state, "", `?${new URLSearchParams([...body].filter(([, value]) => value))}`);
     return fetch(location.href, options);
@@ -63,7 +71,9 @@ async function exchange() {
   const parts = [...document.querySelectorAll("[data-live]")];
   const sent = new Map(parts.flatMap(fieldsIn).map((field) => [field.id, read(field)]));
   for (const part of parts) part.ariaBusy = "true";
+  const carried = pressed;
   const html = await answer();
+  if (html !== null && carried) pressed = null;
   for (const part of parts) part.ariaBusy = null;
   if (isLeaving) return;
   const unreachable = document.querySelector("#unreachable");

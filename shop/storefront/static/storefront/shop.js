@@ -1,5 +1,6 @@
 // Conveniences for every page. Each page works without them.
 
+import "./drawers.js";
 import "./forms.js";
 import { showCount, updateIn } from "./live.js";
 
@@ -16,8 +17,8 @@ document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-print]")) print();
 });
 
-// On a phone the menus scroll sideways.
-for (const current of document.querySelectorAll(".page nav ul [aria-current]")) {
+// On a phone the account's menu scrolls sideways.
+for (const current of document.querySelectorAll(".account__menu [aria-current]")) {
   const strip = current.closest("ul");
   strip.scrollLeft = current.offsetLeft - (strip.clientWidth - current.offsetWidth) / 2;
 }
