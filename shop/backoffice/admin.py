@@ -71,6 +71,7 @@ AREAS: dict[object, list[tuple[str, object, str]]] = {
         ("pricing.taxexemption", _("Tax exemptions"), "verified"),
         ("sales.taxclass", _("Tax classes"), "label"),
         ("content.policy", _("Policies"), "gavel"),
+        ("imports.upload", _("Move in"), "move_to_inbox"),
         ("chat.clerk", _("Name and cap"), "smart_toy"),
         ("accounts.invitation", _("Invite staff"), "person_add"),
         ("auth.group", _("Roles"), "badge"),

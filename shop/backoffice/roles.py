@@ -69,6 +69,7 @@ MANAGER = {
     "accounts.change_user",
     "chat.change_clerk",
     "chat.delete_conversation",
+    "imports.move_in",
     "jobs.change_job",
     "core.change_shop",
     "discovery.view_missedsearch",

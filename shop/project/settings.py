@@ -96,6 +96,7 @@ INSTALLED_APPS = [
     "shop.jobs",
     "shop.accounts",
     "shop.sales",
+    "shop.imports",
     "shop.payments",
     "shop.deposits",
     "shop.coupons",

@@ -54,6 +54,11 @@ class Sheet:
         if not number:
             raise BadFile(Finding(_("There are no rows below the header.")))
 
+    @property
+    def unread_columns(self) -> list[str]:
+        """Those with something in them and no key, once all the rows have been read."""
+        return self._file.unread_columns
+
     def check(self) -> None:
         """For faults that are found once all the rows have been read."""
         if self.faults:

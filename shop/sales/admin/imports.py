@@ -185,7 +185,7 @@ class ImportAdmin(ReadOnly, ShopAdmin):
 
     @admin.display(description=_("status"), ordering="status")
     def state(self, job: ImportJob) -> str:
-        return badges.badge(_LIKE.get(job.status, ""), job.get_status_display())
+        return status_badge(job.status, job.get_status_display())
 
     @admin.display(description=_("products"))
     def outcome(self, job: ImportJob) -> str:
@@ -194,6 +194,10 @@ class ImportAdmin(ReadOnly, ShopAdmin):
         if job.size and job.status not in (Status.CHECKING, Status.STARTING):
             return str(_("%(done)d of %(size)d written") % {"done": job.done, "size": job.size})
         return "-"
+
+
+def status_badge(status: str, words: str) -> str:
+    return badges.badge(_LIKE.get(status, ""), words)
 
 
 def _in_admin_words(stored: dict[str, Any]) -> Finding:

@@ -11,6 +11,7 @@ from shop.content.models import Policy
 from shop.core.admin_base import ShopAdmin
 from shop.core.models import Shop
 from shop.deposits import services as deposits
+from shop.imports.models import Upload
 from shop.jobs.models import Job
 from shop.orders import deliveries
 from shop.orders.changes import Actor, changing
@@ -50,6 +51,8 @@ def fill(text="Words"):
     Policy.objects.create(title=text, slug=f"policy-{number}", body=text)
     fault = {"message": text, "column": text, "rows": [2], "count": 1}
     ImportJob.objects.create(name=text, by=user, status="faulty", report={"faults": [fault]})
+    found = {"counts": {"new": 1}, "skipped": [fault], "unread_columns": [text]}
+    Upload.objects.create(kind="customers", name=text, by=user, status="ready", report=found)
     picture = thing.product.pictures.create(link=f"https://pictures.example/{text}")
     PictureChore.objects.create(picture=picture, failure=text)
     Synonyms.objects.create(words=f"{text}, other")

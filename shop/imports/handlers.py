@@ -1,0 +1,4 @@
+from shop.imports.customers import Customers
+from shop.imports.importer import register
+
+register(Customers)
