@@ -10,14 +10,18 @@ from shop.sales.models import Category
 from shop.sales.search.words import fold
 
 
+def _place(category: Category) -> tuple[bool, int, str, int]:
+    """Not left to the database, since databases disagree on the order of letters."""
+    return category.position is None, category.position or 0, fold(category.name), category.pk
+
+
 class Tree:
     """All categories, read in one query."""
 
     def __init__(self) -> None:
         self._by_id = {category.pk: category for category in Category.objects.order_by()}
         self._children: dict[int | None, list[Category]] = defaultdict(list)
-        # Sorted here, because databases disagree on the order of letters.
-        for category in sorted(self._by_id.values(), key=lambda c: (fold(c.name), c.pk)):
+        for category in sorted(self._by_id.values(), key=_place):
             self._children[category.parent_id].append(category)
 
     @property

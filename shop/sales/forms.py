@@ -320,7 +320,7 @@ class PictureForm(forms.ModelForm):
 class CategoryForm(forms.ModelForm):
     class Meta:
         model = Category
-        fields = ["name", "slug", "parent"]
+        fields = ["name", "slug", "parent", "description", "picture", "position"]
 
     def clean_parent(self) -> Any:
         with _as_form_error():

@@ -1,12 +1,12 @@
-"""Discards the files that a picture or the logo lets go of, however its row is changed."""
+"""Discards the files that a picture, a text or the logo lets go of, however its row is changed."""
 
 from typing import Any
 
-from django.db.models.signals import post_delete, post_save, pre_save
+from django.db.models.signals import post_delete, post_save, pre_delete, pre_save
 from django.dispatch import receiver
 
 from shop.core.models import Shop
-from shop.sales.models import Picture
+from shop.sales.models import Picture, fields
 from shop.sales.pictures import files
 
 _FILES: dict[Any, list[str]] = {Picture: ["file", "sized"], Shop: ["logo"]}
@@ -29,3 +29,20 @@ def discard_replaced(sender: Any, instance: Any, **_: Any) -> None:
 @receiver(post_delete, sender=Picture)
 def discard_deleted(instance: Picture, **_: Any) -> None:
     files.discard(instance.file.name, instance.sized)
+
+
+def note_owned(sender: Any, instance: Any, raw: bool = False, **_: Any) -> None:
+    is_stored = instance.pk and not raw
+    instance._stored_files = fields.stored_files(sender, pk=instance.pk) if is_stored else set()
+
+
+def discard_disowned(sender: Any, instance: Any, **_: Any) -> None:
+    if instance._stored_files:
+        files.discard(*instance._stored_files - fields.stored_files(sender, pk=instance.pk))
+
+
+for _owner in fields.owners():
+    pre_save.connect(note_owned, _owner)
+    pre_delete.connect(note_owned, _owner)
+    post_save.connect(discard_disowned, _owner)
+    post_delete.connect(discard_disowned, _owner)

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet, URLField
+from django.db.models import F, QuerySet, URLField
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import truncatechars
@@ -24,6 +24,7 @@ from shop.core.errors import ShopError
 from shop.core.exports import Exportable
 from shop.sales import combinations, duplicating, export, forms, index, inventory, options, services
 from shop.sales.admin import pictures
+from shop.sales.admin.writing import Writing
 from shop.sales.models import Category, ImportJob, Picture, Product, StockMove, Variant
 from shop.sales.pictures import chores
 from shop.sales.search import fulltext, vectors
@@ -281,14 +282,15 @@ class ProductAdmin(Exportable, CatalogueAdmin):
 
 
 @admin.register(Category)
-class CategoryAdmin(CatalogueAdmin):
+class CategoryAdmin(Writing, CatalogueAdmin):
     form = forms.CategoryForm
     prepopulated_fields = {"slug": ["name"]}
     autocomplete_fields = ["parent"]
-    list_display = ["name", "parent", "slug", "product_count"]
+    list_display = ["name", "parent", "slug", "product_count", "position"]
+    list_editable = ["position"]
     list_select_related = ["parent"]
     search_fields = ["name"]
-    ordering = ["name", "pk"]
+    ordering = [F("position").asc(nulls_last=True), "name", "pk"]
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         listed = super().get_changelist_instance(request)
@@ -306,7 +308,10 @@ class CategoryAdmin(CatalogueAdmin):
         return format_html('<a class="text-link" href="{}">{}{}</a>', url, category.size, more)
 
     def save_model(self, request: HttpRequest, obj: Category, form: Any, change: bool) -> None:
-        services.save_category(obj)
+        if change and set(form.changed_data) <= {"description", "picture", "position"}:
+            obj.save(update_fields=form.changed_data)  # Its products need no new index.
+        else:
+            services.save_category(obj)
 
     def delete_model(self, request: HttpRequest, obj: Category) -> None:
         services.delete_categories([obj.pk])

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from shop.core.fields import MoneyField
 from shop.core.money import Money, portion
+from shop.sales.models.fields import PictureField, RichTextField
 from shop.sales.models.taxes import STANDARD_TAX_CLASS, TaxClassField
 
 #: The largest stock or weight. It leaves room in a 32-bit column for units that are put back.
@@ -84,6 +85,11 @@ class Category(models.Model):
     slug = models.SlugField(max_length=150, unique=True, allow_unicode=True)
     parent = models.ForeignKey(
         "self", models.PROTECT, null=True, blank=True, related_name="children"
+    )
+    description = RichTextField(blank=True, help_text=_("Shown above its products."))
+    picture = PictureField(blank=True)
+    position = models.PositiveSmallIntegerField(
+        null=True, blank=True, help_text=_("Lower numbers come first, and then the rest by name.")
     )
 
     class Meta:

@@ -1,4 +1,4 @@
-"""The files behind pictures and the logo. All are public, so none may outlive its use."""
+"""The files behind pictures, texts and the logo. All are public, so none may outlive its use."""
 
 import logging
 import re
@@ -19,7 +19,7 @@ from shop.core.errors import Invalid
 from shop.core.models import Shop
 from shop.core.pictures import metadata
 from shop.jobs import services as jobs
-from shop.sales.models import DiscardedFile, Picture, Product
+from shop.sales.models import DiscardedFile, Picture, Product, fields
 
 logger = logging.getLogger(__name__)
 
@@ -137,6 +137,7 @@ def _listed(folder: str) -> tuple[list[str], list[str]]:
 def _used() -> set[str]:
     """The files that rows own, and those whose address is in a link or a description."""
     names = set(Shop.objects.values_list("logo", flat=True))
+    names.update(*map(fields.stored_files, fields.owners()))
     for owned in Picture.objects.exclude(file="").values_list("file", "sized").iterator():
         names.update(owned)
     for folder in ("/products/", "/shop/"):

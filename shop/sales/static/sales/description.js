@@ -1,7 +1,9 @@
 // An editor over the description's own field, which it writes only once someone has typed.
 
+import { forEditor, forShop, takePictures } from "./text-pictures.js";
+
 const KEPT = "a, b, strong, i, em, p, div, br, h2, h3, h4, ul, ol, li, blockquote";
-const field = document.querySelector("textarea[name=description]");
+const field = document.querySelector("textarea[name=description], textarea[data-pictures]");
 
 function start() {
   // After Back, the browser has put into the field what was last typed.
@@ -9,7 +11,8 @@ function start() {
   if (html === undefined) return;
   const page = new DOMParser().parseFromString(html, "text/html");
   // The editor would flatten a table, so such a description is edited as HTML.
-  if (page.body.querySelector(`:not(${KEPT})`)) return;
+  const { pictures } = field.dataset;
+  if (page.body.querySelector(pictures ? `:not(${KEPT}, img), a img` : `:not(${KEPT})`)) return;
   if (html === field.value && !page.body.children.length && html.includes("\n")) return;
 
   const blocks = Trix.config.blockAttributes;
@@ -19,12 +22,14 @@ function start() {
 
   const box = document.importNode(document.getElementById("description-editor").content, true).firstElementChild;
   const editor = box.querySelector("trix-editor");
-  editor.addEventListener("trix-file-accept", (event) => event.preventDefault());
+  editor.ariaLabel = field.labels[0].textContent.trim();
+  if (pictures) takePictures(box, field);
+  else editor.addEventListener("trix-file-accept", (event) => event.preventDefault());
   editor.addEventListener("trix-initialize", () => {
-    editor.editor.loadHTML(html);
+    editor.editor.loadHTML(forEditor(html));
     const [untouched, original] = [editor.value, field.value];
     editor.addEventListener("trix-change", () => {
-      field.value = editor.value === untouched ? original : editor.value;
+      field.value = editor.value === untouched ? original : forShop(editor.value);
     });
   });
   box.querySelector("[data-source]").addEventListener("click", () => {
