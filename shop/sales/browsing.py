@@ -112,7 +112,7 @@ class Page:
 
     def facets(self) -> dict[str, list[str]]:
         """What the list can be narrowed by, whichever options are chosen now."""
-        return self._fitting.widened().facets() if self._fitting else {}
+        return self._fitting.widened().suiting_facets() if self._fitting else {}
 
 
 @dataclass(frozen=True)

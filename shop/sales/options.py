@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from hashlib import blake2b
+from statistics import fmean
 
 from django.utils.translation import gettext as _
 
@@ -122,13 +123,21 @@ def gather(variants: Iterable[Pairs]) -> dict[str, list[str]]:
     return {name: list(values.values()) for name, values in found.values()}
 
 
+@lru_cache(maxsize=10_000)
 def natural_order(value: str) -> tuple[int, float, str]:
     """A sort key that puts S before M before L, and 9 before 10."""
     folded = fold(value)
-    if folded in _SIZES:
-        return 0, _SIZES.index(folded), folded
+    if (place := letter_size(folded)) is not None:
+        return 0, place, folded
     number = re.match(r"[0-9]+(\.[0-9]+)?", folded)
     return (1, float(number[0]), folded) if number else (2, 0, folded)
+
+
+@lru_cache(maxsize=10_000)
+def letter_size(value: str) -> float | None:
+    """Where "M", "XLarge" or "Small/Medium" stands among the sizes. None for anything else."""
+    parts = [_short(each) for each in value.split("/")]
+    return fmean(map(_SIZES.index, parts)) if set(parts) <= set(_SIZES) else None
 
 
 def names_size(name: str) -> bool:
@@ -137,10 +146,7 @@ def names_size(name: str) -> bool:
 
 def size_key(size: str) -> str:
     """The same for "Medium" and "m", whatever the option is called."""
-    short = "".join(split(fold(size)))
-    for word, letter in _LETTERS.items():
-        short = short.replace(word, letter)
-    return key("", short)
+    return key("", _short(size))
 
 
 def keys(pairs: Pairs) -> Iterator[str]:
@@ -153,6 +159,13 @@ def keys(pairs: Pairs) -> Iterator[str]:
 def _keys(name: str, value: str, _language: str) -> tuple[str, ...]:
     sizes = {value, *re.findall(r"\d+(?:\.\d+)?", value)} if names_size(name) else set()
     return key(name, value), *map(size_key, sorted(sizes))
+
+
+def _short(size: str) -> str:
+    short = "".join(split(fold(size)))
+    for word, letter in _LETTERS.items():
+        short = short.replace(word, letter)
+    return short
 
 
 def _split(text: str) -> list[Sequence[str]]:

@@ -7,11 +7,12 @@ from functools import cached_property
 
 from django.db import models
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.functions import Cast
 from django.db.models.lookups import In
 from django.utils.translation import gettext_lazy as _
 
 from shop.core.money import MAX_DIGITS, Money
-from shop.sales import options
+from shop.sales import facets, options
 from shop.sales.models import PriceSpan, Product, Summary
 from shop.sales.search import fulltext
 from shop.sales.search.entries import category_key
@@ -120,11 +121,18 @@ class Selection:
 
     def facets(self) -> dict[str, list[str]]:
         """The options that occur, each with its values."""
-        sample = replace(self, matches=Matches(self.matches.ranked)) if self.matches else self
-        spans = self.spans().filter(product__in=sample._sorted(Sort.NEWEST)[:FACET_SAMPLE])
+        spans = self._sample()
         # Sorted, so that every database shows the same spelling of "Blue" and "blue".
         found = options.gather(sorted(spans.values_list("variant__options", flat=True).distinct()))
         return {name: sorted(values, key=options.natural_order) for name, values in found.items()}
+
+    def suiting_facets(self) -> dict[str, list[str]]:
+        """Those that are worth offering as filters."""
+        # As text, since few of the rows differ, and only those need decoding.
+        pairs = Cast("variant__options", models.TextField())
+        return facets.suiting(
+            self._sample().values_list("product", "product__summary__category", pairs)
+        )
 
     def price_range(self) -> tuple[Money, Money] | None:
         """Of all the products, where `facets` looks at a sample."""
@@ -132,6 +140,10 @@ class Selection:
         prices = spans.order_by("price").values_list("price", flat=True)
         low, high = prices.first(), prices.last()
         return None if low is None or high is None else (low, high)
+
+    def _sample(self) -> QuerySet[PriceSpan]:
+        sample = replace(self, matches=Matches(self.matches.ranked)) if self.matches else self
+        return self.spans().filter(product__in=sample._sorted(Sort.NEWEST)[:FACET_SAMPLE])
 
     @cached_property
     def _ranked(self) -> list[int]:

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from typing import Any
+from urllib.parse import urlencode
 
 from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from shop.carts.services import MAX_QUANTITY
+from shop.core import money
 from shop.core.fields import MoneyInput
 from shop.sales import options
 from shop.sales.browsing import MAX_QUERY, Detail, Filters, Sort
@@ -16,8 +18,6 @@ from shop.storefront.forms.base import Form, email_field
 
 #: Starts the name of a parameter that filters by an option, as in `option.Size=M`.
 OPTION = "option."
-#: A catalogue may have hundreds of options. A category or a search brings the others forward.
-MAX_GROUPS, MAX_VALUES = 12, 40
 
 
 class FilterForm(Form):
@@ -43,6 +43,7 @@ class FilterForm(Form):
 
     def __init__(self, query: QueryDict) -> None:
         super().__init__(query)
+        self.query = query
         if not query.get("q"):
             menu = self.fields["sort"].widget
             menu.choices = menu.choices[1:]
@@ -70,9 +71,9 @@ class FilterForm(Form):
     def option_groups(self, offered: dict[str, list[str]]) -> list[dict[str, Any]]:
         """A checkbox for each value on offer, and for each that is chosen, so it can be undone."""
         values: dict[str, dict[str, bool]] = defaultdict(dict)
-        useful = [(name, each) for name, each in offered.items() if len(each) > 1]
-        for name, each in useful[:MAX_GROUPS]:
-            values[name] = dict.fromkeys(each[:MAX_VALUES], False)
+        for name, each in offered.items():
+            if len(each) > 1:
+                values[name] = dict.fromkeys(each, False)
         for name, each in self.options.items():
             values[name] |= dict.fromkeys(each, True)
         return [
@@ -80,6 +81,29 @@ class FilterForm(Form):
             | {"chosen": sum(boxes.values())}
             for name, boxes in values.items()
         ]
+
+    def chips(self) -> list[tuple[str, str]]:
+        """Each filter that is on, in words, with the query that has all the others."""
+        given, chips = self.cleaned_data, []
+        if given.get("in_stock"):
+            chips.append((str(_("In stock")), self._without("in_stock")))
+        for name, words in (("min_price", _("From %s")), ("max_price", _("Up to %s"))):
+            if given.get(name) is not None:
+                chips.append((words % money.display(given[name]), self._without(name)))
+        for name, values in self.options.items():
+            chips += [
+                (f"{name}: {x}", self._without(OPTION + name, x)) for x in dict.fromkeys(values)
+            ]
+        return chips
+
+    def _without(self, parameter: str, value: str | None = None) -> str:
+        kept = [
+            (name, each)
+            for name, values in self.query.lists()
+            for each in values
+            if each and name != "page" and not (name == parameter and value in (None, each))
+        ]
+        return urlencode(kept)
 
 
 class AddToCartForm(Form):

@@ -46,6 +46,7 @@ def products(request: HttpRequest, slug: str = "") -> HttpResponse:
         "form": form,
         "q": filters.q,
         "is_narrowed": filters.narrows_variants,
+        "chips": form.chips(),
         "option_groups": form.option_groups(page.facets()),
         "note": page.note,
         "found": page.count() if filters.q else 0,

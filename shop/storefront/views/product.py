@@ -14,6 +14,7 @@ from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
 from shop.core import money
 from shop.discovery import bought, related
+from shop.representations.cart import describe_cart
 from shop.reviews import favourites, questions
 from shop.reviews import services as reviews
 from shop.reviews.models import Review
@@ -26,6 +27,7 @@ from shop.storefront.forms.account import QuestionForm, ReviewForm
 from shop.storefront.forms.catalogue import AddToCartForm, StockAlertForm
 from shop.storefront.pages import for_customers, paginate, public
 from shop.storefront.submissions import once, posted, submit
+from shop.storefront.unsent import is_background
 
 #: With this many left or fewer, the page says how many.
 FEW = 5
@@ -41,7 +43,14 @@ def product(request: HttpRequest, handle: str) -> HttpResponse:
     def add(shopper: Shopper) -> None:
         carts.add(shopper, form.cleaned_data["variant"], form.cleaned_data["quantity"])
 
-    if submit(request, form, add):
+    done = submit(request, form, add)
+    if request.method == "POST" and is_background(request):
+        return (
+            _added(request, form)
+            if done
+            else render(request, "storefront/not_added.html", {"form": form})
+        )
+    if done:
         messages.success(request, _("%s is in your cart.") % detail.product.name)
         return redirect("cart")
     return _show(request, detail, form=form)
@@ -104,6 +113,12 @@ def favourite(request: HttpRequest, user: User, handle: str) -> HttpResponse:
         change = favourites.remove if "remove" in request.POST else favourites.add
         once(request, lambda _shopper: change(user, pk))
     return redirect(product_url(handle))
+
+
+def _added(request: HttpRequest, form: AddToCartForm) -> HttpResponse:
+    cart, variant = describe_cart(Shopper.of(request)), form.shown.pk
+    lines = [each for each in cart["lines"] if each["variant"] == variant]
+    return render(request, "storefront/added.html", {"lines": lines, "cart_count": cart["count"]})
 
 
 def _show(request: HttpRequest, detail: Detail, **faulty: Any) -> HttpResponse:

@@ -63,7 +63,7 @@ document.addEventListener("click", async (event) => {
   }
   // The next page must show what was entered on this one.
   const link = event.target.closest(".page a[href]:not([target])");
-  if (!link || !isUnsaved() || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (!link || event.defaultPrevented || !isUnsaved() || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   await Promise.race([catchUp(), new Promise((resolve) => setTimeout(resolve, LINK_WAIT_MS))]);
   location.assign(link.href);

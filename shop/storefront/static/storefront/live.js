@@ -49,9 +49,11 @@ export function stop() {
   isLeaving = true;
 }
 
+export const background = () => ({ headers: { "X-Background": "1" }, redirect: "manual", signal: AbortSignal.timeout(PATIENCE_MS) });
+
 export function send() {
   const form = liveForm();
-  const options = { headers: { "X-Background": "1" }, redirect: "manual", signal: AbortSignal.timeout(PATIENCE_MS) };
+  const options = background();
   if (!form) return fetch(document.querySelector("[data-follows-clerk]").dataset.followsClerk, options);
   const body = new URLSearchParams(new FormData(form));
   if (pressed) body.set(pressed, "");

@@ -1,10 +1,11 @@
 // Shows the price, the stock and the picture of the variant that is chosen.
 
+import { addInPlace } from "./adding.js";
+import { showPicture } from "./gallery.js";
+
 const form = document.querySelector("#buy");
 const offers = JSON.parse(document.querySelector("#offers").textContent);
 const groups = [...form.querySelectorAll("fieldset")];
-const strip = document.querySelector(".gallery__strip");
-const thumbs = [...document.querySelectorAll(".gallery__thumbs a")];
 const part = (name) => document.querySelector(`[data-offer="${name}"]`);
 
 const offerFor = (values) => offers.find(({ options }) => options.every((v, n) => v === values[n]));
@@ -38,10 +39,6 @@ function offerAlert(offer) {
   if (alert.open) alert.querySelector('[name="alert-variant"]').value = offer.id;
 }
 
-function showPicture(index) {
-  strip.scrollLeft += strip.children[index].getBoundingClientRect().x - strip.getBoundingClientRect().x;
-}
-
 // Another size of the same colour leaves the shopper at the picture that they went to.
 let followed = 0;
 function follow(offer) {
@@ -58,19 +55,8 @@ form.addEventListener("change", ({ target }) => {
   follow(offer ?? offers.find(({ options }) => options[group] === target.value));
 });
 
-thumbs.forEach((thumb, index) =>
-  thumb.addEventListener("click", (event) => {
-    event.preventDefault();
-    showPicture(index);
-  }),
-);
-
-strip.addEventListener("scroll", () => {
-  const shown = Math.round(Math.abs(strip.scrollLeft) / strip.clientWidth);
-  thumbs.forEach((thumb, index) => (thumb.ariaCurrent = index === shown ? "true" : null));
-});
-
 follow(update());
+addInPlace(form);
 
 // The link to related products gives way to them when it comes near. If that fails, it stays.
 const related = document.querySelector("#related");

@@ -15,6 +15,8 @@ document.addEventListener("clerk:result", async ({ detail }) => {
 
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-print]")) print();
+  // A dialog's content fills it, so only a click on its backdrop has the dialog as its target.
+  if (target.closest("[data-close]") || target.matches(".added")) target.closest("dialog").close();
 });
 
 // On a phone the account's menu scrolls sideways.
