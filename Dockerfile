@@ -8,7 +8,7 @@ RUN apt-get update \
     && install -d -o shop -m 700 /data
 
 COPY . /src
-RUN pip install --no-cache-dir -c /src/requirements.txt "/src[shop,s3]"
+RUN pip install --no-cache-dir -c /src/requirements.txt "/src[shop,anthropic,s3]"
 
 USER shop
 WORKDIR /data

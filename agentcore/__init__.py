@@ -1,6 +1,7 @@
 """Turns APIs, functions, MCP servers and scripts into tools, and runs a model over them."""
 
 from agentcore.agent import Agent
+from agentcore.answer import Answer
 from agentcore.cancelling import finish_despite_cancel
 from agentcore.errors import (
     AgentError,
@@ -8,6 +9,7 @@ from agentcore.errors import (
     EmptyReply,
     Fault,
     InvalidCall,
+    InvalidOutput,
     KeyRefused,
     ModelBusy,
     ModelError,
@@ -17,6 +19,7 @@ from agentcore.errors import (
     OutOfCredit,
     SourceError,
     ToolFailed,
+    Unfinished,
     UnknownModel,
     Unreachable,
 )
@@ -63,6 +66,7 @@ __all__ = [
     "HIDDEN",
     "Agent",
     "AgentError",
+    "Answer",
     "ApprovalNeeded",
     "Arguments",
     "ContentFiltered",
@@ -75,6 +79,7 @@ __all__ = [
     "History",
     "Host",
     "InvalidCall",
+    "InvalidOutput",
     "KeyRefused",
     "Lead",
     "Limits",
@@ -112,6 +117,7 @@ __all__ = [
     "Toolbox",
     "Tools",
     "Trace",
+    "Unfinished",
     "UnknownModel",
     "Unreachable",
     "Usage",

@@ -1,28 +1,34 @@
 """The loop: select tools, ask the model, answer its calls, and go round until it has answered."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Mapping, Sequence
+import copy
+from collections.abc import AsyncGenerator, Iterable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from importlib.resources import files
-from typing import cast
+from pathlib import Path
+from typing import Any, TypeVar, cast, overload
 
+from agentcore.answer import Answer, in_words, typed
 from agentcore.calls import Approver, Calls, Verdict
 from agentcore.errors import AgentError
 from agentcore.events import Done, Event, Feedback, Offered, Replied, Retrying, Text
-from agentcore.history import AssistantMessage, History, new_call_id
+from agentcore.history import AssistantMessage, History, Message, new_call_id
 from agentcore.host import Host, Limits
 from agentcore.lead import Lead
 from agentcore.models.model import Model
+from agentcore.models.pictures import named
 from agentcore.models.wire import Prompt
 from agentcore.names import FIND_TOOLS
 from agentcore.selection import offer
 from agentcore.selection.toolbox import Toolbox
-from agentcore.tool import Result
+from agentcore.tool import Result, Tool
 from agentcore.tracing.telemetry import export_trace
 from agentcore.tracing.trace import Trace
 from agentcore.window import window
 from agentcore.written_calls import screened
+
+T = TypeVar("T")
 
 INSTRUCTIONS = files("agentcore").joinpath("instructions.md").read_text("utf-8").strip()
 
@@ -34,6 +40,7 @@ class Agent:
     finishes, is recorded and yields its `ToolResult` before the cancellation goes on.
 
     Args:
+        toolbox: Or a list of tools. Share a `Toolbox` of many, which has an index to build.
         instructions: Added to the built-in ones. Keep them the same from turn to turn, for
             providers' prompt caches; what changes belongs in `run`'s `context`.
         history: An earlier conversation to go on with.
@@ -48,10 +55,10 @@ class Agent:
     def __init__(
         self,
         model: Model,
-        toolbox: Toolbox,
+        toolbox: Toolbox | Iterable[Tool] = (),
         *,
         instructions: str = "",
-        history: History | None = None,
+        history: History | Iterable[Message] | None = None,
         host: Host | None = None,
         limits: Limits | None = None,
         approve: Approver | None = None,
@@ -59,31 +66,72 @@ class Agent:
         known_ids: bool = False,
         trace: Trace | None = None,
     ) -> None:
-        self.model, self.toolbox, self.instructions = model, toolbox, instructions
-        self.history, self.host = history or History(), host or Host()
+        if not hasattr(model, "stream"):
+            raise TypeError("The first argument is a Model, such as `Model.from_env()`.")
+        self.toolbox = toolbox if isinstance(toolbox, Toolbox) else Toolbox(toolbox)
+        self.model, self.instructions = model, instructions
+        self.history = history if isinstance(history, History) else History(history or ())
+        self.host = host or Host()
         self.limits = _within(limits or Limits(), model.context, len(instructions))
         self.approve, self.raise_failures, self.trace = approve, raise_failures, trace
         self.known_ids = known_ids
+
+    @overload
+    async def ask(self, text: str = "", *, output: type[T], **message: Any) -> Answer[T]: ...
+    @overload
+    async def ask(self, text: str = "", **message: Any) -> Answer[Any]: ...
+    async def ask(
+        self,
+        text: str = "",
+        *,
+        output: Any = str,
+        verdicts: Mapping[str, Verdict] | None = None,
+        **message: Any,
+    ) -> Answer[Any]:
+        """A whole turn: `run` with `text` and its options, or `resume` with `verdicts`.
+
+        `output` is any type that pydantic validates. The model is told each fault in its answer,
+        and `InvalidOutput` is raised once `Limits.retries` are spent.
+        """
+        agent, tool = self, None
+        if output is not str:
+            from agentcore.output import output_tool  # Here, because pydantic is slow to import.
+
+            agent, tool = copy.copy(self), output_tool(output)
+            agent.toolbox = self.toolbox.pinning(tool)
+        if verdicts is not None and (text or message):
+            raise TypeError("Give a message or verdicts: a new message withdraws what waits.")
+        turn = agent.run(text, **message) if verdicts is None else agent.resume(verdicts)
+        return await (typed(agent, turn, tool) if tool else in_words(turn))
+
+    @overload
+    def ask_sync(self, text: str = "", *, output: type[T], **options: Any) -> Answer[T]: ...
+    @overload
+    def ask_sync(self, text: str = "", **options: Any) -> Answer[Any]: ...
+    def ask_sync(self, text: str = "", **options: Any) -> Answer[Any]:
+        """`ask`, for a program that runs no event loop."""
+        return asyncio.run(self.ask(text, **options))
 
     async def run(
         self,
         text: str,
         *,
         context: str = "",
-        pictures: Sequence[str] = (),
+        pictures: Sequence[str | Path] = (),
         lead: Lead | None = None,
     ) -> AsyncGenerator[Event]:
         """Answer a message. `context` holds what changes, such as the date or the current page.
 
-        `pictures` are URLs, such as `data_url` makes, or names that `Host.picture` knows.
+        `pictures` are files, URLs such as `data_url` makes, or names that `Host.picture` knows.
         Calls that still wait for approval are withdrawn. Raises `ModelError` if the model fails.
         """
+        if not isinstance(text, str) or isinstance(pictures, str | Path):
+            raise TypeError("A message is a text. Pictures go beside it, as `pictures=[...]`.")
+        names = [named(picture) for picture in pictures]
         trace = self.trace or Trace()
         trace.turn.content.update(prompt=text, context=context)
         choices = await offer.choose(self.toolbox, text, self.history, self.limits, lead)
-        await self.history.say(
-            text, context=context, pictures=pictures, offer=offer.stored(choices)
-        )
+        await self.history.say(text, context=context, pictures=names, offer=offer.stored(choices))
         trace.note(offered := Offered(offer.reasons(choices)))
         yield offered
         async with aclosing(self._turn({}, trace, lead)) as events:
@@ -149,6 +197,8 @@ class Agent:
                 async for event in events:
                     had_faults |= isinstance(event, Feedback)
                     yield event
+            if history.is_answered:
+                break
             if history.waiting or tokens >= limits.tokens:
                 yield Done("approval" if history.waiting else "tokens", said)
                 return

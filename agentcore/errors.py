@@ -32,6 +32,24 @@ class InvalidCall(AgentError):
         self.faults = tuple(faults)
 
 
+class InvalidOutput(AgentError):
+    """The model gave no answer of the type asked for, though it was told its faults."""
+
+    def __init__(self, faults: Sequence[Fault]) -> None:
+        super().__init__(f"The model gave no valid answer. {'; '.join(map(str, faults))}")
+        self.faults = tuple(faults)
+
+
+class Unfinished(AgentError):
+    """An `Answer` has no `output`, because its turn ended for another `reason`."""
+
+    def __init__(self, reason: str) -> None:
+        waits = "a call waits for approval: pass `approve=`, or `ask(verdicts=...)`"
+        cause = waits if reason == "approval" else f"it reached its limit of {reason}"
+        super().__init__(f"The turn has no answer, since {cause}.")
+        self.reason = reason
+
+
 class ToolFailed(AgentError):
     """A tool ran and failed, under `Agent(raise_failures=True)`."""
 

@@ -19,10 +19,17 @@ class Usage:
     """The part of the input that the provider's prompt cache served."""
     estimated: bool = False
     """The provider reported nothing, so these come from the sizes of request and reply."""
+    cache_write_tokens: int = 0
+    """The part of the input that the provider charged to put in its cache."""
 
     @property
     def total(self) -> int:
         return self.input_tokens + self.output_tokens
+
+    @property
+    def uncached_tokens(self) -> int:
+        """The input to be priced in full. Writing to Claude's cache costs a quarter more."""
+        return max(self.input_tokens - self.cached_tokens, 0) + self.cache_write_tokens // 4
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
@@ -30,6 +37,7 @@ class Usage:
             self.output_tokens + other.output_tokens,
             self.cached_tokens + other.cached_tokens,
             self.estimated or other.estimated,
+            self.cache_write_tokens + other.cache_write_tokens,
         )
 
 

@@ -3,9 +3,10 @@
 import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict, get_args
 
 from agentcore.cancelling import finish_despite_cancel
+from agentcore.errors import AgentError
 from agentcore.summary import RESULT_BYTES, summarise
 from agentcore.tool import Arguments, Result, Tool
 
@@ -100,6 +101,21 @@ def new_call_id() -> str:
     return secrets.token_hex(5)[:9]
 
 
+_NEEDED = {
+    get_args(kind.__annotations__["role"])[0]: kind.__required_keys__ for kind in get_args(Message)
+}
+
+
+def _checked(message: Message) -> Message:
+    """A list in a provider's format, or JSON that is still text, would fail far from its cause."""
+    needed = _NEEDED.get(message.get("role")) if isinstance(message, dict) else None
+    if needed is None:
+        raise AgentError(f"A history's message is a dict whose role is one of {[*_NEEDED]}.")
+    if missing := sorted(needed - message.keys()):
+        raise AgentError(f"A history's {message['role']} message needs {', '.join(missing)}.")
+    return message
+
+
 class History:
     """The messages of one conversation. `json.dumps(history.messages)` stores it.
 
@@ -114,7 +130,7 @@ class History:
         *,
         save: Callable[[Message], Awaitable[object]] | None = None,
     ) -> None:
-        self.messages = list(messages)
+        self.messages = [_checked(message) for message in messages]
         self._save = save
 
     async def add(self, message: Message) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import sys
 
-from agentcore import Agent, Model, Toolbox, converse, from_mcp
+from agentcore import Agent, AgentError, Model, Toolbox, converse, from_mcp
 
 
 async def main(words: list[str]) -> None:
@@ -12,4 +12,9 @@ async def main(words: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(main(sys.argv[1:]))
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    try:
+        asyncio.run(main(sys.argv[1:]))
+    except AgentError as error:
+        sys.exit(str(error))

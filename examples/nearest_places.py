@@ -3,12 +3,13 @@
 import asyncio
 import math
 import re
+import sys
 from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
 
-from agentcore import Agent, Model, Toolbox, converse, from_function
+from agentcore import Agent, AgentError, Model, Toolbox, converse, from_function
 
 # Rough centres of some UK postcode areas. A real program would ask a geocoder.
 AREAS = {
@@ -54,4 +55,7 @@ def _km(a: tuple[float, float], b: tuple[float, float]) -> float:
 
 if __name__ == "__main__":
     toolbox = Toolbox(from_function(nearest_places, effect="read"))
-    asyncio.run(converse(Agent(Model.from_env(), toolbox, instructions=INSTRUCTIONS)))
+    try:
+        asyncio.run(converse(Agent(Model.from_env(), toolbox, instructions=INSTRUCTIONS)))
+    except AgentError as error:
+        sys.exit(str(error))

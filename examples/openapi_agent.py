@@ -3,7 +3,16 @@
 import asyncio
 import sys
 
-from agentcore import Agent, ApprovalNeeded, Model, Text, Toolbox, ToolCall, from_openapi
+from agentcore import (
+    Agent,
+    AgentError,
+    ApprovalNeeded,
+    Model,
+    Text,
+    Toolbox,
+    ToolCall,
+    from_openapi,
+)
 
 
 async def main(spec: str, base_url: str, question: str) -> None:
@@ -20,4 +29,9 @@ async def main(spec: str, base_url: str, question: str) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(main(*sys.argv[1:]))
+    if len(sys.argv) != 4:
+        sys.exit(__doc__)
+    try:
+        asyncio.run(main(*sys.argv[1:]))
+    except AgentError as error:
+        sys.exit(str(error))

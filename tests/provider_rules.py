@@ -46,6 +46,35 @@ def check_request(seen, provider):
         # On the Responses API a tool is strict unless it says otherwise.
         check_function({"strict": seen.api == "responses", **function}, provider)
     check_messages(seen.messages, provider)
+    if seen.api == "messages":
+        check_claude(seen.body)
+
+
+def unmarked(value):
+    if isinstance(value, dict):
+        return {key: unmarked(each) for key, each in value.items() if key != "cache_control"}
+    return [unmarked(each) for each in value] if isinstance(value, list) else value
+
+
+def signature_after(body, count=None):
+    """Claude signs its thinking together with all that came before."""
+    before = [body["system"], body.get("tools"), body["messages"][:count]]
+    return signature_of(json.dumps(unmarked(before), sort_keys=True))
+
+
+def check_claude(body):
+    require(body.get("max_tokens"), "max_tokens: Field required")
+    require(json.dumps(body).count('"cache_control"') <= 4, "more than 4 cache_control blocks")
+    for number, message in enumerate(body["messages"]):
+        kinds = [block["type"] for block in message["content"]]
+        results = kinds.count("tool_result")
+        require(kinds and "tool_result" not in kinds[results:], "results must come first")
+        for block in message["content"]:
+            require(block.get("text", "-").strip(), "text content blocks must be non-empty")
+            require(re.fullmatch(r"[\w-]+", block.get("id", "-"), re.A), "a bad tool_use id")
+            if block["type"] == "thinking":
+                is_bound = block["signature"] == signature_after(body, number)
+                require(is_bound, "The block is bound to a different conversation")
 
 
 def check_messages(messages, provider):

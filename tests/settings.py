@@ -14,6 +14,8 @@ os.environ.update(
         [
             "OPENAI_API_KEY",
             "OPENAI_BASE_URL",
+            "ANTHROPIC_API_KEY",
+            "ANTHROPIC_BASE_URL",
             "AGENT_MODEL",
             "AGENT_API",
             "REDIS_URL",

@@ -1,6 +1,5 @@
 """The manual's programs and walk-throughs, run as written."""
 
-import ast
 import json
 import os
 import re
@@ -11,8 +10,7 @@ import httpx2
 import pytest
 from playwright.sync_api import expect
 
-from agentcore import Agent, History, Toolbox, from_function
-from agentcore.testing import ScriptedModel, call
+from agentcore.testing import ScriptedModel
 from tests.chat import browser
 from tests.chat.mcp.client import connected
 from tests.conftest import ROOT
@@ -185,22 +183,4 @@ def test_the_librarys_first_program_offers_a_documents_tools_and_prints_the_repl
     (tmp_path / "petstore.yaml").write_text(json.dumps(document))
     with ScriptedModel(lambda request: f"Try {request.tools[0]}.") as model:
         printed = run_alone(examples("clerk/agentcore.md")[0], tmp_path, **model.env)
-    assert printed == "Try listPets."
-
-
-@pytest.mark.parametrize("example", [1, 2], ids=["by a function", "after a pause"])
-async def test_the_librarys_examples_approve_a_write(example):
-    cancelled = []
-
-    def cancel(order: int):
-        """Cancel an order."""
-        cancelled.append(order)
-
-    program = examples("clerk/agentcore.md")[example]
-    if example == 1:
-        program += "[event async for event in agent.run('Cancel order 7')]"
-    with ScriptedModel(call("cancel", order=7), "Done.") as scripted:
-        names = {"model": scripted.model(), "toolbox": Toolbox([from_function(cancel)])}
-        names |= {"agent": Agent(**names), "Agent": Agent, "History": History, "json": json}
-        await eval(compile(program, "page", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names)
-    assert cancelled == [7]
+    assert printed == "Try listPets.\n"

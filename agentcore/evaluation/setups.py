@@ -9,6 +9,7 @@ from typing import Any
 from agentcore.errors import ModelError, NoModel
 from agentcore.events import Replied, Usage
 from agentcore.history import AssistantMessage
+from agentcore.models.environment import Environment
 from agentcore.models.model import Model
 
 SPEC = "NAME[,url=ADDRESS][,key=VARIABLE][,price=IN/OUT[/CACHED]]"
@@ -24,7 +25,7 @@ class Price:
 
     def of(self, usage: Usage) -> float:
         cached = usage.cached_tokens * (self.input if self.cached is None else self.cached)
-        fresh = (usage.input_tokens - usage.cached_tokens) * self.input
+        fresh = usage.uncached_tokens * self.input
         return (fresh + cached + usage.output_tokens * self.output) / 1e6
 
 
@@ -88,7 +89,7 @@ def parse_model(
     if "key" in given:
         if not environ.get(given["key"]):
             raise ModelError("After key= comes the name of a variable that is set, not the key.")
-        settings["OPENAI_API_KEY"] = environ[given["key"]]
+        settings[Environment(settings).provider.key] = environ[given["key"]]
     options = {"timeout": timeout} if timeout else {}
     return Model.from_env(settings, **options), _price(given["price"]) if "price" in given else None
 

@@ -1,1 +1,1 @@
-"""Talking to a model: `model` drives, `chat` and `responses` are the two wire formats."""
+"""Talking to a model: `model` drives; `chat`, `responses` and `messages` are the wire formats."""

@@ -1,17 +1,18 @@
-"""One streamed request through the `openai` SDK, with its errors as ours."""
+"""One streamed request through a provider's SDK, with its errors as ours."""
 
 import asyncio
 import re
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from functools import partial
+from importlib import import_module
 from typing import Any, cast
 
 import httpx2
-import openai
 
 from agentcore.errors import ModelBusy, ModelError, ModelSilent, Unreachable
 from agentcore.loop_local import LoopLocal
 from agentcore.models.faults import classify
+from agentcore.models.providers import ANTHROPIC, Provider
 from agentcore.models.wire import DONE
 from agentcore.openapi.sending import origin
 
@@ -22,8 +23,27 @@ _DONE_LINE = re.compile(rb"[\r\n]data: ?\[DONE\]")
 
 
 class Connection:
-    def __init__(self, base_url: str, api_key: str | None, most_bytes: int) -> None:
-        self._origin, self._key = origin(base_url), api_key
+    """The two SDKs come from one generator, and have the same names for all that is used here."""
+
+    def __init__(
+        self,
+        provider: Provider,
+        base_url: str,
+        api_key: str | None,
+        headers: Mapping[str, str],
+        most_bytes: int,
+    ) -> None:
+        try:
+            self._sdk = sdk = import_module(provider.sdk)
+        except ModuleNotFoundError:
+            raise ModelError(
+                f"This model needs the extra shopclerk[{provider.sdk}]: install it from the "
+                f'checkout with `pip install ".[{provider.sdk}]"`.'
+            ) from None
+        if provider is ANTHROPIC:
+            base_url = base_url.rstrip("/").removesuffix("/v1")  # It is written both ways.
+        self._provider, self._origin = provider, origin(base_url)
+        self._secrets = [each for each in (api_key or "", *headers.values()) if len(each) > 8]
 
         async def bound(response: httpx2.Response) -> None:
             body = _Body(cast(httpx2.AsyncByteStream, response.stream), most_bytes)
@@ -31,12 +51,13 @@ class Connection:
 
         self._client = LoopLocal(
             # With no key of its own, the SDK would send the environment's to this address.
-            lambda: openai.AsyncOpenAI(
+            lambda: getattr(sdk, provider.client)(
                 base_url=base_url,
                 api_key=api_key or "none",
+                default_headers=headers,
                 max_retries=0,
-                timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
-                http_client=openai.DefaultAsyncHttpxClient(event_hooks={"response": [bound]}),
+                timeout=sdk.Timeout(None, connect=_CONNECT_SECONDS),
+                http_client=sdk.DefaultAsyncHttpxClient(event_hooks={"response": [bound]}),
             ),
             lambda client: client.close(),
         )
@@ -54,7 +75,8 @@ class Connection:
                     or "/json" in kind
                 ):
                     raise Unreachable(
-                        f"{self._origin} does not stream as a model API. Check OPENAI_BASE_URL."
+                        f"{self._origin} does not stream as a model API. "
+                        f"Check {self._provider.address}."
                     )
                 while True:
                     async with asyncio.timeout_at(due()):
@@ -66,18 +88,18 @@ class Connection:
                 yield DONE
         except TimeoutError:
             raise ModelSilent("The model did not answer in time.") from None
-        except openai.APIConnectionError as error:
+        except self._sdk.APIConnectionError as error:
             if not _is_unheard(error):
                 raise ModelBusy("The connection to the model was cut.") from None
             raise Unreachable(
-                f"Nothing answers at {self._origin}. Check OPENAI_BASE_URL."
+                f"Nothing answers at {self._origin}. Check {self._provider.address}."
             ) from None
-        except openai.APIError as error:
+        except self._sdk.APIError as error:
             raise self._classified(error) from None
         except ValueError:
             raise ModelBusy("The model's reply was not JSON.") from None
 
-    async def _open(self, path: str, content: bytes) -> openai.AsyncStream[object]:
+    async def _open(self, path: str, content: bytes) -> Any:
         # Plain JSON both ways: the SDK's typed `create` costs half as much CPU again.
         post = partial(
             (await self._client.get()).post,
@@ -86,22 +108,22 @@ class Connection:
             options={"headers": _HEADERS},
             cast_to=object,
             stream=True,
-            stream_cls=openai.AsyncStream[object],
+            stream_cls=self._sdk.AsyncStream[object],
         )
         try:
-            stream = await post()
-        except openai.APIConnectionError as error:
+            return await post()
+        except self._sdk.APIConnectionError as error:
             if _is_unheard(error):
                 raise
             # llama.cpp closes a connection after a stream, having said that it would keep it.
-            stream = await post()
-        return cast("openai.AsyncStream[object]", stream)
+            return await post()
 
-    def _classified(self, error: openai.APIError) -> ModelError:
+    def _classified(self, error: Any) -> ModelError:
         response = getattr(error, "response", None)
-        fault = classify(response.status_code if response else None, error.body or error.message)
-        if self._key and len(self._key) > 8:
-            fault.args = (str(fault).replace(self._key, "[key]"),)
+        status = response.status_code if response and not response.is_success else None
+        fault = classify(status, error.body or error.message, self._provider)
+        for secret in self._secrets:
+            fault.args = (str(fault).replace(secret, "[key]"),)
         if isinstance(fault, ModelBusy) and response:
             wait = response.headers.get("retry-after", "")
             fault.retry_after = float(wait) if wait.replace(".", "", 1).isdecimal() else None
@@ -129,5 +151,5 @@ class _Body(httpx2.AsyncByteStream):
         await self._body.aclose()
 
 
-def _is_unheard(error: openai.APIConnectionError) -> bool:
+def _is_unheard(error: Exception) -> bool:
     return isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout)

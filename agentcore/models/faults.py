@@ -14,11 +14,13 @@ from agentcore.errors import (
     Unreachable,
 )
 from agentcore.jsontext import dumps
+from agentcore.models.providers import OPENAI, Provider
 from agentcore.models.wire import Reply
 from agentcore.names import clip
 
 _CREDIT = re.compile(
-    r"insufficient[_ ](quota|balance|credit|funds)|credit balance|billing_(not|hard)"
+    r"insufficient[_ ](quota|balance|credit|funds)|credit balance|billing_(not|hard|error)"
+    r"|specified (workspace )?api usage limits"
 )
 _KEY = re.compile(
     r"(invalid|incorrect|missing|valid|expired)[_ ](x-)?api[_ -]key"
@@ -58,14 +60,14 @@ def check(reply: Reply) -> None:
         raise EmptyReply(f"The model's reply was empty.{said}")
 
 
-def classify(status: int | None, body: object) -> ModelError:
+def classify(status: int | None, body: object, provider: Provider = OPENAI) -> ModelError:
     """`status` is None for an error inside a stream."""
     words = dumps(body)[:4000].lower()
     said = f"The provider said{f' ({status})' if status else ''}: {_message(body)}"
     if status == 402 or _CREDIT.search(words):
         return OutOfCredit(f"The account is out of credit. {said}")
     if status == 401 or _KEY.search(words):
-        return KeyRefused(f"The provider refused the key. Check OPENAI_API_KEY. {said}")
+        return KeyRefused(f"The provider refused the key. Check {provider.key}. {said}")
     if status in (None, 400) and _FILTER.search(words):
         return ContentFiltered(f"The provider's content filter stopped the request. {said}")
     if _TOOLS.search(words):
@@ -78,11 +80,11 @@ def classify(status: int | None, body: object) -> ModelError:
     if _MODEL.search(words):
         return UnknownModel(f"The provider has no such model. Check AGENT_MODEL. {said}")
     if status == 403:
-        return KeyRefused(f"The key may not do this. Check OPENAI_API_KEY. {said}")
+        return KeyRefused(f"The key may not do this. Check {provider.key}. {said}")
     if status in (404, 405) or status < 400:
         return Unreachable(
             f"The address answered {status}, so it is not this model API. "
-            f"Check OPENAI_BASE_URL (it usually ends in /v1) and AGENT_API. {said}"
+            f"Check {provider.address} (it usually ends in /v1) and AGENT_API. {said}"
         )
     return ModelError(f"The request was refused. {said}")
 

@@ -6,6 +6,7 @@ import logging
 import math
 import os
 import random
+import re
 from collections import deque
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
@@ -25,16 +26,16 @@ from agentcore.events import Replied, Retrying, Text, Usage
 from agentcore.history import AssistantMessage, Call
 from agentcore.host import Host
 from agentcore.jsontext import encode, json_or_text, size, tokens
-from agentcore.models import chat, faults, pictures, responses
+from agentcore.models import chat, faults, messages, pictures, responses
 from agentcore.models.dialects import DIALECTS, dialect_for
+from agentcore.models.environment import DEFAULT_MODEL, Environment
+from agentcore.models.providers import ANTHROPIC, Provider, provider_for
 from agentcore.models.timeout import AdaptiveTimeout
 from agentcore.models.wire import Prompt, Reply, Wire
 from agentcore.tracing.trace import Span, Trace
 
 log = logging.getLogger("agentcore")
 
-OPENAI_URL = "https://api.openai.com/v1"
-DEFAULT_MODEL = "gpt-5.4-mini"
 LONGEST_WAIT = 10.0
 RETRY_SECONDS = 45
 """No retry starts later than this after the first attempt: someone is waiting."""
@@ -43,7 +44,8 @@ LAST_CHUNK_SECONDS = 3
 # For each token that a reply may have: twice what prose takes, and a wordy chunk to itself.
 _CHARACTERS_A_TOKEN, _WIRE_BYTES_A_TOKEN = 8, 1_500
 
-_WIRES: dict[str, Wire] = {"chat": chat, "responses": responses}
+_WIRES: dict[str, Wire] = {"chat": chat, "responses": responses, "messages": messages}
+_IDENTITY = ("name", "base_url", "api_key", "headers")
 # OpenTelemetry's names. Any other server goes by the protocol that it speaks, which is OpenAI's.
 _PROVIDERS = {"claude": "anthropic", "gemini": "gcp.gemini", "deepseek": "deepseek"}
 
@@ -53,14 +55,15 @@ class Model:
 
     Args:
         name: The provider's name for the model.
-        base_url: Any server that speaks OpenAI's protocol. The default, OpenAI, needs a key.
-        api: `chat` or `responses`. The default is `responses` at OpenAI's own address.
+        base_url: The server. The default, OpenAI or for Claude Anthropic, needs a key.
+        api: `chat`, `responses` or `messages`. With a `base_url` the default is `chat`.
         dialect: A key of `DIALECTS`. The default follows the address and the name.
         fallback: Takes over a request that this model fails.
         context: The server's context in tokens, if it is small.
         timeout: Seconds with nothing new from the model after which a request has failed.
         retries: Further attempts after a rate limit, a server error, or a cut or empty reply.
         options: More fields for each request's body, such as `temperature`.
+        headers: More headers for each request, such as a gateway's own key.
     """
 
     def __init__(
@@ -77,16 +80,19 @@ class Model:
         timeout: float = 60,
         retries: int = 2,
         options: Mapping[str, Any] | None = None,
+        headers: Mapping[str, str] | None = None,
     ) -> None:
+        provider = provider_for(name, base_url, api)
         if not base_url and not api_key:
-            raise NoModel("No model is configured. Set OPENAI_API_KEY, or OPENAI_BASE_URL.")
-        if api_key and not (api_key.isascii() and api_key.isprintable()):
-            raise KeyRefused("The key holds a character that no key has. Check OPENAI_API_KEY.")
-        self.name, self.base_url = name, base_url or OPENAI_URL
-        host = _host_of(self.base_url)
-        self.api = _choice(
-            "AGENT_API", api or ("responses" if host.endswith("api.openai.com") else "chat"), _WIRES
-        )
+            raise NoModel(f"No model is configured. Set {provider.key}, or {provider.address}.")
+        if api_key and not _fits_a_header(api_key):
+            raise KeyRefused(f"The key holds a character that no key has. Check {provider.key}.")
+        self.name, self.base_url = name, base_url or provider.url
+        host = _host_of(self.base_url, provider)
+        usual = "responses" if host.endswith("api.openai.com") else "chat"
+        if provider is ANTHROPIC:
+            usual, dialect = "messages", dialect or "claude"
+        self.api = _choice("AGENT_API", api or usual, _WIRES)
         self.dialect = DIALECTS[
             _choice("AGENT_DIALECT", dialect or dialect_for(self.base_url, name), DIALECTS)
         ]
@@ -106,49 +112,29 @@ class Model:
         from agentcore.models.connection import Connection
 
         most_bytes = 2**20 + self.max_output_tokens * _WIRE_BYTES_A_TOKEN
-        self._connection = Connection(self.base_url, api_key, most_bytes)
+        self._connection = Connection(
+            provider, self.base_url, api_key, _checked(headers or {}), most_bytes
+        )
         self._timeout = AdaptiveTimeout(timeout)
         self._refused_pictures = deque[int](maxlen=1000)
 
     def __repr__(self) -> str:
-        return f"<Model {self.name} at {_host_of(self.base_url)} ({self.api}, {self.dialect.name})>"
+        return f"<Model {self.name} at {self._facts['host']} ({self.api}, {self.dialect.name})>"
 
     @staticmethod
     def configured(environ: Mapping[str, str] = os.environ) -> bool:
         """Whether a key or an address is set. A wrong one counts: it fails by its own name."""
-        return any(environ.get(name, "").strip() for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL"))
+        return Environment(environ).has_model
 
     @classmethod
     def from_env(cls, environ: Mapping[str, str] = os.environ, **options: Any) -> "Model":
         """The model that the environment names. Raises `NoModel` unless `configured`."""
-
-        def get(name: str) -> str | None:
-            return environ.get(name, "").strip() or None
-
-        context = get("AGENT_CONTEXT") or "0"
-        if not context.isdecimal():
-            raise ModelError("AGENT_CONTEXT must be a number of tokens, such as 16384.")
-        if timeout := get("AGENT_TIMEOUT"):
-            if not (timeout.isdecimal() and int(timeout)):
-                raise ModelError("AGENT_TIMEOUT must be a number of seconds, such as 120.")
-            options = {"timeout": int(timeout), **options}
-        settings: dict[str, Any] = {
-            "name": get("AGENT_MODEL") or DEFAULT_MODEL,
-            "base_url": get("OPENAI_BASE_URL"),
-            "api_key": get("OPENAI_API_KEY"),
-            "api": get("AGENT_API"),
-            "dialect": get("AGENT_DIALECT"),
-            "context": int(context),
-            **options,
-        }
-        if (second := get("AGENT_FALLBACK_MODEL")) and cls.configured(environ):
-            own = {
-                "base_url": get("AGENT_FALLBACK_BASE_URL"),
-                "api_key": get("AGENT_FALLBACK_API_KEY"),
-            }
-            # A fallback with an address or key of its own gets nothing of the first model's.
-            shared = {**options, **own} if any(own.values()) else settings
-            settings = {"fallback": cls(**{**shared, "name": second}), **settings}
+        variables = Environment(environ)
+        settings = variables.first() | options
+        if variables.has_model and (second := variables.fallback()):
+            # What says who and where the first model is stays with the first.
+            shared = {name: value for name, value in options.items() if name not in _IDENTITY}
+            settings = {"fallback": cls(**second | shared), **settings}
         return cls(**settings)
 
     async def stream(
@@ -240,10 +226,10 @@ class Model:
         deadline: float,
         trace: Trace,
     ) -> AsyncGenerator[Text | Replied]:
-        wire = _WIRES[self.api]
-        content = encode(
-            {**wire.body(prompt, self.name, self.dialect, self.max_output_tokens), **self.options}
+        reply.request = _WIRES[self.api].body(
+            prompt, self.name, self.dialect, self.max_output_tokens
         )
+        content = encode(reply.request | self.options)
         estimate = pictures.input_tokens(prompt, len(content))
         if self.context and estimate > self.context:
             log.warning(
@@ -332,14 +318,25 @@ def _read(wire: Wire, chunk: Any, reply: Reply, slots: dict[Any, Call]) -> str:
         raise ModelBusy("The model's reply was not in the format that was asked for.") from None
 
 
-def _host_of(base_url: str) -> str:
+def _fits_a_header(text: object) -> bool:
+    return isinstance(text, str) and text.isascii() and text.isprintable()
+
+
+def _checked(headers: Mapping[str, str]) -> dict[str, str]:
+    for name, value in headers.items():
+        if not (re.fullmatch(r"[\w.-]+", name, re.ASCII) and _fits_a_header(value)):
+            raise ModelError(f"The header {name!r} is not one line of ASCII. Check AGENT_HEADERS.")
+    return {name: value.strip() for name, value in headers.items()}
+
+
+def _host_of(base_url: str, provider: Provider) -> str:
     try:
         address = urlsplit(base_url)
         if address.scheme in ("http", "https") and address.hostname and address.port != 0:
             return address.hostname
     except ValueError:
         pass
-    raise Unreachable("OPENAI_BASE_URL must be an address such as http://127.0.0.1:11434/v1.")
+    raise Unreachable(f"{provider.address} must be an address such as http://127.0.0.1:11434/v1.")
 
 
 def _choice(setting: str, given: str, options: Mapping[str, object]) -> str:

@@ -1,9 +1,11 @@
 """Pictures in a user's message. Each costs as much as a long text, so few are sent, briefly."""
 
 import base64
+import mimetypes
 import re
 from collections.abc import Container, Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from agentcore.errors import ModelError
 from agentcore.history import UserMessage
@@ -27,6 +29,15 @@ _ABOUT_PICTURES = re.compile(r"image|\bvision|multi-?modal", re.IGNORECASE)
 def data_url(content: bytes, media_type: str = "image/jpeg") -> str:
     """A picture's file, as `Agent.run` takes it."""
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def named(picture: str | Path) -> str:
+    """What a history holds of a picture. Only a `Path` is ever read from the disk."""
+    if isinstance(picture, Path):
+        return data_url(picture.read_bytes(), mimetypes.guess_type(picture)[0] or "image/jpeg")
+    if not isinstance(picture, str):
+        raise TypeError("A picture is a Path or a URL. Turn bytes into a URL with `data_url`.")
+    return picture
 
 
 async def loaded(prompt: Prompt, host: Host, refused: Container[int]) -> Prompt:

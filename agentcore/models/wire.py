@@ -1,4 +1,4 @@
-"""What the two wire formats have in common."""
+"""What the wire formats have in common."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -44,6 +44,8 @@ class Reply:
     """The characters that the model has written: words, reasoning and calls."""
     is_thinking: bool = False
     """The provider has said that the model is reasoning, which it may do out of sight."""
+    request: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    """The body that it answers."""
 
 
 class Wire(Protocol):
@@ -55,7 +57,7 @@ class Wire(Protocol):
         self, prompt: Prompt, model: str, dialect: Dialect, max_tokens: int
     ) -> dict[str, Any]: ...
 
-    def read(self, chunk: dict[str, Any], reply: Reply, slots: dict[Any, Call]) -> str:
+    def read(self, chunk: dict[str, Any], reply: Reply, slots: dict[Any, Any]) -> str:
         """Add a streamed chunk to `reply`, and return its text. `slots` is scratch space.
 
         What the model wrote besides that text is added to `reply.length`.

@@ -79,6 +79,14 @@ class Toolbox:
         narrowed.listed = [everything[row] for row in narrowed._rows]
         return narrowed
 
+    def pinning(self, tool: Tool) -> Toolbox:
+        """With one more tool, which is pinned and so never searched for. It shares this index."""
+        if tool.name in self:
+            raise SourceError(f"The name {tool.name} is taken. Give its source a `prefix`.")
+        widened = copy.copy(self)
+        widened._tools, widened.listed = self._tools | {tool.name: tool}, [*self.listed, tool]
+        return widened
+
     def preview_of(self, tool: Tool) -> Tool | None:
         """The tool's preview. It runs before any approval, so only a read can be one."""
         preview = self.get(tool.preview or "")

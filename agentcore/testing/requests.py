@@ -4,8 +4,11 @@ import contextlib
 import itertools
 import json
 import threading
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
+
+APIS = {"/v1/chat/completions": "chat", "/v1/responses": "responses", "/v1/messages": "messages"}
 
 
 @dataclass
@@ -21,12 +24,15 @@ class ModelRequest:
 
     @property
     def api(self) -> str:
-        return "responses" if self.path.endswith("/responses") else "chat"
+        return APIS[self.path]
 
     @property
     def functions(self) -> list[dict[str, Any]]:
         """The definitions of the tools on offer."""
-        return [tool.get("function", tool) for tool in self.body.get("tools", ())]
+        tools = self.body.get("tools", ())
+        if self.api == "messages":
+            return [{**tool, "parameters": tool["input_schema"]} for tool in tools]
+        return [tool.get("function", tool) for tool in tools]
 
     @property
     def tools(self) -> list[str]:
@@ -37,22 +43,7 @@ class ModelRequest:
         """In the shape of Chat Completions, whichever API was used."""
         if self.api == "chat":
             return list(self.body["messages"])
-        messages = [{"role": "system", "content": self.body.get("instructions", "")}]
-        for item in self.body["input"]:
-            if item.get("type") == "function_call":
-                if messages[-1]["role"] != "assistant":
-                    messages.append({"role": "assistant", "content": None})
-                function = {"name": item["name"], "arguments": item["arguments"]}
-                messages[-1].setdefault("tool_calls", []).append(
-                    {"id": item["call_id"], "function": function}
-                )
-            elif item.get("type") == "function_call_output":
-                messages.append(
-                    {"role": "tool", "tool_call_id": item["call_id"], "content": item["output"]}
-                )
-            elif "role" in item:
-                messages.append(dict(item))
-        return messages
+        return _from_responses(self.body) if self.api == "responses" else _from_claude(self.body)
 
     @property
     def instructions(self) -> str:
@@ -86,3 +77,49 @@ def _decoded(text: str) -> Any:
     with contextlib.suppress(ValueError):
         return json.loads(text)
     return text
+
+
+def _from_responses(body: dict[str, Any]) -> list[dict[str, Any]]:
+    messages = [{"role": "system", "content": body.get("instructions", "")}]
+    for item in body["input"]:
+        if item.get("type") == "function_call":
+            _add_call(messages, item["call_id"], item["name"], item["arguments"])
+        elif item.get("type") == "function_call_output":
+            messages.append(_result(item["call_id"], item["output"]))
+        elif "role" in item:
+            messages.append(dict(item))
+    return messages
+
+
+def _from_claude(body: dict[str, Any]) -> list[dict[str, Any]]:
+    messages = [{"role": "system", "content": "".join(part["text"] for part in body["system"])}]
+    for message in body["messages"]:
+        blocks = defaultdict(list)
+        for block in message["content"]:
+            blocks[block["type"]].append(block)
+        messages += [
+            _result(each["tool_use_id"], each["content"]) for each in blocks["tool_result"]
+        ]
+        text = "".join(block["text"] for block in blocks["text"])
+        parts = [{"image_url": _url(block["source"])} for block in blocks["image"]]
+        if text or parts:
+            content = [{"type": "text", "text": text}, *parts] if parts else text
+            messages.append({"role": message["role"], "content": content})
+        for block in blocks["tool_use"]:
+            _add_call(messages, block["id"], block["name"], json.dumps(block["input"]))
+    return messages
+
+
+def _url(source: dict[str, str]) -> str:
+    return source.get("url") or f"data:{source['media_type']};base64,{source['data']}"
+
+
+def _add_call(messages: list[dict[str, Any]], call_id: str, name: str, arguments: str) -> None:
+    if messages[-1]["role"] != "assistant":
+        messages.append({"role": "assistant", "content": None})
+    function = {"name": name, "arguments": arguments}
+    messages[-1].setdefault("tool_calls", []).append({"id": call_id, "function": function})
+
+
+def _result(call_id: str, content: str) -> dict[str, Any]:
+    return {"role": "tool", "tool_call_id": call_id, "content": content}

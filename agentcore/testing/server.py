@@ -16,7 +16,7 @@ from typing import Any, Self
 from agentcore.models.model import Model
 from agentcore.testing import streams
 from agentcore.testing.replies import Reply, fail, say
-from agentcore.testing.requests import ModelRequest
+from agentcore.testing.requests import APIS, ModelRequest
 
 Step = Reply | str | Callable[[ModelRequest], Reply | str]
 
@@ -25,8 +25,8 @@ class ScriptedModel:
     """Answers each request with its next step, and with `always` once the steps have run out.
 
     A step is a text, a `Reply`, or a function from the `ModelRequest` to either. It speaks Chat
-    Completions and Responses on a free loopback port, from its making until `close`. A `with`
-    block raises `AssertionError` at its end if a step raised, or a request found none.
+    Completions, Responses and Messages on a free loopback port, from its making until `close`. A
+    `with` block raises `AssertionError` at its end if a step raised, or a request found none.
     """
 
     def __init__(self, *steps: Step, always: Step | None = None) -> None:
@@ -70,6 +70,8 @@ class ScriptedModel:
         return {
             "OPENAI_BASE_URL": self.url,
             "OPENAI_API_KEY": "scripted",
+            "ANTHROPIC_BASE_URL": self.url,
+            "ANTHROPIC_API_KEY": "scripted",
             "AGENT_MODEL": "scripted",
             "AGENT_FALLBACK_MODEL": "",
         }
@@ -91,7 +93,7 @@ class ScriptedModel:
 
     def chunks(self, request: ModelRequest, reply: Reply) -> Iterable[Any]:
         """Override this to stream as some provider does."""
-        stream = streams.chat if request.api == "chat" else streams.responses
+        stream = getattr(streams, request.api)
         return stream(reply, self._call_ids) if reply.chunks is None else reply.chunks
 
 
@@ -118,7 +120,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         content = self.rfile.read(int(self.headers["Content-Length"] or 0))
-        if self.path not in ("/v1/chat/completions", "/v1/responses"):
+        if self.path not in APIS:
             return self._answer(fail(404, body=b"404 page not found"))
         headers = {name.lower(): value for name, value in self.headers.items()}
         request = ModelRequest(self.path, headers, json.loads(content), len(content))
@@ -149,6 +151,8 @@ class _Handler(BaseHTTPRequestHandler):
         chunks = itertools.chain(self.model.chunks(request, reply), end)
         for each in itertools.islice(chunks, reply.stop_after):
             data = each if isinstance(each, bytes) else f"data: {json.dumps(each)}\n\n".encode()
+            if request.api == "messages" and isinstance(each, dict):
+                data = f"event: {each['type']}\n".encode() + data
             self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
             self._pause(reply.delay)
         if reply.stop_after is None:

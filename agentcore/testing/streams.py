@@ -1,4 +1,4 @@
-"""A reply as the chunks of OpenAI's two APIs. Arguments come in halves, as a model's may."""
+"""A reply as the chunks of each API. Arguments come in halves, as a model's may."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,6 +8,7 @@ from agentcore.testing.replies import Reply
 Chunk = dict[str, Any]
 
 _INCOMPLETE = {"length": "max_output_tokens", "content_filter": "content_filter"}
+_STOP = {"length": "max_tokens", "content_filter": "refusal"}
 
 
 def chunk(delta: Chunk | None = None, finish: str | None = None) -> Chunk:
@@ -51,6 +52,30 @@ def responses(reply: Reply, call_ids: Iterator[str]) -> Iterator[Chunk]:
     if reason := _INCOMPLETE.get(reply.finish or ""):
         response["incomplete_details"] = {"reason": reason}
     yield {"type": "response.incomplete" if reason else "response.completed", "response": response}
+
+
+def messages(reply: Reply, call_ids: Iterator[str]) -> Iterator[Chunk]:
+    sent, written = reply.usage or (0, 0)
+    usage = {"input_tokens": sent, "output_tokens": 1}
+    message = {"id": "m", "type": "message", "role": "assistant", "model": "scripted"}
+    yield {"type": "message_start", "message": {**message, "content": [], "usage": usage}}
+    blocks: list[tuple[Chunk, list[Chunk]]] = []
+    if reply.text:
+        words = [{"type": "text_delta", "text": word} for word in reply.words]
+        blocks.append(({"type": "text", "text": ""}, words))
+    for name, arguments in reply.calls:
+        halves = [{"type": "input_json_delta", "partial_json": h} for h in _halves(arguments)]
+        blocks.append(
+            ({"type": "tool_use", "id": next(call_ids), "name": name, "input": {}}, halves)
+        )
+    for index, (block, deltas) in enumerate(blocks):
+        yield {"type": "content_block_start", "index": index, "content_block": block}
+        yield from ({"type": "content_block_delta", "index": index, "delta": d} for d in deltas)
+        yield {"type": "content_block_stop", "index": index}
+    reason = _STOP.get(reply.finish or "", "tool_use" if reply.calls else "end_turn")
+    end = {"delta": {"stop_reason": reason}, "usage": {"output_tokens": written}}
+    yield {"type": "message_delta", **end}
+    yield {"type": "message_stop"}
 
 
 def _halves(text: str) -> tuple[str, str]:

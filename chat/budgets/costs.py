@@ -26,7 +26,7 @@ class Tariff:
     def price(self, usage: Usage) -> int:
         cached = min(usage.cached_tokens, usage.input_tokens)
         total = (
-            (usage.input_tokens - cached) * self.input
+            usage.uncached_tokens * self.input
             + cached * self.cached
             + usage.output_tokens * self.output
         )

@@ -22,7 +22,7 @@ from tests.agentcore.notebook import agent_for, collect, of
 from tests.agentcore.recording_api import body, record
 from tests.scripted_model import call, chunk, fail, hang, raw, say, together
 
-both_apis = pytest.mark.parametrize("wire", ["chat", "responses"])
+both_apis = pytest.mark.parametrize("wire", ["chat", "responses", "messages"])
 
 
 @both_apis

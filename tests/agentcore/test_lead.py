@@ -16,13 +16,15 @@ def library():
     return Toolbox(tools, embeddings=False)
 
 
-@pytest.mark.parametrize("api", ["chat", "responses"])
+@pytest.mark.parametrize("api", ["chat", "responses", "messages"])
 @pytest.mark.parametrize("provider", ["local", "openai", "claude", "gemini", "deepseek"])
 async def test_a_read_ahead_makes_a_turn_one_request_that_any_provider_takes(
     notebook, provider, api
 ):
     if api == "responses" and provider != "openai":
         provider = "local"
+    if api == "messages":
+        provider = "claude"
     with ScriptedModel("One note.", provider=provider) as server:
         agent = agent_for(notebook, server, model=server.model(api=api))
         lead = Lead(read=(agent.toolbox["find"], {"word": "milk"}))

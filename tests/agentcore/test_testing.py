@@ -17,7 +17,7 @@ async def ask(model):
     return [event async for event in Agent(model, toolbox).run("Who is pet 7?")][-1]
 
 
-@pytest.mark.parametrize("api", ["chat", "responses"])
+@pytest.mark.parametrize("api", ["chat", "responses", "messages"])
 async def test_a_step_can_answer_from_the_result_that_it_was_sent(api):
     steps = call("get_pet", id=7), lambda request: f"That is {request.result['name']}."
     with ScriptedModel(*steps) as server:

@@ -58,7 +58,7 @@ def _anywhere(workers: int) -> Iterator[str]:
     except NoModel:
         pass
     except ModelError as error:
-        yield f"The model is set up wrongly by OPENAI_BASE_URL or an AGENT_ variable: {error}"
+        yield f"The model is set up wrongly by an OPENAI_, ANTHROPIC_ or AGENT_ variable: {error}"
 
 
 def _in_public() -> Iterator[str]:

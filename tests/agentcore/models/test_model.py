@@ -79,7 +79,7 @@ def test_a_bad_setting_is_named_and_is_not_taken_for_none(name, value):
     assert not isinstance(caught.value, NoModel)
 
 
-@pytest.mark.parametrize("wire", ["chat", "responses"])
+@pytest.mark.parametrize("wire", ["chat", "responses", "messages"])
 @pytest.mark.parametrize(
     "trouble",
     [

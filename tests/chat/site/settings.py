@@ -10,6 +10,7 @@ atexit.register(shutil.rmtree, _data, ignore_errors=True)
 
 # No test may reach the developer's own model or collector.
 os.environ.update(OPENAI_API_KEY="", OPENAI_BASE_URL="", AGENT_API="", OTEL_TRACES_EXPORTER="none")
+os.environ.update(ANTHROPIC_API_KEY="", ANTHROPIC_BASE_URL="")
 
 SECRET_KEY = "only-for-these-tests"
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "testserver"]
