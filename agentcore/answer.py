@@ -39,7 +39,7 @@ class Answer(Generic[T]):
         return self.text
 
     def __repr__(self) -> str:
-        return f"<Answer {self.reason}: {(self._found or [self.text])[0]!r}>"
+        return f"<Answer {self.reason}: {self._found[0] if self._found else self.text!r}>"
 
     @property
     def output(self) -> T:

@@ -92,7 +92,8 @@ def _from_responses(body: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _from_claude(body: dict[str, Any]) -> list[dict[str, Any]]:
-    messages = [{"role": "system", "content": "".join(part["text"] for part in body["system"])}]
+    instructions = "".join(part["text"] for part in body["system"])
+    messages: list[dict[str, Any]] = [{"role": "system", "content": instructions}]
     for message in body["messages"]:
         blocks = defaultdict(list)
         for block in message["content"]:
