@@ -17,6 +17,10 @@ def duplicate(pk: int, name: str = "") -> Product:
         brand=original.brand,
         tags=original.tags,
         tax_class=original.tax_class,
+        google_category=original.google_category,
+        condition=original.condition,
+        gender=original.gender,
+        age_group=original.age_group,
     )
     services.store_product(copy)
     copy.description = original.description
@@ -33,7 +37,7 @@ def duplicate(pk: int, name: str = "") -> Product:
     for variant in variants:
         variant.pk, variant.product, variant.stock = None, copy, None
         variant.picture = pictures.get(variant.picture_id or 0)
-        variant.sku = variant.barcode = ""
+        variant.sku = variant.barcode = variant.mpn = ""
     Variant.objects.bulk_create(variants)
     stock.count({each.pk: 0 for each in tracked})
     index.refresh([copy.pk])

@@ -19,7 +19,10 @@ _OWN = ["name", "status", "brand", "tags", "tax_class", "description"]
 _OF_A_VARIANT = [
     *("sku", "price", "compare_at", "sale_price", "sale_starts", "sale_ends", "stock", "grams")
 ]
-_LAST = ["variant_picture", "barcode", "backorders"]
+_LAST = ["variant_picture", "barcode", "backorders", "mpn"]
+_FOR_SEARCH_ENGINES = [
+    *("seo_title", "seo_description", "google_category", "condition", "gender", "age_group")
+]
 #: There is room for this many options even where none are used, as in a sheet to fill in.
 _LEAST_OPTIONS = 3
 
@@ -31,7 +34,7 @@ def products(chosen: QuerySet[Product]) -> Table:
     width = max(chain([_LEAST_OPTIONS], counts))
     pairs = [f"option{n} {part}" for n in range(1, width + 1) for part in ("name", "value")]
     own = [*_OWN[1:], "categories", "pictures"]
-    yield ["handle", _OWN[0], *pairs, *_OF_A_VARIANT, "active", *own, *_LAST]
+    yield ["handle", _OWN[0], *pairs, *_OF_A_VARIANT, "active", *own, *_LAST, *_FOR_SEARCH_ENGINES]
 
     tree = Tree()
     paths = {
@@ -53,13 +56,16 @@ def _rows(ids: list[int], paths: dict[int, str], width: int) -> Iterator[list[Ce
         "picture__link",
         "barcode",
         "backorders",
+        "mpn",
         "is_active",
     ]
     variants = _by_product(Variant.objects.all(), ids, *fields)
     pictures = _by_product(Picture.objects.all(), ids, "file", "link")
     members = _by_product(Product.categories.through.objects.all(), ids, "category")
-    rows = Product.objects.filter(pk__in=ids).order_by("pk").values_list("pk", "handle", *_OWN)
-    for pk, handle, name, *own, description in rows:
+    rows = Product.objects.filter(pk__in=ids).order_by("pk")
+    for row in rows.values_list("pk", "handle", *_OWN, *_FOR_SEARCH_ENGINES):
+        pk, handle, name, *own, description = row[: 2 + len(_OWN)]
+        listed = row[2 + len(_OWN) :]
         own.append(descriptions.as_typed(description.replace("&nbsp;", "\N{NO-BREAK SPACE}")))
         within = sorted(paths[each] for (each,) in members[pk] if each in paths)
         # A space keeps a name's last backslash from escaping the comma.
@@ -68,9 +74,10 @@ def _rows(ids: list[int], paths: dict[int, str], width: int) -> Iterator[list[Ce
         cells = [_cells(variant, width) for variant in _distinct(variants[pk])]
         blank: list[Cell] = [None] * (2 * width + len(_OF_A_VARIANT) + 1)
         (first, last), *others = cells or [(blank, [None] * len(_LAST))]
-        yield [handle, name, *first, *own, *last]
+        yield [handle, name, *first, *own, *last, *listed]
         # With the name in each row, a sheet that has been sorted still reads well.
-        yield from ([handle, name, *each, *[None] * len(own), *its] for each, its in others)
+        for each, its in others:
+            yield [handle, name, *each, *[None] * len(own), *its, *[None] * len(listed)]
 
 
 def _by_product(rows: QuerySet[Any], ids: list[int], *fields: str) -> dict[int, list[Any]]:
@@ -88,14 +95,13 @@ def _distinct(variants: list[Any]) -> Iterator[Any]:
 
 def _cells(variant: Any, width: int) -> tuple[list[Cell], list[Cell]]:
     """Those before the product's own columns, and those after."""
-    pairs, sku, price, compare_at, sale_price, *rest, file, link, barcode, backorders, is_active = (
-        variant
-    )
+    pairs, sku, price, compare_at, sale_price, *rest = variant
+    *rest, file, link, barcode, backorders, mpn, is_active = rest
     choices = [*chain.from_iterable(pairs), *[None] * (2 * (width - len(pairs)))]
     prices = map(_amount, (price, compare_at, sale_price))
     # With the apostrophe, a spreadsheet neither rounds it nor drops its first zero.
     last: list[Cell] = [_link(file, link), barcode and f"'{barcode}", "yes" if backorders else "no"]
-    return [*choices, sku, *prices, *rest, "yes" if is_active else "no"], last
+    return [*choices, sku, *prices, *rest, "yes" if is_active else "no"], [*last, mpn]
 
 
 def _amount(amount: int | None) -> Decimal | None:

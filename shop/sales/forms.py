@@ -127,7 +127,10 @@ class ProductForm(forms.ModelForm):
     class Meta:
         model = Product
         fields = ["name", "handle"]
-        widgets = {"tags": UnfoldAdminTextInputWidget}
+        widgets = {
+            "tags": UnfoldAdminTextInputWidget,
+            "seo_description": UnfoldAdminTextareaWidget({"rows": 2}),
+        }
 
 
 class VariantForm(forms.ModelForm):
@@ -321,6 +324,8 @@ class CategoryForm(forms.ModelForm):
     class Meta:
         model = Category
         fields = ["name", "slug", "parent", "description", "picture", "position"]
+        fields += ["seo_title", "seo_description"]
+        widgets = {"seo_description": UnfoldAdminTextareaWidget({"rows": 2})}
 
     def clean_parent(self) -> Any:
         with _as_form_error():

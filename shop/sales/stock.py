@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import QuerySet
+from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from shop.core import bulk
@@ -33,6 +34,8 @@ def delay(variant: Variant, quantity: int = 1) -> str:
     """What a shopper must know before buying that many. Empty unless some are on backorder."""
     if not (variant.backorders and (lacking := variant.lacks(quantity))):
         return ""
+    if lacking == quantity and variant.ships_on:
+        return _("On backorder: we expect to ship it on %s.") % date_format(variant.ships_on)
     if lacking == quantity:
         return _("On backorder: it ships later, when more come in.")
     message = _("Only %s in stock. The rest is on backorder, and ships when more come in.")

@@ -34,6 +34,8 @@ class ProductFieldsSerializer(serializers.Serializer):
     handle = serializers.SlugField(
         max_length=255, allow_unicode=True, required=False, help_text="Ends the page's address."
     )
+    seo_title = text_field(255, help_text="For search engines.")
+    seo_description = text_field(1000)
     tax_class = serializers.CharField(max_length=50, required=False, help_text="A listed class.")
 
     def validate_categories(self, ids: list[int]) -> list[int]:

@@ -29,6 +29,19 @@ from shop.sales.models import Category, ImportJob, Picture, Product, StockMove, 
 from shop.sales.pictures import chores
 from shop.sales.search import fulltext, vectors
 
+FOR_SEARCH_ENGINES = (
+    _("Search engines and Google Shopping"),
+    {
+        "classes": ["collapse"],
+        "fields": [
+            "seo_title",
+            "seo_description",
+            ("google_category", "condition"),
+            ("gender", "age_group"),
+        ],
+    },
+)
+
 
 class CatalogueAdmin(SafeSaving):
     show_facets = admin.ShowFacets.NEVER
@@ -58,6 +71,7 @@ class VariantInline(StackedInline):
         ("compare_at_price", "sale_price"),
         ("sale_starts", "sale_ends"),
         ("grams", "position", "is_active"),
+        ("mpn", "restock_date"),
         "picture",
     ]
 
@@ -151,7 +165,7 @@ class ProductAdmin(Exportable, CatalogueAdmin):
     table = export.products
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        own = super().get_fieldsets(request, obj)
+        own = [*super().get_fieldsets(request, obj), FOR_SEARCH_ENGINES]
         may_save = obj is None or self.has_change_permission(request, obj)
         if not (may_save and request.user.has_perm("sales.add_variant")):
             return own

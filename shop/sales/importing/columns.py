@@ -37,6 +37,15 @@ _SHOPIFY_ONLY = _by_header(
     picture_alt="Image Alt Text",
     variant_picture="Variant Image, Variant image URL",
 )
+_FOR_SEARCH_ENGINES = _by_header(
+    seo_title="SEO title",
+    seo_description="SEO description",
+    google_category="Google Shopping / Google Product Category, Google category",
+    condition="Google Shopping / Condition, condition",
+    gender="Google Shopping / Gender, gender",
+    age_group="Google Shopping / Age Group, age group",
+    mpn="Google Shopping / MPN, Google Shopping / Manufacturer part number (MPN), MPN",
+)
 # Shopify's columns and the plain format's may be mixed: both give each variant a row.
 _FLAT = _SHOPIFY_ONLY | _by_header(
     handle="handle, slug",
@@ -66,7 +75,8 @@ _FLAT = _SHOPIFY_ONLY | _by_header(
     pictures="pictures, picture, images, image, image url",
     variant_picture="variant picture",
 )
-_WOOCOMMERCE = _by_header(
+_FLAT |= _FOR_SEARCH_ENGINES
+_WOOCOMMERCE = _FOR_SEARCH_ENGINES | _by_header(
     id="ID",
     type="Type",
     sku="SKU",
@@ -91,6 +101,10 @@ _WOOCOMMERCE = _by_header(
     pictures="Images",
     parent="Parent",
     position="Position",
+    yoast_title="Meta: _yoast_wpseo_title",
+    yoast_description="Meta: _yoast_wpseo_metadesc",
+    rank_math_title="Meta: rank_math_title",
+    rank_math_description="Meta: rank_math_description",
 )
 _OPTION = re.compile(r"(?:option|attribute)(\d\d?)(name|value|visible)s?")
 _NAMED_OPTION = re.compile(r"option\s*:\s*(.+)|(size|colou?r)", re.IGNORECASE)

@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from shop.core.sheets import YES_OR_NO
-from shop.sales.importing import values
+from shop.sales.importing import search_engines, values
 from shop.sales.importing.columns import Columns, Format
 from shop.sales.importing.listings import CategoryPath, Item, Link, Listing, Options, choice
 from shop.sales.importing.rows import Row
@@ -97,7 +97,7 @@ def _product_fields(rows: list[Row], head: Row) -> dict[str, Any]:
         # Only the row that names a product clears its values by leaving them blank.
         return bool(first(key)[key] or (head["name"] and head.states(key)))
 
-    fields: dict[str, Any] = {}
+    fields = search_engines.product_fields([head, *rows])
     if name := head.line("name"):
         fields["name"] = name
     for row in rows:

@@ -54,7 +54,8 @@ def _moment(value: Any, end: bool = False) -> Any:
 
 
 _READERS: dict[str, Callable[[Any], Any]] = {
-    **dict.fromkeys(["name", "brand", "sku"], line),
+    **dict.fromkeys(["name", "brand", "sku", "mpn"], line),
+    **dict.fromkeys(["seo_title", "seo_description", "google_category"], line),
     "description": lambda text: descriptions.from_typed(_cell(text)),
     "options": pairs,
     "sale_ends": partial(_moment, end=True),

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from shop.core.errors import Invalid
 from shop.core.sheets import YES_OR_NO
 from shop.sales import barcodes, descriptions
+from shop.sales.importing import search_engines
 from shop.sales.importing.columns import Format
 from shop.sales.importing.listings import CategoryPath, Link
 from shop.sales.importing.rows import Row
@@ -114,6 +115,8 @@ def variant_fields(row: Row) -> dict[str, Any]:
             fields["barcode"] = barcodes.clean(row.line("barcode"))
         except Invalid as rounded:
             row.note("barcode", f"{rounded.message} " + _("It is left out."))
+    if row.states("mpn"):
+        fields["mpn"] = search_engines.part_number(row)
     if row.states("backorders"):
         fields["backorders"] = backorders(row)
     if goes_with_price(row, "sale_price"):

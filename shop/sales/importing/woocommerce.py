@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from shop.core.money import share
 from shop.core.sheets import YES_OR_NO
 from shop.sales import descriptions
-from shop.sales.importing import values
+from shop.sales.importing import search_engines, values
 from shop.sales.importing.columns import Columns
 from shop.sales.importing.listings import MAX_VARIANTS, Item, Link, Listing, Options, choice
 from shop.sales.importing.rows import Row
@@ -152,7 +152,7 @@ def _read_tax(listing: Listing, row: Row) -> None:
 
 
 def _product_fields(row: Row) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
+    fields = search_engines.product_fields([row])
     if name := row.line("name"):
         fields["name"] = name
     if row.states("brand"):

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -9,6 +9,7 @@ from django.core.validators import MaxValueValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from shop.core.fields import MoneyField
 from shop.core.money import Money, portion
@@ -80,7 +81,27 @@ def is_address_of(url: str, stored: str) -> bool:
     return bool(stored) and unquote(url.partition("?")[0]).endswith(f"/{stored}")
 
 
-class Category(models.Model):
+class SearchListing(models.Model):
+    """What a search engine shows for a page."""
+
+    seo_title = models.CharField(
+        _("title for search engines"),
+        max_length=255,
+        blank=True,
+        help_text=_("About 60 characters show. Empty: the name."),
+    )
+    seo_description = models.CharField(
+        _("description for search engines"),
+        max_length=1000,
+        blank=True,
+        help_text=_("About 160 characters show. Empty: the start of the description."),
+    )
+
+    class Meta:
+        abstract = True
+
+
+class Category(SearchListing):
     name = models.CharField(max_length=100)
     slug = models.SlugField(max_length=150, unique=True, allow_unicode=True)
     parent = models.ForeignKey(
@@ -103,10 +124,27 @@ class Category(models.Model):
         return f"/categories/{self.slug}/"
 
 
-class Product(models.Model):
+class Product(SearchListing):
     class Status(models.TextChoices):
         DRAFT = "draft", _("Draft")
         ACTIVE = "active", _("Published")
+
+    class Condition(models.TextChoices):
+        NEW = "new", pgettext_lazy("condition", "New")
+        REFURBISHED = "refurbished", pgettext_lazy("condition", "Refurbished")
+        USED = "used", pgettext_lazy("condition", "Used")
+
+    class Gender(models.TextChoices):
+        FEMALE = "female", _("Female")
+        MALE = "male", _("Male")
+        UNISEX = "unisex", _("Unisex")
+
+    class AgeGroup(models.TextChoices):
+        NEWBORN = "newborn", _("Up to 3 months")
+        INFANT = "infant", _("3 to 12 months")
+        TODDLER = "toddler", _("1 to 5 years")
+        KIDS = "kids", _("5 to 13 years")
+        ADULT = "adult", _("Teens and adults")
 
     handle = models.SlugField(max_length=255, unique=True, allow_unicode=True)
     name = models.CharField(max_length=255)
@@ -122,6 +160,17 @@ class Product(models.Model):
         db_default=False,
         help_text=_("Each variant's price is a card's value. It is emailed, and never taxed."),
     )
+    google_category = models.CharField(
+        _("Google product category"),
+        max_length=255,
+        blank=True,
+        help_text=_("A number or a path from Google's taxonomy. Empty: Google chooses."),
+    )
+    condition = models.CharField(
+        _("condition"), max_length=11, choices=Condition, blank=True, help_text=_("Empty: new.")
+    )
+    gender = models.CharField(_("gender"), max_length=6, choices=Gender, blank=True)
+    age_group = models.CharField(_("age group"), max_length=7, choices=AgeGroup, blank=True)
     #: What an imported file without handles calls this product, so that a second import finds it.
     source = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
     #: The SKU, in lower case, by which a WooCommerce file's variations name this product.
@@ -155,6 +204,7 @@ class Variant(models.Model):
     options = models.JSONField(default=list, blank=True)
     sku = models.CharField(_("SKU"), max_length=255, blank=True, db_index=True)
     barcode = models.CharField(_("barcode"), max_length=255, blank=True, db_index=True)
+    mpn = models.CharField(_("manufacturer's part number"), max_length=70, blank=True)
     regular_price = MoneyField()
     compare_at_price = MoneyField(
         _("compare-at price"),
@@ -173,6 +223,12 @@ class Variant(models.Model):
         _("keep selling when out of stock"),
         default=False,
         help_text=_("Shoppers are told that it ships later."),
+    )
+    restock_date = models.DateField(
+        _("backorders ship on"),
+        null=True,
+        blank=True,
+        help_text=_("Shown to shoppers. Google lists a backorder only with a date."),
     )
     grams = models.PositiveIntegerField(
         _("weight in grams"), default=0, validators=[MaxValueValidator(MAX_COUNT)]
@@ -220,6 +276,12 @@ class Variant(models.Model):
     def lacks(self, quantity: int = 1) -> int:
         """How many of so many units are not on the shelf."""
         return 0 if self.stock is None else max(0, quantity - max(0, self.stock))
+
+    @property
+    def ships_on(self) -> date | None:
+        """When a backorder is to ship, unless that day has passed."""
+        day = self.restock_date
+        return day if day and day >= timezone.localdate() else None
 
     @property
     def price(self) -> Money:
