@@ -37,7 +37,7 @@ def test_making_another_accounts_email_primary_is_refused_in_view(phone):
     EmailAddress.objects.create(user=User.objects.get(email=SHOPPER), email=OWNER)
     page = phone(SHOPPER, "/accounts/email/")
     page.get_by_label(OWNER).check()
-    page.get_by_role("button", name="Make Primary").click()
+    page.get_by_role("button", name="Make it the main one").click()
     expect(page.get_by_text(f"Another account uses {OWNER}.")).to_be_in_viewport()
 
 

@@ -53,7 +53,7 @@ def test_a_customer_buys_with_totals_that_follow_each_choice_and_then_cancels(vi
     page.get_by_role("link", name="Sign in").click()
     page.get_by_label("Email").fill(store.SHOPPER)
     page.get_by_label("Password").fill(demo[store.SHOPPER])
-    press(page, "Sign In")
+    press(page, "Sign in")
 
     page.get_by_role("checkbox", name="Yellow").check()
     expect(main.get_by_role("link", name="Blue Oxford Shirt")).to_have_count(0)

@@ -99,7 +99,7 @@ def expect_details(page, but=()):
 def sign_in(page, demo):
     main(page).get_by_label("Email").fill(store.SHOPPER)
     main(page).get_by_label("Password").fill(demo[store.SHOPPER])
-    press(page, "Sign In")
+    press(page, "Sign in")
 
 
 @pytest.mark.parametrize("scripts", [True, False])

@@ -20,7 +20,7 @@ def emailed_link():
 def test_a_guest_signs_up_keeps_the_cart_and_verifies_the_email(guest, shirt):
     guest.add(shirt)
     page = guest.open("/accounts/signup/")
-    guest.press(page, "Sign Up", email="new@example.com", password1="a long pass phrase")
+    guest.press(page, "Sign up", email="new@example.com", password1="a long pass phrase")
     user = User.objects.get(email="new@example.com")
     assert CartLine.objects.get().cart.owner == f"user:{user.pk}"
     guest.press(guest.open(emailed_link()), "Confirm")
@@ -31,10 +31,10 @@ def test_a_forgotten_password_is_reset(guest):
     user = factories.customer()
     guest.press(guest.open("/accounts/password/reset/"), "Reset", email=user.email)
     words = {"password1": "another pass phrase", "password2": "another pass phrase"}
-    guest.press(guest.open(emailed_link()), "Change Password", words)
+    guest.press(guest.open(emailed_link()), "Change password", words)
     page = guest.open("/account/")
-    assert "not correct" in guest.press(page, "Sign In", login=user.email, password="old").text
-    page = guest.press(page, "Sign In", login=user.email, password=words["password1"])
+    assert "not correct" in guest.press(page, "Sign in", login=user.email, password="old").text
+    page = guest.press(page, "Sign in", login=user.email, password=words["password1"])
     assert page.path == "/account/"
     assert "Sign in" in guest.press(page, "Sign out").text
 

@@ -32,9 +32,9 @@ def member(shop):
 
 def sign_in(visitor, page, user=None):
     assert page.path == "/accounts/login/"
-    form, _button = page.button("Sign In")
+    form, _button = page.button("Sign in")
     assert not form.values["password"]
-    return visitor.press(page, "Sign In", login=(user or visitor.user).email, password=PASSWORD)
+    return visitor.press(page, "Sign in", login=(user or visitor.user).email, password=PASSWORD)
 
 
 def in_view(page):
@@ -112,13 +112,13 @@ def test_what_was_kept_is_not_shown_to_another_customer_nor_after_an_hour(
 def test_a_stale_sign_in_form_keeps_the_email_and_never_the_password(guest):
     user = factories.customer(password=PASSWORD)
     page = guest.open("/accounts/login/", next="/orders/")
-    form, _button = page.button("Sign In")
+    form, _button = page.button("Sign in")
     renew_token(guest)
     sent = form.values | {"login": user.email, "password": PASSWORD}
     onward = guest.client.post("/accounts/login/", sent)["Location"]
     assert "phrase" not in str(Session.objects.get().get_decoded())
     page = guest.open(onward)
-    assert page.button("Sign In")[0].values["login"] == user.email
+    assert page.button("Sign in")[0].values["login"] == user.email
     assert sign_in(guest, page, user).path == "/orders/"
 
 

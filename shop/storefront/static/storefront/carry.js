@@ -7,7 +7,7 @@ import { liveForm } from "./live.js";
 const KEY = "shop:entered";
 
 const forms = () => [...document.querySelectorAll(".page form[method=post]")];
-const ownFields = (form) => fieldsIn(form).filter((field) => field.type !== "password");
+const ownFields = (form) => fieldsIn(form).filter((field) => !field.matches("[type=password], .secret input"));
 
 /** Differs for another person, and once the shop has newer values for the form. */
 function version(form) {

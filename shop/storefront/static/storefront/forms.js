@@ -39,11 +39,20 @@ document.addEventListener("submit", (event) => {
   }
   if (form === liveForm()) stop();
   if (form.method !== "post") return;
+  // A browser remembers what is sent from a text box, and offers it to whoever types there next.
+  for (const shown of form.querySelectorAll(".secret [type=text] + [data-reveal]")) shown.click();
   // The browser would drop the first answer, which may be the only one to sign in or show a token.
   const contents = String(new URLSearchParams(new FormData(form, submitter)));
   if (form === sent.form && contents === sent.contents && timeStamp < sent.until) return event.preventDefault();
   sent = { form, contents, until: timeStamp + RESEND_MS };
   if (submitter) submitter.ariaBusy = "true";
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (!target.matches("[data-reveal]")) return;
+  const field = target.previousElementSibling;
+  field.type = field.type === "password" ? "text" : "password";
+  [target.textContent, target.dataset.reveal] = [target.dataset.reveal, target.textContent];
 });
 
 // Enter in a box that has its own button presses that one, and not the form's first.
@@ -98,6 +107,6 @@ if ([...document.querySelectorAll("[data-refreshes]")].flatMap(fieldsIn).some(is
 // `autofocus` alone gives way to a link's #fragment, and leaves the field to be tapped.
 const fault = document.querySelector(".page [autofocus][role=alert]");
 if (fault) {
-  (fault.parentElement.querySelector(":scope > [aria-invalid=true]") ?? fault).focus({ preventScroll: true });
+  (fault.parentElement.querySelector(":scope > [aria-invalid=true], :scope > .secret [aria-invalid=true]") ?? fault).focus({ preventScroll: true });
   fault.scrollIntoView({ block: "center" });
 }
