@@ -16,8 +16,10 @@ from shop.representations.coupons import describe
 
 
 class CouponSerializer(serializers.Serializer):
-    code = serializers.CharField()
+    code = serializers.CharField(help_text="Empty if it applies automatically.")
+    name = serializers.CharField()
     summary = serializers.CharField()
+    covers = serializers.CharField(help_text="Empty for everything.")
     ends = serializers.DateTimeField(allow_null=True)
     stackable = serializers.BooleanField()
     claimed = serializers.BooleanField()
@@ -51,7 +53,7 @@ class Coupons(Endpoint):
         ],
     )
     def get(self) -> dict[str, Any]:
-        """The shop's public coupons, and those claimed into the account."""
+        """The shop's deals: automatic discounts, public coupons, and those claimed."""
         page = paginate(self, services.within_reach(self.shopper.user))
         return page | {"results": describe(page["results"], self.shopper.user)}
 

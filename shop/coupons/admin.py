@@ -8,38 +8,84 @@ from django.utils.translation import gettext_lazy as _
 
 from shop.core.admin_base import ShopAdmin
 from shop.core.badges import badge
-from shop.coupons import services
+from shop.coupons import naming, services
+from shop.coupons.forms import CouponForm
 from shop.coupons.models import Coupon
-from shop.coupons.offers import SCOPES
+from shop.coupons.offers import GET_SCOPES, SCOPES
+from shop.jobs import mail
 
 
 @admin.register(Coupon)
 class CouponAdmin(ShopAdmin):
+    form = CouponForm
     fieldsets = [
+        (None, {"fields": ["is_automatic", "code", "name"]}),
         (
             _("What it gives"),
             {
-                "fields": ["code", "kind", ("percent", "cap"), "amount", "minimum_spend"],
-                "description": _("Fill in the percent or the amount. Free shipping needs neither."),
+                "fields": [
+                    *("kind", ("buy_quantity", "get_quantity"), "percent", "cap", "amount"),
+                    *("order_limit", "minimum_spend"),
+                ]
             },
         ),
-        (_("Who can use it"), {"fields": ["is_active", "is_public", "stackable"]}),
-        (_("Limits"), {"fields": ["starts", "ends", "total_limit", "customer_limit"]}),
         (
-            _("What it covers"),
+            _("Applies to"),
             {
-                "fields": SCOPES,
-                "description": _("With no products and no categories, it covers everything."),
+                "fields": [SCOPES[:2], SCOPES[2:]],
+                "description": _(
+                    "With no products and no categories, it applies to everything but gift cards. "
+                    "For buy X, get Y, these are what the customer buys."
+                ),
             },
         ),
+        (
+            _("Customer gets"),
+            {
+                "fields": [GET_SCOPES],
+                "classes": ["customer-gets"],
+                "description": _(
+                    "Leave both empty for the same items as they buy. The customer adds the item "
+                    "to the cart, which reminds them to."
+                ),
+            },
+        ),
+        (
+            _("Uses and combinations"),
+            {"fields": [("total_limit", "customer_limit"), "stackable", "is_public"]},
+        ),
+        (_("Active dates"), {"fields": ["starts", "ends", "is_active"]}),
     ]
-    autocomplete_fields = SCOPES
-    list_display = ["code", "gives", "state", "times_used", "ends", "is_public"]
-    list_filter = ["is_active", "is_public", "kind"]
-    search_fields = ["code"]
+    autocomplete_fields = [*SCOPES, *GET_SCOPES]
+    readonly_fields = ["in_short", "link"]
+    list_display = ["title", "gives", "method", "state", "times_used", "ends"]
+    list_filter = ["is_active", "is_automatic", "is_public", "kind"]
+    search_fields = ["code", "name"]
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        if not obj:
+            return self.fieldsets
+        summary = ["in_short"] if obj.is_automatic else self.readonly_fields
+        return [(None, {"fields": summary}), *self.fieldsets]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Coupon]:
         return services.counted()
+
+    @admin.display(description=_("discount"))
+    def title(self, coupon: Coupon) -> str:
+        return str(coupon)
+
+    @admin.display(description=_("method"), ordering="is_automatic")
+    def method(self, coupon: Coupon) -> str:
+        return str(_("Automatic") if coupon.is_automatic else _("Code"))
+
+    @admin.display(description=_("summary"))
+    def in_short(self, coupon: Coupon) -> str:
+        return f"{coupon.summary}. {naming.coverage(coupon, naming.named_by([coupon]))}"
+
+    @admin.display(description=_("link that applies it"))
+    def link(self, coupon: Coupon) -> str:
+        return mail.absolute(f"/discount/{coupon.code}")
 
     @admin.display(description=_("gives"))
     def gives(self, coupon: Coupon) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
+from django.core.cache import cache
 from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.dispatch import Signal
@@ -17,6 +18,7 @@ from shop.core.rates import RateLimit
 from shop.coupons.models import Claim, Coupon, Use, tidy_code
 
 WRONG_CODES = RateLimit("wrong-coupon-codes", 30)
+ANY_AUTOMATIC = "coupons:any-automatic"
 #: Asks for the numbers of the orders that are not paid yet. A receiver returns a queryset.
 listing_unpaid = Signal()
 
@@ -37,6 +39,12 @@ def unknown(code: str) -> str:
 def automatic() -> QuerySet[Coupon]:
     """The automatic discounts that are running, though they may be used up."""
     return Coupon.objects.filter(_in_date(), is_automatic=True, is_active=True)
+
+
+def any_automatic() -> bool:
+    """For a page that only mentions them, and is spared a query by an answer a moment old."""
+    on = Coupon.objects.filter(is_automatic=True, is_active=True).exclude(ends__lt=timezone.now())
+    return bool(cache.get_or_set(ANY_AUTOMATIC, on.exists, 30))
 
 
 def with_codes(

@@ -1,5 +1,6 @@
 """The shop's coupons."""
 
+from django.db.models import Q, QuerySet
 from rest_framework import serializers
 from rest_framework.routers import SimpleRouter
 
@@ -8,12 +9,14 @@ from shop.api.staff.tables import TableViewSet
 from shop.core.serializers import Id
 from shop.coupons import services
 from shop.coupons.models import Coupon
-from shop.coupons.offers import SCOPES
+from shop.coupons.offers import GET_SCOPES, SCOPES
 
 
 class StaffCouponRowSerializer(serializers.Serializer):
     id = Id()
     code = serializers.CharField()
+    name = serializers.CharField()
+    is_automatic = serializers.BooleanField()
     summary = serializers.CharField()
     ends = serializers.DateTimeField(allow_null=True)
     is_active = serializers.BooleanField()
@@ -27,6 +30,8 @@ class StaffCouponSerializer(RecordSerializer):
     categories = Ids()
     excluded_products = Ids()
     excluded_categories = Ids()
+    get_products = Ids(help_text="The Y of buy_get. By default, the same as the X.")
+    get_categories = Ids()
 
     class Meta:
         model = Coupon
@@ -34,6 +39,7 @@ class StaffCouponSerializer(RecordSerializer):
             *("id", "code", "summary", "kind", "amount", "percent", "cap", "minimum_spend"),
             *("starts", "ends", "total_limit", "customer_limit", "used"),
             *("stackable", "is_public", "is_active", *SCOPES),
+            *("is_automatic", "name", "buy_quantity", "get_quantity", "order_limit", *GET_SCOPES),
         ]
 
 
@@ -42,7 +48,6 @@ class Coupons(TableViewSet):
     queryset = services.counted()
     serializer_class = StaffCouponSerializer
     row_serializer_class = StaffCouponRowSerializer
-    search_field = "code"
     words = {
         "list": [
             "All coupons",
@@ -52,7 +57,8 @@ class Coupons(TableViewSet):
         "retrieve": ["Show coupon", "A coupon's limits, dates and products."],
         "create": [
             "Create coupon",
-            "Create a coupon for a percent, an amount or free shipping.",
+            "Create a coupon or automatic discount: a percent, an amount, free shipping, or buy X "
+            "get Y (free unless a percent is given).",
             "make a 10% coupon for the weekend",
             "set up a new discount code",
             "create code AUTUMN5, worth 5 off",
@@ -67,6 +73,9 @@ class Coupons(TableViewSet):
         ],
         "delete": ["Delete coupon", "Delete a coupon that no order has used."],
     }
+
+    def search(self, text: str) -> QuerySet[Coupon]:
+        return self.queryset.filter(Q(code__icontains=text) | Q(name__icontains=text))
 
 
 router = SimpleRouter(use_regex_path=False)

@@ -11,6 +11,7 @@ from django.utils.translation import ngettext
 
 from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
+from shop.carts import hints
 from shop.carts import services as carts
 from shop.core import money
 from shop.discovery import bought, related
@@ -140,6 +141,7 @@ def _show(request: HttpRequest, detail: Detail, **faulty: Any) -> HttpResponse:
         "prices_differ": len({each.price for each in detail.variants}) > 1,
         "structured_data": structured.product(detail, rating),
         "rating": rating,
+        "offer_hints": hints.for_product(shopper, detail.product, detail.variants),
         "alert_form": StockAlertForm(
             None, detail, variant=form.shown.pk, email=user and user.email
         ),
