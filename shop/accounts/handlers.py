@@ -3,11 +3,11 @@
 from typing import Any
 
 from allauth.account.models import EmailAddress
-from allauth.account.signals import password_reset
+from allauth.account.signals import email_changed, password_reset
 from django.db.models.signals import pre_save
 from django.dispatch import receiver
 
-from shop.accounts import emails
+from shop.accounts import emails, marketing
 from shop.accounts.models import Invitation, MarketingConsent, User
 from shop.accounts.signals import erasing, exporting
 
@@ -22,6 +22,12 @@ def end_tokens(instance: User, update_fields: frozenset[str] | None, **_: Any) -
 @receiver(password_reset)
 def verify_by_reset(user: User, **_: Any) -> None:
     emails.prove_main(user)
+
+
+@receiver(email_changed)
+def move_consent(from_email_address: Any, to_email_address: EmailAddress, **_: Any) -> None:
+    if from_email_address:
+        marketing.follow(from_email_address.email, to_email_address.email)
 
 
 @receiver(erasing)

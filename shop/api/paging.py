@@ -1,9 +1,8 @@
 """Lists: `{"results": [...], "next": URL}`. There is no count, which would grow with the table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
 
-from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.pagination import BasePagination
 from rest_framework.request import Request
@@ -25,7 +24,11 @@ class Asking(Protocol):
     def query(self) -> Mapping[str, Any]: ...
 
 
-def paginate(view: Asking, rows: QuerySet[Any] | Sequence[Any]) -> dict[str, Any]:
+class Sliced(Protocol):
+    def __getitem__(self, page: slice, /) -> Iterable[Any]: ...
+
+
+def paginate(view: Asking, rows: Sliced) -> dict[str, Any]:
     """The page of `rows` that the view's `PageQuery` asks for."""
     limit = view.query["limit"]
     start = (view.query["page"] - 1) * limit

@@ -33,6 +33,7 @@ CATALOGUE, CUSTOMERS, SETTINGS = _("Catalogue"), _("Customers"), _("Settings")
 AREAS: dict[object, list[tuple[str, object, str]]] = {
     _("Sales"): [
         ("orders.order", _("Orders"), "shopping_bag"),
+        ("orders.pastorder", _("Past orders"), "history"),
         ("refunds.return", _("Returns"), "assignment_return"),
         ("coupons.coupon", _("Coupons"), "sell"),
         ("sales.timedsale", _("Timed sales"), "schedule"),

@@ -2,14 +2,18 @@
 
 from django.contrib import admin
 from django.contrib.auth.decorators import permission_required
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
-from shop.accounts.models import User
+from shop.accounts import emails, marketing
+from shop.accounts.models import MarketingConsent, User
 from shop.orders import customers
 from shop.orders.models import Order
+from shop.orders.past import finding
+from shop.orders.past.finding import WithPast
 
 PERMISSION = "accounts.view_user"
 PAGE, LAST_PAGE = 50, 100_000
@@ -39,11 +43,18 @@ def one(request: HttpRequest, kind: str, pk: int) -> HttpResponse:
         customer = customers.of_order(get_object_or_404(Order, pk=pk))
     else:
         raise Http404
+    if request.method == "POST":
+        if not request.user.has_perm("accounts.change_user"):
+            raise PermissionDenied
+        marketing.record(customer.email, "subscribe" in request.POST, marketing.Source.STAFF)
+        return redirect(request.path)
     account = User.objects.filter(pk=customer.id or 0).first()
+    past = finding.under(emails.all_of(account) if account else [customer.email])
     context = admin.site.each_context(request) | {
         "title": customer.name or customer.email,
         "customer": customer,
-        "orders": customers.orders_of(account, customer.email)[:PAGE],
+        "orders": WithPast(customers.orders_of(account, customer.email), past)[:PAGE],
+        "consent": MarketingConsent.objects.filter(email=customer.email).first(),
         "address": customers.usual_address(account, customer.email),
     }
     return TemplateResponse(request, "admin/customers/customer.html", context)

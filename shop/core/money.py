@@ -21,9 +21,9 @@ Money: TypeAlias = int
 MAX_DIGITS = 12
 
 
-def precision() -> int:
-    """How many decimal places the shop's currency has."""
-    return _precision(settings.SHOP_CURRENCY)
+def precision(currency: str = "") -> int:
+    """How many decimal places the shop's currency has, or another."""
+    return _precision(currency or settings.SHOP_CURRENCY)
 
 
 def from_decimal(amount: Decimal | str | int) -> Money:
@@ -43,9 +43,9 @@ def to_decimal(amount: Money) -> Decimal:
     return Decimal(amount).scaleb(-precision())
 
 
-def display(amount: Money) -> str:
+def display(amount: Money, currency: str = "") -> str:
     """1999 becomes "$19.99", in the reader's language."""
-    return _display(amount, settings.SHOP_CURRENCY, _language())
+    return _display(amount, currency or settings.SHOP_CURRENCY, _language())
 
 
 def locale() -> Locale:
@@ -88,4 +88,5 @@ def _language() -> str:
 
 @lru_cache(maxsize=4096)
 def _display(amount: Money, currency: str, language: str) -> str:
-    return numbers.format_currency(to_decimal(amount), currency, locale=_locale(language))
+    exact = Decimal(amount).scaleb(-precision(currency))
+    return numbers.format_currency(exact, currency, locale=_locale(language))

@@ -19,7 +19,6 @@ from shop.core.sheets import BadFile, Finding, Row, Sheet, squash
 from shop.imports import cells
 from shop.imports.importer import Importer, Outcome, Record
 from shop.imports.models import ImportedCustomer
-from shop.jobs import mail
 from shop.sales.importing import scratch
 
 IMPORT = MarketingConsent.Source.IMPORT
@@ -110,7 +109,7 @@ class Customers(Importer):
                 met.append((account, record))
                 if _gaps(account, record):
                     filled.append((account, record))
-        gone = {email for email, now in before.items() if now.endswith(mail.NOWHERE)}
+        gone = {email for email, now in before.items() if now != email}
         answers = _new_answers([each for each in records if each["email"] not in gone])
         if write:
             _create(new)

@@ -10,13 +10,14 @@ from datetime import datetime
 from itertools import islice
 
 from allauth.account.models import EmailAddress
+from django.conf import settings
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Sum
 
 from shop.accounts import emails
 from shop.accounts.models import Postal, User
 from shop.core import text_search
 from shop.core.money import Money
-from shop.orders.models import Order
+from shop.orders.models import Order, PastOrder
 
 ACCOUNT, GUEST = "account", "guest"
 
@@ -145,6 +146,11 @@ def _with_figures(customers: Sequence[Customer]) -> list[Customer]:
             customer.orders += count
             customer.spent += spent
             customer.last_order = max(last, customer.last_order or 0)
+    past = PastOrder.objects.filter(email__in=by_email).values_list("email").order_by()
+    in_our_money = Sum("spent", filter=Q(currency=settings.SHOP_CURRENCY), default=0)
+    for email, count, spent in past.annotate(count=Count("pk"), sum=in_our_money):
+        by_email[email].orders += count
+        by_email[email].spent += spent
     guests = {each.last_order: each for each in customers if each.last_order and not each.id}
     for pk, name in Order.objects.filter(pk__in=guests).values_list("pk", "name"):
         guests[pk].name = name

@@ -11,6 +11,8 @@ from shop.accounts.shopper import Shopper
 from shop.core.serializers import Id
 from shop.orders import access, funds
 from shop.orders.models import Document, Order, Parcel
+from shop.orders.past import finding as past
+from shop.orders.past.finding import WithPast
 from shop.payments.models import Payment, Status
 from shop.representations.orders import DocumentSerializer, OrderSummarySerializer
 
@@ -25,7 +27,8 @@ class TrackingSerializer(serializers.Serializer):
 class OrderRowsSerializer(serializers.ListSerializer):
     def to_representation(self, data: Any) -> Any:
         """Reads the payments and the parcels once for all the rows."""
-        orders = list(data)
+        rows = list(data)
+        orders = [each for each in rows if isinstance(each, Order)]
         prefetch_related_objects([order for order in orders if _has_shipped(order)], "parcels")
         paid = Payment.objects.filter(
             purpose=Order.PURPOSE, subject__in=[each.pk for each in orders], status=Status.SUCCEEDED
@@ -33,7 +36,7 @@ class OrderRowsSerializer(serializers.ListSerializer):
         self.paid_by: dict[int, list[str]] = defaultdict(list)
         for pk, label, replaces in paid.values_list("subject", "label", "replaces"):
             self.paid_by[pk] = [label] if replaces else [*self.paid_by[pk], label]
-        return super().to_representation(orders)
+        return super().to_representation(rows)
 
 
 class OrderRowSerializer(OrderSummarySerializer):
@@ -57,6 +60,13 @@ class OrderRowSerializer(OrderSummarySerializer):
 class InvoiceSerializer(DocumentSerializer):
     order = Id(source="order_id")
     created = serializers.DateTimeField()
+
+
+def listed(shopper: Shopper, status: str = "") -> WithPast:
+    """Newest first, and those from the previous shop last."""
+    only = {"status": status} if status else {}
+    orders = access.orders_of(shopper).filter(**only).prefetch_related("lines")
+    return WithPast(orders, past.of(shopper.user).filter(**only))
 
 
 def invoices_of(shopper: Shopper) -> QuerySet[Document]:

@@ -11,6 +11,7 @@ from shop.core.serializers import Id, Money
 from shop.orders.models import Document, Event, Order, Parcel
 from shop.refunds.models import Return
 from shop.representations.cart import FeeSerializer, SavingSerializer
+from shop.representations.past_orders import MayBePast
 from shop.representations.payments import PaymentSerializer
 from shop.representations.shipping import DeliverySerializer
 from shop.representations.taxes import TaxedSerializer
@@ -131,7 +132,7 @@ class EventSerializer(serializers.Serializer):
     text = serializers.CharField()
 
 
-class OrderSummarySerializer(serializers.Serializer):
+class OrderSummarySerializer(MayBePast):
     id = Id()
     url = serializers.CharField(source="get_absolute_url")
     status = serializers.ChoiceField(Order.Status.values)

@@ -10,12 +10,12 @@ from shop.api.endpoints import ANYONE, Endpoint, operation
 from shop.api.orders.reading import SHOWS_ORDER
 from shop.api.paging import PageQuery, paginate
 from shop.core.serializers import Id, Money
-from shop.orders import access, attribution, checkout
+from shop.orders import attribution, checkout
 from shop.orders.checkout import Choices
 from shop.orders.models import Order
 from shop.payments.serializers import SAVED_METHODS, PaymentChoice, PayWithSerializer
 from shop.representations.order_detail import OrderDetail
-from shop.representations.order_lists import OrderRowSerializer
+from shop.representations.order_lists import OrderRowSerializer, listed
 from shop.representations.quotes import QuoteSerializer, describe_quote
 
 
@@ -61,10 +61,7 @@ class Orders(Endpoint):
     )
     def get(self) -> dict[str, Any]:
         """The shopper's orders, newest first, with their status, lines, payment and tracking."""
-        orders = access.orders_of(self.shopper).prefetch_related("lines")
-        if status := self.query.get("status"):
-            orders = orders.filter(status=status)
-        return paginate(self, orders)
+        return paginate(self, listed(self.shopper, self.query.get("status", "")))
 
     @operation(
         "orders_create",

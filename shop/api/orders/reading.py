@@ -14,6 +14,8 @@ from shop.api.previews import Preview, PreviewSerializer
 from shop.core.serializers import Id
 from shop.orders import access
 from shop.orders.changes import Actor, changing
+from shop.orders.models import PastOrder
+from shop.orders.past.finding import IsPast
 from shop.orders.reorder import give_up, reorder, restore_cart
 from shop.representations.cart import describe_cart
 from shop.representations.order_detail import OrderDetail
@@ -70,9 +72,12 @@ class OneOrder(Endpoint):
         examples=["track order 12", "has my parcel shipped?"],
         **SHOWS_ORDER,
     )
-    def get(self, id: int) -> OrderDetail:
+    def get(self, id: int) -> OrderDetail | PastOrder:
         """One order: lines, tracking, payments, refunds, invoices, and what can be done now."""
-        return OrderDetail(access.find(self.shopper, id).pk)
+        try:
+            return OrderDetail(access.find(self.shopper, id).pk)
+        except IsPast as past:
+            return past.order
 
 
 class Invoices(Endpoint):

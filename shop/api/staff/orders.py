@@ -1,5 +1,6 @@
 """Any customer's orders: finding, sending, changing and refunding them."""
 
+from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import Any
 
@@ -10,15 +11,19 @@ from django.utils import timezone
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from shop.accounts import emails
 from shop.accounts.models import User
 from shop.api.actions import ActionEndpoint
 from shop.api.endpoints import Endpoint, operation
 from shop.api.orders.reading import UNCHANGED
 from shop.api.paging import PageQuery, paginate
 from shop.api.staff import records
+from shop.core.errors import NotFound
 from shop.core.serializers import Id, Money
 from shop.orders import access, customers, daily_totals, search
-from shop.orders.models import Document, Event, Order
+from shop.orders.models import Document, Event, Order, PastOrder
+from shop.orders.past import search as past_search
+from shop.orders.past.finding import IsPast, WithPast
 from shop.orders.reports import Period
 from shop.representations.order_detail import OrderDetail, last_change
 from shop.representations.orders import (
@@ -28,10 +33,22 @@ from shop.representations.orders import (
     outcome_field,
     pickup_field,
 )
+from shop.representations.past_orders import MayBePast
 
 QUEUES = {"to_ship": search.to_ship, "awaiting_cash": search.awaiting_cash}
 MAX_COUNTED = 10_000
 PLACED = ["today", "yesterday", "this_week", "this_month"]
+_FILTERS_OF_THE_PAST = (
+    "page",
+    "limit",
+    "q",
+    "item",
+    "coupon",
+    "customer",
+    "placed",
+    "since",
+    "until",
+)
 
 
 class StaffEventSerializer(EventSerializer):
@@ -47,7 +64,7 @@ class StaffDocumentSerializer(DocumentSerializer):
         return f"{page}?document={document.pk}"
 
 
-class StaffOrderRowSerializer(serializers.Serializer):
+class StaffOrderRowSerializer(MayBePast):
     id = Id()
     status = serializers.ChoiceField(Order.Status.values)
     outcome = outcome_field()
@@ -61,6 +78,8 @@ class StaffOrderRowSerializer(serializers.Serializer):
 
 
 class StaffOrderSerializer(OrderSerializer):
+    for_staff = True
+
     url = serializers.SerializerMethodField()  # type: ignore[assignment]
     customer = Id(source="customer_id", allow_null=True, help_text="Null for a guest.")
     last_change = serializers.SerializerMethodField()  # type: ignore[assignment]
@@ -129,12 +148,44 @@ def _named_days(name: str, today: date) -> Period:
     }[name]
 
 
+def _past(asked: Mapping[str, Any]) -> QuerySet[Any]:
+    """None where the question is about work to do, or about what has changed."""
+    orders: QuerySet[Any] = past_search.matching(PastOrder.objects.all(), asked.get("q", ""))
+    if any(value for name, value in asked.items() if name not in _FILTERS_OF_THE_PAST):
+        return orders.none()
+    if customer := asked.get("customer"):
+        account = User.objects.filter(pk=customer).first()
+        orders = orders.filter(email__in=emails.all_of(account) if account else [])
+    if item := asked.get("item"):
+        orders = orders.filter(items__icontains=item)
+    if code := asked.get("coupon"):
+        orders = orders.filter(discount_code__iexact=code)
+    return _placed(orders, asked)
+
+
+def _placed(orders: QuerySet[Any], asked: Mapping[str, Any]) -> QuerySet[Any]:
+    if name := asked.get("placed"):
+        days = _named_days(name, daily_totals.day_of(timezone.now()))
+        orders = orders.filter(days.holds("created"))
+    return search.placed(orders, asked.get("since"), asked.get("until"))
+
+
+def _order(pk: int) -> Order:
+    try:
+        return records.find(Order.objects.all(), pk)
+    except NotFound:
+        if past := PastOrder.objects.filter(pk=pk).first():
+            raise IsPast(past) from None
+        raise
+
+
 class StaffAction(ActionEndpoint):
     for_staff = True
     shows = {"response": StaffOrderSerializer, "card": "staff_order", "omit": UNCHANGED}
 
     def find(self, pk: int) -> Any:
-        return records.find(self.declared.model.objects.all(), pk)
+        model = self.declared.model
+        return _order(pk) if model is Order else records.find(model.objects.all(), pk)
 
 
 class Orders(Endpoint):
@@ -165,10 +216,7 @@ class Orders(Endpoint):
         if customer := self.query.get("customer"):
             account = User.objects.filter(pk=customer).first()
             orders &= customers.orders_of(account) if account else orders.none()
-        if name := self.query.get("placed"):
-            days = _named_days(name, daily_totals.day_of(timezone.now()))
-            orders = orders.filter(days.holds("created"))
-        orders = search.placed(orders, self.query.get("since"), self.query.get("until"))
+        orders = _placed(orders, self.query)
         if item := self.query.get("item"):
             orders = search.with_item(orders, item)
         if code := self.query.get("coupon"):
@@ -180,12 +228,11 @@ class Orders(Endpoint):
             self.query.get("changed_since"),
             by_customer=bool(self.query.get("changed_by_customer")),
         )
-        page = paginate(self, orders) | {"currency": settings.SHOP_CURRENCY}
+        found = WithPast(orders, _past(self.query))
+        page = paginate(self, found) | {"currency": settings.SHOP_CURRENCY}
         if any(value for name, value in self.query.items() if name not in ("page", "limit")):
             is_whole = self.query["page"] == 1 and not page["next"]
-            page["count"] = (
-                len(page["results"]) if is_whole else orders.order_by()[:MAX_COUNTED].count()
-            )
+            page["count"] = len(page["results"]) if is_whole else found.count(MAX_COUNTED)
         return page
 
 
@@ -202,9 +249,12 @@ class OneOrder(Endpoint):
         response=StaffOrderSerializer,
         omit=["image"],
     )
-    def get(self, id: int) -> OrderDetail:
+    def get(self, id: int) -> OrderDetail | PastOrder:
         """Any order: lines, payments, parcels, returns, and who made each change."""
-        return OrderDetail(records.find(Order.objects.only("pk"), id).pk)
+        try:
+            return OrderDetail(_order(id).pk)
+        except IsPast as past:
+            return past.order
 
 
 urlpatterns = [

@@ -22,7 +22,8 @@ from shop.orders import access, cash, deliveries, export, funds, search
 from shop.orders.admin import dispatch, filters, taxes
 from shop.orders.admin.cash import receive_cash
 from shop.orders.dispatch import batches
-from shop.orders.models import Document, Order
+from shop.orders.models import Document, Order, PastOrder
+from shop.orders.past import search as past_search
 from shop.sales.pictures import gallery
 
 EXPORT = "orders.export_order"
@@ -55,6 +56,11 @@ class OrderAdmin(ReadOnly, BuyersExport, ShopAdmin):
         self, request: HttpRequest, queryset: QuerySet[Order], search_term: str
     ) -> tuple[QuerySet[Order], bool]:
         return search.matching(queryset, search_term), False
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        text = request.GET.get("q", "").replace("\0", "").strip()
+        past = past_search.matching(PastOrder.objects.all(), text) if text else None
+        return super().changelist_view(request, {"past": past} | (extra_context or {}))
 
     def page_context(self, request: HttpRequest, row: Order) -> dict[str, Any]:
         prefetch_related_objects(

@@ -3,6 +3,7 @@ from shop.orders.models.documents import Document, DocumentLine, Numbering
 from shop.orders.models.holds import Hold
 from shop.orders.models.orders import Event, GuestAccess, Order, OrderLine
 from shop.orders.models.parcels import Parcel, ParcelEvent, ParcelLine
+from shop.orders.models.past import OrderNumberStart, PastOrder
 
 __all__ = [
     "DailyTotal",
@@ -14,7 +15,9 @@ __all__ = [
     "Numbering",
     "Order",
     "OrderLine",
+    "OrderNumberStart",
     "Parcel",
     "ParcelEvent",
     "ParcelLine",
+    "PastOrder",
 ]

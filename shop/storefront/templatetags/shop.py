@@ -27,7 +27,7 @@ from shop.core import money, numbers
 from shop.core.errors import ShopError
 from shop.deposits import services as deposits
 from shop.deposits.models import Entry
-from shop.orders.models import Document, Event, Order, Parcel
+from shop.orders.models import Document, Event, Order, Parcel, PastOrder
 from shop.orders.models.orders import AT_PICKUP
 from shop.payments import sources
 from shop.payments.gateways import Gateway
@@ -72,6 +72,18 @@ def units(amount: money.Money | str) -> money.Money:
 @register.filter(name="money")
 def display(amount: money.Money | str) -> str:
     return money.display(units(amount))
+
+
+@register.filter
+def order_total(order: Mapping[str, Any]) -> str:
+    """A past order may be in another currency."""
+    currency = order.get("past", {}).get("currency", "")
+    return money.display(int(Decimal(order["total"]).scaleb(money.precision(currency))), currency)
+
+
+@register.filter
+def order_number(order: Mapping[str, Any]) -> str:
+    return str(order["past"]["reference"] if "past" in order else order["id"])
 
 
 @register.filter
@@ -346,6 +358,11 @@ def stored_order(order: Mapping[str, Any]) -> Order:
     return Order.objects.prefetch_related("lines").get(pk=order["id"])
 
 
+@register.simple_tag
+def stored_past_order(order: Mapping[str, Any]) -> PastOrder:
+    return PastOrder.objects.get(pk=order["id"])
+
+
 @register.filter
 def with_actions(returns: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     """Returns that the API gave, each with the `actions` that its customer is offered."""
@@ -382,12 +399,14 @@ def order_choice(
 ) -> dict[str, Any]:
     """An action, and the orders that allow it among those that the API gave, each with its row."""
     action = next(each for each in actions.registered(Order) if each.name == name)
-    given = [named] if named else latest
+    given = lacking([named] if named else latest, "past")
     rows = Order.objects.prefetch_related("lines").in_bulk([each["id"] for each in given])
     pairs = ((each, rows[each["id"]]) for each in given)
     found = list(islice((x for x in pairs if action.is_offered(x[1])), ORDERS_TO_CHOOSE_FROM + 1))
     reason = ""
-    if named and not found:
+    if named and "past" in named:
+        reason = named["past"]["note"]
+    elif named and not found:
         try:
             action.check(rows[named["id"]])
         except ShopError as refusal:

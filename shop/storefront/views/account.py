@@ -7,15 +7,15 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from shop.accounts import emails, tokens
+from shop.accounts import emails, marketing, tokens
 from shop.accounts import services as accounts
 from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
 from shop.deposits import services as deposits
 from shop.deposits.models import Entry
-from shop.orders import access
 from shop.payments import charges, sources
 from shop.payments.models import Payment, Status
+from shop.representations.order_lists import listed
 from shop.representations.orders import OrderSummarySerializer
 from shop.representations.payments import PaymentSerializer
 from shop.reviews import favourites
@@ -31,20 +31,31 @@ RECENT_ORDERS = 3
 
 @for_customers
 def overview(request: HttpRequest, user: User) -> HttpResponse:
+    if "marketing" in request.POST:
+        return _choose_marketing(request, user)
     form = NameForm(posted(request), initial={"name": user.name})
     me = User.objects.filter(pk=user.pk)
     if submit(request, form, lambda _shopper: me.update(**form.cleaned_data)):
         messages.success(request, _("Your name is saved."))
         return redirect("account")
-    recent = access.orders_of(Shopper(user)).prefetch_related("lines")[:RECENT_ORDERS]
+    recent = listed(Shopper(user))[:RECENT_ORDERS]
     context = {
         "form": form,
         "orders": OrderSummarySerializer(recent, many=True).data,
         "balance": deposits.balance(user),
         "address": user.addresses.first(),
+        "accepts_marketing": marketing.accepts(user.email),
         "is_verified": user.email in emails.verified(user),
     }
     return render(request, "storefront/account/overview.html", context)
+
+
+def _choose_marketing(request: HttpRequest, user: User) -> HttpResponse:
+    given = request.POST["marketing"] == "yes"
+    marketing.record(user.email, given, marketing.Source.ACCOUNT)
+    said = _("We will email you our news and offers."), _("We will email you no news or offers.")
+    messages.success(request, said[not given])
+    return redirect("account")
 
 
 @for_customers

@@ -14,12 +14,13 @@ from shop.core.errors import NotFound, ShopError
 from shop.orders import access, funds
 from shop.orders.changes import Actor
 from shop.orders.models import Order
+from shop.orders.past.finding import IsPast
 from shop.orders.reorder import reorder as put_in_cart
 from shop.orders.reorder import restore_cart
 from shop.payments.models import Payment
 from shop.refunds.models import Return
 from shop.representations.order_detail import RETURN_ROWS, OrderDetail
-from shop.representations.order_lists import InvoiceSerializer, invoices_of
+from shop.representations.order_lists import InvoiceSerializer, invoices_of, listed
 from shop.representations.orders import OrderSerializer, OrderSummarySerializer, ReturnSerializer
 from shop.storefront import gateway
 from shop.storefront.forms.changing import ChangeForm
@@ -31,7 +32,7 @@ from shop.storefront.unsent import is_background
 
 @personal
 def order_list(request: HttpRequest) -> HttpResponse:
-    page = paginate(request, access.orders_of(Shopper.of(request)).prefetch_related("lines"))
+    page = paginate(request, listed(Shopper.of(request)))
     context = {"page_obj": page, "orders": OrderSummarySerializer(page.rows, many=True).data}
     return render(request, "storefront/account/orders.html", context)
 
@@ -53,7 +54,11 @@ def invoice_list(request: HttpRequest) -> HttpResponse:
 
 @personal
 def order(request: HttpRequest, pk: int) -> HttpResponse:
-    gateway.look_up(funds.payments_of(access.find(Shopper.of(request), pk)))
+    try:
+        gateway.look_up(funds.payments_of(access.find(Shopper.of(request), pk)))
+    except IsPast as past:
+        shown = {"past": past.order, "order": OrderSummarySerializer(past.order).data}
+        return render(request, "storefront/past_order.html", shown)
     detail = OrderDetail(pk)
     gateway.thank_if_paid(request, detail.order)
     data = OrderSerializer(detail).data

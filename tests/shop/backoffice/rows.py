@@ -21,6 +21,7 @@ from shop.reviews import questions
 from shop.reviews import services as reviews
 from shop.sales.models import ImportJob, PictureChore, Synonyms, TimedSale
 from tests.shop import factories as make
+from tests.shop.imports.files import make_past
 from tests.shop.trade import by_customer
 
 OWNERS = [each for each in admin.site._registry.values() if isinstance(each, ShopAdmin)]
@@ -53,6 +54,7 @@ def fill(text="Words"):
     ImportJob.objects.create(name=text, by=user, status="faulty", report={"faults": [fault]})
     found = {"counts": {"new": 1}, "skipped": [fault], "unread_columns": [text]}
     Upload.objects.create(kind="customers", name=text, by=user, status="ready", report=found)
+    make_past(text, user.email)
     picture = thing.product.pictures.create(link=f"https://pictures.example/{text}")
     PictureChore.objects.create(picture=picture, failure=text)
     Synonyms.objects.create(words=f"{text}, other")

@@ -116,12 +116,12 @@ def test_a_second_import_undoes_nothing_that_the_customer_did(load):
     load(Customers, customers())
     User.objects.update(name="", email="new@example.com")
     Address.objects.all().delete()
+    marketing.follow(EMAIL, "new@example.com")
     before = stored()
     load(Customers, customers())
     assert stored() == before
 
     erasure.erase(User.objects.get())
-    MarketingConsent.objects.all().delete()
     before = stored()
     load(Customers, customers())
     assert stored() == before
