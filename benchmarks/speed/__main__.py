@@ -12,6 +12,7 @@ from benchmarks.speed.processes import ROOT, Unavailable
 from benchmarks.speed.sections import (
     busy,
     chat,
+    feed,
     growth,
     interfaces,
     library,
@@ -36,6 +37,7 @@ SECTIONS = {
     "large": growth.large_things,
     "tax": tax.many_rates,
     "parcels": parcels.many_orders,
+    "feed": feed.large_catalogue,
     "search": search.on_sqlite,
     "search-postgres": search.on_postgres,
     "sqlite": growth.on_sqlite,

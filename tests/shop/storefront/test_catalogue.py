@@ -96,7 +96,8 @@ def test_a_draft_has_no_page_and_no_place_in_the_sitemap(guest, shirt):
 def test_structured_data_offers_each_variant(guest, shirt):
     html = guest.open(shirt.product.get_absolute_url()).html
     data = json.loads(re.search(r'ld\+json">(.*?)</script>', html)[1])
-    assert [(each["price"], each["priceCurrency"]) for each in data["offers"]] == [
+    offers = [each["offers"] for each in data["hasVariant"]]
+    assert [(each["price"], each["priceCurrency"]) for each in offers] == [
         ("50.00", "USD"),
         ("60.00", "USD"),
     ]

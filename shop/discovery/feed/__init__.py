@@ -1,0 +1,1 @@
+"""The catalogue as Google Merchant Center and shopping assistants read it."""
