@@ -80,6 +80,7 @@ class Config:
     is_read_only: str = ""
     is_same_person: str = ""
     clean_photo: str = ""
+    reply_email: str = ""
     site_url: str = ""
     threads: int = 16
     limits: ChatLimits = ChatLimits()

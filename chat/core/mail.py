@@ -1,7 +1,7 @@
 """Email to a site's users and staff, whatever its user model."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.contrib.auth import get_user_model
@@ -21,8 +21,13 @@ def staff_who_may(permission: str) -> list[str]:
 
 
 def send(to: Sequence[str], subject: str, *paragraphs: str) -> bool:
+    body = "\n\n".join(filter(None, paragraphs))
+    return attempt(subject, lambda: send_mail(subject, body, None, list(to)))
+
+
+def attempt(subject: str, sending: Callable[[], int]) -> bool:
     try:
-        return bool(send_mail(subject, "\n\n".join(filter(None, paragraphs)), None, list(to)))
+        return bool(sending())
     except Exception:
         # What it tells of is stored, and shows in the admin or the chat all the same.
         logger.exception("The email %r could not be sent.", subject)

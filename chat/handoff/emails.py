@@ -4,6 +4,7 @@ from hashlib import sha256
 
 from django.http import HttpRequest
 from django.urls import NoReverseMatch, get_script_prefix, reverse
+from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from chat.budgets import rates
@@ -35,13 +36,13 @@ def send_reply(request: HttpRequest, conversation: Conversation, address: str, t
     """Only staff's words go out: a guest's address is unproven, and may be someone else's."""
     if conversation.user_id is None and not _has_room(address):
         return False
-    return mail.send(
-        [address],
-        _("Our staff have answered your chat"),
-        text,
-        _("To answer, open the chat:"),
-        _absolute(request, f"{get_script_prefix()}?chat={conversation.pk}"),
-    )
+    subject = _("Our staff have answered your chat")
+    link = _absolute(request, f"{get_script_prefix()}?chat={conversation.pk}")
+    if path := config().reply_email:
+        return mail.attempt(
+            subject, lambda: import_string(path)(address, subject, text, link).send()
+        )
+    return mail.send([address], subject, text, _("To answer, open the chat:"), link)
 
 
 def _has_room(address: str) -> bool:

@@ -11,6 +11,7 @@ from allauth.core.exceptions import ImmediateHttpResponse
 from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import ValidationError
+from django.core.mail import EmailMessage
 from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -19,7 +20,17 @@ from shop.accounts import emails
 from shop.accounts.shopper import Shopper
 from shop.core.errors import ShopError
 from shop.core.models import Shop
-from shop.jobs import mail
+from shop.jobs import composing, mail
+
+
+def render(
+    prefix: str, to: list[str], context: dict[str, Any], headers: dict[str, str] | None = None
+) -> EmailMessage:
+    """One of allauth's emails, in the shop's look."""
+    subject = composing.render([f"{prefix}_subject.txt"], context).strip()
+    message = composing.compose(to, [prefix], context | {"subject": subject}, headers)
+    message.subject = Adapter().format_email_subject(subject)
+    return message
 
 
 class Adapter(DefaultAccountAdapter):
@@ -59,6 +70,17 @@ class Adapter(DefaultAccountAdapter):
             if name.endswith("_url")
         }
         super().send_mail(template_prefix, email, context | links | {"current_site": site})
+
+    def render_mail(
+        self,
+        template_prefix: str,
+        email: str | list[str],
+        context: dict[str, Any],
+        headers: dict[str, str] | None = None,
+    ) -> EmailMessage:
+        return render(
+            template_prefix, [email] if isinstance(email, str) else email, context, headers
+        )
 
     def confirm_email(self, request: HttpRequest, email_address: EmailAddress) -> bool:
         try:

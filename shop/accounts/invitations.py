@@ -30,18 +30,12 @@ def send(invitation: Invitation, by: User) -> None:
     invitation.save()
     names = {
         "owner": by.name or by.email,
-        "shop": Shop.current().name,
         "roles": invitation.role_names,
         "link": link(invitation),
         "date": date_format(timezone.localtime(invitation.expires)),
     }
-    body = _(
-        "%(owner)s has invited you to work in %(shop)s, as: %(roles)s.\n\n"
-        "To accept, open this link by %(date)s:\n%(link)s\n\n"
-        "If you were not expecting this, you can ignore it."
-    )
-    subject = _("Join the staff of %(shop)s") % names
-    mail.send(invitation.email, subject, body % names, about=invitation, templates=["invitation"])
+    subject = _("Join the staff of %(shop)s") % {"shop": Shop.current().name}
+    mail.send(invitation.email, subject, about=invitation, templates=["invitation"], context=names)
 
 
 def link(invitation: Invitation) -> str:

@@ -21,6 +21,7 @@ from shop.payments.sources import Source
 
 TOP_UP = "top_up"
 #: Enough for any honest customer, and too few to try stolen cards with.
+PAGE = "/account/deposit/"
 TOP_UPS = RateLimit("top-ups", 30)
 
 
@@ -78,17 +79,12 @@ def top_up(user: User, amount: Money, source: Source) -> Payment:
     TOP_UPS.spend(str(user.pk))
     lock(user.pk)
     description = _("Deposit %s") % user.pk
-    request = charges.PaymentRequest(
-        TOP_UP, user.pk, user.pk, user.email, description, "/account/deposit/"
-    )
+    request = charges.PaymentRequest(TOP_UP, user.pk, user.pk, user.email, description, PAGE)
     payment = charges.start(request, source, amount)
     how = transfer.instructions(payment)
     if how and (user.email in emails.verified(user) or mail.allows(user.email, "top-up")):
-        more = _("We add it to your deposit when it arrives. To cancel the top-up: %s")
-        page = mail.absolute(request.return_path)
-        mail.send(
-            user.email, _("How to pay your top-up"), f"{how}\n\n{more % page}", templates=["top_up"]
-        )
+        context = {"instructions": how, "link": mail.absolute(PAGE)}
+        mail.send(user.email, _("How to pay your top-up"), templates=["top_up"], context=context)
     return payment
 
 
@@ -118,9 +114,8 @@ def top_up_settled(payment: Payment) -> None:
         mail.send(
             User.objects.get(pk=payment.subject).email,
             _("Your deposit is topped up"),
-            _("We have added %(amount)s. Your deposit now holds %(balance)s.")
-            % {"amount": money.display(entry.amount), "balance": money.display(entry.balance)},
             templates=["top_up"],
+            context={"amount": entry.amount, "balance": entry.balance, "link": mail.absolute(PAGE)},
         )
     else:
         (refund,) = refunds.split([(payment, payment.amount)], payment.amount)

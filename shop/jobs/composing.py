@@ -36,16 +36,20 @@ class Parts:
         self.marked: dict[str, Block] = {}
 
     def add(self, name: str, values: Mapping[str, Any]) -> str:
-        mark = secrets.token_hex()
+        mark = f"part-{secrets.token_hex(16)}"
         self.marked[mark] = self._fill(name, values)
-        return f"\n\n{mark}\n\n"
+        return mark
 
     def blocks(self, written: str) -> Iterator[Block]:
+        written = re.sub(r"part-[0-9a-f]{32}", self._apart, written)
         for paragraph in re.split(r"\n\s*\n", written):
             if text := paragraph.strip():
                 block = self.marked.get(text) or self._paragraph(text)
                 if block.text:
                     yield block
+
+    def _apart(self, found: re.Match[str]) -> str:
+        return f"\n\n{found[0]}\n\n" if found[0] in self.marked else found[0]
 
     def _paragraph(self, text: str) -> Block:
         """Only the shop's own addresses become links: the rest may be a stranger's words."""
@@ -59,7 +63,7 @@ class Parts:
 
     def _fill(self, name: str, values: Mapping[str, Any]) -> Block:
         context, path = {**self.context, **values}, f"emails/parts/{name}"
-        return Block(_render([f"{path}.txt"], context).strip(), _render([f"{path}.html"], context))
+        return Block(render([f"{path}.txt"], context).strip(), render([f"{path}.html"], context))
 
 
 def compose(
@@ -75,9 +79,10 @@ def compose(
 
     def fill(suffix: str, **more: Any) -> SafeString:
         names = [f"{prefix}_{suffix}" for prefix in (*prefixes, "emails/base")]
-        return _render(names, {**context, **more})
+        return render(names, {**context, **more})
 
-    blocks = list(parts.blocks(fill("message.txt", email_parts=parts)))
+    body = fill("body.txt", email_parts=parts).strip()
+    blocks = list(parts.blocks(fill("message.txt", email_parts=parts, body=body)))
     name, address = parseaddr(settings.DEFAULT_FROM_EMAIL)
     message = EmailMultiAlternatives(
         subject=" ".join(fill("subject.txt").split()),
@@ -102,6 +107,6 @@ def _branding(shop: Shop) -> dict[str, Any]:
     }
 
 
-def _render(names: Sequence[str], context: Mapping[str, Any]) -> SafeString:
+def render(names: Sequence[str], context: Mapping[str, Any]) -> SafeString:
     template = Engine.get_default().select_template(list(names))
     return template.render(Context(dict(context), autoescape=names[0].endswith(".html")))

@@ -139,8 +139,8 @@ def send_link(shopper: Shopper, number: int, email: str) -> None:
         return
     # Counted apart, so that orders which a stranger placed cannot use up those of a paid one.
     if mail.allows(order.email, f"link-{order.pk}" if was_paid(order) else "link"):
-        body = _("Here is the link to your order:\n%s") % link(order)
-        mail.send(order.email, str(order), body, about=order, templates=["order_link", "order"])
+        names, context = ["order_link", "order"], {"link": link(order)}
+        mail.send(order.email, str(order), about=order, templates=names, context=context)
 
 
 def was_paid(order: Order) -> bool:

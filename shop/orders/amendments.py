@@ -98,6 +98,7 @@ def require_unshipped(order: Order) -> None:
 def _begin(change: Change) -> None:
     (require_unshipped if change.actor.is_staff else funds.require_open)(change.order)
     change.limit_repeats()
+    change.email = "order_changed"
     if change.order.status == Order.Status.PREPARING:
         change.staff_notes.append(_("It is being prepared. Tell whoever is packing it."))
 
@@ -111,7 +112,9 @@ def _amend(
 ) -> None:
     order = change.order
     if not (swaps or coming) and going == change.to_ship:
-        change.note(_("Cancelled: %s.") % listing(going), _("Cancelled"))
+        change.note(
+            _("Cancelled: %s.") % listing(going), _("%s is cancelled") % change.order, mailed=""
+        )
         change.note(_("Nothing is left to ship, so the order is cancelled."))
         closing.close(change, Order.Status.CANCELLED, source)
         return

@@ -29,7 +29,7 @@ def take_back(change: Change, restock: bool = True) -> None:
     units = {line: line.kept for line in change.goods if line.kept}
     order.cancel_reason = _("It came back to us unpaid.")
     step = _("The order came back to us, so it is cancelled. You need not pay the %s.")
-    change.note(step % money.display(order.cash_awaited), _("Cancelled"))
+    change.note(step % money.display(order.cash_awaited), _("%s is cancelled") % order)
     if restock and units:
         closing.restock(change, units)
         change.staff_notes.append(_("Back in stock: %s.") % listing(units))

@@ -21,16 +21,14 @@ from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from shop.accounts import emails
 from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
 from shop.core import metadata, preview_etag
 from shop.core.errors import Invalid, NotFound
 from shop.core.rates import TooOften
 from shop.deposits import services as deposits
-from shop.jobs import mail
-from shop.orders import access, holds, papers, signals
-from shop.orders.models import Event, Order, OrderLine
+from shop.orders import access, emails, holds, papers
+from shop.orders.models import Event, Order, OrderLine, Parcel
 from shop.orders.signals import OrderSignal
 
 Key = TypeVar("Key")
@@ -43,14 +41,6 @@ UNPROVEN_CHANGES_A_DAY = 10
 Units = dict[OrderLine, int]
 #: Sent with each `change` just before its order is saved.
 finishing = Signal()
-#: A change sends one email. Its template is named after the first of these that it announced.
-EMAILS = (
-    signals.order_cancelled,
-    signals.order_shipped,
-    signals.order_paid,
-    signals.order_placed,
-    signals.order_refunded,
-)
 
 
 @dataclass(frozen=True)
@@ -92,6 +82,14 @@ class Change:
     remarks: list[str] = field(default_factory=list)
     #: The customer is emailed if there is a subject.
     subject: str = ""
+    #: How the email says a step, where that differs. Empty for one that it shows some other way.
+    mailed: dict[str, str] = field(default_factory=dict)
+    #: The name of the email's templates, after that of any signal.
+    email: str = ""
+    #: Those that the email is about.
+    parcels: list[Parcel] = field(default_factory=list)
+    #: Whether the customer is being led to a gateway, to pay there now.
+    is_paying_online: bool = False
     events: set[OrderSignal] = field(default_factory=set)
     #: Whether what is due is paid through a link, and so never from a deposit or a saved card.
     by_link: bool = False
@@ -122,8 +120,10 @@ class Change:
     def fingerprint(self) -> str:
         return preview_etag.fingerprint([self.order.pk, self.order.total, self.summary])
 
-    def note(self, step: str, subject: str = "") -> None:
+    def note(self, step: str, subject: str = "", *, mailed: str | None = None) -> None:
         self.steps.append(step)
+        if mailed is not None:
+            self.mailed[step] = mailed
         self.subject = self.subject or subject
 
     def announce(self, signal: OrderSignal, **more: Model) -> None:
@@ -184,24 +184,7 @@ class Change:
             )
             for text in texts
         )
-        if self.subject and self._may_mail():
-            links = [_("Your order: %s") % access.link(order)]
-            if self.by_link and order.due:
-                links.insert(0, _("Pay here: %s") % access.pay_link(order))
-            body = "\n\n".join([*self.steps, *links])
-            subject = f"{order}: {self.subject}"
-            event = [each.name for each in EMAILS if each in self.events][:1]
-            mail.send(order.email, subject, body, about=order, templates=[*event, "order"])
-
-    def _may_mail(self) -> bool:
-        """Anyone can place an order under anyone's address, until it comes to paying."""
-        order = self.order
-        return (
-            self.actor.is_staff
-            or access.was_paid(order)
-            or bool(order.customer and order.email in emails.verified(order.customer))
-            or mail.allows(order.email, "order", network=self.actor.network, a_day=10)
-        )
+        emails.tell(self)
 
 
 @contextmanager

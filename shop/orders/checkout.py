@@ -220,7 +220,8 @@ def open_order(shopper: Shopper, terms: Quote, via: Attribution, actor: Actor) -
             "items": listing({line: line.quantity for line in change.lines}),
             "total": money.display(order.total),
         },
-        _("Received"),
+        _("%s is awaiting payment") % order,
+        mailed="",
     )
     change.announce(signals.order_placed)
     stock.move({line.variant: -line.quantity for line in terms.cart.lines}, order.pk)

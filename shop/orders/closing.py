@@ -102,7 +102,14 @@ def when_overdue(orders: QuerySet[Order], give_up: Callable[[Change], None]) -> 
 
 
 def _expire(change: Change) -> None:
-    change.note(_("The order expired, as it was not paid in time."), _("Expired"))
+    change.note(
+        _("The order expired, as it was not paid in time."),
+        _("%s has expired") % change.order,
+        mailed=_(
+            "Your payment did not reach us in time, so we have cancelled the order. "
+            "If you would still like these items, you are welcome to order them again."
+        ),
+    )
     close(change, Order.Status.EXPIRED)
 
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from shop.core import money
 from shop.core.errors import NotFound, ShopError
 from shop.orders import carriers, funds, papers, signals
-from shop.orders.changes import Change, listing
+from shop.orders.changes import Change, Units, listing
 from shop.orders.models import Order, Parcel, ParcelLine
 from shop.orders.models.parcels import MAX_LINK
 
@@ -44,7 +44,7 @@ def prepare(change: Change) -> None:
     """Start preparing, after which the customer can no longer change the order."""
     require_unprepared(change.order)
     change.order.status = Order.Status.PREPARING
-    change.note(_("We are preparing the order."), _("Being prepared"))
+    change.note(_("We are preparing the order."))
 
 
 def ship(change: Change, tracking: Tracking, quantities: Mapping[int, int] | None = None) -> Parcel:
@@ -69,22 +69,29 @@ def ship(change: Change, tracking: Tracking, quantities: Mapping[int, int] | Non
         ParcelLine(parcel=parcel, line=line, quantity=quantity) for line, quantity in units.items()
     )
     parcel.timeline.create(status=parcel.status)
-    rest = change.to_ship
-    if place := change.order.collected_at:
-        names = {"items": listing(units), "place": place.address}
-        change.note(_("Ready to collect at %(place)s: %(items)s.") % names, _("Ready to collect"))
-    else:
-        subject = _("Part of it is on its way") if rest else _("On its way")
-        change.note(_("Shipped %s.") % listing(units), subject)
-    if str(tracking):
-        change.note(_("Tracking: %s") % tracking)
-    if rest:
-        step = _("Not ready yet: %s.") if place else _("Still to ship: %s.")
-        change.note(step % listing(rest))
+    _note_shipped(change, parcel, units)
     funds.hand_over(change)
     update_status(change)
     change.announce(signals.order_shipped, parcel=parcel)
     return parcel
+
+
+def _note_shipped(change: Change, parcel: Parcel, units: Units) -> None:
+    order, rest, tracking = change.order, change.to_ship, Tracking.of(parcel)
+    if place := order.collected_at:
+        names = {"items": listing(units), "place": place.address}
+        step = _("Ready to collect at %(place)s: %(items)s.") % names
+        subject = _("%s is partly ready to collect") if rest else _("%s is ready to collect")
+    else:
+        step = _("Shipped %s.") % listing(units)
+        subject = _("%s: Part of it is on its way") if rest else _("%s is on its way")
+    change.note(step, subject % order, mailed="")
+    change.parcels.append(parcel)
+    if str(tracking):
+        change.note(_("Tracking: %s") % tracking, mailed="")
+    if rest:
+        step = _("Not ready yet: %s.") if place else _("Still to ship: %s.")
+        change.note(step % listing(rest), mailed="")
 
 
 def add_box(change: Change, tracking: Tracking) -> None:
@@ -92,7 +99,8 @@ def add_box(change: Change, tracking: Tracking) -> None:
     tracking = tracking.completed(change.order)
     parcel = change.order.parcels.create(**asdict(tracking))
     parcel.timeline.create(status=parcel.status)
-    change.note(_("A further box: %s") % tracking)
+    change.note(_("A further box: %s") % tracking, mailed="")
+    change.parcels.append(parcel)
     update_status(change)
 
 
@@ -123,7 +131,10 @@ def correct_tracking(change: Change, parcel_id: int, **corrected: str) -> None:
     step = _("Tracking for the parcel with %(items)s corrected to: %(tracking)s")
     if new.tracking_number and not old.tracking_number:
         step = _("Tracking for the parcel with %(items)s: %(tracking)s")
-    change.note(step % names, _("New tracking details"))
+    news = _("Here are the latest tracking details for your parcel.") if str(new) else None
+    change.note(step % names, _("New tracking details"), mailed=news)
+    parcel.refresh_from_db(fields=list(asdict(new)))
+    change.parcels.append(parcel)
 
 
 def _has_usual_link(tracking: Tracking, order: Order) -> bool:
@@ -142,8 +153,12 @@ def track(change: Change, parcel_id: int, status: Parcel.Status, note: str = "")
     parcel.save()
     parcel.timeline.create(status=status, note=note)
     update_status(change)
-    change.note(f"{parcel.description}. {change.order.word_for(status)}. {note}".strip())
-    change.subject = _news(change.order, status)
+    step = f"{parcel.description}. {change.order.word_for(status)}. {note}".strip()
+    change.note(step, mailed=note if change.actor.is_staff else "")
+    if status not in (Parcel.Status.SHIPPED, Parcel.Status.IN_TRANSIT):
+        change.subject = _news(change.order, status)
+        change.email = "order_delivered" if parcel.delivered else "order_parcel"
+        change.parcels.append(parcel)
 
 
 def assume_delivered(change: Change, parcel_id: int, since: datetime) -> None:
@@ -160,7 +175,9 @@ def assume_delivered(change: Change, parcel_id: int, since: datetime) -> None:
 def _news(order: Order, status: Parcel.Status) -> str:
     """An email's subject. A bare status would be read as the whole order's."""
     is_only_parcel = order.status == Order.Status.SHIPPED and order.parcels.count() == 1
-    if is_only_parcel or order.status == Order.Status.DELIVERED:
+    if order.status == Order.Status.DELIVERED and status == Parcel.Status.DELIVERED:
+        return (_("%s has been collected") if order.is_pickup else _("%s has arrived")) % order
+    if is_only_parcel:
         return order.word_for(status)
     if status == Parcel.Status.DELIVERED and not order.is_pickup:
         return _("One parcel has arrived")

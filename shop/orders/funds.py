@@ -62,10 +62,12 @@ def collect(change: Change, source: Source, amount: Money, *, replaces: bool = F
     if payment.status == Status.SUCCEEDED:
         note_paid(change, payment)
         return payment
-    change.note(
-        transfer.instructions(payment)
-        or _("%(amount)s to pay: %(how)s.") % money_and_method(payment)
-    )
+    if instructions := transfer.instructions(payment):
+        change.note(instructions, _("How to pay"))
+    else:
+        names, change.is_paying_online = money_and_method(payment), True
+        awaited = _("We are waiting for your payment of %(amount)s (%(how)s).") % names
+        change.note(_("%(amount)s to pay: %(how)s.") % names, mailed=awaited)
     if order.expires or order.status == Order.Status.UNPAID:
         # Trying again buys time, but a customer cannot hold the stock for ever.
         limit = order.created + settings.SHOP_TRANSFER_WINDOW + settings.SHOP_PAYMENT_WINDOW
@@ -92,11 +94,13 @@ def balance(
         refunds.start(refund)
         kept[refund.payment] -= refund.amount
         if refund.status == Status.SUCCEEDED:
-            step, subject = _("Refund of %(amount)s to: %(how)s."), _("Refund")
+            note_refunded(change, refund)
             change.announce(signals.order_refunded, refund=refund)
         else:
-            step, subject = _("We will refund %(amount)s to: %(how)s."), _("Your refund")
-        change.note(step % money_and_method(refund), subject)
+            names = money_and_method(refund)
+            promise = _("We are refunding you %(amount)s (%(how)s).") % names
+            step = _("We will refund %(amount)s to: %(how)s.") % names
+            change.note(step, _("Your refund"), mailed=promise)
         note_delay(change, refund)
     if order.status == Order.Status.UNPAID and (order.on_delivery or not order.due):
         _confirm(change, kept.items())
@@ -132,7 +136,9 @@ def ask_by_link(change: Change) -> None:
     order, now = change.order, timezone.now()
     require_due(order)
     change.by_link = True
-    change.note(_("Please pay %s through the link in our email.") % money.display(order.due))
+    due = money.display(order.due)
+    step = _("Please pay %s through the link in our email.") % due
+    change.note(step, mailed=_("Please pay %s through the link below.") % due)
     change.subject = change.subject or _("Still to pay")
     if order.status == Order.Status.UNPAID:
         order.expires = max(now + settings.SHOP_TRANSFER_WINDOW, order.expires or now)
@@ -248,7 +254,9 @@ def note_failed(change: Change, payment: Payment) -> None:
         change.subject = _("Nothing more to pay")
     else:
         failed = _("Payment of %(amount)s failed: %(how)s.") % money_and_method(payment)
-        change.note(f"{failed} {payment.failure}".strip(), _("Payment failed"))
+        sorry = _("Your payment of %(amount)s (%(how)s) did not go through.")
+        sorry = f"{sorry % money_and_method(payment)} {payment.failure}".strip()
+        change.note(f"{failed} {payment.failure}".strip(), _("Payment failed"), mailed=sorry)
 
 
 def usual_source(order: Order) -> Source | None:
@@ -371,7 +379,15 @@ def require_undisputed(order: Order) -> None:
 
 
 def note_paid(change: Change, payment: Payment) -> None:
-    change.note(_("Payment of %(amount)s from: %(how)s.") % money_and_method(payment))
+    names = money_and_method(payment)
+    thanks = _("We have received your payment of %(amount)s (%(how)s).") % names
+    change.note(_("Payment of %(amount)s from: %(how)s.") % names, mailed=thanks)
+
+
+def note_refunded(change: Change, refund: Refund) -> None:
+    names = money_and_method(refund)
+    done = _("We have refunded you %(amount)s (%(how)s).") % names
+    change.note(_("Refund of %(amount)s to: %(how)s.") % names, _("Your refund"), mailed=done)
 
 
 def require_due(order: Order) -> None:
@@ -433,8 +449,11 @@ def _confirm(change: Change, holdings: Iterable[refunds.Holding]) -> None:
     order = change.order
     order.status, order.expires = Order.Status.CONFIRMED, None
     documents.invoice(order, change.lines, [payment for payment, left in holdings if left])
-    change.note(_("The order is confirmed."))
-    change.subject = _("Confirmed")
+    next_up = _("We will now get it ready, and write again when it is on its way.")
+    if order.is_pickup:
+        next_up = _("We will now get it ready, and write again when you can collect it.")
+    change.note(_("The order is confirmed."), mailed=next_up)
+    change.subject = _("%s is confirmed") % order
     if order.on_delivery:
         at_door = _("New order %(number)s: %(total)s, to be paid on delivery")
         at_counter = _("New order %(number)s: %(total)s, to be paid at pick-up")

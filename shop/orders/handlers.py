@@ -59,7 +59,9 @@ def refund_settled(refund: Refund) -> None:
         else:
             # One that a gateway sends goes at once, and the customer has just been told of it.
             subject = _("Refund sent") if refund.recorded_by else ""
-            change.note(_("The refund of %(amount)s was sent to: %(how)s.") % names, subject)
+            step = _("The refund of %(amount)s was sent to: %(how)s.") % names
+            sent = _("We have sent your refund of %(amount)s (%(how)s).") % names
+            change.note(step, subject, mailed=sent)
 
 
 def refunded_outside(refund: Refund) -> None:
@@ -73,7 +75,7 @@ def refunded_outside(refund: Refund) -> None:
             change.note(_("Your bank has given you back %(amount)s.") % names, _("Your dispute"))
         else:
             reason = _("Refund")
-            change.note(_("Refund of %(amount)s to: %(how)s.") % names, reason)
+            funds.note_refunded(change, refund)
         if order.status != order.Status.UNPAID:
             rest, still_held = refund.amount, order.held - refund.amount
             if refund.dispute or not still_held:

@@ -124,10 +124,10 @@ def _restore(change: Change, rows: list[dict[str, object]]) -> None:
         setattr(order, name, getattr(paid, name))
     change.replace_lines(lines)
     documents.reissue(order, lines)
-    change.subject = _("Change undone")
+    change.subject, change.email = _("Change undone"), "order_changed"
     change.note(_("The change is undone, and there is nothing more to pay."))
     names = {"items": listing(change.to_ship), "address": ", ".join(order.postal_lines())}
-    change.note(_("We will send %(items)s to: %(address)s.") % names)
+    change.note(_("We will send %(items)s to: %(address)s.") % names, mailed="")
 
 
 def _dump(instances: list[Any], **options: Any) -> list[dict[str, object]]:

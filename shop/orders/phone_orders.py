@@ -73,13 +73,13 @@ def place(by: User, wanted: PhoneOrder) -> Change:
     change.staff_notes.append(whose % order.email)
     where = {"method": order.shipping_name, "address": ", ".join(order.postal_lines())}
     goes = _("To collect: %(method)s.") if order.pickup else _("Goes to: %(address)s (%(method)s).")
-    change.note(goes % where)
+    change.note(goes % where, mailed="")
     for code, saving in order.named_savings:
-        change.note(_("%(code)s saves %(sum)s.") % {"code": code, "sum": money.display(saving)})
+        names = {"code": code, "sum": money.display(saving)}
+        change.note(_("%(code)s saves %(sum)s.") % names, mailed="")
     if order.due:
         funds.ask_by_link(change)
         jobs.schedule(closing.expire, order.pk, at=order.expires)
-        change.subject = _("Please pay")
     funds.balance(change)
     change.finish()
     return change

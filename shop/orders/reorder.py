@@ -46,5 +46,5 @@ def give_up(change: Change) -> None:
     items = listing({line: line.quantity for line in change.goods})
     change.note(_("Going back into your cart: %s.") % items)
     if not order.is_closed:
-        change.note(_("The order is cancelled."), _("Cancelled"))
+        change.note(_("The order is cancelled."), _("%s is cancelled") % change.order)
         closing.close(change, Order.Status.CANCELLED)

@@ -343,6 +343,7 @@ CLERK: dict[str, Any] = {
     "IS_CUSTOMER": "shop.orders.access.has_bought",
     "IS_SAME_PERSON": "shop.orders.access.is_same_person",
     "CLEAN_PHOTO": "shop.core.pictures.photos.clean",
+    "REPLY_EMAIL": "shop.backoffice.chat_replies.email",
     "IS_READ_ONLY": "shop.api.authentication.is_read_only",
     "GREETING": _("Hello! I can find things for you, check out, and help with your orders."),
     "INSTRUCTIONS": "This is an online shop. Look up its policies: never invent one.",

@@ -12,7 +12,7 @@ from shop.core.money import Money
 from shop.orders import amendments, closing, deliveries, documents, funds
 from shop.orders.amendments import require_unshipped
 from shop.orders.changes import Change, listing
-from shop.orders.models import Order, OrderLine
+from shop.orders.models import Event, Order, OrderLine
 from shop.payments import charges
 from shop.payments.sources import Source
 from shop.refunds import notices
@@ -40,7 +40,10 @@ def cancel(change: Change, reason: str = "", refund_to: Source | None = None) ->
     (require_unshipped if change.actor.is_staff else funds.require_open)(order)
     order.cancel_reason = reason
     items = listing({line: line.cancellable for line in change.lines if line.cancellable})
-    change.note(_("Cancelled: %s.") % (items or order), _("Cancelled"))
+    done = _("We are sorry, but we have cancelled your order.")
+    if change.actor.role == Event.Role.CUSTOMER:
+        done = _("We have cancelled your order, as you asked.")
+    change.note(_("Cancelled: %s.") % (items or order), _("%s is cancelled") % order, mailed=done)
     notices.note_reason(change, reason)
     closing.close(change, Order.Status.CANCELLED, refund_to)
 
@@ -91,7 +94,11 @@ def refund(change: Change, credit: Credit, refund_to: Source | None = None) -> N
     change.save_counts()
     what = ", ".join(filter(None, [listing(units), order.shipping_name if credit.delivery else ""]))
     credited = _("Credited %s") % money.display(amount)
-    change.note(f"{credited}: {what}." if what else f"{credited}.", _("Refund"))
+    words = _("We have taken %(amount)s off your order.")
+    if what:
+        words = _("We have taken %(amount)s off your order, for %(items)s.")
+    words %= {"amount": money.display(amount), "items": what}
+    change.note(f"{credited}: {what}." if what else f"{credited}.", _("Your refund"), mailed=words)
     if faulty:
         change.note(
             _("%(amount)s of it is for %(item)s, and comes off any later refund of that item.")

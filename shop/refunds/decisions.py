@@ -30,7 +30,8 @@ def approve(change: Change, return_id: int, answer: str = "") -> None:
     request, items = _open(change, return_id)
     require_undecided(request)
     request.status = Return.Status.APPROVED
-    _tell_customer(change, request, request.get_status_display(), answer)
+    words = _("%s is approved"), _("We have approved your request.")
+    _tell_customer(change, request, request.get_status_display(), words, answer)
     notices.ask_to_send(change, awaited(items))
 
 
@@ -84,7 +85,9 @@ def receive(
     closing.restock(change, shelved)
     change.save_counts()
     request.status, rest = Return.Status.ARRIVED, awaited(items)
-    _tell_customer(change, request, _("Partly received") if rest else _("Received"), answer)
+    subject = _("%s has partly reached us") if rest else _("%s has reached us")
+    words = subject, _("Thank you for sending it back.")
+    _tell_customer(change, request, _("Partly received") if rest else _("Received"), words, answer)
     if came:
         change.note(_("We have back: %s.") % listing(came))
     if rest:
@@ -101,7 +104,8 @@ def settle(change: Change, return_id: int, answer: str = "") -> None:
     """Pay out for what a colleague has received."""
     request, items = _open(change, return_id)
     require_arrived(request)
-    _tell_customer(change, request, _("Accepted"), answer)
+    words = _("%s is accepted"), _("We have accepted what you sent back.")
+    _tell_customer(change, request, _("Accepted"), words, answer)
     if units := settlement.arrived(items):
         change.note(_("We have checked: %s.") % listing(units))
     settlement.settle(change, request, items)
@@ -156,11 +160,16 @@ def awaited(items: Iterable[ReturnItem]) -> Units:
     return +summed((item.line, item.awaited) for item in items)
 
 
-def _tell_customer(change: Change, request: Return, news: str, answer: str) -> None:
+def _tell_customer(
+    change: Change, request: Return, news: str, email: tuple[str, str], answer: str
+) -> None:
+    """`news` is for the history, and `email` is a subject and a first sentence."""
     request.answer = answer or request.answer
     request.save()
-    headline = f"{request}: {news}"
-    change.note(f"{headline}. {answer}".strip(), headline)
+    subject, opening = email
+    step = f"{request}: {news}. {answer}".strip()
+    change.note(step, subject % request, mailed=f"{opening} {answer}".strip())
+    change.email = "order_return"
 
 
 def _book_in(items: list[ReturnItem], came: Units, shelved: Units) -> None:
@@ -203,13 +212,17 @@ def _drop_awaited(
         item.line.returning -= item.awaited
     change.save_counts()
     stock.put_back(held, change.order.pk)
+    is_rejection = status == Return.Status.REJECTED
     if not any(item.received for item in items):
         request.status = status
-        _tell_customer(change, request, str(status.label), answer)
+        words = _("%s is cancelled"), _("The request is cancelled, so please send nothing back.")
+        if is_rejection:
+            words = _("%s is not accepted"), _("We are sorry, but we cannot accept your request.")
+        _tell_customer(change, request, str(status.label), words, answer)
     else:
-        is_rejection = status == Return.Status.REJECTED
         news = _("The rest is rejected") if is_rejection else _("The rest is cancelled")
-        _tell_customer(change, request, news, answer)
+        words = _("%s is closed for the rest"), _("We are taking back only what has reached us.")
+        _tell_customer(change, request, news, words, answer)
         change.note(_("This is no longer part of it: %s.") % listing(dropped))
         items = _cut_to_what_came(change, request, items)
     ReturnItem.objects.bulk_update(items, ["quantity", "received", "restocked"])

@@ -63,7 +63,8 @@ def request_return(
 ) -> Return:
     change.limit_repeats()
     units = _check(change, quantities)
-    change.note(_("Return requested: %s.") % listing(units), _("Return requested"))
+    asked = _("We have your request to return %s.") % listing(units)
+    change.note(_("Return requested: %s.") % listing(units), _("Return requested"), mailed=asked)
     items = [ReturnItem(line=line, quantity=quantity) for line, quantity in units.items()]
     request = Return(kind=Return.Kind.RETURN, reason=reason)
     return _file(change, request, items, refund_to)
@@ -88,10 +89,11 @@ def request_exchange(
                 replacement_price=item.unit_price,
             )
         )
+        names = {"old": items[-1], "new": item.options or _("the same again")}
         change.note(
-            _("Exchange requested: %(old)s, for %(new)s.")
-            % {"old": items[-1], "new": item.options or _("the same again")},
+            _("Exchange requested: %(old)s, for %(new)s.") % names,
             _("Exchange requested"),
+            mailed=_("We have your request to exchange %(old)s for %(new)s.") % names,
         )
     stock.move(summed((variants[each.variant], -each.quantity) for each in swaps), change.order.pk)
     request = Return(kind=Return.Kind.EXCHANGE, reason=reason)
@@ -213,6 +215,7 @@ def _file(
     change: Change, request: Return, items: list[ReturnItem], source: Source | None
 ) -> Return:
     order = request.order = change.order
+    change.email = "order_return"
     if change.actor.is_staff and request.status == Return.Status.REQUESTED:
         request.status = Return.Status.APPROVED
         notices.ask_to_send(change, summed((item.line, item.quantity) for item in items))

@@ -66,7 +66,7 @@ def answer(pk: int, text: str, by: User | None) -> Question:
         question.answer, question.answered_by = text, by
         question.clean_fields(exclude=["user", "product", "answered_by"])
         question.save()
-        body = _("You asked:\n%(question)s\n\nOur answer:\n%(answer)s\n\n%(link)s") % {
+        context = {
             "question": question.text,
             "answer": text,
             "link": mail.absolute(question.product.get_absolute_url()),
@@ -74,7 +74,7 @@ def answer(pk: int, text: str, by: User | None) -> Question:
         mail.send(
             question.user.email,
             _("Your question about %s") % question.product,
-            body,
             templates=["question_answered"],
+            context=context,
         )
     return question

@@ -11,12 +11,12 @@ from django.utils.translation import gettext as _
 
 from shop.accounts import emails
 from shop.accounts.shopper import Shopper
-from shop.core import money
 from shop.core.errors import Invalid, NotFound, ShopError
 from shop.core.rates import TooOften
 from shop.jobs import mail
 from shop.jobs import services as jobs
 from shop.sales.models import Product, StockAlert, Variant, product_url
+from shop.sales.pictures import in_email
 
 KEPT = timedelta(days=365)
 #: For one address, at a time.
@@ -55,11 +55,7 @@ def create(shopper: Shopper, variant_id: int, email: str = "") -> StockAlert:
         raise TooOften("throttled", _("That is enough alerts for today. Try again tomorrow."))
     key = waiting[0].key if waiting else secrets.token_urlsafe(24)
     alert = StockAlert.objects.create(variant=variant, email=email, holder=shopper.key, key=key)
-    body = _(
-        "We will email you once, when %(item)s is back in stock.\n\n"
-        "If you did not ask for this, or change your mind, stop it here:\n%(link)s"
-    ) % {"item": variant, "link": _way_out(key)}
-    mail.send(email, _("You are on the list for %s") % variant, body, templates=["stock_alert"])
+    _send(alert, _("You are on the list for %s"), "stock_alert")
     return alert
 
 
@@ -105,7 +101,7 @@ def send() -> datetime | None:
         return None
     for alert in batch:
         if StockAlert.objects.filter(variant=alert.variant, email=alert.email).delete()[0]:
-            _tell(alert)
+            _send(alert, _("%s is back in stock"), "back_in_stock")
     return timezone.now()
 
 
@@ -120,20 +116,11 @@ def _due() -> QuerySet[StockAlert]:
     )
 
 
-def _tell(alert: StockAlert) -> None:
+def _send(alert: StockAlert, subject: str, template: str) -> None:
     variant = alert.variant
-    body = _(
-        "%(item)s is back in stock, at %(price)s:\n%(link)s\n\n"
-        "You asked us to tell you. We will not write about it again. "
-        "To stop any other alerts:\n%(way_out)s"
-    ) % {
-        "item": variant,
-        "price": money.display(variant.price),
+    context = {
+        "items": in_email.items({variant: 1}),
         "link": mail.absolute(product_url(variant.product.handle, variant.pk)),
-        "way_out": _way_out(alert.key),
+        "way_out": mail.absolute(f"/stock-alerts/{alert.key}/"),
     }
-    mail.send(alert.email, _("%s is back in stock") % variant, body, templates=["back_in_stock"])
-
-
-def _way_out(key: str) -> str:
-    return mail.absolute(f"/stock-alerts/{key}/")
+    mail.send(alert.email, subject % variant, templates=[template], context=context)

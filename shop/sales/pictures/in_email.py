@@ -1,8 +1,8 @@
 """Pictures for mail programs, of which some draw no WebP, and some turn the page behind dark."""
 
-from collections.abc import Collection
+from collections.abc import Mapping, Sequence
 from io import BytesIO
-from typing import IO
+from typing import IO, Any
 
 from django.core.signing import Signer
 from PIL import Image, ImageOps
@@ -20,19 +20,19 @@ LOGO = 480, 96
 signer = Signer(salt="shop.email-picture", sep=".")
 
 
-def addresses(variants: Collection[Variant]) -> dict[int, str]:
-    """Of each one's picture, by the variant's id."""
-    return {pk: _address(each) if each else "" for pk, each in gallery.pictures(variants).items()}
-
-
-def items(quantities: dict[Variant, int]) -> list[dict[str, object]]:
+def items(quantities: Mapping[Variant, int]) -> list[dict[str, Any]]:
     """Rows for the part `items`, at today's prices."""
-    pictures = addresses(quantities)
     return [
         {"name": variant.product.name, "options": variant.label, "quantity": quantity}
-        | {"amount": money.display(variant.price * quantity), "picture": pictures[variant.pk]}
+        | {"amount": money.display(variant.price * quantity), "variant": variant.pk}
         for variant, quantity in quantities.items()
     ]
+
+
+def with_pictures(rows: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """Each row, with the address of its `variant`'s `picture`."""
+    found = gallery.pictures(Variant.objects.filter(pk__in=[row["variant"] for row in rows]))
+    return [{**row, "picture": _address(found.get(row["variant"]))} for row in rows]
 
 
 def thumbnail(file: IO[bytes]) -> bytes:
@@ -45,9 +45,9 @@ def logo(file: IO[bytes]) -> bytes:
     return _saved(ImageOps.pad(image, (image.width, LOGO[1]), color="white"), "PNG")
 
 
-def _address(picture: Picture) -> str:
-    if not picture.file:
-        return picture.link
+def _address(picture: Picture | None) -> str:
+    if not (picture and picture.file):
+        return picture.link if picture else ""
     if str(picture.file).endswith(".svg"):
         return mail.absolute(f"/media/{picture.file}")
     return mail.absolute(f"/emails/pictures/{signer.sign(str(picture.pk))}.jpg")

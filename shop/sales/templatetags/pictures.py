@@ -1,9 +1,10 @@
 from django import template
 from django.utils.html import format_html
 
-from shop.sales.pictures import sizes
+from shop.sales.pictures import in_email, sizes
 
 register = template.Library()
+register.filter(in_email.with_pictures)
 
 
 @register.simple_tag
