@@ -176,7 +176,8 @@ def _news(order: Order, status: Parcel.Status) -> str:
     """An email's subject. A bare status would be read as the whole order's."""
     is_only_parcel = order.status == Order.Status.SHIPPED and order.parcels.count() == 1
     if order.status == Order.Status.DELIVERED and status == Parcel.Status.DELIVERED:
-        return (_("%s has been collected") if order.is_pickup else _("%s has arrived")) % order
+        done = _("%s has been collected") if order.is_pickup else _("%s has been delivered")
+        return done % order
     if is_only_parcel:
         return order.word_for(status)
     if status == Parcel.Status.DELIVERED and not order.is_pickup:

@@ -23,16 +23,17 @@ def test_each_event_takes_its_own_template_and_others_the_orders(own, later, mai
         own(f"order_{name}_subject", name + " {{ order.pk }}")
     own("order_subject", "other {{ order.pk }}")
     order, payment = buy()
+    later(minutes=6)
     sandbox.pay(payment)
-    by_staff(order, deliveries.prepare)
     by_staff(order, deliveries.ship, deliveries.Tracking())
+    by_staff(order, deliveries.confirm_receipt)
     second = factories.order(order.customer, {factories.variant("0.00"): 1})
     cancel(second)
     third = factories.order(factories.customer(email="pat@example.com"), {factories.variant(): 1})
     refund(third, "1.00")
     later()
     assert [each.subject for each in mailoutbox if each.to] == [
-        *(f"{name} {order.pk}" for name in ("placed", "paid", "other", "shipped")),
+        *(f"{name} {order.pk}" for name in ("placed", "paid", "shipped", "other")),
         *(f"{name} {second.pk}" for name in ("paid", "cancelled")),
         *(f"{name} {third.pk}" for name in ("paid", "refunded")),
     ]

@@ -21,13 +21,13 @@ def test_an_order_follows_its_parcels_and_the_customer_hears_of_each_step(later,
     assert order.status == "delivered"
     assert [step.status for step in first.timeline.all()] == ["shipped", "delivered"]
     later()
-    subjects = [mail.subject.split(": ", 2)[2] for mail in mailoutbox if mail.to == [user.email]]
+    subjects = [mail.subject.split(str(order))[1] for mail in mailoutbox if mail.to == [user.email]]
     assert subjects == [
-        "Confirmed",
-        "Part of it is on its way",
-        "On its way",
-        "One parcel has arrived",
-        "Delivered",
+        " is confirmed",
+        ": Part of it is on its way",
+        " is on its way",
+        ": One parcel has arrived",
+        " has been delivered",
     ]
 
 

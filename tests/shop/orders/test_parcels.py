@@ -51,4 +51,4 @@ def test_only_the_last_parcel_makes_an_email_say_delivered(order, later, mailout
     first, last = mailoutbox
     assert first.subject.endswith(f"{order}: One parcel has arrived")
     assert ("1 × Mug" in first.body, "Hat" in first.body) == (True, False)
-    assert last.subject.endswith(f"{order}: Delivered")
+    assert last.subject.endswith(f"{order} has been delivered")

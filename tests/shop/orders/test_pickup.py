@@ -47,7 +47,7 @@ def test_it_is_ready_to_collect_and_then_collected(order, client, later, mailout
         ("track", "Mark as collected", "Collected"),
     ]:
         press(route, button)
-        assert mailoutbox[-1].subject.endswith(status)
+        assert mailoutbox[-1].subject.endswith(status.lower())
         pages = [client.get(url) for url in ("/orders/", order.get_absolute_url())]
         for page in [*pages, office.get(f"{admin}/change/")]:
             assert status in page.text

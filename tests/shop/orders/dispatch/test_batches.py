@@ -133,7 +133,7 @@ def test_a_pick_up_gets_no_label_and_is_told_that_it_is_ready(orders, later, mai
     assert (batch.orders, codes(batch)) == (orders[1:], {orders[0].pk: "pickup"})
     batches.ship([orders[0].pk], STAFF, "UPS")
     later()
-    assert mailoutbox[-1].subject.endswith("Ready to collect")
+    assert mailoutbox[-1].subject.endswith("is ready to collect")
     assert Parcel.objects.get().carrier == ""
 
 

@@ -30,7 +30,7 @@ def test_neither_order_nor_repeats_matter(account, deliver, mailoutbox):
         account.pay(payment.action_url)
         deliver(*(account.events[turn] for turn in turns * 2))
         assert (fresh(order).status, order.held) == ("confirmed", 5000)
-        assert sum(f"{order}: Confirmed" in each.subject for each in mailoutbox) == 1
+        assert sum(f"{order} is confirmed" in each.subject for each in mailoutbox) == 1
     assert account.refunded == []
 
 
