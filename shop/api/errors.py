@@ -37,7 +37,7 @@ class Handler(ExceptionHandler):
             case _ if outages.behind(exc):
                 advice = _(
                     "The shop is unavailable just now. Try again in a moment. "
-                    "If you were paying, look at your orders first."
+                    "If you were paying, check your orders first, so that you don’t pay twice."
                 )
                 return _refusal(503, "unavailable", advice)
         return super().convert_known_exceptions(exc)

@@ -83,7 +83,7 @@ def add_what_fits(shopper: Shopper, quantities: Mapping[int, int]) -> list[str]:
         held[pk] = fits
         if fits < wanted:
             notices.append(
-                _("Only %(count)s of %(item)s can be had, so your cart has %(count)s.")
+                _("We have only %(count)s of %(item)s, so your cart has %(count)s.")
                 % {"count": fits, "item": variant}
             )
     _save(cart, {pk: held[pk] for pk in quantities if pk in held})
@@ -203,7 +203,7 @@ def _put(cart: Cart, held: Mapping[int, int], variant: Variant, quantity: int) -
             "quantity", _("Choose from 1 to %s of each.") % MAX_QUANTITY, field="quantity"
         )
     if variant.pk not in held and len(held) >= MAX_LINES:
-        raise ShopError("cart_full", _("The cart is full. Check out, or remove something."))
+        raise ShopError("cart_full", _("Your cart is full. Check out, or remove something."))
     stock.require(variant, quantity)
     _save(cart, {variant.pk: quantity})
 

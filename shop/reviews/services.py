@@ -62,7 +62,7 @@ def write(user: User, product_id: int, rating: int, text: str = "") -> Review:
     """Publish a review, in place of the customer's earlier one. A hidden one stays hidden."""
     product = products.on_sale(product_id)
     if not has_bought(user, product.pk):
-        raise ShopError("not_a_buyer", _("Only those who have bought a product can review it."))
+        raise ShopError("not_a_buyer", _("You can review a product once you have bought it."))
     draft = Review(rating=rating, text=text.strip())
     draft.clean_fields(exclude=["user", "product"])
     return Review.objects.update_or_create(

@@ -89,7 +89,7 @@ class Seen:
             if code not in now.coupons:
                 news.append(_("The coupon %s is no longer on your cart.") % code)
             elif code not in self.coupons:
-                news.append(_("The coupon %s has been put on your cart.") % code)
+                news.append(_("We’ve applied the coupon %s to your cart.") % code)
             elif is_comparable and old is not None and new is not None and old != new:
                 words = _("The coupon %(code)s saves %(new)s instead of %(old)s.")
                 news.append(words % {"code": code, "old": display(old), "new": display(new)})

@@ -17,6 +17,7 @@ def press(page, name, role="button"):
 def test_a_guest_with_no_javascript_finds_a_shirt_and_pays_by_card(visit):
     page = visit(java_script_enabled=False, viewport=PHONE)
     page.goto("/")
+    page.get_by_role("button", name="Search").click()
     page.get_by_label("Search the shop").fill("blue shirts")
     page.keyboard.press("Enter")
     press(page, "Blue Oxford Shirt", "link")
@@ -63,7 +64,9 @@ def test_a_customer_buys_with_totals_that_follow_each_choice_and_then_cancels(vi
     page.get_by_role("radio", name="Navy").check()
     expect(main.get_by_alt_text("in navy")).to_be_in_viewport(ratio=0.5)
     press(page, "Add to cart")
+    press(page, "View cart", "link")
 
+    page.wait_for_url("/cart/")
     press(page, "One more")
     expect(page.locator("[data-cart-count]")).to_have_text("2")
     press(page, "Check out")

@@ -220,8 +220,8 @@ def test_a_part_from_the_deposit_is_read_as_meant_and_never_blocks_once_hidden(p
 
 def test_the_filters_read_a_price_as_meant_and_say_what_they_cannot(phone):
     page = phone(path="/products/")
-    shirt = main(page).get_by_role("link", name=SHIRT)
-    page.get_by_text("Filters", exact=True).tap()
+    shirt = main(page).locator(".tile", has_text=SHIRT)
+    press(page, "Filters")
     page.evaluate(DELAY_ONCE)
     page.get_by_label("To", exact=True).fill("$300")
     page.wait_for_function("() => window.isHeld")

@@ -60,6 +60,7 @@ def at_stripe(phone, stripe, shopper):
     path = f"{shirt.product.get_absolute_url()}?variant={shirt.pk}"
     page = phone(shopper.email, path, also=[stripe.origin])
     press(page, "Add to cart")
+    page.get_by_role("link", name="View cart").click()
     page.get_by_label("Coupon code").fill("WELCOME10")
     press(page, "Check out")
     page.get_by_role("radio", name="Card or online payment", exact=True).check()

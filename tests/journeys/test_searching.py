@@ -65,7 +65,8 @@ def test_quick_typing_asks_once_and_a_late_answer_is_never_shown(visit):
 def test_a_tap_opens_a_suggestion_and_a_short_screen_scrolls_them(phone):
     page = phone()
     box, options = search_box(page)
-    box.tap()
+    page.get_by_role("button", name="Search").tap()
+    expect(box).to_be_focused()
     page.set_viewport_size({"width": 360, "height": 340})
     box.fill("sh")
     expect(options).to_be_in_viewport(ratio=1)

@@ -107,7 +107,7 @@ def test_short_answers_lead_from_a_search_to_an_approval_that_no_words_give(conn
         approval = chat.call("orders_create", payment="deposit").one("approval")
         for text in ("yes", "ok go ahead", "place the order"):
             frames = chat.say(text)
-            assert "Place order and pay" in frames.one("notice")["message"]
+            assert "Buy now" in frames.one("notice")["message"]
             assert "settled" not in frames.types
         assert not Order.objects.exists()
         order = chat.approve(approval).one("tool_result")["data"]["id"]

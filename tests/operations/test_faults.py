@@ -145,7 +145,7 @@ def test_a_crash_of_postgresql_is_explained_and_loses_nothing_that_was_confirmed
         assert health.result().status_code == 503
         for response in (page.result(), api.result()):
             assert response.status_code == 503 and response.headers["Retry-After"]
-            assert "look at your orders" in response.text
+            assert "check your orders" in response.text
 
         cluster.mend()
         stream.go_on()

@@ -56,7 +56,7 @@ class FilterForm(Form):
     def clean(self) -> None:
         low, high = self.cleaned_data.get("min_price"), self.cleaned_data.get("max_price")
         if low and high is not None and high < low:
-            self.add_error("max_price", _("This is below the lowest price that you gave."))
+            self.add_error("max_price", _("Enter a price above the one in “From”."))
 
     def filters(self, category: str) -> Filters:
         """A field with a fault shows its message, and filters nothing."""

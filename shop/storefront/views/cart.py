@@ -90,9 +90,9 @@ def _use_best(request: HttpRequest, shopper: Shopper) -> None:
     bill = cart_coupons.best(shopper)
     if bill.savings:
         cart_coupons.apply(shopper, list(bill.savings), keep_others=False)
-        verdict = _("Your best deal is on the cart: %s.") % ", ".join(bill.savings)
+        verdict = _("We’ve applied your best deal: %s.") % ", ".join(bill.savings)
     else:
-        verdict = _("No coupon saves anything on this cart.")
+        verdict = _("We have no coupon that would save you anything on this cart.")
     messages.info(request, " ".join([verdict, *list(bill.refusals.values())[:5]]))
 
 

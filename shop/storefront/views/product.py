@@ -88,7 +88,7 @@ def review(request: HttpRequest, user: User, handle: str) -> HttpResponse:
     form = _review_form(reviews.own(user, pk), posted(request))
     if "delete" in request.POST:
         once(request, lambda _shopper: reviews.delete(user, pk))
-        messages.success(request, _("Your review is deleted."))
+        messages.success(request, _("We’ve deleted your review."))
     elif submit(request, form, lambda _shopper: reviews.write(user, pk, **form.cleaned_data)):
         messages.success(request, _("Thank you for your review."))
     elif form.is_bound:

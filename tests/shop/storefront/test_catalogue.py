@@ -146,10 +146,7 @@ def test_a_guest_gets_no_session_until_something_is_written(guest, shirt):
 def test_only_a_buyer_is_offered_a_review_and_can_change_it(buyer, shirt):
     url = shirt.product.get_absolute_url()
     assert "Write a review" not in buyer.open(url).text
-    assert (
-        "Only those who have bought a product"
-        in buyer.forge(f"{url}review/", **{"review-rating": 5}).text
-    )
+    assert "once you have bought it" in buyer.forge(f"{url}review/", **{"review-rating": 5}).text
     factories.order(buyer.user, {shirt: 1})
     page = buyer.press(buyer.open(url), "Publish", {"review-rating": 4, "review-text": "Fits"})
     page = buyer.press(page, "Publish", {"review-rating": 2})
@@ -183,3 +180,17 @@ def test_policies_are_shown_and_searched_unless_unpublished(guest):
     answer = guest.open("/policies/", question="how do I wash wool?").text
     assert "Wash wool by hand." in answer
     assert "Wool is going" not in answer
+
+
+def test_each_filter_that_is_on_has_a_link_that_takes_off_only_that_one(guest, shirt):
+    page = guest.open("/products/?q=shirt&option.Size=M&option.Size=L&max_price=70&page=1")
+    chips = {
+        x["aria-label"]: x["href"]
+        for _tag, x in page.elements
+        if "chip" in x.get("class", "").split()
+    }
+    assert chips == {
+        "Remove the filter Up to $70.00": "/products/?q=shirt&option.Size=M&option.Size=L",
+        "Remove the filter Size: M": "/products/?q=shirt&option.Size=L&max_price=70",
+        "Remove the filter Size: L": "/products/?q=shirt&option.Size=M&max_price=70",
+    }

@@ -218,7 +218,7 @@ def test_an_order_whose_gateway_is_down_says_so(buyer, shirt, monkeypatch, later
     with monkeypatch.context() as outage:
         outage.setattr(SandboxGateway, "prepare", Mock(side_effect=ConnectionError))
         order = factories.order(buyer.user, {shirt: 1}, "card")
-        assert "has not answered yet" in buyer.open(order.get_absolute_url()).text
+        assert "haven’t heard back" in buyer.open(order.get_absolute_url()).text
     later(minutes=1)
     page = buyer.open(order.get_absolute_url())
-    assert "Finish paying" in page.text and "has not answered yet" not in page.text
+    assert "Finish paying" in page.text and "haven’t heard back" not in page.text

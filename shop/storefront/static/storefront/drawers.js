@@ -16,13 +16,16 @@ function open(drawer) {
   for (const each of stilled) each.inert = true;
 }
 
+document.addEventListener("click", (event) => {
+  const opener = event.target.closest("[popovertarget]:not([popovertargetaction])");
+  if (!opener?.popoverTargetElement?.matches(".drawer")) return;
+  event.preventDefault();
+  // Closing returns the focus to where it was, and Safari gives a tapped button none.
+  opener.focus();
+  open(opener.popoverTargetElement);
+});
+
 for (const drawer of document.querySelectorAll(".drawer")) {
-  const opener = document.querySelector(`[popovertarget="${drawer.id}"]:not([popovertargetaction])`);
-  opener?.addEventListener("click", (event) => {
-    event.preventDefault();
-    opener.focus();
-    open(drawer);
-  });
   drawer.addEventListener("beforetoggle", ({ newState }) => {
     if (newState === "open") return;
     for (const each of stilled.splice(0)) each.inert = false;
