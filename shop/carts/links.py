@@ -10,10 +10,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from shop.accounts.shopper import Shopper
+from shop.carts import coupons
 from shop.carts import services as carts
 from shop.core.errors import Invalid, ShopError
 from shop.core.rates import RateLimit
-from shop.coupons import services as coupons
 from shop.jobs import mail
 from shop.sales.models import Variant
 
@@ -68,10 +68,7 @@ def fill(shopper: Shopper, quantities: Mapping[int, int], codes: Sequence[str] =
     notices += carts.add_what_fits(shopper, more)
     for code in codes[: carts.MAX_COUPONS]:
         try:
-            known = coupons.find(shopper, code).code
+            coupons.follow_link(shopper, code)
         except ShopError as refusal:
             notices.append(refusal.message)
-        else:
-            # Behind the shopper's own, which it must not push out.
-            carts.add_codes(cart, [*cart.coupon_codes, known])
     return notices

@@ -32,13 +32,13 @@ def test_a_link_opened_twice_fills_the_cart_once(client, shirt):
 
 
 def test_a_link_takes_nothing_from_the_cart(client, shirt):
-    for code in ("OWN", "OTHER"):
-        factories.coupon(code, percent=10)
-    opened(client, links.link({shirt.pk: 5, shirt.large.pk: 4}, ["OWN"]))
+    factories.coupon("OWN", percent=20), factories.coupon("OTHER", percent=10)
+    opened(client, links.link({shirt.pk: 5, shirt.large.pk: 4}))
+    Cart.objects.update(coupon_codes=["OWN"])
     stock.count({shirt.large.pk: 2})
     opened(client, links.link({shirt.pk: 1, shirt.large.pk: 6}, ["OTHER"]))
     assert held() == {shirt.pk: 5, shirt.large.pk: 4}
-    assert Cart.objects.get().coupon_codes == ["OWN", "OTHER"]
+    assert Cart.objects.values_list("coupon_codes", "linked_codes").get() == (["OWN"], ["OTHER"])
 
 
 def test_a_link_says_what_could_not_be_had_but_names_no_draft(client, shirt):
