@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 from channels.routing import URLRouter
@@ -19,21 +20,23 @@ async def _no_socket(scope: dict[str, Any], receive: Any, send: Any) -> None:
 def with_clerk(
     site: Application, *, sockets: Application = _no_socket, mcp: str | None = "/mcp"
 ) -> Application:
-    """Serve `/ws/chat/` and `mcp`. Other websockets go to `sockets`, and all else to `site`."""
+    """Serve `/ws/chat/` and MCP. Other websockets go to `sockets`, and all else to `site`."""
     chat = URLRouter(import_module("chat.routing").websocket_urlpatterns)
-    serve_mcp: Application | None = None
+    servers = {mcp: "serve", f"{mcp}/public": "serve_public"} if mcp else {}
+    servers |= {f"{path}/": name for path, name in servers.items()}
+    endpoint: ModuleType | None = None
 
     async def application(scope: dict[str, Any], receive: Any, send: Any) -> None:
-        nonlocal serve_mcp
+        nonlocal endpoint
         path = scope.get("path", "").removeprefix(scope.get("root_path", ""))
         if scope["type"] == "websocket" and path == "/ws/chat/":
             await chat(scope, receive, send)
         elif scope["type"] == "websocket":
             await sockets(scope, receive, send)
-        elif scope["type"] == "http" and path == mcp:
+        elif scope["type"] == "http" and path in servers:
             # The SDK takes half a second to import, which most servers never need to spend.
-            serve_mcp = serve_mcp or (await asyncio.to_thread(import_module, _ENDPOINT)).serve
-            await serve_mcp(scope, receive, send)
+            endpoint = endpoint or await asyncio.to_thread(import_module, _ENDPOINT)
+            await getattr(endpoint, servers[path])(scope, receive, send)
         else:
             await site(scope, receive, send)
 

@@ -24,6 +24,7 @@ class ChatLimits:
     guest_messages_per_minute: int = 30
     site_messages_per_minute: int = 6_000
     actions_per_minute: int = 300
+    public_requests_per_minute: int = 3_000
     conversations_per_hour: int = 2_000
     handoffs_per_hour: int = 5
     photos_per_hour: int = 30
@@ -52,6 +53,7 @@ class ChatLimits:
 
     keep_days: int = 90
     trace_days: int = 30
+    public_traces_per_hour: int = 200
     transcript_bytes: int = 1_000_000
     card_bytes: int = 100_000
 
@@ -74,6 +76,9 @@ class Config:
     currency: str = "USD"
     origins: Sequence[str] = ()
     token_scheme: str = "Bearer"
+    mcp_origins: Sequence[str] = ()
+    oauth_scopes: Sequence[str] = ()
+    public_tools: Sequence[str] = ()
     model: str = ""
     provider: str = ""
     is_customer: str = ""

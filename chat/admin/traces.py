@@ -19,6 +19,8 @@ from chat.budgets import costs
 from chat.models import Rating, Trace
 from chat.traces import drafting, keeping, timeline
 
+_NAME = get_user_model().USERNAME_FIELD
+
 
 class Attention(admin.SimpleListFilter):
     title = gettext_lazy("attention")
@@ -44,8 +46,8 @@ class Attention(admin.SimpleListFilter):
 class TraceAdmin(RecordAdmin):
     list_display = ["turn", "result", "kind", "person", "started", "time", "tokens", "price"]
     list_filter = [Attention, "kind", "outcome"]
-    list_select_related = ["conversation__user"]
-    search_fields = ["summary", f"conversation__user__{get_user_model().USERNAME_FIELD}"]
+    list_select_related = ["conversation__user", "user"]
+    search_fields = ["summary", f"conversation__user__{_NAME}", f"user__{_NAME}"]
     ordering = ["-started"]
     show_full_result_count = False
     list_before_template = "admin/chat/trace/shortcuts.html"
@@ -64,8 +66,8 @@ class TraceAdmin(RecordAdmin):
         if getattr(request.user, "is_superuser", False):
             return traces
         # A colleague's staff chat holds what their permissions show, and not the reader's.
-        of_customers = traces.filter(conversation__for_staff=False)
-        return of_customers | traces.filter(conversation__user=request.user.pk)
+        of_customers = Q(conversation=None) | Q(conversation__for_staff=False)
+        return traces.filter(of_customers | Q(conversation__user=request.user.pk))
 
     @admin.display(description=gettext_lazy("turn"))
     def turn(self, trace: Trace) -> str:
@@ -84,7 +86,7 @@ class TraceAdmin(RecordAdmin):
 
     @admin.display(description=gettext_lazy("with"))
     def person(self, trace: Trace) -> str:
-        return str(trace.conversation.user or _("A guest"))
+        return str(trace.person or _("A guest"))
 
     @admin.display(description=gettext_lazy("time"), ordering="seconds")
     def time(self, trace: Trace) -> str:
@@ -108,6 +110,7 @@ class TraceAdmin(RecordAdmin):
         trace = self._find(request, object_id)
         turn = keeping.turn_of(trace)
         others = keeping.kept().filter(conversation=trace.conversation_id).defer("record")
+        others = others.exclude(conversation=None)
         return self._page(
             request,
             trace,
@@ -124,6 +127,8 @@ class TraceAdmin(RecordAdmin):
 
     def case_view(self, request: HttpRequest, pk: object) -> HttpResponse:
         trace = self._find(request, str(pk))
+        if trace.conversation is None:
+            raise Http404
         case = drafting.draft(trace)
         if "download" in request.GET:
             disposition = {"Content-Disposition": 'attachment; filename="case.yaml"'}

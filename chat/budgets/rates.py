@@ -43,6 +43,18 @@ def count_action(visitor: Visitor) -> None:
     _count("actions", _own(visitor, config().limits.actions_per_minute), 60)
 
 
+def count_public_request(visitor: Visitor) -> None:
+    limits = config().limits
+    scopes = _own(visitor, limits.actions_per_minute)
+    _count("public", scopes | {"site": limits.public_requests_per_minute}, 60)
+
+
+def allows_public_trace() -> bool:
+    """Strangers must not be able to fill the database."""
+    stored = add_one(f"clerk:public-traces:{int(time.time() // 3600)}", 2 * 3600)
+    return stored <= config().limits.public_traces_per_hour
+
+
 def count_conversation(visitor: Visitor) -> None:
     _count("conversations", _own(visitor, config().limits.conversations_per_hour), 3600)
 

@@ -11,25 +11,17 @@ from chat.models import Conversation, Outcome
 
 HELP_LASTS = timedelta(days=1)
 
-# A client's headers all reach `META` behind `HTTP_`, so it can set neither of these.
-_CONVERSATION, _MCP = "chat.conversation", "chat.mcp"
+# A client's headers all reach `META` behind `HTTP_`, so it cannot set this.
+_CONVERSATION = "chat.conversation"
 
 
 def mark_chat(caller: Caller, conversation: Conversation) -> None:
     caller.meta[_CONVERSATION] = conversation.pk
 
 
-def mark_mcp(caller: Caller) -> None:
-    caller.meta[_MCP] = True
-
-
 def conversation_of(request: HttpRequest) -> UUID | None:
     """The conversation in which the request was made."""
     return request.META.get(_CONVERSATION)
-
-
-def is_over_mcp(request: HttpRequest) -> bool:
-    return _MCP in request.META
 
 
 def helped_in(request: HttpRequest) -> UUID | None:

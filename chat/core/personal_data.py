@@ -30,6 +30,11 @@ def export(user: Any) -> list[dict[str, Any]]:
     ]
 
 
+def export_calls(user: Any) -> list[dict[str, Any]]:
+    """The traces of what the user's own assistants did over MCP."""
+    return [_traced(trace) for trace in Trace.objects.filter(user=user).order_by("started")]
+
+
 def _traced(trace: Trace) -> dict[str, Any]:
     """Without the provider's address and its reasons for failing, which are the site's affair."""
     for span in (trace.record["turn"], *trace.record["spans"]):
@@ -44,6 +49,7 @@ def _traced(trace: Trace) -> dict[str, Any]:
 def erase(user: Any) -> None:
     """Delete the user's conversations, and those in which staff were shown who they are."""
     Conversation.objects.filter(user=user).delete()
+    Trace.objects.filter(user=user).delete()
     if address := email_of(user):
         # Whole, because the model's replies may tell of them in any words.
         whole_address = rf"(^|[^a-z0-9._+-]|\\n){re.escape(address)}"

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -8,7 +9,7 @@ from chat.models.fields import ExactJSONField
 
 
 class Trace(models.Model):
-    """What happened in one turn. It is begun with the turn, and filled in when that ends."""
+    """What happened in one turn, or in one call over MCP. A turn's is stored as it begins too."""
 
     class Kind(models.TextChoices):
         MODEL = "model", _("Model")
@@ -16,6 +17,7 @@ class Trace(models.Model):
         STAFF = "staff", _("To staff")
         BUTTON = "button", _("Button")
         VERDICT = "verdict", _("Verdict")
+        MCP = "mcp", _("Assistant (MCP)")
 
     class Outcome(models.TextChoices):
         DONE = "done", _("Done")
@@ -26,7 +28,14 @@ class Trace(models.Model):
         UNFINISHED = "unfinished", _("Unfinished")
 
     id = models.UUIDField(primary_key=True, editable=False, help_text="The turn's id.")
-    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="traces")
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="traces", null=True)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.CASCADE,
+        related_name="clerk_traces",
+        null=True,
+        help_text="Whose assistant called. A turn has its conversation instead.",
+    )
     started = models.DateTimeField(_("started"), db_index=True)
     seconds = models.FloatField()
     kind = models.CharField(_("kind"), max_length=8, choices=Kind)
@@ -45,3 +54,8 @@ class Trace(models.Model):
 
     def __str__(self) -> str:
         return self.summary or str(self.get_kind_display())
+
+    @property
+    def person(self) -> Any:
+        """None for a guest."""
+        return self.conversation.user if self.conversation else self.user

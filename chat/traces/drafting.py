@@ -18,6 +18,7 @@ def draft(trace: Trace) -> Case:
     """It expects what the clerk did. Earlier messages come first, unchecked, to set the scene."""
     *earlier, own = episodes = _episodes(trace)
     conversation = trace.conversation
+    assert conversation, "A call over MCP has no words to draft from."
     spans = [span for episode in episodes for span in _spans(episode)]
     blank = Anonymiser(conversation.user, [span.content for span in spans])
     given: list[Step] = []

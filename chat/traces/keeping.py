@@ -42,12 +42,15 @@ def purge_expired() -> None:
 
 
 def row_of(
-    turn_id: uuid.UUID, conversation: Conversation, trace: agentcore.Trace, scrubber: Scrubber
+    turn_id: uuid.UUID,
+    conversation: Conversation | None,
+    trace: agentcore.Trace,
+    scrubber: Scrubber,
 ) -> Trace:
     summary = scrubber.text(" ".join(trace.turn.content.get("prompt", "").split()))
     return Trace(
         id=turn_id,
-        conversation_id=conversation.pk,
+        conversation_id=conversation.pk if conversation else None,
         started=datetime.fromtimestamp(trace.began, UTC),
         seconds=trace.turn.seconds,
         kind=trace.turn.facts["kind"],

@@ -40,7 +40,7 @@ def begin(turn: Turn, frame: frames.Incoming | None) -> None:
             whole.facts["kind"] = Kind.VERDICT.value
     if isinstance(frame, Traced):
         whole.error = keeping.UNFINISHED
-        _keep(turn, Scrubber(_secrets_of(turn.session.caller)))
+        _keep(turn, Scrubber(secrets_of(turn.session.caller)))
         whole.error = ""
 
 
@@ -62,11 +62,11 @@ async def recorded(turn: Turn, frame: frames.Incoming | None) -> AsyncIterator[N
 
 
 def _finish(turn: Turn) -> None:
-    trace, scrubber = turn.trace, Scrubber(_secrets_of(turn.session.caller))
+    trace, scrubber = turn.trace, Scrubber(secrets_of(turn.session.caller))
     if trace.spans and "prompt" not in trace.turn.content:
         tool = turn.tools.get(trace.spans[0].name)
         trace.turn.content["prompt"] = (tool and tool.title) or trace.spans[0].name
-    export_trace(trace, _secrets_of(turn.session.caller))
+    export_trace(trace, secrets_of(turn.session.caller))
     _keep(turn, scrubber)
     turn.writes.later(_quietly, _alert_if_the_model_fails, trace.spans, trace.turn, scrubber)
 
@@ -107,7 +107,7 @@ def _alert_if_the_model_fails(spans: list[Span], whole: Span, scrubber: Scrubber
         alerts.model_answered()
 
 
-def _secrets_of(caller: Caller) -> list[str]:
+def secrets_of(caller: Caller) -> list[str]:
     token = caller.headers.get("authorization", "").rpartition(" ")[2]
     # Other cookies hold such things as a time zone's name, which a trace should keep.
     cookies = [value for value in caller.cookies.values() if len(value) >= 20]

@@ -33,11 +33,12 @@ class BearerToken(TokenAuthentication):
 
 
 def is_read_only(request: Request) -> bool:
-    return isinstance(request.auth, ApiToken) and request.auth.read_only
+    return getattr(request.auth, "read_only", False)
 
 
 class BearerScheme(OpenApiAuthenticationExtension):
     target_class = BearerToken
+    match_subclasses = True
     name = "token"
 
     def get_security_definition(self, auto_schema: Any) -> dict[str, str]:

@@ -10,6 +10,7 @@ from django.http import HttpRequest
 
 from chat import photos
 from chat.core import origin, personal_data
+from chat.core.over_mcp import is_over_mcp
 from chat.models import Conversation
 from shop.accounts import emails
 from shop.accounts.models import ApiToken, User
@@ -24,7 +25,7 @@ from shop.refunds import evidence
 
 @receiver(attributing)
 def credit_the_clerk(request: HttpRequest, **_: Any) -> Attribution | None:
-    if origin.is_over_mcp(request):
+    if is_over_mcp(request):
         return Attribution(Order.Channel.MCP)
     if conversation := origin.conversation_of(request):
         return Attribution(Order.Channel.CHAT, conversation)

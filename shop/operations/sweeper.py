@@ -11,6 +11,7 @@ from django.core.management import call_command
 from django.db import Error, close_old_connections, connection
 
 from chat.conversations import purge_expired
+from shop.assistants import connections
 from shop.carts.services import forget_old_guests
 from shop.core.admin_forms import uploads
 from shop.core.idempotency import forget_old_keys
@@ -59,6 +60,7 @@ def tidy() -> None:
     vectors.make_soon()  # for a model that was missing, or has been changed
     demand.forget_old()
     stock_alerts.forget_old()
+    connections.forget_old()
     call_command("clearsessions")
 
 

@@ -34,6 +34,7 @@ urlpatterns = [
     path("chat/", include("chat.urls")),
     path("payments/return/", include("shop.payments.urls")),
     path("sandbox/", include("shop.payments.sandbox.urls")),
+    path("", include("shop.assistants.urls")),
     path("", include("shop.storefront.urls")),
 ]
 handler400, handler500 = views.bad_request, views.server_error

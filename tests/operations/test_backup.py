@@ -23,12 +23,21 @@ factories.no_tax()
 factories.order(factories.customer(), {factories.variant(name="Café mug"): 2})
 default_storage.save("products/2027/café.png", ContentFile(b"picture"))
 """
+CONNECT = """
+from django.conf import settings
+from shop.accounts.models import User
+from tests.shop.assistants.program import Program
+settings.ALLOWED_HOSTS.append("testserver")
+assistant = Program(User.objects.get())
+assistant.refresh(assistant.connect())
+"""
 # Search, a new row and a signature each lean on something that a dump could leave behind.
 LOOK = """
 import json
 from django.core import signing
 from django.core.files.storage import default_storage
 from shop.accounts.models import User
+from shop.assistants import connections
 from shop.orders.models import Order
 from shop.sales import browsing
 from shop.sales.models import Variant
@@ -38,6 +47,7 @@ print(json.dumps({
     "orders": list(Order.objects.order_by("pk").values_list("pk", "total")),
     "found": [row.name for row in browsing.browse(browsing.Filters(q="cafe mugs")).rows],
     "picture": default_storage.open("products/2027/café.png").read().decode(),
+    "assistants": [each.hosts for each in connections.of(User.objects.get())],
     "signature": signing.Signer().signature("text"),
 }))
 """
@@ -61,7 +71,7 @@ def new_shop(request, tmp_path):
 def test_a_restored_shop_goes_on_exactly_as_the_first_would(new_shop, tmp_path, vendors):
     first, second = map(new_shop, vendors.split(" to "))
     file = tmp_path / "shop.zip"
-    first.do("shell", "-c", FILL)
+    first.do("shell", "-c", FILL + CONNECT)
     first.do("backup", file)
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     assert "never overwrites" in first.refusal("restore", file)
@@ -71,6 +81,7 @@ def test_a_restored_shop_goes_on_exactly_as_the_first_would(new_shop, tmp_path, 
     assert "add up" in second.do("restore", file)
     assert json.loads(second.do("shell", "-v0", "-c", LOOK)) == expected
     assert (len(expected["orders"]), expected["found"]) == (2, ["Café mug"])
+    assert expected["assistants"] == [["assistant.example"]]
 
 
 def test_a_backup_replaces_no_file_and_is_never_of_a_shop_that_is_not_there(shopclerk):

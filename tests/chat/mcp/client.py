@@ -35,12 +35,14 @@ class Assistant:
 
 
 @contextlib.contextmanager
-def connected(url, token, mode="auto"):
+def connected(url, token=None, mode="auto", path="/mcp", auth=None):
     @contextlib.asynccontextmanager
     async def client():
-        headers = {"Authorization": f"Bearer {token}"}
-        async with httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60) as http:
-            transport = streamable_http_client(f"{url}/mcp", http_client=http)
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        async with httpx2.AsyncClient(
+            headers=headers, auth=auth, trust_env=False, timeout=60
+        ) as http:
+            transport = streamable_http_client(f"{url}{path}", http_client=http)
             async with mcp.Client(transport, mode=mode) as opened:
                 yield opened
 
