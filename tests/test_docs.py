@@ -89,6 +89,14 @@ def test_the_mcp_example_buys_once_its_user_approves_in_a_browser(demo, chromium
     assert (rest, new["total"], again["result"]["id"]) == (before, total, new["id"])
 
 
+def test_the_public_mcp_example_gives_a_link_that_fills_a_cart(demo):
+    link = output_of(start(demo, "shop/assistants.md")).strip()
+    with httpx2.Client(trust_env=False, follow_redirects=True) as shopper:
+        shopper.get(link)
+        [line] = shopper.get(f"{demo.url}/api/v1/cart/").json()["lines"]
+    assert line["quantity"] == 2 and "Shirt" in line["name"]
+
+
 def test_over_mcp_a_read_only_token_gets_only_reads_and_an_owner_no_staff_tools(demo):
     def tools(*arguments):
         with connected(demo.url, demo.run("token", *arguments)[1]) as assistant:

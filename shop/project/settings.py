@@ -87,6 +87,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "allauth",
     "allauth.account",
+    "oauth2_provider",
     "django_countries",
     "rest_framework",
     "drf_spectacular",
@@ -110,6 +111,7 @@ INSTALLED_APPS = [
     "shop.discovery",
     "shop.api",
     "shop.storefront",
+    "shop.assistants",
     "shop.backoffice",
     "shop.operations",
     "shop.demo",
@@ -300,7 +302,7 @@ UNFOLD = {
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "shop.api.authentication.BearerToken",
+        "shop.assistants.authentication.BearerOrAssistantToken",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": [
@@ -332,6 +334,37 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }
 
+# Customers' assistants
+
+OAUTH2_PROVIDER = {
+    "SCOPES": {"read": "See the account", "write": "Shop", "offline_access": "Stay connected"},
+    "AUTHORIZATION_CODE_EXPIRE_SECONDS": 300,
+    "ACCESS_TOKEN_EXPIRE_SECONDS": 3600,
+    "REFRESH_TOKEN_EXPIRE_SECONDS": 90 * 24 * 3600,
+    "REFRESH_TOKEN_REUSE_PROTECTION": True,
+    "ALLOW_LOCALHOST_LOOPBACK": True,
+    "CIMD_ENABLED": True,
+    "CIMD_METADATA_FETCHER": "shop.assistants.documents.Fetcher",
+    "CIMD_REGISTRATION_PERMISSION_CLASSES": ["shop.assistants.documents.OnlyForTheConsentPage"],
+    "CLEAR_EXPIRED_TOKENS_BATCH_SIZE": 500,
+    "COMPLIANT_BCP_RFC9700_ACCESS_TOKEN_TRANSPORT": True,
+    "COMPLIANT_BCP_RFC9700_AUTHZ_RESPONSE_ISS": True,
+    "COMPLIANT_BCP_RFC9700_IMPLICIT_GRANT": True,
+    "COMPLIANT_BCP_RFC9700_PASSWORD_GRANT": True,
+    "COMPLIANT_BCP_RFC9700_PKCE_METHOD": True,
+    "COMPLIANT_BCP_RFC9700_TOKEN_STORAGE": True,
+}
+# It warns of returns over http, which `shop.assistants` allows only to the customer's own computer.
+SILENCED_SYSTEM_CHECKS += ["oauth2_provider.W008"]
+OAUTH2_PROVIDER_APPLICATION_MODEL = "assistants.Client"
+OAUTH2_PROVIDER_GRANT_MODEL = "assistants.Grant"
+OAUTH2_PROVIDER_ACCESS_TOKEN_MODEL = "assistants.AccessToken"
+OAUTH2_PROVIDER_REFRESH_TOKEN_MODEL = "assistants.RefreshToken"
+OAUTH2_PROVIDER_ID_TOKEN_MODEL = "assistants.IDToken"
+OAUTH2_PROVIDER_DEVICE_GRANT_MODEL = "assistants.DeviceGrant"
+# With every model replaced, the library's migrations would only take time.
+MIGRATION_MODULES = {"oauth2_provider": None}
+
 # The clerk
 
 CLERK: dict[str, Any] = {
@@ -345,6 +378,20 @@ CLERK: dict[str, Any] = {
     "CLEAN_PHOTO": "shop.core.pictures.photos.clean",
     "REPLY_EMAIL": "shop.backoffice.chat_replies.email",
     "IS_READ_ONLY": "shop.api.authentication.is_read_only",
+    "OAUTH_SCOPES": ["read", "write"],
+    "MCP_ORIGINS": env.text("MCP_ORIGINS").replace(",", " ").split(),
+    "PUBLIC_TOOLS": [
+        "products_list",
+        "products_retrieve",
+        "products_compare",
+        "products_similar",
+        "categories_list",
+        "reviews_list",
+        "shipping_estimate",
+        "policies_search",
+        "policies_retrieve",
+        "shop.assistants.catalogue.cart_link",
+    ],
     "GREETING": _("Hello! I can find things for you, check out, and help with your orders."),
     "INSTRUCTIONS": "This is an online shop. Look up its policies: never invent one.",
     "FACTS": "shop.project.facts.about_the_shop",
