@@ -1,4 +1,4 @@
-"""The shop's policy pages."""
+"""The shop's policies, and its other pages."""
 
 from typing import Any
 
@@ -24,7 +24,7 @@ class PassageSerializer(serializers.Serializer):
 class PolicyLinkSerializer(serializers.Serializer):
     slug = serializers.CharField()
     title = serializers.CharField()
-    url = serializers.CharField(source="get_absolute_url")
+    url = serializers.CharField()
 
 
 class PolicySerializer(PolicyLinkSerializer):
@@ -53,8 +53,8 @@ class PolicySearch(Endpoint):
         ],
     )
     def get(self) -> dict[str, Any]:
-        """Passages of the shop's policies on returns, delivery, privacy and the like. Quote them;
-        if none answers the question, say so."""
+        """Passages of the shop's policies and pages: returns, delivery, privacy, about us. Quote
+        them; if none answers the question, say so."""
         return whole(policies.search(self.query["q"]))
 
 
@@ -68,8 +68,8 @@ class Policies(Endpoint):
         examples=["where are your terms and conditions?"],
     )
     def get(self) -> dict[str, Any]:
-        """The titles and links of the shop's policy pages."""
-        return paginate(self, policies.published())
+        """The titles and links of the shop's policies and pages."""
+        return paginate(self, policies.texts())
 
 
 class OnePolicy(Endpoint):
@@ -81,12 +81,12 @@ class OnePolicy(Endpoint):
         examples=["show me the whole privacy notice"],
     )
     def get(self, slug: str) -> object:
-        """The whole text of a policy page."""
-        return policies.find(slug)
+        """The whole text of a policy or page."""
+        return policies.text(slug)
 
 
 urlpatterns = [
     path("policy-passages/", PolicySearch.as_view()),
     path("policies/", Policies.as_view()),
-    path("policies/<slug:slug>/", OnePolicy.as_view()),
+    path("policies/<str:slug>/", OnePolicy.as_view()),
 ]

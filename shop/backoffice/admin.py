@@ -47,6 +47,13 @@ AREAS: dict[object, list[tuple[str, object, str]]] = {
         ("sales.importjob", _("Imports"), "upload_file"),
         ("sales.picturechore", _("Linked pictures"), "image"),
     ],
+    _("Storefront"): [
+        ("content.section", _("Home page"), "home"),
+        ("content.page", _("Pages"), "article"),
+        ("content.menu", _("Menus"), "menu"),
+        ("content.look", _("Look"), "palette"),
+        ("content.analytics", _("Analytics"), "monitoring"),
+    ],
     CUSTOMERS: [
         ("accounts.user", _("Accounts"), "group"),
         ("chat.conversation", _("Conversations"), "forum"),

@@ -12,6 +12,7 @@ class BackofficeConfig(AppConfig):
     def ready(self) -> None:
         naming.mark()
         # These import models, which cannot be done while this module loads.
+        import_module("shop.backoffice.contact")
         import_module("shop.backoffice.failing_jobs")
         import_module("shop.backoffice.invitations")
         import_module("shop.backoffice.news")

@@ -64,7 +64,7 @@ def _context(request: HttpRequest) -> dict[str, Any]:
     def leading_back(link: setup.Link) -> setup.Link:
         url = urlsplit(link.url)
         query = "&".join(filter(None, [url.query, urlencode({"next": request.path})]))
-        return replace(link, url=url._replace(query=query).geturl())
+        return replace(link, url=url._replace(query=query).geturl()) if link.is_form else link
 
     may = request.user.has_perm
     return {

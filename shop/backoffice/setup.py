@@ -15,6 +15,7 @@ from django_countries import countries
 from agentcore import ModelError, NoModel
 from chat.core import runtime
 from shop.content import policies
+from shop.content.models import Section
 from shop.core.errors import Invalid
 from shop.core.models import Shop
 from shop.jobs import mail
@@ -28,6 +29,8 @@ class Link:
     title: str
     url: str
     permission: str
+    #: Whether it is a form, from which saving leads back to the guide.
+    is_form: bool = True
 
 
 @dataclass(frozen=True)
@@ -148,6 +151,25 @@ def _policies(shop: Shop) -> Step:
     return Step("policies", _("Policies"), is_done, state, links, skip=_("We need no more"))
 
 
+def _storefront(shop: Shop) -> Step:
+    is_own = Section.objects.filter(is_shown=True).exists()
+    state = _("The home page is the standard one. Give it your own words, pictures and colours.")
+    state = _("The home page is your own.") if is_own else state
+    links = [
+        _list(f"content.{model}", title)
+        for model, title in [
+            ("section", _("Make the home page")),
+            ("look", _("Choose logo, colour and type")),
+            ("menu", _("Arrange the menus")),
+        ]
+    ]
+    links.append(_add("content.page", _("Write a page")))
+    is_done = is_own or "storefront" in shop.skipped_steps
+    return Step(
+        "storefront", _("Your storefront"), is_done, state, links, skip=_("Keep it as it is")
+    )
+
+
 def _model(shop: Shop) -> Step:
     is_done = "model" in shop.skipped_steps
     try:
@@ -162,12 +184,17 @@ def _model(shop: Shop) -> Step:
 
 _STEPS: list[Callable[[Shop], Step]] = [
     *(_details, _products, _shipping, _tax, _payment),
-    *(_mail, _policies, _model),
+    *(_mail, _policies, _storefront, _model),
 ]
 
 
 def _shop_page(title: str, field: str = "") -> Link:
     return Link(title, reverse("admin:core_shop_change", args=[1]) + field, "core.change_shop")
+
+
+def _list(model: str, words: str) -> Link:
+    url = reverse(f"admin:{model.replace('.', '_')}_changelist")
+    return Link(words, url, model.replace(".", ".change_"), is_form=False)
 
 
 def _add(model: str, words: str, /, **filled: str) -> Link:

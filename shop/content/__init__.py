@@ -1,1 +1,1 @@
-"""What the shop says in its own words: its policy pages."""
+"""What the shop says in its own words: its home page, menus, pages, policies and look."""

@@ -1,4 +1,4 @@
-"""Policy pages, and the passages of them that answer a question."""
+"""Policies, and the passages of them and of the owner's pages that answer a question."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,11 +9,15 @@ from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from shop.content import pages
 from shop.content.models import Policy
 from shop.core.errors import NotFound
 from shop.core.models import Shop
 from shop.sales.models import Synonyms
-from shop.sales.search import passages
+from shop.sales.search import passages, words
+
+#: Of pages' passages, for one question. Each is embedded, which takes milliseconds.
+MOST_WEIGHED = 300
 
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
 
@@ -37,6 +41,36 @@ def find(slug: str) -> Policy:
     raise NotFound(_("There is no such policy. Search the policies for what you want to know."))
 
 
+@dataclass(frozen=True)
+class Text:
+    """A policy or a page, as the clerk reads it."""
+
+    slug: str
+    title: str
+    url: str
+    body: str = ""
+
+
+def texts() -> list[Text]:
+    """With no bodies."""
+    own = [(each.slug, each) for each in published().defer("body")]
+    more = [(each.handle, each) for each in pages.published().defer("body")]
+    return [Text(slug, each.title, each.get_absolute_url()) for slug, each in (*own, *more)]
+
+
+def text(slug: str) -> Text:
+    """The policy of that name, or else the page."""
+    try:
+        policy = find(slug)
+    except NotFound as no_policy:
+        try:
+            page = pages.find(slug)
+        except NotFound:
+            raise no_policy from None
+        return Text(slug, page.title, page.get_absolute_url(), pages.plain(page.body))
+    return Text(slug, policy.title, policy.get_absolute_url(), policy.body)
+
+
 def html(policy: Policy) -> SafeString:
     """The body, for its page. Any HTML in it stays text."""
     return SafeString(_markdown.render(policy.body))
@@ -45,6 +79,7 @@ def html(policy: Policy) -> SafeString:
 def search(question: str, limit: int = 4) -> list[Passage]:
     """The passages that bear on a question, best first. None do if the shop has said nothing."""
     every = [*(each for policy in published() for each in _passages(policy)), *_terms()]
+    every += _of_pages(question)
     texts = {each: [(each.heading, 3), (each.policy, 2), (each.text, 1)] for each in every}
     return passages.rank(question, texts, Synonyms.groups())[:limit]
 
@@ -64,6 +99,24 @@ def _passages(policy: Policy) -> Iterator[Passage]:
             blocks.append((heading, text))
     for heading, text in blocks:
         yield Passage(policy.title, heading, text, policy.get_absolute_url())
+
+
+def _of_pages(question: str) -> list[Passage]:
+    """If they are many, those that have the most of the question's words."""
+    every = [
+        Passage(page.title, heading, text, page.get_absolute_url())
+        for page in pages.published()
+        for heading, text in pages.passages(page.body)
+    ]
+    if len(every) > MOST_WEIGHED:
+        asked = set(words.terms(words.fold(question)))
+
+        def shared(each: Passage) -> int:
+            said = words.fold(f"{each.policy} {each.heading} {each.text}")
+            return len(asked.intersection(words.terms(said)))
+
+        every.sort(key=shared, reverse=True)
+    return every[:MOST_WEIGHED]
 
 
 def _terms() -> Iterator[Passage]:

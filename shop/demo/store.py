@@ -13,7 +13,7 @@ from shop.content.models import Policy
 from shop.core.models import Shop
 from shop.core.money import from_decimal
 from shop.coupons.models import Coupon
-from shop.demo import catalogue
+from shop.demo import catalogue, storefront
 from shop.deposits import services as deposits
 from shop.pricing.models import ShippingZone, TaxRate
 
@@ -28,6 +28,7 @@ def load() -> dict[str, str]:
     _shipping_and_tax()
     _coupons()
     _policies()
+    storefront.load()
     passwords = {email: secrets.token_urlsafe(9) for email in (SHOPPER, FRIEND, OWNER)}
     _customer(
         SHOPPER, passwords[SHOPPER], "Demo Shopper", "12 Alder Lane", "Portland", "OR", "97205"

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from django.db import connection, transaction
+from django.dispatch import Signal
 
 from shop.core import bulk
 from shop.jobs import services as jobs
@@ -30,6 +31,9 @@ from shop.sales.models import (
 )
 from shop.sales.search import entries, labels, vectors, words
 
+#: Sent when products have changed, in anything but their stock.
+refreshed = Signal()
+
 BATCH = 500
 #: The length of a row's line of description. A model reads one for each product in a list.
 BLURB = 90
@@ -48,6 +52,7 @@ def refresh(product_ids: Iterable[int]) -> None:
     ids = sorted(set(product_ids))
     for start in range(0, len(ids), BATCH):
         _refresh(ids[start : start + BATCH])
+        refreshed.send(None)
 
 
 def refresh_missing() -> None:

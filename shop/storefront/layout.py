@@ -1,4 +1,4 @@
-"""What surrounds every page: the shop's name, its menus and its policies."""
+"""What surrounds every page: the shop's name, its look, its menus and its policies."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -6,31 +6,61 @@ from uuid import uuid4
 
 from django.core.cache import cache
 
-from shop.content import menus, policies
-from shop.content.models import Policy
+from shop.content import analytics, home, links, menus, pages, policies, styles
+from shop.content.links import Link
+from shop.content.models import Look, Menu, Page, Policy
 from shop.core.models import Shop
 from shop.sales.categories import Tree
-from shop.sales.models import Category
 
 KEY = "storefront:layout"
-#: An edit in the admin shows at once. This bounds the wait for one made by another process.
+#: An edit shows at once wherever the cache is shared. Without Redis, a command's waits this long.
 KEPT_SECONDS = 30
-MENU_LENGTH = 8
 
 
 @dataclass(frozen=True)
 class Layout:
+    """Each process keeps one, and reads each part of it when a page first needs that."""
+
     shop: Shop
     tree: Tree
     policies: list[Policy]
 
-    @property
-    def menu(self) -> list[Category]:
-        return self.tree.children(None)[:MENU_LENGTH]
+    @cached_property
+    def pages(self) -> list[Page]:
+        return list(pages.published().only("title", "handle"))
 
     @cached_property
-    def header_menu(self) -> list[menus.Link]:
-        return menus.default_header(self.tree)
+    def look(self) -> Look:
+        return links.with_targets(Look.objects.all()).first() or Look()
+
+    @cached_property
+    def stylesheet(self) -> str:
+        return styles.url(self.shop.colour, self.look)
+
+    @cached_property
+    def announcement(self) -> Link | None:
+        words = self.look.announcement
+        return links.of(self.look, words) or Link(words, "") if words else None
+
+    @cached_property
+    def analytics(self) -> analytics.Snippet:
+        return analytics.current()
+
+    @cached_property
+    def home(self) -> list[home.Part]:
+        return home.plan(self.tree)
+
+    @cached_property
+    def _menus(self) -> dict[str, list[Link]]:
+        return menus.current(self.tree, self.pages)
+
+    @property
+    def header_menu(self) -> list[Link]:
+        return self._menus[Menu.Place.HEADER]
+
+    @property
+    def footer_columns(self) -> list[Link]:
+        return list(menus.columns(self._menus[Menu.Place.FOOTER]))
 
     @property
     def terms(self) -> Policy | None:

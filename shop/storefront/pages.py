@@ -15,7 +15,7 @@ from django.views.decorators.http import require_http_methods
 
 from shop.accounts.models import User
 from shop.core.errors import ShopError
-from shop.storefront import unsent
+from shop.storefront import analytics, unsent
 
 View = Callable[..., HttpResponse]
 Row = TypeVar("Row")
@@ -57,13 +57,14 @@ def _page(view: View) -> View:
     @wraps(view)
     def answer(request: HttpRequest, **path: Any) -> HttpResponse:
         try:
-            return view(request, **path)
+            return analytics.allow(request, view(request, **path))
         except ShopError as error:
             # A guest reaches an order again through its link, and finds the form filled in.
             if error.status == 404 and unsent.SHOWN_AT in request.POST:
                 unsent.keep(request)
             template = "404.html" if error.status == 404 else "storefront/refused.html"
-            return render(request, template, {"refusal": error}, status=error.status)
+            page = render(request, template, {"refusal": error}, status=error.status)
+            return analytics.allow(request, page)
 
     return answer
 

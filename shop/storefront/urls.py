@@ -1,12 +1,13 @@
 from django.urls import path, re_path
 
-from shop.storefront import unsent
+from shop.storefront import analytics, unsent
 from shop.storefront.views import (
     account,
     cart,
     cart_links,
     catalogue,
     checkout,
+    content,
     discount_links,
     email_pictures,
     feed,
@@ -22,7 +23,7 @@ from shop.storefront.views import (
 )
 
 urlpatterns = [
-    path("", catalogue.home, name="home"),
+    path("", content.home, name="home"),
     path("products/", catalogue.products, name="products"),
     path("suggestions/", catalogue.suggest, name="suggestions"),
     path("compare/", catalogue.compare, name="compare"),
@@ -76,7 +77,11 @@ urlpatterns = [
     path("invitations/<str:token>/", invitation.join),
     path("resume/", unsent.resume, name="resume"),
     path("policies/", site.policy_list, name="policies"),
-    path("policies/<str:slug>/", site.policy),
+    path("policies/<str:slug>/", site.policy, name="policy"),
+    path("pages/contact/", content.contact_us, name="contact"),
+    path("pages/<str:handle>/", content.page, name="page"),
+    path("favicon.ico", content.favicon),
+    path("theme/<slug:digest>.js", analytics.code, name="analytics"),
     path("emails/logo.png", email_pictures.logo),
     path("emails/pictures/<str:token>.jpg", email_pictures.product),
     path("robots.txt", site.robots),

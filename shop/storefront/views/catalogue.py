@@ -1,4 +1,4 @@
-"""Home, lists of products, search and comparisons."""
+"""Lists of products, search and comparisons."""
 
 import re
 
@@ -10,23 +10,13 @@ from shop.accounts.shopper import Shopper
 from shop.core.errors import NotFound
 from shop.discovery import comparing, demand, related, suggestions
 from shop.representations.products import ComparedSerializer
-from shop.sales.browsing import MAX_COUNTED, MAX_QUERY, Filters, Listing, Sort, browse
+from shop.sales.browsing import MAX_COUNTED, MAX_QUERY, Filters, Listing, browse
 from shop.sales.models import Category
 from shop.storefront import layout
 from shop.storefront.forms.catalogue import FilterForm
 from shop.storefront.pages import PAGE_SIZE, ListPage, page_number, public
 
-ON_HOME = 12
-FEATURED = 3
 TO_COMPARE = 6
-
-
-@public
-def home(request: HttpRequest) -> HttpResponse:
-    rows = browse(Filters(in_stock=True), Sort.NEWEST, limit=ON_HOME + FEATURED).rows
-    # Taken from the end, so that a shop with enough products shows none of them twice.
-    featured = [row for row in rows if row.picture][-FEATURED:]
-    return render(request, "storefront/home.html", {"rows": rows[:ON_HOME], "featured": featured})
 
 
 @public

@@ -7,9 +7,8 @@ from django.utils.encoding import iri_to_uri
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
-from shop.content import policies
-from shop.content.models import Policy
-from shop.core import theme
+from shop.content import policies, styles
+from shop.content.models import Page, Policy
 from shop.jobs import mail
 from shop.sales.models import Category, Product, Variant, product_url
 from shop.storefront import layout
@@ -38,7 +37,7 @@ def policy_list(request: HttpRequest) -> HttpResponse:
 @require_safe
 @cache_control(public=True, max_age=24 * 3600)
 def colours(request: HttpRequest, colour: str) -> HttpResponse:
-    return HttpResponse(theme.stylesheet(colour), content_type="text/css")
+    return HttpResponse(styles.stylesheet(colour, request.GET.dict()), content_type="text/css")
 
 
 @require_safe
@@ -66,7 +65,7 @@ def sitemap_part(request: HttpRequest, part: int) -> HttpResponse:
     paths = [product_url(handle) for handle in products.values_list("handle", flat=True)]
     if part == 0:
         site = layout.current()
-        others: list[Category | Policy] = [*site.tree.all, *site.policies]
+        others: list[Category | Page | Policy] = [*site.tree.all, *site.pages, *site.policies]
         paths = ["/", "/products/", *(each.get_absolute_url() for each in others), *paths]
     return _xml(request, "urlset", "url", paths)
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 from shop.accounts import services as accounts
 from shop.accounts import tokens
 from shop.accounts.models import Invitation
-from shop.content.models import Policy
+from shop.content.models import Analytics, Look, Menu, Page, Policy, Section
 from shop.core.admin_base import ShopAdmin
 from shop.core.models import Shop
 from shop.deposits import services as deposits
@@ -50,6 +50,12 @@ def fill(text="Words"):
     reviews.write(user, thing.product_id, 3, text)
     questions.ask(user, thing.product_id, text)
     Policy.objects.create(title=text, slug=f"policy-{number}", body=text)
+    page = Page.objects.create(title=text, handle=f"page-{number}", body=text, is_published=False)
+    Section.objects.create(kind="text", heading=text, text=text, to_page=page, is_shown=False)
+    Menu.objects.get_or_create(place="header")
+    Menu.objects.get_or_create(place="footer")[0].links.create(label=text, to_page=page)
+    Look.objects.update_or_create(pk=1, defaults={"address": text})
+    Analytics.objects.update_or_create(pk=1, defaults={"code": f"<script>{text}</script>"})
     fault = {"message": text, "column": text, "rows": [2], "count": 1}
     ImportJob.objects.create(name=text, by=user, status="faulty", report={"faults": [fault]})
     found = {"counts": {"new": 1}, "skipped": [fault], "unread_columns": [text]}

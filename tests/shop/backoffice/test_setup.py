@@ -42,12 +42,13 @@ def test_the_guide_lists_what_is_missing_and_goes_when_all_is_done(office, setti
         "payment": lambda: Shop.objects.update(bank_details="IBAN"),
         "mail": lambda: setattr(settings, "EMAIL_DELIVERY", SMTP),
         "policies": policies,
+        "storefront": lambda: office.post("/admin/content/section/start/"),
         "model": lambda: office.post("/admin/settings/", {"skip": "model"}),
     }
     for number, (name, remedy) in enumerate(remedies.items()):
         assert left() == list(remedies)[number:]
         page = office.get("/admin/").text
-        assert f"{number} of 8 done" in page, name
+        assert f"{number} of 9 done" in page, name
         assert ("cannot take orders yet" in page) == (number < 5), name
         remedy()
     assert "guide" not in office.get("/admin/").context
@@ -94,7 +95,7 @@ def test_what_stops_sales_or_mail_cannot_be_skipped(office):
     for name in ("shipping", "payment", "mail", "nonsense"):
         answer = office.post("/admin/settings/", {"skip": name}, follow=True)
         assert "cannot be skipped" in answer.text
-    assert len(left()) == 8
+    assert len(left()) == 9
 
 
 def test_only_those_who_may_change_the_shop_see_or_skip_steps(signed_in):

@@ -8,13 +8,14 @@ from django.db import connection
 from django.template.loader import render_to_string
 from django.test.utils import CaptureQueriesContext
 
-from shop.content.models import Policy
-from shop.sales.models import Product
+from shop.content.models import Look, Menu, Policy, Section
+from shop.content.models import Page as OwnPage
+from shop.sales.models import Category, Product
 from tests.shop import factories
 from tests.shop.storefront.filling import MARKUP, fill
 from tests.shop.storefront.visitor import Page, Visitor
 
-PUBLIC = ("/products/", "/categories/", "/policies/", "/compare/")
+PUBLIC = ("/products/", "/categories/", "/policies/", "/compare/", "/pages/own/")
 
 
 def crawl(visitor, *starts):
@@ -37,6 +38,12 @@ def planted(shop):
     user = factories.customer(name=MARKUP)
     fill(user, 1, MARKUP)
     Product.objects.update(brand=MARKUP, description=MARKUP)
+    Category.objects.update(description=MARKUP)
+    own = OwnPage.objects.create(title=MARKUP, handle="own", body=MARKUP)
+    Look.objects.create(pk=1, announcement=MARKUP)
+    Menu.objects.create(place="footer").links.create(label=MARKUP, to_page=own)
+    for kind in Section.Kind:
+        Section.objects.create(kind=kind, heading=MARKUP, text=MARKUP, button=MARKUP, to_page=own)
     return Visitor(user)
 
 

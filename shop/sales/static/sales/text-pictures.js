@@ -5,7 +5,7 @@ const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 export function forEditor(html) {
   const page = parse(html);
   for (const img of page.querySelectorAll("img")) {
-    const figure = page.createElement("figure");
+    const figure = page.createElement("span");
     figure.dataset.trixAttachment = JSON.stringify({ contentType: "image", url: img.getAttribute("src") });
     if (img.alt) figure.dataset.trixAttributes = JSON.stringify({ caption: img.alt });
     img.replaceWith(figure);
@@ -14,8 +14,9 @@ export function forEditor(html) {
 }
 
 export function forShop(html) {
-  const page = parse(html);
-  for (const figure of page.querySelectorAll("figure")) {
+  // A parser would end the paragraph at a figure.
+  const page = parse(html.replace(/<(\/?)fig(?:ure|caption)\b/g, "<$1span"));
+  for (const figure of page.querySelectorAll("[data-trix-attachment]")) {
     const img = page.createElement("img");
     const { url } = JSON.parse(figure.dataset.trixAttachment);
     img.setAttribute("src", url);
