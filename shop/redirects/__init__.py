@@ -1,0 +1,1 @@
+"""Where an address that is gone leads now."""
