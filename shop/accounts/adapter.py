@@ -15,6 +15,7 @@ from django.core.mail import EmailMessage
 from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from shop.accounts import emails
 from shop.accounts.shopper import Shopper
@@ -34,6 +35,17 @@ def render(
 
 
 class Adapter(DefaultAccountAdapter):
+    error_messages = DefaultAccountAdapter.error_messages | {
+        "email_password_mismatch": gettext_lazy(
+            "That email or password is not correct. Try again, or reset your password."
+        ),
+        "enter_current_password": gettext_lazy("That is not your current password."),
+        "too_many_login_attempts": gettext_lazy(
+            "That was a lot of tries. Wait a few minutes, or reset your password."
+        ),
+        "duplicate_email": gettext_lazy("Your account has that email already."),
+    }
+
     def clean_email(self, email: str) -> str:
         if email.endswith(mail.NOWHERE):
             raise ValidationError(_("Enter a valid email address."))

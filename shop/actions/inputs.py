@@ -217,7 +217,9 @@ class NewAddress(Input):
     def value(self, change: Change, data: Data) -> Address:
         saved, new = data.get("address"), data.get("new_address")
         if not (saved or new):
-            raise Invalid("required", _("Give an address to deliver to."), field="new_address")
+            raise Invalid(
+                "required", _("Tell us which address to deliver to."), field="new_address"
+            )
         return checkout.delivery_address(change.order.customer, saved, new)
 
 

@@ -43,7 +43,12 @@ def count(shopper: Shopper) -> int:
 def add(shopper: Shopper, variant_id: int, quantity: int = 1) -> None:
     cart = lock(shopper)
     held = _quantities(cart)
-    _put(cart, held, _variant(variant_id), held.get(variant_id, 0) + quantity)
+    variant, already = _variant(variant_id), held.get(variant_id, 0)
+    if already and variant.for_sale and variant.limit and already + quantity > variant.limit:
+        words = _("Only %(stock)s of %(item)s left, and your cart has %(count)s already.")
+        names = {"stock": variant.limit, "item": variant, "count": already}
+        raise ShopError("out_of_stock", words % names)
+    _put(cart, held, variant, already + quantity)
 
 
 @transaction.atomic

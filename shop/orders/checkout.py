@@ -191,7 +191,7 @@ def delivery_address(user: User | None, pk: int | None, new: Mapping[str, str] |
         return accounts.fit_for_use(accounts.find_address(user, pk))
     if default := user and user.addresses.first():
         return accounts.fit_for_use(default)
-    raise Invalid("required", _("Give an address to deliver to."), field="new_address")
+    raise Invalid("required", _("Tell us which address to deliver to."), field="new_address")
 
 
 def open_order(shopper: Shopper, terms: Quote, via: Attribution, actor: Actor) -> Change:

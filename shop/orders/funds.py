@@ -67,7 +67,7 @@ def collect(change: Change, source: Source, amount: Money, *, replaces: bool = F
     else:
         names, change.is_paying_online = money_and_method(payment), True
         awaited = _("We are waiting for your payment of %(amount)s (%(how)s).") % names
-        change.note(_("%(amount)s to pay: %(how)s.") % names, mailed=awaited)
+        change.note(_("%(amount)s is to be paid (%(how)s).") % names, mailed=awaited)
     if order.expires or order.status == Order.Status.UNPAID:
         # Trying again buys time, but a customer cannot hold the stock for ever.
         limit = order.created + settings.SHOP_TRANSFER_WINDOW + settings.SHOP_PAYMENT_WINDOW
@@ -99,7 +99,7 @@ def balance(
         else:
             names = money_and_method(refund)
             promise = _("We are refunding you %(amount)s (%(how)s).") % names
-            step = _("We will refund %(amount)s to: %(how)s.") % names
+            step = _("We will refund %(amount)s (%(how)s).") % names
             change.note(step, _("Your refund"), mailed=promise)
         note_delay(change, refund)
     if order.status == Order.Status.UNPAID and (order.on_delivery or not order.due):
@@ -253,7 +253,7 @@ def note_failed(change: Change, payment: Payment) -> None:
         waive(change)
         change.subject = _("Nothing more to pay")
     else:
-        failed = _("Payment of %(amount)s failed: %(how)s.") % money_and_method(payment)
+        failed = _("Your payment of %(amount)s (%(how)s) failed.") % money_and_method(payment)
         sorry = _("Your payment of %(amount)s (%(how)s) did not go through.")
         sorry = f"{sorry % money_and_method(payment)} {payment.failure}".strip()
         change.note(f"{failed} {payment.failure}".strip(), _("Payment failed"), mailed=sorry)
@@ -381,13 +381,13 @@ def require_undisputed(order: Order) -> None:
 def note_paid(change: Change, payment: Payment) -> None:
     names = money_and_method(payment)
     thanks = _("We have received your payment of %(amount)s (%(how)s).") % names
-    change.note(_("Payment of %(amount)s from: %(how)s.") % names, mailed=thanks)
+    change.note(_("Payment of %(amount)s (%(how)s).") % names, mailed=thanks)
 
 
 def note_refunded(change: Change, refund: Refund) -> None:
     names = money_and_method(refund)
     done = _("We have refunded you %(amount)s (%(how)s).") % names
-    change.note(_("Refund of %(amount)s to: %(how)s.") % names, _("Your refund"), mailed=done)
+    change.note(_("Refund of %(amount)s (%(how)s).") % names, _("Your refund"), mailed=done)
 
 
 def require_due(order: Order) -> None:

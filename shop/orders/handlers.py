@@ -59,7 +59,7 @@ def refund_settled(refund: Refund) -> None:
         else:
             # One that a gateway sends goes at once, and the customer has just been told of it.
             subject = _("Refund sent") if refund.recorded_by else ""
-            step = _("The refund of %(amount)s was sent to: %(how)s.") % names
+            step = _("We have sent your refund of %(amount)s (%(how)s).") % names
             sent = _("We have sent your refund of %(amount)s (%(how)s).") % names
             change.note(step, subject, mailed=sent)
 

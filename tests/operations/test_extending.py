@@ -185,7 +185,9 @@ def test_a_second_gateway_is_declined_paid_and_refunded_in_a_browser(project, de
 
     page.get_by_role("link", name="Cancel the order").click()
     review_and_confirm(page)
-    expect(page.get_by_role("main").get_by_text("was sent to: Acme Pay")).to_be_visible()
+    expect(
+        page.get_by_role("main").get_by_text(re.compile("sent your refund.*Acme Pay"))
+    ).to_be_visible()
     total = stored(project, "SELECT total FROM orders_order WHERE id = ?", number)
     assert stored(project, "SELECT amount FROM mystore_acmerefund") == total
 

@@ -71,7 +71,7 @@ class Orders(Endpoint):
         status=201,
         preview="orders_quote",
         form="checkout",
-        approve="Place order and pay",
+        approve="Buy now",
         choices=SAVED_METHODS | {"address": "addresses_list"},
         examples=["buy it now", "check out", "place the order", "pay for my basket"],
         **SHOWS_ORDER,

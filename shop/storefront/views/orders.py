@@ -117,7 +117,7 @@ def _action_at(name: str, order: Order, wanted: str | None) -> tuple[Action, Ord
         rows = [each for each in order.returns.all() if wanted in (None, str(each.pk))]
         if name == f"{action.route}-return" and rows:
             return action, next(filter(action.is_offered, rows), rows[0])
-    raise NotFound(_("There is no such page."))
+    raise NotFound(_("We can’t find that page."))
 
 
 @personal

@@ -105,7 +105,7 @@ def test_a_preview_says_what_would_happen_and_changes_nothing(client, user, late
     mailoutbox.clear()
     preview = client.post(f"/api/v1/orders/{order.pk}/cancel/preview/", {})
     later()
-    steps = ["Cancelled: 2 × Mug.", "Refund of $100.00 to: Deposit."]
+    steps = ["Cancelled: 2 × Mug.", "Refund of $100.00 (Deposit)."]
     assert preview.json()["steps"] == steps
     assert (balance(user), in_stock(variant), mailoutbox) == ("900.00", 3, [])
     done = client.post(

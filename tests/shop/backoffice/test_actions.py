@@ -113,7 +113,7 @@ def test_a_form_sent_twice_at_once_refunds_once(signed_in, owner, order):
 
 def test_a_preview_changes_nothing_and_binds_the_refund_that_follows(office, order):
     shown = act(office, order, "refund", preview="", **units(order, 1))
-    assert "Refund of $10.00 to: Deposit." in shown.context["steps"]
+    assert "Refund of $10.00 (Deposit)." in shown.context["steps"]
     agreed = shown.context["agreed"]
     assert "differs" in act(office, order, "refund", agreed=agreed, **units(order, 2)).text
     assert order.credited == 0

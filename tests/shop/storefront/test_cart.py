@@ -53,3 +53,8 @@ def test_a_claimed_coupon_can_be_put_on_the_cart_from_the_account(buyer, guest, 
     assert "Estimated total $45.00" in buyer.press(page, "Use on my cart").text
     assert "Sign in to keep a coupon" in guest.forge("/coupons/", code="secret").text
     assert Claim.objects.count() == 1
+
+
+def test_adding_more_than_is_left_says_what_the_cart_has_already(guest, shirt):
+    guest.add(shirt, 10)
+    assert "Only 10 of Shirt (M) left, and your cart has 10 already." in guest.add(shirt).text

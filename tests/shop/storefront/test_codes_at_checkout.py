@@ -26,7 +26,7 @@ def test_applying_and_removing_a_code_keeps_a_half_filled_form_and_blames_no_bla
     for page, code, total in [(refused, "nope", 50), (applied, "", 45), (removed, "", 50)]:
         assert page.button("Apply")[0].values.items() >= (typed | {"code": code}).items()
         assert f"Estimated total ${total}.00" in page.text
-        assert page.html.count('role="alert"') == bool(code)
+        assert page.html.count('role="alert" tabindex') == bool(code)
 
 
 def test_a_code_that_was_only_typed_is_applied_and_its_total_shown_before_paying(buyer, page):
