@@ -96,4 +96,4 @@ def _category(slug: str) -> Category:
     if slug.isprintable() and (found := Category.objects.filter(slug=slug).first()):
         layout.forget()
         return found
-    raise NotFound(_("There is no such category."))
+    raise NotFound(_("We don’t have that category any more."))
