@@ -11,7 +11,7 @@ from allauth.core.exceptions import ImmediateHttpResponse
 from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.core.mail import EmailMessage
+from django.core.mail import EmailMessage, EmailMultiAlternatives
 from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -26,7 +26,7 @@ from shop.jobs import composing, mail
 
 def render(
     prefix: str, to: list[str], context: dict[str, Any], headers: dict[str, str] | None = None
-) -> EmailMessage:
+) -> EmailMultiAlternatives:
     """One of allauth's emails, in the shop's look."""
     subject = composing.render([f"{prefix}_subject.txt"], context).strip()
     message = composing.compose(to, [prefix], context | {"subject": subject}, headers)

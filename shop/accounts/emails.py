@@ -18,6 +18,10 @@ def verified(user: User) -> QuerySet[EmailAddress, str]:
     return rows.values_list("email", flat=True)
 
 
+def is_proven(user: User | None, email: str) -> bool:
+    return user is not None and email in verified(user)
+
+
 def all_of(user: User) -> set[str]:
     """The account's main address, and those that it has verified."""
     return {user.email, *verified(user)}

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import Q
 from django.urls import path
 from rest_framework import serializers
 
@@ -84,7 +85,9 @@ def describe(user: User) -> dict[str, Any]:
         "coupons": Claim.objects.filter(user=user).values_list("coupon__code", flat=True),
         "favourites": Favourite.objects.filter(user=user).values_list("product__name", flat=True),
         "stock_alerts": stock_alerts.of(shopper),
-        "reviews": Review.objects.filter(user=user).values(*written, "rating"),
+        "reviews": Review.objects.filter(Q(user=user) | Q(order__in=orders)).values(
+            *written, "rating"
+        ),
         "questions": Question.objects.filter(user=user).values(*written, "answer"),
         "tokens": user.tokens.values("name", "created", "expires", "read_only"),
         "tax_exemptions": user.tax_exemptions.values("vat_number", "country", "region", "evidence"),

@@ -68,6 +68,8 @@ class Shop(models.Model):
         help_text=_("The most that is paid on delivery or at pick-up. Empty turns it off."),
     )
 
+    #: See `shop.reminders`.
+    sends_reminders = models.BooleanField(default=False, editable=False)
     #: The steps of the set-up guide that the owner goes without.
     skipped_steps = models.JSONField(default=list, editable=False)
 

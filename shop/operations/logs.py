@@ -25,7 +25,7 @@ SECRET_NAME = re.compile(r"(KEY|SECRET|PASSWORD|TOKEN)$")
 SECRET_TEXT = re.compile(
     r"(?P<before>://[^\s/:@]*:)[^\s/]+(?=@)"  # a password in an address
     r"|(?P<link>/(?:orders/link|password/reset/key|confirm-email|payments/return|invitations"
-    r"|(?<!v1/)stock-alerts)/"
+    r"|unsubscribe|(?<!v1/)stock-alerts)/"
     r"|Bearer )"
     r"[^\s'\"]+"
 )

@@ -19,6 +19,7 @@ from shop.discovery import demand, purchases
 from shop.jobs import services as jobs
 from shop.orders import daily_totals, holds, unconfirmed
 from shop.refunds import evidence
+from shop.reminders import services as reminders
 from shop.sales import stock_alerts
 from shop.sales.search import vectors
 
@@ -60,6 +61,7 @@ def tidy() -> None:
     vectors.make_soon()  # for a model that was missing, or has been changed
     demand.forget_old()
     stock_alerts.forget_old()
+    reminders.forget_old()
     connections.forget_old()
     call_command("clearsessions")
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import prefetch_related_objects
+from django.db.models import Sum, prefetch_related_objects
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -38,24 +38,31 @@ def tell(change: "Change") -> None:
     if not (change.subject and _may_mail(change)):
         return
     names = [*[each.name for each in EVENTS if each in change.events][:1], change.email, "order"]
-    subject = change.subject if str(order) in change.subject else f"{order}: {change.subject}"
-    email = subject, [name for name in names if name], _context(change)
+    if change.email == "order_delivered":  # which is later news than any signal's
+        names.insert(0, change.email)
+    email = subject_for(order, change.subject), [name for name in dict.fromkeys(names) if name]
+    news = [words for step in change.steps if (words := change.mailed.get(step, step))]
     is_new = signals.order_placed in change.events and order.status == Order.Status.UNPAID
     if is_new and change.is_paying_online:
-        jobs.schedule(send_if_still_unpaid, order.pk, *email, at=timezone.now() + TIME_TO_PAY)
+        jobs.schedule(send_if_still_unpaid, order.pk, *email, news, at=timezone.now() + TIME_TO_PAY)
     else:
-        _send(order, *email)
+        _send(order, *email, news, _details(change))
 
 
-def send_if_still_unpaid(pk: int, subject: str, names: list[str], context: Row) -> None:
+def subject_for(order: Order, words: str) -> str:
+    return words if str(order) in words else f"{order}: {words}"
+
+
+def send_if_still_unpaid(pk: int, subject: str, names: list[str], news: list[str]) -> None:
     """Not if anything has happened since, which it would contradict."""
     order = Order.objects.get(pk=pk)
     changes = order.history.filter(staff_only=False).order_by().values("created").distinct()
     if order.status == Order.Status.UNPAID and changes.count() == 1:
-        _send(order, subject, names, context)
+        _send(order, subject, names, news, receipt(order, list(order.lines.all())))
 
 
-def _send(order: Order, subject: str, names: list[str], context: Row) -> None:
+def _send(order: Order, subject: str, names: list[str], news: list[str], details: Row) -> None:
+    context = {"name": order.name, "news": news, "link": access.link(order)} | details
     mail.send(order.email, subject, about=order, templates=names, context=context)
 
 
@@ -65,21 +72,15 @@ def _may_mail(change: "Change") -> bool:
     return (
         change.actor.is_staff
         or access.was_paid(order)
-        or bool(order.customer and order.email in emails.verified(order.customer))
+        or emails.is_proven(order.customer, order.email)
         or mail.allows(order.email, "order", network=change.actor.network, a_day=10)
     )
 
 
-def _context(change: "Change") -> Row:
+def _details(change: "Change") -> Row:
     """Worked out now, since the order may have moved on by the time that the email goes."""
     order = change.order
-    news = (change.mailed.get(step, step) for step in change.steps)
-    context: Row = {
-        "name": order.name,
-        "news": [each for each in news if each],
-        "link": access.link(order),
-        "pay_link": access.pay_link(order) if change.by_link else None,
-    }
+    context: Row = {"pay_link": access.pay_link(order) if change.by_link else None}
     is_receipt = change.events & {signals.order_placed, signals.order_paid}
     if order.is_closed:
         if signals.order_cancelled in change.events:
@@ -93,11 +94,12 @@ def _context(change: "Change") -> Row:
 
 
 def _parcels(change: "Change") -> Row:
-    packed = ParcelLine.objects.filter(parcel__in=change.parcels)
+    packed = ParcelLine.objects.filter(parcel__in=change.parcels).order_by("line")
+    counts = packed.values_list("line").annotate(Sum("quantity"))
     lines = {line.pk: line for line in change.lines}
     return {
         "parcels": [tracking(each) for each in change.parcels],
-        "items": items({lines[row.line_id]: row.quantity for row in packed}),
+        "items": items({lines[pk]: quantity for pk, quantity in counts}),
         "to_follow": items(change.to_ship),
     }
 

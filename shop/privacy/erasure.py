@@ -73,8 +73,7 @@ def erase(user: User) -> None:
     if refusal := obstacle(user):
         raise refusal
     if mail.allows(user.email, "deletion", a_day=1):
-        kept = _("We keep only your invoices, by law.")
-        mail.send(user.email, _("Your account is deleted"), kept, templates=["account_deleted"])
+        mail.send(user.email, _("Your account is deleted"), templates=["account_deleted"])
     erasing.send(User, user=user)
     charges.abandon(charges.of(deposits.TOP_UP, user.pk))
     for method in sources.saved_methods(user):
@@ -90,6 +89,7 @@ def erase(user: User) -> None:
         Cart.objects.filter(owner=key),
         GuestAccess.objects.filter(Q(holder=key) | Q(order__in=orders)),
         Hold.objects.filter(order__in=orders),
+        Review.objects.filter(order__in=orders),
         ReturnPhoto.objects.filter(request__order__in=orders),
         *(model.objects.filter(user=user) for model in (Claim, Favourite, Review, Question)),
     ):

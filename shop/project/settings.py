@@ -107,6 +107,7 @@ INSTALLED_APPS = [
     "shop.refunds",
     "shop.support",
     "shop.reviews",
+    "shop.reminders",
     "shop.content",
     "shop.redirects",
     "shop.discovery",

@@ -6,6 +6,7 @@ from shop.backoffice import (
     api,
     customer_pages,
     earnings_api,
+    emails_page,
     feed_page,
     open_questions,
     phone_order_page,
@@ -19,6 +20,8 @@ from shop.storefront.views import emails
 urlpatterns = [
     path("media/<path:path>", views.media),
     path("admin/settings/", settings_page.page, name="settings"),
+    path("admin/emails/", emails_page.listing, name="emails"),
+    path("admin/emails/<slug:key>/", emails_page.preview, name="email_preview"),
     path("admin/unanswered/<slug:key>/", open_questions.page, name="open_question"),
     path("admin/customers/", customer_pages.listing, name="customers"),
     path("admin/customers/<slug:kind>/<int:pk>/", customer_pages.one, name="customer"),

@@ -58,9 +58,10 @@ class CustomersTextAdmin(ShopAdmin):
 
 @admin.register(Review)
 class ReviewAdmin(CustomersTextAdmin):
-    readonly_fields = ["product", "user", "created", "stars", "text"]
+    readonly_fields = ["product", "buyer", "created", "stars", "text"]
     fields = [*readonly_fields, "is_hidden"]
-    list_display = ["stars", "excerpt", "product", "user", "state", "created"]
+    list_display = ["stars", "excerpt", "product", "buyer", "state", "created"]
+    list_select_related = ["product", "user", "order"]
     list_display_links = ["stars", "excerpt"]
     list_filter = ["rating", "is_hidden"]
 
@@ -73,6 +74,12 @@ class ReviewAdmin(CustomersTextAdmin):
         count = super().set_hidden(rows, is_hidden)
         ratings.refresh(products)
         return count
+
+    @admin.display(description=_("customer"), ordering="user")
+    def buyer(self, review: Review) -> str:
+        if order := review.order:
+            return _("%(email)s, as a guest (%(order)s)") % {"email": order.email, "order": order}
+        return str(review.user)
 
     @admin.display(description=_("rating"), ordering="rating")
     def stars(self, review: Review) -> str:

@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from shop.orders.models import Order
 from shop.sales.models import Product
 
 
@@ -22,8 +23,14 @@ class Favourite(models.Model):
 class Review(models.Model):
     product = models.ForeignKey(Product, models.CASCADE, related_name="reviews")
     user = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", verbose_name=_("customer")
+        settings.AUTH_USER_MODEL,
+        models.CASCADE,
+        null=True,
+        related_name="+",
+        verbose_name=_("customer"),
     )
+    #: In place of a user: the order from which a guest wrote it.
+    order = models.ForeignKey(Order, models.CASCADE, null=True, related_name="+", editable=False)
     rating = models.PositiveSmallIntegerField(
         validators=[MinValueValidator(1), MaxValueValidator(5)]
     )
@@ -38,6 +45,11 @@ class Review(models.Model):
         default_permissions = ("view", "change")
         constraints = [
             models.UniqueConstraint(fields=["user", "product"], name="reviewed_once"),
+            models.UniqueConstraint(fields=["order", "product"], name="reviewed_once_by_a_guest"),
+            models.CheckConstraint(
+                condition=models.Q(user__isnull=True) ^ models.Q(order__isnull=True),
+                name="by_a_customer_or_a_guest",
+            ),
             models.CheckConstraint(condition=models.Q(rating__range=(1, 5)), name="one_to_five"),
         ]
 
@@ -47,7 +59,8 @@ class Review(models.Model):
     @property
     def author(self) -> str:
         """The name that the public sees, such as "Sam S.". Some give an email as their name."""
-        words = [] if "@" in self.user.name else self.user.name.split()
+        name = buyer.name if (buyer := self.user or self.order) else ""
+        words = [] if "@" in name else name.split()
         if len(words) > 1:
             return f"{words[0]} {words[-1][0]}."
         return words[0] if words else str(_("A buyer"))

@@ -16,14 +16,17 @@ DOUBT, MIDDLING = 5, 3
 def refresh(product_ids: Iterable[int]) -> None:
     """Call after reviews are written, hidden or deleted in bulk. A single one needs no call."""
     for pk in sorted(set(product_ids)):
-        summary = Summary.objects.filter(pk=pk)
-        # Locked first, so that of two reviews at once, the later counts both.
-        summary.select_for_update().exists()
+        lock(pk)
         public = Review.objects.filter(product=pk, is_hidden=False)
         sums = public.aggregate(count=Count("pk"), stars=Sum("rating", default=0))
         count, stars = sums["count"], sums["stars"]
         merit = (stars + DOUBT * MIDDLING) / (count + DOUBT) if count else 0
-        summary.update(reviews=count, stars=stars, merit=merit)
+        Summary.objects.filter(pk=pk).update(reviews=count, stars=stars, merit=merit)
+
+
+def lock(product_id: int) -> None:
+    """So that of two reviews at once, the later sees both."""
+    Summary.objects.filter(pk=product_id).select_for_update().exists()
 
 
 def refresh_missing() -> None:

@@ -4,16 +4,20 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 
+from shop.accounts import emails
 from shop.accounts.models import User
 from shop.core.errors import NotFound, ShopError
 from shop.orders.models import Order, OrderLine
-from shop.reviews import products
+from shop.reviews import products, ratings
 from shop.reviews.models import Review
 from shop.sales.browsing import average_rating
 from shop.sales.models import Product, Summary
+
+#: A guest is known only by their order.
+Buyer = User | Order
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,9 @@ class Rating:
 
 def public(product_id: int) -> QuerySet[Review]:
     """Newest first. Show each one's `author`, never its `user`."""
-    return Review.objects.filter(product=product_id, is_hidden=False).select_related("user")
+    return Review.objects.filter(product=product_id, is_hidden=False).select_related(
+        "user", "order"
+    )
 
 
 def rating(product: Product) -> Rating:
@@ -39,39 +45,61 @@ def find(pk: int) -> Review:
     raise NotFound(_("There is no such review. Check its id."))
 
 
-def own(user: User | None, product_id: int) -> Review | None:
-    if user is None:
+def buyer_of(order: Order) -> Buyer:
+    return order.customer or order
+
+
+def draft(buyer: Buyer) -> Review:
+    return Review(user=buyer) if isinstance(buyer, User) else Review(order=buyer)
+
+
+def written_by(buyer: Buyer) -> QuerySet[Review]:
+    """As a customer or as a guest: one person's are those under one email address."""
+    if isinstance(buyer, User):
+        return Review.objects.filter(Q(user=buyer) | Q(order__email__in=emails.verified(buyer)))
+    return Review.objects.filter(Q(order__email=buyer.email) | Q(user__email=buyer.email))
+
+
+def may_change(buyer: Buyer, review: Review) -> bool:
+    """One of `written_by`. An order proves no address, so it reaches only its own."""
+    return isinstance(buyer, User) or review.order_id == buyer.pk
+
+
+def own(buyer: Buyer | None, product_id: int) -> Review | None:
+    if buyer is None:
         return None
-    return Review.objects.filter(user=user, product__in=products.with_id(product_id)).first()
+    return written_by(buyer).filter(product__in=products.with_id(product_id)).first()
 
 
-def has_bought(user: User | None, product_id: int) -> bool:
-    """Whether the customer has paid for a unit that was not cancelled afterwards."""
-    if user is None:
-        return False
-    lines = OrderLine.objects.filter(
-        order__customer=user, product=product_id, quantity__gt=F("cancelled")
-    )
-    return (
-        lines.filter(order__on_delivery=False).exclude(order__status=Order.Status.UNPAID).exists()
-    )
+def has_bought(buyer: Buyer | None, product_id: int) -> bool:
+    return buyer is not None and _bought(buyer).filter(product=product_id).exists()
+
+
+def reviewable(order: Order) -> dict[Product, Review | None]:
+    """Its products that its buyer may review, each with any review that they have written."""
+    lines = _bought(order).filter(product__status=Product.Status.ACTIVE).select_related("product")
+    bought = [line.product for line in lines if line.product]
+    theirs = written_by(buyer_of(order)).filter(product__in=bought).reverse()
+    written = {review.product_id: review for review in theirs}
+    return {product: written.get(product.pk) for product in bought}
 
 
 @transaction.atomic
-def write(user: User, product_id: int, rating: int, text: str = "") -> Review:
-    """Publish a review, in place of the customer's earlier one. A hidden one stays hidden."""
+def write(buyer: Buyer, product_id: int, rating: int, text: str = "") -> Review:
+    """Publish a review, in place of the buyer's earlier one. A hidden one stays hidden."""
     product = products.on_sale(product_id)
-    if not has_bought(user, product.pk):
-        raise ShopError("not_a_buyer", _("You can review a product once you have bought it."))
-    draft = Review(rating=rating, text=text.strip())
-    draft.clean_fields(exclude=["user", "product"])
-    return Review.objects.update_or_create(
-        user=user, product=product, defaults={"rating": draft.rating, "text": draft.text}
-    )[0]
+    if not has_bought(buyer, product.pk):
+        raise ShopError("not_a_buyer", _("Only those who have bought a product can review it."))
+    ratings.lock(product.pk)
+    review = _to_change(buyer, product.pk) or draft(buyer)
+    review.product, review.rating, review.text = product, rating, text.strip()
+    review.clean_fields(exclude=["user", "order", "product"])
+    review.save(update_fields=["rating", "text"] if review.pk else None)
+    return review
 
 
-def delete(user: User, product_id: int) -> None:
-    review = own(user, product_id)
+def delete(buyer: Buyer, product_id: int) -> None:
+    review = _to_change(buyer, product_id)
     if review is None:
         raise NotFound(_("You have not reviewed that product."))
     if review.is_hidden:
@@ -79,3 +107,18 @@ def delete(user: User, product_id: int) -> None:
         Review.objects.filter(pk=review.pk).update(text="")
     else:
         review.delete()
+
+
+def _bought(buyer: Buyer) -> QuerySet[OrderLine]:
+    """The lines with a unit that was paid for, and not cancelled afterwards."""
+    whose = Q(order__customer=buyer) if isinstance(buyer, User) else Q(order=buyer)
+    lines = OrderLine.objects.filter(whose, quantity__gt=F("cancelled"), order__on_delivery=False)
+    return lines.exclude(order__status=Order.Status.UNPAID)
+
+
+def _to_change(buyer: Buyer, product_id: int) -> Review | None:
+    review = own(buyer, product_id)
+    if review and not may_change(buyer, review):
+        words = _("You have already reviewed this, from another order or from your account.")
+        raise ShopError("already_reviewed", words)
+    return review

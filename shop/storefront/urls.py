@@ -12,6 +12,7 @@ from shop.storefront.views import (
     email_pictures,
     feed,
     invitation,
+    order_reviews,
     orders,
     pay_links,
     privacy,
@@ -20,6 +21,7 @@ from shop.storefront.views import (
     shipping,
     site,
     stock_alerts,
+    unsubscribe,
 )
 
 urlpatterns = [
@@ -46,6 +48,8 @@ urlpatterns = [
     path("orders/find/", orders.find, name="find_order"),
     path("orders/link/<slug:key>/", orders.open_link),
     path("orders/link/pay/<str:token>/", pay_links.pay),
+    path("orders/link/<slug:key>/review/", order_reviews.by_link),
+    path("orders/<int:pk>/review/", order_reviews.page, name="order_reviews"),
     path("orders/<int:pk>/", orders.order, name="order"),
     path("orders/<int:pk>/documents/<int:document_pk>/", orders.document),
     path("orders/<int:pk>/reorder/", orders.reorder, name="reorder"),
@@ -82,6 +86,7 @@ urlpatterns = [
     path("pages/<str:handle>/", content.page, name="page"),
     path("favicon.ico", content.favicon),
     path("theme/<slug:digest>.js", analytics.code, name="analytics"),
+    path("unsubscribe/<str:token>/", unsubscribe.page),
     path("emails/logo.png", email_pictures.logo),
     path("emails/pictures/<str:token>.jpg", email_pictures.product),
     path("robots.txt", site.robots),

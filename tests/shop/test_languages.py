@@ -107,7 +107,8 @@ def test_an_orders_email_is_in_spanish(db, spanish, later):
     factories.order(user, {factories.variant("19.99"): 1})
     later()
     [receipt] = [each for each in mail.outbox if each.to == [user.email]]
-    assert "Pago de 24,99\xa0€ con: Monedero." in receipt.body
+    assert "Gracias por tu pedido." in receipt.body and "24,99\xa0€ (Monedero)" in receipt.body
+    assert 'lang="es"' in receipt.alternatives[0].content
 
 
 def test_the_api_keeps_its_document_and_its_numbers_whatever_the_language(api, settings):

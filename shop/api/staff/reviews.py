@@ -27,6 +27,7 @@ class AboutProductSerializer(serializers.Serializer):
 
 
 class StaffReviewSerializer(AboutProductSerializer):
+    customer = Id(source="user_id", allow_null=True)
     rating = serializers.IntegerField()
 
 

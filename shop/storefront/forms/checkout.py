@@ -112,6 +112,9 @@ class CheckoutForm(CheckoutPart, WhereToForm):
             assert self.new_address
             self.billing_address = AddressFields(self, "billing_", self.new_address.country)
         self.offer_payments(user, _("Pay with"))
+        self.fields["marketing"] = forms.BooleanField(
+            label=_("Email me news, offers and cart reminders"), required=False
+        )
         if user is None:
             self.fields["email"] = email_field(help_text=_("For your receipt and tracking link."))
             return

@@ -12,6 +12,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from shop.accounts import marketing
 from shop.accounts import services as accounts
 from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
@@ -22,9 +23,10 @@ from shop.orders import checkout as service
 from shop.orders.checkout import Choices, Quote
 from shop.orders.models import Order
 from shop.payments.gateways import Kind
+from shop.reminders import services as reminders
 from shop.representations.cart import describe_cart
 from shop.representations.quotes import QuoteSerializer, describe_quote
-from shop.storefront import codes, gateway
+from shop.storefront import codes, gateway, layout
 from shop.storefront.forms.checkout import CheckoutForm, CheckoutPart, CheckoutSection
 from shop.storefront.pages import personal
 from shop.storefront.seen import Seen
@@ -46,6 +48,8 @@ def checkout(request: HttpRequest) -> HttpResponse:
     is_sound = not any(section.errors for section in sections)
     if request.method == "POST":
         carts.keep_draft(shopper, form.draft())
+    if layout.current().shop.sends_reminders:
+        _watch(shopper, form)
     ways_out = {
         "cart": reverse("cart"),
         "sign_in": f"{reverse('account_login')}?next={request.path}",
@@ -100,6 +104,13 @@ def checkout(request: HttpRequest) -> HttpResponse:
         "pay_words": quote and _pay_words(quote),
     }
     return render(request, "storefront/checkout.html", context)
+
+
+def _watch(shopper: Shopper, form: CheckoutForm) -> None:
+    email = shopper.user.email if shopper.user else ""
+    if not email and form.is_bound and "email" not in form.errors:
+        email = form.cleaned_data.get("email", "")
+    reminders.watch(shopper, email, is_ticked=bool(form["marketing"].data))
 
 
 def _pay_words(quote: Quote) -> str:
@@ -165,6 +176,8 @@ def _place(
     choices = form.choices()
     via = attribution.of(request, Order.Channel.PAGE)
     order = _with_shipping(partial(service.place, shopper, agreed=agreed, via=via), choices)
+    if form.cleaned_data["marketing"]:
+        marketing.agree_at_checkout(shopper.user, order.email, order.created)
     if shopper.user and choices.new_address and form.cleaned_data["keep_address"]:
         # A full address book is no reason to refuse an order.
         with suppress(ShopError):

@@ -121,8 +121,9 @@ def test_account_mail_has_the_shops_name_and_address_whatever_the_host(settings)
     assert len(sent) == 4
     for each in sent:
         assert each.subject.startswith("Tea & Pots: ")
-        assert each.body.startswith("Hello from Tea & Pots!")
+        assert each.body.endswith("Tea & Pots\nhttps://tea.example\n")
         assert "https://tea.example/accounts/" in each.body and "127.0.0.1" not in each.body
+        assert "Tea &amp; Pots" in each.alternatives[0].content
 
 
 def test_the_main_address_of_an_account_made_by_staff_cannot_be_removed():

@@ -2,12 +2,14 @@
 
 import asyncio
 import threading
+from email import message_from_bytes, policy
 
 import pytest
 from aiosmtpd.smtp import SMTP, AuthResult
 from django.test import Client
 
-from shop.accounts import staff
+from shop.accounts import marketing, staff
+from shop.core.models import Shop
 from shop.jobs import mail
 from shop.jobs import services as jobs
 from shop.jobs.models import Job
@@ -23,7 +25,7 @@ class MailServer:
     """Answers each command as `replies` says, or else takes it."""
 
     def __init__(self):
-        self.replies, self.tries, self.received = {}, 0, []
+        self.replies, self.tries, self.received, self.messages = {}, 0, [], []
 
     def check_password(self, server, session, envelope, mechanism, given):
         return AuthResult(success=given.password == b"right", handled=False)
@@ -40,6 +42,7 @@ class MailServer:
     async def handle_DATA(self, server, session, envelope):
         if "DATA" not in self.replies:
             self.received += envelope.rcpt_tos
+            self.messages.append(envelope.content)
         return self.replies.get("DATA", "250 OK")
 
 
@@ -160,3 +163,21 @@ def test_what_was_given_up_goes_when_dismissed_or_after_a_month(smtp, later, off
         later(days=days)
         sweeper.tidy()
         assert Job.objects.count() == left
+
+
+def test_a_server_gets_text_and_html_with_headers_that_a_mail_service_can_read(smtp):
+    Shop.objects.update_or_create(pk=1, defaults={"name": 'Café "Ñu", Ltd', "email": "a@b.example"})
+    order = make.order(make.customer(), {make.variant(name="茶 <b>" * 40): 1})
+    link = f"https://shop.example/unsubscribe/{'x' * 90}/"
+    mail.send("pat@example.com", "News", headers=marketing.headers(link))
+    jobs.sweep()
+    assert max(len(line) for raw in smtp.messages for line in raw.splitlines()) <= 998
+    assert f"<{link}>".encode() in smtp.messages[-1], "Neither encoded nor broken."
+    parsed = [message_from_bytes(raw, policy=policy.default) for raw in smtp.messages]
+    [receipt] = [each for each in parsed if each["To"] == order.email]
+    assert receipt["From"].addresses[0].display_name == 'Café "Ñu", Ltd'
+    assert receipt["Subject"] == f'Café "Ñu", Ltd: {order} is confirmed'
+    assert receipt["Reply-To"] == "a@b.example"
+    text, html = receipt.iter_parts()
+    assert (text.get_content_type(), html.get_content_type()) == ("text/plain", "text/html")
+    assert "茶 <b>" in text.get_content() and "茶 &lt;b&gt;" in html.get_content()

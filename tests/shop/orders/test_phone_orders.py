@@ -67,7 +67,7 @@ def test_a_phone_order_is_priced_as_at_the_checkout_and_leaves_the_customers_thi
     assert (balance(user), carts.count(Shopper(user)), in_stock(mug)) == ("1000.00", 3, 3)
     assert (funds.payments_of(order).count(), Cart.objects.count()) == (0, 1)
     (sent,) = [each for each in mailoutbox if each.to == [user.email]]
-    assert f"Pay here: {access.pay_link(order)}" in sent.body
+    assert f"Pay now:\n{access.pay_link(order)}" in sent.body
 
 
 def test_the_preview_places_nothing_and_holds_the_order_to_its_total(staff, mug):

@@ -1,0 +1,1 @@
+"""One reminder of a checkout that was left unfinished."""
