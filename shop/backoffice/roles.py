@@ -66,6 +66,7 @@ MANAGER = {
     *ACCOUNTANT,
     *_keep("sales.product", "sales.variant", "sales.picture", "sales.category"),
     *_keep("coupons.coupon", "pricing.shippingzone", "pricing.shippingmethod", "content.policy"),
+    *_keep("redirects.redirect"),
     *_view("chat.clerk", "chat.day", "chat.spend", "chat.trace", "jobs.job"),
     *_keep("content.page", "content.section"),
     *_view("content.menu", "content.look"),

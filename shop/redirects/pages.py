@@ -7,11 +7,13 @@ from urllib.parse import unquote
 from django.db.models import Q
 from django.urls import is_valid_path
 
-from shop.content.models import Policy
+from shop.content.models import CONTACT, Page, Policy
 from shop.redirects.addresses import Address
 from shop.sales.models import Category, Product
 
 ON_SALE = Q(status=Product.Status.ACTIVE, variants__is_active=True)
+#: It is there without a page of its own.
+CONTACT_FORM = f"/pages/{CONTACT}/"
 
 
 class Kind(NamedTuple):
@@ -24,6 +26,7 @@ class Kind(NamedTuple):
 KINDS = {
     "products": Kind(Product, "handle", ON_SALE),
     "categories": Kind(Category, "slug", Q()),
+    "pages": Kind(Page, "handle", Q(is_published=True)),
     "policies": Kind(Policy, "slug", Q(is_published=True)),
 }
 
@@ -32,7 +35,7 @@ def exists(address: Address) -> bool:
     """Whether a visitor would find a page at just this path."""
     path = unquote(address.path)
     match path.split("/"):
-        case ["", root, handle, ""] if root in KINDS:
+        case ["", root, handle, ""] if root in KINDS and path != CONTACT_FORM:
             model, field, shown = KINDS[root]
             return bool(model.objects.filter(shown, **{field: handle}).exists())
     return bool(is_valid_path(path))
@@ -44,10 +47,11 @@ def at(address: Address) -> Address | None:
     return next((each for each in dict.fromkeys([address, slashed]) if exists(each)), None)
 
 
-def named(root: str, handles: list[str]) -> str | None:
-    """The path of the first of these that is shown, in any letter case. For the small tables."""
-    model, field, shown = KINDS[root]
-    found = {
-        each.lower(): each for each in model.objects.filter(shown).values_list(field, flat=True)
-    }
-    return next((f"/{root}/{found[each]}/" for each in handles if each in found), None)
+def written() -> dict[str, str]:
+    """The paths of the owner's pages and policies, by their handles in lower case."""
+    found = {CONTACT: CONTACT_FORM}
+    for root in ("policies", "pages"):
+        model, field, shown = KINDS[root]
+        handles = model.objects.filter(shown).values_list(field, flat=True)
+        found |= {handle.lower(): f"/{root}/{handle}/" for handle in handles}
+    return found

@@ -156,5 +156,5 @@ def _category(names: list[str]) -> Address | None:
 
 def _page(name: str) -> Address | None:
     names = [name, *next((group for group in _ALIKE if name in group), [])]
-    path = pages.named("policies", names)
-    return _at(path) if path else None
+    paths = pages.written()
+    return next((_at(paths[each]) for each in names if each in paths), None)

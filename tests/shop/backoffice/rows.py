@@ -15,6 +15,7 @@ from shop.imports.models import Upload
 from shop.jobs.models import Job
 from shop.orders import deliveries
 from shop.orders.changes import Actor, changing
+from shop.redirects.models import Redirect
 from shop.refunds import requests
 from shop.refunds.cancellations import Credit, refund
 from shop.reviews import questions
@@ -63,6 +64,7 @@ def fill(text="Words"):
     make_past(text, user.email)
     picture = thing.product.pictures.create(link=f"https://pictures.example/{text}")
     PictureChore.objects.create(picture=picture, failure=text)
+    Redirect.objects.create(source=f"/old-{number}", target=f"/{text}")
     Synonyms.objects.create(words=f"{text}, other")
     TimedSale.objects.create(name=text, percent=10).products.add(thing.product)
     thing.alerts.create(email=user.email, holder=text[:50], key=f"key-{number}")

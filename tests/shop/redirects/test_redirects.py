@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shop.content.models import Policy
+from shop.content.models import Page, Policy
 from shop.core.errors import Invalid
 from shop.redirects import addresses
 from shop.redirects.addresses import Address
@@ -47,6 +47,8 @@ def test_the_usual_addresses_of_shopify_and_woocommerce_lead_to_their_pages(clie
     Category.objects.create(name="Shirts", slug="women-shirts", parent=women)
     Category.objects.create(name="Café", slug="café")
     Policy.objects.create(title="Returns", slug="returns", body="Yes.")
+    Page.objects.create(title="About", handle="about")
+    Page.objects.create(title="Questions", handle="faq", is_published=False)
     expected = {
         "/products/hat?variant=40123456789012": "/products/hat/?variant=40123456789012",
         "/Products/HAT/": "/products/hat/",
@@ -62,6 +64,9 @@ def test_the_usual_addresses_of_shopify_and_woocommerce_lead_to_their_pages(clie
         "/search?q=a%26b&type=product": "/products/?q=a%26b",
         "/policies/refund-policy": "/policies/returns/",
         "/pages/returns": "/policies/returns/",
+        **dict.fromkeys(["/pages/about", "/pages/about-us", "/About/"], "/pages/about/"),
+        **dict.fromkeys(["/pages/contact", "/contact-us/"], "/pages/contact/"),
+        "/faqs/": 404,
         "/account/login": "/accounts/login/",
         "/account/register": "/accounts/signup/",
         "/account/recover": "/accounts/password/reset/",
@@ -165,14 +170,16 @@ def test_each_former_handle_leads_to_the_page_until_it_is_a_draft(client, hat):
     assert lead(client, old[0]) == {old[0]: 404}
 
 
-def test_a_category_and_a_policy_leave_a_redirect_too(client, db):
+def test_a_category_a_page_and_a_policy_leave_a_redirect_too(client, db):
     category = services.save_category(Category(name="Hats"))
     services.change_category(category.pk, {"name": "Caps", "slug": "caps"})
     policy = Policy.objects.create(title="Care", slug="care", body="Gently.")
-    policy.slug = "washing"
-    policy.save()
+    page = Page.objects.create(title="Team", handle="team")
+    policy.slug, page.handle = "washing", "people"
+    policy.save(), page.save()
     expected = dict.fromkeys(["/categories/hats/", "/collections/hats"], "/categories/caps/")
     expected["/policies/care/"] = "/policies/washing/"
+    expected["/pages/team"] = "/pages/people/"
     assert lead(client, *expected) == expected
 
 

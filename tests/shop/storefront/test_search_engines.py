@@ -5,9 +5,11 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
+from shop.content.models import Section
 from shop.core import spreadsheets
 from shop.sales import export
 from shop.sales.models import Category, Product, Variant
+from shop.storefront import layout
 from tests.shop import factories
 
 
@@ -54,6 +56,17 @@ def test_a_category_has_its_own_words_and_one_address_for_each_page(guest):
     assert (found["title"], found["description"]) == ("Warm hats · Shopclerk", "All.")
     assert found["canonical"] == ["http://testserver/categories/hats/?page=2"]
     assert tags(guest.open("/products/", q="hat"))["robots"] == "noindex"
+
+
+def test_the_home_page_is_described_by_its_first_section(guest, shop):
+    shop.name = "Tom & Co"
+    shop.save()
+    assert tags(guest.open("/"))["description"] == "Browse and buy from Tom & Co."
+    Section.objects.create(kind="hero", text="<p>Hats &amp; caps</p>", picture="shop/hero.jpg")
+    layout.forget()
+    found = tags(guest.open("/"))
+    assert found["description"] == "Hats & caps"
+    assert found["og:image"] == "http://testserver/media/shop/hero.jpg"
 
 
 def test_variants_are_a_group_in_which_each_has_its_own_id(guest, shirt):
