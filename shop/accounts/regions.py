@@ -4,7 +4,7 @@ import gettext
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import i18naddress
 import pycountry
@@ -54,15 +54,17 @@ def find(country: str, region: str) -> Region | None:
 
 def by_postcode(country: str, postcode: str) -> Region | None:
     """None unless the postcode leaves no doubt."""
-    found = [each for each in listed(country).values() if each.has(postcode)]
+    code = postcodes.compact(postcode)
+    found = [x for x in listed(country).values() if x.starts and re.match(x.starts, code)]
     return found[0] if len(found) == 1 else None
 
 
-def around(country: str, code: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def around(country: str, code: str) -> tuple[str, ...]:
     """A region's code, and then those of the larger ones that it lies in."""
     iso = pycountry.subdivisions.get(code=f"{country}-{code}")
     parent = iso and iso.parent_code
-    return [code, *(around(country, parent.partition("-")[2]) if parent else [])]
+    return (code, *(around(country, parent.partition("-")[2]) if parent else ()))
 
 
 def name_of(country: str, code: str) -> str:

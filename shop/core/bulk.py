@@ -30,7 +30,8 @@ def insert(
 
 def create(model: type[models.Model], rows: Sequence[Mapping[str, Any]]) -> list[int]:
     """Rows by their fields' attribute names, with defaults for the rest. Gives their ids."""
-    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+    has_ids = bool(rows) and "id" in rows[0]
+    fields = [field for field in model._meta.concrete_fields if has_ids or not field.primary_key]
     database, columns = connections["default"], []
     for field in fields:
         default = field.get_default()

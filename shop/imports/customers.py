@@ -194,10 +194,8 @@ def _fill(account: User, record: Record) -> None:
 
 
 def _create(records: list[Record]) -> None:
-    users = [
-        {"email": each["email"], "name": each["name"], "password": make_password(None)}
-        for each in records
-    ]
+    none = make_password(None)
+    users = [{"email": each["email"], "name": each["name"], "password": none} for each in records]
     made = list(zip(bulk.create(User, users), records, strict=True))
     homes = [
         each["address"] | {"user_id": pk, "is_default": True}

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from shop.accounts.models import Postal
+from shop.core import bulk
 from shop.core.sheets import Row, Sheet
 from shop.imports import customers
 from shop.imports.importer import Importer, Outcome, Record
@@ -58,7 +59,7 @@ class PastOrders(Importer):
                     head.fault("reference", _("An order has at most %d rows.") % MAX_ROWS)
                 order = reading.order(head, self._once(head, rows), notation)
                 if not any(row.faulty for row in rows):
-                    yield {"row": head.number, "highest": highest, "order": order}
+                    yield order | {"row": head.number, "highest": highest}
 
     def _once(self, head: Row, rows: list[Row]) -> Iterator[Row]:
         """Up to where the name begins again, as when exports that overlap are joined."""
@@ -77,57 +78,52 @@ class PastOrders(Importer):
             yield row
 
     def apply(self, records: list[Record], *, write: bool) -> Counter[Outcome]:
-        references = [each["order"]["reference"] for each in records]
+        references = [each["reference"] for each in records]
         stored = PastOrder.objects.in_bulk(references, field_name="reference")
         counts, new = Counter[Outcome](), []
         for record in records:
-            fields = record["order"]
-            order = PastOrder(**fields | {"created": datetime.fromisoformat(fields["created"])})
-            if not (old := stored.get(order.reference)):
+            order = record | {"created": datetime.fromisoformat(record["created"])}
+            now = {name: order[name] for name in _FOLLOWED}
+            if not (old := stored.get(order["reference"])):
                 new.append(order)
-            elif abs(old.created - order.created) > _SAME_TIME:
-                self.skipped.add(_("Another order has this name."), record["row"])
-            elif all(getattr(old, name) == fields[name] for name in _FOLLOWED):
+            elif abs(old.created - order["created"]) > _SAME_TIME:
+                self.skipped.add(_("Another order has this name."), order["row"])
+            elif now.items() <= vars(old).items():
                 counts["unchanged"] += 1
             else:
                 counts["changed"] += 1
                 if write:
-                    now = {name: fields[name] for name in _FOLLOWED}
                     PastOrder.objects.filter(pk=old.pk).update(**now)
         if new and write:
-            order_numbers.lock()
-        unnumbered = _number(new)
-        rows = {each["order"]["reference"]: each["row"] for each in records}
-        for order in unnumbered:
-            words = _("It keeps its name, but has no free number in it, so it is given one.")
-            self.notes.add(words, rows[order.reference])
-        if new and write:
-            spare = order_numbers.reserve(len(unnumbered), above=records[0]["highest"])
-            for order, number in zip(unnumbered, spare, strict=True):
-                order.pk = number
-            _leave_out_the_erased(new)
-            PastOrder.objects.bulk_create(new)
+            _create(new)
+        else:
+            for order in _number(new):
+                words = _("It keeps its name, but has no free number in it, so it is given one.")
+                self.notes.add(words, order["row"])
         counts["new"] = len(new)
         return counts
 
 
-def _number(orders: list[PastOrder]) -> list[PastOrder]:
+def _create(orders: list[Record]) -> None:
+    order_numbers.lock()
+    unnumbered = _number(orders)
+    spare = order_numbers.reserve(len(unnumbered), above=orders[0]["highest"])
+    for order, number in zip(unnumbered, spare, strict=True):
+        order["id"] = number
+    accounts = customers.imported({order["email"] for order in orders})
+    erased = {email for email, now in accounts.items() if now.endswith(mail.NOWHERE)}
+    bulk.create(PastOrder, [each | NOBODY if each["email"] in erased else each for each in orders])
+
+
+def _number(orders: list[Record]) -> list[Record]:
     """Give each the number in its name. Returns those for which that will not do."""
-    wanted = [reading.number_in(order.reference) for order in orders]
+    wanted = [reading.number_in(order["reference"]) for order in orders]
     taken = {
         *Order.objects.filter(pk__in=wanted).values_list("pk", flat=True),
         *PastOrder.objects.filter(pk__in=wanted).values_list("pk", flat=True),
     }
     for order, number in zip(orders, wanted, strict=True):
         if number and number not in taken:
-            order.pk = number
+            order["id"] = number
             taken.add(number)
-    return [order for order in orders if not order.pk]
-
-
-def _leave_out_the_erased(orders: list[PastOrder]) -> None:
-    accounts = customers.imported({order.email for order in orders})
-    for order in orders:
-        if accounts.get(order.email, "").endswith(mail.NOWHERE):
-            for name, nothing in NOBODY.items():
-                setattr(order, name, nothing)
+    return [order for order in orders if "id" not in order]
