@@ -4,7 +4,7 @@ import gettext
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 
 import i18naddress
 import pycountry
@@ -59,12 +59,10 @@ def by_postcode(country: str, postcode: str) -> Region | None:
     return found[0] if len(found) == 1 else None
 
 
-@lru_cache(maxsize=4096)
-def around(country: str, code: str) -> tuple[str, ...]:
+def around(country: str, code: str) -> list[str]:
     """A region's code, and then those of the larger ones that it lies in."""
-    iso = pycountry.subdivisions.get(code=f"{country}-{code}")
-    parent = iso and iso.parent_code
-    return (code, *(around(country, parent.partition("-")[2]) if parent else ()))
+    parent = _parents(country).get(code)
+    return [code, *(around(country, parent) if parent else [])]
 
 
 def name_of(country: str, code: str) -> str:
@@ -75,6 +73,15 @@ def name_of(country: str, code: str) -> str:
 def listed(country: str) -> dict[str, Region]:
     """Those that an address chooses from, by code, in the order of their names."""
     return _postal(country)[0]
+
+
+@cache
+def _parents(country: str) -> dict[str, str]:
+    return {
+        each.code.partition("-")[2]: each.parent_code.partition("-")[2]
+        for each in pycountry.subdivisions.get(country_code=country) or ()
+        if each.parent_code
+    }
 
 
 @cache

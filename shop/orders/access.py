@@ -18,6 +18,7 @@ from shop.core.errors import NotFound
 from shop.core.rates import RateLimit
 from shop.jobs import mail
 from shop.orders.models import GuestAccess, Order
+from shop.orders.past import finding as past
 
 REQUESTS = RateLimit("order-link-requests", 20)
 EMAILS = RateLimit("order-link-emails", 3)
@@ -51,6 +52,7 @@ def find(shopper: Shopper, pk: int) -> Order:
         return order
     if order and shopper.user and _proven(shopper.user).filter(pk=pk).exists():
         return order
+    past.refuse_if_theirs(shopper.user, pk)
     raise NotFound(_("You have no such order. Sign in, or open the link in the order's email."))
 
 
@@ -135,6 +137,8 @@ def send_link(shopper: Shopper, number: int, email: str) -> None:
     """Email an order's link to its buyer. The asker never learns whether the order exists."""
     REQUESTS.spend(shopper.network or shopper.key)
     order = Order.objects.filter(pk=number, email=email.strip().lower()).first()
+    if not order:
+        past.send_way_in(number, email.strip().lower())
     if not (order and EMAILS.allows(str(order.pk))):
         return
     # Counted apart, so that orders which a stranger placed cannot use up those of a paid one.

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_http_methods
 
 from shop.accounts.models import User
 from shop.core.errors import ShopError
+from shop.orders.past.finding import WithPast
 from shop.storefront import analytics, unsent
 
 View = Callable[..., HttpResponse]
@@ -85,7 +86,10 @@ def page_number(request: HttpRequest, name: str = "page") -> int:
 
 
 def paginate(
-    request: HttpRequest, rows: QuerySet[Any] | list[Any], name: str = "page", size: int = PAGE_SIZE
+    request: HttpRequest,
+    rows: QuerySet[Any] | list[Any] | WithPast,
+    name: str = "page",
+    size: int = PAGE_SIZE,
 ) -> ListPage[Any]:
     number = page_number(request, name)
     found = list(rows[(number - 1) * size : number * size + 1])

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import Exists, QuerySet
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from shop.accounts import emails
 from shop.accounts.models import User
 from shop.core.errors import ShopError
+from shop.jobs import mail
 from shop.orders.models import Order, PastOrder
 
 
@@ -55,3 +57,16 @@ def under(addresses: Iterable[str]) -> QuerySet[PastOrder]:
 def refuse_if_theirs(user: User | None, number: int) -> None:
     if order := of(user).filter(pk=number).first():
         raise IsPast(order)
+
+
+def send_way_in(number: int, email: str) -> None:
+    """A past order has no link of its own, so its buyer is told how to reach it."""
+    if (order := under([email]).filter(pk=number).first()) and mail.allows(email, "link"):
+        if emails.owner(email):
+            words = _("Choose a password for your account, and it will be with your orders:")
+            page = reverse("account_reset_password")
+        else:
+            words = _("Create an account with this address, and it will be with your orders:")
+            page = reverse("account_signup")
+        said = _("This order is from our previous shop.")
+        mail.send(email, str(order), f"{said} {words}\n{mail.absolute(page)}")
