@@ -18,6 +18,7 @@ from benchmarks.speed.sections import (
     library,
     oscar,
     parcels,
+    promotions,
     search,
     tax,
 )
@@ -36,6 +37,7 @@ SECTIONS = {
     "interfaces": interfaces.chat_and_mcp,
     "large": growth.large_things,
     "tax": tax.many_rates,
+    "promotions": promotions.many_promotions,
     "parcels": parcels.many_orders,
     "feed": feed.large_catalogue,
     "search": search.on_sqlite,

@@ -26,8 +26,13 @@ def apply(shopper: Shopper, codes: Sequence[str], *, keep_others: bool = True) -
     if not cart.lines.exists():
         raise ShopError("cart_empty", _("The cart is empty. Add something first."))
     new = [coupons.find(shopper, code).code for code in codes]
-    refused = contents.read(shopper).bill().refusals if keep_others else cart.coupon_codes
-    working = [code for code in cart.coupon_codes if code not in refused]
+    working = []
+    if keep_others and cart.coupon_codes:
+        bill = contents.read(shopper).bill()
+        working = [code for code in cart.coupon_codes if code in bill.savings]
+        # One that has given way to a better discount waits, and is not in the new code's way.
+        beaten = [x for x in cart.coupon_codes if x not in working and x not in bill.refusals]
+        services.link_codes(cart, beaten)
     cart.coupon_codes = list(dict.fromkeys([*working, *new]))
     if len(cart.coupon_codes) > services.MAX_COUPONS:
         raise Invalid("too_many_coupons", _("Use at most %s coupons.") % services.MAX_COUPONS)

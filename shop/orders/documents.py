@@ -94,19 +94,23 @@ def credit(
     goodwill: Money = 0,
     goodwill_for: OrderLine | None = None,
     unshipped: Collection[OrderLine] = (),
+    held_back: Money = 0,
 ) -> Money:
     """Credit what some units are worth, some of the delivery, and any further amount.
 
     Goodwill for a line lessens what its units are worth. Other goodwill does not, as long as
     anything is left on the order. `unshipped` has the lines none of whose `units` have shipped.
+    The units give `held_back` less, which stays on their invoice until a credit has it below zero.
     Call this before counting the units as cancelled or returned, and then save the counts.
     """
     left = _left(order)
     going = {line.pk: _goods(line, count, line in unshipped) for line, count in units.items()}
     wanted = {part: row.total for part, row in going.items()}
+    less = _spread(max(0, held_back), wanted)
+    wanted = {part: total - less[part] for part, total in wanted.items()}
     if DELIVERY in left:
         wanted[DELIVERY] = min(delivery, left[DELIVERY].total)
-    amount = min(sum(wanted.values()), order.owed)
+    amount = min(sum(wanted.values()) - min(0, held_back), order.owed)
     room = order.owed - amount
     if line := goodwill_for:
         room = min(room, line.worth(line.standing) - wanted.get(line.pk, 0))

@@ -15,7 +15,7 @@ from shop.orders.changes import Change, listing
 from shop.orders.models import Event, Order, OrderLine
 from shop.payments import charges
 from shop.payments.sources import Source
-from shop.refunds import notices
+from shop.refunds import lost_offers, notices
 
 
 @dataclass(frozen=True)
@@ -85,6 +85,7 @@ def refund(change: Change, credit: Credit, refund_to: Source | None = None) -> N
         goodwill=credit.amount,
         goodwill_for=faulty,
         unshipped=[line for line in units if not shipped[line]],
+        held_back=lost_offers.hold_back(change, goods, may_hold=False),
     )
     if not (amount or units):
         raise ShopError("over_refund", _("Nothing of the delivery is left to refund."))

@@ -9,16 +9,18 @@ from shop.core import money
 from shop.core.money import Money
 from shop.orders.changes import Change
 from shop.orders.models import Order, OrderLine
+from shop.refunds import lost_offers
 from shop.refunds.exchanges import Exchange
 from shop.refunds.models import Return
 
 
-def update(change: Change) -> dict[Return, Money]:
+def update(change: Change, new: Return | None = None) -> dict[Return, Money]:
     """Store and give each open request's `refund`, as if they were settled oldest first."""
     order = change.order
     requests = order.returns.filter(status__in=Return.OPEN).order_by("pk")
     room, quoted = order.owed, {}
     ahead: Counter[OrderLine] = Counter()
+    tally = lost_offers.Tally(order, change.lines)
     for request in requests.prefetch_related("items__replacement__product"):
         amount = beyond_goods(order, change.lines) if request.kind == Return.Kind.WITHDRAWAL else 0
         for item in request.items.all():
@@ -27,7 +29,11 @@ def update(change: Change) -> dict[Return, Money]:
             exchange = Exchange.of(item, units, ahead[line])
             amount += line.worth(units, ahead[line]) - (exchange.worth if exchange else 0)
             ahead[line] += units
-        amount = min(amount, room)
+        awaited = ((item, item.quantity - item.settled) for item in request.items.all())
+        held_back = tally.refund(lost_offers.not_exchanged(awaited))
+        if request == new:
+            lost_offers.explain(change, held_back)
+        amount = min(amount - held_back, room)
         room -= max(amount, 0)
         request.refund = request.refunded + amount
         request.save(update_fields=["refund"])

@@ -228,7 +228,7 @@ def _file(
     if request.status == Return.Status.REQUESTED:
         change.note(_("We will answer by email. Please wait for that before you send anything."))
     change.steps += quotes.already_refunded(order, [item.line for item in items])
-    request.refund = quotes.update(change)[request]
+    request.refund = quotes.update(change, request)[request]
     change.note(_promise(order, request.refund - request.refunded, source))
     if not change.actor.is_staff:
         notices.tell_staff(change, f"{request}, {order}")

@@ -13,7 +13,7 @@ from shop.orders.changes import Change, Units, summed
 from shop.orders.models import OrderLine
 from shop.payments import charges, sources
 from shop.payments.sources import Source
-from shop.refunds import exchanges, quotes
+from shop.refunds import exchanges, lost_offers, quotes
 from shop.refunds.exchanges import Exchange
 from shop.refunds.models import Return, ReturnItem
 
@@ -26,11 +26,13 @@ def settle(change: Change, request: Return, items: list[ReturnItem]) -> None:
     is_whole = not any(item.awaited for item in items)
     source, owed = sources.again(request.gateway, request.method), order.owed
     change.steps += quotes.already_refunded(order, units)
+    refunded = lost_offers.not_exchanged((item, item.unsettled) for item in items)
+    held_back = lost_offers.hold_back(change, refunded)
     exchanges.add_replacements(change, _exchanges(items), source)
     with_delivery = is_whole and request.kind == Return.Kind.WITHDRAWAL
     delivery = order.standard_shipping_total if with_delivery else 0
     fees = change.standing_fees if with_delivery else {}
-    documents.credit(order, str(request), units | fees, delivery=delivery)
+    documents.credit(order, str(request), units | fees, delivery=delivery, held_back=held_back)
     for line, quantity in fees.items():
         line.cancelled += quantity
     amount = owed - order.owed

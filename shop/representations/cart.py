@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from shop.accounts.shopper import Shopper
-from shop.carts import contents
+from shop.carts import contents, hints
 from shop.carts.models import CartLine
 from shop.core.serializers import Id, Money
 from shop.coupons.offers import Offer
@@ -51,12 +51,19 @@ class RefusalSerializer(serializers.Serializer):
     reason = serializers.CharField()
 
 
+class HintSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    text = serializers.CharField()
+    url = serializers.CharField()
+
+
 class CartSerializer(serializers.Serializer):
     lines = CartLineSerializer(many=True)
     fees = FeeSerializer(many=True, help_text="They count in the subtotal.")
     count = serializers.IntegerField(help_text="Units in all.")
     coupons = SavingSerializer(many=True)
     refused_coupons = RefusalSerializer(many=True)
+    hints = HintSerializer(many=True, help_text="Discounts within reach.")
     subtotal = Money()
     discount = Money()
     total = Money(help_text="Before shipping, and any tax that is added.")
@@ -112,6 +119,7 @@ def describe_cart(shopper: Shopper) -> dict[str, Any]:
     return describe_coupons(bill) | {
         "lines": describe_lines(cart.lines, bill),
         "bill": bill,
+        "hints": hints.for_cart(cart, bill),
         "fees": bill.fees,
         "count": sum(line.quantity for line in cart.lines),
         "subtotal": bill.subtotal,

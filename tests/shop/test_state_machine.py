@@ -45,8 +45,8 @@ from shop.payments.models import Dispute, Payment, Refund
 from shop.pricing.fees import Fee
 from shop.refunds import cancellations, decisions, requests
 from shop.refunds.models import Return, ReturnItem
-from shop.sales import stock
-from shop.sales.models import Variant
+from shop.sales import stock, timed_sales
+from shop.sales.models import TimedSale, Variant
 from tests.shop import factories as make
 from tests.shop.staff import member
 from tests.shop.trade import by_customer, line_ids
@@ -147,6 +147,9 @@ class Trade(RuleBasedStateMachine):
         make.coupon("AMOUNT", amount="10.00", minimum_spend="35.00", stackable=True, total_limit=2)
         make.coupon("SHIP", stackable=True)
         make.coupon("TEA", percent=100, products=[tea.product], total_limit=1)
+        gift = {"products": [shirt.product], "get_products": [tea.product], "order_limit": 2}
+        make.automatic("Free tea", stackable=True, **gift, **make.buy_get(1, 1))
+        make.coupon("HALF", products=[shirt.product], **make.buy_get(1, 1, 50))
         self.owner, self.packer = make.owner(), member("refunds.decide_return")
         self.users = [make.customer("900.00"), make.customer("60.00")]
         self.users[0].tax_exemptions.create(country="US", region=self.pick(["CA", "CA", "OR"]))
@@ -261,6 +264,8 @@ class Trade(RuleBasedStateMachine):
                 "add", lambda v=variant: carts.add(shopper, v.pk, self.random.randint(1, 3))
             )
         codes = self.random.sample(["PERCENT", "AMOUNT", "SHIP", "TEA"], self.random.randint(0, 2))
+        if self.pick([True, False]):
+            self.attempt("link", lambda: coupons.follow_link(shopper, self.pick(["HALF", "TEA"])))
         self.attempt("apply", lambda: coupons.apply(shopper, codes, keep_others=False))
         carts.set_metadata(shopper, "wrap", self.pick([None, True]))
         choices = checkout.Choices(
@@ -272,6 +277,30 @@ class Trade(RuleBasedStateMachine):
         )
         self.attempt("place", lambda: checkout.place(shopper, choices))
         carts.empty(carts.lock(shopper))
+
+    @step
+    def a_promotion_starts_or_stops(self):
+        running = Coupon.objects.filter(is_automatic=True, is_active=True).exclude(name="Free tea")
+        if (old := self.pick(running)) and self.pick([True, False]):
+            running.filter(pk=old.pk).update(is_active=False)
+        three_for_two = make.buy_get(2, 1, self.pick([100, 33]))
+        make.automatic(
+            "Promotion",
+            **self.pick([three_for_two, {"percent": 7}, {"amount": "3.33"}, {}]),
+            stackable=self.pick([True, True, False]),
+            minimum_spend=self.pick(["0", "40.00"]),
+            total_limit=self.pick([None, 2]),
+            customer_limit=self.pick([None, 1]),
+            ends=self.pick([None, timezone.now() + timedelta(hours=1)]),
+        )
+
+    @step
+    def a_timed_sale_starts_or_ends(self):
+        if (old := self.pick(TimedSale.objects.unfinished())) and self.pick([True, False]):
+            timed_sales.end(old.pk)
+        sale = TimedSale(percent=self.pick([10, 33]), ends=timezone.now() + timedelta(hours=1))
+        timed_sales.create(sale, timed_sales.Scope(products=[self.pick(self.variants).product]))
+        succeeded["timed sale"] += 1
 
     @step
     def take_a_phone_order(self):
@@ -595,6 +624,16 @@ class Trade(RuleBasedStateMachine):
             assert max(buyers.values(), default=0) <= (coupon.customer_limit or 999)
 
     @after_each_write
+    def promotions_combine_as_allowed_and_hold_back_only_for_what_is_kept(self):
+        for order in Order.objects.exclude(offers=[]).prefetch_related("lines"):
+            terms = order.terms
+            assert len(terms) == 1 or all(each.stackable for each in terms)
+            assert not order.held_back or any(line.standing for line in order.goods)
+            succeeded["automatic"] += any(each.is_automatic for each in terms)
+            succeeded["buy X, get Y"] += any(each.kind == "buy_get" for each in terms)
+            succeeded["hold back"] += order.held_back > 0
+
+    @after_each_write
     def every_order_adds_up(self):
         for order in Order.objects.prefetch_related("lines"):
             assert 0 <= order.credited <= order.total
@@ -636,6 +675,7 @@ class Trade(RuleBasedStateMachine):
 
 
 OPERATIONS = {
+    *("link", "automatic", "buy X, get Y", "hold back", "timed sale"),
     *("phone order", "ask_by_link", "mark_paid", "edit", "cancel_items", "staff's return"),
     *("add", "apply", "place", "top_up", "arrive", "outside", "pay", "change_method"),
     *("change_address", "swap", "cancel", "prepare", "ship", "confirm_receipt", "refund"),

@@ -135,6 +135,8 @@ class Order(Postal):
     credited = MoneyField(default=0)
     #: The part of `credited` that was too little to charge.
     waived = MoneyField(default=0)
+    #: Kept from refunds, since what stayed lost its discount. See `shop.refunds.lost_offers`.
+    held_back = MoneyField(default=0, editable=False)
     #: Payments less refunds.
     held = MoneyField(default=0)
     #: It ships unpaid, and is paid on delivery or at pick-up. That ends once it is paid.

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.core.management import call_command
 from django.template.loader import render_to_string
 from django.utils import timezone
 from hypothesis import given, settings
@@ -12,6 +13,7 @@ from shop.sales import index, services
 from shop.sales.browsing import Filters, Sort, browse
 from shop.sales.models import Category, Markdown, TimedSale, Variant, price_at
 from tests.shop import factories as make
+from tests.shop.sales.test_export import exported
 
 SALES = "/api/v1/staff/sales/"
 
@@ -80,6 +82,28 @@ def test_a_sale_follows_its_category_and_the_regular_price(staff, knitwear):
     assert services.change_variant(scarf.pk, {"regular_price": 1999}).price == 1599
     services.delete_categories([knitwear.pk])
     assert price(scarf) == 1999
+
+
+def test_an_import_during_a_sale_follows_it_and_keeps_none_of_it(staff, knitwear, later, tmp_path):
+    jumper = make.variant("60.00", categories=[knitwear], compare_at_price=10000)
+    start(staff, categories=["knits"], ends=days(1))
+    edited = exported().replace(b"60.00", b"50.00")
+    (path := tmp_path / "products.csv").write_bytes(edited)
+    assert price(jumper) == 4800
+    call_command("import_products", path)
+    assert price(jumper) == 4000
+    later(days=2)
+    assert price(jumper) == 5000
+
+
+def test_a_sale_starts_and_ends_on_time_with_no_job_run(staff, knitwear, time_machine):
+    scarves = Category.objects.create(name="Scarves", slug="scarves")
+    scarf = make.variant("50.00", categories=[scarves])
+    start(staff, categories=["knits"], starts=days(1), ends=days(2))
+    services.change_category(scarves.pk, {"parent": knitwear})
+    for expected in (4000, 5000):
+        time_machine.move_to(days(1.1))
+        assert price(scarf) == browse(Filters()).rows[0].price == expected
 
 
 def test_a_sale_on_many_products_is_finished_by_jobs(staff, later, monkeypatch):
