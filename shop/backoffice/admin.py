@@ -35,7 +35,7 @@ AREAS: dict[object, list[tuple[str, object, str]]] = {
         ("orders.order", _("Orders"), "shopping_bag"),
         ("orders.pastorder", _("Past orders"), "history"),
         ("refunds.return", _("Returns"), "assignment_return"),
-        ("coupons.coupon", _("Coupons"), "sell"),
+        ("coupons.coupon", _("Discounts"), "sell"),
         ("sales.timedsale", _("Timed sales"), "schedule"),
     ],
     CATALOGUE: [
@@ -80,7 +80,7 @@ AREAS: dict[object, list[tuple[str, object, str]]] = {
         ("sales.taxclass", _("Tax classes"), "label"),
         ("content.policy", _("Policies"), "gavel"),
         ("imports.upload", _("Move in"), "move_to_inbox"),
-        ("chat.clerk", _("Name and cap"), "smart_toy"),
+        ("chat.clerk", _("Clerk settings"), "smart_toy"),
         ("accounts.invitation", _("Invite staff"), "person_add"),
         ("auth.group", _("Roles"), "badge"),
         ("accounts.apitoken", _("API tokens"), "key"),

@@ -178,7 +178,7 @@ def _model(shop: Shop) -> Step:
         state = _("With no AI model, the clerk searches and offers buttons, but does not chat.")
     except ModelError as error:
         state, is_done = str(error), False
-    links = [Link(_("Name and cap"), reverse("admin:chat_clerk_changelist"), "chat.change_clerk")]
+    links = [Link(_("Clerk settings"), reverse("admin:chat_clerk_changelist"), "chat.change_clerk")]
     return Step("model", _("The clerk's model"), is_done, state, links, skip=_("Go without one"))
 
 

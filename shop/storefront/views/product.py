@@ -119,7 +119,8 @@ def favourite(request: HttpRequest, user: User, handle: str) -> HttpResponse:
 def _added(request: HttpRequest, form: AddToCartForm) -> HttpResponse:
     cart, variant = describe_cart(Shopper.of(request)), form.shown.pk
     lines = [each for each in cart["lines"] if each["variant"] == variant]
-    return render(request, "storefront/added.html", {"lines": lines, "cart_count": cart["count"]})
+    context = {"lines": lines, "cart_count": cart["count"], "hints": cart["hints"]}
+    return render(request, "storefront/added.html", context)
 
 
 def _show(request: HttpRequest, detail: Detail, **faulty: Any) -> HttpResponse:
