@@ -30,22 +30,21 @@ class Tally:
         self.gone: Counter[OrderLine] = Counter()
         # Other discounts stay with what is kept, whatever their minimum spend.
         self.offers = [x if x.kind == BUY_GET else replace(x, minimum_spend=0) for x in order.terms]
-        self.deals = [each.code for each in self.offers if each.kind == BUY_GET]
+        deals = (each for each in self.offers if each.kind == BUY_GET)
+        self.products = {pk for each in deals for pk in each.covers | each.gives}
 
     def refund(self, units: Units, *, may_hold: bool = True) -> Money:
         """How much less these give back than they are worth. Below zero, how much more."""
-        if not (self.deals and units):
+        if not (self.products and units):
             return 0
-        worth = sum(line.worth(count, self.gone[line]) for line, count in units.items())
-        earned, underpaid = self._kept()
+        of_deals = [line for line in units if line.product_id in self.products]
+        room = sum(line.worth(units[line], self.gone[line]) for line in of_deals) if may_hold else 0
         self.gone.update(units)
-        still_earned, now_underpaid = self._kept()
-        rise = min(worth, now_underpaid - underpaid) if may_hold and still_earned < earned else 0
-        was, self.held = self.held, min(now_underpaid, self.held + max(0, rise))
+        was, self.held = self.held, min(self._underpaid(), self.held + room)
         return self.held - was
 
-    def _kept(self) -> tuple[Money, Money]:
-        """What the units that stay earn of the deals, and how much more they would cost alone."""
+    def _underpaid(self) -> Money:
+        """How much more the units that stay would cost alone."""
         order = self.order
         kept = {x: count for x in self.lines if (count := x.standing - self.gone[x])}
         items = [replace(line.item, quantity=count) for line, count in kept.items()]
@@ -58,8 +57,7 @@ class Tally:
         )
         paid = sum(line.share(count, self.gone[line]).total for line, count in kept.items())
         # Each line can be a unit out by rounding, which is nobody's gain.
-        underpaid = alone - paid if alone - paid > len(kept) else 0
-        return sum(off.savings.get(code, 0) for code in self.deals), underpaid
+        return alone - paid if alone - paid > len(kept) else 0
 
 
 def not_exchanged(counts: Iterable[tuple[ReturnItem, int]]) -> Units:
