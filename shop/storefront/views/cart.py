@@ -89,8 +89,9 @@ def _set_quantity(line: LineForm, shopper: Shopper) -> None:
 def _use_best(request: HttpRequest, shopper: Shopper) -> None:
     bill = cart_coupons.best(shopper)
     if bill.savings:
-        cart_coupons.apply(shopper, list(bill.savings), keep_others=False)
-        verdict = _("We’ve applied your best deal: %s.") % ", ".join(bill.savings)
+        codes = [each.code for each in bill.offers if not each.is_automatic]
+        cart_coupons.apply(shopper, codes, keep_others=False)
+        verdict = _("We’ve applied your best deal: %s.") % ", ".join(map(str, bill.offers))
     else:
         verdict = _("We have no coupon that would save you anything on this cart.")
     messages.info(request, " ".join([verdict, *list(bill.refusals.values())[:5]]))

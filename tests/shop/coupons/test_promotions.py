@@ -99,7 +99,7 @@ def test_an_automatic_discount_has_no_code_to_enter_and_is_the_best_deal_without
     guest.add(socks)
     with refused("not_found"):
         coupons.follow_link(Shopper(guest="g"), made.code)
-    assert "on the cart: Spring." in guest.press(guest.open("/cart/"), "Find my best deal").text
+    assert "your best deal: Spring." in guest.press(guest.open("/cart/"), "Find my best deal").text
 
 
 def test_the_cart_points_to_the_gift_and_to_the_nearest_threshold(api, socks, shopper):
