@@ -109,11 +109,11 @@ def _of_pages(question: str) -> list[Passage]:
         for heading, text in pages.passages(page.body)
     ]
     if len(every) > MOST_WEIGHED:
-        asked = set(words.terms(words.fold(question)))
+        asked = set(words.terms(words.fold(question), pairs=False))
 
         def shared(each: Passage) -> int:
             said = words.fold(f"{each.policy} {each.heading} {each.text}")
-            return len(asked.intersection(words.terms(said)))
+            return len(asked.intersection(words.terms(said, pairs=False)))
 
         every.sort(key=shared, reverse=True)
     return every[:MOST_WEIGHED]

@@ -32,6 +32,13 @@ export function takePictures(box, field) {
   // A gallery of several would be stored as a block that the editor cannot read back.
   Trix.config.attachments.preview = { caption: { name: false, size: false } };
   Trix.config.lang.captionPlaceholder = words.caption;
+  // Outside the page, where the admin's theme would take it for one of its own.
+  const chooser = Object.assign(document.createElement("input"), { type: "file", multiple: true, accept: "image/*,.heic,.heif" });
+  chooser.addEventListener("change", () => {
+    box.querySelector("trix-editor").editor.insertFiles(chooser.files);
+    chooser.value = "";
+  });
+  button.addEventListener("click", () => chooser.click());
   button.hidden = false;
 
   let uploading = 0;
