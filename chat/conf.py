@@ -84,6 +84,7 @@ class Config:
     is_customer: str = ""
     is_read_only: str = ""
     is_same_person: str = ""
+    secrets: Sequence[str] = ()
     clean_photo: str = ""
     reply_email: str = ""
     site_url: str = ""

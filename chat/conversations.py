@@ -20,7 +20,7 @@ from agentcore.drf import guest_id
 from chat import photos
 from chat.budgets import alerts, reservations
 from chat.conf import config
-from chat.core import outcomes
+from chat.core import outcomes, secrets
 from chat.core.errors import Gone, NotFound
 from chat.core.mail import email_of
 from chat.core.visitors import Visitor
@@ -112,6 +112,7 @@ def claim(request: HttpRequest | None, user: Any, **kwargs: Any) -> None:
 @transaction.atomic
 def record(conversation: Conversation, frame: Frame) -> Frame:
     """Add a frame to the transcript, and give it back with its place there as `seq`."""
+    frame = secrets.hidden(frame)
     kept = _small_enough(frame)
     weight = max(len(dumps(kept).encode()), LEAST_ENTRY_BYTES)
     changes = {"size": F("size") + weight, "updated": timezone.now()}
@@ -174,7 +175,7 @@ def recall(conversation: Conversation) -> list[Message]:
 
 
 def remember(conversation: Conversation, turn: int, message: Message) -> None:
-    Memory.objects.create(conversation=conversation, turn=turn, message=message)
+    Memory.objects.create(conversation=conversation, turn=turn, message=secrets.hidden(message))
 
 
 def hold(conversation: Conversation, turn: uuid.UUID, *, for_model: bool = False) -> bool:

@@ -42,11 +42,16 @@ _CARD = re.compile(r"(?<![\w-])[2-6](?:[ -]?\d){14,15}(?![\w-])")
 
 
 class Scrubber:
-    """Hides `secrets`, those in the environment's variables, and what looks like one."""
+    """Hides `secrets`, those in the environment's variables, and what looks like one.
 
-    def __init__(self, secrets: Iterable[str] = ()) -> None:
+    A secret is given as its value, or as a compiled pattern.
+    """
+
+    def __init__(self, secrets: Iterable[str | re.Pattern[str]] = ()) -> None:
         ambient = [os.environ[name] for name in os.environ if _SECRET_VARIABLE.search(name)]
-        known = {secret.strip() for secret in (*secrets, *ambient)}
+        given = [*secrets, *ambient]
+        self._patterns = [each for each in given if isinstance(each, re.Pattern)]
+        known = {each.strip() for each in given if isinstance(each, str)}
         self._known = sorted((s for s in known if len(s) >= _SHORTEST), key=len, reverse=True)
 
     def span(self, span: Span, limit: int = RESULT_BYTES) -> Span:
@@ -88,6 +93,8 @@ class Scrubber:
     def text(self, text: str) -> str:
         if len(text) < _SHORTEST:
             return text
+        for pattern in self._patterns:
+            text = pattern.sub(HIDDEN, text)
         for secret in self._known:
             # By its start too, because cutting a text to size can leave half of a secret.
             if (start := secret[:_RECOGNISABLE]) in text:

@@ -3,6 +3,7 @@
 import functools
 import logging
 import os
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -29,7 +30,7 @@ _ATTRIBUTES = {
 }
 
 
-def export_trace(trace: Trace, secrets: Iterable[str] = ()) -> None:
+def export_trace(trace: Trace, secrets: Iterable[str | re.Pattern[str]] = ()) -> None:
     """Does nothing unless OpenTelemetry is set up. It never waits for a collector, or raises."""
     try:
         if provider := _provider():

@@ -12,7 +12,7 @@ from agentcore import Arguments, Result, Tool
 from chat import conversations
 from chat.conf import config
 from chat.conversations import Frame
-from chat.core import runtime
+from chat.core import runtime, secrets
 from chat.core.errors import NotFound
 from chat.display import cards
 from chat.display.references import Known
@@ -39,7 +39,8 @@ def draft(
         etag=preview.headers.get("etag", "") if preview else "",
         expires=timezone.now() + timedelta(seconds=config().limits.approval_seconds),
     )
-    approval.html = cards.approval(approval, tool, shown_arguments(approval), preview, known, host)
+    html = cards.approval(approval, tool, shown_arguments(approval), preview, known, host)
+    approval.html = secrets.hidden(html)
     return approval
 
 
@@ -92,7 +93,7 @@ def claim(approval: Approval) -> bool:
 def close(approval: Approval, state: Approval.State) -> Frame | None:
     """End an approval, and give the frame that says so, unless someone else got there first."""
     unchanged = Approval.objects.filter(pk=approval.pk, state=approval.state)
-    if not unchanged.update(state=state, arguments=shown_arguments(approval)):
+    if not unchanged.update(state=state, arguments=secrets.hidden(shown_arguments(approval))):
         return None
     approval.state = state
     frame = {"type": "settled", "id": str(approval.pk), "state": state.value}

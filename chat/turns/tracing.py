@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import re
 from collections.abc import AsyncIterator, Callable, Iterator
 
 from django.conf import settings
@@ -10,7 +11,7 @@ from django.db import transaction
 from agentcore import Scrubber, Span, export_trace
 from agentcore.drf import Caller, IdentityChanged
 from chat.budgets import alerts
-from chat.core import runtime
+from chat.core import runtime, secrets
 from chat.core.errors import Refusal
 from chat.models import Trace
 from chat.traces import keeping
@@ -107,8 +108,8 @@ def _alert_if_the_model_fails(spans: list[Span], whole: Span, scrubber: Scrubber
         alerts.model_answered()
 
 
-def secrets_of(caller: Caller) -> list[str]:
+def secrets_of(caller: Caller) -> list[str | re.Pattern[str]]:
     token = caller.headers.get("authorization", "").rpartition(" ")[2]
     # Other cookies hold such things as a time zone's name, which a trace should keep.
     cookies = [value for value in caller.cookies.values() if len(value) >= 20]
-    return [str(settings.SECRET_KEY), token, *cookies]
+    return [str(settings.SECRET_KEY), token, *cookies, *secrets.patterns()]

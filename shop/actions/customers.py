@@ -162,7 +162,7 @@ class CancelItems(Action):
     ]
 
     def is_relevant(self, order: Order) -> bool:
-        return order.is_open_to_change and sum(line.to_ship for line in order.goods) > 1
+        return order.is_open_to_change and sum(line.cancellable for line in order.goods) > 1
 
 
 @register

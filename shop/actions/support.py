@@ -97,7 +97,7 @@ class Delivery(Field):
 def _refundable(order: Order) -> list[Item]:
     items = []
     for line in order.lines.all():
-        label = "%s" if line.fee else _("%s, not shipped")
+        label = "%s" if line.fee or line.gift_card else _("%s, not shipped")
         items += [_item(line, line.cancellable, label)] if line.cancellable else []
         items += [_item(line, line.kept, _("%s, shipped"), "shipped")] if line.kept else []
     return items
@@ -311,7 +311,7 @@ class Cancel(customers.Cancel):
 
     name, permission = "staff_orders_cancel", REFUND
     inputs = [RefundToCustomer(), REASON]
-    check = staticmethod(amendments.require_unshipped)
+    check = staticmethod(cancellations.require_cancellable)
     title, summary, style = _("Cancel order"), "Cancel a customer's order", "danger"
     examples = ["cancel order 12, we cannot supply it", "the buyer wants to back out of order 12"]
 

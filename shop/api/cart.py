@@ -26,7 +26,7 @@ class QuantitySerializer(serializers.Serializer):
 
 class CodesSerializer(serializers.Serializer):
     codes = serializers.ListField(
-        child=serializers.CharField(max_length=40), min_length=1, max_length=services.MAX_COUPONS
+        child=serializers.CharField(max_length=60), min_length=1, max_length=services.MAX_COUPONS
     )
     replace = serializers.BooleanField(default=False, help_text="Take the cart's others off.")
 
@@ -117,11 +117,12 @@ class Coupons(Endpoint):
             "redeem this",
             "I have a promo code",
             "apply my voucher",
+            "pay with my gift card",
         ],
         **EDITS_CART,
     )
     def post(self) -> dict[str, Any]:
-        """Put coupon codes on the cart."""
+        """Put coupon or gift card codes on the cart."""
         self.write(
             lambda: coupons.apply(
                 self.shopper, self.data["codes"], keep_others=not self.data["replace"]
@@ -140,7 +141,7 @@ class Coupon(Endpoint):
         **EDITS_CART,
     )
     def delete(self, code: str) -> dict[str, Any]:
-        """Take a coupon off the cart."""
+        """Take a coupon or gift card off the cart."""
         self.write(lambda: coupons.remove(self.shopper, code))
         return describe_cart(self.shopper)
 

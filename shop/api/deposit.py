@@ -66,7 +66,6 @@ class Deposit(Endpoint):
             "are there funds in my wallet",
             "show my credit history",
             "how much store credit is left",
-            "gift card balance",
         ],
     )
     def get(self) -> dict[str, Any]:

@@ -56,6 +56,7 @@ class ExportSerializer(serializers.Serializer):
     coupons = serializers.ListField(child=serializers.CharField())
     favourites = serializers.ListField(child=serializers.CharField())
     stock_alerts = StockAlertSerializer(many=True)
+    gift_cards = _rows()
     reviews = _rows()
     questions = _rows()
     tokens = _rows()
@@ -85,6 +86,9 @@ def describe(user: User) -> dict[str, Any]:
         "coupons": Claim.objects.filter(user=user).values_list("coupon__code", flat=True),
         "favourites": Favourite.objects.filter(user=user).values_list("product__name", flat=True),
         "stock_alerts": stock_alerts.of(shopper),
+        "gift_cards": erasure.gift_cards_of(user, access.orders_of(shopper)).values(
+            "ending", "created", "email", "name", "sender", "message"
+        ),
         "reviews": Review.objects.filter(Q(user=user) | Q(order__in=orders)).values(
             *written, "rating"
         ),

@@ -65,6 +65,7 @@ AREAS: dict[object, list[tuple[str, object, str]]] = {
         ("payments.refund", _("Refunds"), "undo"),
         ("deposits.deposit", _("Deposits"), "account_balance_wallet"),
         ("deposits.entry", _("Deposit ledger"), "list_alt"),
+        ("giftcards.giftcard", _("Gift cards"), "redeem"),
         ("orders.document", _("Invoices"), "receipt_long"),
     ],
     _("Clerk"): [

@@ -15,7 +15,7 @@ from chat.models import Day, OpenQuestion, Outcome
 from shop.accounts.models import User
 from shop.core import money
 from shop.core.money import Money
-from shop.orders.models import Document, Order
+from shop.orders.models import Document, DocumentLine, Order
 from shop.orders.reports import Period
 
 UNKNOWN = "unknown"
@@ -98,4 +98,10 @@ def by_channel(period: Period) -> list[Sales]:
     sums = channels.annotate(
         firsts=Count("pk", filter=Q(~Exists(earlier))), earned=Sum(F("total") - F("tax"))
     )
-    return [Sales(name or UNKNOWN, *figures) for name, *figures in sums.order_by("-earned")]
+    cards = DocumentLine.objects.filter(period.holds("document__created"), gift_card=True)
+    owed = dict(cards.order_by().values_list("document__order__channel").annotate(Sum("total")))
+    rows = (
+        Sales(name or UNKNOWN, firsts, net - owed.get(name, 0))
+        for name, firsts, net in sums.order_by()
+    )
+    return sorted(rows, key=lambda each: -each.net)

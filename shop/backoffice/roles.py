@@ -22,6 +22,7 @@ def _keep(*models: str) -> set[str]:
 _ORDERS = _view("orders.order", "refunds.return")
 _CATALOGUE = _view("sales.product", "sales.variant", "sales.picture", "sales.category")
 _MONEY = _view("payments.payment", "payments.refund", "deposits.deposit", "deposits.entry")
+_MONEY |= {"giftcards.view_giftcard", "giftcards.change_giftcard"}
 
 WAREHOUSE = {
     *_ORDERS,
@@ -56,6 +57,7 @@ ACCOUNTANT = {
     *_view("accounts.user", "core.shop", "coupons.coupon", "orders.document"),
     *_keep("pricing.taxrate", "pricing.taxexemption"),
     "deposits.adjust_deposit",
+    "giftcards.add_giftcard",
     "orders.export_order",
     "payments.receive_payment",
     "payments.send_refund",

@@ -14,6 +14,8 @@ from shop.core.errors import ShopError
 from shop.coupons import services as coupons
 from shop.coupons.models import Coupon
 from shop.coupons.offers import Offer, offers
+from shop.giftcards.models import GiftCard
+from shop.giftcards.services import opened_by
 from shop.pricing.destinations import Destination, destination
 from shop.pricing.fees import fees_on
 from shop.pricing.lines import Bill, Item
@@ -36,6 +38,11 @@ class Contents:
     @property
     def metadata(self) -> dict[str, Any]:
         return self.lines[0].cart.metadata if self.lines else {}
+
+    @cached_property
+    def gift_cards(self) -> list[GiftCard]:
+        """Those that are to pay."""
+        return list(opened_by(self.lines[0].cart.gift_cards if self.lines else []))
 
     @cached_property
     def items(self) -> list[Item]:

@@ -1,4 +1,4 @@
-"""The coupons on a cart."""
+"""The codes on a cart: coupons, and gift cards, which a shopper enters in the same box."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,10 +9,11 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from shop.accounts.shopper import Shopper
-from shop.carts import contents, services
+from shop.carts import contents, gift_cards, services
 from shop.core.errors import Invalid, ShopError
 from shop.coupons import services as coupons
 from shop.coupons.models import Coupon, tidy_code
+from shop.giftcards.codes import could_be
 from shop.pricing import services as pricing
 from shop.pricing.lines import Bill
 
@@ -21,11 +22,16 @@ MAX_CANDIDATES = 50
 
 @transaction.atomic
 def apply(shopper: Shopper, codes: Sequence[str], *, keep_others: bool = True) -> None:
-    """Put coupons on the cart. If one of them would not apply, none is put on."""
+    """Put coupons and gift cards on the cart. If one of them would not apply, none is put on."""
     cart = services.lock(shopper)
     if not cart.lines.exists():
         raise ShopError("cart_empty", _("The cart is empty. Add something first."))
-    new = [coupons.find(shopper, code).code for code in codes]
+    new = []
+    for code in codes:
+        if could_be(code) and not coupons.with_codes([tidy_code(code)]):
+            gift_cards.add(shopper, cart, code)
+        else:
+            new.append(coupons.find(shopper, code).code)
     working = []
     if keep_others and cart.coupon_codes:
         bill = contents.read(shopper).bill()
@@ -55,7 +61,9 @@ def follow_link(shopper: Shopper, code: str) -> Coupon:
 
 @transaction.atomic
 def remove(shopper: Shopper, code: str) -> None:
+    """A coupon by its code, or a gift card by its last characters."""
     cart = services.lock(shopper)
+    gift_cards.remove(cart, code)
     cart.coupon_codes = [each for each in cart.coupon_codes if each != tidy_code(code)]
     cart.linked_codes = [each for each in cart.linked_codes if each != tidy_code(code)]
     cart.save()

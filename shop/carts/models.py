@@ -9,6 +9,8 @@ class Cart(models.Model):
     coupon_codes = models.JSONField(default=list)
     #: Codes that came by a discount link. They wait until they apply, and stop no checkout.
     linked_codes = models.JSONField(default=list)
+    #: The ids of the `Code`s of the gift cards that are to pay.
+    gift_cards = models.JSONField(default=list)
     #: What has been entered on the checkout's page so far, by field.
     draft = models.JSONField(default=dict)
     #: See `shop.core.metadata`. It goes with the cart to its order.

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from shop.accounts import emails
 from shop.accounts.shopper import Shopper
+from shop.carts import gift_cards
 from shop.carts.models import Cart, CartLine
 from shop.core.errors import Invalid, NotFound, ShopError, Stale
 from shop.core.metadata import updated
@@ -102,7 +103,7 @@ def merge(guest: Shopper, customer: Shopper, *, at_checkout: bool = False) -> li
     if theirs is None:
         return []
     notices = add_what_fits(customer, _quantities(theirs))
-    if theirs.coupon_codes or theirs.linked_codes or theirs.draft or theirs.metadata:
+    if _has_choices(theirs):
         cart = lock(customer)
         # Details typed under another email are someone else's, unless this is their checkout.
         typed = theirs.draft.get("email", "").strip()
@@ -110,6 +111,7 @@ def merge(guest: Shopper, customer: Shopper, *, at_checkout: bool = False) -> li
             cart.draft = theirs.draft or cart.draft
             notices += add_metadata(cart, theirs.metadata)
         link_codes(cart, theirs.linked_codes)
+        gift_cards.add_known(cart, theirs.gift_cards)
         add_codes(cart, theirs.coupon_codes)
     theirs.delete()
     return notices
@@ -137,7 +139,8 @@ def add_metadata(cart: Cart, more: Mapping[str, Any]) -> list[str]:
 
 def empty(cart: Cart) -> None:
     cart.lines.all().delete()
-    if cart.coupon_codes or cart.linked_codes or cart.draft or cart.metadata:
+    if _has_choices(cart):
+        cart.gift_cards = []
         cart.coupon_codes, cart.linked_codes, cart.draft, cart.metadata = [], [], {}, {}
         cart.save()
 
@@ -179,6 +182,10 @@ def forget_draft(shopper: Shopper) -> None:
 def forget_old_guests() -> None:
     cutoff = timezone.now() - GUEST_CARTS_KEPT_FOR
     Cart.objects.filter(owner__startswith="guest:", changed__lt=cutoff).delete()
+
+
+def _has_choices(cart: Cart) -> bool:
+    return any([cart.coupon_codes, cart.linked_codes, cart.gift_cards, cart.draft, cart.metadata])
 
 
 def _lock_if_filled(shopper: Shopper) -> Cart | None:

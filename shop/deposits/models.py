@@ -28,22 +28,16 @@ class Deposit(models.Model):
 
 
 def _append_only(*_args: Any, **_kwargs: Any) -> NoReturn:
-    raise TypeError("The deposit ledger is append-only. Correct an entry with another one.")
+    raise TypeError("A ledger is append-only. Correct an entry with another one.")
 
 
-class Ledger(models.QuerySet["Entry"]):
+class Ledger(models.QuerySet[Any]):
     update = delete = _append_only
 
 
-class Entry(models.Model):
-    class Kind(models.TextChoices):
-        TOP_UP = "top_up", _("Top-up")
-        PURCHASE = "purchase", _("Purchase")
-        REFUND = "refund", _("Refund")
-        ADJUSTMENT = "adjustment", _("Adjustment")
+class LedgerRow(models.Model):
+    """One change of a balance, with its cause."""
 
-    deposit = models.ForeignKey(Deposit, models.PROTECT, related_name="entries")
-    kind = models.CharField(max_length=10, choices=Kind)
     amount = MoneyField()
     balance = MoneyField(_("balance after"))
     note = models.CharField(max_length=255)
@@ -54,11 +48,8 @@ class Entry(models.Model):
 
     objects = Ledger.as_manager()
 
-    FOUND_BY = ("note",)
-
     class Meta:
-        ordering = ["-pk"]
-        verbose_name_plural = _("entries")
+        abstract = True
 
     def __str__(self) -> str:
         return self.note
@@ -69,3 +60,21 @@ class Entry(models.Model):
         super().save(*args, **kwargs)
 
     delete = _append_only
+
+
+class Entry(LedgerRow):
+    class Kind(models.TextChoices):
+        TOP_UP = "top_up", _("Top-up")
+        PURCHASE = "purchase", _("Purchase")
+        REFUND = "refund", _("Refund")
+        ADJUSTMENT = "adjustment", _("Adjustment")
+        GIFT_CARD = "gift_card", _("Gift card")
+
+    deposit = models.ForeignKey(Deposit, models.PROTECT, related_name="entries")
+    kind = models.CharField(max_length=10, choices=Kind)
+
+    FOUND_BY = ("note",)
+
+    class Meta:
+        ordering = ["-pk"]
+        verbose_name_plural = _("entries")

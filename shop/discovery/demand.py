@@ -20,6 +20,7 @@ from shop.accounts.shopper import Shopper
 from shop.core import money
 from shop.core.rates import RateLimit
 from shop.discovery.models import MissedSearch
+from shop.giftcards import codes
 from shop.jobs import background
 from shop.orders.daily_totals import day_of
 from shop.orders.reports import Period
@@ -60,6 +61,8 @@ def note(shopper: Shopper, filters: Filters, page: Page) -> None:
     if page.outcome == Outcome.FOUND or (shopper.user and shopper.user.is_staff):
         return
     words, limits = _plain(filters.q).lower().strip(" ?!.,"), _plain(_describe(filters))
+    if re.search(codes.IN_TEXT, filters.q):
+        return
     if not words or _PERSONAL.search(words) or _PERSONAL.search(limits):
         return
     # The clerk searches for whole messages, and "do you have a cagoule" is a wish for a cagoule.

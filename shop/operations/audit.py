@@ -8,13 +8,14 @@ from operator import itemgetter
 from typing import Any
 
 from django.db import connection
-from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet, Sum
-from django.db.models.functions import Coalesce
+from django.db.models import BigIntegerField, Count, Exists, F, Max, OuterRef, Q, QuerySet, Sum
+from django.db.models.functions import Cast, Coalesce
 from django.forms import model_to_dict
 
 from shop.coupons.models import Coupon, Use
 from shop.deposits import services as deposits
 from shop.deposits.models import Deposit, Entry
+from shop.giftcards.models import GiftCard, Move
 from shop.orders import daily_totals, funds, papers
 from shop.orders.models import Document, DocumentLine, Event, Order, OrderLine, Parcel, ParcelLine
 from shop.payments.gateways import Kind
@@ -32,6 +33,7 @@ def faults() -> list[str]:
     checks: list[Callable[[], Iterator[str]]] = [
         _money,
         _deposits,
+        _gift_cards,
         _totals,
         _credit_notes,
         _taxes,
@@ -70,8 +72,36 @@ def _deposits() -> Iterator[str]:
     caused = _sums(paid.filter(purpose=deposits.TOP_UP), "customer", "amount")
     caused.subtract(_sums(paid.filter(gateway=Kind.DEPOSIT), "customer", "amount"))
     caused.update(_sums(Refund.objects.filter(gateway=Kind.DEPOSIT), "payment__customer", "amount"))
+    caused.subtract(
+        _sums(Move.objects.exclude(deposit_entry=None), "deposit_entry__deposit", "amount")
+    )
     posted = _sums(entries.exclude(kind=Entry.Kind.ADJUSTMENT), "deposit", "amount")
     yield from _agree("Deposit {}: payments and refunds", posted, caused)
+
+
+def _gift_cards() -> Iterator[str]:
+    """Each holds what it was given, less what it paid. A bought one was given what is invoiced."""
+    cards, moves = GiftCard.objects.all(), Move.objects.all()
+    balances = _sums(cards, "pk", "balance")
+    yield from _agree("Gift card {}: balance", balances, _sums(moves, "card", "amount"))
+    given = moves.filter(kind__in=(Move.Kind.SOLD, Move.Kind.ISSUED, Move.Kind.TAKEN_BACK))
+    values = _sums(cards, "pk", F("value") + F("lost"))
+    yield from _agree("Gift card {}: value", values, _sums(given, "card", "amount"))
+
+    paid = Payment.objects.filter(gateway=Kind.GIFT_CARD, status=Status.SUCCEEDED)
+    caused = _sums(paid.annotate(card=Cast("reference", BigIntegerField())), "card", -F("amount"))
+    back = Refund.objects.filter(payment__in=paid, status__in=STANDING)
+    back = back.annotate(card=Cast("payment__reference", BigIntegerField()))
+    caused.update(_sums(back, "card", "amount"))
+    caused.subtract(_sums(moves, "card", "deposit_entry__amount"))
+    posted = _sums(moves.exclude(pk__in=given.values("pk")), "card", "amount")
+    yield from _agree("Gift card {}: payments, refunds and deposits", posted, caused)
+
+    # A card's value goes up only once the order has nothing due.
+    owing = Order.objects.filter(total__gt=F("credited") + F("held")).values("pk")
+    rows = DocumentLine.objects.filter(gift_card=True).exclude(document__order__in=owing)
+    sold = _sums(cards.exclude(order=None).exclude(order__in=owing), "line", "value")
+    yield from _agree("Line {}: value of its gift cards", sold, _sums(rows, "part", "total"))
 
 
 def _totals() -> Iterator[str]:

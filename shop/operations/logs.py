@@ -14,6 +14,8 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.urls import Resolver404, resolve
 
+from shop.giftcards import codes
+
 #: Set for as long as a request or a socket is being served.
 request_id = ContextVar("request_id", default="")
 
@@ -59,6 +61,7 @@ class Plain(logging.Formatter):
                 text = text.replace(path, route_of(request.path_info))
         for secret in self._secrets:
             text = text.replace(secret, HIDDEN)
+        text = re.sub(codes.IN_TEXT, HIDDEN, text)
         return SECRET_TEXT.sub(lambda found: (found["before"] or found["link"]) + HIDDEN, text)
 
     @cached_property

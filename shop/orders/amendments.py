@@ -16,7 +16,7 @@ from shop.core.errors import Invalid, NotFound, ShopError
 from shop.core.money import Money
 from shop.coupons.models import Coupon
 from shop.coupons.offers import Offer, offers
-from shop.orders import billing, closing, documents, funds, lapsing
+from shop.orders import billing, closing, documents, funds, gift_cards, lapsing
 from shop.orders.changes import Change, listing
 from shop.orders.models import Order, OrderLine
 from shop.payments.sources import Source
@@ -111,7 +111,8 @@ def _amend(
     source: Source | None,
 ) -> None:
     order = change.order
-    if not (swaps or coming) and going == change.to_ship:
+    is_all = going == change.to_ship and not gift_cards.standing(change.lines)
+    if is_all and not (swaps or coming):
         change.note(
             _("Cancelled: %s.") % listing(going), _("%s is cancelled") % change.order, mailed=""
         )
@@ -124,6 +125,9 @@ def _amend(
 
     def take_off(line: OrderLine, quantity: int) -> Money:
         """Gives what had been refunded for these units."""
+        if line.gift_card:
+            why = _("A gift card can’t be changed on an order. Cancel the order, or refund it.")
+            raise Invalid("gift_card", why, field="items")
         if not 0 < quantity <= kept[line].to_ship:
             raise Invalid("quantity", _("The order does not have that many of %s.") % line)
         allowance = line.allowance_on(quantity, after=line.quantity - kept[line].quantity)
@@ -160,6 +164,8 @@ def _amend(
     moves.subtract({variants[pk]: quantity for pk, quantity in coming.items()})
     stock.move(moves, order.pk)
     new = [Item.of(variants[pk], quantity) for pk, quantity in coming.items()]
+    if any(each.gift_card for each in new):
+        raise Invalid("gift_card", _("A gift card needs an order of its own."), field="items")
     with lapsing.undoable(change):
         if going or coming:
             goods = [line.item for line in (*kept.values(), *added) if not line.fee] + new
@@ -221,7 +227,8 @@ def replacement(line: OrderLine, wanted: Swap, variants: dict[int, Variant]) -> 
         )
     even = new.price == variants[_variant_of(line)].price
     unit_price: Money = line.unit_price if even else new.price
-    return replace(Item.of(new, wanted.quantity), unit_price=unit_price, tax_class=line.tax_class)
+    item = Item.of(new, wanted.quantity)
+    return replace(item, unit_price=unit_price, tax_class=line.tax_class, gift_card=line.gift_card)
 
 
 def _variant_of(line: OrderLine) -> int:
@@ -281,7 +288,7 @@ def _as_sold(order: Order, lines: Sequence[OrderLine]) -> Destination:
 def _swapped(change: Change, lines: Sequence[OrderLine]) -> Destination:
     """The order's own tax rates, and its own shipping unless these lines change that price."""
     order = change.order
-    if order.pickup:
+    if order.pickup and any(line.item.ships for line in lines):
         return _as_sold(order, lines)
 
     def today(some: Sequence[OrderLine]) -> Destination:
@@ -364,7 +371,7 @@ def _reprice(
         change.note(_("The total is now %(new)s. It was %(old)s.") % totals)
     else:
         change.note(_("The total stays %s.") % totals["new"])
-        if order.owed == was.owed:
+        if order.owed == was.owed and change.to_ship:
             return
     if order.credited:
         change.note(_("Of that, %s is cancelled or refunded.") % money.display(order.credited))

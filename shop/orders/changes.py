@@ -3,8 +3,8 @@
     with changing(order.pk, Actor.customer(shopper)) as change:
         cancellations.cancel(change, "Ordered by mistake")
 
-Rows are always locked in this order, which rules out deadlocks: the cart or the order, the
-customer's deposit, variants, coupons, the numbering of documents, the shop's own row.
+Rows are always locked in this order, which rules out deadlocks: the cart or the order, gift
+cards, the customer's deposit, variants, coupons, the numbering of documents, the shop's own row.
 """
 
 from collections import Counter
@@ -27,6 +27,8 @@ from shop.core import metadata, preview_etag
 from shop.core.errors import Invalid, NotFound
 from shop.core.rates import TooOften
 from shop.deposits import services as deposits
+from shop.giftcards import services as gift_cards
+from shop.giftcards.models import GiftCard
 from shop.orders import access, emails, holds, papers
 from shop.orders.models import Event, Order, OrderLine, Parcel
 from shop.orders.signals import OrderSignal
@@ -222,6 +224,8 @@ def lock(order_id: int) -> Order:
     order = Order.objects.select_for_update(no_key=True).filter(pk=order_id).first()
     if order is None:
         raise NotFound(_("There is no order %s. Check the number.") % order_id)
+    if order.gift_cards:
+        gift_cards.lock(GiftCard.objects.filter(pk__in=order.gift_cards))
     if order.customer_id:
         deposits.lock(order.customer_id)
     return order

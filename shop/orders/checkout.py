@@ -1,7 +1,7 @@
 """From a cart to an order. The quote and the order are worked out by the same function."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 
 from django.conf import settings
 from django.utils.module_loading import import_string
@@ -12,18 +12,23 @@ from shop.accounts import services as accounts
 from shop.accounts.models import Address, User
 from shop.accounts.shopper import Shopper
 from shop.carts import contents
+from shop.carts import gift_cards as paying_cards
 from shop.carts import services as carts
 from shop.carts.contents import Contents
+from shop.carts.gift_cards import Shares
 from shop.core import callouts, money, preview_etag
 from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
 from shop.core.rates import RateLimit
 from shop.coupons import services as coupons
 from shop.deposits import services as deposits
+from shop.giftcards import gateway as card_gateway
+from shop.giftcards import services as cards
 from shop.jobs import services as jobs
-from shop.orders import access, billing, closing, funds, holds, signals
+from shop.orders import access, billing, closing, funds, gift_cards, holds, signals
 from shop.orders.attribution import UNKNOWN, Attribution
 from shop.orders.changes import Actor, Change, listing
+from shop.orders.gift_cards import Recipient
 from shop.orders.models import GuestAccess, Order, OrderLine
 from shop.payments import sources
 from shop.payments.gateways import Kind
@@ -59,6 +64,8 @@ class Choices:
     email: str = ""
     shipping_method: int | None = None
     billing_address: Mapping[str, str] | None = None
+    #: The fields of a `Recipient`, for the gift cards that are bought.
+    gift_to: Mapping[str, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -71,6 +78,8 @@ class Quote:
     #: What pays the rest. None if nothing is left, or if the buyer has yet to choose.
     source: Source | None
     billing_address: Address | None = None
+    gift_cards: Shares = field(default_factory=list)
+    gift_to: Recipient | None = None
 
     @property
     def billed_to(self) -> Address:
@@ -78,7 +87,16 @@ class Quote:
 
     @property
     def to_pay(self) -> Money:
-        return self.bill.total - self.from_deposit
+        return self.bill.total - self.from_gift_cards - self.from_deposit
+
+    @property
+    def from_gift_cards(self) -> Money:
+        return sum(amount for _card, amount in self.gift_cards)
+
+    @property
+    def is_covered(self) -> bool:
+        """Whether gift cards pay it all."""
+        return 0 < self.from_gift_cards == self.bill.total
 
     def uses(self, code: str) -> bool:
         """A coupon that saves nothing, such as free shipping where it is free anyway, is kept."""
@@ -90,8 +108,11 @@ class Quote:
         # What is not used is left out, so that approvals which wait outlast an upgrade.
         to = {k: v for k, v in self.address.postal().items() if v or k not in Address.BUSINESS}
         billing = [self.billing_address.postal()] if self.billing_address else []
+        gifts = filter(
+            None, [[(card.pk, amount) for card, amount in self.gift_cards], self.gift_to]
+        )
         return preview_etag.fingerprint(
-            [spelled_out(self.bill), to, self.email, self.from_deposit, source, *billing]
+            [spelled_out(self.bill), to, self.email, self.from_deposit, source, *billing, *gifts]
         )
 
 
@@ -108,14 +129,14 @@ def quote(shopper: Shopper, choices: Choices, *, lock: bool = False) -> Quote:
     for line in cart.lines:
         stock.require(line.variant, line.quantity)
     source = None
-    if choices.payment:
+    if choices.payment and choices.payment != Kind.GIFT_CARD:
         source = sources.choose(user, choices.payment, choices.saved_method, save=choices.save_card)
     if choices.from_deposit:
         sources.choose(user, Kind.DEPOSIT)
     address = delivery_address(user, choices.address, choices.new_address)
     payer = choices.billing_address
     billing_address = Address(**addresses.checked(payer)) if payer else None
-    if source and not email:
+    if choices.payment and not email:
         raise Invalid("required", _("Give an email address for the receipt."), field="email")
 
     method = choices.shipping_method
@@ -125,14 +146,30 @@ def quote(shopper: Shopper, choices: Choices, *, lock: bool = False) -> Quote:
     if bill.refusals:
         reasons = " ".join(bill.refusals.values())
         raise ShopError("coupon_refused", _("%s Remove it from the cart to go on.") % reasons)
+    shares = _gift_card_shares(cart, bill)
+    rest = bill.total - sum(amount for _card, amount in shares)
     whole = source is not None and source.gateway.kind == Kind.DEPOSIT
-    from_deposit = bill.total if whole else min(choices.from_deposit, bill.total)
+    from_deposit = rest if whole else min(choices.from_deposit, rest)
     deposits.require(available, from_deposit)
-    if from_deposit == bill.total:
+    if from_deposit == rest:
         source = None
     elif source:
-        source.gateway.check(bill.total - from_deposit)
-    return Quote(cart, bill, address, email, from_deposit, source, billing_address)
+        source.gateway.check(rest - from_deposit)
+    elif choices.payment:
+        short = _("Gift cards leave %s to pay. Choose how to pay it.")
+        raise ShopError(
+            "gift_card_too_low", short % money.display(rest - from_deposit), field="payment"
+        )
+    gift_cards.require_sellable(bill, source)
+    to = Recipient(**choices.gift_to) if bill.gift_cards and choices.gift_to else None
+    return Quote(cart, bill, address, email, from_deposit, source, billing_address, shares, to)
+
+
+def _gift_card_shares(cart: Contents, bill: Bill) -> Shares:
+    """One that has stopped working stops the checkout, so that nobody pays more than they saw."""
+    if reasons := " ".join(filter(None, map(cards.obstacle, cart.gift_cards))):
+        raise ShopError("gift_card_refused", _("%s Remove it from the cart to go on.") % reasons)
+    return paying_cards.shares(cart.gift_cards, bill)
 
 
 def place(
@@ -147,6 +184,7 @@ def place(
 def _place(shopper: Shopper, choices: Choices, agreed: str | None, via: Attribution) -> Order:
     # A second submission waits on this lock, and then finds the cart empty.
     cart = carts.lock(shopper)
+    paying_cards.lock(cart)
     terms = quote(shopper, choices, lock=True)
     require_ready(terms)
     preview_etag.require(agreed, terms.fingerprint)
@@ -195,7 +233,7 @@ def delivery_address(user: User | None, pk: int | None, new: Mapping[str, str] |
 
 
 def open_order(shopper: Shopper, terms: Quote, via: Attribution, actor: Actor) -> Change:
-    """An unpaid order, with its stock and coupons, from a quote that was made under lock."""
+    """An unpaid order, with its stock, coupons and gift cards, from a quote made under lock."""
     order = Order(
         customer=shopper.user,
         email=terms.email,
@@ -208,6 +246,9 @@ def open_order(shopper: Shopper, terms: Quote, via: Attribution, actor: Actor) -
         billing_address=terms.billing_address and terms.billing_address.postal(),
         **terms.address.postal(),
     )
+    paying = [(card, amount) for card, amount in terms.gift_cards if amount]
+    order.gift_cards = [card.pk for card, _amount in paying] or None
+    order.gift_recipient = terms.gift_to and asdict(terms.gift_to)
     billing.write_totals(order, terms.bill)
     order.save()
     if not shopper.user:
@@ -227,4 +268,6 @@ def open_order(shopper: Shopper, terms: Quote, via: Attribution, actor: Actor) -
     stock.move({line.variant: -line.quantity for line in terms.cart.lines}, order.pk)
     used = [each for each in terms.cart.coupons if terms.uses(each.code)]
     coupons.hold(used, order.pk, shopper.user, order.email)
+    for card, amount in paying:
+        funds.collect(change, card_gateway.source(card), amount)
     return change

@@ -8,6 +8,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from shop.core import money
 from shop.coupons import services as coupons
 from shop.orders import deliveries, documents, funds, signals
 from shop.orders.changes import Actor, Change, Units, by_variant, changing, listing
@@ -62,7 +63,20 @@ def cancel_unshipped(change: Change, lines: list[OrderLine], reason: str) -> Non
     for line, quantity in units.items():
         line.cancelled += quantity
     change.save_counts()
+    drop_delivery(change, reason)
     deliveries.update_status(change)
+
+
+def drop_delivery(change: Change, reason: str) -> None:
+    """Credit the delivery and the fees, if only gift cards are left and nothing ever shipped."""
+    if change.to_ship or any(line.shipped for line in change.lines):
+        return
+    order, fees = change.order, change.standing_fees
+    if amount := documents.credit(order, reason, fees, delivery=order.shipping_total):
+        change.note(_("Nothing is left to ship, so %s more comes off.") % money.display(amount))
+    for line, quantity in fees.items():
+        line.cancelled += quantity
+    change.save_counts()
 
 
 def restock(change: Change, units: Units) -> None:

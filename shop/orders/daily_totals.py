@@ -65,6 +65,8 @@ def add_up(day: date) -> DailyTotal:
             sums.orders, sums.invoiced = firsts, total
         else:
             sums.credited = -total
+    sold, taken_back = _gift_cards(*span)
+    sums.invoiced, sums.credited = sums.invoiced - sold, sums.credited - taken_back
     sums.by_tax = _by_tax(*span)
     sums.refunds_begun = _refunds(*span).aggregate(sum=Sum("amount", default=0))["sum"]
     return sums
@@ -107,8 +109,22 @@ def _by_kind(since: datetime, until: datetime) -> QuerySet[Document, tuple[str, 
     return kinds.annotate(firsts=firsts, amount=Sum("total"), taxes=Sum("tax")).order_by()
 
 
+def _lines(since: datetime, until: datetime) -> QuerySet[DocumentLine]:
+    return DocumentLine.objects.filter(document__created__gte=since, document__created__lt=until)
+
+
+def _gift_cards(since: datetime, until: datetime) -> tuple[Money, Money]:
+    """What was invoiced and credited for them, which is a debt and no sale."""
+    cards = _lines(since, until).filter(gift_card=True)
+    sums = cards.aggregate(
+        sold=Sum("total", filter=Q(total__gt=0), default=0),
+        back=Sum("total", filter=Q(total__lt=0), default=0),
+    )
+    return sums["sold"], -sums["back"]
+
+
 def _by_tax(since: datetime, until: datetime) -> list[list[Any]]:
-    lines = DocumentLine.objects.filter(document__created__gte=since, document__created__lt=until)
+    lines = _lines(since, until).filter(gift_card=False)
     heading = (f"document__{name}" for name in ("kind", "country", "region", "tax_relief"))
     columns = (*heading, "taxes", "tax_rate", "total", "tax")
     code_of = cache(region_code)

@@ -45,7 +45,7 @@ def reissue(
     """
     rows = [*(_goods(line) for line in lines if line.standing), *_delivery(order)]
     worth = {row.part: row.total - (free if row.part == DELIVERY else 0) for row in rows}
-    off = _spread(sum(worth.values()) - order.owed, worth)
+    off = _spread(sum(worth.values()) - order.owed, worth, _gift_cards(rows))
     rows = [_part_of(order, row, row.quantity, worth[row.part] - off[row.part]) for row in rows]
     _replace(order, _left(order), rows, payer)
 
@@ -106,11 +106,14 @@ def credit(
     left = _left(order)
     going = {line.pk: _goods(line, count, line in unshipped) for line, count in units.items()}
     wanted = {part: row.total for part, row in going.items()}
-    less = _spread(max(0, held_back), wanted)
+    cards = _gift_cards(left.values())
+    less = _spread(max(0, held_back), wanted, cards)
     wanted = {part: total - less[part] for part, total in wanted.items()}
     if DELIVERY in left:
         wanted[DELIVERY] = min(delivery, left[DELIVERY].total)
-    amount = min(sum(wanted.values()) - min(0, held_back), order.owed)
+    # What was refunded before lessens what goods give back, and never a gift card's value.
+    on_cards = sum(max(0, left[part].total - wanted.get(part, 0)) for part in cards)
+    amount = min(sum(wanted.values()) - min(0, held_back), order.owed - on_cards)
     room = order.owed - amount
     if line := goodwill_for:
         room = min(room, line.worth(line.standing) - wanted.get(line.pk, 0))
@@ -120,7 +123,7 @@ def credit(
             "over_refund", _("Only %s more is left to refund. Choose less.") % money.display(room)
         )
     amount += goodwill
-    amounts = _draw(amount, wanted, {part: row.total for part, row in left.items()})
+    amounts = _draw(amount, wanted, {part: row.total for part, row in left.items()}, cards)
     rows = [_credit_of(order, row, going.get(part), amounts[part]) for part, row in left.items()]
     _credit_notes(order, left, rows, reason)
     order.credited += amount
@@ -132,20 +135,28 @@ def credit(
 
 
 def _draw(
-    amount: Money, wanted: Mapping[int, Money], left: Mapping[int, Money]
+    amount: Money, wanted: Mapping[int, Money], left: Mapping[int, Money], cards: set[int]
 ) -> dict[int, Money]:
     """Take from each part what is wanted of it, and the rest from all that they have left."""
     own = {part: min(wanted.get(part, 0), total) for part, total in left.items()}
-    rest = _spread(amount - sum(own.values()), {part: left[part] - own[part] for part in left})
+    room = {part: left[part] - own[part] for part in left}
+    rest = _spread(amount - sum(own.values()), room, cards)
     return {part: own[part] + rest[part] for part in left}
 
 
-def _spread(amount: Money, parts: Mapping[int, Money]) -> dict[int, Money]:
-    """Share an amount over the goods. The delivery takes only what they cannot."""
-    goods = {part: total for part, total in parts.items() if part != DELIVERY}
-    on_goods = min(amount, sum(goods.values()))
-    shares = money.share(on_goods, list(goods.values()))
-    return dict(zip(goods, shares, strict=True)) | {DELIVERY: amount - on_goods}
+def _spread(amount: Money, parts: Mapping[int, Money], cards: set[int]) -> dict[int, Money]:
+    """Share an amount over the goods. The delivery, and then gift cards, take what they cannot."""
+    shares: dict[int, Money] = {}
+    for turn in (parts.keys() - cards - {DELIVERY}, {DELIVERY}, cards):
+        some = {part: total for part, total in parts.items() if part in turn}
+        taken = min(amount, sum(some.values()))
+        shares.update(zip(some, money.share(taken, list(some.values())), strict=True))
+        amount -= taken
+    return shares
+
+
+def _gift_cards(rows: Iterable[DocumentLine]) -> set[int]:
+    return {row.part for row in rows if row.gift_card}
 
 
 def _left(order: Order) -> Left:
@@ -174,6 +185,7 @@ def _goods(line: OrderLine, units: int | None = None, unshipped: bool = False) -
     row = DocumentLine(
         part=line.pk,
         product_id=line.product_id,
+        gift_card=line.gift_card,
         description=str(line),
         unit_price=_price(line.order, line.unit_price, line.quantity, line.portions),
         tax_rate=line.tax_rate,
@@ -223,6 +235,7 @@ def _part_of(
     return DocumentLine(
         part=row.part,
         product_id=row.product_id,
+        gift_card=row.gift_card,
         description=row.description,
         quantity=quantity,
         unit_price=unit_price,

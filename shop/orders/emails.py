@@ -120,7 +120,8 @@ def receipt(order: Order, lines: list[OrderLine]) -> Row:
         | {"note": _("Cancelled: %s") % line.cancelled if line.cancelled else ""}
         for line in lines
     ]
-    return {"items": priced, "totals": _totals(order)}
+    is_emailed = all(line.gift_card for line in lines)
+    return {"items": priced, "totals": _totals(order), "is_emailed": is_emailed}
 
 
 def _item(line: OrderLine, quantity: int) -> Row:

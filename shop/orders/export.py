@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Sum
 
 from shop.core import spreadsheets
 from shop.core.money import to_decimal
@@ -27,25 +27,32 @@ def orders(chosen: QuerySet[Order]) -> Table:
         *("order", "placed", "status", *_BUYER, "currency", "prices_include_tax", *_AS_PLACED),
         *("invoiced_net", "invoiced_tax", "invoiced_total", "paid", "refunded", "due"),
         *("invoices", "credit_notes", "paid_by", "payment_references", "coupons", "outcome"),
-        *("refund_pending", "fees"),
+        *("refund_pending", "fees", "gift_cards"),
     ]
     for ids in spreadsheets.id_batches(chosen):
         yield from _orders(ids)
 
 
 def documents(chosen: QuerySet[Document]) -> Table:
-    """A row for each invoice or credit note and tax rate. Credits are below zero."""
+    """A row for each invoice or credit note and tax rate. Credits are below zero.
+
+    Gift cards have a row of their own, with nothing under `net`.
+    """
     yield [
         *("number", "kind", "issued", "order", *_BUYER),
         *("currency", "tax_rate", "net", "tax", "total", "reason", "refers_to"),
-        *("tax_names", "tax_country", "tax_region", "tax_relief", "vat_number"),
+        *("tax_names", "tax_country", "tax_region", "tax_relief", "vat_number", "gift_cards"),
     ]
     for ids in spreadsheets.id_batches(chosen):
         lines = DocumentLine.objects.filter(document__in=ids)
-        charges = grouped(lines.values_list("document", "taxes", "tax_rate", "total", "tax"))
+        sales, cards = lines.filter(gift_card=False), lines.filter(gift_card=True)
+        charges = grouped(sales.values_list("document", "taxes", "tax_rate", "total", "tax"))
+        owed = dict(cards.order_by().values_list("document").annotate(Sum("total")))
         for each in Document.objects.filter(pk__in=ids).order_by("pk"):
             buyer = [each.billed_to.get(name, "") for name in _BUYER]
             head: list[Cell] = [each.number, each.kind, each.created, each.order_id, *buyer]
+            head.append(settings.SHOP_CURRENCY)
+            terms = each.country, each.region, each.tax_relief, each.buyer_tax_number
             portions = (portion for row in charges[each.pk] for portion in parts.stored(*row))
             by_rate = grouped((parts.combined(portion.taxes), portion) for portion in portions)
             for rate, rows in sorted(by_rate.items()):
@@ -53,8 +60,10 @@ def documents(chosen: QuerySet[Document]) -> Table:
                 net, tax = sum(one.net for one in own), sum(one.tax for one in own)
                 sums = Decimal(rate).normalize(), *_amounts(net, tax, net + tax)
                 names = " + ".join(levy.name for levy in parts.levies(own) if levy.name)
-                terms = names, each.country, each.region, each.tax_relief, each.buyer_tax_number
-                yield [*head, settings.SHOP_CURRENCY, *sums, each.reason, each.refers_to, *terms]
+                yield [*head, *sums, each.reason, each.refers_to, names, *terms, to_decimal(0)]
+            if amount := owed.get(each.pk):
+                row = None, *_amounts(0, 0, amount), each.reason, each.refers_to, ""
+                yield [*head, *row, *terms, to_decimal(amount)]
 
 
 def taxes(report: Iterable[Tax]) -> Table:
@@ -79,6 +88,8 @@ def _orders(ids: list[int]) -> Iterator[list[Cell]]:
     given_back = grouped(sent.values_list("payment__subject", "amount", "status"))
     charged = OrderLine.objects.filter(order__in=ids).exclude(fee="")
     fees = grouped(charged.values_list("order", "unit_price", "quantity"))
+    cards = DocumentLine.objects.filter(document__order__in=ids, gift_card=True).order_by()
+    owed = dict(cards.values_list("document__order").annotate(Sum("total")))
     fields = ["created", "status", *_BUYER, "includes_tax", *_AS_PLACED]
     fields += ["held", "offers", "savings", "outcome"]
     for order in Order.objects.filter(pk__in=ids).order_by("pk").values("pk", *fields):
@@ -92,7 +103,7 @@ def _orders(ids: list[int]) -> Iterator[list[Cell]]:
             settings.SHOP_CURRENCY,
             "yes" if order["includes_tax"] else "no",
             *_amounts(*(order[name] for name in _AS_PLACED)),
-            *_amounts(total - tax, tax, total, paid, refunded, due),
+            *_amounts(total - tax - owed.get(pk, 0), tax, total, paid, refunded, due),
             *(
                 _listed(_number(kind, sequence) for of, sequence, *_ in issued[pk] if of == kind)
                 for kind in Document.Kind.values
@@ -103,7 +114,7 @@ def _orders(ids: list[int]) -> Iterator[list[Cell]]:
                 sorted(name for name, _sum in named_savings(order["offers"], order["savings"]))
             ),
             order["outcome"],
-            *_amounts(pending, sum(price * units for price, units in fees[pk])),
+            *_amounts(pending, sum(price * units for price, units in fees[pk]), owed.get(pk, 0)),
         ]
 
 

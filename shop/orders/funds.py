@@ -21,7 +21,7 @@ from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
 from shop.jobs import mail
 from shop.jobs import services as jobs
-from shop.orders import access, changes, documents, signals
+from shop.orders import access, changes, documents, gift_cards, signals
 from shop.orders.changes import Actor, Change, listing
 from shop.orders.models import Event, Order
 from shop.payments import cash, charges, disputes, refunds, sources, transfer
@@ -104,6 +104,7 @@ def balance(
         note_delay(change, refund)
     if order.status == Order.Status.UNPAID and (order.on_delivery or not order.due):
         _confirm(change, kept.items())
+    gift_cards.follow_invoice(change)
     if order.on_delivery and order.held and not order.cash_to_collect:
         end_on_delivery(change)
     elif (words := cash_in_words(order)) and words not in change.steps:
@@ -244,6 +245,7 @@ def waive(change: Change) -> None:
         _confirm(change, refunds.holdings(payments_of(order)))
     documents.credit(order, _("Too little to charge"), {}, goodwill=amount)
     order.waived += amount
+    gift_cards.follow_invoice(change)
 
 
 def note_failed(change: Change, payment: Payment) -> None:
@@ -287,6 +289,9 @@ def change_method(change: Change, source: Source) -> None:
     holdings = refunds.holdings(payments_of(order))
     new_card = source.gateway.kind == Kind.CARD and source.method is None
     others = [each for each in holdings if new_card or not source.made(each[0])]
+    # What gift cards paid stays paid, unless that is all there is to replace.
+    if any(payment.gateway != Kind.GIFT_CARD for payment, _left in holdings):
+        others = [each for each in others if each[0].gateway != Kind.GIFT_CARD]
     amount = order.due + sum(left for _payment, left in others)
     if not amount:
         raise ShopError("same_method", _("The order is already paid that way. Choose another."))
@@ -313,10 +318,8 @@ def absorb(change: Change, payment: Payment) -> None:
     def turn(each: Payment) -> tuple:
         if not replaces:
             return (each != payment,)
-        return each == payment, (each.gateway, each.method_id) == (
-            payment.gateway,
-            payment.method_id,
-        )
+        is_alike = (each.gateway, each.method_id) == (payment.gateway, payment.method_id)
+        return each == payment, each.gateway == Kind.GIFT_CARD, is_alike
 
     balance(change, turn=turn)
     rest, others = change.order.due, payments_of(change.order).filter(replaces=False)
@@ -406,6 +409,8 @@ def require_none_clearing(order: Order) -> None:
 
 
 def require_usable(order: Order, source: Source) -> None:
+    if source.gateway.kind == Kind.CASH_ON_DELIVERY and gift_cards.standing(order.goods):
+        gift_cards.require_paid_ahead(source)
     if source.gateway.kind == Kind.CASH_ON_DELIVERY and order.status != Order.Status.UNPAID:
         why = _("Paying on delivery is chosen before an order is confirmed. Choose another way.")
         raise ShopError("payment_not_offered", why, field="payment")
@@ -452,7 +457,7 @@ def _confirm(change: Change, holdings: Iterable[refunds.Holding]) -> None:
     next_up = _("We will now get it ready, and write again when it is on its way.")
     if order.is_pickup:
         next_up = _("We will now get it ready, and write again when you can collect it.")
-    change.note(_("The order is confirmed."), mailed=next_up)
+    change.note(_("The order is confirmed."), mailed=next_up if change.to_ship else "")
     change.subject = _("%s is confirmed") % order
     if order.on_delivery:
         at_door = _("New order %(number)s: %(total)s, to be paid on delivery")

@@ -12,7 +12,17 @@ from django.utils.translation import gettext as _
 from shop.accounts.models import User
 from shop.coupons import services as coupons
 from shop.deposits import services as deposits
-from shop.orders import arrival, changes, closing, documents, funds, lapsing, revival, signals
+from shop.orders import (
+    arrival,
+    changes,
+    closing,
+    documents,
+    funds,
+    gift_cards,
+    lapsing,
+    revival,
+    signals,
+)
 from shop.orders.changes import Actor, Change, changing
 from shop.orders.models import Order
 from shop.payments import charges, purposes, refunds
@@ -84,12 +94,14 @@ def refunded_outside(refund: Refund) -> None:
             if rest > 0:
                 documents.credit(order, reason, {}, goodwill=rest)
                 Dispute.objects.filter(refunds=refund).update(deducted=rest)
+            gift_cards.follow_invoice(change, money_is_gone=True)
         funds.balance(change)
 
 
 def disputed(dispute: Dispute) -> None:
     with changing(dispute.payment.subject, Actor()) as change:
         order = change.order
+        gift_cards.follow_disputes(order)
         if dispute.is_undecided:
             change.note(
                 _("Your bank is looking into the payment. We send nothing until it is done.")

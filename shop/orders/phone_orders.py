@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from shop.accounts import emails
 from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
-from shop.carts import coupons
+from shop.carts import coupons, gift_cards
 from shop.carts import services as carts
 from shop.core import money
 from shop.core.errors import Invalid, NotFound, ShopError
@@ -113,6 +113,7 @@ def _at_the_checkout(by: User, wanted: PhoneOrder) -> Iterator[tuple[Shopper, Qu
         carts.add(caller, variant, quantity)
     if wanted.coupons:
         coupons.apply(caller, wanted.coupons)
+        gift_cards.lock(carts.lock(caller))
     address = wanted.new_address
     if not address and (usual := customers.usual_address(account, email)):
         address = usual.postal()

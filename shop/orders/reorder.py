@@ -4,8 +4,10 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from shop.accounts.shopper import Shopper
+from shop.carts import gift_cards
 from shop.carts import services as carts
 from shop.core.errors import ShopError
+from shop.giftcards.models import Code
 from shop.orders import closing, funds
 from shop.orders.changes import Actor, Change, by_variant, changing, listing
 from shop.orders.models import Order
@@ -31,6 +33,8 @@ def restore_cart(shopper: Shopper, order_id: int, agreed: str | None = None) -> 
     order = change.order
     chosen = {key: value for key, value in order.metadata.items() if key in order.cart_keys}
     notices = carts.add_metadata(cart, chosen | cart.metadata)
+    known = Code.objects.filter(card__in=order.gift_cards or (), created__lte=order.created)
+    gift_cards.add_known(cart, dict(known.values_list("card", "pk")).values())
     carts.add_codes(cart, [offer.code for offer in order.terms if not offer.is_automatic])
     return notices + carts.add_what_fits(shopper, +missing)
 

@@ -1,6 +1,7 @@
 """What the shop sold, from its invoices and credit notes.
 
 A document counts on the day it was issued, in the shop's time zone, so a past period never changes.
+A gift card is no sale. What it buys is.
 """
 
 from bisect import bisect_right
@@ -207,8 +208,10 @@ def tax(period: Period, step: Step) -> list[Tax]:
 def best_sellers(period: Period, limit: int = 10) -> list[Seller]:
     """By units sold. It reads every line of the period's documents."""
     lines = DocumentLine.objects.filter(period.holds("document__created"), product__isnull=False)
-    sums = lines.values_list("product").annotate(
-        units=Sum("quantity"), earned=Sum(F("total") - F("tax"))
+    sums = (
+        lines.filter(gift_card=False)
+        .values_list("product")
+        .annotate(units=Sum("quantity"), earned=Sum(F("total") - F("tax")))
     )
     best = list(sums.filter(units__gt=0).order_by("-units", "-earned", "product_id")[:limit])
     products = Product.objects.filter(pk__in=[pk for pk, *_sums in best])

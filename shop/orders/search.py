@@ -100,7 +100,7 @@ def reading_as(orders: QuerySet[Order], word: str) -> QuerySet[Order]:
 def to_ship(orders: QuerySet[Order]) -> QuerySet[Order]:
     """Those with units to send, that are not disputed and are paid, or will be on delivery."""
     waiting = OrderLine.objects.filter(
-        order=OuterRef("pk"), fee="", quantity__gt=F("cancelled") + F("shipped")
+        order=OuterRef("pk"), fee="", gift_card=False, quantity__gt=F("cancelled") + F("shipped")
     )
     under_way = (Order.Status.CONFIRMED, Order.Status.PREPARING, Order.Status.PARTLY_SHIPPED)
     disputed = (

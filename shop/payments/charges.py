@@ -18,7 +18,7 @@ from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
 from shop.jobs import services as jobs
 from shop.payments import gateways, purposes
-from shop.payments.gateways import Denied, Kind, Outcome
+from shop.payments.gateways import PREPAID, Denied, Kind, Outcome
 from shop.payments.models import Payment, SavedMethod, Status
 from shop.payments.sources import Source
 from shop.payments.transfer import TransferGateway
@@ -48,8 +48,8 @@ def start(
 ) -> Payment:
     """Begin a payment, holding the subject's lock.
 
-    One from the deposit has succeeded on return. Any other is pending, and the purpose's handler
-    hears of its outcome.
+    One from the deposit or a gift card has succeeded on return. Any other is pending, and the
+    purpose's handler hears of its outcome.
     """
     gateway = source.gateway
     gateway.check(amount)
@@ -58,14 +58,15 @@ def start(
         gateway=gateway.name,
         method=source.method,
         label=source.label,
+        reference=source.reference,
         amount=amount,
-        status=Status.SUCCEEDED if gateway.kind == Kind.DEPOSIT else Status.PENDING,
+        status=Status.SUCCEEDED if gateway.kind in PREPAID else Status.PENDING,
         replaces=replaces,
         save_method=source.save,
         expires=timezone.now() + gateway.window,
     )
     match gateway.kind:
-        case Kind.DEPOSIT:
+        case Kind.DEPOSIT | Kind.GIFT_CARD:
             gateway.charge(payment)
         case Kind.CARD:
             jobs.run_on_commit(settle, payment.pk)

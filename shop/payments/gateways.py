@@ -18,6 +18,8 @@ from shop.payments.models import Payment, Refund, SavedMethod, Status
 
 #: Needs no setting, since the owner turns it on in the admin.
 CASH = "shop.payments.cash.CashGateway"
+#: Needs none either, since a card that was sold must be honoured.
+GIFT_CARDS = "shop.giftcards.gateway.GiftCardGateway"
 
 
 class Kind(StrEnum):
@@ -27,6 +29,11 @@ class Kind(StrEnum):
     CARD = "card"  # any provider: after the commit, and again until the outcome is known
     BANK_TRANSFER = "bank_transfer"  # never: staff record the outcome
     CASH_ON_DELIVERY = "cash_on_delivery"  # never: the order ships unpaid
+    GIFT_CARD = "gift_card"  # as the deposit
+
+
+#: Their money is in the shop's own books, so it moves at once.
+PREPAID = (Kind.DEPOSIT, Kind.GIFT_CARD)
 
 
 @dataclass(frozen=True)
@@ -123,7 +130,7 @@ class Gateway(ABC):
 def configured() -> list[Gateway]:
     """In the settings' order. Payments know theirs by name, so the first of a name counts."""
     by_name: dict[str, Gateway] = {}
-    for gateway in map(_load, [*settings.SHOP_GATEWAYS, CASH]):
+    for gateway in map(_load, [*settings.SHOP_GATEWAYS, CASH, GIFT_CARDS]):
         by_name.setdefault(gateway.name, gateway)
     return list(by_name.values())
 

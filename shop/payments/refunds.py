@@ -16,7 +16,7 @@ from shop.core.errors import ShopError
 from shop.core.money import Money
 from shop.jobs import services as jobs
 from shop.payments import charges, gateways, purposes
-from shop.payments.gateways import Kind, Outcome
+from shop.payments.gateways import PREPAID, Kind, Outcome
 from shop.payments.models import Dispute, Payment, Refund, Status
 from shop.payments.sources import Source
 from shop.payments.transfer import TransferGateway
@@ -57,7 +57,7 @@ def start(refund: Refund, *, warning: str = "") -> None:
 
     `warning` is for the staff who are to send a bank transfer.
     """
-    instant = refund.gateway == Kind.DEPOSIT
+    instant = refund.gateway in PREPAID
     refund.status = Status.SUCCEEDED if instant else Status.PENDING
     refund.save()
     if instant:
@@ -209,7 +209,8 @@ def _route(payment: Payment, amount: Money, to: Source | None) -> Refund:
     by_hand = payment.gateway == TransferGateway.name
     if to is None and (by_hand or gateways.find(payment.gateway) is None):
         return _by_transfer(payment, amount)
-    if to is None or to.made(payment):
+    # What a gift card paid never becomes anything else.
+    if to is None or to.made(payment) or payment.gateway == Kind.GIFT_CARD:
         return Refund(
             payment=payment,
             amount=amount,

@@ -15,10 +15,14 @@ from shop.payments.sources import Source
 class PaymentChoice(serializers.ChoiceField):
     """One of `sources.CHOICES`, or the name of one of this shop's gateways."""
 
-    def __init__(self, *, deposit: bool = True, **options: Any) -> None:
-        """Without `deposit` it is for a top-up, which has no delivery to be paid on either."""
+    def __init__(self, *, deposit: bool = True, gift_card: bool = False, **options: Any) -> None:
+        """Without `deposit` it is for a top-up, which has no delivery to be paid on either.
+
+        With `gift_card` it is for a cart, whose gift cards may pay it all.
+        """
         left_out = () if deposit else (Kind.DEPOSIT, Kind.CASH_ON_DELIVERY)
-        super().__init__([each for each in sources.CHOICES if each not in left_out], **options)
+        offered = [each for each in sources.CHOICES if each not in left_out]
+        super().__init__(offered + [Kind.GIFT_CARD.value] * gift_card, **options)
 
     def bind(self, field_name: str, parent: serializers.BaseSerializer) -> None:
         # Not at import, which would load each gateway's SDK for every command.
@@ -36,7 +40,7 @@ class PaymentChoice(serializers.ChoiceField):
 
 class PayWithSerializer(serializers.Serializer):
     payment = PaymentChoice(
-        help_text="`deposit`: prepaid or gift balance. `card`: gives a link to pay.",
+        help_text="`deposit`: prepaid balance. `card`: gives a link to pay.",
     )
     saved_method = Id(required=False, help_text="With `saved`: its id.")
 

@@ -14,7 +14,7 @@ from shop.payments.models import Payment, SavedMethod
 
 SAVED = "saved"
 #: What every shop's `payment` takes. A gateway's name does too.
-CHOICES = [*(kind.value for kind in Kind), SAVED]
+CHOICES = [*(kind.value for kind in Kind if kind != Kind.GIFT_CARD), SAVED]
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,13 @@ class Source:
     method: SavedMethod | None = None
     #: Keep the card for next time.
     save: bool = False
+    #: For a gift card: which one, and what people call it.
+    reference: str = ""
+    name: str = ""
 
     @property
     def label(self) -> str:
-        return self.method.label if self.method else str(self.gateway.label)
+        return self.method.label if self.method else self.name or str(self.gateway.label)
 
     def made(self, transfer: Payment) -> bool:
         same_method = self.method is None or self.method.pk == transfer.method_id

@@ -45,6 +45,16 @@ def destination(sale: Sale, shipping_method: int | None = None) -> Destination:
 
 
 def taxation(sale: Sale, shop: Shop) -> Taxation:
+    """A gift card bears no tax: what it buys does. So no policy is asked about one."""
+    if not any(item.gift_card for item in sale.items):
+        return _taxation(sale, shop)
+    others = tuple(item for item in sale.items if not item.gift_card)
+    taxes = _taxation(replace(sale, items=others), shop) if others else Taxation([])
+    stacks = iter(taxes.items)
+    return replace(taxes, items=[() if item.gift_card else next(stacks) for item in sale.items])
+
+
+def _taxation(sale: Sale, shop: Shop) -> Taxation:
     sorry = _("We can’t work out the tax just now. Please try again in a moment.")
     rates = _ask(settings.SHOP_TAX, sale, _sound_taxes, Unavailable("tax_unavailable", sorry))
     shipping = None if isinstance(rates.shipping, AsTheGoods) else _stack(rates.shipping)
@@ -52,7 +62,9 @@ def taxation(sale: Sale, shop: Shop) -> Taxation:
 
 
 def shipping_rates(sale: Sale) -> Sequence[Rate]:
-    goods = replace(sale, items=tuple(item for item in sale.items if not item.fee))
+    goods = replace(sale, items=tuple(item for item in sale.items if item.ships))
+    if not goods.items and any(item.gift_card for item in sale.items):
+        return [Rate(None, _("By email"), 0)]
     sorry = _("We can’t get shipping prices just now. Please try again in a moment.")
     refusal = Unavailable("shipping_unavailable", sorry)
     if rates := _ask(settings.SHOP_SHIPPING, goods, _sound_rates, refusal):

@@ -35,7 +35,8 @@ class Fee:
 
 
 def fees_on(goods: Sequence[Item], metadata: Mapping[str, Any]) -> list[Item]:
-    """An empty cart has none."""
+    """A cart with nothing to ship has none."""
+    goods = [item for item in goods if item.ships]
     sources = map(import_string, settings.SHOP_FEES if goods else ())
     fees = [_item(fee) for source in sources for fee in source(tuple(goods), metadata)]
     if len({item.fee for item in fees}) < len(fees):

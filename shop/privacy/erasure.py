@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 
+from shop.accounts import emails
 from shop.accounts.models import Postal, User
 from shop.accounts.shopper import Shopper
 from shop.accounts.signals import erasing
@@ -15,6 +16,7 @@ from shop.core import money, trigrams
 from shop.core.errors import ShopError
 from shop.coupons.models import Claim, Use
 from shop.deposits import services as deposits
+from shop.giftcards.models import GiftCard
 from shop.jobs import mail
 from shop.jobs import services as jobs
 from shop.orders import access, funds
@@ -75,6 +77,8 @@ def erase(user: User) -> None:
     if mail.allows(user.email, "deletion", a_day=1):
         mail.send(user.email, _("Your account is deleted"), templates=["account_deleted"])
     erasing.send(User, user=user)
+    nobody = f"erased-{user.pk}{mail.NOWHERE}"
+    gift_cards_of(user, orders).update(email=nobody, name="", message="", sender="", note="")
     charges.abandon(charges.of(deposits.TOP_UP, user.pk))
     for method in sources.saved_methods(user):
         sources.remove_saved_method(user, method.pk)
@@ -94,7 +98,6 @@ def erase(user: User) -> None:
         *(model.objects.filter(user=user) for model in (Claim, Favourite, Review, Question)),
     ):
         rows.delete()
-    nobody = f"erased-{user.pk}{mail.NOWHERE}"
     _blank_the_books(user, orders, nobody)
     User.objects.filter(pk=user.pk).update(
         email=nobody, name="", password=make_password(None), is_active=False, last_login=None
@@ -108,10 +111,17 @@ def payments_of(user: User, orders: QuerySet[Order]) -> QuerySet[Payment]:
     return Payment.objects.filter(Q(customer=user) | Q(purpose=funds.PURPOSE, subject__in=numbers))
 
 
+def gift_cards_of(user: User, orders: QuerySet[Order]) -> QuerySet[GiftCard]:
+    """Those that they bought or were sent. Each goes on working for whoever has its code."""
+    numbers = list(orders.values_list("pk", flat=True))
+    return GiftCard.objects.filter(Q(order__in=numbers) | Q(email__in=emails.verified(user)))
+
+
 def _blank_the_books(user: User, orders: QuerySet[Order], nobody: str) -> None:
     # Country and region stay: the tax that was charged depends on them.
     personal: dict[str, object] = dict.fromkeys(set(Postal.FIELDS) - {"country", "region"}, "")
     personal |= {"billing_address": None, "link_key": None, "cancel_reason": "", "metadata": {}}
+    personal["gift_recipient"] = None
     orders.update(email=nobody, papers={}, needs_repacking=False, **personal)
     Event.objects.filter(order__in=orders).delete()
     ParcelEvent.objects.filter(parcel__order__in=orders).update(note="")

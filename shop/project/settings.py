@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from csp.constants import NONCE, NONE, SELF
 from django.utils.translation import gettext_lazy as _
 
+from shop.giftcards.codes import IN_TEXT as GIFT_CARD_CODE
 from shop.project import environment as env
 from shop.project.secret_key import stored_secret_key
 
@@ -100,6 +101,7 @@ INSTALLED_APPS = [
     "shop.imports",
     "shop.payments",
     "shop.deposits",
+    "shop.giftcards",
     "shop.coupons",
     "shop.pricing",
     "shop.carts",
@@ -380,6 +382,7 @@ CLERK: dict[str, Any] = {
     "IS_SAME_PERSON": "shop.orders.access.is_same_person",
     "CLEAN_PHOTO": "shop.core.pictures.photos.clean",
     "REPLY_EMAIL": "shop.backoffice.chat_replies.email",
+    "SECRETS": [GIFT_CARD_CODE],
     "IS_READ_ONLY": "shop.api.authentication.is_read_only",
     "OAUTH_SCOPES": ["read", "write"],
     "MCP_ORIGINS": env.text("MCP_ORIGINS").replace(",", " ").split(),

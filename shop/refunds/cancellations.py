@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from shop.core import money
 from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
-from shop.orders import amendments, closing, deliveries, documents, funds
+from shop.orders import amendments, closing, deliveries, documents, funds, gift_cards
 from shop.orders.amendments import require_unshipped
 from shop.orders.changes import Change, listing
 from shop.orders.models import Event, Order, OrderLine
@@ -37,7 +37,7 @@ class Credit:
 def cancel(change: Change, reason: str = "", refund_to: Source | None = None) -> None:
     """A customer can cancel until preparation starts, and staff until something ships."""
     order = change.order
-    (require_unshipped if change.actor.is_staff else funds.require_open)(order)
+    (require_cancellable if change.actor.is_staff else funds.require_open)(order)
     order.cancel_reason = reason
     items = listing({line: line.cancellable for line in change.lines if line.cancellable})
     done = _("We are sorry, but we have cancelled your order.")
@@ -72,7 +72,7 @@ def refund(change: Change, credit: Credit, refund_to: Source | None = None) -> N
         line: _shipped_among(line, quantity, credit.shipped.get(line.pk))
         for line, quantity in units.items()
     }
-    goods = {line: quantity for line, quantity in units.items() if not line.fee}
+    goods = {line: quantity for line, quantity in units.items() if line.item.ships}
     unshipped = +Counter({line: goods[line] - shipped[line] for line in goods})
     shelved = unshipped if credit.restock is None else goods if credit.restock else {}
     closing.restock(change, shelved)
@@ -114,9 +114,16 @@ def refund(change: Change, credit: Credit, refund_to: Source | None = None) -> N
         order.cancel_reason = credit.reason
         closing.close(change, Order.Status.CANCELLED, refund_to)
         return
+    closing.drop_delivery(change, credit.reason)
     deliveries.update_status(change)
     charges.abandon(funds.payments_of(order))
     funds.balance(change, refund_to)
+
+
+def require_cancellable(order: Order) -> None:
+    """By staff."""
+    if not gift_cards.is_complete(order):
+        require_unshipped(order)
 
 
 def require_refundable(order: Order) -> None:

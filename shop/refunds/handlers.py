@@ -46,7 +46,7 @@ def _outcome(change: Change) -> str:
     order, lines = change.order, change.lines
     if order.is_closed or change.to_ship:
         return ""
-    has_goods = any(line.kept for line in lines)
+    has_goods = any(line.kept or (line.gift_card and line.standing) for line in lines)
     if has_goods and (order.owed or not order.credited):
         return ""
     if any(line.returning for line in lines):

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from shop.core import money
 from shop.core.money import Money
+from shop.orders import gift_cards
 from shop.orders.changes import Change
 from shop.orders.models import Order, OrderLine
 from shop.refunds import lost_offers
@@ -18,7 +19,7 @@ def update(change: Change, new: Return | None = None) -> dict[Return, Money]:
     """Store and give each open request's `refund`, as if they were settled oldest first."""
     order = change.order
     requests = order.returns.filter(status__in=Return.OPEN).order_by("pk")
-    room, quoted = order.owed, {}
+    room, quoted = max(0, order.owed - gift_cards.standing(change.lines)), {}
     ahead: Counter[OrderLine] = Counter()
     tally = lost_offers.Tally(order, change.lines)
     for request in requests.prefetch_related("items__replacement__product"):

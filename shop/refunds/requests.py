@@ -15,7 +15,7 @@ from shop.core import money
 from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
 from shop.deposits import services as deposits
-from shop.orders import amendments, closing, funds
+from shop.orders import amendments, closing, funds, gift_cards
 from shop.orders.amendments import Swap
 from shop.orders.changes import Change, Units, listing, summed
 from shop.orders.models import Order, OrderLine
@@ -120,12 +120,16 @@ def withdraw(change: Change, reason: str = "", refund_to: Source | None = None) 
     order = change.order
     require_withdrawable(order)
     change.note(_("We acknowledge your withdrawal from this order."), _("Withdrawal acknowledged"))
-    if not any(line.shipped for line in change.lines):
+    # A gift card that has been spent must not keep anyone from withdrawing from the rest.
+    keeps_cards = change.to_ship and gift_cards.any_spent(change)
+    if not (keeps_cards or any(line.shipped for line in change.lines)):
         order.cancel_reason = reason or _("Withdrawn")
         notices.note_reason(change, reason)
         closing.close(change, Order.Status.CANCELLED, refund_to)
         notices.tell_staff(change, _("Order %s was withdrawn: do not ship it") % order.pk)
         return None
+    if gift_cards.standing(change.lines):
+        change.note(_("The gift cards that you bought stay as they are."))
     if unshipped := {line.pk: count for line, count in change.to_ship.items()}:
         none_shipped = dict.fromkeys(unshipped, 0)
         credit = cancellations.Credit(unshipped, reason=_("Withdrawn"), shipped=none_shipped)
@@ -175,7 +179,8 @@ def _end(delivered: datetime, days: int) -> datetime:
 def _arrival(order: Order) -> datetime | None:
     """When the last of what was bought came, if it has. Replacements do not count."""
     if not (parcels := list(order.parcels.all())):
-        return None
+        is_emailed = order.status == Order.Status.DELIVERED
+        return order.documents.earliest("pk").created if is_emailed else None
     lines = list(order.lines.all())
     bought = {line.pk: line.to_ship for line in lines if not line.replaces_id}
     if len(bought) < len(lines):
@@ -199,6 +204,8 @@ def _check(change: Change, quantities: Mapping[int, int]) -> Units:
             continue
         if line.fee:
             why = _("%(item)s is a charge, so there is nothing to send back.")
+        elif line.gift_card:
+            why = _("%(item)s came by email, so there is nothing to send back. Ask staff.")
         elif not line.shipped:
             why = _("%(item)s has not shipped. Cancel the order, or withdraw from it.")
         elif quantity <= line.kept and change.order.parcels.filter(delivered=None).exists():

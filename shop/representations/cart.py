@@ -8,10 +8,11 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from shop.accounts.shopper import Shopper
-from shop.carts import contents, hints
+from shop.carts import contents, gift_cards, hints
 from shop.carts.models import CartLine
 from shop.core.serializers import Id, Money
 from shop.coupons.offers import Offer
+from shop.giftcards.services import obstacle
 from shop.pricing.lines import Bill
 from shop.sales import stock
 from shop.sales.pictures import gallery
@@ -28,6 +29,7 @@ class CartLineSerializer(serializers.Serializer):
     unit_price = Money()
     subtotal = Money()
     problem = serializers.CharField(required=False, help_text="What would stop the checkout.")
+    is_gift_card = serializers.BooleanField(required=False)
     delay = serializers.CharField(required=False, help_text="If it is on backorder.")
 
 
@@ -57,6 +59,13 @@ class HintSerializer(serializers.Serializer):
     url = serializers.CharField()
 
 
+class PayingCardSerializer(serializers.Serializer):
+    ending = serializers.CharField(help_text="Takes it off the cart, as a coupon's code does.")
+    pays = Money()
+    left = Money(help_text="On it afterwards.")
+    problem = serializers.CharField(required=False)
+
+
 class CartSerializer(serializers.Serializer):
     lines = CartLineSerializer(many=True)
     fees = FeeSerializer(many=True, help_text="They count in the subtotal.")
@@ -67,6 +76,7 @@ class CartSerializer(serializers.Serializer):
     subtotal = Money()
     discount = Money()
     total = Money(help_text="Before shipping, and any tax that is added.")
+    gift_cards = PayingCardSerializer(many=True, required=False)
     currency = serializers.CharField()
     notices = serializers.ListField(child=serializers.CharField(), required=False)
 
@@ -85,6 +95,7 @@ def describe_lines(lines: Sequence[CartLine], bill: Bill) -> list[dict[str, Any]
             "unit_price": item.unit_price,
             "subtotal": item.subtotal,
         }
+        | ({"is_gift_card": True} if item.gift_card else {})
         | ({"problem": problem} if (problem := contents.problem(line)) else {})
         | ({"delay": delay} if (delay := stock.delay(line.variant, line.quantity)) else {})
         for line, item in zip(lines, bill.goods, strict=True)
@@ -113,11 +124,21 @@ def describe_coupons(bill: Bill) -> dict[str, Any]:
     }
 
 
+def describe_gift_cards(shares: gift_cards.Shares) -> dict[str, Any]:
+    cards = [
+        {"ending": card.ending, "pays": amount, "left": card.balance - amount}
+        | ({"problem": problem} if (problem := obstacle(card)) else {})
+        for card, amount in shares
+    ]
+    return {"gift_cards": cards} if cards else {}
+
+
 def describe_cart(shopper: Shopper) -> dict[str, Any]:
     cart = contents.read(shopper)
     bill = cart.bill()
     return describe_coupons(bill) | {
         "lines": describe_lines(cart.lines, bill),
+        **describe_gift_cards(gift_cards.shares(cart.gift_cards, bill)),
         "bill": bill,
         "hints": hints.for_cart(cart, bill),
         "fees": bill.fees,

@@ -53,6 +53,7 @@ class OrderDetail:
         return [
             vars(line)
             | {"subtotal": line.subtotal, "returnable": self.returnable[line.pk]}
+            | ({"is_gift_card": True} if line.gift_card else {})
             | {"image": line.variant and images[line.variant.pk]}
             for line in self._lines
         ]

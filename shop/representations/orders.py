@@ -13,6 +13,7 @@ from shop.refunds.models import Return
 from shop.representations.cart import FeeSerializer, SavingSerializer
 from shop.representations.past_orders import MayBePast
 from shop.representations.payments import PaymentSerializer
+from shop.representations.quotes import RecipientSerializer
 from shop.representations.shipping import DeliverySerializer
 from shop.representations.taxes import TaxedSerializer
 
@@ -55,6 +56,7 @@ class OrderLineSerializer(ItemSerializer):
     exchanged = serializers.IntegerField(help_text="Of those returned.")
     already_refunded = Money(source="allowance", help_text="Comes off its next return.")
     returnable = serializers.IntegerField()
+    is_gift_card = serializers.BooleanField(required=False)
 
 
 class OrderFeeSerializer(FeeSerializer):
@@ -153,6 +155,7 @@ class OrderSerializer(TaxedSerializer, OrderSummarySerializer):
     billing_address = PostalField(allow_null=True)
     shipping_method = serializers.CharField(source="shipping_name")
     delivery = DeliverySerializer()
+    gift_to = RecipientSerializer(source="gift_recipient", allow_null=True)
     coupons = SavingSerializer(many=True)
     subtotal = Money()
     discount = Money()

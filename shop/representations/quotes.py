@@ -9,6 +9,7 @@ from rest_framework import serializers
 from shop.accounts.serializers import PostalSerializer
 from shop.core.models import Shop
 from shop.core.serializers import Money
+from shop.giftcards.models import MAX_MESSAGE
 from shop.orders.checkout import Quote
 from shop.payments import cash
 from shop.payments.gateways import Kind
@@ -17,8 +18,10 @@ from shop.pricing.tax import rules
 from shop.representations.cart import (
     CartLineSerializer,
     FeeSerializer,
+    PayingCardSerializer,
     SavingSerializer,
     describe_coupons,
+    describe_gift_cards,
     describe_lines,
 )
 from shop.representations.shipping import (
@@ -27,6 +30,12 @@ from shop.representations.shipping import (
     describe_rate,
 )
 from shop.representations.taxes import TaxedSerializer
+
+
+class RecipientSerializer(serializers.Serializer):
+    email = serializers.EmailField(max_length=254, required=False, allow_blank=True)
+    name = serializers.CharField(max_length=100, required=False, allow_blank=True)
+    message = serializers.CharField(max_length=MAX_MESSAGE, required=False, allow_blank=True)
 
 
 class QuoteSerializer(TaxedSerializer):
@@ -47,8 +56,10 @@ class QuoteSerializer(TaxedSerializer):
     includes_tax = serializers.BooleanField()
     total = Money()
     currency = serializers.CharField()
+    gift_to = RecipientSerializer(required=False)
+    gift_cards = PayingCardSerializer(many=True, required=False)
     from_deposit = Money()
-    to_pay = Money(help_text="What the deposit does not cover.")
+    to_pay = Money(help_text="What gift cards and the deposit leave.")
     pay_with = serializers.CharField(help_text="What pays that.")
 
 
@@ -68,6 +79,8 @@ def describe_quote(quote: Quote) -> dict[str, Any]:
         "delivery": bill.rate and describe_rate(bill.rate),
         "shipping_options": [describe_rate(each) for each in bill.rates],
         "currency": settings.SHOP_CURRENCY,
+        **describe_gift_cards(quote.gift_cards),
+        **({"gift_to": quote.gift_to} if quote.gift_to else {}),
         "from_deposit": quote.from_deposit,
         "to_pay": quote.to_pay,
         "pay_with": _pay_with(quote),

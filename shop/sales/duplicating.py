@@ -17,6 +17,7 @@ def duplicate(pk: int, name: str = "") -> Product:
         brand=original.brand,
         tags=original.tags,
         tax_class=original.tax_class,
+        is_gift_card=original.is_gift_card,
         google_category=original.google_category,
         condition=original.condition,
         gender=original.gender,

@@ -34,7 +34,8 @@ def products(chosen: QuerySet[Product]) -> Table:
     width = max(chain([_LEAST_OPTIONS], counts))
     pairs = [f"option{n} {part}" for n in range(1, width + 1) for part in ("name", "value")]
     own = [*_OWN[1:], "categories", "pictures"]
-    yield ["handle", _OWN[0], *pairs, *_OF_A_VARIANT, "active", *own, *_LAST, *_FOR_SEARCH_ENGINES]
+    last = [*_LAST, *_FOR_SEARCH_ENGINES, "gift_card"]
+    yield ["handle", _OWN[0], *pairs, *_OF_A_VARIANT, "active", *own, *last]
 
     tree = Tree()
     paths = {
@@ -63,9 +64,10 @@ def _rows(ids: list[int], paths: dict[int, str], width: int) -> Iterator[list[Ce
     pictures = _by_product(Picture.objects.all(), ids, "file", "link")
     members = _by_product(Product.categories.through.objects.all(), ids, "category")
     rows = Product.objects.filter(pk__in=ids).order_by("pk")
-    for row in rows.values_list("pk", "handle", *_OWN, *_FOR_SEARCH_ENGINES):
+    columns = ("pk", "handle", *_OWN, *_FOR_SEARCH_ENGINES, "is_gift_card")
+    for *row, is_gift_card in rows.values_list(*columns):
         pk, handle, name, *own, description = row[: 2 + len(_OWN)]
-        listed = row[2 + len(_OWN) :]
+        listed = [*row[2 + len(_OWN) :], "yes" if is_gift_card else "no"]
         own.append(descriptions.as_typed(description.replace("&nbsp;", "\N{NO-BREAK SPACE}")))
         within = sorted(paths[each] for (each,) in members[pk] if each in paths)
         # A space keeps a name's last backslash from escaping the comma.

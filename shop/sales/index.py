@@ -12,7 +12,7 @@ from django.dispatch import Signal
 
 from shop.core import bulk
 from shop.jobs import services as jobs
-from shop.sales import blurbs, options, stock_alerts
+from shop.sales import blurbs, gift_cards, options, stock_alerts
 from shop.sales.categories import Tree
 from shop.sales.models import (
     Category,
@@ -74,6 +74,7 @@ def refresh_soon(product_ids: Iterable[int]) -> None:
 @transaction.atomic(savepoint=False)
 def _refresh(ids: list[int]) -> None:
     products = [*Product.objects.select_for_update(no_key=True).filter(pk__in=ids).order_by("pk")]
+    gift_cards.drop_stock_and_sales(products)
     # A model object takes several times as long to make as a row.
     columns = ("pk", "product_id", "sku", "barcode", "options", "is_active", *_PRICES)
     variants = defaultdict(list)

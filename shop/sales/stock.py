@@ -76,12 +76,16 @@ def put_back(quantities: Mapping[int, int], order: int) -> None:
 
 @transaction.atomic
 def count(levels: Mapping[int, int | None], note: str = "") -> None:
-    """Set what is on the shelf and not yet sold, by variant id. None ends tracking."""
-    rows = _locked(levels).values_list("pk", "stock")
+    """Set what is on the shelf and not yet sold, by variant id. None ends tracking.
+
+    A gift card is never tracked.
+    """
+    rows = _locked(levels).values_list("pk", "stock", "product__is_gift_card")
+    levels = {pk: None if is_gift_card else levels[pk] for pk, _had, is_gift_card in rows}
     reason = StockMove.Reason.COUNTED.value
     moves = [
         {"variant_id": pk, "change": (levels[pk] or 0) - (had or 0), "reason": reason, "note": note}
-        for pk, had in rows
+        for pk, had, _is_gift_card in rows
         if levels[pk] != had
     ]
     _record(moves, levels)

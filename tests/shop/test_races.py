@@ -20,6 +20,7 @@ from shop.payments.models import Payment
 from shop.privacy import erasure
 from shop.refunds import cancellations, decisions, requests
 from tests.shop import factories as make
+from tests.shop.giftcards.cards import emailed_codes, issued, left_on, on_sale
 from tests.shop.trade import balance, by_customer, by_staff, in_stock, line_ids
 
 pytestmark = [
@@ -79,6 +80,24 @@ def test_guests_on_one_network_cannot_pass_their_allowance_together(api):
     body = {"payment": "card", "email": "guest@example.com", "new_address": make.ADDRESS}
     buy = [lambda guest=guest: guest.post("/api/v1/orders/", body) for guest in guests]
     assert statuses(at_once(*buy)) == [201, 201, 409, 409]
+
+
+def test_checkouts_and_a_deposit_cannot_share_one_gift_card(api):
+    card = issued("50.00")
+    buyers = [api(with_cart({make.variant("50.00"): 1}, card.code)) for _ in range(3)]
+    keeper = api(make.customer())
+    redeem = lambda: keeper.post("/api/v1/gift-cards/redeem/", {"code": card.code})  # noqa: E731
+    won, *lost = statuses(at_once(*map(buying, buyers), redeem))
+    assert (won in (200, 201), lost, left_on(card)) == (True, [409] * 3, "0.00")
+
+
+def test_a_gift_card_is_refunded_or_spent_and_never_both():
+    order = make.order(make.customer(), {on_sale("50.00"): 1})
+    spender = with_cart({make.variant("50.00"): 1}, emailed_codes()[0])
+    ends = at_once(
+        lambda: by_staff(order, cancellations.cancel), lambda: make.order(spender, {}, "gift_card")
+    )
+    assert sum(each in ("gift_card_spent", "gift_card_refused") for each in ends) == 1
 
 
 def test_a_single_use_code_is_used_once(api):

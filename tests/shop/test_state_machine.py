@@ -33,6 +33,8 @@ from shop.core.models import Shop
 from shop.coupons.models import Coupon
 from shop.deposits import services as deposits
 from shop.deposits.models import Deposit, Entry
+from shop.giftcards import services as gift_cards
+from shop.giftcards.models import GiftCard
 from shop.jobs import services as jobs
 from shop.jobs.models import Job
 from shop.operations import audit
@@ -41,6 +43,7 @@ from shop.orders.changes import Actor, changing
 from shop.orders.dispatch import batches, labels, packing
 from shop.orders.models import Document, DocumentLine, Order, OrderLine, Parcel
 from shop.payments import charges, disputes, refunds, sandbox, sources
+from shop.payments.gateways import PREPAID
 from shop.payments.models import Dispute, Payment, Refund
 from shop.pricing.fees import Fee
 from shop.refunds import cancellations, decisions, requests
@@ -48,6 +51,7 @@ from shop.refunds.models import Return, ReturnItem
 from shop.sales import stock, timed_sales
 from shop.sales.models import TimedSale, Variant
 from tests.shop import factories as make
+from tests.shop.giftcards import cards
 from tests.shop.staff import member
 from tests.shop.trade import by_customer, line_ids
 
@@ -153,7 +157,8 @@ class Trade(RuleBasedStateMachine):
         self.owner, self.packer = make.owner(), member("refunds.decide_return")
         self.users = [make.customer("900.00"), make.customer("60.00")]
         self.users[0].tax_exemptions.create(country="US", region=self.pick(["CA", "CA", "OR"]))
-        self.given = 96000
+        self.gift_card, self.codes = cards.on_sale("25.00"), [cards.issued("150.00").code]
+        self.given = 111000
         for user in self.users:
             sandbox.save_method(user)
             sandbox.save_method(user, declines=True)
@@ -175,6 +180,7 @@ class Trade(RuleBasedStateMachine):
     def wait(self, span):
         self.clock.shift(span)
         daily_totals.keep()
+        self.codes += cards.emailed_codes()
         Job.objects.filter(task__endswith=".deliver").delete()  # the mail has its own tests
         while jobs.sweep():
             pass
@@ -277,6 +283,47 @@ class Trade(RuleBasedStateMachine):
         )
         self.attempt("place", lambda: checkout.place(shopper, choices))
         carts.empty(carts.lock(shopper))
+
+    def a_code(self):
+        return self.pick([*self.codes, *cards.emailed_codes()])
+
+    @step
+    def buy_gift_cards(self):
+        shopper = Shopper(self.pick([*self.users, None]), guest="guest")
+        carts.add(shopper, self.gift_card.pk, self.random.randint(1, 2))
+        self.check_out("buy a gift card", shopper, self.some_variants(0))
+
+    @step
+    def pay_by_gift_card(self):
+        shopper = Shopper(self.pick([*self.users, None]), guest="guest")
+        self.check_out("pay by gift card", shopper, self.some_variants(1), self.a_code())
+
+    def check_out(self, name, shopper, quantities, *codes):
+        def place():
+            for pk, quantity in quantities.items():
+                carts.add(shopper, pk, quantity)
+            coupons.apply(shopper, codes)
+            way = self.way_to_pay(shopper.user)
+            checkout.place(shopper, checkout.Choices(*way, **cards.GUEST))
+
+        self.attempt(name, place)
+        carts.empty(carts.lock(shopper))
+
+    @step
+    def issue_redeem_or_disable_a_gift_card(self):
+        cards.issued("12.34")
+        self.given += 1234
+        self.attempt("redeem", lambda: gift_cards.redeem(self.pick(self.users), self.a_code()))
+        status = self.pick([GiftCard.Status.ACTIVE, GiftCard.Status.DISABLED])
+        gift_cards.set_status(self.pick(GiftCard.objects.all()).pk, status)
+
+    @step
+    def staff_refund_a_gift_card(self):
+        def credit(order):
+            return [cancellations.Credit({order.lines.get(gift_card=True).pk: 1})]
+
+        sold = Order.objects.filter(pk__in=GiftCard.objects.values("order"))
+        succeeded["refund a gift card"] += self.change(cancellations.refund, sold, credit, staff=1)
 
     @step
     def a_promotion_starts_or_stops(self):
@@ -413,7 +460,7 @@ class Trade(RuleBasedStateMachine):
 
     @step
     def the_bank_answers_a_refund(self):
-        if refund := self.pick(Refund.objects.exclude(gateway="deposit")):
+        if refund := self.pick(Refund.objects.exclude(gateway__in=PREPAID)):
             if refund.gateway == "bank_transfer":
                 with suppress(ShopError):
                     refunds.mark_sent(refund, self.owner)
@@ -598,13 +645,23 @@ class Trade(RuleBasedStateMachine):
 
     @after_each_write
     def money_in_is_money_held_plus_money_returned(self):
-        paid = Payment.objects.filter(status="succeeded").exclude(gateway="deposit")
-        returned = Refund.objects.filter(status__in=refunds.STANDING).exclude(gateway="deposit")
+        paid = Payment.objects.filter(status="succeeded").exclude(gateway__in=PREPAID)
+        returned = Refund.objects.filter(status__in=refunds.STANDING).exclude(gateway__in=PREPAID)
         held = total(Order.objects, "held") + total(Deposit.objects, "balance")
+        # What bought a gift card is held by its order, and is on the card as well.
+        sold = total(GiftCard.objects.exclude(order=None), F("value") + F("lost"))
+        held += total(GiftCard.objects, "balance") - sold
         # A refund to the deposit is taken back when a lost dispute sends it to the card too.
         unasked = Entry.objects.filter(kind="adjustment", by=None).exclude(note="Opening balance")
         gone = total(returned, "amount") - total(unasked, "amount")
         assert self.given + total(paid, "amount") == held + gone
+
+    @after_each_write
+    def a_gift_card_is_worth_its_price_and_never_becomes_other_money(self):
+        lines = OrderLine.objects.filter(gift_card=True)
+        assert not lines.exclude(tax=0, discount=0, shipped=0, total=F("quantity") * 2500)
+        assert not Refund.objects.filter(payment__gateway="gift_card").exclude(gateway="gift_card")
+        assert not GiftCard.objects.filter(order__in=Order.objects.filter(status="unpaid"))
 
     @after_each_write
     def every_unit_is_on_the_shelf_or_accounted_for(self):
@@ -683,6 +740,7 @@ OPERATIONS = {
     *("settle", "even swap", "even exchange", "part of a return", "part of a transfer"),
     *("revive", "dispute", "refund a fee", "cash", "take_back"),
     *("ship many", "assume_delivered"),
+    *("buy a gift card", "pay by gift card", "redeem", "refund a gift card"),
 }
 
 

@@ -16,10 +16,15 @@ from shop.orders.models import Order
 from shop.payments.serializers import SAVED_METHODS, PaymentChoice, PayWithSerializer
 from shop.representations.order_detail import OrderDetail
 from shop.representations.order_lists import OrderRowSerializer, listed
-from shop.representations.quotes import QuoteSerializer, describe_quote
+from shop.representations.quotes import QuoteSerializer, RecipientSerializer, describe_quote
 
 
 class CheckoutSerializer(PayWithSerializer):
+    payment = PaymentChoice(
+        gift_card=True,
+        help_text="`deposit`: prepaid balance. `card`: gives a link to pay. "
+        "`gift_card`: if those on the cart pay it all.",
+    )
     address = Id(required=False, help_text="A saved address. Default: the default one.")
     new_address = PostalSerializer(required=False)
     billing_address = PostalSerializer(required=False, help_text="Only if it differs.")
@@ -30,10 +35,11 @@ class CheckoutSerializer(PayWithSerializer):
     )
     from_deposit = Money(required=False, help_text="Pay this part from the deposit.")
     save_card = serializers.BooleanField(required=False)
+    gift_to = RecipientSerializer(required=False, help_text="Who gets the gift cards bought.")
 
 
 class QuoteQuestionSerializer(CheckoutSerializer):
-    payment = PaymentChoice(required=False)
+    payment = PaymentChoice(gift_card=True, required=False)
 
 
 class OrderQuery(PageQuery):

@@ -37,6 +37,7 @@ class ProductFieldsSerializer(serializers.Serializer):
     seo_title = text_field(255, help_text="For search engines.")
     seo_description = text_field(1000)
     tax_class = serializers.CharField(max_length=50, required=False, help_text="A listed class.")
+    is_gift_card = serializers.BooleanField(required=False)
 
     def validate_categories(self, ids: list[int]) -> list[int]:
         if Category.objects.filter(pk__in=ids).count() < len(set(ids)):

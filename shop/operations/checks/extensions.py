@@ -93,9 +93,9 @@ def _fault_of_gateway(path: str) -> str:
     name = getattr(gateway, "name", "")
     if not re.fullmatch(r"[-a-zA-Z0-9_]{1,20}", name):
         return "give it a `name` of up to 20 letters, digits, - and _."
-    if gateway.kind in (Kind.BANK_TRANSFER, Kind.CASH_ON_DELIVERY) and name != gateway.kind:
+    if gateway.kind not in (Kind.CARD, Kind.DEPOSIT) and name != gateway.kind:
         return "staff could not mark its payments as paid. Give it Kind.CARD."
-    if name in sources.CHOICES and name != gateway.kind:
+    if name in (*Kind, sources.SAVED) and name != gateway.kind:
         return f"its name, {name}, means another way to pay."
     return ""
 

@@ -149,6 +149,7 @@ class ProductAdmin(Exportable, CatalogueAdmin):
         ("categories", "brand"),
         "tags",
         ("handle", "tax_class"),
+        "is_gift_card",
     ]
     autocomplete_fields = ["categories"]
     list_display = ["picture", "name", "state", "price", "in_stock"]

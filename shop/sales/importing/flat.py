@@ -20,6 +20,8 @@ _STATUSES = YES_OR_NO | {
 }
 _SHOWN_BY = [("status", "active / draft"), ("published", "true / false")]
 _OF_A_VARIANT = ("sku", "price", "compare_at", "sale_price", "stock", "in_stock", "active")
+#: A gift card has none of these.
+_OF_GOODS = ("stock", "sale_price", "sale_starts", "sale_ends")
 _CATEGORIES = ("categories", "type", "collection", "taxonomy")
 _PICTURES = ("picture", "pictures", "variant_picture")
 
@@ -42,13 +44,12 @@ def link(rows: Iterable[tuple[int, dict[str, str]]], columns: Columns) -> Iterat
 def read(rows: list[Row]) -> Iterator[Listing]:
     head = next((row for row in rows if row["name"]), rows[0])
     columns = head.columns
-    if any(row.flag("gift_card") for row in rows):
-        head.skip(_("the shop does not sell gift cards."))
-        return
+    said = {row.flag("gift_card") for row in rows} - {None}
+    is_gift_card = True in said
     variant_rows = [row for row in rows if _is_variant(row, head)]
-    physical = [row for row in variant_rows if row.flag("ships") is not False]
+    physical = [row for row in variant_rows if is_gift_card or row.flag("ships") is not False]
     for row in variant_rows:
-        if row.flag("ships") is False:
+        if not is_gift_card and row.flag("ships") is False:
             row.skip(_("the shop sells only goods that it ships."), head["name"])
     if variant_rows and not physical:
         return
@@ -67,6 +68,10 @@ def read(rows: list[Row]) -> Iterator[Listing]:
     if (links := _pictures(rows)) or (head.replace and any(key in columns for key in _PICTURES)):
         listing.pictures = links
     listing.items = _items(physical, rows)
+    if said:
+        listing.fields["is_gift_card"] = is_gift_card
+    for item in listing.items if is_gift_card else ():
+        item.fields = {name: each for name, each in item.fields.items() if name not in _OF_GOODS}
     listing.whole = bool(listing.name and listing.items and columns.options and "price" in columns)
     _read_tax(listing, physical, head)
     if not any(row.faulty for row in rows):

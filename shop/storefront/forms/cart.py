@@ -19,11 +19,15 @@ class CodeForm(Form):
     bars_the_way = False
     was_applied = False
 
-    code = forms.CharField(label=_("Coupon code"), max_length=40)
+    code = forms.CharField(label=_("Discount code or gift card"), max_length=60)
     code.widget.attrs.update(autocomplete="off", autocapitalize="characters", spellcheck="false")
 
     def field_for(self, error: ShopError) -> str:
         return "code"
+
+
+class CouponForm(CodeForm):
+    code = forms.CharField(label=_("Coupon code"), max_length=40)
 
 
 class LineForm(Form):

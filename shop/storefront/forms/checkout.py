@@ -18,12 +18,13 @@ from shop.carts import services as carts
 from shop.core.errors import ShopError
 from shop.core.fields import MoneyInput
 from shop.core.metadata import updated
+from shop.giftcards.models import MAX_MESSAGE
 from shop.jobs import mail
 from shop.orders.checkout import Choices
 from shop.payments.gateways import Kind
 from shop.pricing.lines import Rate
 from shop.representations.shipping import describe_rate
-from shop.storefront.forms.base import EditForm, Form, IdField, Words, email_field
+from shop.storefront.forms.base import EditForm, Form, IdField, TextField, Words, email_field
 from shop.storefront.forms.paying import NEW, WhereToForm
 
 #: Longer than any field allows.
@@ -100,6 +101,11 @@ class CheckoutSection(CheckoutPart, EditForm):
 class CheckoutForm(CheckoutPart, WhereToForm):
     #: Its choices come from the quote, which needs the rest of the form first.
     shipping_method = IdField(label=_("Shipping method"), required=False, widget=forms.RadioSelect)
+    #: Shown only if the cart has gift cards.
+    gift_email = forms.EmailField(label=_("Their email"), max_length=254, required=False)
+    gift_name = forms.CharField(label=_("Their name"), max_length=100, required=False)
+    gift_message = TextField(label=_("Your message"), max_length=MAX_MESSAGE, required=False)
+    gift_email.widget.attrs["autocomplete"] = gift_name.widget.attrs["autocomplete"] = "off"
 
     def __init__(self, data: Mapping[str, Any] | None, user: User | None) -> None:
         super().__init__(data, initial={"name": user.name} if user else {})
@@ -166,6 +172,7 @@ class CheckoutForm(CheckoutPart, WhereToForm):
         address, new_address = self.where_to()
         billing = self.billing_address
         is_billable = billing and billing.names.isdisjoint(self.errors)
+        gift_to = {name: given.get(f"gift_{name}", "") for name in ("email", "name", "message")}
         return Choices(
             **self.paying(given.get("payment")),
             save_card=given.get("save_card", False),
@@ -175,6 +182,7 @@ class CheckoutForm(CheckoutPart, WhereToForm):
             billing_address=billing.values() if billing and is_billable else None,
             email=given.get("email", ""),
             shipping_method=given.get("shipping_method"),
+            gift_to=gift_to if any(gift_to.values()) else None,
         )
 
     def offer_shipping(self, rates: Sequence[Rate], chosen: Rate | None) -> None:

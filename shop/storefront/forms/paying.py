@@ -32,6 +32,12 @@ class PaymentRadios(forms.RadioSelect):
         return option
 
 
+class PaymentField(forms.ChoiceField):
+    def valid_value(self, value: str) -> bool:
+        """Where gift cards pay it all, the page sends that in place of the list."""
+        return value == Kind.GIFT_CARD or super().valid_value(value)
+
+
 class PayingForm(Form):
     """Adds a choice of the ways to pay. Its values are those of the API, and `saved-ID`."""
 
@@ -56,7 +62,7 @@ class PayingForm(Form):
         if default:
             choices.insert(0, ("", str(default)))
         missing = _("Choose how to pay.") if choices else _("We can’t take payments just now.")
-        self.fields["payment"] = forms.ChoiceField(
+        self.fields["payment"] = PaymentField(
             label=label,
             choices=choices,
             required=not default,
@@ -92,7 +98,7 @@ class PayingForm(Form):
 
     def paying(self, value: str | None) -> dict[str, Any]:
         """A value of the field, as the checkout's `payment` and `saved_method`."""
-        way = self.ways.get(value or "", {})
+        way = self.ways.get(value or "", {"payment": value or None})
         return {name: way.get(name) for name in ("payment", "saved_method")}
 
     def source(self) -> Source | None:

@@ -18,7 +18,7 @@ from shop.representations.cart import describe_cart
 from shop.representations.coupons import describe
 from shop.storefront import codes, gateway
 from shop.storefront.forms.base import Form
-from shop.storefront.forms.cart import CodeForm, LineForm
+from shop.storefront.forms.cart import CouponForm, LineForm
 from shop.storefront.pages import paginate, personal
 from shop.storefront.seen import Seen
 from shop.storefront.submissions import attempt, posted, submit
@@ -64,7 +64,7 @@ def cart(request: HttpRequest) -> HttpResponse:
 
 @personal
 def coupon_list(request: HttpRequest) -> HttpResponse:
-    user, form = Shopper.of(request).user, CodeForm(posted(request))
+    user, form = Shopper.of(request).user, CouponForm(posted(request))
 
     def claim(_shopper: Shopper) -> None:
         if user is None:

@@ -100,6 +100,7 @@ def checkout(request: HttpRequest) -> HttpResponse:
         "summary": QuoteSerializer(summary).data if quote else summary,
         "is_quoted": quote is not None,
         "is_pickup": is_pickup,
+        "is_covered": quote and quote.is_covered,
         "agreed": quote.fingerprint if quote and payable else "",
         "pay_words": quote and _pay_words(quote),
     }
@@ -115,8 +116,11 @@ def _watch(shopper: Shopper, form: CheckoutForm) -> None:
 
 def _pay_words(quote: Quote) -> str:
     """The button says that the order must be paid for, and when."""
+    if quote.is_covered:
+        return _("Place order and pay by gift card")
     if not (quote.source and quote.source.gateway.kind == Kind.CASH_ON_DELIVERY):
-        return _("Place order and pay %(total)s") % {"total": money.display(quote.bill.total)}
+        rest = quote.bill.total - quote.from_gift_cards
+        return _("Place order and pay %(total)s") % {"total": money.display(rest)}
     if quote.bill.rate and quote.bill.rate.pickup:
         return _("Place order, pay %s at pick-up") % money.display(quote.to_pay)
     return _("Place order, pay %s on delivery") % money.display(quote.to_pay)
@@ -163,6 +167,7 @@ def _faults(parts: list[CheckoutPart], summary: dict[str, Any]) -> list[str]:
     """All that stands in the way. A quote is refused for the first thing only."""
     said = [fault for each in parts for fault in each.faults()]
     problems = [line["problem"] for line in summary["lines"] if "problem" in line]
+    problems += [card["problem"] for card in summary.get("gift_cards", ()) if "problem" in card]
     problems += [coupon["reason"] for coupon in summary["refused_coupons"]]
     return said + [each for each in problems if not any(each in fault for fault in said)]
 
@@ -190,7 +195,9 @@ def _first_quote(shopper: Shopper, form: CheckoutForm) -> tuple[Quote | None, bo
     quote = None
     with suppress(ShopError):
         quote = service.quote(shopper, Choices())
-        way = form.initial["payment"] = form.likeliest(quote.bill.total)
+        way = form.initial["payment"] = (
+            Kind.GIFT_CARD if quote.is_covered else form.likeliest(quote.to_pay)
+        )
         return service.quote(shopper, Choices(**form.paying(way))), way is not None
     return quote, False
 

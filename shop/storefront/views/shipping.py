@@ -41,7 +41,7 @@ def likeliest(shopper: Shopper, bill: Bill) -> dict[str, Any] | None:
 
     A policy of the shop's own may call a service, which is not worth it for each sight of a cart.
     """
-    if not (bill.goods and estimates.uses_table()):
+    if not (any(item.ships for item in bill.goods) and estimates.uses_table()):
         return None
     place = estimates.place_asked(shopper.user, "", "", "")
     found = estimates.estimate(place, shopper.user, bill.goods)

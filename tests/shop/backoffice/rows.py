@@ -22,6 +22,7 @@ from shop.reviews import questions
 from shop.reviews import services as reviews
 from shop.sales.models import ImportJob, PictureChore, Synonyms, TimedSale
 from tests.shop import factories as make
+from tests.shop.giftcards.cards import issued
 from tests.shop.imports.files import make_past
 from tests.shop.trade import by_customer
 
@@ -36,6 +37,7 @@ def fill(text="Words"):
     accounts.save_address(user, make.ADDRESS | {"name": text, "line1": text, "is_default": True})
     deposits.adjust(user, 100, text, by=user)
     tokens.issue(user, text)
+    issued(name=text[:100], message=text, note=text)
     thing = make.variant(in_stock=5, name=text, sku=text, options=[["Size", text]])
     make.shipping(name=text), make.tax("5", tax_class=f"class-{number}"), make.coupon(f"C{number}")
     order = make.order(user, {thing: 4})

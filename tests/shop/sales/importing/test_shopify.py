@@ -87,7 +87,7 @@ def test_only_stock_with_a_tracker_is_tracked_and_what_differs_from_shopify_is_n
     assert 'Row 5, column "Variant Inventory Tracker": The file has no quantity' in notes
 
 
-def test_gift_cards_and_digital_goods_are_listed_as_skipped(load):
+def test_gift_cards_come_in_and_digital_goods_are_listed_as_skipped(load):
     report = load("""
         Handle,Title,Option1 Name,Option1 Value,Variant Price,Gift Card,Variant Requires Shipping
         card,Card,Value,10,10,true,false
@@ -96,9 +96,9 @@ def test_gift_cards_and_digital_goods_are_listed_as_skipped(load):
         book,,,PDF,5,,false
         song,Song,,,1,false,false
     """)
-    assert variants("label") == ["Paper"]
+    assert variants("label") == ["10", "20", "Paper"]
+    assert Product.objects.get(is_gift_card=True).handle == "card"
     assert [(each.rows, each.message[:4]) for each in report.skipped] == [
-        ([2], "Card"),
         ([5], "Book"),
         ([6], "Song"),
     ]

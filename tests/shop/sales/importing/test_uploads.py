@@ -83,14 +83,14 @@ def test_the_preview_changes_nothing_and_confirming_imports(office, load):
     load("handle,name,price,stock\nhat,Hat,5,1\ncap,Cap,3,1")
     job, shown = preview(
         office,
-        "Handle,Title,Variant Price,Variant Inventory Qty,Gift Card,Cost\n"
-        "hat,Hat,6.50,9,,2\ncap,Cap,3,1,,\nmug,<b>Mug</b>,4,1,,\ngift,Voucher,10,,true,",
+        "Handle,Title,Variant Price,Variant Inventory Qty,Variant Requires Shipping,Cost\n"
+        "hat,Hat,6.50,9,,2\ncap,Cap,3,1,,\nmug,<b>Mug</b>,4,1,,\nsong,Song,10,,false,",
     )
     for words in (
         "Import 2 products",
         "Regular price: $5.00 → $6.50",
         "&lt;b&gt;Mug",
-        "Voucher: the shop does not sell gift cards.",
+        "Song: the shop sells only goods that it ships.",
         "“Update stock” takes the file",
         "Cost",
     ):
