@@ -24,7 +24,7 @@ class CouponAdmin(ShopAdmin):
             _("What it gives"),
             {
                 "fields": [
-                    *("kind", ("buy_quantity", "get_quantity"), "percent", "cap", "amount"),
+                    *("kind", "buy_quantity", "get_quantity", "percent", "cap", "amount"),
                     *("order_limit", "minimum_spend"),
                 ]
             },
@@ -32,7 +32,7 @@ class CouponAdmin(ShopAdmin):
         (
             _("Applies to"),
             {
-                "fields": [SCOPES[:2], SCOPES[2:]],
+                "fields": SCOPES,
                 "description": _(
                     "With no products and no categories, it applies to everything but gift cards. "
                     "For buy X, get Y, these are what the customer buys."
@@ -42,7 +42,7 @@ class CouponAdmin(ShopAdmin):
         (
             _("Customer gets"),
             {
-                "fields": [GET_SCOPES],
+                "fields": GET_SCOPES,
                 "classes": ["customer-gets"],
                 "description": _(
                     "Leave both empty for the same items as they buy. The customer adds the item "
