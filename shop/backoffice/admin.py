@@ -81,6 +81,7 @@ AREAS: dict[object, list[tuple[str, object, str]]] = {
         ("sales.taxclass", _("Tax classes"), "label"),
         ("content.policy", _("Policies"), "gavel"),
         ("imports.upload", _("Move in"), "move_to_inbox"),
+        ("redirects.redirect", _("Redirects"), "alt_route"),
         ("chat.clerk", _("Clerk settings"), "smart_toy"),
         ("accounts.invitation", _("Invite staff"), "person_add"),
         ("auth.group", _("Roles"), "badge"),
@@ -107,6 +108,10 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         if area is CATALOGUE and request.user.has_perm("sales.view_variant"):
             grid = {"title": _("Prices and stock"), "icon": "table_edit"}
             items.insert(1, grid | {"link": reverse("shelves")})
+        if area is CATALOGUE and request.user.has_perm("sales.view_product"):
+            items.append(
+                {"title": _("Google Shopping"), "icon": "rss_feed", "link": reverse("feed")}
+            )
         if area is SETTINGS and request.user.has_perm("core.change_shop"):
             everything = {"title": _("All settings"), "icon": "settings"}
             items.insert(0, everything | {"link": reverse("settings")})
