@@ -25,7 +25,7 @@ def apply(shopper: Shopper, codes: Sequence[str], *, keep_others: bool = True) -
     """Put coupons and gift cards on the cart. If one of them would not apply, none is put on."""
     cart = services.lock(shopper)
     if not cart.lines.exists():
-        raise ShopError("cart_empty", _("The cart is empty. Add something first."))
+        raise ShopError("cart_empty", _("Your cart is empty. Add something first."))
     new = []
     for code in codes:
         if could_be(code) and not coupons.with_codes([tidy_code(code)]):
@@ -76,7 +76,7 @@ def best(shopper: Shopper) -> Bill:
     """
     now = contents.read(shopper)
     if not (lines := now.lines):
-        raise ShopError("cart_empty", _("The cart is empty. Add something first."))
+        raise ShopError("cart_empty", _("Your cart is empty. Add something first."))
     own = Q(code__in=[*lines[0].cart.coupon_codes, *lines[0].cart.linked_codes], is_active=True)
     known = coupons.within_reach(shopper.user) | Coupon.objects.filter(own)
     candidates = list(known.filter(is_automatic=False)[:MAX_CANDIDATES])

@@ -125,7 +125,7 @@ def quote(shopper: Shopper, choices: Choices, *, lock: bool = False) -> Quote:
     email = user.email if user else choices.email.strip().lower()
     cart = contents.read(shopper, email, lock=lock)
     if not cart.lines:
-        raise ShopError("cart_empty", _("The cart is empty. Add something first."))
+        raise ShopError("cart_empty", _("Your cart is empty. Add something first."))
     for line in cart.lines:
         stock.require(line.variant, line.quantity)
     source = None

@@ -265,7 +265,7 @@ def _promise(order: Order, refund: Money, source: Source | None) -> str:
             ) % money.display(amount)
         if payer and payer.gateway.kind == Kind.DEPOSIT and order.customer:
             deposits.require(deposits.balance(order.customer), amount)
-        return _("Once we have it back, you pay %(amount)s: %(how)s.") % {
+        return _("Once we have it back, you pay %(amount)s (%(how)s).") % {
             "amount": money.display(amount),
             "how": payer.label if payer else _("as you choose"),
         }

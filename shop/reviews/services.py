@@ -89,7 +89,7 @@ def write(buyer: Buyer, product_id: int, rating: int, text: str = "") -> Review:
     """Publish a review, in place of the buyer's earlier one. A hidden one stays hidden."""
     product = products.on_sale(product_id)
     if not has_bought(buyer, product.pk):
-        raise ShopError("not_a_buyer", _("Only those who have bought a product can review it."))
+        raise ShopError("not_a_buyer", _("You can review a product once you have bought it."))
     ratings.lock(product.pk)
     review = _to_change(buyer, product.pk) or draft(buyer)
     review.product, review.rating, review.text = product, rating, text.strip()

@@ -45,7 +45,7 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
 def _act(request: HttpRequest, form: ReviewForm, buyer: reviews.Buyer, product: int) -> bool:
     if "delete" in request.POST:
         once(request, lambda _shopper: reviews.delete(buyer, product))
-        messages.success(request, _("Your review is deleted."))
+        messages.success(request, _("We’ve deleted your review."))
     elif submit(request, form, lambda _shopper: reviews.write(buyer, product, **form.cleaned_data)):
         messages.success(request, _("Thank you for your review."))
     else:

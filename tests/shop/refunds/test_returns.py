@@ -248,7 +248,7 @@ def test_an_exchange_names_all_that_its_receipt_will_charge(user, owing):
     line = owing.lines.all()[1]
     dearer = Swap(line.pk, make.variant("15.00", of=line.variant).pk)
     request = by_customer(owing, request_exchange, [dearer])
-    assert owing.history.last().text == "Once we have it back, you pay $35.00: Deposit."
+    assert owing.history.last().text == "Once we have it back, you pay $35.00 (Deposit)."
     by_staff(owing, decisions.receive, request.pk, restock=True)
     assert balance(user) == "905.00"
 
