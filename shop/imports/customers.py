@@ -143,6 +143,8 @@ def _consent(row: Row) -> bool | None:
 def _address(row: Row, name: str) -> dict[str, str] | None:
     """Shopify gives a country, and often a city, for people who never gave an address."""
     if not row["line1"]:
+        if row["line2"] or row["postcode"]:
+            row.note("line1", _("There is no street, so the address is left out."))
         return None
     if not (country := cells.country(row["country"] or row["country_name"])):
         row.note("country", _("The country is missing or not known, so the address is left out."))

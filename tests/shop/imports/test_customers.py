@@ -84,7 +84,7 @@ def test_a_doubtful_address_is_kept_and_half_of_one_is_not(load):
     )
     assert Address.objects.get().postcode == "90210"
     assert User.objects.count() == 3
-    assert [each.rows for each in report.notes] == [[2], [2], [4], [4]]
+    assert [each.rows for each in report.notes] == [[2], [2], [3], [4], [4]]
 
 
 def test_a_file_with_a_fault_or_of_another_kind_imports_nobody(load):
