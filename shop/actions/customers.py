@@ -7,7 +7,7 @@ from shop.actions.fulfilment import on_their_way
 from shop.actions.inputs import PayWith, Pick, RefundTo, SavedOrNewAddress, SettleWith, Text, Words
 from shop.actions.lines import Item, Replacements, Units, replaceable
 from shop.core.serializers import Id
-from shop.orders import amendments, deliveries, funds
+from shop.orders import amendments, deliveries, funds, payment_changes, refund_accounts
 from shop.orders.models import Order, OrderLine
 from shop.payments import refunds
 from shop.refunds import cancellations, decisions, requests
@@ -66,7 +66,7 @@ class GiveBankAccount(Action):
     name, route, permission = "orders_give_bank_account", "bank-account", CUSTOMER
     _words = RefundTo.account, RefundTo.hint, "Holder, and IBAN or numbers."
     inputs = [Text("bank_account", *_words, max_length=200, required=True)]
-    perform = staticmethod(funds.set_refund_account)
+    perform = staticmethod(refund_accounts.set_refund_account)
     title, summary = _("Where should the refund go?"), "Give a bank account"
     review = confirm = _("Use this account")
     examples = ["here is my IBAN", "wire it to this account number"]
@@ -113,7 +113,7 @@ class ChangePayment(Action):
 
     name, route, permission = "orders_change_payment", "change-payment", CUSTOMER
     inputs = [PayWith()]
-    check, perform = staticmethod(funds.require_open), staticmethod(funds.change_method)
+    check, perform = staticmethod(funds.require_open), staticmethod(payment_changes.change_method)
     title, review, confirm = _("Change the payment method"), Pay.review, Pay.confirm
     intro = _("Your first payment goes back once the new one has come.")
     summary = "Change payment method"

@@ -12,7 +12,7 @@ from shop.accounts.models import Address
 from shop.accounts.serializers import PostalSerializer
 from shop.core.errors import Invalid, ShopError, SignInRequired
 from shop.core.serializers import Id
-from shop.orders import checkout, funds
+from shop.orders import checkout, funds, refund_accounts
 from shop.orders.changes import Change
 from shop.orders.models import Order
 from shop.payments.gateways import Kind
@@ -186,7 +186,7 @@ class RefundTo(Input):
             fields["refund_to"] = forms.ChoiceField(
                 label=_("Refund to"), choices=self.ways, initial="original", required=False
             )
-        if funds.may_refund_by_transfer(order):
+        if refund_accounts.may_refund_by_transfer(order):
             fields["bank_account"] = forms.CharField(
                 label=self.account, help_text=self.hint, max_length=200, required=False
             )
@@ -195,7 +195,7 @@ class RefundTo(Input):
     def value(self, change: Change, data: Data) -> Source | None:
         """A bank account that is given is kept for the refund."""
         if data.get("bank_account"):
-            funds.set_refund_account(change, data["bank_account"])
+            refund_accounts.set_refund_account(change, data["bank_account"])
         return _source(change, data)
 
 

@@ -29,7 +29,7 @@ TITLES = {
     "shop.payments.": _("Checking a payment"),
     "shop.orders.closing.": _("Closing an unpaid order"),
     "shop.orders.lapsing.": _("Undoing an unpaid change"),
-    "shop.orders.funds.": _("Forgetting a refund's bank account"),
+    "shop.orders.refund_accounts.": _("Forgetting a refund's bank account"),
     "shop.sales.importing.": _("Importing products"),
     "shop.sales.pictures.": _("Working on pictures"),
     "shop.sales.index.": _("Updating the search"),

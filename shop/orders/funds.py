@@ -5,10 +5,9 @@ and `balance` gives the excess back.
 """
 
 from collections.abc import Callable, Iterable
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from django.conf import settings
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.timesince import timeuntil
@@ -17,10 +16,9 @@ from django.utils.translation import gettext as _
 from shop.accounts import staff
 from shop.accounts.shopper import Shopper
 from shop.core import money, preview_etag
-from shop.core.errors import Invalid, ShopError
+from shop.core.errors import ShopError
 from shop.core.money import Money
 from shop.jobs import mail
-from shop.jobs import services as jobs
 from shop.orders import access, changes, documents, gift_cards, signals
 from shop.orders.changes import Actor, Change, listing
 from shop.orders.models import Event, Order
@@ -32,8 +30,6 @@ from shop.payments.sources import Source
 PURPOSE = Order.PURPOSE
 #: Enough for any honest customer, and too few to try stolen cards with.
 MAX_PAYMENTS = 20
-#: How long a customer's bank account may outlast the need for it.
-ACCOUNT_KEPT = timedelta(days=1)
 BANK = Source(transfer.TransferGateway())
 
 
@@ -274,98 +270,9 @@ def usual_source(order: Order) -> Source | None:
 def pay(change: Change, source: Source) -> None:
     """Pay what is due, in place of any payment that is still awaited."""
     require_due(change.order)
-    _make_way(change.order)
+    make_way(change.order)
     collect_due(change, source)
     balance(change)
-
-
-def change_method(change: Change, source: Source) -> None:
-    """Pay another way. The earlier payments go back only once the new one has succeeded."""
-    order = change.order
-    require_open(order)
-    if order.status == Order.Status.UNPAID or order.cash_to_collect:
-        pay(change, source)
-        return
-    holdings = refunds.holdings(payments_of(order))
-    new_card = source.gateway.kind == Kind.CARD and source.method is None
-    others = [each for each in holdings if new_card or not source.made(each[0])]
-    # What gift cards paid stays paid, unless that is all there is to replace.
-    if any(payment.gateway != Kind.GIFT_CARD for payment, _left in holdings):
-        others = [each for each in others if each[0].gateway != Kind.GIFT_CARD]
-    amount = order.due + sum(left for _payment, left in others)
-    if not amount:
-        raise ShopError("same_method", _("The order is already paid that way. Choose another."))
-    change.limit_repeats()
-    _make_way(order)
-    if source.gateway.kind == Kind.DEPOSIT:
-        change.note(_("Payment method changed to: %s.") % source.label, _("Payment method changed"))
-    else:
-        change.note(_("You asked to pay another way: %s.") % source.label, _("Paying another way"))
-    payment = collect(change, source, amount, replaces=True)
-    if payment.status == Status.SUCCEEDED:
-        absorb(change, payment)
-    elif others:
-        back = ", ".join(f"{money.display(left)} ({each.label})" for each, left in others)
-        change.note(_("Once that is paid, this goes back: %s.") % back)
-
-
-def absorb(change: Change, payment: Payment) -> None:
-    """Take in a payment that has succeeded. If it was not needed, it is the first to go back."""
-
-    later = payments_of(change.order).filter(pk__gt=payment.pk, status=Status.SUCCEEDED)
-    replaces = payment.replaces and not later.filter(replaces=True).exists()
-
-    def turn(each: Payment) -> tuple:
-        if not replaces:
-            return (each != payment,)
-        is_alike = (each.gateway, each.method_id) == (payment.gateway, payment.method_id)
-        return each == payment, each.gateway == Kind.GIFT_CARD, is_alike
-
-    balance(change, turn=turn)
-    rest, others = change.order.due, payments_of(change.order).filter(replaces=False)
-    if not rest:
-        charges.abandon(others)
-        return
-    awaited = others.filter(status=Status.PENDING)
-    transfers = awaited.filter(gateway=BANK.gateway.name)
-    came_short = BANK.made(payment) and not awaited
-    if came_short or transfers.exclude(amount=rest):
-        charges.abandon(transfers)
-        change.note(_("%s is still to pay.") % money.display(rest))
-        change.subject = _("Still to pay")
-        collect(change, BANK, rest)
-
-
-def set_refund_account(change: Change, bank_account: str) -> None:
-    """Say to which bank account the order's refunds by transfer are to go."""
-    account = " ".join(bank_account.split())
-    if sum(map(str.isdigit, account)) < 5:
-        message = _("Give the holder's name, and the IBAN or the account's numbers.")
-        raise Invalid("invalid", message, field="bank_account")
-    payments = payments_of(change.order)
-    if refunds.unsent_transfers(payments).exists():
-        change.limit_repeats()
-        change.subject = _("Bank account for your refund")
-    if not payments.exclude(refund_account="").exists():
-        jobs.schedule(forget_refund_account, change.order.pk, at=timezone.now() + ACCOUNT_KEPT)
-    refunds.set_account(payments, account)
-    ending = "".join(filter(str.isdigit, account))[-4:]
-    change.note(_("Refunds by bank transfer go to the account that ends in %s.") % ending)
-
-
-@transaction.atomic
-def forget_refund_account(order_id: int) -> datetime | None:
-    """Erase the bank account once no refund waits for it, and no return may lead to one."""
-    order = changes.lock(order_id)
-    payments = payments_of(order)
-    if refunds.unsent_transfers(payments).exists() or order.lines.filter(returning__gt=0).exists():
-        return timezone.now() + ACCOUNT_KEPT
-    payments.update(refund_account="")
-    return None
-
-
-def may_refund_by_transfer(order: Order) -> bool:
-    return payments_of(order).filter(gateway=BANK.gateway.name, status=Status.SUCCEEDED).exists()
 
 
 def note_delay(change: Change, refund: Refund) -> None:
@@ -443,7 +350,7 @@ def _is_first(payment: Payment) -> bool:
     return not earlier.filter(gateway=payment.gateway).exists()
 
 
-def _make_way(order: Order) -> None:
+def make_way(order: Order) -> None:
     require_none_clearing(order)
     if payments_of(order).count() >= MAX_PAYMENTS:
         raise ShopError("too_many_payments", _("That was too many tries. Ask staff for help."))

@@ -20,6 +20,7 @@ from shop.orders import (
     funds,
     gift_cards,
     lapsing,
+    payment_changes,
     revival,
     signals,
 )
@@ -36,7 +37,7 @@ def payment_settled(payment: Payment) -> None:
             change.subject = _("Payment received")
             if change.order.is_closed:
                 change.note(_("It came after the order was closed, so it goes back."))
-            funds.absorb(change, payment)
+            payment_changes.absorb(change, payment)
         else:
             funds.note_failed(change, payment)
             closing.expire_if_overdue(change)

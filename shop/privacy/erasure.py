@@ -16,6 +16,7 @@ from shop.core import money, trigrams
 from shop.core.errors import ShopError
 from shop.coupons.models import Claim, Use
 from shop.deposits import services as deposits
+from shop.giftcards import services as gift_cards
 from shop.giftcards.models import GiftCard
 from shop.jobs import mail
 from shop.jobs import services as jobs
@@ -71,6 +72,8 @@ def erase(user: User) -> None:
     # By id, since which guest orders are theirs depends on the addresses that are about to go.
     listed = access.orders_of(Shopper(user)).select_for_update(no_key=True)
     orders = Order.objects.filter(pk__in=list(listed.values_list("pk", flat=True)))
+    cards = gift_cards_of(user, orders)
+    gift_cards.lock(cards)
     deposits.lock(user.pk)
     if refusal := obstacle(user):
         raise refusal
@@ -78,7 +81,7 @@ def erase(user: User) -> None:
         mail.send(user.email, _("Your account is deleted"), templates=["account_deleted"])
     erasing.send(User, user=user)
     nobody = f"erased-{user.pk}{mail.NOWHERE}"
-    gift_cards_of(user, orders).update(email=nobody, name="", message="", sender="", note="")
+    cards.update(email=nobody, name="", message="", sender="", note="")
     charges.abandon(charges.of(deposits.TOP_UP, user.pk))
     for method in sources.saved_methods(user):
         sources.remove_saved_method(user, method.pk)

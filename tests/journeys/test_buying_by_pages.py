@@ -23,7 +23,7 @@ def test_a_guest_with_no_javascript_finds_a_shirt_and_pays_by_card(visit):
     press(page, "Blue Oxford Shirt", "link")
     page.get_by_role("radio", name="M", exact=True).check()
     press(page, "Add to cart")
-    page.get_by_label("Coupon code").fill("welcome10")
+    page.get_by_label("Discount code or gift card").fill("welcome10")
     press(page, "Apply")
     press(page, "Check out")
     for label, value in {

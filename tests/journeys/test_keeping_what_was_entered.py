@@ -106,7 +106,7 @@ def sign_in(page, demo):
 def test_check_out_takes_the_quantities_and_the_code_just_typed(phone, shopper, scripts):
     page = phone(store.SHOPPER, "/cart/", java_script_enabled=scripts)
     quantity(page, COMPASS).fill("2")
-    page.get_by_label("Coupon code").fill("welcome10")
+    page.get_by_label("Discount code or gift card").fill("welcome10")
     quantity(page, SHIRT).fill("6")
     press(page, "Check out")
     expect(page.locator("#summary")).to_contain_text("6 × $48.00")
@@ -119,10 +119,10 @@ def test_no_tap_or_key_is_lost_while_the_cart_updates(phone, shopper):
         page.wait_for_timeout(pause)
         press(page, f"One more of {SHIRT}")
     press(page, f"One more of {COMPASS}")
-    page.get_by_label("Coupon code").press_sequentially("WELCOME10", delay=120)
+    page.get_by_label("Discount code or gift card").press_sequentially("WELCOME10", delay=120)
     expect(page.locator("[data-cart-count]")).to_have_text("8")
-    expect(page.get_by_label("Coupon code")).to_have_value("WELCOME10")
-    expect(page.get_by_label("Coupon code")).to_be_focused()
+    expect(page.get_by_label("Discount code or gift card")).to_have_value("WELCOME10")
+    expect(page.get_by_label("Discount code or gift card")).to_be_focused()
     assert quantities() == [6, 2]
 
     quantity(page, SHIRT).fill("3")

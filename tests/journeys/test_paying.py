@@ -61,7 +61,7 @@ def at_stripe(phone, stripe, shopper):
     page = phone(shopper.email, path, also=[stripe.origin])
     press(page, "Add to cart")
     page.get_by_role("link", name="View cart").click()
-    page.get_by_label("Coupon code").fill("WELCOME10")
+    page.get_by_label("Discount code or gift card").fill("WELCOME10")
     press(page, "Check out")
     page.get_by_role("radio", name="Card or online payment", exact=True).check()
     expect(page.get_by_text("Pay with: Card")).to_be_visible()

@@ -38,7 +38,16 @@ from shop.giftcards.models import GiftCard
 from shop.jobs import services as jobs
 from shop.jobs.models import Job
 from shop.operations import audit
-from shop.orders import amendments, cash, checkout, daily_totals, deliveries, funds, phone_orders
+from shop.orders import (
+    amendments,
+    cash,
+    checkout,
+    daily_totals,
+    deliveries,
+    funds,
+    payment_changes,
+    phone_orders,
+)
 from shop.orders.changes import Actor, changing
 from shop.orders.dispatch import batches, labels, packing
 from shop.orders.models import Document, DocumentLine, Order, OrderLine, Parcel
@@ -489,7 +498,7 @@ class Trade(RuleBasedStateMachine):
 
     @step
     def change_the_payment_method(self):
-        self.change(funds.change_method, OPEN, lambda order: [self.source(order)])
+        self.change(payment_changes.change_method, OPEN, lambda order: [self.source(order)])
 
     @step
     def change_the_address(self):

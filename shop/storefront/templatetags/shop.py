@@ -223,10 +223,13 @@ def menu_item(
 def document_sums(document: Document) -> dict[str, Any]:
     """A document's lines, and their sums in all and for each tax."""
     lines = list(document.lines.all())
+    sold = [line for line in lines if not line.gift_card]
+    gift_cards = sum(line.total for line in lines if line.gift_card)
     return {
         "lines": lines,
-        "levies": parts.levies(portion for line in lines for portion in line.portions),
-        "net": document.total - document.tax,
+        "levies": parts.levies(portion for line in sold for portion in line.portions),
+        "net": document.total - document.tax - gift_cards,
+        "gift_cards": gift_cards,
         "currency": settings.SHOP_CURRENCY,
         "discount": sum(line.discount for line in lines),
     }

@@ -12,7 +12,7 @@ from shop.carts import services as carts
 from shop.jobs import mail
 from shop.jobs import services as jobs
 from shop.jobs.models import Job
-from shop.orders import access, funds
+from shop.orders import access, refund_accounts
 from shop.orders.models import GuestAccess, Order
 from shop.payments import sandbox
 from shop.payments.models import Payment
@@ -138,7 +138,7 @@ def test_a_guests_chat_and_checkout_follow_only_the_same_person(joined, rf, emai
 
 def test_the_export_and_erasure_cover_a_checkout_and_a_bank_account(joined):
     order, pat = make.deliver(buy(Person())), joined(PAT)
-    by_customer(order, funds.set_refund_account, "Pat DE00 1234 5678")
+    by_customer(order, refund_accounts.set_refund_account, "Pat DE00 1234 5678")
     pat.post("/api/v1/cart/items/", {"variant": make.variant().pk}, "application/json")
     carts.keep_draft(Shopper(pat.user), {"line1": "9 Draft Row"})
     export = pat.get("/api/v1/account/export/").text

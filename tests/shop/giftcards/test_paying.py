@@ -6,7 +6,7 @@ from shop.carts import services as carts
 from shop.giftcards import services
 from shop.giftcards.models import GiftCard
 from shop.operations import audit
-from shop.orders import checkout, funds, phone_orders, reorder
+from shop.orders import checkout, funds, payment_changes, phone_orders, reorder
 from shop.payments import sandbox, sources
 from shop.refunds import cancellations
 from shop.refunds.cancellations import Credit
@@ -71,7 +71,7 @@ def test_a_refund_goes_to_the_card_first_and_never_becomes_other_money():
 def test_paying_another_way_leaves_what_the_card_paid():
     user, card = make.customer("100.00"), issued()
     order = paid(spend(card.code, "50.00", "card", user))
-    by_customer(order, funds.change_method, sources.choose(user, "deposit"))
+    by_customer(order, payment_changes.change_method, sources.choose(user, "deposit"))
     assert (left_on(card), balance(user), order.due) == ("0.00", "80.00", 0)
 
 

@@ -97,6 +97,15 @@ def test_with_no_script_a_guest_pays_a_part_then_all_through_the_one_box():
     assert (left_on(small), left_on(large)) == ("30.00", "50.00")
 
 
+def test_an_invoice_keeps_gift_cards_out_of_the_net_and_the_taxed_sums():
+    make.tax("10")
+    buyer = Visitor(make.customer())
+    order = make.order(buyer.user, {on_sale("50.00"): 1, make.variant("20.00"): 1})
+    said = buyer.open(order.documents.get().get_absolute_url()).text.replace(" ", "")
+    assert "afterdiscounts$20.00" in said and "whentheyarespent$50.00" in said
+    assert "on$20.00$2.00" in said and "on$50.00" not in said
+
+
 def test_a_customer_checks_a_card_and_adds_it_to_the_deposit():
     buyer, card = Visitor(make.customer("0")), issued()
     page = buyer.press(buyer.open("/gift-cards/"), "Check the balance", code="nonsense")

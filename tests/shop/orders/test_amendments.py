@@ -7,7 +7,7 @@ from shop.accounts.shopper import Shopper
 from shop.carts import coupons
 from shop.carts import services as carts
 from shop.core.models import Shop
-from shop.orders import amendments, deliveries, funds
+from shop.orders import amendments, deliveries, funds, payment_changes
 from shop.orders.amendments import Swap
 from shop.orders.models import Order
 from shop.payments import charges, sandbox, sources
@@ -105,7 +105,7 @@ def test_a_new_address_is_priced_again_only_if_it_is_in_another_region(user):
 def test_the_payment_method_changed_and_then_cancelled_refunds_only_what_is_held(user, later):
     card = sources.choose(user, "saved", sandbox.save_method(user, "Visa").pk)
     order = make.order(user, {make.variant("50.00"): 1})
-    by_customer(order, funds.change_method, card)
+    by_customer(order, payment_changes.change_method, card)
     assert balance(user) == "950.00", "Nothing goes back before the new payment has succeeded."
     later()
     by_customer(order, cancellations.cancel)
@@ -118,7 +118,7 @@ def test_the_payment_method_changed_and_then_cancelled_refunds_only_what_is_held
 def test_a_new_method_that_is_declined_leaves_the_old_payment(user, later):
     bad = sources.choose(user, "saved", sandbox.save_method(user, declines=True).pk)
     order = make.order(user, {make.variant("50.00"): 1})
-    by_customer(order, funds.change_method, bad)
+    by_customer(order, payment_changes.change_method, bad)
     later()
     order.refresh_from_db()
     assert (order.status, order.due, refunds_of(order)) == ("confirmed", 0, [])
@@ -129,10 +129,10 @@ def test_moving_a_split_payment_to_the_deposit_takes_only_the_rest(later):
     sandbox.save_method(user, "Visa")
     order = make.order(user, {make.variant("50.00"): 1}, "saved", from_deposit=2000)
     later()
-    by_customer(order, funds.change_method, sources.choose(user, "deposit"))
+    by_customer(order, payment_changes.change_method, sources.choose(user, "deposit"))
     assert (balance(user), refunds_of(order)) == ("0.00", [("30.00", "Visa")])
     with refused("same_method"):
-        by_customer(order, funds.change_method, sources.choose(user, "deposit"))
+        by_customer(order, payment_changes.change_method, sources.choose(user, "deposit"))
 
 
 def test_nothing_can_be_changed_once_preparation_has_started(user):
@@ -143,7 +143,7 @@ def test_nothing_can_be_changed_once_preparation_has_started(user):
         (cancellations.cancel,),
         (amendments.change_address, Address(**make.ADDRESS)),
         (amendments.swap, [Swap(line_ids(order)[0], make.variant(of=old).pk)]),
-        (funds.change_method, sources.choose(user, "card")),
+        (payment_changes.change_method, sources.choose(user, "card")),
     ]:
         with refused("too_late"):
             by_customer(order, service, *arguments)
@@ -153,9 +153,9 @@ def test_late_money_for_a_method_that_was_changed_again_is_what_goes_back(user, 
     sandbox.save_method(user, "Visa")
     order = make.order(user, {make.variant("50.00"): 1}, "saved")
     later()
-    by_customer(order, funds.change_method, sources.choose(user, "card"))
+    by_customer(order, payment_changes.change_method, sources.choose(user, "card"))
     given_up = funds.payments_of(order).last()
-    by_customer(order, funds.change_method, sources.choose(user, "deposit"))
+    by_customer(order, payment_changes.change_method, sources.choose(user, "deposit"))
     sandbox.pay(given_up)
     assert (balance(user), given_up.refunds.get().amount) == ("950.00", 5000)
 

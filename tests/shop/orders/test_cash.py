@@ -10,7 +10,17 @@ from shop.core.models import Shop
 from shop.coupons.models import Use
 from shop.deposits import services as deposits
 from shop.operations import audit
-from shop.orders import amendments, cash, deliveries, funds, holds, reports, search, signals
+from shop.orders import (
+    amendments,
+    cash,
+    deliveries,
+    funds,
+    holds,
+    payment_changes,
+    reports,
+    search,
+    signals,
+)
 from shop.orders.models import Order
 from shop.payments import sandbox, sources
 from shop.privacy import erasure
@@ -189,10 +199,10 @@ def test_a_declined_order_can_turn_to_cash_and_back_but_a_paid_one_cannot(heard,
     by_customer(order, funds.pay, sources.choose(order.customer, CASH))
     later(days=10)
     assert (fresh(order).status, order.cash_to_collect) == ("confirmed", 9350)
-    by_customer(order, funds.change_method, sources.choose(order.customer, "deposit"))
+    by_customer(order, payment_changes.change_method, sources.choose(order.customer, "deposit"))
     assert (order.cash_to_collect, heard.count("order_paid")) == (0, 1)
     with refused("payment_not_offered"):
-        by_customer(order, funds.change_method, sources.choose(order.customer, CASH))
+        by_customer(order, payment_changes.change_method, sources.choose(order.customer, CASH))
 
 
 def test_a_stranger_is_sent_no_more_than_five_orders_until_one_is_paid(mug):

@@ -10,7 +10,7 @@ from shop.carts import coupons
 from shop.carts import services as carts
 from shop.core.models import Shop
 from shop.deposits import services as deposits
-from shop.orders import funds, reports
+from shop.orders import funds, refund_accounts, reports
 from shop.payments import charges, refunds, sandbox, sources
 from shop.payments.models import Refund
 from shop.privacy import erasure
@@ -231,7 +231,7 @@ def test_a_bank_account_is_exported_and_erased_with_the_customer(api, owner):
 def test_a_bank_account_is_kept_only_while_a_refund_may_need_it(owner, later):
     order = make.deliver(paid_by_transfer(owner))
     request = by_customer(order, requests.request_return, {line_ids(order)[0]: 1})
-    by_customer(order, funds.set_refund_account, ACCOUNT)
+    by_customer(order, refund_accounts.set_refund_account, ACCOUNT)
     later(days=9)
     by_staff(order, decisions.receive, request.pk, restock=True)
     later(days=9)
@@ -244,7 +244,7 @@ def test_a_bank_account_is_kept_only_while_a_refund_may_need_it(owner, later):
 @pytest.mark.parametrize(("role", "sees"), [("Warehouse", False), ("Accountant", True)])
 def test_only_staff_who_may_see_refunds_see_a_bank_account(owner, office, role, sees):
     cancel(order := paid_by_transfer(owner))
-    by_customer(order, funds.set_refund_account, ACCOUNT)
+    by_customer(order, refund_accounts.set_refund_account, ACCOUNT)
     office.force_login(in_role(role))
     page = office.get(f"/admin/orders/order/{order.pk}/change/")
     assert (page.status_code, ACCOUNT in page.text) == (200, sees)
