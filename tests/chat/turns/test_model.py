@@ -101,9 +101,9 @@ def test_the_model_knows_what_a_button_did(connect, model):
 @pytest.mark.parametrize(
     ("failure", "code"),
     [
-        (fail(401, "Revoked on Monday: sk-abc", code="invalid_api_key"), "model_key"),
-        (fail(429, "Spent on Monday: sk-abc", code="insufficient_quota"), "model_credit"),
-        (fail(404, "Retired on Monday", code="model_not_found"), "model_model"),
+        (fail(401, "Revoked on Lady Day: sk-abc", code="invalid_api_key"), "model_key"),
+        (fail(429, "Spent on Lady Day: sk-abc", code="insufficient_quota"), "model_credit"),
+        (fail(404, "Retired on Lady Day", code="model_not_found"), "model_model"),
     ],
 )
 def test_why_a_provider_fails_is_for_staff_and_guided_mode_takes_over(
@@ -122,12 +122,12 @@ def test_why_a_provider_fails_is_for_staff_and_guided_mode_takes_over(
     assert "No AI model is answering" in frames.text
     assert frames.one("tool_result")["tool"] == "shows_list"
     exported = str(personal_data.export(ann))
-    assert [word for word in ("Monday", code, "127.0.0.1") if word in exported] == []
+    assert [word for word in ("Lady Day", code, "127.0.0.1") if word in exported] == []
 
     for_staff = connect(boss, staff=1).say("Hi").one("error")
     assert for_staff["code"] == code
     for told in (for_staff["message"], mailoutbox[0].body, Alert.objects.get().detail):
-        assert "on Monday" in told
+        assert "on Lady Day" in told
         assert "sk-abc" not in told
 
 
