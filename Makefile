@@ -11,6 +11,13 @@ DJANGO6 := .venv-django6
 # On a busy machine a browser test can act before a page's script has loaded. It gets one more try.
 RETRY := --reruns 1 --only-rerun 'Locator|Page\.'
 
+# Workers take a file at a time, so that what its tests share is started once.
+PARALLEL := -n auto --dist loadfile --no-loadscope-reorder
+
+# Installs into an environment. uv, if it is there, takes seconds where pip takes a minute.
+UV ?= $(shell command -v uv)
+install = $(if $(UV),$(UV) pip install --python $(1),$(1)/bin/python -m pip install --no-compile) --quiet
+
 .PHONY: demo test test-slow bench oscar django6 check requirements translations
 
 demo: $(READY)
@@ -19,7 +26,7 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/python -m agentcore fetch
-	$(BIN)/python -m pytest -n auto --dist worksteal -m 'not slow' $(RETRY)
+	$(BIN)/python -m pytest $(PARALLEL) -m 'not slow' $(RETRY)
 
 test-slow: $(READY)
 	$(BIN)/python -m agentcore fetch
@@ -30,7 +37,7 @@ oscar: $(OSCAR)/.installed
 
 $(OSCAR)/.installed: requirements.txt tests/other_sites/oscar/requirements.txt
 	$(PYTHON) -m venv --clear $(OSCAR)
-	$(OSCAR)/bin/python -m pip install --quiet --no-compile -c requirements.txt '.[chat]' \
+	$(call install,$(OSCAR)) -c requirements.txt '.[chat]' \
 		-r tests/other_sites/oscar/requirements.txt
 	touch $@
 
@@ -38,7 +45,7 @@ $(OSCAR)/.installed: requirements.txt tests/other_sites/oscar/requirements.txt
 # It needs Python 3.12: make django6 PYTHON=python3.12
 django6: $(DJANGO6)/.installed
 	$(DJANGO6)/bin/python -c 'import django; assert django.VERSION[0] == 6, django.__version__'
-	$(DJANGO6)/bin/python -m pytest --ds tests.chat.site.settings -n auto --dist worksteal \
+	$(DJANGO6)/bin/python -m pytest --ds tests.chat.site.settings $(PARALLEL) \
 		tests/agentcore/drf tests/chat --ignore tests/chat/test_widget.py \
 		-k 'not default_time_outs'
 
@@ -46,7 +53,7 @@ $(DJANGO6)/.installed: requirements.txt tests/chat/site/requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 12) else "Django 6 needs Python 3.12 or later. Name one: make django6 PYTHON=python3.12")'
 	$(PYTHON) -m venv --clear $(DJANGO6)
 	grep -v '^django==' requirements.txt > $(DJANGO6)/constraints.txt
-	$(DJANGO6)/bin/python -m pip install --quiet --no-compile -c $(DJANGO6)/constraints.txt \
+	$(call install,$(DJANGO6)) -c $(DJANGO6)/constraints.txt \
 		'.[chat,telemetry]' -r tests/chat/site/requirements.txt
 	touch $@
 
@@ -78,10 +85,10 @@ requirements:
 $(READY): requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or later is needed. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-compile --no-deps -r requirements.txt
+	$(call install,.venv) --no-deps -r requirements.txt
 	touch $@
 
 $(PEERS)/.installed: benchmarks/speed/peers/requirements.txt
 	$(PYTHON) -m venv $(PEERS)
-	$(PEERS)/bin/python -m pip install --quiet --no-deps -r $<
+	$(call install,$(PEERS)) --no-deps -r $<
 	touch $@

@@ -1,12 +1,24 @@
+import atexit
 import gc
 import os
 import shutil
+import sqlite3
+import tempfile
+from contextlib import closing
 from pathlib import Path
+from unittest import mock
 
 import hypothesis
 import pytest
+from django.db import connection
 
 ROOT = Path(__file__).resolve().parent.parent
+
+if "TEST_RUN_FOLDER" not in os.environ:
+    os.environ["TEST_RUN_FOLDER"] = tempfile.mkdtemp(prefix="shopclerk-run-")
+    atexit.register(shutil.rmtree, os.environ["TEST_RUN_FOLDER"], ignore_errors=True)
+#: For what the workers of one run share.
+RUN_FOLDER = Path(os.environ["TEST_RUN_FOLDER"])
 
 # With so many modules loaded, a fifth of the time went to looking through them for garbage.
 gc.set_threshold(5_000, 10, 200)
@@ -29,8 +41,33 @@ def pytest_runtest_makereport():
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """The longest test starts first, or the other workers would wait for it at the end."""
-    items.sort(key=lambda item: item.path.name != "test_on_postgres.py")
+    """Long tests start first, or the other workers would wait for one at the end."""
+    long = ["test_on_postgres.py", "operations", "upgrade", "other_sites", "journeys"]
+    order = {name: place - len(long) for place, name in enumerate(long)}
+    items.sort(key=lambda item: order.get(item.path.relative_to(ROOT / "tests").parts[0], 0))
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    """After a test that commits, SQLite is copied back. `flush` would make each permission anew."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+
+    def copy_back(*_, **__):
+        connection.ensure_connection()
+        used = connection.connection.execute("SELECT name, seq FROM sqlite_sequence").fetchall()
+        new.backup(connection.connection)
+        with connection.cursor() as cursor:  # As with `flush`, no id is given out twice.
+            cursor.execute("DELETE FROM sqlite_sequence")
+            cursor.executemany("INSERT INTO sqlite_sequence VALUES (%s, %s)", used)
+
+    with closing(sqlite3.connect(":memory:")) as new:
+        with django_db_blocker.unblock():
+            connection.ensure_connection()
+            connection.connection.backup(new)
+        with mock.patch("django.core.management.commands.flush.Command.handle", copy_back):
+            yield
 
 
 @pytest.fixture(scope="session")
@@ -45,7 +82,8 @@ def shared():
 @pytest.fixture(scope="session")
 def chromium():
     """The path of the browser."""
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    names = ("chromium-headless-shell", "chromium", "chromium-browser")  # The first is lighter.
+    path = next(filter(None, map(shutil.which, names)), None)
     if not path:
         pytest.skip("Chromium is not installed.")
     return path

@@ -14,6 +14,7 @@ from agentcore.testing import ScriptedModel
 from tests.chat import browser
 from tests.chat.mcp.client import connected
 from tests.conftest import ROOT
+from tests.migrated import migrated
 from tests.other_sites.running import Project
 from tests.shop.project.test_commands import Shop
 
@@ -26,6 +27,7 @@ def examples(page, language="python"):
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     shop = Shop(tmp_path_factory.mktemp("demo"))
+    migrated(shop.folder / "data")
     with shop.serving("demo") as read_until:
         shop.password = re.search(r"shopper@example.com\W+(\S+)", read_until("Serving"))[1]
         shop.token = shop.run("token", "shopper@example.com")[1]

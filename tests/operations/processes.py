@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from tests.conftest import ROOT
+from tests.migrated import migrated
 
 #: Only a test that fails waits this long, so it can allow for a very busy machine.
 PATIENCE = 120
@@ -117,6 +118,11 @@ class Shopclerk:
         self.env = {name: os.environ[name] for name in INHERITED if name in os.environ}
         self.env |= {"AGENT_EMBEDDINGS": "off", "PYTHONUNBUFFERED": "1", "PORT": str(free_port())}
         self.env |= env
+
+    def migrated(self):
+        """For a test that is not about a first start."""
+        migrated(self.folder / "shop-data")
+        return self
 
     def run(self, *arguments, **env):
         return subprocess.run(

@@ -71,7 +71,7 @@ def new_shop(request, tmp_path):
 def test_a_restored_shop_goes_on_exactly_as_the_first_would(new_shop, tmp_path, vendors):
     first, second = map(new_shop, vendors.split(" to "))
     file = tmp_path / "shop.zip"
-    first.do("shell", "-c", FILL + CONNECT)
+    first.migrated().do("shell", "-c", FILL + CONNECT)
     first.do("backup", file)
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     assert "never overwrites" in first.refusal("restore", file)
@@ -109,12 +109,14 @@ def test_a_file_that_cannot_be_restored_is_refused_with_its_cause(shopclerk, mem
     assert not (shopclerk.folder / "escaped").exists()
 
 
-@pytest.mark.parametrize("extension", ["forbidden", "in a schema of its own"])
-def test_a_shop_is_restored_by_a_role_that_cannot_add_extensions(
-    new_shop, postgres, tmp_path, extension
-):
+def test_a_shop_is_restored_by_a_role_that_cannot_add_extensions(new_shop, postgres, tmp_path):
     (first := new_shop("postgresql")).do("shell", "-c", FILL)
     first.do("backup", file := tmp_path / "shop.zip")
+    for extension in ("forbidden", "in a schema of its own"):
+        restore_as_a_lowly_role(file, postgres, tmp_path, extension)
+
+
+def restore_as_a_lowly_role(file, postgres, tmp_path, extension):
     name = f"lowly_{uuid.uuid4().hex}"
     url = postgres.new_database(name).replace("//shop:", f"//{name}:")
     with postgres.connect(name) as admin:

@@ -97,7 +97,7 @@ def test_a_real_shop_is_stocked_from_the_command_line_and_served_over_https_only
 @pytest.mark.parametrize("proxies", ["", "10.0.0.0/8"])
 def test_forwarded_headers_are_believed_only_from_a_named_proxy(shopclerk, proxies):
     env = {"FORWARDED_ALLOW_IPS": proxies, "LOG_FORMAT": "json", "LOG_LEVEL": "info"}
-    with shopclerk.server("serve", **env) as server:
+    with shopclerk.migrated().server("serve", **env) as server:
         forged = {"X-Forwarded-For": "203.0.113.7"}
         httpx2.get(f"{server.url}/robots.txt", headers=forged, timeout=60, trust_env=False)
         assert [each["client"] for each in server.records if "client" in each] == ["127.0.0.1"]
@@ -108,7 +108,7 @@ def test_the_docs_list_every_variable_that_the_settings_or_the_example_name():
     names = set(re.findall(r'env\.\w+\(\s*"([A-Z_]+)"', settings))
     names |= set(re.findall(r"^(?:# )?([A-Z_]+)=", (ROOT / ".env.example").read_text(), re.M))
     for source in (ROOT / "agentcore").rglob("*.py"):
-        names |= set(re.findall(r'"((?:AGENT|OPENAI|OTEL)_[A-Z_]+)"', source.read_text()))
+        names |= set(re.findall(r'"((?:AGENT|ANTHROPIC|OPENAI|OTEL)_[A-Z_]+)"', source.read_text()))
     manual = (ROOT / "docs/reference/configuration.md").read_text()
     documented = set(re.findall(r"`([A-Z_]+)`", manual))
     assert {"PORT", "AGENT_MODEL"} <= names

@@ -14,6 +14,7 @@ from tests.agentcore.evaluation.pantry import by_prompt
 from tests.chat import browser
 from tests.conftest import ROOT
 from tests.journeys.steps import approve, open_chat, press
+from tests.migrated import migrated
 from tests.operations.processes import Shopclerk, eventually
 from tests.operations.services import Redis
 from tests.scripted_model import ScriptedModel, call
@@ -80,7 +81,7 @@ def project(installed, tmp_path_factory):
         add(shopclerk.folder, name, text)
     made = shopclerk.run("makemigrations", "mystore")
     assert (made.returncode, made.stderr) == (0, ""), made.stderr
-    return shopclerk
+    return shopclerk.migrated()
 
 
 @pytest.fixture(scope="module")
@@ -242,7 +243,7 @@ def test_an_app_adds_a_page_and_a_button_to_the_admin(demo, visit):
 
 
 def test_a_real_shop_serves_the_project_without_its_play_money(project, tmp_path):
-    with project.server("serve", SHOP_DATA_DIR=str(tmp_path)) as server:
+    with project.server("serve", SHOP_DATA_DIR=str(migrated(tmp_path))) as server:
         home = httpx2.get(server.url, timeout=60, trust_env=False).text
         ways = httpx2.get(f"{server.url}/api/v1/payment-options/", trust_env=False).text
     assert "Made to be mended" in home and "Robin" in home and "acme" not in ways
@@ -252,7 +253,7 @@ def test_a_worker_runs_the_projects_receivers(project, tmp_path):
     buy = "from tests.shop.factories import *; no_tax(); order(customer(), {variant(): 1})"
     sweep = "from shop.project.celery import sweep; sweep.delay()"
     with Redis(tmp_path) as redis:
-        env = {"SHOP_DATA_DIR": str(tmp_path), "REDIS_URL": redis.url}
+        env = {"SHOP_DATA_DIR": str(migrated(tmp_path)), "REDIS_URL": redis.url}
         with project.process("worker", ready="Working", **env):
             with_tests = f"import sys; sys.path.append({str(ROOT)!r})"
             project.do("shell", "-c", f"{with_tests}; {buy}; {sweep}", **env)
@@ -298,7 +299,7 @@ def test_a_slip_in_the_settings_is_named(installed, tmp_path, name, text, said):
 def test_a_model_without_its_migration_is_named_at_the_start(installed, tmp_path):
     add(tmp_path, "mine.py", f"{STOCK}INSTALLED_APPS.insert(0, 'notes')")
     add(tmp_path, "notes/models.py", "from django.db.models import Model\nclass Note(Model): ...")
-    with command(installed, tmp_path).server("serve", "--settings=mine") as server:
+    with command(installed, tmp_path).migrated().server("serve", "--settings=mine") as server:
         assert "Run `shopclerk makemigrations notes`" in server.output
     assert not (tmp_path / "notes/migrations").exists()
 

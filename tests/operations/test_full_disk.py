@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.conftest import ROOT
+from tests.migrated import migrated
 from tests.operations.processes import Process, Shopclerk, program
 from tests.operations.test_servers import browser, sign_up
 
@@ -25,7 +26,7 @@ def disk(tmp_path):
         enter = ("nsenter", f"--target={pid}", "--user", "--mount", "--preserve-credentials")
         command = (*enter, sys.executable, ROOT / "manage.py")
         shop = Shopclerk(tmp_path, command, SHOP_DATA_DIR=str(folder))
-        yield shop, folder, Path(f"/proc/{pid}/root{folder}/filler")
+        yield shop, folder, migrated(Path(f"/proc/{pid}/root{folder}")) / "filler"
 
 
 def test_a_full_disk_is_said_plainly_and_needs_no_restart(disk):

@@ -52,7 +52,7 @@ def shop(installed, model, tmp_path_factory):
         DJANGO_SETTINGS_MODULE="my_settings",
         **model.env,
     )
-    with shopclerk.server("demo") as server:
+    with shopclerk.migrated().server("demo") as server:
         token = shopclerk.do("token", "owner@example.com").strip()
         headers = {"Authorization": f"Bearer {token}"}
         options = {"headers": headers, "timeout": 60, "trust_env": False}

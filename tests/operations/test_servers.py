@@ -77,7 +77,7 @@ def test_another_server_does_not_start_a_public_shop_that_is_unsafe(shopclerk):
 def test_workers_end_when_their_parent_is_killed(shopclerk):
     with (
         Redis(shopclerk.folder) as redis,
-        shopclerk.server("serve", "--workers", "2", REDIS_URL=redis.url) as server,
+        shopclerk.migrated().server("serve", "--workers", "2", REDIS_URL=redis.url) as server,
         browser(server) as http,
         ExitStack() as exits,
     ):
@@ -89,7 +89,7 @@ def test_workers_end_when_their_parent_is_killed(shopclerk):
 
 def test_serve_raises_the_usual_limit_of_open_files(tmp_path):
     limited = ("prlimit", "--nofile=1024:4096", sys.executable, ROOT / "manage.py")
-    with Shopclerk(tmp_path, limited).server("serve") as server:
+    with Shopclerk(tmp_path, limited).migrated().server("serve") as server:
         limits = Path(f"/proc/{server.popen.pid}/limits").read_text()
     assert re.search(r"Max open files +4096 +4096", limits)
 
@@ -109,7 +109,7 @@ def test_three_first_starts_behind_pgbouncer_all_serve(shopclerk, postgres):
 
 
 def test_the_currency_is_free_until_the_first_price(shopclerk):
-    shopclerk.do("createsuperuser", "--noinput", "--email", "owner@example.com")
+    shopclerk.migrated().do("createsuperuser", "--noinput", "--email", "owner@example.com")
     (shopclerk.folder / "mugs.csv").write_text("Name,Price\nMug,€9.50\n", encoding="utf-8")
     shopclerk.do("import_products", "mugs.csv", SHOP_CURRENCY="EUR")
     assert "keeps its money in EUR" in shopclerk.refusal("audit")

@@ -9,6 +9,7 @@ from babel.messages import Catalog, mofile
 from tests.chat.mcp.client import connected
 from tests.chat.wire import Chat
 from tests.conftest import ROOT
+from tests.migrated import migrated
 from tests.shop.project.test_commands import Shop
 
 SETTINGS = """from shop.project.settings import *
@@ -43,6 +44,7 @@ def shop(tmp_path_factory):
     }
     code, printed = shop.run("makemigrations", "mystore")
     assert code == 0 and "WARNINGS" not in printed, printed
+    migrated(shop.folder / "data")
     with shop.serving("demo") as read_until:
         read_until("Serving")
         shop.tokens = {
