@@ -102,7 +102,9 @@ class Agent:
         if verdicts is not None and (text or message):
             raise TypeError("Give a message or verdicts: a new message withdraws what waits.")
         turn = agent.run(text, **message) if verdicts is None else agent.resume(verdicts)
-        return await (typed(agent, turn, tool) if tool else in_words(turn))
+        if tool is None:
+            return await in_words(turn)
+        return await typed(turn, tool, self.history, agent.run, self.limits.retries)
 
     @overload
     def ask_sync(self, text: str = "", *, output: type[T], **options: Any) -> Answer[T]: ...

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -18,11 +18,10 @@ from agentcore.events import (
     ToolResult,
     Usage,
 )
-from agentcore.history import AssistantMessage
+from agentcore.history import AssistantMessage, History
 from agentcore.jsontext import dumps
 
 if TYPE_CHECKING:
-    from agentcore.agent import Agent
     from agentcore.output import OutputTool
 
 T = TypeVar("T")
@@ -83,7 +82,13 @@ async def in_words(turn: AsyncGenerator[Event]) -> Answer[str]:
     return answer
 
 
-async def typed(agent: Agent, turn: AsyncGenerator[Event], tool: OutputTool) -> Answer[T]:
+async def typed(
+    turn: AsyncGenerator[Event],
+    tool: OutputTool,
+    history: History,
+    run: Callable[[str], AsyncGenerator[Event]],
+    retries: int,
+) -> Answer[T]:
     """The loop sends a faulty call of `tool` back. A reply without the call is sent back here."""
     answer, faults = Answer[T](), list[InvalidCall]()
     while True:
@@ -96,17 +101,17 @@ async def typed(agent: Agent, turn: AsyncGenerator[Event], tool: OutputTool) -> 
                     answer._found.append(tool.value_of(event.arguments))
                     # With the model's answer in the history, the loop has nothing left to ask.
                     words = dumps(event.arguments)
-                    await agent.history.add(AssistantMessage(role="assistant", text=words))
+                    await history.add(AssistantMessage(role="assistant", text=words))
         if not answer._found and answer.reason == "answered":
             try:
                 answer._found.append(tool.value_of(tool.written_in(answer.text)))
             except InvalidCall as fault:
                 faults.append(fault)
-        if not answer._found and len(faults) > agent.limits.retries:
-            raise InvalidOutput(faults[agent.limits.retries].faults)
+        if not answer._found and len(faults) > retries:
+            raise InvalidOutput(faults[retries].faults)
         if answer._found or answer.reason != "answered":
             return answer
-        turn = agent.run(f"{faults[-1]}\nGive the answer by calling {tool.name}.")
+        turn = run(f"{faults[-1]}\nGive the answer by calling {tool.name}.")
 
 
 def _is_alone(answer: Answer[T]) -> bool:
