@@ -25,6 +25,6 @@ class BearerOrAssistantToken(BearerToken):
             return super().authenticate_credentials(key)
         if not is_over_mcp(self.request) or self.request.path_info.startswith(STAFF_PATH):
             raise AuthenticationFailed(_("An assistant's token works only at /mcp."))
-        if token := connections.find(key, self.request):
+        if (token := connections.find(key, self.request)) and token.user:
             return token.user, token
         raise AuthenticationFailed(_("That token is wrong, expired or revoked. Make a new one."))

@@ -14,6 +14,7 @@ from django.utils.translation import pgettext_lazy
 from shop.core.fields import MoneyField
 from shop.core.money import Money, portion
 from shop.sales.models.fields import PictureField, RichTextField
+from shop.sales.models.search_listing import SearchListing
 from shop.sales.models.taxes import STANDARD_TAX_CLASS, TaxClassField
 
 #: The largest stock or weight. It leaves room in a 32-bit column for units that are put back.
@@ -79,26 +80,6 @@ def picture_url(sized: str | None, file: str | None, link: str | None) -> str:
 def is_address_of(url: str, stored: str) -> bool:
     """Whether it leads to this stored file. A storage's host and signature can change."""
     return bool(stored) and unquote(url.partition("?")[0]).endswith(f"/{stored}")
-
-
-class SearchListing(models.Model):
-    """What a search engine shows for a page."""
-
-    seo_title = models.CharField(
-        _("title for search engines"),
-        max_length=255,
-        blank=True,
-        help_text=_("About 60 characters show. Empty: the name."),
-    )
-    seo_description = models.CharField(
-        _("description for search engines"),
-        max_length=1000,
-        blank=True,
-        help_text=_("About 160 characters show. Empty: the start of the description."),
-    )
-
-    class Meta:
-        abstract = True
 
 
 class Category(SearchListing):
