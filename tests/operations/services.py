@@ -108,4 +108,5 @@ class Mailbox:
 
     def to(self, address, words=""):
         mine = [each for each in self.messages if address in each["To"]]
-        return [each for each in mine if words in f"{each['Subject']}\n{each.get_content()}"]
+        texts = ((each, each.get_body(["plain"]).get_content()) for each in mine)
+        return [each for each, text in texts if words in f"{each['Subject']}\n{text}"]
