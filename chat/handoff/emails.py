@@ -36,7 +36,7 @@ def send_reply(request: HttpRequest, conversation: Conversation, address: str, t
     """Only staff's words go out: a guest's address is unproven, and may be someone else's."""
     if conversation.user_id is None and not _has_room(address):
         return False
-    subject = _("Our staff have answered your chat")
+    subject = _("Our staff have answered your message")
     link = _absolute(request, f"{get_script_prefix()}?chat={conversation.pk}")
     if path := config().reply_email:
         return mail.attempt(

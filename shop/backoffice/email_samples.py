@@ -215,7 +215,7 @@ def _others(lines: list[OrderLine]) -> Iterator[Sample]:
     asked = {"question": _("Does it come in other colours?"), "answer": _("Your answer goes here.")}
     subject = _("Your question about %s") % first.name
     yield _plain("question_answered", _("Question answered"), subject, **asked)
-    subject = _("Our staff have answered your chat")
+    subject = _("Our staff have answered your message")
     yield _plain("chat_reply", _("Reply from the inbox"), subject, text=asked["answer"])
     amount = money.from_decimal("50")
     how = _("Transfer %(amount)s with the reference “%(reference)s” to:\n%(account)s") % {

@@ -25,6 +25,7 @@ def about_the_shop() -> Iterator[str]:
         "new password": "account_reset_password",
         "account": "account",
         "policies": "policies",
+        "contact form": "contact",
     }
     yield f"Pages: {', '.join(f'{label} {reverse(name)}' for label, name in pages.items())}"
 

@@ -3,6 +3,7 @@
 from django.db.models import Exists, Max, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.encoding import iri_to_uri
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
@@ -66,7 +67,8 @@ def sitemap_part(request: HttpRequest, part: int) -> HttpResponse:
     if part == 0:
         site = layout.current()
         others: list[Category | Page | Policy] = [*site.tree.all, *site.pages, *site.policies]
-        paths = ["/", "/products/", *(each.get_absolute_url() for each in others), *paths]
+        own = [*(each.get_absolute_url() for each in others), reverse("contact")]
+        paths = ["/", "/products/", *dict.fromkeys(own), *paths]
     return _xml(request, "urlset", "url", paths)
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from chat.handoff import inbox
 from chat.models import Conversation
+from shop.accounts.signals import erasing
 from shop.content import contact
 from shop.content.models import Page
 from tests.shop import factories as make
@@ -35,6 +36,15 @@ def test_a_message_waits_in_the_inbox_once_and_is_answered_by_email(
         office.post(page, {"text": "We do, on Saturdays."})
     assert mailoutbox[-1].to == ["pat@example.com"] and "on Saturdays" in mailoutbox[-1].body
     assert inbox.unanswered() == 0
+
+
+def test_erasing_an_account_takes_its_name_and_address_off_what_it_sent_as_a_guest():
+    user = make.customer()
+    write(Visitor(), name="Pat Buyer", email=user.email)
+
+    erasing.send(type(user), user=user)
+
+    assert list(Conversation.objects.values_list("email", "handoff_summary")) == [("", "")]
 
 
 def test_a_customers_message_is_their_accounts_and_the_owners_text_stands_above_the_form():
