@@ -5,7 +5,9 @@ from axe_playwright_python.sync_playwright import Axe
 from shop.accounts import marketing
 from shop.backoffice import email_samples
 from shop.demo import store
-from shop.orders.models import Order
+from shop.accounts.models import User
+from shop.sales.models import Variant
+from tests.shop import factories as make
 
 PHONE = {"width": 390, "height": 800}
 
@@ -24,7 +26,8 @@ def test_every_email_fits_a_phone_and_can_be_read_in_the_dark(visit):
 
 
 def test_the_pages_that_emails_lead_to_pass_axe(visit):
-    order = Order.objects.filter(status="delivered", customer__isnull=False).first()
+    variant = Variant.objects.filter(stock__gt=0).earliest("pk")
+    order = make.deliver(make.order(User.objects.get(email=store.SHOPPER), {variant: 1}))
     marketing.record(order.email, True, marketing.Source.ACCOUNT)
     page = visit(order.email, viewport=PHONE)
     for path in (f"/orders/{order.pk}/review/", marketing.unsubscribe_link(order.email)):
