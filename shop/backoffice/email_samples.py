@@ -15,7 +15,6 @@ from shop.core import money
 from shop.core.models import Shop
 from shop.jobs import mail
 from shop.orders import emails
-from shop.orders.changes import listing
 from shop.orders.models import Order, OrderLine, Parcel
 from shop.sales.models import Product, Variant
 
@@ -113,7 +112,7 @@ def _buying(lines: list[OrderLine]) -> Iterator[Sample]:
     by_link = receipt | {"pay_link": mail.absolute("/orders/")}
     yield _about(unpaid, "order_placed-link", _("Taken by staff"), awaiting, news, **by_link)
     news = _("Your payment of %(amount)s (%(how)s) did not go through.") % paid
-    yield _about(unpaid, "order-failed", _("Payment failed"), _("Payment failed"), news)
+    yield _about(unpaid, "order_payment_failed", _("Payment failed"), _("Payment failed"), news)
     news = _("Delivery address changed to: %s.") % ", ".join(order.postal_lines())
     yield _about(order, "order_changed", _("Changed"), _("New address"), news, **receipt)
     closed = _order(lines, status="cancelled")
@@ -160,7 +159,7 @@ def _sending(lines: list[OrderLine]) -> Iterator[Sample]:
 
 
 def _returning(lines: list[OrderLine]) -> Iterator[Sample]:
-    order, what = _order(lines, status="delivered"), listing({x: x.quantity for x in lines})
+    order, items = _order(lines, status="delivered"), emails.items({x: x.quantity for x in lines})
     request, paid = f"{_('Return')} 1", _money(order)
     refunded = _("We have refunded you %(amount)s (%(how)s).") % paid
     yield _about(
@@ -168,9 +167,10 @@ def _returning(lines: list[OrderLine]) -> Iterator[Sample]:
         "order_return-requested",
         _("Return requested"),
         _("Return requested"),
-        _("We have your request to return %s.") % what,
+        _("We have your request to return the items below."),
         _("We will answer by email. Please wait for that before you send anything."),
         _("Once we have it back, we refund %s.") % (_("%(amount)s to: %(how)s") % paid),
+        items=items,
     )
     yield _about(
         order,
@@ -178,8 +178,9 @@ def _returning(lines: list[OrderLine]) -> Iterator[Sample]:
         _("Return approved"),
         _("%s is approved") % request,
         _("We have approved your request."),
-        _("Please send back: %s.") % what,
+        _("Please send back the items below."),
         _("Send it to:\n%s") % (Shop.current().returns_go_to or _("Your return address")),
+        items=items,
     )
     yield _about(
         order,
@@ -187,8 +188,9 @@ def _returning(lines: list[OrderLine]) -> Iterator[Sample]:
         _("Return received"),
         _("%s has reached us") % request,
         _("Thank you for sending it back."),
-        _("We have back: %s.") % what,
+        _("We now have the items below."),
         refunded,
+        items=items,
     )
     news = _("We are sorry, but we cannot accept your request.")
     subject = _("%s is not accepted") % request

@@ -90,6 +90,8 @@ class Change:
     email: str = ""
     #: Those that the email is about.
     parcels: list[Parcel] = field(default_factory=list)
+    #: Those that the email pictures, where it is about no parcel and is no receipt.
+    pictured: Units = field(default_factory=dict)
     #: Whether the customer is being led to a gateway, to pay there now.
     is_paying_online: bool = False
     events: set[OrderSignal] = field(default_factory=set)

@@ -90,6 +90,8 @@ def _details(change: "Change") -> Row:
     elif is_receipt or change.email == "order_changed":
         prefetch_related_objects([line for line in change.lines if line.replaces_id], "replaces")
         context |= receipt(order, change.lines)
+    else:
+        context["items"] = items(change.pictured)
     return context
 
 

@@ -255,6 +255,7 @@ def note_failed(change: Change, payment: Payment) -> None:
         sorry = _("Your payment of %(amount)s (%(how)s) did not go through.")
         sorry = f"{sorry % money_and_method(payment)} {payment.failure}".strip()
         change.note(f"{failed} {payment.failure}".strip(), _("Payment failed"), mailed=sorry)
+        change.email = "order_payment_failed"
 
 
 def usual_source(order: Order) -> Source | None:

@@ -89,7 +89,8 @@ def receive(
     words = subject, _("Thank you for sending it back.")
     _tell_customer(change, request, _("Partly received") if rest else _("Received"), words, answer)
     if came:
-        change.note(_("We have back: %s.") % listing(came))
+        words, change.pictured = _("We now have the items below."), came
+        change.note(_("We have back: %s.") % listing(came), mailed=words)
     if rest:
         change.note(_("Still to come: %s.") % listing(rest))
     notices.note_restocked(change, shelved)

@@ -11,7 +11,8 @@ from shop.refunds.models import ask_for_address
 
 def ask_to_send(change: Change, units: Units) -> None:
     shop = Shop.current()
-    change.note(_("Please send back: %s.") % listing(units))
+    words, change.pictured = _("Please send back the items below."), units
+    change.note(_("Please send back: %s.") % listing(units), mailed=words)
     if shop.returns_go_to:
         change.note(_("Send it to:\n%s") % shop.returns_go_to)
     else:

@@ -63,7 +63,7 @@ def request_return(
 ) -> Return:
     change.limit_repeats()
     units = _check(change, quantities)
-    asked = _("We have your request to return %s.") % listing(units)
+    asked, change.pictured = _("We have your request to return the items below."), units
     change.note(_("Return requested: %s.") % listing(units), _("Return requested"), mailed=asked)
     items = [ReturnItem(line=line, quantity=quantity) for line, quantity in units.items()]
     request = Return(kind=Return.Kind.RETURN, reason=reason)

@@ -3,9 +3,9 @@
 from axe_playwright_python.sync_playwright import Axe
 
 from shop.accounts import marketing
+from shop.accounts.models import User
 from shop.backoffice import email_samples
 from shop.demo import store
-from shop.accounts.models import User
 from shop.sales.models import Variant
 from tests.shop import factories as make
 
