@@ -115,6 +115,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         if area is SETTINGS and request.user.has_perm("core.change_shop"):
             everything = {"title": _("All settings"), "icon": "settings"}
             items.insert(0, everything | {"link": reverse("settings")})
+            items.insert(2, {"title": _("Emails"), "icon": "mail", "link": reverse("emails")})
         areas.append({"title": area, "items": items})
     return areas
 
