@@ -229,6 +229,8 @@ def _others(lines: list[OrderLine]) -> Iterator[Sample]:
     yield _plain("top_up-transfer", _("Top-up by transfer"), subject, instructions=how)
     subject = _("Your deposit is topped up")
     yield _plain("top_up", _("Deposit topped up"), subject, amount=amount, balance=amount)
+    card = {"code": "XXXX-XXXX-XXXX-XXXX", "amount": money.display(amount)}
+    yield _plain("gift_card", _("Gift card"), _("Your gift card"), **card)
 
 
 def _accounts() -> Iterator[Sample]:
