@@ -169,7 +169,7 @@ def _returning(lines: list[OrderLine]) -> Iterator[Sample]:
         _("Return requested"),
         _("We have your request to return the items below."),
         _("We will answer by email. Please wait for that before you send anything."),
-        _("Once we have it back, we refund %s.") % (_("%(amount)s to: %(how)s") % paid),
+        _("Once we have it back, we refund %s.") % (_("%(amount)s (%(how)s)") % paid),
         items=items,
     )
     yield _about(

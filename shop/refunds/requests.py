@@ -276,5 +276,5 @@ def _promise(order: Order, refund: Money, source: Source | None) -> str:
     if not parts:
         return _("No money will change hands.")
     return _("Once we have it back, we refund %s.") % ", ".join(
-        _("%(amount)s to: %(how)s") % funds.money_and_method(part) for part in parts
+        _("%(amount)s (%(how)s)") % funds.money_and_method(part) for part in parts
     )

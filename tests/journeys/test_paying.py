@@ -97,7 +97,7 @@ def test_a_declined_buyer_is_not_thanked_until_they_have_paid(at_stripe, mail):
     follow(page, "Finish paying")
     press(page, "Pay")
     shows(page, "Thank you. Your order is paid.")
-    assert len(mail(store.SHOPPER, "Confirmed")) == len(mail(OFFICE, "New order")) == 1
+    assert len(mail(store.SHOPPER, "is confirmed")) == len(mail(OFFICE, "New order")) == 1
 
 
 def test_back_leads_to_the_unpaid_order_and_to_the_cart_with_its_coupon(at_stripe, stripe):

@@ -195,6 +195,6 @@ def test_an_answer_says_what_was_just_done_and_what_comes_next(client, user):
     assert answer["last_change"] == [
         "Return requested: 1 × Mug.",
         "We will answer by email. Please wait for that before you send anything.",
-        "Once we have it back, we refund $50.00 to: Deposit.",
+        "Once we have it back, we refund $50.00 (Deposit).",
     ]
     assert "No money moves" in answer["returns"][0]["next_step"]

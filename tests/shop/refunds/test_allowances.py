@@ -53,7 +53,7 @@ def test_both_previews_of_a_return_show_what_has_gone_back(api, user, order, tie
     assert staff.post(f"/api/v1/staff/orders/{order.pk}/refund/", credit).status_code == 200
     path, items = f"/api/v1/orders/{order.pk}/return/", {"items": [{"line": line}]}
     steps = customer.post(f"{path}preview/", items).json()["steps"]
-    assert steps[-2:] == [said, f"Once we have it back, we refund ${rest} to: Deposit."]
+    assert steps[-2:] == [said, f"Once we have it back, we refund ${rest} (Deposit)."]
     (request,) = customer.post(path, items).json()["returns"]
     path = f"/api/v1/staff/returns/{request['id']}/receive/"
     assert said in staff.post(f"{path}preview/", {"restock": False}).json()["steps"]
