@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import unquote
 
 from django.conf import settings
@@ -19,7 +19,6 @@ from shop.sales import inventory
 from shop.sales.models import Category, Product, Variant
 
 Target = Category | Product | Page | Policy
-Row = TypeVar("Row", bound=Linking)
 
 #: By the start of their addresses: the model, and the fields of its handle and its name.
 _KINDS: dict[str, tuple[Any, str, str]] = {
@@ -52,7 +51,7 @@ def to(target: Target, children: Sequence[Link] = ()) -> Link:
     return Link(str(target), target.get_absolute_url(), children)
 
 
-def with_targets(rows: QuerySet[Row]) -> QuerySet[Row]:
+def with_targets(rows: QuerySet[Any]) -> QuerySet[Any]:
     """All that `of` needs, in the one query."""
     on_sale = Variant.objects.filter(
         product=OuterRef("to_product"), is_active=True, product__status=Product.Status.ACTIVE
@@ -122,7 +121,8 @@ def _at(path: str) -> Target | str:
         return path
     model, field, _name = _KINDS[own[1]]
     handle = unquote(own[2])
-    found: Target | None = handle.isprintable() and model.objects.filter(**{field: handle}).first()
+    rows = model.objects.filter(**{field: handle})
+    found: Target | None = rows.first() if handle.isprintable() else None
     if not found:
         raise Invalid("not_a_link", _("The shop has nothing at that address."))
     return found

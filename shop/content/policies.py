@@ -53,9 +53,10 @@ class Text:
 
 def texts() -> list[Text]:
     """With no bodies."""
-    own = [(each.slug, each) for each in published().defer("body")]
-    more = [(each.handle, each) for each in pages.published().defer("body")]
-    return [Text(slug, each.title, each.get_absolute_url()) for slug, each in (*own, *more)]
+    return [
+        *(Text(x.slug, x.title, x.get_absolute_url()) for x in published().defer("body")),
+        *(Text(x.handle, x.title, x.get_absolute_url()) for x in pages.published().defer("body")),
+    ]
 
 
 def text(slug: str) -> Text:

@@ -1,5 +1,6 @@
 """Where the owner's analytics scripts run, and what the content security policy then allows."""
 
+from typing import Any
 from urllib.parse import urlsplit
 
 from csp.decorators import csp_update
@@ -34,7 +35,7 @@ def allow(request: HttpRequest, response: HttpResponse) -> HttpResponse:
     """Widen the policy of a page that was given scripts, and of no other."""
     if not (origins := getattr(request, "analytics_origins", None)):
         return response
-    usual = settings.CONTENT_SECURITY_POLICY["DIRECTIVES"]
+    usual: Any = settings.CONTENT_SECURITY_POLICY["DIRECTIVES"]
     # A directive that is named no longer falls back on the default.
     more = {
         x: [*([] if x in usual else usual.get("default-src", [])), *origins] for x in _DIRECTIVES

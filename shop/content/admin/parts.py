@@ -36,7 +36,7 @@ class LinkingForm(forms.ModelForm):
             }
 
     class Media:
-        js = [forms.Script("content/links.js", type="module")]  # type: ignore[attr-defined]
+        js = [forms.Script("content/links.js", type="module")]
 
     def clean_address(self) -> str:
         row: Linking = self.instance

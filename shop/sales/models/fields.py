@@ -49,7 +49,8 @@ class PictureField(models.ImageField):
     store = staticmethod(store_picture)
 
     def formfield(self, *args: Any, **kwargs: Any) -> Any:
-        return super().formfield(*args, **{"form_class": PictureInput} | kwargs)
+        kwargs.setdefault("form_class", PictureInput)
+        return super().formfield(*args, **kwargs)
 
     def pre_save(self, model_instance: models.Model, add: bool) -> Any:
         held = getattr(model_instance, self.attname)
