@@ -58,7 +58,8 @@ def with_targets(rows: QuerySet[Any]) -> QuerySet[Any]:
     )
     rows = rows.select_related("to_category", "to_product", "to_page", "to_policy")
     rows = rows.defer("to_product__description", "to_page__body", "to_policy__body")
-    return rows.annotate(is_on_sale=Exists(on_sale))
+    marked: QuerySet[Any] = rows.annotate(is_on_sale=Exists(on_sale))
+    return marked
 
 
 def of(row: Linking, label: str) -> Link | None:

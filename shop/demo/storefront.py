@@ -17,7 +17,7 @@ CATEGORIES = {
     "outdoors": ("camp-lantern", "All you need for a night under canvas."),
     "stationery": ("clothbound-notebook", "Paper, pens and other things for a desk."),
 }
-PICKS = ["canvas-chore-jacket", "stovetop-kettle", "roll-top-backpack", "checked-wool-throw"]
+PICKS = ["canvas-chore-jacket", "french-press", "roll-top-backpack", "checked-wool-throw"]
 
 ABOUT = """<p>This is a demo shop. Its goods are drawings and its money is play money, but its
 pages, its checkout and its clerk are the real thing.</p>

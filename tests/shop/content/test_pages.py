@@ -1,5 +1,10 @@
-import pytest
+from importlib import import_module
 
+import pytest
+from django.apps import apps
+from django.contrib.auth.models import Group, Permission
+
+from shop.backoffice import roles
 from shop.content import pages, policies
 from shop.content.models import Page
 from tests.shop.sales.pictures.conftest import stored
@@ -86,3 +91,14 @@ def test_a_picture_in_a_text_stays_only_while_a_text_shows_it(office, tab, later
     outsider = Visitor(in_role("Support")).client
     outsider.handler.enforce_csrf_checks = False
     assert outsider.post("/admin/content/page/picture/", {"picture": picture()}).status_code == 403
+
+
+def test_an_upgraded_role_that_wrote_policies_gets_what_a_new_manager_has():
+    role = Group.objects.create(name="Renamed")
+    role.permissions.add(Permission.objects.get(codename="change_policy"))
+
+    import_module("shop.content.migrations.0002_storefront").grant(apps, None)
+
+    held = {f"content.{each.codename}" for each in role.permissions.all()}
+    new = {x for x in roles.MANAGER if x.startswith("content.") and not x.endswith("policy")}
+    assert held == new | {"content.change_policy"}
