@@ -64,7 +64,7 @@ class UploadAdmin(ReadOnly, ShopAdmin):
     page = "admin/imports/upload.html"
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return request.user.has_perm(PERMISSION)
+        return request.user.has_perm(PERMISSION) or super().has_view_permission(request, obj)
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.upload_view)
@@ -75,7 +75,7 @@ class UploadAdmin(ReadOnly, ShopAdmin):
         return super().changelist_view(request, {"kinds": kinds} | (extra_context or {}))
 
     def upload_view(self, request: HttpRequest, kind: str) -> HttpResponse:
-        if not self.has_view_permission(request):
+        if not request.user.has_perm(PERMISSION):
             raise PermissionDenied
         if not (importer := registry.get(kind)):
             raise Http404

@@ -39,7 +39,7 @@ class Upload(models.Model):
 
     class Meta:
         ordering = ["-pk"]
-        default_permissions = ()
+        default_permissions = ("view",)
         permissions = [("move_in", _("Can import customers, past orders and redirects"))]
         verbose_name = _("file from another shop")
         verbose_name_plural = _("files from another shop")

@@ -87,7 +87,7 @@ class PastOrders(Importer):
             if not (old := stored.get(order["reference"])):
                 new.append(order)
             elif abs(old.created - order["created"]) > _SAME_TIME:
-                self.skipped.add(_("Another order has this name."), order["row"])
+                self.skipped.add(_("Another order has this name."), record["row"])
             elif now.items() <= vars(old).items():
                 counts["unchanged"] += 1
             else:
@@ -117,7 +117,7 @@ def _create(orders: list[Record]) -> None:
 
 def _number(orders: list[Record]) -> list[Record]:
     """Give each the number in its name. Returns those for which that will not do."""
-    wanted = [reading.number_in(order["reference"]) for order in orders]
+    wanted = [reading.number_in(order["reference"]) or 0 for order in orders]
     taken = {
         *Order.objects.filter(pk__in=wanted).values_list("pk", flat=True),
         *PastOrder.objects.filter(pk__in=wanted).values_list("pk", flat=True),

@@ -12,6 +12,7 @@ from shop.imports.customers import Customers
 from shop.orders.models import Order, PastOrder
 from shop.orders.past.importing import PastOrders
 from shop.privacy import erasure
+from shop.storefront.templatetags.shop import order_choice
 from tests.shop import factories as make
 from tests.shop.api.operations import document
 from tests.shop.imports.files import customers, make_past, orders
@@ -78,6 +79,9 @@ def test_every_action_is_refused_with_the_reason(api, pat):
         for action in registered(Order, staff=staff):
             reply = client.post(f"/api/v1/{path}/1001/{action.route}/")
             assert reply.status_code in (400, 405, 409), action.name
+    listed = customer.get("/api/v1/orders/").json()["results"]
+    assert order_choice("orders_cancel", None, listed)["orders"] == []
+    assert "previous shop" in order_choice("orders_cancel", listed[0], listed)["reason"]
     assert "previous shop" in customer.post("/api/v1/orders/1001/reorder/").text
     assert "previous shop" in owner.post("/api/v1/staff/orders/1001/cancel/", {"reason": "x"}).text
 
