@@ -185,6 +185,11 @@ class Trade(RuleBasedStateMachine):
         by_customer(by_card, requests.request_return, {line_ids(by_card)[0]: 1})
         make.order(user, {shirt: 2})
         make.deliver(make.order(user, {shirt: 1, tea: 2}, "cash_on_delivery", from_deposit=500))
+        with_cards = make.order(user, {self.gift_card: 2, tea: 1}, "card")
+        sandbox.pay(funds.payments_of(with_cards).get())
+        carts.add(Shopper(user), shirt.pk)
+        coupons.apply(Shopper(user), cards.emailed_codes()[-1:])
+        make.order(user, {})
 
     def wait(self, span):
         self.clock.shift(span)
