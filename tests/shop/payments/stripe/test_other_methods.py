@@ -79,7 +79,7 @@ def test_a_debit_that_fails_late_frees_the_stock_and_says_so_once(
     deliver(account.events[-1]) if by_webhook else wait(hours=1)
     assert (fresh(order).status, in_stock(order.goods[0].variant)) == ("expired", 100)
     (told,) = emails(order)
-    assert "(ACH Direct Debit) failed. The money did not arrive." in told.body
+    assert "(ACH Direct Debit) did not go through. The money did not arrive." in told.body
 
 
 def test_a_debit_that_cannot_be_stopped_is_refunded_when_it_lands(pay_by, account, wait):
