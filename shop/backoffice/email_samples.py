@@ -220,6 +220,11 @@ def _others(lines: list[OrderLine]) -> Iterator[Sample]:
     subject = _("Our staff have answered your message")
     yield _plain("chat_reply", _("Reply from the inbox"), subject, text=asked["answer"])
     amount = money.from_decimal("50")
+    card = {"code": "2ABC-3DEF-4GHJ-5KMN-6PQR", "amount": money.display(amount)}
+    card |= {"sender": _("Sample Customer"), "message": _("Happy birthday!")}
+    yield _plain(
+        "gift_card", _("Gift card"), _("%s has sent you a gift card") % card["sender"], **card
+    )
     how = _("Transfer %(amount)s with the reference “%(reference)s” to:\n%(account)s") % {
         "amount": money.display(amount),
         "reference": _("Deposit %s") % 1,
