@@ -59,8 +59,12 @@ class Redirects(Importer):
                 update_fields=["target", "is_automatic"],
             )
         new = len(records) - len(known)
-        return Counter(
-            new=new, changed=len(differing) - new, unchanged=len(records) - len(differing)
+        return Counter[Outcome](
+            {
+                "new": new,
+                "changed": len(differing) - new,
+                "unchanged": len(records) - len(differing),
+            }
         )
 
     def _read(self, row: Row) -> tuple[str, str] | None:

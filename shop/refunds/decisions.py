@@ -89,8 +89,10 @@ def receive(
     words = subject, _("Thank you for sending it back.")
     _tell_customer(change, request, _("Partly received") if rest else _("Received"), words, answer)
     if came:
-        words, change.pictured = _("We now have the items below."), came
-        change.note(_("We have back: %s.") % listing(came), mailed=words)
+        change.pictured = came
+        change.note(
+            _("We have back: %s.") % listing(came), mailed=_("We now have the items below.")
+        )
     if rest:
         change.note(_("Still to come: %s.") % listing(rest))
     notices.note_restocked(change, shelved)

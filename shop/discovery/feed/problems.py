@@ -89,9 +89,10 @@ def tax_warning(shop: Shop) -> str:
     """The feed has the pages' prices, since Google refuses any that differ from those."""
     if not shop.country or shop.charges_no_tax:
         return ""
-    if shop.country.code in TAX_ADDED and shop.prices_include_tax:
+    is_added = str(shop.country) in TAX_ADDED
+    if is_added and shop.prices_include_tax:
         return _("Your prices include tax. For the US and Canada, Google wants them without it.")
-    if shop.country.code not in TAX_ADDED and not shop.prices_include_tax:
+    if not is_added and not shop.prices_include_tax:
         return _("Your prices exclude tax. Outside the US and Canada, Google wants it included.")
     return ""
 
