@@ -86,6 +86,8 @@ AREAS: dict[object, list[tuple[str, object, str]]] = {
         ("accounts.invitation", _("Invite staff"), "person_add"),
         ("auth.group", _("Roles"), "badge"),
         ("accounts.apitoken", _("API tokens"), "key"),
+        ("webhooks.webhook", _("Webhooks"), "webhook"),
+        ("webhooks.delivery", _("Webhook log"), "outbox"),
         ("jobs.job", _("Failing work"), "sync_problem"),
     ],
 }

@@ -34,6 +34,7 @@ TITLES = {
     "shop.sales.pictures.": _("Working on pictures"),
     "shop.sales.index.": _("Updating the search"),
     "shop.sales.search.": _("Updating the search"),
+    "shop.webhooks.": _("Sending webhooks"),
     "shop.core.trigrams.": _("Updating the search"),
 }
 #: By the name of one of `shop.orders.signals`.

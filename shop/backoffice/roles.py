@@ -87,6 +87,7 @@ MANAGER = {
     "sales.import_products",
     "sales.view_stockalert",
     "sales.view_importjob",
+    "webhooks.manage_webhooks",
 }
 ROLES = {"Manager": MANAGER, "Warehouse": WAREHOUSE, "Support": SUPPORT, "Accountant": ACCOUNTANT}
 

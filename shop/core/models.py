@@ -70,6 +70,8 @@ class Shop(models.Model):
 
     #: See `shop.reminders`.
     sends_reminders = models.BooleanField(default=False, editable=False)
+    #: Kept by `shop.webhooks`, so that a checkout need not ask.
+    has_webhooks = models.BooleanField(default=False, db_default=False, editable=False)
     #: The steps of the set-up guide that the owner goes without.
     skipped_steps = models.JSONField(default=list, editable=False)
 

@@ -22,6 +22,7 @@ from shop.refunds import evidence
 from shop.reminders import services as reminders
 from shop.sales import stock_alerts
 from shop.sales.search import vectors
+from shop.webhooks import services as webhooks
 
 logger = logging.getLogger(__name__)
 
@@ -63,6 +64,7 @@ def tidy() -> None:
     stock_alerts.forget_old()
     reminders.forget_old()
     connections.forget_old()
+    webhooks.forget_old()
     call_command("clearsessions")
 
 

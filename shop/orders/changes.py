@@ -41,8 +41,12 @@ UNPROVEN_CHANGES_A_DAY = 10
 
 #: How many units of each line.
 Units = dict[OrderLine, int]
+#: Sent with each `change` to an order that was there already, once that is locked.
+beginning = Signal()
 #: Sent with each `change` just before its order is saved.
 finishing = Signal()
+#: Sent with each `change` once all of it is written, still in its transaction.
+finished = Signal()
 
 
 @dataclass(frozen=True)
@@ -94,13 +98,20 @@ class Change:
     pictured: Units = field(default_factory=dict)
     #: Whether the customer is being led to a gateway, to pay there now.
     is_paying_online: bool = False
-    events: set[OrderSignal] = field(default_factory=set)
+    #: Each signal, with what its receivers are given beside the order.
+    announced: list[tuple[OrderSignal, dict[str, Model]]] = field(default_factory=list)
+    #: What receivers of `beginning` keep for later, each under a name of its own.
+    before: dict[str, Any] = field(default_factory=dict)
     #: Whether what is due is paid through a link, and so never from a deposit or a saved card.
     by_link: bool = False
 
     @cached_property
     def lines(self) -> list[OrderLine]:
         return list(self.order.lines.all())
+
+    @property
+    def events(self) -> set[OrderSignal]:
+        return {signal for signal, _more in self.announced}
 
     @property
     def goods(self) -> list[OrderLine]:
@@ -131,7 +142,7 @@ class Change:
         self.subject = self.subject or subject
 
     def announce(self, signal: OrderSignal, **more: Model) -> None:
-        self.events.add(signal)
+        self.announced.append((signal, more))
         signal.announce(self.order, **more)
 
     def line(self, pk: int) -> OrderLine:
@@ -189,6 +200,7 @@ class Change:
             for text in texts
         )
         emails.tell(self)
+        finished.send(Change, change=self)
 
 
 @contextmanager
@@ -202,6 +214,8 @@ def changing(
     """
     with transaction.atomic():
         change = Change(lock(order_id), actor)
+        if not rehearse:
+            beginning.send(Change, change=change)
         with _watching(change) if actor.role == Event.Role.CUSTOMER else nullcontext():
             yield change
         preview_etag.require(agreed, change.fingerprint)

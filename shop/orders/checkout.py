@@ -18,6 +18,7 @@ from shop.carts.contents import Contents
 from shop.carts.gift_cards import Shares
 from shop.core import callouts, money, preview_etag
 from shop.core.errors import Invalid, ShopError
+from shop.core.models import Shop
 from shop.core.money import Money
 from shop.core.rates import RateLimit
 from shop.coupons import services as coupons
@@ -80,6 +81,7 @@ class Quote:
     billing_address: Address | None = None
     gift_cards: Shares = field(default_factory=list)
     gift_to: Recipient | None = None
+    shop: Shop | None = None
 
     @property
     def billed_to(self) -> Address:
@@ -140,7 +142,8 @@ def quote(shopper: Shopper, choices: Choices, *, lock: bool = False) -> Quote:
         raise Invalid("required", _("Give an email address for the receipt."), field="email")
 
     method = choices.shipping_method
-    bill = cart.bill(cart.sent_to(address, user, billing_address, method), method)
+    destination = cart.sent_to(address, user, billing_address, method)
+    bill = cart.bill(destination, method)
     if method is None and bill.rate and bill.rate.pickup:
         raise PickupOnly(bill.rates)
     if bill.refusals:
@@ -162,7 +165,18 @@ def quote(shopper: Shopper, choices: Choices, *, lock: bool = False) -> Quote:
         )
     gift_cards.require_sellable(bill, source)
     to = Recipient(**choices.gift_to) if bill.gift_cards and choices.gift_to else None
-    return Quote(cart, bill, address, email, from_deposit, source, billing_address, shares, to)
+    return Quote(
+        cart,
+        bill,
+        address,
+        email,
+        from_deposit,
+        source,
+        billing_address,
+        shares,
+        to,
+        destination.shop,
+    )
 
 
 def _gift_card_shares(cart: Contents, bill: Bill) -> Shares:
@@ -246,6 +260,7 @@ def open_order(shopper: Shopper, terms: Quote, via: Attribution, actor: Actor) -
         billing_address=terms.billing_address and terms.billing_address.postal(),
         **terms.address.postal(),
     )
+    order.shop = terms.shop or Shop.current()
     paying = [(card, amount) for card, amount in terms.gift_cards if amount]
     order.gift_cards = [card.pk for card, _amount in paying] or None
     order.gift_recipient = terms.gift_to and asdict(terms.gift_to)

@@ -12,7 +12,6 @@ from django.utils.translation import gettext as _
 
 from shop.core import money
 from shop.core.errors import ShopError
-from shop.core.models import Shop
 from shop.core.money import Money
 from shop.orders.changes import Units
 from shop.orders.models import Document, DocumentLine, Numbering, Order, OrderLine
@@ -309,7 +308,7 @@ def _names(order: Order, ways: Iterable[Payment | Source]) -> str:
 
 
 def _invoice(order: Order, rows: list[DocumentLine], paid_by: str, refers_to: str = "") -> None:
-    shop = Shop.current()
+    shop = order.shop
     _issue(
         order,
         Document.Kind.INVOICE,

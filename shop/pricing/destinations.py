@@ -34,6 +34,8 @@ class Destination:
     rates: Sequence[Rate]
     taxes: Taxation
     includes_tax: bool = False
+    #: The terms of trade that it was worked out by, which an order then need not read again.
+    shop: Shop | None = None
 
 
 def destination(sale: Sale, shipping_method: int | None = None) -> Destination:
@@ -41,7 +43,7 @@ def destination(sale: Sale, shipping_method: int | None = None) -> Destination:
     rates, shop = shipping_rates(sale), Shop.current()
     if pickup := next((each.pickup for each in rates if each.id == shipping_method), None):
         sale = replace(sale, to=Place.of(pickup))
-    return Destination(rates, taxation(sale, shop), shop.includes_tax_in(sale.to.country))
+    return Destination(rates, taxation(sale, shop), shop.includes_tax_in(sale.to.country), shop)
 
 
 def taxation(sale: Sale, shop: Shop) -> Taxation:

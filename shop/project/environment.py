@@ -139,14 +139,14 @@ def sender(name: str, default: str) -> str:
     return value
 
 
-def networks(name: str) -> list[str]:
+def networks(name: str, whose: str = "your proxy's") -> list[str]:
     try:
         found = [ipaddress.ip_network(each) for each in text(name).replace(",", " ").split()]
     except ValueError:
         found = None
     if found is None or any(network.prefixlen == 0 for network in found):
         # With every address trusted, the client's own entry in X-Forwarded-For would be believed.
-        raise _unfit(name, "your proxy's own addresses or networks, such as 127.0.0.1,10.0.0.0/8")
+        raise _unfit(name, f"{whose} own addresses or networks, such as 127.0.0.1,10.0.0.0/8")
     return [str(network) for network in found]
 
 

@@ -33,6 +33,7 @@ SHOP_URL = env.site_url("SHOP_URL", f"http://127.0.0.1:{PORT}")
 SHOP_CURRENCY = env.currency("SHOP_CURRENCY", "USD")
 SHOP_PAYMENT_WINDOW = timedelta(minutes=env.number("SHOP_PAYMENT_MINUTES", 60, most=10_080))
 SHOP_TRANSFER_WINDOW = timedelta(days=env.number("SHOP_TRANSFER_DAYS", 7, most=365))
+SHOP_WEBHOOK_NETWORKS = env.networks("SHOP_WEBHOOK_NETWORKS", whose="your receivers'")
 SHOP_TAX = "shop.pricing.tables.TaxTable"
 SHOP_SHIPPING = "shop.pricing.tables.ShippingTable"
 SHOP_POLICY_TIMEOUT = timedelta(seconds=10)
@@ -116,6 +117,7 @@ INSTALLED_APPS = [
     "shop.api",
     "shop.storefront",
     "shop.assistants",
+    "shop.webhooks",
     "shop.backoffice",
     "shop.operations",
     "shop.demo",

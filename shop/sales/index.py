@@ -33,6 +33,8 @@ from shop.sales.search import entries, labels, vectors, words
 
 #: Sent when products have changed, in anything but their stock.
 refreshed = Signal()
+#: Sent with the `ids` of products that have changed, in the transaction that is to index them.
+changing = Signal()
 
 BATCH = 500
 #: The length of a row's line of description. A model reads one for each product in a list.
@@ -47,11 +49,11 @@ _PRICES = ("regular_price", "compare_at_price", "sale_price", "sale_starts", "sa
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
-def refresh(product_ids: Iterable[int]) -> None:
+def refresh(product_ids: Iterable[int], have_changed: bool = True) -> None:
     """Call after products, their variants, pictures or categories change. Stock needs no call."""
     ids = sorted(set(product_ids))
     for start in range(0, len(ids), BATCH):
-        _refresh(ids[start : start + BATCH])
+        _refresh(ids[start : start + BATCH], have_changed)
         refreshed.send(None)
 
 
@@ -59,22 +61,30 @@ def refresh_missing() -> None:
     """Index the products that have no entry, as after an upgrade."""
     missing = Product.objects.exclude(pk__in=SearchEntry.everything.values("pk"))
     outdated = Summary.objects.filter(blurb=None)
-    refresh([*missing.values_list("pk", flat=True), *outdated.values_list("pk", flat=True)])
+    ids = [*missing.values_list("pk", flat=True), *outdated.values_list("pk", flat=True)]
+    refresh(ids, have_changed=False)
 
 
-def refresh_soon(product_ids: Iterable[int]) -> None:
+def unseen(ids: Sequence[int]) -> set[int]:
+    """Those that have never been indexed. To a receiver of `changing`, they are the new ones."""
+    return set(ids) - set(Summary.objects.filter(pk__in=ids).values_list("pk", flat=True))
+
+
+def refresh_soon(product_ids: Iterable[int], have_changed: bool = True) -> None:
     """Refresh one batch now and leave the rest to jobs, so that checkouts go on."""
     ids = sorted(set(product_ids))
-    refresh(ids[:BATCH])
+    refresh(ids[:BATCH], have_changed)
     for start in range(BATCH, len(ids), BATCH):
-        jobs.schedule(refresh, ids[start : start + BATCH])
+        jobs.schedule(refresh, ids[start : start + BATCH], have_changed)
 
 
 # Under a savepoint, SQLite writes a spare copy of each page that it changes.
 @transaction.atomic(savepoint=False)
-def _refresh(ids: list[int]) -> None:
+def _refresh(ids: list[int], have_changed: bool) -> None:
     products = [*Product.objects.select_for_update(no_key=True).filter(pk__in=ids).order_by("pk")]
     gift_cards.drop_stock_and_sales(products)
+    if have_changed:
+        changing.send(None, ids=[product.pk for product in products])
     # A model object takes several times as long to make as a row.
     columns = ("pk", "product_id", "sku", "barcode", "options", "is_active", *_PRICES)
     variants = defaultdict(list)

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import QuerySet
+from django.dispatch import Signal
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
@@ -12,6 +13,9 @@ from shop.core import bulk
 from shop.core.errors import Invalid, ShopError
 from shop.sales import stock_alerts
 from shop.sales.models import StockMove, Variant
+
+#: Sent with the ids of the `moves` of a count, in its transaction. Other moves are an order's.
+counted = Signal()
 
 
 def lock(ids: Iterable[int]) -> dict[int, Variant]:
@@ -88,7 +92,8 @@ def count(levels: Mapping[int, int | None], note: str = "") -> None:
         for pk, had, _is_gift_card in rows
         if levels[pk] != had
     ]
-    _record(moves, levels)
+    if ids := _record(moves, levels):
+        counted.send(None, moves=ids)
 
 
 def _locked(ids: Iterable[int]) -> QuerySet[Variant]:
@@ -96,7 +101,8 @@ def _locked(ids: Iterable[int]) -> QuerySet[Variant]:
     return rows.filter(pk__in=list(ids)).order_by("pk")
 
 
-def _record(moves: list[dict[str, Any]], levels: Mapping[int, int | None]) -> None:
+def _record(moves: list[dict[str, Any]], levels: Mapping[int, int | None]) -> list[int]:
+    ids = []
     if moves:
         # `bulk_update` writes the same, and takes longer to build it than the database to run it.
         with connection.cursor() as cursor:
@@ -104,7 +110,8 @@ def _record(moves: list[dict[str, Any]], levels: Mapping[int, int | None]) -> No
                 f"UPDATE {Variant._meta.db_table} SET stock = %s WHERE id = %s",
                 [(levels[each["variant_id"]], each["variant_id"]) for each in moves],
             )
-        bulk.create(StockMove, moves)
+        ids = bulk.create(StockMove, moves)
     # A sale takes units, so a checkout asks nothing here. Ending tracking moves none.
     if risen := [each["variant_id"] for each in moves if each["change"] >= 0]:
         stock_alerts.send_soon(variant__in=risen)
+    return ids

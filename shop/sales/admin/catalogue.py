@@ -281,7 +281,7 @@ class ProductAdmin(Exportable, CatalogueAdmin):
 
     @admin.action(description=_("Rebuild the search index"), permissions=["change"])
     def reindex(self, request: HttpRequest, products: QuerySet[Product]) -> None:
-        index.refresh_soon(self._announce(request, products))
+        index.refresh_soon(self._announce(request, products), have_changed=False)
 
     def _warn_of_unseen(self, request: HttpRequest, products: list[Product]) -> None:
         if products:

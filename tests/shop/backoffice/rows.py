@@ -21,6 +21,7 @@ from shop.refunds.cancellations import Credit, refund
 from shop.reviews import questions
 from shop.reviews import services as reviews
 from shop.sales.models import ImportJob, PictureChore, Synonyms, TimedSale
+from shop.webhooks.models import Webhook
 from tests.shop import factories as make
 from tests.shop.giftcards.cards import issued
 from tests.shop.imports.files import make_past
@@ -70,6 +71,8 @@ def fill(text="Words"):
     Synonyms.objects.create(words=f"{text}, other")
     TimedSale.objects.create(name=text, percent=10).products.add(thing.product)
     thing.alerts.create(email=user.email, holder=text[:50], key=f"key-{number}")
+    webhook = Webhook.objects.create(name=text, url="https://receiver.example/", off_because=text)
+    webhook.deliveries.create(key=f"msg_{number}", event="order.paid", reply=text, body="{}")
     role = Group.objects.create(name=f"{text} {number}")
     Invitation.objects.create(email=f"new{number}@example.com", by=user).roles.add(role)
     Job.objects.create(

@@ -13,7 +13,7 @@ class Command(BaseCommand):
 
     def handle(self, *_args: Any, verbosity: int, **_options: Any) -> None:
         database.prepare()
-        index.refresh(Product.objects.values_list("pk", flat=True))
+        index.refresh(Product.objects.values_list("pk", flat=True), have_changed=False)
         self.stdout.write(f"{SearchEntry.objects.count():,} products are found by their words.")
         if not (vectors.fetch() and vectors.model()):
             self.stdout.write("There is no embedding model, so words alone rank them.")
