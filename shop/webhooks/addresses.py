@@ -1,6 +1,7 @@
 """Where a webhook may lead."""
 
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
+from urllib.parse import urlsplit
 
 import httpx2
 from django.conf import settings
@@ -18,7 +19,9 @@ def check(link: str) -> None:
     """Refuse what shows without a look-up. Where a name leads is judged at each try."""
     try:
         url = httpx2.URL(link)
-        is_link = url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16
+        is_link = (
+            url.scheme in ("http", "https") and urlsplit(link).hostname and (url.port or 0) < 2**16
+        )
     except (httpx2.InvalidURL, ValueError):
         is_link = False
     if not is_link or url.userinfo or any(each.isspace() for each in link):

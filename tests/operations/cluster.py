@@ -83,6 +83,7 @@ class Cluster(ExitStack):
             REDIS_URL=self.redis.url,
             EMAIL_URL=self.mail.url,
             FORWARDED_ALLOW_IPS="127.0.0.1",
+            SHOP_WEBHOOK_NETWORKS="127.0.0.1",
             CLERK_LIMITS='{"LEASE_SECONDS": 5}',
             STRIPE_SECRET_KEY=stripe_server.SECRET_KEY,
             STRIPE_WEBHOOK_SECRET=stripe_server.WEBHOOK_SECRET,

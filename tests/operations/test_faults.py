@@ -10,6 +10,7 @@ import pytest
 from tests.operations.processes import eventually
 from tests.operations.stream import Stream
 from tests.scripted_model import call, cut, fail, hang, say
+from tests.webhook_receiver import Receiver
 
 
 @contextmanager
@@ -92,6 +93,32 @@ def test_a_charge_whose_server_is_killed_before_recording_it_still_pays_the_orde
         eventually(lambda: cluster.hurry() or cluster.mail.to(buyer.email, "Confirmed"))
         assert buyer.orders(cluster.b)[0]["status"] == "confirmed"
         assert cluster.stripe.account.charged[before:] == [1500]
+
+
+def test_a_webhook_outlives_a_killed_server_and_a_worker_killed_while_sending_it(cluster):
+    buyer, staff = cluster.new_buyer(), cluster.owner["session"]
+    with Receiver() as receiver:
+        fields = {"name": "Warehouse", "url": receiver.url, "events": "order.paid", "once": "add"}
+        cluster.form(cluster.a, "/admin/webhooks/webhook/add/", fields, staff)
+        [(pk, secret)] = cluster.sql("SELECT id, secret FROM webhooks_webhook")
+        try:
+            receiver.answering.clear()
+            order = buyer.buy(cluster.a)
+            cluster.a.kill()
+            eventually(lambda: receiver.received and cluster.mail.to(buyer.email, "Confirmed"))
+            cluster.worker.kill()
+            receiver.answering.set()
+            cluster.sql("UPDATE webhooks_webhook SET leased_until = now()")
+            cluster.mend()
+            cluster.finish_jobs()
+            assert cluster.sql("SELECT status FROM webhooks_delivery") == [("delivered",)]
+        finally:
+            cluster.form(cluster.b, f"/admin/webhooks/webhook/{pk}/delete/", {"post": "yes"}, staff)
+
+    first, *_more, last = receiver.received
+    assert first.headers["webhook-id"] == last.headers["webhook-id"]
+    assert first.verified(secret) == last.verified(secret)
+    assert last.verified(secret)["data"]["order"]["id"] == order["id"]
 
 
 def test_sales_and_chats_go_on_without_redis_and_what_was_due_is_done_after(cluster):

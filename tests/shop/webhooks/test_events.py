@@ -6,12 +6,16 @@ import json
 import pytest
 from django.core.management import call_command
 from django.db import connection, transaction
+from django.dispatch import Signal
 from django.test.utils import CaptureQueriesContext
 
+from shop.accounts.models import Address
 from shop.accounts.shopper import Shopper
+from shop.carts import coupons
+from shop.carts import services as carts
 from shop.core.models import Shop
 from shop.jobs.models import Job
-from shop.orders import access, amendments, deliveries
+from shop.orders import access, amendments, changes, deliveries
 from shop.orders.changes import Actor, changing
 from shop.orders.models import Order
 from shop.privacy import erasure
@@ -76,7 +80,7 @@ def test_a_warehouse_hears_of_fewer_items_though_it_listens_for_no_refund(heard,
     assert types(told)[:2] == ["order.refunded", "order.changed"]
     assert told[1]["data"]["order"]["lines"][0]["to_ship"] == 2
 
-    by_customer(order, amendments.change_address, make.ADDRESS | {"line1": "2 New Road"})
+    by_customer(order, amendments.change_address, Address(**make.ADDRESS | {"line1": "2 New Road"}))
     [moved] = heard()
     assert moved["type"] == "order.changed"
     assert moved["data"]["order"]["address"]["line1"] == "2 New Road"
@@ -143,9 +147,10 @@ def test_what_is_rehearsed_undone_imported_or_only_noted_is_not_told(heard, mug)
 def test_a_message_holds_no_link_code_or_note(heard, mug):
     Shop.objects.update(bank_details="Bank")
     guest = {"email": "guest@example.com", "new_address": make.ADDRESS}
-    shopper, (_card, code) = Shopper(guest="g"), cards.issued("4.00")
-    cards.spend(shopper, code)
-    order = make.order(shopper, {mug: 1}, "bank_transfer", **guest)
+    shopper, code = Shopper(guest="g"), cards.issued("4.00").code
+    carts.add(shopper, mug.pk, 1)
+    coupons.apply(shopper, [code])
+    order = make.order(shopper, {}, "bank_transfer", **guest)
     with changing(order.pk, Actor.staff(None)) as change:
         change.remarks.append("A difficult customer")
         change.note("Something changed.")
@@ -222,7 +227,9 @@ def test_a_webhook_gets_only_the_events_that_it_chose(heard, webhook, mug):
 
 @pytest.mark.postgres
 @pytest.mark.parametrize("payment", ["deposit", "bank_transfer"])
-def test_a_checkout_asks_nothing_of_no_webhooks_and_no_more_of_five_than_of_one(db, payment):
+def test_a_checkout_asks_nothing_of_no_webhooks_and_no_more_of_five_than_of_one(
+    db, payment, monkeypatch
+):
     Shop.objects.filter(pk=Shop.current().pk).update(bank_details="Bank")
     mug = make.variant()
 
@@ -243,8 +250,8 @@ def test_a_checkout_asks_nothing_of_no_webhooks_and_no_more_of_five_than_of_one(
     assert len(queries()) == len(with_one)
     Webhook.objects.all().delete()
     without = queries()
-    assert not [each for each in without if "webhooks_" in each]
-    assert "core_shop" not in without[-2], "Nor is the shop's row read once more for them."
+    monkeypatch.setattr(changes, "finished", Signal())
+    assert len(queries()) == len(without) < len(with_one)
 
 
 @pytest.mark.postgres

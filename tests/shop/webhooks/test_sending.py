@@ -21,7 +21,7 @@ from tests.webhook_receiver import Receiver
 
 
 def subjects(outbox):
-    return [each.subject for each in outbox if "webhook" in each.subject]
+    return [each.subject.partition(": ")[2] for each in outbox if "webhook" in each.subject]
 
 
 @pytest.fixture
@@ -120,7 +120,12 @@ def test_retry_after_holds_back_all_of_a_receivers_messages(webhook, receiver, l
     assert {each.status for each in Delivery.objects.all()} == {"delivered"}
 
 
-@given(st.text() | st.from_regex(r"[0-9]+|Mon, [0-9]{2} Jan [0-9]{4} 10:00:00 GMT", fullmatch=True))
+@given(
+    st.text("0123456789-.e² ")
+    | st.builds(
+        "Mon, {:02} Jan {:04} 10:00:00 GMT".format, st.integers(0, 99), st.integers(0, 9999)
+    )
+)
 def test_no_retry_after_stops_a_webhook_for_long(header):
     asked = outcomes.Outcome(429, "", 1, header).seconds_asked(timezone.now())
     assert asked <= outcomes.LONGEST_RETRY_AFTER_SECONDS
