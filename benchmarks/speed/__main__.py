@@ -10,7 +10,6 @@ from pathlib import Path
 from benchmarks.selection import DATA
 from benchmarks.speed.processes import ROOT, Unavailable
 from benchmarks.speed.sections import (
-    busy,
     chat,
     feed,
     growth,
@@ -22,16 +21,19 @@ from benchmarks.speed.sections import (
     promotions,
     search,
     tax,
+    traffic,
 )
 from benchmarks.speed.table import HEADING, Plan, Row
 
 SECTIONS = {
     "oscar": oscar.compare,
+    "mix": traffic.beside_oscar,
+    "busy": traffic.beside_the_chat,
+    "processes": traffic.two_processes,
     "turn": library.streamed_turn,
     "conversion": library.conversion,
     "call": chat.in_process_call,
     "crowd": chat.crowd,
-    "busy": busy.on_sqlite,
     "blocking": chat.blocking_tool,
     "conversation": chat.long_conversation,
     "start": interfaces.starting,

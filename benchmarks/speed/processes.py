@@ -14,9 +14,12 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import psutil
+
 from shop.project.evaluation.throwaway import KEPT
 
 ROOT = Path(__file__).resolve().parents[2]
+MANAGE = str(ROOT / "manage.py")
 WARM_UP, AT_A_TIME = 3, 3
 
 
@@ -37,6 +40,17 @@ class Cost:
 class Usage:
     seconds: float
     megabytes: float
+
+
+@dataclass(frozen=True)
+class Server:
+    host: str
+    process: psutil.Process
+
+    def cpu(self) -> float:
+        """Seconds so far, with those of its workers."""
+        family = self.process, *self.process.children(recursive=True)
+        return sum(each.cpu_times().user + each.cpu_times().system for each in family)
 
 
 class Worker:
@@ -79,13 +93,13 @@ class Place:
     @contextmanager
     def worker(self, driver: str) -> Iterator[Worker]:
         arguments = "-m", "benchmarks.speed.worker", f"benchmarks.speed.{driver}"
-        with self._running(*arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        with self.running(*arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
             yield Worker(process)
 
     def command(self, *arguments: str) -> Usage:
         """Run one of the shop's commands to its end."""
-        metered = "-m", "benchmarks.speed.meter", str(ROOT / "manage.py"), *arguments
-        with self._running(*metered, stdout=subprocess.PIPE) as process:
+        metered = "-m", "benchmarks.speed.meter", MANAGE, *arguments
+        with self.running(*metered, stdout=subprocess.PIPE) as process:
             figures, _ = process.communicate()
         if process.returncode:
             raise RuntimeError(f"`manage.py {' '.join(arguments)}` failed.")
@@ -95,16 +109,23 @@ class Place:
     @contextmanager
     def server(self, command: str = "serve") -> Iterator[str]:
         """The shop's own server. Gives its host and port, once it has answered."""
-        port = free_port()
-        with self.but(PORT=str(port))._running(str(ROOT / "manage.py"), command) as process:
-            while not _answers(port):
-                if process.poll() is not None:
-                    raise RuntimeError(f"`manage.py {command}` did not start.")
-                time.sleep(0.02)
-            yield f"127.0.0.1:{port}"
+        with self.listening(MANAGE, command) as server:
+            yield server.host
 
     @contextmanager
-    def _running(self, *arguments: str, **streams: Any) -> Iterator[subprocess.Popen[str]]:
+    def listening(self, *arguments: str) -> Iterator[Server]:
+        """Any server that answers at /healthz. It is told its port in PORT, and in `{port}`."""
+        port = free_port()
+        told = (each.replace("{port}", str(port)) for each in arguments)
+        with self.but(PORT=str(port)).running(*told) as process:
+            while not _answers(port):
+                if process.poll() is not None:
+                    raise RuntimeError(f"`{' '.join(arguments)}` did not start.")
+                time.sleep(0.02)
+            yield Server(f"127.0.0.1:{port}", psutil.Process(process.pid))
+
+    @contextmanager
+    def running(self, *arguments: str, **streams: Any) -> Iterator[subprocess.Popen[str]]:
         kept = {k: v for k, v in os.environ.items() if k in KEPT and not k.endswith("_PROXY")}
         variables = {"PYTHONPATH": str(ROOT), "HF_HUB_OFFLINE": "1", **kept, **self.variables}
         streams.setdefault("stdout", subprocess.DEVNULL)

@@ -44,20 +44,25 @@ class Row:
     ratio: float | None = None
     #: Or the largest figure that does.
     most: float | None = None
+    #: Or, where more is better, the smallest ratio.
+    least: float | None = None
 
     @property
     def is_met(self) -> bool | None:
         """None if there is no target."""
         if self.ratio is not None and self.against is not None:
             return self.measured <= self.against * self.ratio
+        if self.least is not None and self.against is not None:
+            return self.measured >= self.against * self.least
         return None if self.most is None else self.measured <= self.most
 
     def __str__(self) -> str:
         ratio = f"{self.measured / self.against:.3f}" if self.against else ""
         target = ""
         if self.is_met is not None:
-            limit = f"{self.ratio:g} ×" if self.ratio else self._figure(self.most)
-            target = f"≤ {limit:10}{'met' if self.is_met else 'MISSED'}"
+            times = self.ratio or self.least
+            limit = f"{times:g} ×" if times else self._figure(self.most)
+            target = f"{'≥' if self.least else '≤'} {limit:10}{'met' if self.is_met else 'MISSED'}"
         figures = f"{self._figure(self.measured):>12}{self._figure(self.against):>12}"
         return f"  {self.work:56}{figures}{ratio:>8}  {target}".rstrip()
 

@@ -26,6 +26,8 @@ def test_a_quick_run_prints_its_rows_and_names_the_sections_that_lack_a_peer(tmp
         (Row("At the limit", "ms", 5, 10, ratio=0.5), "met"),
         (Row("Just over", "ms", 5.01, 10, ratio=0.5), "MISSED"),
         (Row("A count", "", 31, 98, most=30), "MISSED"),
+        (Row("More is better", "", 50, 10, least=5), "met"),
+        (Row("Not enough more", "", 49, 10, least=5), "MISSED"),
         (Row("No target", "ms", 50, 10), "5.000"),
     ],
 )

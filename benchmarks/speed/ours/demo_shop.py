@@ -15,7 +15,6 @@ from chat.core import runtime
 from shop.accounts import tokens
 from shop.core import database
 from shop.demo import catalogue
-from shop.sales.models import Product, Variant
 
 
 def load(customers: int) -> list[str]:
@@ -24,13 +23,6 @@ def load(customers: int) -> list[str]:
     catalogue.load()
     with transaction.atomic():
         return [people.cookie(people.account(deposit=0)) for _ in range(customers)]
-
-
-def buyers(count: int) -> list[tuple[str, int]]:
-    """Each one's token, and a variant that never runs out."""
-    variant = Variant.objects.filter(product__status=Product.Status.ACTIVE, is_active=True)[0]
-    Variant.objects.filter(pk=variant.pk).update(stock=None)
-    return [(token(), variant.pk) for _ in range(count)]
 
 
 def token() -> str:

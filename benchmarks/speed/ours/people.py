@@ -7,6 +7,7 @@ from django.conf import settings
 from django.test import Client
 
 from benchmarks.speed.browser import Browser
+from benchmarks.speed.plain_catalogue import ADDRESS
 from shop.accounts import services as accounts
 from shop.accounts.models import User
 from shop.accounts.shopper import Shopper
@@ -16,20 +17,16 @@ from shop.core.models import Shop
 from shop.deposits import services as deposits
 from shop.pricing.models import ShippingZone
 
-ADDRESS = {
-    "name": "Sam Shopper",
-    "line1": "1 Market Street",
-    "city": "Leeds",
-    "postcode": "LS1 6DT",
-    "country": "GB",
-}
+
+def open_shop() -> None:
+    if not ShippingZone.objects.exists():
+        ShippingZone.objects.create(name="Everywhere").methods.create(name="Standard delivery")
+    Shop.objects.filter(pk=Shop.current().pk).update(charges_no_tax=True)
 
 
 def account(*, deposit: int = 1_000_000) -> User:
     """A customer, whom the shop ships to."""
-    if not ShippingZone.objects.exists():
-        ShippingZone.objects.create(name="Everywhere").methods.create(name="Standard delivery")
-    Shop.objects.filter(pk=Shop.current().pk).update(charges_no_tax=True)
+    open_shop()
     user = User.objects.create_user(f"{secrets.token_hex(6)}@example.com")
     accounts.save_address(user, ADDRESS)
     if deposit:

@@ -1,12 +1,14 @@
-"""Our side of the `oscar` section."""
+"""Our side of the comparisons with Oscar."""
 
 from typing import Any
 
 from benchmarks.speed import plain_catalogue as plain
 from benchmarks.speed.browser import Browser
+from benchmarks.speed.ours import people, searching
 from benchmarks.speed.ours.people import Customer
 from benchmarks.speed.worker import Work
 from shop.core import database
+from shop.core.models import Shop
 from shop.sales import index
 from shop.sales.importing.listings import Item, Listing
 from shop.sales.importing.writing import write
@@ -19,6 +21,7 @@ def offer(products: int) -> dict[str, Work]:
     database.prepare()
     _load(products)
     guest, filled = Browser(), Customer(range(1, 6))
+    *_, fifth = plain.articles(5)
     middle = Product.objects.get(pk=products // 2)
 
     def priced(rows: list[Any], count: int) -> None:
@@ -33,10 +36,27 @@ def offer(products: int) -> dict[str, Work]:
         "product": Work(lambda _: priced(guest.get(detail)["variants"], 1)),
         "catalogue page": Work(catalogue_page),
         "product page": Work(lambda _: Browser().page(page).index(middle.name)),
-        "cart page": Work(lambda _: filled.page("/cart/").index("Product 4")),
+        "cart page": Work(lambda _: filled.page("/cart/").index(fifth.name)),
         **_buying(5),
         **{f"{name} of {n}": work for n in (1, 50) for name, work in _buying(n).items()},
     }
+
+
+def open_to_guests(products: int) -> bool:
+    """Says whether search has its embedding model, as it would in a real shop."""
+    database.prepare()
+    _load(products)
+    people.open_shop()
+    Shop.objects.update(bank_details="Account 12345678")
+    return searching.add_vectors()
+
+
+def cookies(customers: int) -> list[str]:
+    return [people.cookie(people.account(deposit=0)) for _ in range(customers)]
+
+
+def size() -> int:
+    return Product.objects.count()
 
 
 def _buying(lines: int) -> dict[str, Work]:
@@ -60,7 +80,7 @@ def _buying(lines: int) -> dict[str, Work]:
     }
 
 
-def _load(size: int) -> None:
+def _load(products: int) -> None:
     listings = [
         Listing(
             row,
@@ -72,7 +92,7 @@ def _load(size: int) -> None:
             ],
             whole=True,
         )
-        for row, each in enumerate(plain.articles(size), 1)
+        for row, each in enumerate(plain.articles(products), 1)
     ]
     write([listings])
     largest = sizes.store(sizes.scale(plain.picture()))[0]

@@ -1,12 +1,13 @@
 """A quote in a shop of so many tax rates, and the admin's list of them."""
 
+from benchmarks.speed import plain_catalogue as plain
 from benchmarks.speed.browser import Browser
 from benchmarks.speed.ours import people
 from benchmarks.speed.worker import Work
 from shop.pricing.models import ShippingZone
 from shop.sales import services
 
-ADDRESS = people.ADDRESS | {"city": "Denver", "region": "CO", "postcode": "80202", "country": "US"}
+ADDRESS = plain.ADDRESS | {"city": "Denver", "region": "CO", "postcode": "80202", "country": "US"}
 
 
 def offer() -> dict[str, Work]:

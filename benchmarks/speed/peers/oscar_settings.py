@@ -1,13 +1,16 @@
 """Oscar as its "Building your own shop" guide sets it up, with oscar-api, and with DEBUG off."""
 
+import os
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 import oscar
 from oscar.defaults import *  # noqa: F403
 
 SECRET_KEY = "benchmark"
 SITE_ID = 1
-ALLOWED_HOSTS = ["localhost"]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1"]
 ROOT_URLCONF = "benchmarks.speed.peers.oscar_urls"
 DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
 INSTALLED_APPS = [*oscar.INSTALLED_APPS, "sorl.thumbnail", "rest_framework", "oscarapi"]
@@ -16,13 +19,23 @@ STATIC_URL = "/static/"
 MEDIA_URL = "/media/"
 MEDIA_ROOT = Path.cwd()
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": "oscar.sqlite3",
-        "ATOMIC_REQUESTS": True,
-    }
+OSCAR_ALLOW_ANON_CHECKOUT = True
+
+_database: dict[str, Any] = {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": "oscar.sqlite3",
+    "OPTIONS": {"init_command": "PRAGMA journal_mode=WAL"},
 }
+if (_url := urlsplit(os.environ.get("DATABASE_URL", ""))).path:
+    _database = {
+        "ENGINE": "django.db.backends.postgresql",
+        "NAME": _url.path.removeprefix("/"),
+        "USER": _url.username,
+        "PASSWORD": _url.password,
+        "HOST": _url.hostname,
+        "PORT": _url.port,
+    }
+DATABASES = {"default": _database | {"ATOMIC_REQUESTS": True, "CONN_MAX_AGE": None}}
 HAYSTACK_CONNECTIONS = {
     "default": {"ENGINE": "haystack.backends.whoosh_backend.WhooshEngine", "PATH": "search"}
 }

@@ -1,4 +1,4 @@
-"""Oscar's side of the `oscar` section."""
+"""Oscar's side of the comparisons with it."""
 
 from decimal import Decimal
 from itertools import count
@@ -6,7 +6,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.management import call_command
-from django.db import transaction
+from django.db import connection, transaction
 from oscar.apps.address.models import Country
 from oscar.apps.catalogue import models as catalogue
 from oscar.apps.partner.models import Partner, StockRecord
@@ -47,15 +47,22 @@ class Customer(Browser):
         self.post("/api/checkout/", basket=self.basket, shipping_address=ADDRESS)
 
 
-def offer(products: int) -> dict[str, Work]:
+def stock(products: int, index: bool = True) -> None:
     call_command("migrate", verbosity=0)
     _load(products)
-    call_command("rebuild_index", interactive=False, verbosity=0)
+    connection.cursor().execute("ANALYZE")
+    if index:
+        call_command("rebuild_index", interactive=False, verbosity=0, batchsize=products)
+
+
+def offer(products: int) -> dict[str, Work]:
+    stock(products)
     guest, filled, regular = Browser(), Customer(5), Customer()
     for _ in range(20):
         regular.fill(5)
         regular.check_out()
     middle = catalogue.Product.objects.get(pk=products // 2)
+    *_, fifth = plain.articles(5)
     middle_page = middle.get_absolute_url()
 
     def twenty(browser: Browser, path: str) -> list[Any]:
@@ -81,7 +88,7 @@ def offer(products: int) -> dict[str, Work]:
         "orders": Work(lambda _: twenty(regular, "/api/orders/")),
         "catalogue page": Work(catalogue_page),
         "product page": Work(lambda _: Browser().page(middle_page).index(middle.title)),
-        "cart page": Work(lambda _: filled.page("/basket/").index("Product 4")),
+        "cart page": Work(lambda _: filled.page("/basket/").index(fifth.name)),
     }
 
 
@@ -93,14 +100,15 @@ def _load(size: int) -> None:
     partner = Partner.objects.create(name="Warehouse")
     categories = {name: catalogue.Category.add_root(name=name) for name in plain.CATEGORIES}
     rows: dict[Any, list[Any]] = {}
-    for pk, (name, slug, sku, category, cents) in enumerate(plain.articles(size), 1):
-        texts = {"title": name, "slug": slug, "upc": sku, "description": plain.DESCRIPTION}
-        stock = {"partner_sku": sku, "price": Decimal(cents) / 100, "num_in_stock": plain.STOCK}
+    for each in plain.articles(size):
+        pk, sku, price = each.pk, each.sku, Decimal(each.cents) / 100
+        texts = {"title": each.name, "slug": each.slug, "description": plain.DESCRIPTION}
+        record = {"partner_sku": sku, "price": price, "num_in_stock": plain.STOCK}
         for row in (
-            catalogue.Product(pk=pk, product_class=kind, **texts),
-            catalogue.ProductCategory(product_id=pk, category=categories[category]),
+            catalogue.Product(pk=pk, product_class=kind, upc=sku, **texts),
+            catalogue.ProductCategory(product_id=pk, category=categories[each.category]),
             catalogue.ProductImage(product_id=pk, original="picture.jpg"),
-            StockRecord(product_id=pk, partner=partner, **stock),
+            StockRecord(product_id=pk, partner=partner, **record),
         ):
             rows.setdefault(type(row), []).append(row)
     for model, made in rows.items():

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.apps import apps
+from django.http import HttpResponse
 from django.urls import include, path
 from oscar.apps.catalogue.models import Product
 from rest_framework.generics import ListAPIView
@@ -28,6 +29,7 @@ shop: Any = apps.get_app_config("oscar")
 
 urlpatterns = [
     path("tuned/", ListAPIView.as_view(queryset=products, serializer_class=PricedProduct)),
+    path("healthz", lambda request: HttpResponse()),
     path("api/", include("oscarapi.urls")),
     path("i18n/", include("django.conf.urls.i18n")),
     path("", include(shop.urls[0])),
