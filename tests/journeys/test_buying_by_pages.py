@@ -33,7 +33,7 @@ def test_a_guest_with_no_javascript_finds_a_shirt_and_pays_by_card(visit):
         "City": "Oakland",
         "ZIP code": "94607",
     }.items():
-        page.get_by_label(label).fill(value)
+        page.get_by_role("textbox", name=label).fill(value)
     page.get_by_label("State").select_option(label="California")
     press(page, "Review order")
     # 48.00 less 10%, 5.00 for shipping, and 7.25% tax on each.

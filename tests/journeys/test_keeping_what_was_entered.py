@@ -87,13 +87,13 @@ def guest_at_checkout(phone, **options):
     press(page, "Check out")
     main(page).get_by_label("State").select_option("OR")
     for label, value in DETAILS.items():
-        main(page).get_by_label(label).fill(value)
+        main(page).get_by_role("textbox", name=label).fill(value)
     return page
 
 
 def expect_details(page, but=()):
     for label in DETAILS.keys() - set(but):
-        expect(main(page).get_by_label(label)).to_have_value(DETAILS[label])
+        expect(main(page).get_by_role("textbox", name=label)).to_have_value(DETAILS[label])
 
 
 def sign_in(page, demo):
@@ -267,7 +267,7 @@ def test_the_checkout_is_kept_without_javascript(phone):
 
 def test_a_live_update_gives_the_real_reason(phone, shopper):
     page = guest_at_checkout(phone)
-    main(page).get_by_label("Email").fill("guest@example")
+    main(page).get_by_role("textbox", name="Email").fill("guest@example")
     expect(page.locator("#id_email_error")).to_have_text("Enter a valid email address.")
     expect(page.locator("#id_email_error")).to_be_in_viewport()
     expect(page.locator("#summary")).to_contain_text("Email: Enter a valid email address.")

@@ -55,7 +55,7 @@ class Stream:
         assert sorted(stored) == sorted((order["id"], "confirmed") for order in self.orders)
         for order in self.orders:
             assert len(order["lines"]) == order["lines"][0]["quantity"] == 1
-            assert cluster.mail.to(order["email"], f"Order {order['id']}: Confirmed")
+            assert cluster.mail.to(order["email"], f"Order {order['id']} is confirmed")
 
         standing = "SELECT amount FROM {} WHERE gateway = 'stripe' AND status = 'succeeded'"
         account = cluster.stripe.account

@@ -182,7 +182,8 @@ def test_a_second_gateway_is_declined_paid_and_refunded_in_a_browser(project, de
     to_pack = project.folder / f"shop-data/to-pack/{number}.json"
     assert json.loads(eventually(lambda: to_pack.exists() and to_pack.read_text()))["items"]
     eventually(lambda: f"Order {number} is ours to pack" in demo.output, "the changed subject")
-    assert re.search(r"Dear [\w ]+, we have your \$[\d.]+\n\nPayment of", demo.output)
+    greeting = r"Dear [\w ]+, we have your \$[\d.]+"
+    assert re.search(rf"{greeting}\n\nThank you for your order.\n\nPayment of", demo.output)
 
     page.get_by_role("link", name="Cancel the order").click()
     review_and_confirm(page)
@@ -307,7 +308,7 @@ def test_a_model_without_its_migration_is_named_at_the_start(installed, tmp_path
 def test_the_guide_lists_blocks_that_exist():
     rows = re.findall(
         r"^\| `(\S+\.(?:html|txt))` \| (.+) \|$",
-        (GUIDES / "templates-and-styles.md").read_text(),
+        (GUIDES / "templates-and-styles.md").read_text().partition("## The blocks")[2],
         re.MULTILINE,
     )
     assert len(rows) > 20

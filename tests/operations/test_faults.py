@@ -90,7 +90,7 @@ def test_a_charge_whose_server_is_killed_before_recording_it_still_pays_the_orde
         assert order["status"] == "unpaid"
         assert cluster.stripe.account.charged[before:] == [1500]
 
-        eventually(lambda: cluster.hurry() or cluster.mail.to(buyer.email, "Confirmed"))
+        eventually(lambda: cluster.hurry() or cluster.mail.to(buyer.email, "is confirmed"))
         assert buyer.orders(cluster.b)[0]["status"] == "confirmed"
         assert cluster.stripe.account.charged[before:] == [1500]
 
@@ -105,7 +105,7 @@ def test_a_webhook_outlives_a_killed_server_and_a_worker_killed_while_sending_it
             receiver.answering.clear()
             order = buyer.buy(cluster.a)
             cluster.a.kill()
-            eventually(lambda: receiver.received and cluster.mail.to(buyer.email, "Confirmed"))
+            eventually(lambda: receiver.received and cluster.mail.to(buyer.email, "is confirmed"))
             cluster.worker.kill()
             receiver.answering.set()
             cluster.sql("UPDATE webhooks_webhook SET leased_until = now()")
@@ -139,7 +139,7 @@ def test_sales_and_chats_go_on_without_redis_and_what_was_due_is_done_after(clus
             cluster.redis.start()
             missed = chat.until("tool_result")[-1]
             assert (missed["tool"], missed["replayed"]) == ("deposit_retrieve", True)
-        eventually(lambda: cluster.mail.to(buyer.email, "Cancelled"))
+        eventually(lambda: cluster.mail.to(buyer.email, f"Order {order['id']} is cancelled"))
         assert len(at_stripe(cluster, order, "refund")) == 1
         assert (stream.errors, stream.dropped) == ([], 0)
 
@@ -179,7 +179,7 @@ def test_a_crash_of_postgresql_is_explained_and_loses_nothing_that_was_confirmed
         assert [process.popen for process in cluster.processes] == running, "None was restarted."
         listed = chat.call("orders_list").one("tool_result")["data"]["results"]
         assert [each["id"] for each in listed] == [order["id"]]
-        eventually(lambda: cluster.hurry() or cluster.mail.to(buyer.email, "Confirmed"))
+        eventually(lambda: cluster.hurry() or cluster.mail.to(buyer.email, "is confirmed"))
 
 
 def test_a_refund_whose_celery_worker_is_killed_at_the_gateway_is_made_once(cluster):
@@ -195,10 +195,10 @@ def test_a_refund_whose_celery_worker_is_killed_at_the_gateway_is_made_once(clus
 
         later = buyer.buy(cluster.b)
         stream.go_on()
-        assert not cluster.mail.to(buyer.email, f"Order {later['id']}:")
+        assert not cluster.mail.to(buyer.email, f"Order {later['id']}")
 
         cluster.worker.start()
-        eventually(lambda: cluster.mail.to(buyer.email, f"Order {later['id']}: Confirmed"))
+        eventually(lambda: cluster.mail.to(buyer.email, f"Order {later['id']} is confirmed"))
     assert len(at_stripe(cluster, order, "refund")) == 1
     assert cluster.sql("SELECT 1 FROM payments_refund WHERE status = 'pending'") == []
 
@@ -208,7 +208,7 @@ def test_a_server_does_the_work_that_celery_leaves_and_says_so(cluster):
     cluster.worker.kill()
     buyer.buy(cluster.a)
     cluster.sql("UPDATE jobs_job SET due = due - interval '2 hours' WHERE due <= now()")
-    eventually(lambda: cluster.mail.to(buyer.email, "Confirmed"))
+    eventually(lambda: cluster.mail.to(buyer.email, "is confirmed"))
     eventually(lambda: "Are `worker` and `beat` running?" in cluster.a.output + cluster.b.output)
 
 
@@ -236,7 +236,9 @@ def test_a_gateway_that_hangs_errs_or_cuts_its_reply_charges_once(cluster):
                 ("unpaid", "pending"),
                 ("confirmed", "succeeded"),
             ]
-            eventually(lambda to=buyer.email: cluster.hurry() or cluster.mail.to(to, "Confirmed"))
+            eventually(
+                lambda to=buyer.email: cluster.hurry() or cluster.mail.to(to, "is confirmed")
+            )
             assert cluster.stripe.account.charged[before:] == [1500]
         assert (stream.errors, stream.dropped) == ([], 0)
 

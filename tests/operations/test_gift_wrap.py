@@ -85,7 +85,7 @@ def newest_order(shop):
 
 def test_wrap_is_chosen_at_the_checkout_taxed_invoiced_announced_and_refunded(shop, page):
     page.goto("/checkout/")
-    page.get_by_label("Email").fill("kim@example.com")
+    page.get_by_role("textbox", name="Email").fill("kim@example.com")
     page.locator("[name=region]").select_option(ADDRESS["region"])
     for name in ADDRESS.keys() - {"country", "region"}:
         page.locator(f"[name={name}]").fill(ADDRESS[name])

@@ -34,7 +34,7 @@ def test_a_purchase_proposed_on_one_server_is_approved_on_the_other(cluster):
         assert first.until("reply")[-1]["text"] == reply, "The first server hears of it."
         assert first.approve(approval).one("error")
     assert len(buyer.orders(cluster.b)) == 1
-    eventually(lambda: cluster.mail.to(buyer.email, f"Order {order['id']}: Confirmed"))
+    eventually(lambda: cluster.mail.to(buyer.email, f"Order {order['id']} is confirmed"))
     assert "add up" in cluster.shopclerk.do("audit")
 
 

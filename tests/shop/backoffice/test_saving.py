@@ -47,7 +47,7 @@ class Page(HTMLParser):
             self.box.append(given["value"])
         elif tag == "input" and name and kind not in ("submit", "file"):
             sent = [given.get("value", "on" if kind == "checkbox" else "")]
-            ticked = kind != "checkbox" or "checked" in given
+            ticked = kind not in ("checkbox", "radio") or "checked" in given
             self.values[name] = self.values.get(name, []) + (sent if ticked else [])
 
     def handle_data(self, data):

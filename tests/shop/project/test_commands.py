@@ -80,7 +80,7 @@ def test_the_demo_sells_prints_its_mail_and_keeps_everything_over_a_restart(shop
         variant = api.get(f"/api/v1/products/{found['id']}/").json()["variants"][0]
         api.post("/api/v1/cart/items/", json={"variant": variant["id"], "quantity": 1})
         order = api.post("/api/v1/orders/", json={"payment": "deposit"}).json()
-        assert f"Order {order['id']}: Confirmed" in read_until("To: friend@example.com")
+        assert f"Order {order['id']} is confirmed" in read_until("To: friend@example.com")
         assert shop.run("audit")[0] == 0
 
     with shop.serving("demo") as read_until:

@@ -249,7 +249,7 @@ def test_the_draft_ends_at_sign_out_and_with_an_order_placed_anywhere(buyer, shi
 
 def test_a_filter_that_cannot_be_used_says_so(guest, shirt):
     for query, words in [
-        ({"min_price": "$60", "max_price": "10 USD"}, "below the lowest price"),
+        ({"min_price": "$60", "max_price": "10 USD"}, "Enter a price above"),
         ({"max_price": "€30"}, "not an amount in USD"),
         ({"sort": "cheapest"}, "can’t sort that way"),
     ]:
