@@ -7,11 +7,13 @@ from itertools import islice
 from typing import Any
 
 from agentcore.jsontext import dumps, size
+from agentcore.paging import Page, rows_of
 from agentcore.tool import Result
 
 RESULT_BYTES = 6_000
 MAX_DEPTH = 24
 _BLANK = (None, "")
+_MORE = "more items cut)"
 
 # (list items, object fields, characters of text, depth). Long texts go before rows do, because
 # the rows hold the ids that the next call needs.
@@ -42,9 +44,27 @@ def summarise(result: Result, *, omit: Set[str] = frozenset(), limit: int = RESU
     for items, fields, characters, depth in (*gentle, *_CUTS):
         with contextlib.suppress(OverflowError):
             copy = _Cutter(omit, items, fields, characters, values_left=limit).copy(data, depth)
+            if result.page:
+                copy = _leading_on(copy, result.page)
             if size(copy) <= limit:
                 return dumps(copy)
     return dumps({"ok": result.ok, "cut": "too large to show"})
+
+
+def _leading_on(copy: Any, page: Page) -> Any:
+    """With `next` as the arguments for the first row that the copy lacks.
+
+    The API's own link would lead past the rows that were cut.
+    """
+    if (rows := rows_of(copy)) is None:
+        return copy
+    rows = [row for row in rows if not (isinstance(row, str) and row.endswith(_MORE))]
+    following = page.after(len(rows))
+    if isinstance(copy, list) and not following:
+        return copy
+    rest = copy if isinstance(copy, dict) else {}
+    kept = {name: value for name, value in rest.items() if name not in ("next", "previous")}
+    return kept | {"results": rows} | ({"next": following} if following else {})
 
 
 def first_rows(data: Any, count: int) -> Any:
@@ -52,7 +72,7 @@ def first_rows(data: Any, count: int) -> Any:
     if isinstance(data, dict):
         return {k: first_rows(v, count) if isinstance(v, list) else v for k, v in data.items()}
     if isinstance(data, list) and len(data) > count:
-        return [*data[:count], f"({len(data) - count} more items cut)"]
+        return [*data[:count], f"({len(data) - count} {_MORE}"]
     return data
 
 
@@ -76,7 +96,7 @@ class _Cutter:
                 return f"({len(value)} items cut)"
             rows = [self.copy(row, depth - 1) for row in value[: self.items]]
             rest = len(value) - len(rows)
-            return [*rows, f"({rest} more items cut)"] if rest else rows
+            return [*rows, f"({rest} {_MORE}"] if rest else rows
         if isinstance(value, dict) and value:
             if not depth:
                 return f"({len(value)} fields cut)"

@@ -12,6 +12,7 @@ from agentcore.errors import Fault, InvalidCall
 from agentcore.http import Sender
 from agentcore.jsontext import dumps
 from agentcore.openapi.operation import Operation
+from agentcore.paging import Page
 from agentcore.redaction import HIDDEN, mask, mask_answer, names_a_secret
 from agentcore.schemas import Schema
 from agentcore.schemas.folding import for_model, for_reader
@@ -39,6 +40,8 @@ class Result:
     status: int | None = None
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Response headers, by lower-case name. The model never sees them."""
+    page: Page | None = field(default=None, repr=False)
+    """For a list that can be taken up at any row: how it goes on."""
 
 
 Runner = Callable[[Arguments, Sender | None, Mapping[str, str]], Awaitable[Result]]

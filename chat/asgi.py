@@ -21,6 +21,7 @@ def with_clerk(
     site: Application, *, sockets: Application = _no_socket, mcp: str | None = "/mcp"
 ) -> Application:
     """Serve `/ws/chat/` and MCP. Other websockets go to `sockets`, and all else to `site`."""
+    import_module("agentcore.drf").load_extensions()
     chat = URLRouter(import_module("chat.routing").websocket_urlpatterns)
     servers = {mcp: "serve", f"{mcp}/public": "serve_public"} if mcp else {}
     servers |= {f"{path}/": name for path, name in servers.items()}

@@ -19,6 +19,8 @@ class ChatLimits:
     queued_frames: int = 10
     photo_bytes: int = 20 * 2**20
     photos_per_conversation: int = 20
+    file_bytes: int = 20 * 2**20
+    files_per_conversation: int = 20
 
     user_messages_per_minute: int = 60
     guest_messages_per_minute: int = 30

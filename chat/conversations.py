@@ -20,7 +20,7 @@ from agentcore.drf import guest_id
 from chat import photos
 from chat.budgets import alerts, reservations
 from chat.conf import config
-from chat.core import outcomes, secrets
+from chat.core import outcomes, secrets, uploads
 from chat.core.errors import Gone, NotFound
 from chat.core.mail import email_of
 from chat.core.visitors import Visitor
@@ -240,6 +240,7 @@ def purge_expired() -> int:
         deleted += len(batch)
     outcomes.forget_unused()
     photos.forget_unsent()
+    uploads.forget_old()
     reservations.settle_abandoned()
     Spend.objects.filter(day__lt=_oldest_kept().date()).delete()
     keeping.purge_expired()

@@ -1,4 +1,4 @@
-"""Taking a photo from its owner, and showing it to them and to staff who may read their chat."""
+"""Taking photos and files, and showing a photo to its owner and to staff who may read the chat."""
 
 import uuid
 from collections.abc import Callable
@@ -19,7 +19,7 @@ from agentcore.drf import Caller
 from chat import conversations, photos
 from chat.budgets import rates
 from chat.conf import config
-from chat.core import visitors
+from chat.core import uploads, visitors
 from chat.core.errors import NotFound, Refusal
 from chat.core.visitors import Visitor
 from chat.handoff import inbox
@@ -51,7 +51,9 @@ def _beside_the_socket(view: View) -> View:
     return login_not_required(csrf_exempt(transaction.non_atomic_requests(uncached)))
 
 
-def _owner(request: HttpRequest, conversation_id: uuid.UUID) -> tuple[Visitor, Conversation]:
+def _owner(
+    request: HttpRequest, conversation_id: uuid.UUID
+) -> tuple[Caller, Visitor, Conversation]:
     caller = Caller.from_session(request)
     scheme, _space, token = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() == config().token_scheme.lower():
@@ -63,7 +65,7 @@ def _owner(request: HttpRequest, conversation_id: uuid.UUID) -> tuple[Visitor, C
     conversation = conversations.find(visitor, conversation_id)
     if conversation.for_staff:
         visitors.require_staff(visitor)
-    return visitor, conversation
+    return caller, visitor, conversation
 
 
 @_beside_the_socket
@@ -72,12 +74,27 @@ def upload(request: HttpRequest, conversation_id: uuid.UUID) -> HttpResponse:
     """The request's body is the file."""
     if not config().clean_photo:
         raise NotFound(_("This chat does not take photos."))
-    visitor, conversation = _owner(request, conversation_id)
+    _caller, visitor, conversation = _owner(request, conversation_id)
     rates.count_photo(visitor)
     most = config().limits.photo_bytes
     if len(content := request.read(most + 1)) > most:
         raise Refusal(_("That photo is too large. It can have up to %s.") % filesizeformat(most))
     return JsonResponse(photos.describe(photos.keep(conversation, content)), status=201)
+
+
+@_beside_the_socket
+@require_http_methods(["POST"])
+def upload_file(request: HttpRequest, conversation_id: uuid.UUID) -> HttpResponse:
+    """The request's body is a file for a form, and `?name=` its name."""
+    caller, visitor, conversation = _owner(request, conversation_id)
+    if not any(map(uploads.taken_by, visitors.tools_for(caller, for_staff=conversation.for_staff))):
+        raise NotFound(_("This chat does not take files."))
+    rates.count_photo(visitor)
+    most = config().limits.file_bytes
+    if len(content := request.read(most + 1)) > most:
+        raise Refusal(_("That file is too large. It can have up to %s.") % filesizeformat(most))
+    name, kind = request.GET.get("name", ""), request.content_type or ""
+    return JsonResponse({"handle": uploads.keep(conversation, name, kind, content)}, status=201)
 
 
 @_beside_the_socket

@@ -9,6 +9,7 @@ urlpatterns = [
     path("session/", views.session, name="session"),
     path("handoff/", HandoffView.as_view(), name="handoff"),
     path("approve/<uuid:conversation_id>/", page.approval, name="approval"),
+    path("files/<uuid:conversation_id>/", photo_views.upload_file, name="files"),
     path("photos/<uuid:conversation_id>/", photo_views.upload, name="photos"),
     path("photos/<uuid:conversation_id>/<uuid:photo_id>/", photo_views.photo, name="photo"),
     re_path(r"^widget/(?P<name>[a-z]+\.(?:js|css))?$", views.widget, name="widget"),

@@ -11,6 +11,7 @@ from agentcore.drf.identity import (
     require_identity,
 )
 from agentcore.drf.pool import Pool
+from agentcore.drf.schema import load_extensions
 from agentcore.drf.site import Site
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "authenticated",
     "guest_id",
     "identity_of",
+    "load_extensions",
     "require_identity",
     "run_as_view",
     "schema_warnings",

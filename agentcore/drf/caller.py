@@ -4,6 +4,7 @@ import io
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from http.cookies import SimpleCookie
 from typing import Any, Self
 from urllib.parse import unquote_to_bytes
@@ -42,6 +43,8 @@ class Caller:
     """Once set, a request that would run as anyone else raises `IdentityChanged`."""
     meta: dict[str, Any] = field(default_factory=dict)
     """Added to each request's `META`. Unlike a header, no client can forge it."""
+    time_zone: tzinfo | None = None
+    """As the site's middleware set it, for the latest `run_as_view`."""
 
     @classmethod
     def from_scope(cls, scope: Mapping[str, Any]) -> Self:

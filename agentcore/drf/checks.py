@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rest_framework.generics import GenericAPIView
+from rest_framework.viewsets import ViewSetMixin
 
 from agentcore.drf.site import Site
 from agentcore.openapi.document import as_map
@@ -27,7 +28,8 @@ def schema_warnings(site: Site, tool: Tool) -> Iterator[str]:
             yield f"Its result's `{name}` is masked. Name it under `secret`, or else `reveal`."
     if method not in _WITH_BODY:
         return
-    if unknown and not body:
+    is_guessed = str(tool.operation) in site.guessed
+    if not body and (unknown or is_guessed):
         yield "Its request has no schema, so it is sent with no body."
     elif body.get("type") == "object" and not body.get("properties"):
         yield "Its request names no fields."
@@ -35,6 +37,8 @@ def schema_warnings(site: Site, tool: Tool) -> Iterator[str]:
         views = [callback.cls for callback in site.views_of(tool.operation)]  # type: ignore[attr-defined]
         if any(hasattr(v, "serializer_class") and not issubclass(v, GenericAPIView) for v in views):
             yield "Its request and its result are both guessed from `serializer_class`."
+        elif is_guessed and any(issubclass(view, ViewSetMixin) for view in views):
+            yield "Its request is guessed from the view set's `serializer_class`."
 
 
 def _field_names(schema: Any) -> Iterator[str]:

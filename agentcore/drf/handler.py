@@ -11,6 +11,7 @@ from django.db import connections, transaction
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import ResolverMatch, set_script_prefix
+from django.utils import timezone
 
 from agentcore.drf.caller import Caller
 from agentcore.drf.identity import require_identity
@@ -70,7 +71,9 @@ def _respond(
 
     request.META[_BEFORE_VIEW] = guarded
     set_script_prefix(caller.root_path or "/")
-    response = _handler().get_response(request)
+    # Middleware may set a zone for some people only, and leave it set.
+    with timezone.override(None):
+        response = _handler().get_response(request)
     caller.keep(response.cookies)
     if failures:
         raise failures[0]
@@ -115,6 +118,7 @@ def run_as_view(caller: Caller, view: Callable[[HttpRequest], T]) -> T:
     seen: list[T] = []
 
     def in_place_of_the_view(request: HttpRequest) -> bool:
+        caller.time_zone = timezone.get_current_timezone()
         seen.append(view(request))
         return False
 

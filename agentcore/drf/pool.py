@@ -5,12 +5,14 @@ import contextvars
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from datetime import tzinfo
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
 from django.db import close_old_connections
 from django.db.backends.signals import connection_created
 from django.dispatch import receiver
+from django.utils import timezone, translation
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -31,12 +33,17 @@ class Pool:
     async def run(self, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         # In a copy of the context, the language that one job activates cannot reach the next.
         context, work = contextvars.copy_context(), partial(job, *args, **kwargs)
+        # Django keeps these two for each thread, so the context does not carry them.
+        own = translation.get_language(), timezone.get_current_timezone()
         loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._executor, context.run, _as_a_request, work)
+        return await loop.run_in_executor(self._executor, context.run, _as_a_request, work, *own)
 
 
-def _as_a_request(work: Callable[[], T]) -> T:
+def _as_a_request(work: Callable[[], T], language: str | None, zone: tzinfo) -> T:
     _thread.in_pool = True
+    if language:
+        translation.activate(language)
+    timezone.activate(zone)
     close_old_connections()
     try:
         return work()

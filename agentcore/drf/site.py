@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import logging
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
@@ -12,14 +12,14 @@ from urllib.parse import unquote
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest
 from django.urls import Resolver404, resolve
-from django.utils import translation
-from drf_spectacular.drainage import GENERATOR_STATS
-from drf_spectacular.settings import patched_settings, spectacular_settings
 from rest_framework.exceptions import APIException
 from rest_framework.request import Request
 
 from agentcore import Tool, Toolbox, from_openapi
 from agentcore.drf.identity import authenticated
+from agentcore.drf.inference import complete
+from agentcore.drf.pages import resumable
+from agentcore.drf.schema import draw
 from agentcore.http import Request as ToolRequest
 from agentcore.http import Response, Sender
 from agentcore.openapi.operation import Operation
@@ -47,6 +47,8 @@ class Site:
     views: Views
     skipped: Sequence[Skipped] = ()
     """The operations that were opted in and are not tools, each with its reason."""
+    guessed: Container[str] = ()
+    """The methods and paths of the operations for which nobody said what they take."""
 
     @classmethod
     def build(
@@ -69,27 +71,28 @@ class Site:
                 return False
             return operation.path.startswith(tuple(paths)) or bool({*operation.tags} & {*tags})
 
-        # These two settings rewrite the document's paths for a proxy that is not in our way.
-        whole_paths = {"SCHEMA_PATH_PREFIX_TRIM": False, "SCHEMA_PATH_PREFIX_INSERT": ""}
-        # The generator's warnings are for `manage.py spectacular`, not for every server's start.
-        # Untranslated, the tools do not depend on the language of whoever came first.
-        with patched_settings(whole_paths), GENERATOR_STATS.silence(), translation.override(None):
-            generator = spectacular_settings.DEFAULT_GENERATOR_CLASS()
-            document = generator.get_schema(request=None, public=True)
+        drawn = draw()
+        complete(drawn)
         views: Views = {}
         twins = set()
-        for path, pattern, method, view in generator.endpoints:
+        for path, pattern, method, view in drawn.endpoints:
             views.setdefault(_route(method, path), []).append(view)
             if _FORMAT_SUFFIX.search(pattern):
                 twins.add(_route(method, path))
-        tools = from_openapi(document, send=_nobody, include=opted_in, overrides=overrides)
+        tools = from_openapi(drawn.document, send=_nobody, include=opted_in, overrides=overrides)
         kept, skipped = [], list(tools.skipped)
+        skipped += [
+            Skipped(f"{method} {path}", "Its view's `schema` is not drf-spectacular's AutoSchema.")
+            for method, path in drawn.foreign
+            if path.startswith(tuple(paths)) and "{format}" not in path
+        ]
         for tool in tools:
             if "effect" not in tool.hints and (reason := _about_credentials(tool)):
                 skipped.append(Skipped(str(tool.operation), reason))
             else:
-                kept.append(adapt(_held_to_its_view(tool, views)))
-        return cls(Toolbox(kept), views, skipped)
+                kept.append(adapt(resumable(_held_to_its_view(tool, views))))
+        guessed = {key for key, each in drawn.described.items() if each.is_guessed}
+        return cls(Toolbox(kept), views, skipped, guessed)
 
     def views_of(self, operation: Operation) -> list[Callable[..., Any]]:
         return self.views.get(_route(operation.method, operation.path), [])

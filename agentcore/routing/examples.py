@@ -34,8 +34,12 @@ class Intent:
 
 
 def intents(tools: Sequence[Tool]) -> Iterator[Intent]:
+    operations = {str(tool.operation) for tool in tools}
     for tool in tools:
-        made = _made_up(tool) if len(tool.examples) < FEW else []
+        # Given the same words, a PUT and its PATCH would each be only half sure.
+        patch = str(tool.operation).replace("PUT ", "PATCH ", 1)
+        has_twin = patch != str(tool.operation) and patch in operations
+        made = _made_up(tool) if len(tool.examples) < FEW and not has_twin else []
         yield Intent(list(dict.fromkeys([tool.title or tool.name, *tool.examples, *made])), tool)
         for preset in tool.hints.get("presets", ()):
             yield Intent(preset["examples"], tool, preset["arguments"])
@@ -71,11 +75,12 @@ def _made_up(tool: Tool) -> list[str]:
         *above, last = operation.path.strip("/").split("/")
         is_one, method = last.startswith("{"), operation.method.replace("PATCH", "PUT")
         noun = " ".join(names.words(above[-1] if is_one and above else last))
+        one = tool.hints.get("noun") or noun.removesuffix("s")
         if method == "GET" and is_one:
-            made += [verb.format(noun.removesuffix("s")) for verb in ("open {} 12", "this {}")]
+            made += [verb.format(one) for verb in ("open {} 12", "this {}")]
         elif method == "GET":
             made += [verb.format(noun) for verb in _VERBS[method]]
         # A step after an id is more often a verb than a thing to add: /orders/{id}/cancel.
         elif method != "POST" or "{" not in operation.path:
-            made += [verb.format(noun.removesuffix("s")) for verb in _VERBS.get(method, ())]
+            made += [verb.format(one) for verb in _VERBS.get(method, ())]
     return [text for text in made if text]

@@ -12,7 +12,7 @@ from agentcore.tool import Arguments, Effect, Tool
 
 _STARTS = frozenset({"start", "since", "from", "after", "min", "gte"})
 _ENDS = frozenset({"end", "until", "to", "before", "max", "lte"})
-_PAGING = frozenset({"page", "limit", "offset", "page_size", "per_page"})
+_PAGING = frozenset({"page", "limit", "offset", "page_size", "per_page", "skip"})
 _NEGATIONS = frozenset({"not", "no", "never", "without", "from", "of"})
 _AFTER_CODE = re.compile(r"\bcode:? +(?!\w+n't)([\w-]{3,40})", re.I)
 _POSTCODE = re.compile(r"\b(?:\d{4,6}|[A-Z]\w{1,3} \d[A-Z]\w)\b")

@@ -1,5 +1,6 @@
 """A user's chats, for a site that lets people export and erase their data."""
 
+import base64
 import re
 from typing import Any
 
@@ -24,6 +25,10 @@ def export(user: Any) -> list[dict[str, Any]]:
                 str(pk): data_url(bytes(content))
                 for pk, content in each.photos.order_by("created").values_list("pk", "large")
             },
+            "files_not_sent": [
+                {"name": name, "base64": base64.b64encode(content).decode()}
+                for name, content in each.uploads.order_by("created").values_list("name", "content")
+            ],
             "traces": [_traced(trace) for trace in each.traces.order_by("started")],
         }
         for each in conversations

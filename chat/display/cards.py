@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
+from urllib.parse import unquote
 
 from django.template import TemplateDoesNotExist
 from django.template.loader import render_to_string
@@ -17,7 +18,7 @@ from chat.core import runtime
 from chat.core.visitors import Visitor
 from chat.display import failures, forms, shapes
 from chat.display.buttons import button
-from chat.display.drawing import NOTHING, Drawing
+from chat.display.drawing import NOTHING, Drawing, fitting
 from chat.display.references import Known
 from chat.models import Approval
 
@@ -27,7 +28,12 @@ _PARAMETER = re.compile(r"\{([^}]+)\}")
 
 
 def result(
-    tool: Tool, arguments: Arguments, outcome: Result, visitor: Visitor, tools: Toolbox
+    tool: Tool,
+    arguments: Arguments,
+    outcome: Result,
+    visitor: Visitor,
+    tools: Toolbox,
+    known: Known,
 ) -> str:
     arguments = tool.hide_secrets(arguments)
     if not outcome.ok:
@@ -40,14 +46,26 @@ def result(
             visitor.host,
             row_action=partial(_row_actions, tool, arguments, tools=tools),
             money=tool.hints.get("money", ()),
+            known=known,
         )
-        empty = outcome.data in (None, "")
+        data, actions = outcome.data, [*_actions(tool, arguments, tools)]
+        if outcome.page:
+            data = rows_to_draw(outcome)
+            if following := outcome.page.after(len(data)):
+                actions.append(button(_("Next"), tool.name, following))
+        schema = shapes.rows_schema(tool.returns) if outcome.page else tool.returns
         context = {
             "title": tool.title,
-            "body": _("Done.") if empty else drawing.draw(outcome.data, tool.returns),
-            "actions": _actions(tool, arguments, tools),
+            "body": _("Done.") if data in (None, "") else drawing.draw(data, schema),
+            "actions": actions,
         }
     return render_to_string("chat/result.html", context)
+
+
+def rows_to_draw(outcome: Result) -> list[Any]:
+    """The rows that fit on a card, or else the one record."""
+    rows = shapes.rows(outcome.data)
+    return fitting([outcome.data] if rows is None else rows)
 
 
 def approval(
@@ -63,6 +81,8 @@ def approval(
     if given and not shown:
         drawing = Drawing(host, whole=True, money=tool.hints.get("money", ()), known=known)
         shown = drawing.change(given, known.now(tool), tool.inputs)
+        if known.record and (reader := known.record_to_delete(tool)):
+            shown += Drawing(host, known=known).record(known.record, reader.returns)
     return render_to_string(
         "chat/approval.html",
         {
@@ -148,7 +168,7 @@ def _row_actions(
         assert other.operation
         parent, _slash, last = other.operation.path.rstrip("/").rpartition("/")
         match = _PARAMETER.fullmatch(last) if parent == shapes.reads(tool) else None
-        if match and (value := row.get(match[1], row.get("id"))) is not None:
+        if match and (value := _id_of(row, match[1], parent)) is not None:
             given = {**_in_path(tool, arguments), match[1]: value}
             if shapes.reads(other):
                 return button(_("Open"), other.name, given)
@@ -163,11 +183,21 @@ def _actions(tool: Tool, arguments: Arguments, tools: Toolbox) -> Sequence[SafeS
     path = shapes.reads(tool)
     if not path or not path.endswith("}"):
         return []
+    # One button to change it is enough, and a PATCH can do what its PUT does.
+    changes = {str(each.operation) for each in tools.listed}
     return [
         _offer(other, _in_path(tool, arguments))
         for other in tools.listed
         if other.operation and other.operation.path.startswith(path) and other is not tool
+        if str(other.operation).replace("PUT ", "PATCH ", 1) not in changes - {str(other.operation)}
     ][:6]
+
+
+def _id_of(row: dict[str, Any], name: str, collection: str) -> Any:
+    """A hyperlinked row has its id only at the end of its own address."""
+    above, _slash, last = str(row.get("url", "")).rstrip("/").rpartition("/")
+    linked = unquote(last) if above.endswith(collection) else None
+    return row.get(name, row.get("id", row.get("pk", linked)))
 
 
 def _in_path(tool: Tool, arguments: Arguments) -> Arguments:

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from html import unescape
+from itertools import accumulate, islice
 from typing import Any
 
-from django.utils import formats, timezone
-from django.utils.dateparse import parse_date, parse_datetime
-from django.utils.html import escape, format_html, format_html_join
+from django.utils.html import escape, format_html, format_html_join, strip_tags
 from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-from chat.display import decimals, shapes
+from chat.core import uploads
+from chat.display import decimals, moments, shapes
 from chat.display.markdown import local_link
 from chat.display.references import Known
 from chat.display.shapes import Schema
@@ -51,6 +52,23 @@ class Drawing:
         about = {k: v for k, v in data.items() if k != key and k not in shapes.PAGING and v}
         return _join([self._facts(about, schema, "", 0), rows, more])
 
+    def record(self, record: dict[str, Any], schema: Any) -> SafeString:
+        """Without its name, which stands above it."""
+        said = ("id", shapes.naming_key(record))
+        rest = {key: value for key, value in record.items() if key not in said}
+        return self._facts(rest, shapes.plain(schema), "", 0)
+
+    def caption(self, value: str, row: dict[str, Any], schema: Schema) -> str:
+        """For a row with no name: its id and its first few facts, as plain text."""
+        facts = (
+            unescape(strip_tags(self._scalar(each, shapes.field(schema, key), key)))
+            for key, each in row.items()
+            if (isinstance(each, str) and each not in ("", value) and "/" not in each)
+            or self.known.name(key, each)
+        )
+        number = "#" + value.rstrip("/").rpartition("/")[2]
+        return Truncator(" · ".join([number, *islice(facts, FACTS_OF_A_ROW)])).chars(90)
+
     def change(self, new: dict[str, Any], old: Mapping[str, Any], schema: Schema) -> SafeString:
         """A call's arguments: what it is about, and then each value beside the one it replaces."""
         subjects, rows = [], []
@@ -61,7 +79,9 @@ class Drawing:
                 subjects.append(format_html('<p class="clerk-subject">{}</p>', drawn))
                 continue
             before = old.get(key)
-            if found and isinstance(before, list):
+            if found and found.reference.row_key:
+                before = self.known.ids(key, before)
+            elif found and isinstance(before, list):
                 before = [shapes.title_of(x) if isinstance(x, dict) else x for x in before]
             if key in old and (was := self._value(before, part, key, 1)) != drawn:
                 drawn = format_html(
@@ -169,14 +189,23 @@ class Drawing:
             return escape(text)
         if title := self.known.name(name, value):
             # Two things may have one name, and whoever wrote a name may have meant to mislead.
-            number = "" if title.startswith("#") else f"#{text}"
-            return format_html('{} <span class="clerk-muted">{}</span>', title, number)
+            is_plain = title.startswith("#") or title == text or "/" in text
+            number = "" if is_plain or not self.whole else f"#{text}"
+            return (
+                format_html('{} <span class="clerk-muted">{}</span>', title, number)
+                if number
+                else escape(title)
+            )
+        if uploads.is_file(schema):
+            return escape(uploads.name_in(text) or text)
         if name.rpartition(".")[2] in self.money and (amount := decimals.money(text)):
             return format_html('<span class="clerk-amount">{}</span>', amount)
         if schema.get("format") in ("date", "date-time"):
-            return escape(_moment(text) or self._cut(text))
+            return escape(moments.shown(text) or self._cut(text))
         if schema.get("format") == "decimal" or isinstance(value, float):
             return escape(decimals.shown(self._cut(text)))
+        if "enum" in schema and (choice := shapes.choice_names(schema).get(text)):
+            return escape(choice)
         if "enum" in schema and text.islower():
             return escape(shapes.label(text))
         if not self.whole and (link := local_link(text, self.host)):
@@ -213,16 +242,15 @@ def _is_block(value: Any) -> bool:
     return isinstance(value, dict) or (isinstance(value, str) and len(value) > 60)
 
 
-def _moment(text: str) -> str:
-    try:
-        if day := parse_date(text):
-            return formats.date_format(day)
-        if moment := parse_datetime(text):
-            local = timezone.localtime(moment) if timezone.is_aware(moment) else moment
-            return formats.date_format(local, "DATETIME_FORMAT")
-    except (ValueError, OverflowError):
-        pass
-    return ""
+def fitting(rows: list[Any]) -> list[Any]:
+    """The first rows, as many as a drawing shows whole, and at least one."""
+    totals = accumulate(map(_count, rows[:ROWS]))
+    return rows[: max(sum(total < VALUES for total in totals), 1)]
+
+
+def _count(value: Any) -> int:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return 1 + sum(map(_count, inner))
 
 
 def _muted(text: str) -> SafeString:

@@ -1,7 +1,7 @@
 """A form for any tool, drawn from the schema of its arguments."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 
 from agentcore import HIDDEN, Arguments, Effect, Result, Tool, dumps
 from chat.conf import config
-from chat.core.wording import worded
-from chat.display import decimals, failures, references, shapes, submissions
+from chat.core import uploads
+from chat.display import decimals, edits, failures, moments, references, shapes, submissions
 from chat.display.references import Choices, Known, Reference
 from chat.display.shapes import Schema
 
@@ -66,7 +66,7 @@ class Field:
     name: str
     label: str
     control: str = "input"
-    """`input`, `textarea`, `select`, `checkboxes`, `group`, `rows`, `fixed` or `hidden`."""
+    """`input`, `textarea`, `select`, `checkboxes`, `file`, `group`, `rows`, `fixed` or `hidden`."""
     help: str = ""
     required: bool = False
     error: str = ""
@@ -82,24 +82,34 @@ class Field:
 def render(asking: Asking) -> str:
     tool, values = asking.tool, asking.values
     builder = _Builder(dict(asking.faults), asking.known, tool)
-    fields = builder.children("", tool.inputs, tool.hide_secrets(values), True)
+    current = edits.current(tool, asking.known)
+    fields = builder.children("", tool.inputs, tool.hide_secrets(current | values), True)
     for each in fields:
         if each.name in shapes.PAGE_ARGUMENTS and not (each.required or each.error):
             each.control = "hidden"
     subject = [
         each for each in fields if builder.is_subject(each.name) and each.control == "select"
     ]
-    # Its parts can be offered only once it is chosen.
-    is_first_step = bool(subject) and any(
-        each.reference.opaque and not (each.rows or each.reference.listing)
-        for each in asking.known.choices.values()
+    # Its values and its parts can be shown only once it is chosen.
+    is_first_step = bool(subject) and (
+        bool(tool.hints.get("record"))
+        or any(
+            each.reference.opaque and not (each.rows or each.reference.listing)
+            for each in asking.known.choices.values()
+        )
     )
     if is_first_step:
         kept = submissions.flatten(tool.hide_secrets(values))
         fields = [*subject, *(Field(name, "", "hidden", value=value) for name, value in kept)]
     hidden = [each for each in fields if each.control == "hidden"]
     fields = [each for each in fields if each.control != "hidden"]
-    in_view = [each for each in fields if each.required or each.error or each.name in values]
+    began = _Builder({}, asking.known, tool).children("", tool.inputs, current, True)
+    for name, text in _entries(each for each in began if each.name in current):
+        hidden.append(Field(edits.WAS + name, "", "hidden", value=text))
+    filled = values.keys() | {
+        name for name, value in current.items() if value not in (None, "", [])
+    }
+    in_view = [each for each in fields if each.required or each.error or each.name in filled]
     room = FIELDS_IN_VIEW - sum(each.control != "fixed" for each in in_view)
     plain = [each for each in fields if each not in in_view and not each.children]
     in_view += plain[: max(room, 0)]
@@ -112,9 +122,21 @@ def render(asking: Asking) -> str:
             "more": [each for each in fields if each not in in_view],
             "errors": replace(asking, faults=builder.faults).errors,
             "is_first_step": is_first_step,
+            "file_bytes": config().limits.file_bytes if uploads.taken_by(tool) else None,
             "submit": _("Continue") if tool.effect is Effect.CONFIRM else tool.title,
         },
     )
+
+
+def _entries(fields: Iterable[Field]) -> Iterator[tuple[str, str]]:
+    """What a browser would send for these fields, if nobody touched them."""
+    for each in fields:
+        if each.control == "checkboxes":
+            yield from ((each.name, value) for value, _name in each.options if value in each.value)
+        elif each.control in ("group", "rows"):
+            yield from _entries(each.children)
+        else:
+            yield each.name, each.value
 
 
 @dataclass
@@ -148,7 +170,12 @@ class _Builder:
         kind, items = shapes.kind(schema), shapes.plain(schema.get("items"))
         shallow = name.count(".") < DEPTH
         found = self.known.at(name)
-        if found and (found.rows or found.reference.opaque) and kind != "array":
+        if uploads.is_file(schema):
+            given = value if isinstance(value, list) else [value]
+            made.control, made.value = "file", ""
+            made.options = [(each, kept) for each in given if (kept := uploads.name_in(each))]
+            made.attributes = {"multiple": ""} if kind == "array" else {}
+        elif found and (found.rows or found.reference.opaque) and kind != "array":
             _offer_things(made, found)
         elif found and found.rows:
             _offer_things(made, found, many=value if isinstance(value, list) else [])
@@ -176,7 +203,9 @@ class _Builder:
                 made.label += f" ({config().currency})"
             if self.tool.is_secret(key) and made.attributes.get("type") == "text":
                 made.attributes |= {"type": "password", "autocomplete": "off"}
-            elif now := _text(self.known.now(self.tool).get(name)):
+            elif not self.tool.hints.get("record") and (
+                now := _text(self.known.now(self.tool).get(name))
+            ):
                 made.attributes["placeholder"] = now[:200]
         return made
 
@@ -195,7 +224,7 @@ def _offer_things(made: Field, found: Choices, many: list[Any] | None = None) ->
     made.label = shapes.label(reference.noun) if made.label == "ID" else made.label
     made.label = made.label.removesuffix(" ID")
     chosen = [made.value] if many is None else [_text(each) for each in many]
-    names = {value: shapes.name_of(row) for value, row in found.rows.items()}
+    names = {value: shapes.name_of(row) for value, row in found.rows.items()} | found.captions
     names |= {value: f"#{value}" for value in chosen if value and value not in names}
     made.options = list(names.items())
     if many is not None:
@@ -203,7 +232,10 @@ def _offer_things(made: Field, found: Choices, many: list[Any] | None = None) ->
     elif made.value and (found.is_fixed or not found.rows) and not found.sought:
         row = found.rows.get(made.value)
         made.control = "fixed"
-        made.options = [(made.value, shapes.title_of(row) if row else names[made.value])]
+        is_named = row and made.value not in found.captions
+        made.options = [
+            (made.value, shapes.title_of(row) if row and is_named else names[made.value])
+        ]
         return
     else:
         made.control = "select" if names or found.sought else "hidden"
@@ -220,11 +252,8 @@ def _fixed_options(schema: Schema) -> Options:
     if shapes.kind(schema) == "integer" and "minimum" in schema and 0 < high - low <= SCALE:
         return [(str(each), str(each)) for each in range(math.ceil(low), int(high) + 1)]
     values = [_text(value) for value in schema.get("enum", ()) if value not in (None, "")]
-    # drf-spectacular writes each choice's name into the description: * `GB` - United Kingdom
-    lines = (line.partition("` - ") for line in str(schema.get("description", "")).split("* `"))
-    names = {value: worded(name.strip()) for value, _dash, name in lines if name}
-    pairs = [(value, names.get(value, value)) for value in values]
-    return [(value, shapes.label(name) if name.islower() else name) for value, name in pairs]
+    names = shapes.choice_names(schema)
+    return [(v, names.get(v) or (shapes.label(v) if v.islower() else v)) for v in values]
 
 
 def _make_input(made: Field, kind: str, schema: Schema) -> None:
@@ -235,7 +264,7 @@ def _make_input(made: Field, kind: str, schema: Schema) -> None:
         made.attributes |= {"type": "number", "step": 1 if kind == "integer" else "any"}
     elif kind in ("object", "array"):
         made.control, made.help = "textarea", " ".join([made.help, _("Write it as JSON.")]).strip()
-    elif schema.get("maxLength", 0) > 300 and "format" not in schema:
+    elif "\n" in made.value or (schema.get("maxLength", 0) > 300 and "format" not in schema):
         made.control = "textarea"
     else:
         made.attributes["type"] = _INPUT_TYPES.get(schema.get("format", ""), "text")
@@ -243,8 +272,9 @@ def _make_input(made: Field, kind: str, schema: Schema) -> None:
             made.attributes["inputmode"] = "decimal"
             made.value = decimals.shown(made.value)
         if schema.get("format") == "date-time":
-            # Only the browser knows the visitor's time zone, so it fills this field in.
-            made.attributes["data-instant"], made.value = made.value, ""
+            made.value = moments.for_input(made.value)
+            made.attributes["step"] = 1 if made.value.count(":") > 1 else 60
+            made.help = f"{made.help} {_('Time zone: %s') % moments.zone()}".strip()
 
 
 def _text(value: Any) -> str:

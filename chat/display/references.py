@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import inflection
@@ -32,16 +32,20 @@ class Reference:
     listing: Tool | None
     reader: Tool | None
     """Reads one of them."""
+    row_key: str = ""
+    """The field of a listed row that it holds, where the hint `relations` says so."""
 
     @property
     def key(self) -> str:
         return self.path.rpartition(".")[2]
 
     def values(self, arguments: Arguments) -> list[str]:
+        """Also those of a record, which may hold the whole thing in place of its id."""
         found: list[Any] = [arguments]
         for step in self.path.split("."):
             inner = [each.get(step) for each in found if isinstance(each, dict)]
             found = [one for each in inner for one in (each if isinstance(each, list) else [each])]
+        found = [each.get(self.row_key) if isinstance(each, dict) else each for each in found]
         return list(dict.fromkeys(str(each) for each in found if isinstance(each, str | int)))
 
 
@@ -52,6 +56,8 @@ class Choices:
     reference: Reference
     rows: dict[str, Row] = field(default_factory=dict)
     """By id."""
+    captions: dict[str, str] = field(default_factory=dict)
+    """By id, for the rows that have no name."""
     complete: bool = True
     sought: str = ""
     is_fixed: bool = False
@@ -70,15 +76,35 @@ class Known:
         """For a field's name, such as `items.0.line`."""
         return self.choices.get(re.sub(r"\.(\d+|\*)(?=\.|$)", "", name))
 
+    @property
+    def subjects(self) -> list[str]:
+        return [path for path, each in self.choices.items() if each.reference.in_path]
+
+    def ids(self, name: str, value: Any) -> Any:
+        """A record's value as a call takes it: with the things that it holds whole as their ids."""
+        if isinstance(value, list):
+            return [self.ids(name, each) for each in value]
+        found = self.at(name)
+        is_whole = found and isinstance(value, dict)
+        return value.get(found.reference.row_key or "id") if found and is_whole else value
+
     def now(self, tool: Tool) -> Row:
         """The values that a call would replace. Only PATCH and PUT say that they replace any."""
         replaces = tool.operation and tool.operation.method in ("PATCH", "PUT")
         return (replaces and self.record) or {}
 
+    def record_to_delete(self, tool: Tool) -> Tool | None:
+        """The read of the record that the call deletes, if its approval is to show that."""
+        if not (tool.operation and tool.operation.method == "DELETE" and self.subjects):
+            return None
+        reader = self.choices[self.subjects[-1]].reference.reader
+        is_it = reader and _route(shapes.reads(reader) or "") == _route(tool.operation.path)
+        return reader if reader and is_it and tool.hints.get("record") else None
+
     def name(self, name: str, value: object) -> str:
         found = self.at(name)
         row = found.rows.get(str(value)) if found else None
-        return shapes.title_of(row) if row else ""
+        return found.captions.get(str(value)) or shapes.title_of(row) if found and row else ""
 
 
 def of(tool: Tool, tools: Toolbox, site: Toolbox) -> list[Reference]:
@@ -93,11 +119,14 @@ def of(tool: Tool, tools: Toolbox, site: Toolbox) -> list[Reference]:
     }
     # Staff and customers may each have their /products/, and the visitor can read one of them.
     by_name = {_last(route): route for route in sorted(collections, key=reads.__contains__)}
-    found = []
+    found, related = [], {each.path: each for each in relations(tool, tools)}
     for path, schema, required in _leaves(tool.inputs, "", True):
         key = inflection.underscore(path.rpartition(".")[2])
         noun = inflection.singularize(re.sub(r"_(id|pk|uuid)s?$", "", key))
         in_path, hinted = f"{{{path}}}" in own, tool.hints.get("choices", {}).get(path)
+        if path in related and not (in_path or hinted):
+            found.append(replace(related[path], required=required))
+            continue
         is_key = shapes.kind(schema) == "integer" or schema.get("format") == "uuid"
         if in_path:
             collection = _route(own.partition(f"{{{path}}}")[0])
@@ -117,10 +146,25 @@ def of(tool: Tool, tools: Toolbox, site: Toolbox) -> list[Reference]:
             if listing and (listing.effect is not Effect.READ or listing.schema.get("required")):
                 listing = None
             named = inflection.singularize(_last(collection)) if noun in ("id", "pk") else noun
+            named = (
+                tool.hints.get("noun", named) if own.rstrip("/").endswith(f"{{{path}}}") else named
+            )
             reader = reads.get(f"{collection}/{{}}")
             found.append(Reference(path, named, required, in_path, opaque, listing, reader))
     # What a call is about comes first, since the parts that it names are found in its record.
     return sorted(found, key=lambda each: own.find(f"{{{each.path}}}") if each.in_path else 10**6)
+
+
+def relations(tool: Tool, tools: Toolbox) -> Iterator[Reference]:
+    """The fields, of its arguments or its result, that point to a list among these `tools`."""
+    for name, target in tool.hints.get("relations", {}).items():
+        list_name, _dot, key = target.partition(".")
+        listing, key = tools.get(list_name), key or "id"
+        if listing and listing.effect is Effect.READ and not listing.schema.get("required"):
+            # A thing that is read by its slug cannot be read by its id.
+            own = {f"{shapes.reads(listing)}/{{{each}}}" for each in (key, key.replace("pk", "id"))}
+            reader = next((each for each in tools if shapes.reads(each) in own), None)
+            yield Reference(name, name, False, False, True, listing, reader, key)
 
 
 def to_read(reference: Reference, value: str, tool: Tool, given: Arguments) -> Arguments | None:

@@ -13,7 +13,7 @@ from chat.core.wording import worded
 Schema = dict[str, Any]
 
 _NAMING = ("name", "title", "label", "subject", "display_name", "code")
-PAGE_ARGUMENTS = {"page", "page_size", "per_page", "limit", "offset", "cursor"}
+PAGE_ARGUMENTS = {"page", "page_size", "per_page", "limit", "offset", "cursor", "skip"}
 _FOR_PROGRAMS = re.compile(
     r"[`{]|[a-z]_[a-z]|\b(ids?|uuids?|null|true|false|json|iso|leave (it )?out)\b", re.IGNORECASE
 )
@@ -71,6 +71,13 @@ def advice(schema: Schema) -> str:
     return "" if _FOR_PROGRAMS.search(text) else worded(text)
 
 
+def choice_names(schema: Schema) -> dict[str, str]:
+    # drf-spectacular writes each choice's name into the description: * `GB` - United Kingdom
+    lines = (line.partition("` - ") for line in str(schema.get("description", "")).split("* `"))
+    names = {value: worded(name.strip()) for value, _dash, name in lines if name}
+    return {value: label(name) if name.islower() else name for value, name in names.items()}
+
+
 def noun(path: str) -> str:
     """What one row of the collection at this path is called."""
     return label(inflection.singularize(path.rstrip("/").rpartition("/")[2]))
@@ -93,6 +100,10 @@ def rows(data: Any) -> list[Any] | None:
     return found if isinstance(found, list) else None
 
 
+def rows_schema(schema: Any) -> Schema:
+    return field(plain(schema), "results") or plain(schema)
+
+
 def has_more(data: Any) -> bool:
     return isinstance(data, dict) and bool(data.get("next"))
 
@@ -103,17 +114,30 @@ def naming_key(row: Mapping[str, Any]) -> str | None:
 
 def title_of(row: Mapping[str, Any]) -> str:
     key = naming_key(row)
-    return Truncator(row[key]).chars(120) if key else name_of(row)
+    name = row[key] if key else _person(row)
+    return Truncator(name).chars(120) if name else name_of(row)
+
+
+def has_name(row: Mapping[str, Any]) -> bool:
+    return bool(naming_key(row) or _person(row))
+
+
+def _person(row: Mapping[str, Any]) -> str:
+    """By the names that Django's own user has for them."""
+    parts = (row.get("first_name"), row.get("last_name"))
+    return " ".join(str(part) for part in parts if part) or str(row.get("username") or "")
 
 
 def name_of(row: Mapping[str, Any]) -> str:
     """A few of a row's values, enough to tell it from its neighbours."""
     first = naming_key(row)
-    words = [row[first]] if first else [f"#{row['id']}"] if "id" in row else []
+    name = row[first] if first else _person(row)
+    words = [name] if name else [f"#{row['id']}"] if "id" in row else []
+    said = (first, "id") if first else ("id", "first_name", "last_name")
     words += [
         value[:10] if value[10:11] == "T" and value[:4].isdigit() else value
         for key, value in row.items()
-        if isinstance(value, str) and value and key not in (first, "id") and "/" not in value
+        if isinstance(value, str) and value and key not in said and "/" not in value
         if not _NUMBER.fullmatch(value)
     ]
     # A slug only says the name again.

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from agentcore import HIDDEN, dumps
-from chat.display import decimals, shapes
+from chat.display import decimals, moments, shapes
 from chat.display.shapes import Schema
 
 _VALUES = object()
@@ -58,6 +58,8 @@ def _shape(node: dict[Any, Any], schema: Schema) -> Any:
     if values := node.get(_VALUES):
         if schema.get("format") == "decimal" and isinstance(values[-1], str):
             return decimals.read(values[-1])
+        if schema.get("format") == "date-time" and isinstance(values[-1], str):
+            return moments.read(values[-1])
         written_as_json = str(values[0]).lstrip().startswith("[")
         return values if kind == "array" and not written_as_json else values[-1]
     if kind != "object" and all(key.isdecimal() for key in node):

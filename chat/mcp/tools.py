@@ -6,7 +6,7 @@ import logging
 from collections.abc import Iterable
 from typing import Annotated, Any
 
-from django.utils import translation
+from django.utils import timezone, translation
 from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from pydantic import Field
@@ -81,6 +81,7 @@ async def _answer(assistant: Assistant, name: str, given: Arguments) -> types.Ca
     translation.activate(assistant.visitor.language)
     try:
         site = await runtime.records.run(assistant.tools)
+        timezone.activate(assistant.caller.time_zone or timezone.get_default_timezone())
         own = (tool for tool in _about_approvals(assistant, site) if tool.name == name)
         if tool := site.get(name) or next(own, None):
             return _reply(await _traced(assistant, site, tool, given), tool.omit)

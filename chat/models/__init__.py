@@ -8,6 +8,7 @@ from chat.models.photo import Photo
 from chat.models.rating import Rating
 from chat.models.spend import Reservation, Spend
 from chat.models.trace import Trace
+from chat.models.upload import Upload
 
 __all__ = [
     "Alert",
@@ -26,4 +27,5 @@ __all__ = [
     "Reservation",
     "Spend",
     "Trace",
+    "Upload",
 ]

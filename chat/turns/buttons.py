@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from agentcore import Arguments, Effect, Feedback, InvalidCall, Result, Tool
 from chat.core import runtime
-from chat.display import cards, failures, forms, references, submissions
+from chat.display import cards, edits, failures, forms, references, submissions
 from chat.turns import frames
 from chat.turns.turn import Turn
 
@@ -14,7 +14,7 @@ from chat.turns.turn import Turn
 async def press(turn: Turn, frame: frames.Call) -> None:
     tool = turn.tool(frame.tool)
     fields, sought = submissions.without_searches(frame.fields or [])
-    given = {**(frame.arguments or {}), **submissions.nest(fields, tool.inputs)}
+    given = {**(frame.arguments or {}), **edits.read(tool, fields)}
     if "form" in tool.hints and tool.operation and tool.operation.method == "PATCH":
         # Such a form begins with what is there, so a field that is empty has been emptied.
         given = submissions.emptied(fields, tool.inputs) | given
@@ -33,7 +33,10 @@ async def press(turn: Turn, frame: frames.Call) -> None:
         faults = {path: text for path, text in faults.items() if path not in asked}
         await open_form(turn, tool, given, faults, again=is_sent)
     else:
-        await call(turn, tool, arguments, from_form=is_sent)
+        if edits.changes_nothing(tool, fields, arguments):
+            await turn.note(_("Nothing was changed."))
+        else:
+            await call(turn, tool, arguments, from_form=is_sent)
 
 
 async def call(turn: Turn, tool: Tool, arguments: Arguments, *, from_form: bool = False) -> None:

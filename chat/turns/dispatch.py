@@ -2,6 +2,7 @@
 
 import asyncio
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agentcore import ModelError, NoModel
@@ -21,6 +22,7 @@ from chat.turns.turn import Turn
 async def take(session: ChatSession, frame: frames.Incoming | None, stop: asyncio.Event) -> None:
     """Answer one frame. `stop` ends the model's part; nothing interrupts a write."""
     turn, for_model = await runtime.records.run(_prepare, session, frame, stop)
+    timezone.activate(session.caller.time_zone or timezone.get_default_timezone())
 
     def begin() -> None:
         if isinstance(frame, frames.Message):

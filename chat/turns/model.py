@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Sequence
+from datetime import datetime
 from importlib.resources import files
 
 from django.shortcuts import resolve_url
@@ -116,8 +117,9 @@ async def _agent(turn: Turn) -> Agent:
 
 def _context(turn: Turn, message: frames.Message, likely: Sequence[str]) -> str:
     """What changes from turn to turn. It goes last, so that the provider's cache holds the rest."""
+    now = datetime.now(timezone.get_current_timezone())
     # Without the offset, a model that is asked for "the weekend" writes its times in UTC.
-    lines = [f"Today is {timezone.localtime():%A %Y-%m-%d} (UTC{timezone.localtime():%z})."]
+    lines = [f"Now: {now:%A %Y-%m-%d %H:%M UTC%z}."]
     if turn.session.visitor.user is None:
         sign_in = resolve_url(config().sign_in_url)
         lines.append(f"The user is a guest, and has more tools after signing in at {sign_in}")

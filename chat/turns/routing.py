@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from datetime import datetime
 from itertools import takewhile
 
 from django.utils import timezone
@@ -31,7 +32,7 @@ async def scene(turn: Turn, on_page: Mapping[str, str]) -> Scene:
     # A card from before the visitor went to this page is further from their mind than the page.
     newer = sum(frame["type"] == "tool_result" and frame["ok"] for frame in recent)
     shown = [*cards[:newer], *await _page(turn, on_page), *cards[newer:]]
-    return Scene(shown, timezone.localdate(), _asking(turn, recent))
+    return Scene(shown, datetime.now(timezone.get_current_timezone()).date(), _asking(turn, recent))
 
 
 def _since_the_page_loaded(turn: Turn) -> list[Frame]:

@@ -8,12 +8,12 @@ from functools import cached_property
 
 from django.utils.translation import gettext as _
 
-from agentcore import Arguments, History, InvalidCall, Message, Result, Tool, Toolbox, Trace
+from agentcore import Arguments, Effect, History, InvalidCall, Message, Result, Tool, Toolbox, Trace
 from agentcore.drf import sender
 from chat import conversations
 from chat.conf import config
 from chat.conversations import Frame
-from chat.core import runtime, visitors
+from chat.core import runtime, uploads, visitors
 from chat.core.errors import NotFound, SignInNeeded
 from chat.display import cards, shapes
 from chat.display.references import Known
@@ -107,12 +107,20 @@ class Turn:
         self, tool: Tool, arguments: Arguments, headers: Mapping[str, str] | None = None
     ) -> Result:
         send = sender(self.session.caller, runtime.calls())
+        conversation, files = self.session.conversation, list(uploads.handles(tool, arguments))
         try:
+            if files:
+                arguments = await runtime.calls().run(
+                    uploads.attached, conversation, tool, arguments
+                )
             async with self._threads:
-                return await tool.call(arguments, send=send, headers=headers)
-        except InvalidCall as invalid:
-            # The schema can change while an approval waits, and a preview has one of its own.
+                result = await tool.call(arguments, send=send, headers=headers)
+        except (InvalidCall, NotFound) as invalid:
+            # While an approval waits, its schema can change and its file can go.
             return Result(ok=False, data=str(invalid), status=400)
+        if files and result.ok and tool.effect is not Effect.READ:
+            self.writes.later(uploads.forget, conversation, files)
+        return result
 
     async def announce(self, tool: Tool, arguments: Arguments, *, ahead: bool = False) -> None:
         # What was only read ahead is no answer yet: if the model fails, guided mode owes one.
@@ -133,8 +141,11 @@ class Turn:
             await self._send_call(tool, arguments)
         if ahead:
             self._read_ahead[tool.name] = result
+        known = Known()
+        if result.ok and not tool.card:
+            known = await self.lookups.in_result(tool, cards.rows_to_draw(result))
         html = await runtime.records.run(
-            cards.result, tool, arguments, result, self.session.visitor, self.tools
+            cards.result, tool, arguments, result, self.session.visitor, self.tools, known
         )
         frame: Frame = {"type": "tool_result", "tool": tool.name, "title": tool.title}
         if tool.text in arguments and shapes.rows(result.data) == []:

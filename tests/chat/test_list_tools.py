@@ -5,6 +5,9 @@ from django.core.management import CommandError, call_command
 from django.urls import path
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import extend_schema
+from rest_framework import viewsets
+from rest_framework.decorators import action
+from rest_framework.schemas import openapi
 from rest_framework.views import APIView
 
 from tests.chat.site import urls
@@ -16,7 +19,17 @@ def view(decorate=lambda cls: cls, **attributes):
     return decorate(type("View", (APIView,), members | attributes)).as_view()
 
 
+class Timers(viewsets.GenericViewSet):
+    schema, serializer_class, permission_classes = AutoSchema(), Donation, ()
+
+    @action(["post"], detail=True)
+    def restart(self, request, pk): ...
+
+
 urlpatterns = [
+    path("more/timers/<int:pk>/restart/", Timers.as_view({"post": "restart"})),
+    path("more/answers/", view(extend_schema(responses=Donation))),
+    path("more/foreign/", view(schema=openapi.AutoSchema())),
     *urls.urlpatterns,
     path("odd/bare/", view()),
     path("odd/loose/", view(extend_schema(request=dict, responses=Donation))),
@@ -52,6 +65,20 @@ def test_each_person_is_listed_the_tools_that_they_get(person):
         listed(ann.email, "--staff")
     with pytest.raises(CommandError, match="No user has"):
         listed("nobody@example.com")
+
+
+def test_a_view_that_cannot_be_described_is_listed_only_where_it_was_asked_for(theatre, settings):
+    settings.ROOT_URLCONF, settings.CLERK = __name__, {"PATHS": ["/more/"]}
+    assert "  POST /more/foreign/  Its view's `schema` is not drf-spectacular's" in listed()
+    settings.CLERK = {"PATHS": ["/odd/"]}
+    assert "foreign" not in listed()
+
+
+def test_arguments_that_nobody_described_are_flagged(theatre, settings):
+    settings.ROOT_URLCONF, settings.CLERK = __name__, {"PATHS": ["/more/"]}
+    text = listed()
+    assert "/more/answers/\n  ! Its request has no schema" in text
+    assert "/restart/\n  ! Its request is guessed from the view set's" in text
 
 
 def test_missing_and_guessed_schemas_are_flagged(theatre, settings):

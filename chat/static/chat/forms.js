@@ -1,5 +1,7 @@
 // Forms in the conversation, drawn from a schema or written in a card.
 
+import { request } from "./photos.js";
+
 export function prepareForms(node) {
   for (const group of node.querySelectorAll("fieldset[data-when]")) {
     const [name, wanted] = group.dataset.when.split("=");
@@ -18,20 +20,34 @@ export function prepareForms(node) {
     menu.addEventListener("change", follow);
     follow();
   }
-  for (const input of node.querySelectorAll("[data-instant]")) {
-    const instant = new Date(input.dataset.instant);
-    if (Number.isNaN(instant.getTime())) continue;
-    input.value = new Date(instant - instant.getTimezoneOffset() * 60000).toISOString().slice(0, 16);
-  }
 }
 
 /** Names and values, in order. The server nests and types them by the tool's schema. */
 export function fieldsOf(form, submitter) {
-  const isInstant = (name) => form.querySelector(`[name="${CSS.escape(name)}"][type="datetime-local"]`);
-  return [...new FormData(form, submitter)].map(([name, value]) => [
-    name,
-    value && isInstant(name) ? new Date(value).toISOString() : String(value),
-  ]);
+  return [...new FormData(form, submitter)].filter(([, value]) => typeof value === "string");
+}
+
+/** Uploads the chosen files, and leaves their handles in the form. Gives whether all arrived. */
+export async function uploadFiles(form, conversation) {
+  const problem = form.querySelector("[data-files]");
+  const { files, mostBytes, tooLarge, failed } = problem.dataset;
+  for (const input of form.querySelectorAll("input[type=file]")) {
+    const handles = [];
+    for (const file of input.files) {
+      let answer = { message: tooLarge };
+      if (file.size <= mostBytes) {
+        const sending = request(`${files}${conversation}/?name=${encodeURIComponent(file.name)}`, { method: "POST", body: file });
+        answer = await sending.then((response) => response.json()).catch(() => ({}));
+      }
+      problem.textContent = answer.handle ? "" : (answer.message ?? failed);
+      if (!answer.handle) return false;
+      handles.push(Object.assign(document.createElement("input"), { type: "hidden", name: input.name, value: answer.handle }));
+    }
+    if (!handles.length) continue;
+    input.parentNode.querySelectorAll("[type=hidden], [type=hidden] + small").forEach((earlier) => earlier.remove());
+    input.parentNode.append(...handles);
+  }
+  return true;
 }
 
 export function addRow(button) {

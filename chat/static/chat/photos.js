@@ -4,7 +4,7 @@ import { transport } from "./connection.js";
 
 const MOST = 4;
 
-async function request(path, options) {
+export async function request(path, options) {
   const headers = await transport.headers?.();
   return fetch(new URL(path, transport.site ?? location.href), { ...options, headers });
 }

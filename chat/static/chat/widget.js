@@ -2,7 +2,7 @@
 
 import { Connection, remembered } from "./connection.js";
 import { Earlier } from "./earlier.js";
-import { addRow, fieldsOf } from "./forms.js";
+import { addRow, fieldsOf, uploadFiles } from "./forms.js";
 import { Handoff } from "./handoff.js";
 import { aboutPage } from "./page.js";
 import { PhotoTray } from "./photos.js";
@@ -257,7 +257,7 @@ class Widget {
     else if (event.detail > 1 && target.form) event.preventDefault();
   }
 
-  #submitted(event) {
+  async #submitted(event) {
     const form = event.target;
     const tool = form.getAttribute("data-tool");
     if (form === this.composer) {
@@ -271,6 +271,13 @@ class Widget {
     } else if (tool) {
       event.preventDefault();
       const type = event.submitter?.hasAttribute("data-clerk-next") ? "form" : "call";
+      if (form.querySelector("[data-files]")) {
+        if (form.ariaBusy) return;
+        form.ariaBusy = "true";
+        const arrived = await uploadFiles(form, this.connection.conversation);
+        form.ariaBusy = null;
+        if (!arrived) return;
+      }
       this.#send({ type, tool, fields: fieldsOf(form, event.submitter) });
     }
   }

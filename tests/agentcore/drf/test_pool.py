@@ -5,6 +5,7 @@ import time
 import pytest
 from django.contrib.auth.models import Group
 from django.db import connection, connections, transaction
+from django.utils import timezone, translation
 
 from agentcore.drf import Pool
 
@@ -26,6 +27,16 @@ async def test_jobs_that_read_and_then_write_queue_under_sqlites_default(
 
     pool = Pool(2)
     assert len(set(await asyncio.gather(pool.run(add_one), pool.run(add_one)))) == 2
+
+
+async def test_a_job_has_the_language_and_time_zone_of_whoever_gave_it():
+    def own():
+        return translation.get_language(), timezone.get_current_timezone_name()
+
+    pool, usual = Pool(1), own()
+    with translation.override("es"), timezone.override("Asia/Tokyo"):
+        assert await pool.run(own) == ("es", "Asia/Tokyo")
+    assert await pool.run(own) == usual
 
 
 async def test_a_job_that_is_cancelled_while_it_waits_never_runs():
