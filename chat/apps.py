@@ -10,5 +10,5 @@ class ChatConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        import_module("chat.checks")
+        import_module("chat.core.checks")
         import_module("chat.conversations")  # its receiver claims a guest's chats at sign-in

@@ -33,7 +33,7 @@ def result(
     outcome: Result,
     visitor: Visitor,
     tools: Toolbox,
-    known: Known,
+    known: Known | None = None,
 ) -> str:
     arguments = tool.hide_secrets(arguments)
     if not outcome.ok:
@@ -46,7 +46,7 @@ def result(
             visitor.host,
             row_action=partial(_row_actions, tool, arguments, tools=tools),
             money=tool.hints.get("money", ()),
-            known=known,
+            known=known or Known(),
         )
         data, actions = outcome.data, [*_actions(tool, arguments, tools)]
         if outcome.page:

@@ -1,6 +1,7 @@
 """A form for any tool, drawn from the schema of its arguments."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -226,7 +227,8 @@ def _offer_things(made: Field, found: Choices, many: list[Any] | None = None) ->
     chosen = [made.value] if many is None else [_text(each) for each in many]
     names = {value: shapes.name_of(row) for value, row in found.rows.items()} | found.captions
     names |= {value: f"#{value}" for value in chosen if value and value not in names}
-    made.options = list(names.items())
+    uses = Counter(names.values())
+    made.options = [(v, f"{name} · #{v}" if uses[name] > 1 else name) for v, name in names.items()]
     if many is not None:
         made.control, made.value = "checkboxes", chosen
     elif made.value and (found.is_fixed or not found.rows) and not found.sought:
@@ -241,7 +243,7 @@ def _offer_things(made: Field, found: Choices, many: list[Any] | None = None) ->
         made.control = "select" if names or found.sought else "hidden"
         if made.required and len(names) == 1:
             [made.value] = names
-    if (found.sought or not found.complete) and references.search_argument(reference.listing):
+    if (found.sought or not found.complete) and references.can_search(reference.listing):
         made.search = submissions.SEARCH + reference.path, found.sought
 
 

@@ -124,7 +124,9 @@ def of(tool: Tool, tools: Toolbox, site: Toolbox) -> list[Reference]:
         key = inflection.underscore(path.rpartition(".")[2])
         noun = inflection.singularize(re.sub(r"_(id|pk|uuid)s?$", "", key))
         in_path, hinted = f"{{{path}}}" in own, tool.hints.get("choices", {}).get(path)
-        if path in related and not (in_path or hinted):
+        # A filter takes an id, even where the rows have a slug or a link.
+        is_related = path in related and not (shapes.reads(tool) and related[path].row_key != "id")
+        if is_related and not (in_path or hinted):
             found.append(replace(related[path], required=required))
             continue
         is_key = shapes.kind(schema) == "integer" or schema.get("format") == "uuid"
@@ -204,6 +206,11 @@ def by_id(rows: Any, key: str, otherwise: str = "id") -> dict[str, Row]:
 def search_argument(listing: Tool | None) -> str | None:
     takes = listing.schema.get("properties", {}) if listing else {}
     return (listing and listing.text) or next((name for name in _SEARCHES if name in takes), None)
+
+
+def can_search(listing: Tool | None) -> bool:
+    """By its own search, or else by reading its pages."""
+    return bool(search_argument(listing) or (listing and listing.hints.get("paged")))
 
 
 def start_for(tool: Tool, tools: Toolbox) -> Tool | None:

@@ -70,7 +70,14 @@ class Lookups:
                         values,
                         sought is not None,
                     )
-                await self._rest(found, values, tool, given)
+                # A number that was sought may be that of a row beyond the pages that were read.
+                number = found.sought.strip(" #")
+                await self._rest(
+                    found,
+                    [*values, number] if number.isdecimal() and reference.row_key else values,
+                    tool,
+                    given,
+                )
                 if reference.row_key:
                     _caption(found, Known())
                 elif reference.reader and tool.hints.get("record"):
@@ -94,18 +101,20 @@ class Lookups:
         arguments: Arguments = {}
         most = shapes.field(listing.inputs, "limit").get("maximum")
         if search := references.search_argument(listing):
-            arguments, found.sought = {search: words} if words else {}, words
+            arguments = {search: words} if words else {}
         elif most and "form" not in tool.hints:
             arguments = {"limit": min(most, MOST_ROWS)}
-        reference = found.reference
+        reference, found.sought = found.reference, words if references.can_search(listing) else ""
         for _page in range(MOST_PAGES):
             result = await self.read(listing, arguments)
             rows: list[Any] = (result.ok and shapes.rows(result.data)) or []
             listed = references.by_id(rows, reference.row_key or reference.key)
+            if found.sought and not search:
+                listed = {k: row for k, row in listed.items() if _matches(k, row, words)}
             room = max(MOST_ROWS - len(found.rows), 0)
             found.rows |= {k: listed[k] for n, k in enumerate(listed) if n < room or k in values}
             following = result.page and result.page.following
-            found.complete = len(rows) <= room and not (following or shapes.has_more(result.data))
+            found.complete = len(listed) <= room and not (following or shapes.has_more(result.data))
             offers_more = to_offer and not search and len(found.rows) < MOST_ROWS
             lacks_names = not reference.reader and not found.rows.keys() >= set(values)
             if not following or not (offers_more or lacks_names):
@@ -133,6 +142,10 @@ def _caption(found: Choices, known: Known) -> None:
         for value, row in found.rows.items()
         if not shapes.has_name(row)
     }
+
+
+def _matches(value: str, row: dict[str, Any], words: str) -> bool:
+    return words.strip().casefold() in f"#{value} {shapes.name_of(row)}".casefold()
 
 
 def _holds_whole(value: Any) -> bool:

@@ -97,6 +97,20 @@ def test_a_form_offers_the_rows_of_every_page_by_their_own_ids(connect):
     assert '<option value="60">Zorro</option>' in form
 
 
+def test_a_link_to_another_record_is_offered_and_shown_by_name(connect, kennel):
+    chat, link = connect(), f"{kennel.url}/api/dogs/zorro/"
+    assert f'"{link}">Zorro<' in chat.ask("form", tool="outings_create").one("form")["html"]
+    approval = chat.call("outings_partial_update", id=1, dog=link).one("approval")
+    assert "Dog Bella → Zorro" in words(approval)
+
+
+def test_a_list_with_no_search_of_its_own_is_searched_page_by_page(connect):
+    chat = connect()
+    assert 'name="find:id"' in chat.ask("form", tool="feedings_destroy").one("form")["html"]
+    form = chat.ask("form", tool="feedings_destroy", fields=[["find:id", "305"]]).one("form")
+    assert re.findall(r'<option value="(\d+)"[^>]*>#\d+ · (\w+)', form["html"]) == [("305", "Rex")]
+
+
 @pytest.mark.parametrize("tool", LISTS)
 def test_next_leads_through_every_row_once(connect, tool):
     chat, arguments, seen = connect(), {}, []
@@ -135,7 +149,7 @@ def test_the_model_is_told_the_users_own_date_time_and_offset(connect, model):
     [("record a feeding", "feedings_create"), ("log a long walk", "outings_create")],
 )
 def test_guided_mode_opens_the_form_that_creates(connect, model, text, tool):
-    model.script(say(""), say(""), say(""), say(""))
+    model.script(*[say("")] * 4)  # guided mode takes over from a model that gives no answer
     assert connect().say(text).one("form")["tool"] == tool
 
 

@@ -13,6 +13,8 @@ class DietSerializer(serializers.ModelSerializer):
 
 
 class DogSerializer(serializers.ModelSerializer):
+    url = serializers.HyperlinkedIdentityField("dogs-detail", lookup_field="slug")
+
     class Meta:
         model = models.Dog
         exclude = ("keeper",)
@@ -29,6 +31,10 @@ class FeedingSerializer(serializers.ModelSerializer):
 
 
 class OutingSerializer(serializers.ModelSerializer):
+    dog = serializers.HyperlinkedRelatedField(
+        "dogs-detail", lookup_field="slug", queryset=models.Dog.objects.all()
+    )
+
     class Meta:
         model = models.Outing
         fields = "__all__"
