@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.core.cache import cache
 
@@ -17,7 +19,7 @@ def test_a_turn_streams_calls_cards_and_text(connect, model):
     assert frames.text == frames.one("reply")["text"] == "It costs 30."
     assert frames.all("tool_result")[1]["data"]["price"] == "30.00"
     assert "/about/" in model.requests[0].user
-    assert "(UTC+0000)" in model.requests[0].user
+    assert re.search(r"\d{4}-\d\d-\d\d \d\d:\d\d UTC\+0000", model.requests[0].user)
     assert "/about/" not in model.requests[0].instructions
 
 
