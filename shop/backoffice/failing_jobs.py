@@ -28,6 +28,7 @@ TITLES = {
     "shop.payments.sources.": _("Removing a saved card"),
     "shop.payments.": _("Checking a payment"),
     "shop.orders.closing.": _("Closing an unpaid order"),
+    "shop.orders.gift_cards.": _("Following a dispute to its gift cards"),
     "shop.orders.lapsing.": _("Undoing an unpaid change"),
     "shop.orders.refund_accounts.": _("Forgetting a refund's bank account"),
     "shop.sales.importing.": _("Importing products"),

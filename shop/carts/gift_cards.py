@@ -48,9 +48,9 @@ def lock(cart: Cart) -> None:
         cards.lock(cards.opened_by(cart.gift_cards))
 
 
-def shares(held: Sequence[GiftCard], bill: Bill) -> Shares:
+def shares(held: Sequence[GiftCard], bill: Bill, leave: Money = 0) -> Shares:
     """They never pay for gift cards, or a stolen one could be traded for a clean one."""
-    left, paying = bill.total - bill.gift_cards, []
+    left, paying = max(0, bill.total - max(bill.gift_cards, leave)), []
     for card in held:
         paying.append((card, amount := min(card.balance, left) if card.is_active else 0))
         left -= amount

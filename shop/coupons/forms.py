@@ -1,6 +1,6 @@
 """The admin's form for a discount, in the words that merchants know."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
@@ -17,7 +17,7 @@ class CouponForm(forms.ModelForm):
         label=_("Method"),
         choices=METHODS.items(),
         coerce=lambda value: value == "True",
-        empty_value=False,
+        empty_value=cast(Any, False),
         initial=False,
         required=False,
         widget=UnfoldAdminRadioSelectWidget,

@@ -65,7 +65,7 @@ def counted() -> QuerySet[Coupon]:
 
 def within_reach(user: User | None) -> QuerySet[Coupon]:
     """The coupons that a shopper has claimed, and the public and automatic ones that run."""
-    used_up = counted().filter(is_automatic=True, used__gte=F("total_limit")).values("pk")
+    used_up = counted().filter(is_automatic=True, total_limit__lte=F("used")).values("pk")
     reach = (Q(is_public=True) | Q(is_automatic=True)) & _in_date() & ~Q(pk__in=used_up)
     if user:
         reach |= Q(pk__in=Claim.objects.filter(user=user).values("coupon"))

@@ -3,6 +3,9 @@
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
+from django.db.models.functions import Least
+from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
 from shop.accounts import emails, staff
@@ -23,6 +26,8 @@ TOP_UP = "top_up"
 #: Enough for any honest customer, and too few to try stolen cards with.
 PAGE = "/account/deposit/"
 TOP_UPS = RateLimit("top-ups", 30)
+#: Sent with the `customer`'s id, when there is news of a dispute about one of their top-ups.
+disputing = Signal()
 
 
 def balance(user: User) -> Money:
@@ -147,6 +152,17 @@ def top_up_disputed(dispute: Dispute) -> None:
         post(payment.subject, dispute.deducted, Entry.Kind.ADJUSTMENT, _("Dispute over"))
         dispute.deducted = 0
         dispute.save()
+    disputing.send(Dispute, customer=payment.subject)
+
+
+def unrecovered(user_id: int | None) -> QuerySet[Dispute]:
+    """The disputes that took back more of a top-up than was left in the deposit."""
+    return Dispute.objects.filter(
+        payment__purpose=TOP_UP,
+        payment__customer=user_id,
+        status__in=(Dispute.Stage.OPEN, Dispute.Stage.LOST),
+        deducted__lt=Least("amount", "payment__amount"),
+    )
 
 
 def recover(spare: Refund) -> Money:

@@ -39,6 +39,8 @@ class GiftCard(models.Model):
     line = models.BigIntegerField(null=True, editable=False)
     created = models.DateTimeField(default=timezone.now, editable=False)
 
+    CHANGING = ("status", "value", "balance", "lost", "email")
+
     class Meta:
         ordering = ["-pk"]
         verbose_name, verbose_name_plural = _("gift card"), _("gift cards")

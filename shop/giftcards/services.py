@@ -1,6 +1,6 @@
 """Issuing a gift card, finding it by its code, and moving money on and off it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -59,28 +59,38 @@ def lock_one(pk: int) -> GiftCard:
     raise NotFound(_("No gift card has that id. Look it up in the list."))
 
 
-def post(card: GiftCard, amount: Money, kind: Move.Kind, note: str = "", **cause: Any) -> Move:
-    """Add a move to a locked card's ledger. Nothing else changes a balance."""
-    if card.balance + amount < 0:
-        names = {"card": card, "balance": money.display(card.balance)}
-        raise ShopError("gift_card_refused", _("%(card)s holds only %(balance)s.") % names)
-    card.balance += amount
-    card.save()
-    return card.moves.create(kind=kind, amount=amount, balance=card.balance, note=note, **cause)
+def post(card: GiftCard, amount: Money, kind: Move.Kind, note: str = "", **cause: Any) -> None:
+    post_all([Move(card=card, kind=kind, amount=amount, note=note, **cause)])
+
+
+def post_all(moves: Sequence[Move]) -> None:
+    """Add moves to locked cards' ledgers, and save the cards. Nothing else changes a balance."""
+    for move in moves:
+        card = move.card
+        if card.balance + move.amount < 0:
+            names = {"card": card, "balance": money.display(card.balance)}
+            raise ShopError("gift_card_refused", _("%(card)s holds only %(balance)s.") % names)
+        move.balance = card.balance = card.balance + move.amount
+    GiftCard.objects.bulk_update({move.card for move in moves}, GiftCard.CHANGING)
+    Move.objects.bulk_create(moves)
 
 
 @transaction.atomic
 def issue(card: GiftCard, by: User | None = None) -> GiftCard:
-    """Save a new card with its value on it, and email it. Staff issue one that has no order."""
+    """Save a new card from staff with its value on it, and email it."""
     if card.value <= 0:
         raise Invalid("invalid", _("Give an amount above zero."), field="value")
-    card.email = card.email.strip().lower()
-    if card.order:
-        post(card, card.value, Move.Kind.SOLD, _("Order %s") % card.order)
-    else:
-        post(card, card.value, Move.Kind.ISSUED, by=by)
-    _send(card)
+    issue_all([card], Move.Kind.ISSUED, by=by)
     return card
+
+
+def issue_all(cards: Sequence[GiftCard], kind: Move.Kind, **cause: Any) -> None:
+    """New cards that have one sender and one recipient."""
+    for card in cards:
+        card.email = card.email.strip().lower()
+    GiftCard.objects.bulk_create(cards)
+    post_all([Move(card=card, kind=kind, amount=card.value, **cause) for card in cards])
+    _send(cards)
 
 
 @transaction.atomic
@@ -100,7 +110,7 @@ def send_again(pk: int, by: User, email: str = "") -> GiftCard:
     elif card.email.endswith(mail.NOWHERE):
         raise Invalid("required", _("Its address was erased. Give another."), field="email")
     post(card, 0, Move.Kind.NOTE, note, by=by)
-    _send(card)
+    _send([card])
     return card
 
 
@@ -109,9 +119,16 @@ def set_status(pk: int, status: GiftCard.Status, by: User | None = None) -> Gift
     """A disabled card keeps its balance, and takes refunds, but cannot be spent."""
     card = lock_one(pk)
     if card.status != status:
-        card.status = status
-        post(card, 0, Move.Kind.NOTE, _("Enabled") if card.is_active else str(status.label), by=by)
+        mark([card], status, by)
     return card
+
+
+def mark(cards: Sequence[GiftCard], status: GiftCard.Status, by: User | None = None) -> None:
+    """Give locked cards another status."""
+    note = _("Enabled") if status == GiftCard.Status.ACTIVE else str(status.label)
+    for card in cards:
+        card.status = status
+    post_all([Move(card=card, kind=Move.Kind.NOTE, amount=0, note=note, by=by) for card in cards])
 
 
 @transaction.atomic
@@ -125,12 +142,12 @@ def redeem(user: User, typed: str) -> Entry:
     return entry
 
 
-def _send(card: GiftCard) -> None:
-    code = codes.new(card.ending)
-    card.codes.create(digest=codes.digest(code))
+def _send(cards: Sequence[GiftCard]) -> None:
+    made, first = {card: codes.new(card.ending) for card in cards}, cards[0]
+    Code.objects.bulk_create(Code(card=card, digest=codes.digest(x)) for card, x in made.items())
     subject = _("Your gift card")
-    if card.sender:
-        subject = _("%s has sent you a gift card") % card.sender
-    context = {"code": code, "amount": money.display(card.balance)}
-    context |= {"name": card.name, "message": card.message, "sender": card.sender}
-    mail.send(card.email, subject, templates=["gift_card"], context=context)
+    if first.sender:
+        subject = _("%s has sent you a gift card") % first.sender
+    words = {"name": first.name, "message": first.message, "sender": first.sender}
+    each = [words | {"code": x, "amount": money.display(card.balance)} for card, x in made.items()]
+    mail.send_each(first.email, subject, "gift_card", each)

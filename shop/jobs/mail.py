@@ -46,6 +46,12 @@ def send(
         jobs.schedule(deliver, [to], subject, body, row, templates, context, headers, frozen)
 
 
+def send_each(to: str, subject: str, template: str, contexts: Sequence[Mapping[str, Any]]) -> None:
+    """Like `send`, with an email for each context."""
+    if not to.endswith(NOWHERE):
+        jobs.schedule_each(deliver, (([to], subject, "", (), [template], x) for x in contexts))
+
+
 def is_set_up() -> bool:
     """Whether email leaves this machine. Without a mail server, it is printed in the terminal."""
     return not settings.EMAIL_DELIVERY.startswith(_NEVER_SENT)

@@ -7,7 +7,7 @@ job must be safe to run twice.
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 
 from django.db import transaction
@@ -42,6 +42,12 @@ class GiveUp(Exception):
 def schedule(task: Task, *arguments: object, at: datetime | None = None) -> Job:
     """Have the sweep run `task`, as soon as it can or from `at` on."""
     return Job.objects.create(task=_path(task), arguments=arguments, due=at or timezone.now())
+
+
+def schedule_each(task: Task, calls: Iterable[Sequence[object]]) -> None:
+    """`schedule`, for the arguments of many calls."""
+    now = timezone.now()
+    Job.objects.bulk_create(Job(task=_path(task), arguments=each, due=now) for each in calls)
 
 
 def is_scheduled(task: Task) -> bool:

@@ -16,7 +16,7 @@ from shop.core.errors import Invalid, NotFound, ShopError
 from shop.core.money import Money
 from shop.coupons.models import Coupon
 from shop.coupons.offers import Offer, offers
-from shop.orders import billing, closing, documents, funds, gift_cards, lapsing
+from shop.orders import billing, closing, documents, funds, gift_cards, lapsing, lost_offers
 from shop.orders.changes import Change, listing
 from shop.orders.models import Order, OrderLine
 from shop.payments.sources import Source
@@ -360,8 +360,9 @@ def _reprice(
         # What was refunded stays refunded: cancelled units at their new price, and the delivery.
         refunded = 0 if documents.delivery_left(order) else was.shipping_total
         free = min(refunded, order.shipping_total)
-        if order.total != was.total or refunded_before:
+        if (order.total, order.subtotal) != (was.total, was.subtotal) or refunded_before:
             rise = _cancelled(lines) - cancelled + free - refunded - refunded_before
+            rise -= lost_offers.follow_prices(order, lines)
             # What was too little to charge counts again, or small steps would add up to a gift.
             order.credited = min(max(0, order.credited - order.waived + rise), order.total)
             order.waived = 0

@@ -154,6 +154,10 @@ def quote(shopper: Shopper, choices: Choices, *, lock: bool = False) -> Quote:
     whole = source is not None and source.gateway.kind == Kind.DEPOSIT
     from_deposit = rest if whole else min(choices.from_deposit, rest)
     deposits.require(available, from_deposit)
+    if source and 0 < rest - from_deposit < source.gateway.minimum:
+        # Nobody chooses how much a card pays, so it leaves enough for the gateway to charge.
+        shares = paying_cards.shares(cart.gift_cards, bill, from_deposit + source.gateway.minimum)
+        rest = bill.total - sum(amount for _card, amount in shares)
     if from_deposit == rest:
         source = None
     elif source:

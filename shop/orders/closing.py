@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from shop.core import money
 from shop.coupons import services as coupons
-from shop.orders import deliveries, documents, funds, signals
+from shop.orders import deliveries, documents, funds, lost_offers, signals
 from shop.orders.changes import Actor, Change, Units, by_variant, changing, listing
 from shop.orders.models import Order, OrderLine
 from shop.payments import charges
@@ -32,6 +32,7 @@ def close(change: Change, status: Order.Status, refund_to: Source | None = None)
     change.save_counts()
     coupons.release(order.pk)
     order.status, order.expires, order.credited = status, None, order.total
+    order.held_back = 0
     documents.reverse(order, str(status.label))
     change.announce(signals.order_cancelled)
     if charges.clearing(funds.payments_of(order)).exists():
@@ -59,7 +60,8 @@ def cancel_unshipped(change: Change, lines: list[OrderLine], reason: str) -> Non
         close(change, Order.Status.CANCELLED)
         return
     restock(change, units)
-    documents.credit(order, reason, units, unshipped=units)
+    held_back = lost_offers.hold_back(change, units, at_least=order.due)
+    documents.credit(order, reason, units, unshipped=units, held_back=held_back)
     for line, quantity in units.items():
         line.cancelled += quantity
     change.save_counts()

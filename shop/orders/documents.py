@@ -44,6 +44,11 @@ def reissue(
     """
     rows = [*(_goods(line) for line in lines if line.standing), *_delivery(order)]
     worth = {row.part: row.total - (free if row.part == DELIVERY else 0) for row in rows}
+    # What was held back is the price of what lost its discount.
+    products = order.deal_products
+    kept = {row.part: row.total or 1 for row in rows if row.product_id in products}
+    for part, more in zip(kept, money.share(order.held_back, [*kept.values()]), strict=True):
+        worth[part] += more
     off = _spread(sum(worth.values()) - order.owed, worth, _gift_cards(rows))
     rows = [_part_of(order, row, row.quantity, worth[row.part] - off[row.part]) for row in rows]
     _replace(order, _left(order), rows, payer)
@@ -53,7 +58,8 @@ def reinstate(order: Order, lines: Collection[OrderLine], amount: Money) -> None
     """Invoice again an amount that was credited, as far as what the customer kept is worth it."""
     kept = {line: line.worth(line.standing) for line in lines}
     has_goods = any(worth for line, worth in kept.items() if not line.fee)
-    room = sum(kept.values()) + order.shipping_total - order.owed if has_goods else 0
+    whole = sum(kept.values()) + order.held_back + order.shipping_total
+    room = whole - order.owed if has_goods else 0
     if (amount := min(amount, room, order.credited - order.waived)) > 0:
         order.credited -= amount
         reissue(order, lines)
@@ -122,6 +128,9 @@ def credit(
             "over_refund", _("Only %s more is left to refund. Choose less.") % money.display(room)
         )
     amount += goodwill
+    if held_back < 0:
+        for part, more in _spread(-held_back, _held_on(order, left), cards).items():
+            wanted[part] = wanted.get(part, 0) + more
     amounts = _draw(amount, wanted, {part: row.total for part, row in left.items()}, cards)
     rows = [_credit_of(order, row, going.get(part), amounts[part]) for part, row in left.items()]
     _credit_notes(order, left, rows, reason)
@@ -131,6 +140,12 @@ def credit(
     if goodwill_for:
         goodwill_for.allowance += goodwill
     return amount
+
+
+def _held_on(order: Order, left: Left) -> dict[int, Money]:
+    """What each row has beyond the worth of its units, so that it goes back at that row's tax."""
+    lines = (line for line in order.lines.all() if line.pk in left)
+    return {line.pk: max(0, left[line.pk].total - line.worth(line.standing)) for line in lines}
 
 
 def _draw(

@@ -54,6 +54,7 @@ def collect(change: Change, source: Source, amount: Money, *, replaces: bool = F
     """Start a payment. The caller then calls `balance`."""
     order, request = change.order, _request(change)
     require_usable(order, source)
+    gift_cards.require_undisputed(change, source)
     payment = charges.start(request, source, amount, replaces=replaces)
     if payment.status == Status.SUCCEEDED:
         note_paid(change, payment)

@@ -7,6 +7,7 @@ the value back.
 from collections import defaultdict
 from dataclasses import dataclass
 
+from django.db import transaction
 from django.db.models import QuerySet, Sum
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -15,11 +16,13 @@ from shop.accounts import staff
 from shop.core import money
 from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
+from shop.deposits import services as deposits
 from shop.giftcards import services as cards
 from shop.giftcards.models import GiftCard, Move
 from shop.jobs import mail
+from shop.orders import changes
 from shop.orders.changes import Change
-from shop.orders.models import DocumentLine, Order, OrderLine
+from shop.orders.models import DocumentLine, Event, Order, OrderLine
 from shop.payments import charges
 from shop.payments.gateways import Kind
 from shop.payments.models import Dispute
@@ -52,6 +55,21 @@ def require_paid_ahead(source: Source) -> None:
     if source.gateway.kind == Kind.CASH_ON_DELIVERY:
         why = _("A gift card is sent once it is paid for. Choose another way to pay.")
         raise ShopError("payment_not_offered", why, field="payment")
+
+
+def require_undisputed(change: Change, source: Source) -> None:
+    """A card that such a deposit bought would be disabled at once."""
+    is_at_risk = source.gateway.kind == Kind.DEPOSIT and standing(change.lines)
+    if is_at_risk and deposits.unrecovered(change.order.customer_id).exists():
+        raise _top_up_disputed()
+
+
+def _top_up_disputed() -> ShopError:
+    why = _(
+        "Your bank has taken back a top-up, so your deposit can’t buy gift cards or be refunded "
+        "for them. Our staff can help."
+    )
+    return ShopError("disputed", why)
 
 
 def bought(order: Order) -> QuerySet[GiftCard]:
@@ -87,6 +105,8 @@ def follow_invoice(change: Change, *, money_is_gone: bool = False) -> None:
     for line in (each for each in lines if by_line[each.pk]):
         excess = sum(card.value for card in by_line[line.pk]) - invoiced.get(line.pk, 0)
         if excess > 0:
+            if change.actor.role == Event.Role.CUSTOMER and _is_paid_by_disputed_top_up(order):
+                raise _top_up_disputed()
             _take_back(change, by_line[line.pk], excess, money_is_gone)
         elif not order.due:
             _give_back(change, by_line[line.pk], -excess, line.unit_price)
@@ -104,10 +124,21 @@ def follow_disputes(order: Order) -> None:
         status__in=(Dispute.Stage.OPEN, Dispute.Stage.LOST),
     )
     was, now = Status.ACTIVE, Status.DISPUTED
-    if not taken.exists():
+    if not (taken.exists() or _is_paid_by_disputed_top_up(order)):
         was, now = now, was
-    for card in bought(order).filter(status=was):
-        cards.set_status(card.pk, now)
+    cards.mark(list(bought(order).filter(status=was)), now)
+
+
+@transaction.atomic
+def follow_top_up(order_id: int) -> None:
+    """A job, since a top-up's news holds the deposit's lock, which comes after the order's."""
+    follow_disputes(changes.lock(order_id))
+
+
+def _is_paid_by_disputed_top_up(order: Order) -> bool:
+    paid = charges.of(Order.PURPOSE, order.pk).filter(gateway=Kind.DEPOSIT).last()
+    short = paid and deposits.unrecovered(order.customer_id).filter(payment__lt=paid.pk)
+    return bool(short)
 
 
 def _issue(change: Change, lines: list[OrderLine]) -> None:
@@ -115,12 +146,13 @@ def _issue(change: Change, lines: list[OrderLine]) -> None:
     terms = {"email": to.email or order.email, "name": to.name, "message": to.message}
     terms["sender"] = order.billed_to.name if to.email else ""
     made = [
-        cards.issue(GiftCard(value=line.unit_price, order=order.pk, line=line.pk, **terms)).pk
+        GiftCard(value=line.unit_price, order=order.pk, line=line.pk, **terms)
         for line in lines
         for _unit in range(line.standing)
     ]
     if made:
-        order.gift_cards = [*(order.gift_cards or ()), *made]
+        cards.issue_all(made, Move.Kind.SOLD, note=str(order))
+        order.gift_cards = [*(order.gift_cards or ()), *(card.pk for card in made)]
         change.note(
             ngettext(
                 "We have emailed the gift card to %s.",
@@ -139,12 +171,14 @@ def _take_back(change: Change, held: list[GiftCard], amount: Money, money_is_gon
     if (spent := amount - sum(map(unspent, held))) > 0 and not money_is_gone:
         why = _("%s of the gift card has been spent, and that can’t be refunded.")
         raise ShopError("gift_card_spent", why % money.display(spent))
+    moves, note = [], str(change.order)
     for card in sorted(held, key=unspent, reverse=True):
         if part := min(unspent(card), amount):
             amount, card.value = amount - part, card.value - part
-            cards.post(card, -part, Move.Kind.TAKEN_BACK, str(change.order))
+            moves.append(Move(card=card, kind=Move.Kind.TAKEN_BACK, amount=-part, note=note))
             names = {"amount": money.display(part), "card": card}
             change.note(_("%(amount)s comes off: %(card)s.") % names)
+    cards.post_all(moves)
     for card in held:
         if part := min(card.value, amount):
             amount, card.value, card.lost = amount - part, card.value - part, card.lost + part
@@ -155,7 +189,7 @@ def _take_back(change: Change, held: list[GiftCard], amount: Money, money_is_gon
 def _report_loss(change: Change, card: GiftCard, amount: Money) -> None:
     # Or a refund of what it bought could be spent again.
     if card.is_active:
-        cards.set_status(card.pk, Status.DISABLED)
+        cards.mark([card], Status.DISABLED)
     said = _(
         "%(card)s is disabled. %(amount)s of it was spent before its buyer got the money back."
     )

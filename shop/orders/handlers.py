@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from shop.accounts.models import User
 from shop.coupons import services as coupons
 from shop.deposits import services as deposits
+from shop.jobs import services as jobs
 from shop.orders import (
     arrival,
     changes,
@@ -115,6 +116,13 @@ def disputed(dispute: Dispute) -> None:
                 dispute.save()
             deposits.undo_recovery(dispute)
             funds.balance(change)
+
+
+@receiver(deposits.disputing)
+def follow_top_up(customer: int, **_kwargs: Any) -> None:
+    sold = Order.objects.filter(customer=customer, lines__gift_card=True).distinct()
+    for pk in sold.values_list("pk", flat=True):
+        jobs.run_on_commit(gift_cards.follow_top_up, pk)
 
 
 @receiver(coupons.listing_unpaid)

@@ -32,7 +32,7 @@ TERMS = (
     *("shipping_method", "shipping_name", "shipping", "shipping_tax_rate", "shipping_tax"),
     *("shipping_total", "standard_shipping_total"),
     *("taxes", "tax_relief", "shipping_taxes", "shipping_taxed_as_goods"),
-    *("shipping_days", "days_count_from", "pickup"),
+    *("shipping_days", "days_count_from", "pickup", "held_back"),
 )
 
 

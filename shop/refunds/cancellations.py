@@ -9,13 +9,13 @@ from django.utils.translation import gettext as _
 from shop.core import money
 from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
-from shop.orders import amendments, closing, deliveries, documents, funds, gift_cards
+from shop.orders import amendments, closing, deliveries, documents, funds, gift_cards, lost_offers
 from shop.orders.amendments import require_unshipped
 from shop.orders.changes import Change, listing
 from shop.orders.models import Event, Order, OrderLine
 from shop.payments import charges
 from shop.payments.sources import Source
-from shop.refunds import lost_offers, notices
+from shop.refunds import notices
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def refund(change: Change, credit: Credit, refund_to: Source | None = None) -> N
         goodwill=credit.amount,
         goodwill_for=faulty,
         unshipped=[line for line in units if not shipped[line]],
-        held_back=lost_offers.hold_back(change, goods, may_hold=False),
+        held_back=lost_offers.hold_back(change, goods),
     )
     if not (amount or units):
         raise ShopError("over_refund", _("Nothing of the delivery is left to refund."))

@@ -1,6 +1,6 @@
 """What a replacement costs. An exchange moves the order's sums only by the difference."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from django.utils.translation import gettext as _
@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 from shop.core import money
 from shop.core.money import Money
 from shop.coupons.models import Coupon
-from shop.orders import documents
-from shop.orders.changes import Change, listing
+from shop.orders import documents, lost_offers
+from shop.orders.changes import Change, Units, listing, summed
 from shop.orders.models import Order, OrderLine
 from shop.payments.sources import Source
 from shop.pricing.lines import Charge, Item
@@ -33,6 +33,7 @@ class Exchange:
             return None
         old = wanted.line
         item = replace(Item.of(wanted.replacement, units), unit_price=wanted.replacement_price)
+        item = replace(item, gift_card=old.gift_card)
         sold = old.share(units, after)
         cost = _cost(old, sold, item)
         cost = replace(cost, taxes=parts.fit(sold.taxes, cost.total - cost.tax, cost.tax))
@@ -46,6 +47,18 @@ class Exchange:
     def worth(self) -> Money:
         """What the customer is charged for the replacement, before the old units are credited."""
         return self.new.worth(self.new.quantity)
+
+
+def not_exchanged(counts: Iterable[tuple[ReturnItem, int]]) -> Units:
+    """A replacement stands in for its unit, so an exchange undoes no offer."""
+    return +summed((item.line, count) for item, count in counts if not item.replacement_id)
+
+
+def require_offers_intact(change: Change, items: Sequence[ReturnItem]) -> None:
+    wanted = [each for item in items if (each := Exchange.of(item, item.quantity, 0))]
+    if any(each.new.unit_price < each.old.unit_price for each in wanted):
+        going = summed((each.old, each.new.quantity) for each in wanted)
+        lost_offers.require_intact(change, going, [each.new for each in wanted])
 
 
 def add_replacements(change: Change, exchanges: Sequence[Exchange], payer: Source | None) -> None:

@@ -7,11 +7,10 @@ from django.utils.translation import gettext as _
 
 from shop.core import money
 from shop.core.money import Money
-from shop.orders import gift_cards
+from shop.orders import gift_cards, lost_offers
 from shop.orders.changes import Change
 from shop.orders.models import Order, OrderLine
-from shop.refunds import lost_offers
-from shop.refunds.exchanges import Exchange
+from shop.refunds.exchanges import Exchange, not_exchanged
 from shop.refunds.models import Return
 
 
@@ -31,7 +30,7 @@ def update(change: Change, new: Return | None = None) -> dict[Return, Money]:
             amount += line.worth(units, ahead[line]) - (exchange.worth if exchange else 0)
             ahead[line] += units
         awaited = ((item, item.quantity - item.settled) for item in request.items.all())
-        held_back = tally.refund(lost_offers.not_exchanged(awaited))
+        held_back = tally.refund(not_exchanged(awaited))
         if request == new:
             lost_offers.explain(change, held_back)
         amount = min(amount - held_back, room)

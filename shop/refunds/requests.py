@@ -22,7 +22,7 @@ from shop.orders.models import Order, OrderLine
 from shop.payments import refunds
 from shop.payments.gateways import Kind
 from shop.payments.sources import Source
-from shop.refunds import cancellations, notices, quotes, settlement
+from shop.refunds import cancellations, exchanges, notices, quotes, settlement
 from shop.refunds.models import Return, ReturnItem
 from shop.sales import stock
 
@@ -95,6 +95,8 @@ def request_exchange(
             _("Exchange requested"),
             mailed=_("We have your request to exchange %(old)s for %(new)s.") % names,
         )
+    if not change.actor.is_staff:
+        exchanges.require_offers_intact(change, items)
     stock.move(summed((variants[each.variant], -each.quantity) for each in swaps), change.order.pk)
     request = Return(kind=Return.Kind.EXCHANGE, reason=reason)
     return _file(change, request, items, source)

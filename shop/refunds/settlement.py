@@ -8,12 +8,12 @@ from django.utils.translation import gettext as _
 from shop.core import money
 from shop.core.errors import ShopError
 from shop.core.money import Money
-from shop.orders import deliveries, documents, funds
+from shop.orders import deliveries, documents, funds, lost_offers
 from shop.orders.changes import Change, Units, summed
 from shop.orders.models import OrderLine
 from shop.payments import charges, sources
 from shop.payments.sources import Source
-from shop.refunds import exchanges, lost_offers, quotes
+from shop.refunds import exchanges, quotes
 from shop.refunds.exchanges import Exchange
 from shop.refunds.models import Return, ReturnItem
 
@@ -26,7 +26,7 @@ def settle(change: Change, request: Return, items: list[ReturnItem]) -> None:
     is_whole = not any(item.awaited for item in items)
     source, owed = sources.again(request.gateway, request.method), order.owed
     change.steps += quotes.already_refunded(order, units)
-    refunded = lost_offers.not_exchanged((item, item.unsettled) for item in items)
+    refunded = exchanges.not_exchanged((item, item.unsettled) for item in items)
     held_back = lost_offers.hold_back(change, refunded)
     exchanges.add_replacements(change, _exchanges(items), source)
     with_delivery = is_whole and request.kind == Return.Kind.WITHDRAWAL

@@ -11,6 +11,7 @@ from shop.accounts.models import Address, Postal
 from shop.core.fields import MoneyField
 from shop.core.models import Shop
 from shop.core.money import Money
+from shop.coupons.models import Coupon
 from shop.coupons.offers import Offer
 from shop.pricing import delivery
 from shop.pricing.lines import Charge, Item
@@ -135,7 +136,7 @@ class Order(Postal):
     credited = MoneyField(default=0)
     #: The part of `credited` that was too little to charge.
     waived = MoneyField(default=0)
-    #: Kept from refunds, since what stayed lost its discount. See `shop.refunds.lost_offers`.
+    #: Kept from refunds, since what stayed lost its discount. See `shop.orders.lost_offers`.
     held_back = MoneyField(default=0, editable=False)
     #: Payments less refunds.
     held = MoneyField(default=0)
@@ -238,6 +239,12 @@ class Order(Postal):
     def terms(self) -> list[Offer]:
         """The discounts that it was sold with."""
         return [Offer.from_json(each) for each in self.offers]
+
+    @property
+    def deal_products(self) -> set[int]:
+        """The ids of those that can be the X or the Y of its "buy X, get Y" offers."""
+        deals = (each for each in self.terms if each.kind == Coupon.Kind.BUY_GET)
+        return {pk for each in deals for pk in each.covers | each.gives}
 
     @property
     def named_savings(self) -> list[tuple[str, Money]]:

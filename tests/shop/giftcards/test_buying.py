@@ -2,15 +2,19 @@ import csv
 
 import pytest
 from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from shop.accounts.shopper import Shopper
 from shop.backoffice import earnings
 from shop.carts import coupons
 from shop.carts import services as carts
 from shop.core.models import Shop
+from shop.deposits import services as deposits
 from shop.giftcards import reports as cards
 from shop.giftcards.models import GiftCard
 from shop.orders import amendments, export, funds, reports, search
+from shop.orders.amendments import Swap
 from shop.orders.models import Document, Order
 from shop.payments import charges, disputes, refunds, sandbox, sources
 from shop.payments.models import Dispute
@@ -175,6 +179,57 @@ def test_a_chargeback_disables_it_until_the_shop_wins():
     assert (left_on(card), card.lost, card.status) == ("0.00", 2000, "disputed")
     dispute(payment, "won")
     assert (left_on(card), card.lost, card.status) == ("30.00", 0, "active")
+
+
+@pytest.mark.parametrize("stages", [["open"], ["lost"], ["inquiry", "open", "lost"]])
+def test_a_disputed_top_up_disables_the_cards_that_it_bought_until_the_shop_wins(later, stages):
+    user, card = make.customer("50.00"), on_sale()
+    make.order(user, {card: 1})
+    sandbox.pay(top_up := deposits.top_up(user, 6000, sources.choose(user, "card")))
+    order = make.order(user, {card: 1})
+
+    def statuses():
+        later(hours=1)
+        return list(GiftCard.objects.order_by("pk").values_list("status", flat=True))
+
+    for stage in stages:
+        dispute(top_up, stage)
+    assert (statuses(), balance(user)) == (["active", "disputed"], "0.00")
+    with refused("disputed"):
+        by_customer(order, requests.withdraw)
+    deposits.adjust(user, 5000, "A prize", None)
+    with refused("disputed"):
+        make.order(user, {card: 1})
+    dispute(top_up, "won")
+    assert (statuses(), balance(user)) == (["active", "active"], "60.00")
+
+
+def test_a_disputed_top_up_that_the_deposit_covers_disables_nothing(user, later):
+    sandbox.pay(top_up := deposits.top_up(user, 6000, sources.choose(user, "card")))
+    make.order(user, {on_sale(): 1})
+    dispute(top_up, "open")
+    later(hours=1)
+    assert (GiftCard.objects.get().status, balance(user)) == ("active", "150.00")
+
+
+def test_buying_and_cancelling_cost_the_same_queries_for_one_card_as_for_many(user):
+    card = on_sale("5.00")
+
+    def queries(count):
+        with CaptureQueriesContext(connection) as made:
+            by_staff(make.order(user, {card: count}), cancellations.cancel)
+        return len(made)
+
+    queries(1)
+    assert queries(1) == queries(30)
+
+
+def test_goods_that_have_since_become_a_gift_card_are_exchanged_as_goods(user):
+    order = make.deliver(make.order(user, {(mug := make.variant("9.00")): 1}))
+    Product.objects.update(is_gift_card=True)
+    request = by_customer(order, requests.request_exchange, [Swap(line_ids(order)[0], mug.pk)])
+    by_staff(order, decisions.receive, request.pk, restock=True)
+    assert [line.to_ship for line in order.goods] == [0, 1]
 
 
 def test_a_refund_at_the_gateway_takes_what_is_left_and_disables_a_spent_card():

@@ -11,6 +11,7 @@ from shop.payments import sources
 from shop.refunds import cancellations, decisions, requests
 from shop.sales import stock
 from tests.shop import factories as make
+from tests.shop.giftcards.cards import issued, left_on, spend
 from tests.shop.payments.trade import cancel, fresh
 from tests.shop.trade import by_customer, by_staff, in_stock, line_ids
 
@@ -71,6 +72,11 @@ def test_the_shop_absorbs_what_cannot_be_charged(order, shirt, server, change):
     assert order.history.filter(text__contains="$0.29 is too little to charge").exists()
     assert server.requests == []
     assert ship(order)
+
+
+def test_a_gift_card_leaves_enough_for_stripe_to_charge():
+    order = spend((card := issued("30.00")).code, "30.20", "card")
+    assert (order.due, left_on(card)) == (50, "0.30")
 
 
 def test_it_absorbs_what_is_under_the_accounts_own_minimum(order, shirt, account):
