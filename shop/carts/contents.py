@@ -66,15 +66,20 @@ class Contents:
         return replace(bill, refusals=self.refusals | bill.refusals)
 
 
-def read(shopper: Shopper, email: str = "", *, lock: bool = False) -> Contents:
-    """With `lock`, the variants and coupons stay as they were read until the transaction ends."""
+def read(
+    shopper: Shopper, email: str = "", *, lock: bool = False, also: Collection[int] = ()
+) -> Contents:
+    """With `lock`, the variants and coupons stay as they were read until the transaction ends.
+
+    `also` has products that are not in the cart, and that its offers are to know of.
+    """
     lines = sorted(_lines(shopper.key, lock), key=lambda line: line.pk) if shopper.key else []
     if not lines:
         return Contents([], [], [], {}, [])
     first: Any = lines[0]
     codes, linked = first.cart.coupon_codes, first.cart.linked_codes
     found = coupons.with_codes([*codes, *linked], and_automatic=first.has_automatic, lock=lock)
-    contents = with_coupons(lines, found, codes, shopper.user, email)
+    contents = with_coupons(lines, found, codes, shopper.user, email, also)
     gone = {code: coupons.unknown(code) for code in set(codes) - {each.code for each in found}}
     return replace(contents, refusals=contents.refusals | gone)
 
@@ -95,10 +100,11 @@ def with_coupons(
     entered: Collection[str],
     user: User | None,
     email: str = "",
+    also: Collection[int] = (),
 ) -> Contents:
     obstacles = coupons.obstacles(found, user, email)
     usable = [coupon for coupon in found if coupon.code not in obstacles]
-    every = offers(usable, {line.variant.product_id for line in lines})
+    every = offers(usable, {line.variant.product_id for line in lines}.union(also))
     return Contents(
         lines,
         usable,

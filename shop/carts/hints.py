@@ -14,7 +14,7 @@ from shop.core import money
 from shop.coupons import naming
 from shop.coupons import services as coupons
 from shop.coupons.models import FREE, Coupon, percent_off
-from shop.coupons.offers import Offer, offers
+from shop.coupons.offers import Offer
 from shop.pricing import discounts, reach
 from shop.pricing.lines import Bill, Item
 from shop.pricing.reach import Step
@@ -53,16 +53,17 @@ def for_product(shopper: Shopper, product: Product, variants: Sequence[Variant])
     """The automatic discounts on it, led by what one more in the cart would gain."""
     if product.is_gift_card or not coupons.any_automatic():
         return []
-    running = list(coupons.automatic())
-    reaching = {x.code for x in offers(running, [product.pk]) if x.covers or x.gives}
-    found = [each for each in running if each.code in reaching]
-    barred = coupons.obstacles(found, shopper.user)
-    found = [each for each in found if each.code not in barred]
-    found = sorted(found, key=lambda each: each.kind != Coupon.Kind.BUY_GET)[:MAX_ON_A_PRODUCT]
+    cart = contents.read(shopper, also=[product.pk])
+    if not cart.lines:
+        running = list(coupons.automatic())
+        cart = contents.with_coupons([], running, (), shopper.user, also=[product.pk])
+    reaching = {x.code for x in cart.unasked if product.pk in x.covers or product.pk in x.gives}
+    found = [each for each in cart.coupons if each.is_automatic and each.code in reaching]
+    found = sorted(found, key=lambda x: (x.kind != Coupon.Kind.BUY_GET, -x.pk))[:MAX_ON_A_PRODUCT]
     gives = [each for each in found if each.kind == Coupon.Kind.BUY_GET]
     names = naming.named_by(gives)
     hints = [Hint(x.name, f"{x.summary}. {naming.coverage(x, names)}".strip()) for x in found]
-    if gives and (gain := _one_more(contents.read(shopper), product, variants)):
+    if gives and (gain := _one_more(cart, product, variants)):
         return [gain, *(each for each in hints if each.name != gain.name)]
     return hints
 
@@ -135,12 +136,9 @@ def _one_more(cart: Contents, product: Product, variants: Sequence[Variant]) -> 
     if not (cart.lines and priced):
         return None
     products = {line.variant.product_id for line in cart.lines}
-    every, entered = offers(cart.coupons, {*products, product.pk}), {x.code for x in cart.offers}
-    codes = [each for each in every if each.code in entered]
-    unasked = [each for each in every if each.code not in entered]
     before = cart.bill()
     bills = [
-        price([*cart.items, Item.of(variant, 1)], codes, unasked=unasked)
+        price([*cart.items, Item.of(variant, 1)], cart.offers, unasked=cart.unasked)
         for variant in dict.fromkeys([priced[0], priced[-1]])
     ]
     for offer in (each for each in bills[0].offers if each.kind == Coupon.Kind.BUY_GET):

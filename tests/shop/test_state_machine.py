@@ -388,7 +388,8 @@ class Trade(RuleBasedStateMachine):
     def the_cash_comes_or_the_parcel_comes_back(self):
         on_delivery = Order.objects.filter(on_delivery=True)
         if self.pick([True, False]):
-            self.change(cash.take_back, on_delivery, staff=True, restock=self.pick([True, False]))
+            sent = on_delivery.filter(cash_awaited__gt=0).exclude(lines__returning__gt=0)
+            self.change(cash.take_back, sent, staff=True, restock=self.pick([True, False]))
         else:
             self.change(cash.receive, on_delivery, staff=True)
 
@@ -446,7 +447,7 @@ class Trade(RuleBasedStateMachine):
 
     def a_transfer_arrives(self, payment):
         expired = Order.objects.filter(status="expired")
-        amount, before = self.pick([None, payment.amount // 2 + 1, 9999]), expired.count()
+        amount, before = self.pick([None, *[payment.amount // 2 + 1] * 2, 9999]), expired.count()
         succeeded["part of a transfer"] += bool(amount and amount < payment.amount)
         charges.mark_received(payment, self.owner, amount, revive=self.pick([None, None, False]))
         succeeded["revive"] += expired.count() < before
@@ -700,6 +701,7 @@ class Trade(RuleBasedStateMachine):
             terms = order.terms
             assert len(terms) == 1 or all(each.stackable for each in terms)
             assert not order.held_back or any(line.standing for line in order.goods)
+            assert order.held_back <= sum(x.total - x.share(x.standing).total for x in order.goods)
             succeeded["automatic"] += any(each.is_automatic for each in terms)
             succeeded["buy X, get Y"] += any(each.kind == "buy_get" for each in terms)
             succeeded["hold back"] += order.held_back > 0

@@ -90,3 +90,10 @@ def test_a_long_link_costs_the_queries_of_a_short_one(shop):
 @given(st.dictionaries(st.integers(1, 10**15), st.integers(1, 999), min_size=1, max_size=20))
 def test_a_link_reads_as_it_was_written(quantities):
     assert links.read(links.link(quantities).partition("/cart/")[2]) == quantities
+
+
+def test_a_links_code_that_does_not_apply_never_stops_the_checkout(client, shirt):
+    factories.coupon("BIG", amount="5.00", minimum_spend="900.00")
+    client.force_login(user := factories.customer())
+    opened(client, f"/cart/{shirt.pk}:1?discount=BIG,UNKNOWN")
+    assert factories.order(user, {}).discount == 0
