@@ -1,7 +1,7 @@
 """A scripted model, as a driver. In each turn it calls one tool, and then says 100 words."""
 
 from agentcore.testing import ModelRequest, Reply, ScriptedModel, call, say
-from benchmarks.speed.streamed_turn import ANSWER, WORDS
+from benchmarks.speed.streamed_turn import ANSWER, FIRST_REPLY, WORDS
 
 #: A message that holds this word is answered by a call of the tool of that name.
 BLOCKING = "block"
@@ -22,7 +22,7 @@ def start(tool: str, seconds: float = 0) -> dict[str, str]:
             return say(ANSWER, wait=wait, delay=seconds * 5 / 8 / (WORDS + _FRAMING))
         if BLOCKING in seen.user.split():
             return call(BLOCKING)
-        return call(tool, q="shirt").but(wait=seconds / 4)
+        return call(tool, q="shirt").but(wait=seconds * FIRST_REPLY)
 
     _server.always = reply
     return _server.env

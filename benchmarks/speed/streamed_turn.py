@@ -5,6 +5,8 @@ from typing import Any
 QUESTION = "Which lamps do you have?"
 RESULT = {"results": [{"id": n, "name": f"Lamp {n}", "price": "24.00"} for n in range(5)]}
 WORDS = 100
+#: The part of a turn that passes before a model that takes its time has asked for its tool.
+FIRST_REPLY = 1 / 4
 ANSWER = "".join(f"word{n} " for n in range(WORDS))
 
 _THINGS = ["products", "orders", "reviews", "coupons", "returns"]

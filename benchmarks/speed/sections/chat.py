@@ -6,14 +6,17 @@ import resource
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import starmap
 from statistics import median, quantiles
 from typing import Any
 
 import httpx2
+from websockets.asyncio.client import ClientConnection
 
 from benchmarks.speed import chatting
 from benchmarks.speed.chatting import Answer
 from benchmarks.speed.processes import Worker, megabytes, new_shop
+from benchmarks.speed.streamed_turn import FIRST_REPLY
 from benchmarks.speed.table import Plan, Row
 
 PATIENCE_SECONDS = 300
@@ -66,30 +69,44 @@ def in_process_call(plan: Plan) -> Iterator[Row]:
 
 
 def crowd(plan: Plan) -> Iterator[Row]:
-    """100 chats that start in the same instant, beside 1,000 idle sockets, in one process."""
-    busy, idle, seconds = plan.size(100, 2), plan.size(1000, 2), plan.size(8, 1)
+    """Chats with a model that takes 8 s, in one process: 21 that come singly, then 300 in 8 s."""
+    few, many, idle = plan.size(21, 2), plan.size(300, 2), plan.size(1000, 2)
+    seconds = plan.size(8, 1)
     allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, 4096), most))
 
-    async def talk(site: Site) -> tuple[list[Answer], float, int]:
+    async def arriving(sockets: list[ClientConnection], numbers: range) -> list[Answer]:
+        async def ask(place: int, number: int) -> Answer:
+            await asyncio.sleep(seconds * place / len(numbers))
+            return await chatting.ask(sockets[number], chatting.message(number))
+
+        return await asyncio.gather(*starmap(ask, enumerate(numbers)))
+
+    async def talk(site: Site) -> tuple[list[Answer], list[Answer], float, int]:
         sockets = [await chatting.join(site.host, cookie) for cookie in site.cookies]
-        await chatting.ask(sockets[-1], "Hello!")
+        singly = await arriving(sockets, range(few))
         before = site.usage()["cpu"]
-        turns = [chatting.ask(sockets[n], chatting.message(n)) for n in range(busy)]
-        answers = await asyncio.gather(*turns)
+        together = await arriving(sockets, range(few, few + many))
         cpu = site.usage()["cpu"] - before
         dropped = sum(each.close_code is not None for each in sockets)
         await asyncio.gather(*(each.close() for each in sockets))
-        return answers, cpu, dropped
+        return singly, together, cpu, dropped
 
-    with serving(busy + idle, seconds) as site:
-        answers, cpu, dropped = asyncio.run(asyncio.wait_for(talk(site), PATIENCE_SECONDS))
+    with serving(few + many + idle, seconds) as site:
+        singly, together, cpu, dropped = asyncio.run(asyncio.wait_for(talk(site), PATIENCE_SECONDS))
         memory = megabytes(site.usage()["max_rss"])
-    slow = quantiles([each.seconds for each in answers], n=20, method="inclusive")[-1]
+    slow = quantiles([each.seconds for each in together], n=20, method="inclusive")[-1]
     yield Row("A turn's 95th percentile, against the model's time", "s", slow, seconds, ratio=1.25)
-    yield Row("Errors", "", sum(each.errors for each in answers) + dropped, most=0)
+    first_reply = seconds * FIRST_REPLY
+    for who, answers, ratio in ("singly", singly, 0.1), ("in the crowd", together, None):
+        wait = median(each.first_card for each in answers)
+        work = f"First card {who}, against the model's first reply"
+        yield Row(work, "ms", wait * 1000, first_reply * 1000, ratio=ratio)
+    early = sum(each.first_card < first_reply for each in singly)
+    yield Row("Single chats whose card came before that reply", "", early, few)
+    yield Row("Errors", "", sum(each.errors for each in singly + together) + dropped, most=0)
     yield Row("The server's peak memory", "MB", memory, most=700)
-    yield Row("The server's CPU a turn", "ms", cpu / busy)
+    yield Row("The server's CPU a turn", "ms", cpu / many)
 
 
 def blocking_tool(plan: Plan) -> Iterator[Row]:
