@@ -8,6 +8,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -43,6 +44,8 @@ class Classifier:
         self._embedder = embedder
         alike = self._spelling.among_themselves()
         if embedder:
+            # A message is read again once a look-up has shown what its names are.
+            self._meaning = lru_cache(256)(lambda text: embedder.embed([text])[0])
             self._vectors = embedder.embed_kept(texts)
             alike = _blend(alike, self._vectors @ self._vectors.T)
         alike[np.diag_indices_from(alike)] += RIDGE
@@ -52,9 +55,10 @@ class Classifier:
         """Of each class. What they leave of 1 is that of "none of these"."""
         text = wording.WORD.sub(lambda word: self._corrected(word[0]), _plain(text))
         alike = self._spelling.likeness(text)
+        # Not `@`: at these sizes it wakes BLAS's threads, which then spin for ten times as long.
         if self._embedder:
-            alike = _blend(alike, self._vectors @ self._embedder.embed([text])[0])
-        odds = np.exp(SHARPNESS * (alike @ self._weights - NOTHING))
+            alike = _blend(alike, np.vecdot(self._vectors, self._meaning(text)))
+        odds = np.exp(SHARPNESS * (np.einsum("e,ec", alike, self._weights) - NOTHING))
         shares: list[float] = (odds / (odds.sum() + 1)).tolist()
         return shares
 
@@ -63,13 +67,13 @@ class Classifier:
         if not (self._embedder and examples):
             return text
         vectors = self._vectors[[self._texts.index(_plain(example)) for example in examples]]
-        return examples[int(np.argmax(vectors @ self._embedder.embed([_plain(text)])[0]))]
+        return examples[int(np.argmax(vectors @ self._meaning(_plain(text))))]
 
     def likeness(self, wordings: Sequence[str], other: str) -> float | None:
         """The best cosine between one of them and the other text, if there is a model."""
         if not self._embedder:
             return None
-        return float(max(self._embedder.embed(wordings) @ self._embedder.embed([other])[0]))
+        return max(float(self._meaning(each) @ self._meaning(other)) for each in wordings)
 
     def _corrected(self, word: str) -> str:
         """A word of the examples, for what is no word and one slip away from it."""
