@@ -69,6 +69,11 @@ class ChatConsumer(AsyncWebsocketConsumer):
         with self.places:
             await super().__call__(scope, receive, send)
 
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        # A socket has its own news already, and Channels visits a thread for all that it hands on.
+        if message["type"] != "chat.changed" or message["sender"] != self.channel_name:
+            await super().dispatch(message)
+
     async def connect(self) -> None:
         self.caller = Caller.from_scope(self.scope)
         self.query = QueryDict(self.scope["query_string"].decode("latin-1"))
@@ -163,7 +168,7 @@ class ChatConsumer(AsyncWebsocketConsumer):
     async def chat_changed(self, event: dict[str, Any]) -> None:
         # The first job may have read the database already, so it does not count as a look.
         due = any(job.work is PING for job in list(self.jobs)[1:])
-        if self.session and self.open and event["sender"] != self.channel_name and not due:
+        if self.session and self.open and not due:
             self.enqueue(Job(PING))
 
     def enqueue(self, job: Job) -> None:

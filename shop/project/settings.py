@@ -195,15 +195,14 @@ DATABASES: dict[str, dict[str, Any]] = {"default": _database}
 
 # With Django's 300 entries, a burst of visitors would wipe out the counts of rate limits.
 _cache: dict[str, Any] = {"KEY_PREFIX": "shop", "OPTIONS": {"MAX_ENTRIES": 100_000}}
-# With Channels' one day, a tab that stays open longer would stop hearing from staff.
-_layer: dict[str, Any] = {"CONFIG": {"group_expiry": 30 * 24 * 3600}}
+_layer: dict[str, Any] = {}
 if REDIS_URL:
     _cache |= {"BACKEND": "shop.operations.backends.cache.Cache", "LOCATION": REDIS_URL}
     _layer["BACKEND"] = "shop.operations.backends.relay.RelayedLayer"
-    _layer["CONFIG"] |= {"url": REDIS_URL, "after_gap": {"type": "chat.changed", "sender": ""}}
+    _layer["CONFIG"] = {"url": REDIS_URL, "after_gap": {"type": "chat.changed", "sender": ""}}
 else:
     _cache |= {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}
-    _layer["BACKEND"] = "channels.layers.InMemoryChannelLayer"
+    _layer["BACKEND"] = "shop.operations.backends.layer.LocalLayer"
 # Fragments are kept in each process, so that none outlives an upgrade of its template.
 _fragments = {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "LOCATION": "fragments"}
 CACHES = {"default": _cache, "template_fragments": _fragments}

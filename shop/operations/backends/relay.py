@@ -1,4 +1,4 @@
-"""Channels' in-memory layer, with its group messages carried between processes by Redis.
+"""The layer of one process, with its group messages carried between processes by Redis.
 
 With either layer of channels_redis, no chat opens while Redis is down or hangs.
 """
@@ -13,19 +13,18 @@ import uuid
 from contextlib import suppress
 from typing import Any
 
-from channels.layers import InMemoryChannelLayer
 from redis import Redis, RedisError
 
-logger = logging.getLogger(__name__)
+from shop.operations.backends.layer import LocalLayer, Message
 
-Message = dict[str, Any]
+logger = logging.getLogger(__name__)
 
 RETRY_SECONDS = 1
 #: Messages kept for other processes while Redis is away. Later ones are dropped.
 BACKLOG = 10_000
 
 
-class RelayedLayer(InMemoryChannelLayer):
+class RelayedLayer(LocalLayer):
     """Two threads carry messages through Redis, so that no socket ever waits for it.
 
     `after_gap` is sent to every group whenever messages may have been missed.
