@@ -1,6 +1,7 @@
 """What the server does for the model: the reads that the router is sure of, and likely tools."""
 
 import asyncio
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -24,10 +25,16 @@ LIKELY = 0.15
 FRESH = 3
 ONE_WISH = 120
 """A longer message may ask for more than the router is sure of."""
+STREET = re.compile(
+    r"\b\d+[a-z]?,?( +[\w'’.-]+){1,3} +(avenue|ave|boulevard|blvd|close|court|crescent|drive"
+    r"|gardens|lane|place|rd|road|square|st|street|terrace|walk|way)\b",
+    re.IGNORECASE,
+)
+"""Streets are named after things that shops sell, so the router takes an address for a search."""
 
 
 def lead(turn: Turn, text: str, route: Route, scene: Scene) -> Lead:
-    if len(text) > ONE_WISH:
+    if len(text) > ONE_WISH or STREET.search(text):
         route = _without_searches(route)
     goal = route.tool if route.tool and route.tool.name in turn.tools else None
     read = _next_read(turn, route, scene) if goal else None
@@ -73,7 +80,7 @@ def _next_read(turn: Turn, route: Route, scene: Scene) -> tuple[Tool, Arguments]
 
 
 def _without_searches(route: Route) -> Route:
-    """A long message names things by the way, and makes a poor query. The model writes a better."""
+    """For a message that names things by the way, and makes a poor query. The model can search."""
     ranked = [(tool, chance) for tool, chance in route.ranked if not (tool.text and tool.pinned)]
     if route.tool and route.tool.text and route.tool.pinned:
         return Route(ranked=ranked)

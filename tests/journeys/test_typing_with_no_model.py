@@ -140,12 +140,18 @@ def test_a_wish_for_a_thing_that_no_example_names_is_a_search(words):
     assert route.is_sure_read and route.tool.name == "products_list"
 
 
-def test_a_long_message_that_names_products_by_the_way_is_not_searched_for(connect, model):
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Hi, I'd like to exchange my water bottle for a bigger one, and my desk lamp for one "
+        "that is less bright and runs on batteries rather than on USB.",
+        "2 Wool Street Sydney NSW 2000",
+        "Flat 3, 18 Mill Road, Cambridge CB1 2AD",
+    ],
+)
+def test_a_message_that_names_products_by_the_way_is_not_searched_for(connect, model, words):
     model.script(say("Let me look."))
     with connect() as chat:
-        frames = chat.say(
-            "Hi, I'd like to exchange my water bottle for a bigger one, and my desk lamp for one "
-            "that is less bright and runs on batteries rather than on USB."
-        )
+        frames = chat.say(words)
     assert "products_list" not in [frame["tool"] for frame in frames.all("tool_result")]
     assert "calling the tool products_list" not in model.requests[0].user
