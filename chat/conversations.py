@@ -1,6 +1,7 @@
 """Conversations as they are stored: whose they are, their transcript, history and lease."""
 
 import uuid
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -72,11 +73,17 @@ def find(visitor: Visitor, conversation_id: object) -> Conversation:
         raise NotFound(_("There is no such conversation.")) from None
 
 
-def reload(visitor: Visitor, conversation: Conversation) -> Conversation:
-    try:
-        return find(visitor, conversation.pk)
-    except NotFound as missing:
-        raise Gone(*missing.args) from None
+def reloaded(known: Sequence[Conversation]) -> list[Conversation | None]:
+    """Each as it is now, or None if it is gone or has passed to someone else."""
+    rows = Conversation.objects.filter(
+        pk__in=[each.pk for each in known], updated__gt=_oldest_kept()
+    )
+    stored = {(each.pk, each.user_id, each.guest): each for each in rows}
+    return [stored.get((each.pk, each.user_id, each.guest)) for each in known]
+
+
+def gone() -> Gone:
+    return Gone(_("There is no such conversation."))
 
 
 @transaction.atomic
@@ -121,7 +128,7 @@ def record(conversation: Conversation, frame: Frame) -> Frame:
         changes["title"] = conversation.title = Truncator(" ".join(words.split())).chars(80)[:80]
     # The update locks the row, so that entries commit in the order of their numbers.
     if not row(conversation).update(**changes):
-        raise Gone(_("There is no such conversation."))
+        raise gone()
     entry = Entry.objects.create(
         conversation=conversation, frame=kept, turn=frame.get("turn"), size=weight
     )

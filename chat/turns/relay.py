@@ -27,6 +27,8 @@ from chat.turns.turn import Turn
 
 TICK_SECONDS = 1
 SLOW_SECONDS = 4
+FRAME_SECONDS = 0.1
+"""Words that come faster than this share a frame."""
 RENDER_SECONDS = 0.15
 RENDER_GROWTH = 1.3
 """How much a reply must grow to be rendered again, so that all renderings add up to a few."""
@@ -54,11 +56,12 @@ class Relay:
             loop.cancel()
         stopping = asyncio.create_task(turn.stop.wait())
         stopping.add_done_callback(lambda _stopping: loop.cancel())
-        ticking = asyncio.create_task(_tick(queue))
+        ticking = _next_tick(queue)
         try:
             while event := await queue.get():
                 if isinstance(event, str):
                     await self._look_in()
+                    ticking = _next_tick(queue)
                 else:
                     self.quiet_since = time.monotonic()
                     turn.session.watch(event)
@@ -130,15 +133,35 @@ class Relay:
 
 
 async def _pour(stream: AsyncGenerator[Event], queue: asyncio.Queue[Queued]) -> None:
-    async with contextlib.aclosing(stream):
-        async for event in stream:
-            queue.put_nowait(event)
+    loop, words, due = asyncio.get_running_loop(), list[str](), 0.0
+
+    def flush() -> None:
+        nonlocal due
+        if words:
+            queue.put_nowait(Text("".join(words)))
+            words.clear()
+            due = loop.time() + FRAME_SECONDS
+
+    try:
+        async with contextlib.aclosing(stream):
+            async for event in stream:
+                if not isinstance(event, Text):
+                    flush()
+                    queue.put_nowait(event)
+                    continue
+                words.append(event.delta)
+                if loop.time() >= due:
+                    flush()
+                elif len(words) == 1:
+                    loop.call_at(due, flush)
+    finally:
+        flush()
 
 
-async def _tick(queue: asyncio.Queue[Queued]) -> None:
-    while True:
-        await asyncio.sleep(TICK_SECONDS)
-        queue.put_nowait("tick")
+def _next_tick(queue: asyncio.Queue[Queued]) -> asyncio.TimerHandle:
+    """All turns tick on the same ten beats, so that their checks are made together."""
+    wait = TICK_SECONDS - time.monotonic() % (TICK_SECONDS / 10)
+    return asyncio.get_running_loop().call_later(wait, queue.put_nowait, "tick")
 
 
 class _Reply:

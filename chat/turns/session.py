@@ -94,16 +94,18 @@ class ChatSession:
         return entries, [*map(approvals.asking, waiting)], len(waiting) < len(unsettled)
 
     def reload(self) -> None:
-        self.conversation = conversations.reload(self.visitor, self.conversation)
+        [stored] = conversations.reloaded([self.conversation])
+        if stored is None:
+            raise conversations.gone()
+        self.conversation = stored
 
-    def refresh(self) -> None:
+    def confirm(self) -> None:
         """Raise `IdentityChanged` unless the same person is there. Then nothing more is sent."""
         try:
             visitors.recheck(self.caller, for_staff=self.conversation.for_staff)
         except IdentityChanged:
             self.send = _to_nobody
             raise
-        self.reload()
 
     def stop_answer(self) -> None:
         """Stop the model, whichever socket or worker is asking it."""
@@ -117,7 +119,8 @@ class ChatSession:
         """Send what other tabs and staff have added, if the visitor is still the same person."""
 
         def news() -> list[Frame]:
-            self.refresh()
+            self.confirm()
+            self.reload()
             conversations.end_abandoned(self.conversation)
             self._others = conversations.awaited(self.visitor, self.conversation)
             return conversations.transcript(self.conversation, self._caught_up_to)

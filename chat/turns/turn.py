@@ -18,7 +18,7 @@ from chat.core.errors import NotFound, SignInNeeded
 from chat.display import cards, shapes
 from chat.display.references import Known
 from chat.models import Approval, Conversation
-from chat.turns import approvals
+from chat.turns import approvals, rechecks
 from chat.turns.lookups import Lookups
 from chat.turns.session import ChatSession
 from chat.turns.writes import Writes
@@ -73,7 +73,7 @@ class Turn:
 
     async def recheck(self) -> None:
         """Raise `IdentityChanged`, or set `stop`, if the model's answer is not wanted any more."""
-        await runtime.records.run(self.session.refresh)
+        await rechecks.refresh(self.session)
         conversation = self.session.conversation
         asked = conversation.answering == self.id and conversation.stop_asked
         if asked or conversation.handler != Conversation.Handler.CLERK:

@@ -16,7 +16,8 @@ PAGE = 30
 async def do(session: ChatSession, frame: frames.Housekeeping) -> None:
     def check() -> None:
         rates.count_action(session.visitor)
-        session.refresh()
+        session.confirm()
+        session.reload()
 
     await runtime.records.run(check)
     match frame:

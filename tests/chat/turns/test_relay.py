@@ -172,6 +172,7 @@ def test_no_answer_is_named_and_guided_mode_takes_over(connect, model, reply, co
 
 
 def test_an_endless_reply_is_cut_and_its_live_html_is_in_proportion(connect, model, monkeypatch):
+    monkeypatch.setattr(relay, "FRAME_SECONDS", 0)
     monkeypatch.setattr(relay, "RENDER_SECONDS", 0)
     model.script(endless(WORDS))
     frames = connect(html="live").say("Hello")
@@ -180,6 +181,17 @@ def test_an_endless_reply_is_cut_and_its_live_html_is_in_proportion(connect, mod
     live = [frame["html"] for frame in frames.all("text") if "html" in frame]
     assert len(live) > 10
     assert size(live) < 5 * size(frames.one("reply")["html"])
+
+
+def test_words_that_come_fast_share_frames_and_none_waits_for_the_next(connect, model):
+    model.script(say("on " * 60, delay=0.002).but(stop_after=41, hangs=True))
+    chat = connect()
+    chat.send("message", text="Hello")
+    deltas = []
+    while "".join(deltas).count("on") < 40:
+        deltas.append(chat.until("text")[-1]["delta"])
+    assert len(deltas) < 20
+    assert chat.ask("cancel").one("reply")["text"] == "".join(deltas)
 
 
 def test_stop_ends_an_endless_reply(connect, model):
