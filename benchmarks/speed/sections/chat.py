@@ -69,7 +69,7 @@ def in_process_call(plan: Plan) -> Iterator[Row]:
 
 
 def crowd(plan: Plan) -> Iterator[Row]:
-    """Chats with a model that takes 8 s, in one process: 21 that come singly, then 300 in 8 s."""
+    """Chats with a model that takes 8 s, in one process: 21 started over 8 s, then 300."""
     few, many, idle = plan.size(21, 2), plan.size(300, 2), plan.size(1000, 2)
     seconds = plan.size(8, 1)
     allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -84,27 +84,27 @@ def crowd(plan: Plan) -> Iterator[Row]:
 
     async def talk(site: Site) -> tuple[list[Answer], list[Answer], float, int]:
         sockets = [await chatting.join(site.host, cookie) for cookie in site.cookies]
-        singly = await arriving(sockets, range(few))
+        calm = await arriving(sockets, range(few))
         before = site.usage()["cpu"]
         together = await arriving(sockets, range(few, few + many))
         cpu = site.usage()["cpu"] - before
         dropped = sum(each.close_code is not None for each in sockets)
         await asyncio.gather(*(each.close() for each in sockets))
-        return singly, together, cpu, dropped
+        return calm, together, cpu, dropped
 
     with serving(few + many + idle, seconds) as site:
-        singly, together, cpu, dropped = asyncio.run(asyncio.wait_for(talk(site), PATIENCE_SECONDS))
+        calm, together, cpu, dropped = asyncio.run(asyncio.wait_for(talk(site), PATIENCE_SECONDS))
         memory = megabytes(site.usage()["max_rss"])
     slow = quantiles([each.seconds for each in together], n=20, method="inclusive")[-1]
     yield Row("A turn's 95th percentile, against the model's time", "s", slow, seconds, ratio=1.25)
     first_reply = seconds * FIRST_REPLY
-    for who, answers, ratio in ("singly", singly, 0.1), ("in the crowd", together, None):
+    for answers, ratio in (calm, 0.1), (together, None):
         wait = median(each.first_card for each in answers)
-        work = f"First card {who}, against the model's first reply"
+        work = f"First card of {len(answers)} chats, against the model's first reply"
         yield Row(work, "ms", wait * 1000, first_reply * 1000, ratio=ratio)
-    early = sum(each.first_card < first_reply for each in singly)
-    yield Row("Single chats whose card came before that reply", "", early, few)
-    yield Row("Errors", "", sum(each.errors for each in singly + together) + dropped, most=0)
+    early = sum(each.first_card < first_reply for each in calm)
+    yield Row(f"Of the {few}, those whose card came before that reply", "", early, few)
+    yield Row("Errors", "", sum(each.errors for each in calm + together) + dropped, most=0)
     yield Row("The server's peak memory", "MB", memory, most=700)
     yield Row("The server's CPU a turn", "ms", cpu / many)
 
