@@ -166,7 +166,7 @@ def standing_of(delivery: Delivery) -> str:
 
 @admin.display(description=_("reply"))
 def reply_to(delivery: Delivery) -> str:
-    return truncatechars(f"{delivery.reply_status or ''} {delivery.reply}".strip(), 80)
+    return truncatechars(f"{delivery.reply_status or ''} {delivery.reply}".strip(), 40)
 
 
 @admin.register(Delivery)
@@ -174,7 +174,7 @@ class DeliveryAdmin(ReadOnly, ShopAdmin):
     list_display = ["type", "about", "webhook", standing_of, "created", reply_to]
     list_filter = ["webhook", "status", "event"]
     search_fields = ["key"]
-    search_help_text = _("An order's number, or a message's webhook-id")
+    search_help_text = _("An order's number, or a webhook-id")
     ordering = ["-pk"]
     page = "admin/webhooks/delivery.html"
     row_actions = [
