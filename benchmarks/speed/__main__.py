@@ -22,6 +22,7 @@ from benchmarks.speed.sections import (
     search,
     tax,
     traffic,
+    webhooks,
 )
 from benchmarks.speed.table import HEADING, Plan, Row
 
@@ -43,6 +44,7 @@ SECTIONS = {
     "promotions": promotions.many_promotions,
     "parcels": parcels.many_orders,
     "moving-in": moving_in.customers_and_orders,
+    "webhooks": webhooks.five_against_none,
     "feed": feed.large_catalogue,
     "search": search.on_sqlite,
     "search-postgres": search.on_postgres,
