@@ -26,6 +26,8 @@ from benchmarks.speed.plain_catalogue import Article
 CYCLE = 4
 #: Each guest is named, as a proxy would name them, by an address that is set aside for benchmarks.
 _GUESTS = ip_network("198.18.0.0/15")
+_FORM = re.compile(r'<form ([^>]*method="post"[^>]*)>(.*?)</form>', re.DOTALL)
+_ACTION = re.compile(r'action="([^"]+)"')
 _HIDDEN = re.compile(r'<input type="hidden" name="([^"]+)" value="([^"]*)"')
 _numbers = count()
 
@@ -76,9 +78,13 @@ class Guest:
 
     def submit(self, action: str, expected: str, **entered: str) -> None:
         """Send the page's form that has this action."""
-        if not (form := re.search(f'action="{re.escape(action)}".*?</form>', self.page, re.DOTALL)):
+        forms = {
+            found[1] if (found := _ACTION.search(tag)) else self.path: fields
+            for tag, fields in _FORM.findall(self.page)
+        }
+        if action not in forms:
             raise WrongAnswer(f"{self.path} has no form for {action}.")
-        hidden = {name: unescape(value) for name, value in _HIDDEN.findall(form[0])}
+        hidden = {name: unescape(value) for name, value in _HIDDEN.findall(forms[action])}
         self.open(action, expected, hidden | entered)
 
     def close(self) -> None:
@@ -134,7 +140,7 @@ class AtOscar(Guest):
 
     def add(self, article: Article) -> None:
         action = f"/basket/add/{article.pk}/"
-        self.submit(action, "has been added to your basket", quantity="1", next="/basket/")
+        self.submit(action, "has been added to your cart", quantity="1", next="/basket/")
 
     def check_out(self) -> None:
         self.open("/checkout/", "Who are you?")

@@ -100,7 +100,7 @@ def _shipping(shop: Shop) -> Step:
 
 
 def _tax(shop: Shop) -> Step:
-    is_done = readiness.tax_is_decided()
+    is_done = readiness.tax_is_decided(shop)
     state = _("Add the rates that you must charge, or say that you charge none.")
     if is_done:
         state = _("Tax is charged where it has a rate.")

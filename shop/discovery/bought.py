@@ -14,7 +14,7 @@ _NOT_BOUGHT = (Order.Status.UNPAID, Order.Status.CANCELLED, Order.Status.EXPIRED
 
 def lines(shopper: Shopper) -> QuerySet[OrderLine]:
     """Newest first. Those that were sent back count, since they say which size did not fit."""
-    if not (shopper.user or shopper.guest):
+    if not shopper.key:
         return OrderLine.objects.none()
     orders = access.orders_of(shopper).exclude(status__in=_NOT_BOUGHT)
     goods = OrderLine.objects.filter(order__in=orders, fee="", quantity__gt=F("cancelled"))
@@ -26,4 +26,4 @@ def lines(shopper: Shopper) -> QuerySet[OrderLine]:
 
 
 def of_product(shopper: Shopper, product_id: int) -> list[OrderLine]:
-    return list(lines(shopper).filter(product=product_id)[:RECENT])
+    return list(lines(shopper).filter(product=product_id)[:RECENT]) if shopper.key else []

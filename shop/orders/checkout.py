@@ -232,7 +232,7 @@ def _place(shopper: Shopper, choices: Choices, agreed: str | None, via: Attribut
 def require_ready(terms: Quote) -> None:
     """Refuse a sale that is untaxed by accident, or lacks what an app asks for at the checkout."""
     if not terms.bill.tax:
-        readiness.require_tax_decided()
+        readiness.require_tax_decided(terms.shop or Shop.current())
     for path in settings.SHOP_CHECKOUT_FORMS:
         import_string(path).require(terms.cart.metadata)
 

@@ -16,9 +16,9 @@ def ships() -> bool:
     return is_own or ShippingMethod.objects.exists()
 
 
-def tax_is_decided() -> bool:
+def tax_is_decided(shop: Shop) -> bool:
     is_own = import_string(settings.SHOP_TAX) is not TaxTable
-    return is_own or TaxRate.objects.exists() or Shop.current().charges_no_tax
+    return is_own or shop.charges_no_tax or TaxRate.objects.exists()
 
 
 def untaxed_countries() -> list[str]:
@@ -32,9 +32,9 @@ def untaxed_countries() -> list[str]:
     return sorted(served - taxed, key=lambda code: (code != shop.country, code))
 
 
-def require_tax_decided() -> None:
+def require_tax_decided(shop: Shop) -> None:
     """Tax that was not charged is still owed, by the seller. Play money owes none."""
-    if not (settings.SHOP_DEMO or tax_is_decided()):
+    if not (settings.SHOP_DEMO or tax_is_decided(shop)):
         raise ShopError(
             "shop_not_open",
             _("We are not taking orders just yet: the shop's owner has still to set up its tax."),

@@ -138,9 +138,10 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "shop.storefront.middleware.keep_unsent_forms",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    # Last, since it is synchronous: any that came after it would go back and forth to the loop.
+    "shop.storefront.middleware.keep_unsent_forms",
 ]
 
 TEMPLATES = [
@@ -217,10 +218,10 @@ MEDIA_URL = "/media/"
 MEDIA_ROOT = DATA_DIR / "media"
 STORAGES: dict[str, dict[str, Any]] = {
     "default": {
-        "BACKEND": env.text("STORAGE_BACKEND", "django.core.files.storage.FileSystemStorage"),
+        "BACKEND": env.text("STORAGE_BACKEND", "shop.operations.backends.files.Files"),
         "OPTIONS": env.mapping("STORAGE_OPTIONS"),
     },
-    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    "staticfiles": {"BACKEND": "shop.operations.backends.files.StaticFiles"},
 }
 
 _email = env.email("EMAIL_URL")

@@ -6,11 +6,12 @@ from datetime import datetime
 from functools import cached_property
 
 from django.db import models
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, Lookup, OuterRef, Q, QuerySet
 from django.db.models.functions import Cast
 from django.db.models.lookups import In
 from django.utils.translation import gettext_lazy as _
 
+from shop.core.lookups import Among
 from shop.core.money import MAX_DIGITS, Money
 from shop.sales import facets, options
 from shop.sales.models import PriceSpan, Product, Summary
@@ -172,18 +173,18 @@ class Selection:
         products = Product.objects.filter(Exists(own), *self._among("pk"), status=active)
         return products.order_by("-pk").values_list("pk", flat=True)
 
-    def _among(self, product: str) -> Iterator[Q | In]:
-        among, matches = f"{product}__in", self.matches
+    def _among(self, product: str) -> Iterator[Q | Lookup]:
+        matches = self.matches
         if self.filters.ids is not None:
-            yield Q((among, self.filters.ids))
+            yield Q((f"{product}__in", self.filters.ids))
         if (not matches or matches.rest) and self._few is not None:
-            yield Q((among, self._few))
+            yield Among(product, self._few)
         if matches and matches.rest:
             # Adding 0 keeps SQLite from sorting them all, where a walk by price finds them sooner.
             pk = F(product) + 0 if product != "pk" else F(product)
             yield In(pk, matches.rest.subquery(besides=matches.ranked))
         elif matches:
-            yield Q((among, matches.ranked))
+            yield Among(product, matches.ranked)
 
     @cached_property
     def _few(self) -> list[int] | None:

@@ -42,13 +42,14 @@ def left_unpaid(request: HttpRequest) -> list[Order]:
     """The shopper's latest orders that they left at a payment page, or whose card was declined."""
     if not (shopper := Shopper.of(request)).key:
         return []
+    unpaid = access.orders_of(shopper).filter(status=Order.Status.UNPAID)
+    if not unpaid.exists():
+        return []
     payments = Payment.objects.filter(purpose=funds.PURPOSE)
     under_way = Q(in_doubt=True) | Q(
         Q(gateway=funds.BANK.gateway.name) | Q(clearing=True), status=Status.PENDING
     )
-    left = access.orders_of(shopper).filter(
-        ~Exists(payments.filter(under_way, subject=OuterRef("pk"))), status=Order.Status.UNPAID
-    )
+    left = unpaid.exclude(Exists(payments.filter(under_way, subject=OuterRef("pk"))))
     orders = list(left[:LOOKED_UP])
     if orders and request.method == "GET":
         look_up(payments.filter(subject__in=[order.pk for order in orders]))

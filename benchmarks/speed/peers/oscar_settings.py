@@ -20,6 +20,8 @@ MEDIA_URL = "/media/"
 MEDIA_ROOT = Path.cwd()
 
 OSCAR_ALLOW_ANON_CHECKOUT = True
+# Or each page would offer all of Django's languages.
+LANGUAGES = [("en-us", "English")]
 
 _database: dict[str, Any] = {
     "ENGINE": "django.db.backends.sqlite3",

@@ -14,16 +14,26 @@ from asgiref.sync import ThreadSensitiveContext
 from shop.operations.serving.edge import Application, Event, Receive, Scope, Send
 
 THREADS = 16
+#: Python runs one thread at a time. More requests at once would finish no sooner, and would crowd
+#: out the chat, and whoever holds a lock in the database.
+AT_ONCE = 2
+#: A request that has run for this long is likely waiting for something, so the next one starts.
+HEAD_START_SECONDS = 0.1
 
 
 def bounded(application: Callable[..., Awaitable[None]]) -> Application:
     """A request waits for a thread, and frees it once its answer begins: a download may be slow."""
 
     async def run(scope: Scope, receive: Receive, send: Send) -> None:
-        idle = _idle_threads(asyncio.get_running_loop())
-        thread = await idle.get()
+        loop = asyncio.get_running_loop()
+        idle, places = _idle_threads(loop), _places(loop)
         with ExitStack() as loan:
+            await places.acquire()
+            place = loan.enter_context(ExitStack())
+            place.callback(places.release)
+            thread = await idle.get()
             loan.callback(idle.put_nowait, thread)
+            place.callback(loop.call_later(HEAD_START_SECONDS, place.close).cancel)
 
             async def answer(event: Event) -> None:
                 loan.close()
@@ -33,6 +43,11 @@ def bounded(application: Callable[..., Awaitable[None]]) -> Application:
                 await application(scope, receive, answer)
 
     return run
+
+
+@lru_cache(1)
+def _places(loop: asyncio.AbstractEventLoop) -> asyncio.Semaphore:
+    return asyncio.Semaphore(AT_ONCE)
 
 
 @lru_cache(1)

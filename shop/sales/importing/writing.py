@@ -22,6 +22,8 @@ from shop.sales.models import Picture, Product, Variant
 _IN_BULK = {"cache_size": -16_000, "wal_autocheckpoint": 0}
 #: Seconds between batches. The shop's SQLite backend has a writer try several times in as long.
 GAP = 0.01
+#: While others keep writing, a batch is followed by up to this many rests, each half as long as it.
+RESTS = 6
 
 
 def write(
@@ -74,15 +76,19 @@ def turn() -> Iterator[None]:
         with transaction.atomic():
             yield
         return
+    # Read first, so that a writer whom this batch has to wait for counts too.
+    version = _pragma("data_version")
     with transaction.atomic():
-        started, version = time.monotonic(), _pragma("data_version")
+        started = time.monotonic()
         yield
     ended = time.monotonic()
     _pragma("wal_checkpoint(PASSIVE)")
     _rest_until(ended + GAP)
-    if _pragma("data_version") != version:
-        # Someone took the gap, and more may be in line behind them.
-        _rest_until(ended + (ended - started) / 2)
+    for rests in range(1, RESTS + 1):
+        if version == (version := _pragma("data_version")):
+            break
+        # Someone has written, and more may be in line behind them.
+        _rest_until(ended + rests * (ended - started) / 2)
 
 
 def _rest_until(moment: float) -> None:

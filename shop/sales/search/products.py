@@ -10,6 +10,7 @@ from math import inf
 
 from django.utils.translation import gettext as _
 
+from shop.core.lookups import Among
 from shop.sales.models import SearchEntry, Spelling, Synonyms
 from shop.sales.search import fulltext, languages, ranking, sentences, spelling, vectors, words
 from shop.sales.search.entries import IN_LABEL, IN_PROSE, anywhere, keys, prominently
@@ -178,7 +179,7 @@ class _Search:
             related = ranking.RELATED_TO_SENTENCE if len(text.split()) > 3 else ranking.RELATED
         wanted = self.size | self.lacking | self.sku | self.kind | lookalikes
         wanted.update(*self.everywhere, *self.unwanted)
-        rows = SearchEntry.objects.filter(pk__in=self.shortlist).values_list("pk", "terms")
+        rows = SearchEntry.objects.filter(Among("pk", self.shortlist)).values_list("pk", "terms")
         found = [_Candidate(pk, wanted.intersection(x.split()), cosines.get(pk)) for pk, x in rows]
         if any(each.has(self.sku) for each in found):
             return [each for each in found if each.has(self.sku) or each.has(*self.prominent)]

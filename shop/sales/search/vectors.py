@@ -14,6 +14,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 from numpy.typing import NDArray
 
+from shop.core.lookups import Among
 from shop.core.models import Shop
 from shop.jobs import services as jobs
 from shop.sales.models import Embedding, Product, SearchEntry
@@ -87,7 +88,7 @@ def current() -> QuerySet[Embedding]:
 
 
 def of(product_ids: Collection[int]) -> dict[int, Vectors]:
-    rows = list(current().filter(product__in=product_ids).values_list("product", "vector"))
+    rows = list(current().filter(Among("product", product_ids)).values_list("product", "vector"))
     if not rows:
         return {}
     vectors = _unpacked([vector for _pk, vector in rows]).astype(np.float32)

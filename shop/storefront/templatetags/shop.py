@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -167,6 +168,7 @@ def arrival(way: Mapping[str, Any]) -> str:
 
 
 @register.simple_tag
+@lru_cache
 def icon(name: str) -> str:
     sprite = static("storefront/icons.svg")
     return format_html(

@@ -4,6 +4,7 @@ import asyncio
 import json
 import socket
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -21,8 +22,8 @@ from websockets.exceptions import ConnectionClosed
 from shop.accounts import tokens
 from shop.accounts.models import User
 from shop.operations import server as serving
-from shop.operations.serving import bodies
-from shop.operations.serving.threads import THREADS
+from shop.operations.serving import bodies, threads
+from shop.operations.serving.threads import AT_ONCE, THREADS
 from shop.project.asgi import site
 from tests.chat.wire import Chat
 from tests.operations.processes import eventually
@@ -41,6 +42,12 @@ def size(request):
 
 def meet(request):
     return JsonResponse({"place": meeting.wait(60), "thread": threading.current_thread().native_id})
+
+
+def overlap(request):
+    began = time.monotonic()
+    time.sleep(0.02)
+    return JsonResponse({"began": began, "ended": time.monotonic()})
 
 
 def large(request):
@@ -74,7 +81,7 @@ def events(request):
 
 
 urlpatterns = [
-    *(path(f"{view.__name__}/", view) for view in (size, meet, large, linger, rows, events)),
+    *(path(f"{x.__name__}/", x) for x in (size, meet, overlap, large, linger, rows, events)),
     path("admin/size/", size),
     path("", include("shop.project.urls")),
 ]
@@ -152,6 +159,14 @@ def test_requests_run_side_by_side_on_a_bounded_number_of_threads(http):
         answers = [each.json() for each in pool.map(http.get, ["/meet/"] * 3 * THREADS)]
     assert {each["place"] for each in answers} == set(range(THREADS))
     assert len({each["thread"] for each in answers}) == THREADS
+
+
+def test_requests_that_end_soon_run_only_a_few_at_once(http, monkeypatch):
+    monkeypatch.setattr(threads, "HEAD_START_SECONDS", 60)
+    with ThreadPoolExecutor(THREADS) as pool:
+        runs = [each.json() for each in pool.map(http.get, ["/overlap/"] * THREADS)]
+    beside = [sum(x["began"] <= each["began"] < x["ended"] for x in runs) for each in runs]
+    assert max(beside) <= AT_ONCE
 
 
 @pytest.mark.parametrize(

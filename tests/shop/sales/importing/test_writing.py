@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from shop.sales import stock
 from shop.sales.browsing import Filters, browse
 from shop.sales.importing import check, checking, writing
-from shop.sales.models import Product
+from shop.sales.models import Category, Product
 from tests.shop.sales.importing.conftest import variants
 
 
@@ -84,6 +84,28 @@ def test_a_waiting_checkout_gets_its_turn_between_batches(load, file, monkeypatc
     assert len(waits) >= 10
     assert max(waits) <= 3
     assert variants("stock")[0] == 1_000_000 - len(waits)
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(("writes", "rests"), [(0, 0), (2, 2), (99, writing.RESTS)])
+def test_an_import_rests_while_others_write_but_not_for_ever(monkeypatch, writes, rests):
+    pauses = []
+
+    def write():
+        Category.objects.create(name="New", slug=f"new-{len(pauses)}")
+        connection.close()
+
+    def rest_until(moment):
+        pauses.append(moment)
+        if len(pauses) <= writes:
+            (other := threading.Thread(target=write)).start()
+            other.join()
+
+    monkeypatch.setattr(writing, "_rest_until", rest_until)
+    with writing.turn():
+        pass
+    _gap, *longer = pauses
+    assert len(longer) == rests
 
 
 def run(*arguments):
