@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
 from functools import wraps
+from unittest import mock
 
 import hypothesis
 import pytest
@@ -129,8 +130,10 @@ class Trade(RuleBasedStateMachine):
         return execute(sql, *rest)
 
     def teardown(self):
-        transaction.set_rollback(True)
-        self.exits.close()
+        with self.exits:
+            faults = [] if connection.needs_rollback else audit.faults()
+            transaction.set_rollback(True)
+        assert faults == []
 
     @initialize(random=chance, includes_tax=st.booleans())
     def open_the_shop(self, random, includes_tax):
@@ -154,6 +157,7 @@ class Trade(RuleBasedStateMachine):
         )
         self.variants = [shirt, make.variant("41.07", 6, of=shirt), tea]
         self.variants += [make.variant("33.33", 30, of=shirt), make.variant("2.49", None, of=tea)]
+        self.twins = [shirt.pk, self.variants[3].pk]
         self.variants.append(make.variant("7.00", 1, of=tea, backorders=True))
         self.shelved = {each.pk: each.stock for each in self.variants if each.stock is not None}
         make.coupon("PERCENT", percent="12.5", cap="20.00", stackable=True, customer_limit=2)
@@ -241,7 +245,7 @@ class Trade(RuleBasedStateMachine):
         return [amendments.Swap(pk, self.pick(siblings).pk, part) for part in parts]
 
     def even_swap(self, order):
-        line = self.pick(order.goods)
+        line = self.pick([x for x in order.goods if x.variant_id in self.twins] or order.goods)
         pk, old, quantity = line.pk, line.variant, self.random.randint(1, line.quantity)
         alike = old.product.variants.filter(regular_price=old.regular_price).exclude(pk=old.pk)
         return [amendments.Swap(pk, (self.pick(alike) or old).pk, quantity)]
@@ -389,9 +393,14 @@ class Trade(RuleBasedStateMachine):
         on_delivery = Order.objects.filter(on_delivery=True)
         if self.pick([True, False]):
             sent = on_delivery.filter(cash_awaited__gt=0).exclude(lines__returning__gt=0)
-            self.change(cash.take_back, sent, staff=True, restock=self.pick([True, False]))
+            if not sent.exists():
+                self.attempt("place", self.send_a_parcel_unpaid)
+            self.change(cash.take_back, sent.all(), staff=True, restock=self.pick([True, False]))
         else:
             self.change(cash.receive, on_delivery, staff=True)
+
+    def send_a_parcel_unpaid(self):
+        make.deliver(make.order(self.users[0], {self.variants[4]: 1}, "cash_on_delivery"))
 
     @step
     def edit_the_items(self):
@@ -523,7 +532,7 @@ class Trade(RuleBasedStateMachine):
 
     @step
     def swap_like_for_like(self):
-        if order := self.pick(Order.objects.filter(status__in=OPEN)):
+        if order := self.pick(Order.objects.filter(status__in=OPEN, lines__variant__in=self.twins)):
             with moving_no_money(order):
                 only = Order.objects.filter(pk=order.pk)
                 succeeded["even swap"] += self.change(
@@ -744,7 +753,9 @@ class Trade(RuleBasedStateMachine):
 
     @after_each_write
     def the_audit_agrees(self):
-        assert audit.faults() == []
+        """A past day that goes wrong stays wrong, so `teardown` adds those up again, once."""
+        with mock.patch.object(daily_totals, "kept", list):
+            assert audit.faults() == []
 
 
 OPERATIONS = {
