@@ -55,7 +55,7 @@ def test_an_even_exchange_leaves_the_total_the_refunds_and_the_coupon_as_they_we
     for client, path in ((api(user), "orders"), (api(make.owner()), "staff/orders")):
         shown = client.get(f"/api/v1/{path}/{order.pk}/").json()
         assert (shown["total"], shown["credited"]) == ("190.91", "51.48")
-        assert shown["coupons"] == [{"code": "OFF25", "saves": "25.00"}]
+        assert shown["coupons"] == [{"code": "OFF25", "name": "OFF25", "saves": "25.00"}]
         old, _hat, new = shown["lines"]
         assert (old["returned"], old["exchanged"]) == (2, 1)
         assert (new["replaces"], new["subtotal"]) == (old["id"], "0.00")
