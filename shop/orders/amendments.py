@@ -1,32 +1,27 @@
 """Changing an order's address or items: by its customer until preparation starts, and by staff
-until something ships. The order is priced again on the terms that it was sold on."""
+until something ships."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import asdict, dataclass, fields, replace
-from functools import partial
+from dataclasses import asdict, dataclass, replace
 
 from django.utils.translation import gettext as _
 
 from shop.accounts.models import Postal
-from shop.accounts.regions import region_code
 from shop.core import money
 from shop.core.errors import Invalid, NotFound, ShopError
 from shop.core.money import Money
 from shop.coupons.models import Coupon
-from shop.coupons.offers import Offer, offers
-from shop.orders import billing, closing, documents, funds, gift_cards, lapsing, lost_offers
+from shop.coupons.offers import offers
+from shop.orders import billing, closing, documents, funds, gift_cards, lapsing, repricing
 from shop.orders.changes import Change, listing
 from shop.orders.models import Order, OrderLine
 from shop.payments.sources import Source
-from shop.pricing import discounts
-from shop.pricing.destinations import Destination, Unavailable, delivery_rates, taxation
+from shop.pricing.destinations import taxation
 from shop.pricing.fees import fees_on
-from shop.pricing.lines import Bill, Charge, Item, Rate
-from shop.pricing.policies import Place, Sale
+from shop.pricing.lines import Item
 from shop.pricing.services import price
-from shop.pricing.tax import parts
 from shop.sales import stock
 from shop.sales.models import Variant
 
@@ -44,14 +39,14 @@ def change_address(change: Change, address: Postal, source: Source | None = None
     """Deliver elsewhere. Tax and shipping follow the address."""
     order = change.order
     _begin(change)
-    to = _moved(change, address)
+    to = repricing.after_move(change, address)
     with lapsing.undoable(change, moves=to is not None):
         for name, value in address.postal().items():
             setattr(order, name, value)
         step = _("Delivery address changed to: %s.") % ", ".join(order.postal_lines())
         change.note(step, _("New address"))
         if to:
-            _reprice(change, [copy(line) for line in change.lines], to, source)
+            repricing.reprice(change, [copy(line) for line in change.lines], to, source)
     if documents.correct_buyer(order, change.lines):
         change.note(_("A corrected invoice replaces the earlier one."))
 
@@ -171,8 +166,8 @@ def _amend(
             goods = [line.item for line in (*kept.values(), *added) if not line.fee] + new
             new += _follow_with_fees(change, kept.values(), [x for x in goods if x.quantity])
         lines = [*(line for line in kept.values() if line.quantity), *added, *_add(change, new)]
-        to = _as_sold(order, lines) if even else _swapped(change, lines)
-        _reprice(change, lines, to, source, refunded_before=refunded)
+        to = repricing.as_sold(order, lines) if even else repricing.after_swap(change, lines)
+        repricing.reprice(change, lines, to, source, refunded_before=refunded)
 
 
 def _add(change: Change, items: Sequence[Item]) -> list[OrderLine]:
@@ -185,7 +180,8 @@ def _add(change: Change, items: Sequence[Item]) -> list[OrderLine]:
     reached = {each.code: each for each in offers(coupons, products)}
     order.offers = [each.reaching(reached.get(each.code, each)).to_json() for each in order.terms]
     to = replace(
-        _as_sold(order, change.lines), taxes=taxation(_sale(order, order, items), order.shop)
+        repricing.as_sold(order, change.lines),
+        taxes=taxation(repricing.sale_to(order, order, items), order.shop),
     )
     lines = OrderLine.objects.bulk_create(billing.lines_of(order, price(items, [], to)))
     for line in lines:
@@ -235,163 +231,3 @@ def _variant_of(line: OrderLine) -> int:
     if line.variant_id is None:
         raise Invalid("fee", _("%s is a charge, and goes with the items.") % line, field="items")
     return line.variant_id
-
-
-def _sale(order: Order, address: Postal, items: Iterable[Item]) -> Sale:
-    number = (order.billed_to if order.billing_address else address).vat_number
-    to = Place.of(order.collected_at or address)
-    return Sale(to, tuple(items), order.customer, order.metadata, number)
-
-
-def _region(address: Postal) -> tuple[str, str]:
-    country = str(address.country)
-    return country, region_code(country, address.region) or address.region.casefold()
-
-
-def _moved(change: Change, address: Postal) -> Destination | None:
-    """Today's tax and shipping there, each only if the move changes it. None if neither does."""
-    order, lines = change.order, change.lines
-    here, there = (_sale(order, each, (line.item for line in lines)) for each in (order, address))
-    if here == there:
-        return None
-    is_near = here.to == there.to or _region(order) == _region(address)
-    to = sold = _as_sold(order, lines)
-    rates = _if_served(delivery_rates, there)
-    if rates != _if_served(delivery_rates, here) or not (rates or is_near):
-        to = replace(to, rates=delivery_rates(there))
-    here, there = (_sale(order, each, billing.items_of(lines)) for each in (order, address))
-    today = partial(taxation, shop=order.shop)
-    other_buyer = order.tax_relief and here.vat_number != there.vat_number
-    if not is_near or other_buyer or _if_served(today, there) != _if_served(today, here):
-        to = replace(to, taxes=today(there))
-    included = [order.shop.includes_tax_in(each.to.country) for each in (here, there)]
-    if included[0] != included[1]:
-        to = replace(to, includes_tax=included[1])
-    return None if to is sold else to
-
-
-def _if_served(ask: Callable[[Sale], object], sale: Sale) -> object:
-    """None where the shop no longer sells, which must not keep a street from being corrected."""
-    try:
-        return ask(sale)
-    except Unavailable:
-        raise
-    except ShopError:
-        return None
-
-
-def _as_sold(order: Order, lines: Sequence[OrderLine]) -> Destination:
-    taxes = billing.taxation_of(order, lines)
-    return Destination(_shipping_as_sold(order), taxes, order.includes_tax)
-
-
-def _swapped(change: Change, lines: Sequence[OrderLine]) -> Destination:
-    """The order's own tax rates, and its own shipping unless these lines change that price."""
-    order = change.order
-    if order.pickup and any(line.item.ships for line in lines):
-        return _as_sold(order, lines)
-
-    def today(some: Sequence[OrderLine]) -> Destination:
-        rates = delivery_rates(_sale(order, order, (line.item for line in some)))
-        return replace(_as_sold(order, some), rates=rates)
-
-    old, new = today(change.lines), today(lines)
-    same = _bill(order, lines, new).rate == _bill(order, change.lines, old).rate
-    return _as_sold(order, lines) if same else new
-
-
-def _shipping_as_sold(order: Order) -> list[Rate]:
-    # The cheapest way's price, from what a coupon paid of it and what was left to pay.
-    free = (each["code"] for each in order.offers if each["kind"] == Coupon.Kind.FREE_SHIPPING)
-    cheapest = waived = sum(order.savings.get(code, 0) for code in free)
-    if rest := order.standard_shipping_total:
-        if order.includes_tax or rest == order.shipping_total:
-            cheapest += money.portion(rest, order.shipping - waived, order.shipping_total or rest)
-        else:
-            cheapest += parts.on(rest, parts.unnamed(order.shipping_tax_rate), included=True).net
-    return [
-        Rate(
-            order.shipping_method,
-            order.shipping_name,
-            order.shipping,
-            days=order.shipping_days and tuple(order.shipping_days),
-            pickup=order.collected_at,
-        ),
-        Rate(None, "", cheapest),
-    ]
-
-
-def _bill(order: Order, lines: Sequence[OrderLine], to: Destination) -> Bill:
-    """On the order's own coupons, and by its own shipping method if that is still offered."""
-    items, terms = billing.items_of(lines), order.terms
-    bill = price(items, terms, to)
-    if any(rate.id == order.shipping_method for rate in bill.rates):
-        return price(items, terms, to, order.shipping_method)
-    return bill
-
-
-def _reprice(
-    change: Change,
-    lines: list[OrderLine],
-    to: Destination,
-    source: Source | None,
-    refunded_before: Money = 0,
-) -> None:
-    """Price these lines, put them in place of the order's own, and settle the difference.
-
-    `refunded_before` had gone back for units that now leave the order, and does not go back twice.
-    """
-    order, was = change.order, copy(change.order)
-    bill = _bill(order, lines, to)
-    billing.write_lines(lines, bill)
-    billing.write_totals(order, bill)
-    if order.shipping_name != was.shipping_name:
-        change.note(_("It now ships by: %s.") % order.shipping_name)
-    if _terms(order, lines) == _terms(was, change.lines):
-        return
-    if order.shipping != was.shipping:
-        change.note(_("Shipping now costs %s.") % money.display(order.shipping))
-    for offer in order.terms:
-        if offer.code in bill.refusals and was.savings.get(offer.code):
-            change.note(_why_lost(offer, bill.goods) % offer)
-    cancelled = _cancelled(change.lines)
-    change.replace_lines(lines)
-    if order.status != Order.Status.UNPAID:
-        # What was refunded stays refunded: cancelled units at their new price, and the delivery.
-        refunded = 0 if documents.delivery_left(order) else was.shipping_total
-        free = min(refunded, order.shipping_total)
-        if (order.total, order.subtotal) != (was.total, was.subtotal) or refunded_before:
-            rise = _cancelled(lines) - cancelled + free - refunded - refunded_before
-            rise -= lost_offers.follow_prices(order, lines)
-            # What was too little to charge counts again, or small steps would add up to a gift.
-            order.credited = min(max(0, order.credited - order.waived + rise), order.total)
-            order.waived = 0
-        documents.reissue(order, lines, free=free, payer=source)
-    totals = {"new": money.display(order.total), "old": money.display(was.total)}
-    if order.total != was.total:
-        change.note(_("The total is now %(new)s. It was %(old)s.") % totals)
-    else:
-        change.note(_("The total stays %s.") % totals["new"])
-        if order.owed == was.owed and change.to_ship:
-            return
-    if order.credited:
-        change.note(_("Of that, %s is cancelled or refunded.") % money.display(order.credited))
-    funds.settle_difference(change, source)
-
-
-def _why_lost(offer: Offer, items: Sequence[Item]) -> str:
-    if not discounts.covered(items, offer):
-        return _("%s no longer applies: it covers none of the items.")
-    if discounts.shortfall(items, offer):
-        return _("%s no longer applies: the order is below its minimum spend.")
-    return _("%s no longer applies: too few of its items are left.")
-
-
-def _cancelled(lines: Sequence[OrderLine]) -> Money:
-    return sum(line.total - line.share(line.standing).total for line in lines)
-
-
-def _terms(order: Order, lines: Sequence[OrderLine]) -> object:
-    costs = [[getattr(line, each.name) for each in fields(Charge)] for line in lines]
-    delivery = order.shipping, order.shipping_tax_rate, order.shipping_tax, order.shipping_total
-    return [line.item for line in lines], costs, delivery, order.includes_tax, order.tax_relief
