@@ -4,7 +4,8 @@ from django.db.models.functions import Upper
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from shop.orders.models.orders import Order, OrderLine
+from shop.orders.models.lines import OrderLine
+from shop.orders.models.orders import Order
 
 MAX_LINK = 500
 
