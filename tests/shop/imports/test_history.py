@@ -12,7 +12,7 @@ from shop.imports.customers import Customers
 from shop.orders.models import Order, PastOrder
 from shop.orders.past.importing import PastOrders
 from shop.privacy import erasure
-from shop.storefront.templatetags.shop import order_choice
+from shop.storefront.tags.order_actions import order_choice
 from tests.shop import factories as make
 from tests.shop.api.operations import document
 from tests.shop.imports.files import customers, make_past, orders
