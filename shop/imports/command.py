@@ -1,14 +1,10 @@
 import json
-from argparse import ArgumentParser
 from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
-
-from shop.core import database
-from shop.core.sheets import BadFile
+from shop.core.sheets.command import FileCommand
 from shop.imports.importer import Importer, Report
 from shop.sales.importing import writing
 
@@ -28,23 +24,11 @@ def import_file(importer: type[Importer], path: Path, *, dry_run: bool = False) 
     return report
 
 
-class ImportCommand(BaseCommand):
+class ImportCommand(FileCommand):
     importer: type[Importer]
-    requires_system_checks = []
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        add = parser.add_argument
-        add("file")
-        add("--dry-run", action="store_true", help="Check and report, and change nothing.")
-
-    def handle(self, *args: Any, file: str, dry_run: bool, **options: Any) -> None:
-        database.prepare()
-        try:
-            report = import_file(self.importer, Path(file), dry_run=dry_run)
-        except BadFile as error:
-            raise CommandError(f"Nothing was imported from {file}.\n{error}") from error
-        except OSError as error:
-            raise CommandError(f"{file}: {error.strerror}.") from error
+    def import_file(self, path: Path, dry_run: bool, options: dict[str, Any]) -> None:
+        report = import_file(self.importer, path, dry_run=dry_run)
         counts, say = report.counts, self.stdout.write
         say(
             f"{self.importer.name.capitalize()}: {counts['new']} new, {counts['changed']} changed, "
@@ -55,4 +39,3 @@ class ImportCommand(BaseCommand):
                 say("\n  ".join([f"{heading}:", *map(str, findings)]))
         if report.unread_columns:
             say(f"Columns that are not imported: {', '.join(report.unread_columns)}.")
-        say("Dry run: nothing was changed." if dry_run else "Imported.")

@@ -3,48 +3,38 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import CommandError
 from django.db import DatabaseError
 
-from shop.core import database
 from shop.core.errors import ShopError
-from shop.sales.importing import BadFile, Plan, Report, Settings, check
+from shop.core.sheets.command import FileCommand
+from shop.sales.importing import Plan, Report, Settings, check
 
 
-class Command(BaseCommand):
+class Command(FileCommand):
     help = "Import products from a Shopify or WooCommerce export, or from a plain CSV file."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
         add = parser.add_argument
-        add("file")
         add("--update-stock", action="store_true", help="Also set existing variants' stock.")
         add(
             "--replace",
             action="store_true",
             help="Take from each product what its rows leave out: blank values, variants, links.",
         )
-        add("--dry-run", action="store_true", help="Check and report, and change nothing.")
         add("--decimal", choices=[".", ","], metavar=".|,", help="The decimal mark, if in doubt.")
         add("--dates", choices=["dmy", "mdy"], help="The order of day and month, if in doubt.")
         add("--encoding", type=_encoding, help="For example cp1251 or shift_jis.")
 
-    def handle(self, *args: Any, file: str, dry_run: bool, **options: Any) -> None:
+    def import_file(self, path: Path, dry_run: bool, options: dict[str, Any]) -> None:
         named = {name: options[name] for name in ("update_stock", "replace", "encoding", "decimal")}
-        settings = Settings(**named, date_order=options["dates"])
-        database.prepare()
         # A batch is many objects that die together. Looking for cycles among them finds none.
         gc.set_threshold(50_000)
-        try:
-            with check(Path(file), settings) as plan:
-                self._describe(plan.report)
-                if not dry_run:
-                    self._write(plan)
-        except BadFile as error:
-            raise CommandError(f"Nothing was imported from {file}.\n{error}") from error
-        except OSError as error:
-            raise CommandError(f"{error.filename or file}: {error.strerror}.") from error
-        self.stdout.write("Dry run: nothing was changed." if dry_run else "Imported.")
+        with check(path, Settings(**named, date_order=options["dates"])) as plan:
+            self._describe(plan.report)
+            if not dry_run:
+                self._write(plan)
 
     def _write(self, plan: Plan) -> None:
         written = 0
