@@ -53,6 +53,12 @@ def for_customers(view: View) -> View:
     return personal(login_required(with_user))
 
 
+def is_opened(request: HttpRequest) -> bool:
+    """A link checker's HEAD, or a picture with this address, is not someone opening a link."""
+    shown_as = request.headers.get("Sec-Fetch-Dest", "document")
+    return request.method != "HEAD" and shown_as == "document"
+
+
 def _page(view: View) -> View:
     @require_http_methods(["GET", "HEAD", "POST"])
     @wraps(view)

@@ -6,7 +6,7 @@ from django.shortcuts import redirect
 
 from shop.carts import links
 from shop.core.errors import ShopError
-from shop.storefront.pages import personal
+from shop.storefront.pages import is_opened, personal
 from shop.storefront.submissions import remembered
 
 #: Messages wait in a cookie or the session, and nobody reads two hundred.
@@ -16,8 +16,7 @@ LONGEST_DISCOUNT = 500
 
 @personal
 def open_link(request: HttpRequest, items: str) -> HttpResponse:
-    # A link checker's HEAD, or a picture with this address, is not someone opening it.
-    if request.method == "HEAD" or request.headers.get("Sec-Fetch-Dest", "document") != "document":
+    if not is_opened(request):
         return redirect("cart")
     typed = request.GET.get("discount", "")[:LONGEST_DISCOUNT].split(",")
     codes = [code for code in typed if code.strip() and code.isprintable()]

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from shop.carts import coupons, links
 from shop.core.errors import NotFound, ShopError
-from shop.storefront.pages import personal
+from shop.storefront.pages import is_opened, personal
 from shop.storefront.submissions import remembered
 
 LONGEST_ADDRESS = 2000
@@ -19,8 +19,7 @@ LONGEST_ADDRESS = 2000
 @personal
 def open_link(request: HttpRequest, code: str) -> HttpResponse:
     onward = HttpResponseRedirect(_onward(request))
-    # A link checker's HEAD, or a picture with this address, is not someone opening it.
-    if request.method == "HEAD" or request.headers.get("Sec-Fetch-Dest", "document") != "document":
+    if not is_opened(request):
         return onward
     try:
         with remembered(request) as shopper:

@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 from shop.accounts.shopper import Shopper
 from shop.orders import access
 from shop.reviews import services as reviews
-from shop.storefront.forms.account import ReviewForm
 from shop.storefront.pages import personal
-from shop.storefront.submissions import once, remembered, submit
+from shop.storefront.reviewing import review_form, save_or_delete
+from shop.storefront.submissions import remembered
 
 
 @personal
@@ -28,11 +28,8 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
     rows: list[dict[str, Any]] = []
     for product, review in reviews.reviewable(order).items():
         is_sent = request.POST.get("product") == str(product.pk)
-        written = {"rating": review.rating, "text": review.text} if review else {}
-        form = ReviewForm(
-            request.POST if is_sent else None, initial=written, prefix=f"p{product.pk}"
-        )
-        if is_sent and _act(request, form, buyer, product.pk):
+        form = review_form(review, request.POST if is_sent else None, f"p{product.pk}")
+        if is_sent and save_or_delete(request, form, buyer, product.pk):
             return redirect(request.path)
         is_locked = review and not reviews.may_change(buyer, review)
         rows.append({"product": product, "review": review, "form": None if is_locked else form})
@@ -40,14 +37,3 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
         messages.error(request, _("That product can no longer be reviewed from this order."))
     context = {"order": order, "rows": rows, "author": reviews.draft(buyer).author}
     return render(request, "storefront/order_reviews.html", context)
-
-
-def _act(request: HttpRequest, form: ReviewForm, buyer: reviews.Buyer, product: int) -> bool:
-    if "delete" in request.POST:
-        once(request, lambda _shopper: reviews.delete(buyer, product))
-        messages.success(request, _("We’ve deleted your review."))
-    elif submit(request, form, lambda _shopper: reviews.write(buyer, product, **form.cleaned_data)):
-        messages.success(request, _("Thank you for your review."))
-    else:
-        return False
-    return True

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -24,9 +24,10 @@ from shop.sales.browsing import Detail
 from shop.sales.models import Picture, Variant, product_url
 from shop.sales.stock import delay
 from shop.storefront import layout, structured
-from shop.storefront.forms.account import QuestionForm, ReviewForm
+from shop.storefront.forms.account import QuestionForm
 from shop.storefront.forms.catalogue import AddToCartForm, StockAlertForm
 from shop.storefront.pages import for_customers, paginate, public
+from shop.storefront.reviewing import review_form, save_or_delete
 from shop.storefront.submissions import once, posted, submit
 from shop.storefront.unsent import is_background
 
@@ -85,13 +86,8 @@ def stock_alert(request: HttpRequest, handle: str) -> HttpResponse:
 def review(request: HttpRequest, user: User, handle: str) -> HttpResponse:
     detail = browsing.detail(handle=handle)
     pk = detail.product.pk
-    form = _review_form(reviews.own(user, pk), posted(request))
-    if "delete" in request.POST:
-        once(request, lambda _shopper: reviews.delete(user, pk))
-        messages.success(request, _("We’ve deleted your review."))
-    elif submit(request, form, lambda _shopper: reviews.write(user, pk, **form.cleaned_data)):
-        messages.success(request, _("Thank you for your review."))
-    elif form.is_bound:
+    form = review_form(reviews.own(user, pk), posted(request))
+    if not save_or_delete(request, form, user, pk) and form.is_bound:
         return _show(request, detail, review_form=form)
     return redirect(product_url(handle))
 
@@ -174,14 +170,9 @@ def _for_customer(user: User, pk: int) -> dict[str, Any]:
         "is_favourite": favourites.has(user, pk),
         "own_review": review,
         "can_review": reviews.has_bought(user, pk),
-        "review_form": _review_form(review),
+        "review_form": review_form(review),
         "question_form": QuestionForm(prefix="question"),
     }
-
-
-def _review_form(review: Review | None, data: QueryDict | None = None) -> ReviewForm:
-    written = {"rating": review.rating, "text": review.text} if review else {}
-    return ReviewForm(data, initial=written, prefix="review")
 
 
 def _offer(variant: Variant) -> dict[str, Any]:
