@@ -137,7 +137,7 @@ class TaxRateAdmin(ShopAdmin):
         (_("Only in some places"), {"fields": ["postcodes", "cities"]}),
         (_("With other taxes"), {"fields": ["priority", "compound"]}),
     ]
-    list_display = ["land", "region", "area", "tax_class", "name", "rate", "priority"]
+    list_display = ["country_name", "region", "area", "tax_class", "name", "rate", "priority"]
     list_display += ["on_shipping"]
     list_filter = ["tax_class"]
     ordering = ["country", "region", "pk"]
@@ -184,7 +184,7 @@ class TaxRateAdmin(ShopAdmin):
         return TemplateResponse(request, "admin/pricing/import.html", context)
 
     @admin.display(description=_("country"), ordering="country")
-    def land(self, rate: TaxRate) -> object:
+    def country_name(self, rate: TaxRate) -> object:
         return countries.name(rate.country) or _("Every country")
 
     @admin.display(description=_("postcodes and cities"))
