@@ -1,5 +1,6 @@
 """Writing listings to the shop, in transactions short enough for checkouts to go on."""
 
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -24,6 +25,7 @@ _IN_BULK = {"cache_size": -16_000, "wal_autocheckpoint": 0}
 GAP = 0.01
 #: While others keep writing, a batch is followed by up to this many rests, each half as long as it.
 RESTS = 6
+_last_batch = threading.local()
 
 
 def write(
@@ -76,11 +78,11 @@ def turn() -> Iterator[None]:
         with transaction.atomic():
             yield
         return
-    # Read first, so that a writer whom this batch has to wait for counts too.
-    version = _pragma("data_version")
     with transaction.atomic():
-        started = time.monotonic()
+        started, now = time.monotonic(), _pragma("data_version")
         yield
+    # Whoever has written since the last batch counts too, since a busy server can miss the gap.
+    version, _last_batch.version = getattr(_last_batch, "version", now), now
     ended = time.monotonic()
     _pragma("wal_checkpoint(PASSIVE)")
     _rest_until(ended + GAP)
