@@ -42,7 +42,8 @@ class Contents:
     @cached_property
     def gift_cards(self) -> list[GiftCard]:
         """Those that are to pay."""
-        return list(opened_by(self.lines[0].cart.gift_cards if self.lines else []))
+        codes = self.lines[0].cart.gift_cards if self.lines else []
+        return list(opened_by(codes)) if codes else []
 
     @cached_property
     def items(self) -> list[Item]:

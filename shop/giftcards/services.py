@@ -45,8 +45,6 @@ def require_usable(card: GiftCard) -> None:
 
 def opened_by(code_ids: Collection[int]) -> QuerySet[GiftCard]:
     """The oldest first, as they are locked and spent."""
-    if not code_ids:
-        return GiftCard.objects.none()
     own = Code.objects.filter(pk__in=code_ids).values("card")
     return GiftCard.objects.filter(pk__in=own).order_by("pk")
 

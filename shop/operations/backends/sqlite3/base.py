@@ -2,7 +2,6 @@
 
 SQLite keeps no queue for its write lock: a writer that finds it taken sleeps for up to 100 ms and
 tries again. On a busy server, whoever has waited longest is then the least likely to get it.
-The benchmark's section `busy` shows it as the slowest purchase.
 """
 
 import re

@@ -87,7 +87,10 @@ def test_a_waiting_checkout_gets_its_turn_between_batches(load, file, monkeypatc
 
 
 @pytest.mark.django_db(transaction=True)
-@pytest.mark.parametrize(("writes", "rests"), [(0, 0), (2, 2), (99, writing.RESTS)])
+@pytest.mark.parametrize(
+    ("writes", "rests"),
+    [(0, [0, 0, 0]), (2, [2, 1, 0]), (99, [writing.RESTS] * 3)],
+)
 def test_an_import_rests_while_others_write_but_not_for_ever(monkeypatch, writes, rests):
     pauses = []
 
@@ -101,11 +104,16 @@ def test_an_import_rests_while_others_write_but_not_for_ever(monkeypatch, writes
             (other := threading.Thread(target=write)).start()
             other.join()
 
+    def rests_after_a_batch():
+        before = len(pauses)
+        with writing.turn():
+            pass
+        _gap, *longer = pauses[before:]
+        return len(longer)
+
+    monkeypatch.setattr(writing, "_last_batch", threading.local())
     monkeypatch.setattr(writing, "_rest_until", rest_until)
-    with writing.turn():
-        pass
-    _gap, *longer = pauses
-    assert len(longer) == rests
+    assert [rests_after_a_batch() for _ in rests] == rests
 
 
 def run(*arguments):
