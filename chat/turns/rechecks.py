@@ -2,6 +2,7 @@
 
 import asyncio
 from contextvars import Context, copy_context
+from typing import NamedTuple
 
 from chat import conversations
 from chat.core import runtime
@@ -21,34 +22,42 @@ async def refresh(session: ChatSession) -> None:
     batch = _forming[loop]
     place = len(batch.members)
     batch.members.append((session, copy_context()))
-    if fault := (await asyncio.shield(batch.faults))[place]:
-        raise fault
+    found = (await asyncio.shield(batch.findings))[place]
+    if found.fault:
+        raise found.fault
+    if found.is_gone:
+        raise conversations.gone()
+
+
+class _Finding(NamedTuple):
+    fault: Exception | None
+    is_gone: bool
 
 
 class _Batch:
     def __init__(self) -> None:
         self.members: list[tuple[ChatSession, Context]] = []
-        self.faults = asyncio.create_task(self._run())
+        self.findings = asyncio.create_task(self._run())
 
-    async def _run(self) -> list[Exception | None]:
+    async def _run(self) -> list[_Finding]:
         if _forming.get(loop := asyncio.get_running_loop()) is self:
             del _forming[loop]
         return await runtime.records.run(self._check)
 
-    def _check(self) -> list[Exception | None]:
+    def _check(self) -> list[_Finding]:
         sessions = [session for session, _context in self.members]
         stored = conversations.reloaded([session.conversation for session in sessions])
         for session, conversation in zip(sessions, stored, strict=True):
             session.conversation = conversation or session.conversation
         return [
-            context.run(_fault, session, is_gone=conversation is None)
+            _Finding(context.run(_fault, session), is_gone=conversation is None)
             for (session, context), conversation in zip(self.members, stored, strict=True)
         ]
 
 
-def _fault(session: ChatSession, *, is_gone: bool) -> Exception | None:
+def _fault(session: ChatSession) -> Exception | None:
     try:
         session.confirm()
     except Exception as fault:
         return fault
-    return conversations.gone() if is_gone else None
+    return None

@@ -92,7 +92,9 @@ def crowd(plan: Plan) -> Iterator[Row]:
         await asyncio.gather(*(each.close() for each in sockets))
         return calm, together, cpu, dropped
 
-    with serving(few + many + idle, seconds) as site:
+    # They all come from one address, which would otherwise get the share of two new accounts.
+    limits = {"NEWCOMERS_PER_ADDRESS": few + many, "SITE_TOKENS_PER_DAY": 10**9}
+    with serving(few + many + idle, seconds, CLERK_LIMITS=json.dumps(limits)) as site:
         calm, together, cpu, dropped = asyncio.run(asyncio.wait_for(talk(site), PATIENCE_SECONDS))
         memory = megabytes(site.usage()["max_rss"])
     slow = quantiles([each.seconds for each in together], n=20, method="inclusive")[-1]
