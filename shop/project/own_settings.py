@@ -18,6 +18,8 @@ STOCK = "shop.project.settings"
 def choose() -> str:
     """Name the settings for Django. A developer's are looked for in the current folder too."""
     environment.load(Path(".env"))
+    # NumPy reads this as it loads. Its threads spin after each product, for longer than it took.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     name = os.environ[VARIABLE] = environment.text(VARIABLE, STOCK)
     if name != STOCK:
         # Last, so that a folder called `shop` or `chat` cannot take the place of the package.
