@@ -55,7 +55,7 @@ class Classifier:
         """Of each class. What they leave of 1 is that of "none of these"."""
         text = wording.WORD.sub(lambda word: self._corrected(word[0]), _plain(text))
         alike = self._spelling.likeness(text)
-        # Not `@`: at these sizes it wakes BLAS's threads, which then spin for ten times as long.
+        # Not `@`: at these sizes it wakes BLAS's threads, which then spin for far longer.
         if self._embedder:
             alike = _blend(alike, np.vecdot(self._vectors, self._meaning(text)))
         odds = np.exp(SHARPNESS * (np.einsum("e,ec", alike, self._weights) - NOTHING))

@@ -1,7 +1,7 @@
 """A channel layer for the sockets of one process.
 
-Channels' own walks every socket at each message, looking for what has expired. With a thousand
-open, that was a tenth of a chat turn.
+Channels' own walks every socket at each message, looking for what has expired, so that a chat turn
+costs more with each socket that is open.
 """
 
 import asyncio
