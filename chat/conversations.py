@@ -113,7 +113,8 @@ def claim(request: HttpRequest | None, user: Any, **kwargs: Any) -> None:
     if config().is_same_person and not import_string(config().is_same_person)(request, user):
         return
     own = Q(email="") | Q(email__iexact=email_of(user))
-    Conversation.objects.filter(own, user=None, guest=mark).update(user=user, guest="", email="")
+    theirs = Conversation.objects.filter(own, user=None, guest=mark)
+    theirs.update(user=user, guest="", email="", name="")
 
 
 @transaction.atomic

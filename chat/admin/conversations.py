@@ -32,7 +32,7 @@ class ConversationAdmin(ModelAdmin):
     list_display = ["title", "person", "handler", "for_staff", "updated"]
     list_filter = ["handler", "for_staff"]
     list_select_related = ["user"]
-    search_fields = ["title", "email", f"user__{get_user_model().USERNAME_FIELD}"]
+    search_fields = ["title", "email", "name", f"user__{get_user_model().USERNAME_FIELD}"]
     ordering = [F("unanswered_since").asc(nulls_last=True), "-updated"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Conversation]:
@@ -40,7 +40,7 @@ class ConversationAdmin(ModelAdmin):
 
     @admin.display(description=gettext_lazy("with"))
     def person(self, conversation: Conversation) -> str:
-        return str(conversation.user or _("A guest"))
+        return conversation.person
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -140,10 +140,11 @@ class ConversationAdmin(ModelAdmin):
         if text:
             delivery = inbox.reply(request, conversation, text)
             self.log_change(request, logged, "Replied.")
+            emailed = _("They are not looking at the chat, so your reply was emailed.")
             sentences.append(
                 {
                     "seen": _("They have seen your reply."),
-                    "emailed": _("They are not looking at the chat, so your reply was emailed."),
+                    "emailed": _("Your reply was emailed.") if conversation.is_letter else emailed,
                     "kept": _(
                         "They are away, and no email went out. Your reply waits in the chat."
                     ),
@@ -152,5 +153,6 @@ class ConversationAdmin(ModelAdmin):
         if "hand_back" in request.POST:
             if inbox.hand_back(conversation):
                 self.log_change(request, logged, "Handed back to the clerk.")
-            sentences.append(_("The clerk has the conversation again."))
+            back = _("The clerk has the conversation again.")
+            sentences.append(_("Marked as done.") if conversation.is_letter else back)
         return " ".join(sentences)

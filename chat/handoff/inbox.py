@@ -55,10 +55,10 @@ def unanswered() -> int:
 
 
 def reply(request: HttpRequest, conversation: Conversation, text: str) -> Delivery:
-    """Answer as staff, and email the answer unless it is soon seen in the chat."""
+    """Answer as staff, and email the answer unless it is to a chat and soon seen there."""
     frame = _write(conversation, text, request.user)
     async_to_sync(broadcast.notify)(conversation)
-    if _is_soon_seen(conversation, frame["seq"]):
+    if not conversation.is_letter and _is_soon_seen(conversation, frame["seq"]):
         return "seen"
     address = reply_address(conversation)
     sent = address and emails.send_reply(request, conversation, address, frame["text"])

@@ -73,7 +73,9 @@ def saw(conversation: Conversation, seq: int) -> None:
 def hand_back(conversation: Conversation) -> Frame | None:
     conversation.handler = Handler.CLERK
     with_staff = row(conversation).exclude(handler=Handler.CLERK)
-    if not with_staff.update(handler=Handler.CLERK, unanswered_since=None, answered_by=None):
+    if not with_staff.update(
+        handler=Handler.CLERK, unanswered_since=None, answered_by=None, is_letter=False
+    ):
         return None
     message = _("You are back with the assistant.")
     return conversations.record(conversation, {"type": "notice", "message": message})

@@ -32,6 +32,8 @@ class Conversation(models.Model):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
     )
     email = models.EmailField(blank=True, help_text="Where a guest wants staff's reply.")
+    name = models.CharField(max_length=100, blank=True, help_text="What a guest called themselves.")
+    is_letter = models.BooleanField(default=False, help_text="From a form, and with staff since.")
     seen = models.BigIntegerField(default=0, help_text="The last entry known to have been read.")
     told = models.BigIntegerField(default=0, help_text="The last entry from staff, or of news.")
     lease = models.UUIDField(null=True)
@@ -49,6 +51,13 @@ class Conversation(models.Model):
 
     def __str__(self) -> str:
         return self.title or str(_("Conversation"))
+
+    @property
+    def person(self) -> str:
+        """For staff. A guest can give any name, so it never passes for an account's."""
+        if self.user:
+            return str(self.user)
+        return str(_("%s (guest)") % self.name if self.name else _("A guest"))
 
     @property
     def busy(self) -> bool:

@@ -3,13 +3,16 @@
 from typing import Any
 
 from allauth.account.models import EmailAddress
-from allauth.account.signals import email_changed, password_reset
+from allauth.account.signals import email_changed, password_changed, password_reset
 from django.db.models.signals import pre_save
 from django.dispatch import receiver
+from django.urls import reverse
+from django.utils.translation import gettext
 
 from shop.accounts import emails, marketing
 from shop.accounts.models import Invitation, MarketingConsent, User
 from shop.accounts.signals import erasing, exporting
+from shop.jobs import mail
 
 
 @receiver(pre_save, sender=User)
@@ -22,6 +25,17 @@ def end_tokens(instance: User, update_fields: frozenset[str] | None, **_: Any) -
 @receiver(password_reset)
 def verify_by_reset(user: User, **_: Any) -> None:
     emails.prove_main(user)
+
+
+@receiver([password_changed, password_reset])
+def tell_of_password(user: User, **_: Any) -> None:
+    if emails.is_proven(user, user.email) or mail.allows(user.email, "password-changed"):
+        mail.send(
+            user.email,
+            gettext("Your password was changed"),
+            templates=["password_changed"],
+            context={"link": mail.absolute(reverse("account_reset_password"))},
+        )
 
 
 @receiver(email_changed)

@@ -1,9 +1,12 @@
 """A reply from the inbox, in the shop's own look."""
 
 from django.core.mail import EmailMessage
+from django.urls import reverse
 
+from chat.handoff.emails import Reply
 from shop.jobs import mail
 
 
-def email(to: str, subject: str, text: str, link: str) -> EmailMessage:
-    return mail.message([to], subject, "", ["chat_reply"], {"text": text, "link": link})
+def email(reply: Reply) -> EmailMessage:
+    context = vars(reply) | {"contact": mail.absolute(reverse("contact"))}
+    return mail.message([reply.to], reply.subject, "", ["chat_reply"], context)

@@ -11,7 +11,6 @@ from django.utils.translation import gettext_lazy as _
 from shop.accounts import emails, marketing
 from shop.accounts.models import MarketingConsent, User
 from shop.orders import customers
-from shop.orders.models import Order
 from shop.orders.past import finding
 from shop.orders.past.finding import WithPast
 
@@ -39,8 +38,8 @@ def one(request: HttpRequest, kind: str, pk: int) -> HttpResponse:
     """An account by its id, or a guest by the number of any of their orders."""
     if kind == customers.ACCOUNT:
         customer = customers.of_account(get_object_or_404(User, pk=pk))
-    elif kind == customers.GUEST:
-        customer = customers.of_order(get_object_or_404(Order, pk=pk))
+    elif kind == customers.GUEST and (order := customers.order_numbered(pk)):
+        customer = customers.of_order(order)
     else:
         raise Http404
     if request.method == "POST":

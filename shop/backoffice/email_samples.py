@@ -234,8 +234,8 @@ def _others(lines: list[OrderLine]) -> Iterator[Sample]:
     yield _plain("top_up-transfer", _("Top-up by transfer"), subject, instructions=how)
     subject = _("Your deposit is topped up")
     yield _plain("top_up", _("Deposit topped up"), subject, amount=amount, balance=amount)
-    card = {"code": "XXXX-XXXX-XXXX-XXXX", "amount": money.display(amount)}
-    yield _plain("gift_card", _("Gift card"), _("Your gift card"), **card)
+    told = {"amount": amount, "balance": amount, "reason": _("Your reason goes here.")}
+    yield _plain("deposit_adjusted", _("Deposit adjusted"), _("Your deposit has changed"), **told)
 
 
 def _accounts() -> Iterator[Sample]:
@@ -246,6 +246,7 @@ def _accounts() -> Iterator[Sample]:
         "unknown_account": _("Resetting with no account"),
     }.items():
         yield Sample(key, title, templates=[f"account/email/{key}"], context=links)
+    yield _plain("password_changed", _("Password changed"), _("Your password was changed"))
     yield _plain("account_deleted", _("Account deleted"), _("Your account is deleted"))
     subject = _("Join the staff of %(shop)s") % {"shop": Shop.current().name}
     invited = {"owner": _("The owner"), "roles": "Support", "date": date_format(timezone.now())}

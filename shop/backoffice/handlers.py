@@ -48,7 +48,7 @@ def export_chats(user: User, **_: Any) -> dict[str, Any]:
 @receiver(erasing)
 def erase_chats(user: User, **_: Any) -> None:
     chats = Conversation.objects.annotate(address=Lower("email"))
-    chats.filter(address__in=emails.all_of(user)).update(email="", handoff_summary="")
+    chats.filter(address__in=emails.all_of(user)).update(email="", name="", handoff_summary="")
     personal_data.erase(user)
 
 

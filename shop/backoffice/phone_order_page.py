@@ -110,7 +110,7 @@ def _starting_values(request: HttpRequest, order_or_account: str) -> dict[str, A
     values["country"] = Shop.current().country
     kind, _dash, pk = order_or_account.partition("-")
     if pk.isdecimal() and len(pk) < 18 and request.user.has_perm("accounts.view_user"):
-        order = Order.objects.filter(pk=pk).first() if kind == customers.GUEST else None
+        order = customers.order_numbered(int(pk)) if kind == customers.GUEST else None
         account = User.objects.filter(pk=pk).first() if kind == customers.ACCOUNT else None
         if found := order or account:
             usual = customers.usual_address(account, found.email)

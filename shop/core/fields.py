@@ -1,5 +1,6 @@
-"""Money in a column, and amounts and percents in a form."""
+"""Money in a column, and amounts, percents and times in a form."""
 
+from datetime import time
 from decimal import Decimal
 from typing import Any
 
@@ -8,7 +9,9 @@ from django import forms
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.utils.translation import gettext
+from django.utils import timezone
+from django.utils.text import format_lazy
+from django.utils.translation import gettext, gettext_lazy
 
 from shop.core import money, numbers
 
@@ -90,6 +93,26 @@ class MoneyInput(DecimalInput):
 
 def _as_decimal(value: Any) -> Any:
     return money.to_decimal(value) if isinstance(value, int) else value
+
+
+class StartInput(forms.SplitDateTimeField):
+    """A date, and a time that may be left out."""
+
+    usual = time.min
+    told = gettext_lazy("With no time, the start of that day. Times are in {zone}.")
+
+    def __init__(self, *, help_text: Any = "", **kwargs: Any) -> None:
+        told = format_lazy(self.told, zone=timezone.get_current_timezone_name())
+        super().__init__(help_text=format_lazy("{} {}", help_text, told), **kwargs)
+
+    def clean(self, value: Any) -> Any:
+        day, hour = value or ("", "")
+        return super().clean([day, self.usual] if day and not (hour or "").strip() else value)
+
+
+class EndInput(StartInput):
+    usual = time(23, 59, 59)
+    told = gettext_lazy("With no time, the end of that day. Times are in {zone}.")
 
 
 class MoneyField(models.BigIntegerField):

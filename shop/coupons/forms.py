@@ -6,8 +6,10 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminRadioSelectWidget
 
+from shop.core.fields import EndInput, StartInput
 from shop.coupons.models import Coupon
-from shop.coupons.offers import GET_SCOPES
+from shop.coupons.offers import GET_SCOPES, SCOPES
+from shop.sales import pickers
 
 METHODS = {False: _("Discount code"), True: _("Automatic discount")}
 
@@ -30,6 +32,11 @@ class CouponForm(forms.ModelForm):
     )
 
     class Meta:
+        field_classes = {
+            "starts": StartInput,
+            "ends": EndInput,
+            **dict.fromkeys([*SCOPES, *GET_SCOPES], pickers.Several),
+        }
         labels = {
             "code": _("Discount code"),
             "name": _("Title"),

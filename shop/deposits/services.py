@@ -61,12 +61,21 @@ def post(user_id: int, amount: Money, kind: Entry.Kind, note: str, **cause: Any)
 
 @transaction.atomic
 def adjust(user: User, amount: Money, reason: str, by: User | None) -> Entry:
-    """Staff add to a deposit, or take from it."""
+    """Staff add to a deposit, or take from it. If one of them did, the customer is told."""
     if not amount:
         raise Invalid("invalid", _("Give an amount other than zero."), field="amount")
     if not reason.strip():
         raise Invalid("required", _("Give the reason for the adjustment."), field="reason")
-    return post(user.pk, amount, Entry.Kind.ADJUSTMENT, reason.strip(), by=by)
+    entry = post(user.pk, amount, Entry.Kind.ADJUSTMENT, reason.strip(), by=by)
+    if by and user.is_active:
+        told = {"amount": amount, "balance": entry.balance, "reason": entry.note}
+        mail.send(
+            user.email,
+            _("Your deposit has changed"),
+            templates=["deposit_adjusted"],
+            context=told | {"link": mail.absolute(PAGE)},
+        )
+    return entry
 
 
 def check_top_up(amount: Money, source: Source) -> None:

@@ -121,9 +121,7 @@ class Quote:
 def quote(shopper: Shopper, choices: Choices, *, lock: bool = False) -> Quote:
     """What checking out would cost, or why it would be refused."""
     user = shopper.user
-    available = 0
-    if user:
-        available = deposits.lock(user.pk).balance if lock else deposits.balance(user)
+    locked = deposits.lock(user.pk) if user and lock else None
     email = user.email if user else choices.email.strip().lower()
     cart = contents.read(shopper, email, lock=lock)
     if not cart.lines:
@@ -153,7 +151,8 @@ def quote(shopper: Shopper, choices: Choices, *, lock: bool = False) -> Quote:
     rest = bill.total - sum(amount for _card, amount in shares)
     whole = source is not None and source.gateway.kind == Kind.DEPOSIT
     from_deposit = rest if whole else min(choices.from_deposit, rest)
-    deposits.require(available, from_deposit)
+    if user and from_deposit:
+        deposits.require(locked.balance if locked else deposits.balance(user), from_deposit)
     if source and 0 < rest - from_deposit < source.gateway.minimum:
         # Nobody chooses how much a card pays, so it leaves enough for the gateway to charge.
         shares = paying_cards.shares(cart.gift_cards, bill, from_deposit + source.gateway.minimum)

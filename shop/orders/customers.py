@@ -1,6 +1,7 @@
 """Everyone who buys from the shop, as staff see them: accounts, and guests by their email.
 
-A guest has no row: their first order stands for them, until an account has their address.
+A guest has no row: their first order, or else past order, stands for them, until an account has
+their address.
 """
 
 import heapq
@@ -17,6 +18,7 @@ from shop.accounts import emails
 from shop.accounts.models import Postal, User
 from shop.core import text_search
 from shop.core.money import Money
+from shop.jobs import mail
 from shop.orders.models import Order, PastOrder
 
 ACCOUNT, GUEST = "account", "guest"
@@ -54,28 +56,34 @@ class Listing:
     """
 
     def __init__(self, text: str = "", kind: str = "") -> None:
-        accounts, guests = User.objects.all(), _first_orders()
+        accounts, guests, past = User.objects.all(), _first_orders(), _first_past_orders()
         if account := holder(email := text.strip().lower()):
-            accounts, guests = accounts.filter(pk=account.pk), guests.none()
-        elif guests.filter(email=email).exists():
+            accounts, guests, past = accounts.filter(pk=account.pk), guests.none(), past.none()
+        elif email and any(rows.filter(email=email).exists() for rows in (guests, past)):
             # A whole email names one customer, though others may have it as a part.
-            accounts, guests = accounts.none(), guests.filter(email=email)
+            accounts = accounts.none()
+            guests, past = guests.filter(email=email), past.filter(email=email)
         elif words := text_search.words_of(text):
             on_orders = Order.objects.filter(text_search.having(words, Order)).values("email")
             others = _verified().filter(email__in=on_orders).values("user")
             by_orders = User.objects.filter(Q(email__in=on_orders) | Q(pk__in=others)).values("pk")
             accounts = accounts.filter(text_search.having(words, User) | Q(pk__in=by_orders))
             guests = guests.filter(email__in=on_orders)
+            # Its index of words has the items too.
+            past = past.filter(*(Q(email__icontains=x) | Q(name__icontains=x) for x in words))
         self.accounts = accounts.none() if kind == GUEST else accounts
         self.guests = guests.none() if kind == ACCOUNT else guests
+        self.past = past.none() if kind == ACCOUNT else past
 
     def __getitem__(self, page: slice) -> list[Customer]:
         columns = ("pk", "email", "name", "is_active", "date_joined")
         accounts = self.accounts.order_by("-date_joined", "-pk").values_list(*columns)
         guests = self.guests.order_by("-created", "-pk").values_list("email", "created")
+        past = self.past.order_by("-created", "-pk").values_list("email", "name", "created")
         both = heapq.merge(
             (Customer(*row) for row in accounts[: page.stop]),
             (Customer(None, email, "", True, since) for email, since in guests[: page.stop]),
+            (Customer(None, email, name, True, since) for email, name, since in past[: page.stop]),
             key=lambda each: each.date_joined,
             reverse=True,
         )
@@ -93,11 +101,20 @@ def of_account(user: User) -> Customer:
     return _with_figures([found])[0]
 
 
-def of_order(order: Order) -> Customer:
-    if account := order.customer or holder(order.email):
+def order_numbered(pk: int) -> Order | PastOrder | None:
+    return (
+        Order.objects.filter(pk=pk).first()
+        or PastOrder.objects.exclude(email="").filter(pk=pk).first()
+    )
+
+
+def of_order(order: Order | PastOrder) -> Customer:
+    if account := (isinstance(order, Order) and order.customer) or holder(order.email):
         return of_account(account)
-    since = orders_of(None, order.email).earliest("pk").created
-    return _with_figures([Customer(None, order.email, "", True, since)])[0]
+    if first := orders_of(None, order.email).order_by("pk").first():
+        return _with_figures([Customer(None, order.email, "", True, first.created)])[0]
+    past = PastOrder.objects.filter(email=order.email).earliest("created", "pk")
+    return _with_figures([Customer(None, past.email, past.name, True, past.created)])[0]
 
 
 def orders_of(account: User | None, email: str = "") -> QuerySet[Order]:
@@ -132,6 +149,19 @@ def _first_orders() -> QuerySet[Order]:
     )
 
 
+def _first_past_orders() -> QuerySet[PastOrder]:
+    same = {"email": OuterRef("email")}
+    is_earlier = Q(created__lt=OuterRef("created")) | Q(
+        created=OuterRef("created"), pk__lt=OuterRef("pk")
+    )
+    return PastOrder.objects.exclude(Q(email="") | Q(email__endswith=mail.NOWHERE)).filter(
+        ~Exists(User.objects.filter(**same)),
+        ~Exists(PastOrder.objects.filter(is_earlier, **same)),
+        ~Exists(_guest_orders().filter(**same)),
+        ~Exists(_verified().filter(**same)),
+    )
+
+
 def _with_figures(customers: Sequence[Customer]) -> list[Customer]:
     accounts = {each.id: each for each in customers if each.id}
     by_email = {each.email: each for each in customers}
@@ -148,9 +178,13 @@ def _with_figures(customers: Sequence[Customer]) -> list[Customer]:
             customer.last_order = max(last, customer.last_order or 0)
     past = PastOrder.objects.filter(email__in=by_email).values_list("email").order_by()
     in_our_money = Sum("spent", filter=Q(currency=settings.SHOP_CURRENCY), default=0)
-    for email, count, spent in past.annotate(count=Count("pk"), sum=in_our_money):
-        by_email[email].orders += count
-        by_email[email].spent += spent
+    past_figures = {"count": Count("pk"), "sum": in_our_money, "last": Max("pk")}
+    for email, count, spent, last in past.annotate(**past_figures):
+        customer = by_email[email]
+        customer.orders += count
+        customer.spent += spent
+        if not (customer.id or customer.last_order):
+            customer.last_order = last
     guests = {each.last_order: each for each in customers if each.last_order and not each.id}
     for pk, name in Order.objects.filter(pk__in=guests).values_list("pk", "name"):
         guests[pk].name = name

@@ -150,6 +150,7 @@ def _totals(order: Order) -> list[Row]:
     if order.credited:
         rows.append(_sum(_("Cancelled or refunded"), -order.credited))
     if order.due not in (0, order.total):
+        rows += [_sum(_("Paid"), -order.held)] if order.held else []
         rows.append(_sum(_("Still to pay"), order.due))
     return rows
 

@@ -15,6 +15,7 @@ from shop.backoffice import (
 )
 from shop.demo import sign_in
 from shop.operations import views
+from shop.sales.pickers import Suggestions
 from shop.storefront.views import emails
 
 urlpatterns = [
@@ -28,6 +29,7 @@ urlpatterns = [
     path("admin/orders/new/", phone_order_page.page, name="phone_order"),
     path("admin/sales/stock/", shelves_page.page, name="shelves"),
     path("admin/sales/feed/", feed_page.page, name="feed"),
+    path("admin/autocomplete/", admin.site.admin_view(Suggestions.as_view(admin_site=admin.site))),
     path("admin/", admin.site.urls),
     path("accounts/email/", emails.manage),
     path("accounts/", include("allauth.urls")),

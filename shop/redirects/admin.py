@@ -47,10 +47,11 @@ class RedirectAdmin(ShopAdmin):
     def save_model(self, request: HttpRequest, obj: Redirect, form: Any, change: bool) -> None:
         obj.is_automatic = False
         super().save_model(request, obj, form, change)
-        old, new = Address.of(obj.source), Address.of(obj.target)
+        old = Address.of(obj.source)
         if not old.query and pages.at(old):
             message = _("There is a page at %s. The redirect applies once it is gone.")
             self.message_user(request, message % obj.source, messages.WARNING)
-        if not (new.site or pages.at(new) or services.destination(new)):
+        stored = Redirect.objects.values_list("target", flat=True)
+        if not services.leads_somewhere(obj.target, lambda key: stored.filter(source=key).first()):
             message = _("There is no page at %s yet.")
             self.message_user(request, message % obj.target, messages.WARNING)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -12,6 +13,9 @@ from shop.imports.importer import Importer, Outcome, Record
 from shop.redirects import addresses, services
 from shop.redirects.addresses import Address
 from shop.redirects.models import Redirect
+
+#: Each takes a few queries.
+MOST_LOOKED_UP = 2000
 
 
 class Redirects(Importer):
@@ -40,11 +44,20 @@ class Redirects(Importer):
             if targets.setdefault(source, target) != target:
                 row.fault("source", _("Row %d sends this address elsewhere. Keep one.") % first)
         every = dict(Redirect.objects.values_list("source", "target")) | targets
+        distinct = dict.fromkeys(targets.values())
+        looked_up = islice(distinct, MOST_LOOKED_UP)
+        missing = {each for each in looked_up if not services.leads_somewhere(each, every.get)}
+        if len(distinct) > MOST_LOOKED_UP:
+            message = _("Only the first %d new addresses were checked for a page.")
+            self.notes.add(message % MOST_LOOKED_UP)
+        column = sheet.columns.header("target")
         for source, target in targets.items():
+            if target in missing:
+                self.notes.add(_("There is no page at %s yet.") % target, numbers[source], column)
             try:
                 services.check_chain(source, target, every.get)
             except Invalid as loop:
-                sheet.faults.add(loop.message, numbers[source], sheet.columns.header("target"))
+                sheet.faults.add(loop.message, numbers[source], column)
             yield {"source": source, "target": target}
 
     def apply(self, records: list[Record], *, write: bool) -> Counter[Outcome]:

@@ -60,6 +60,19 @@ def check_chain(source: str, target: str, target_of: Callable[[str], str | None]
         raise Invalid("redirect_loop", message % (MOST_STEPS // 2), field="target")
 
 
+def leads_somewhere(target: str, target_of: Callable[[str], str | None]) -> bool:
+    """Whether a visitor who is sent there ends at a page, or at another site."""
+    address: Address | None = Address.of(target)
+    for _step in range(MOST_STEPS):
+        if address is None:
+            break
+        if address.site or pages.at(address):
+            return True
+        following = target_of(address.key)
+        address = platforms.equivalent(address) if following is None else Address.of(following)
+    return False
+
+
 def _is_plausible(address: Address) -> bool:
     text = unquote(str(address))
     return text.isprintable() and len(text) <= 2 * LONGEST and len(address.query) <= MOST_PARAMETERS

@@ -21,9 +21,9 @@ from unfold.widgets import (
 )
 
 from shop.core.errors import ShopError
-from shop.core.fields import MoneyInput
+from shop.core.fields import EndInput, MoneyInput, StartInput
 from shop.core.pictures.forms import PictureInput
-from shop.sales import barcodes, combinations, descriptions, options, services, stock
+from shop.sales import barcodes, combinations, descriptions, options, pickers, services, stock
 from shop.sales.models import MAX_COUNT, Category, Picture, Product, Variant
 from shop.sales.pictures import sizes
 
@@ -127,6 +127,7 @@ class ProductForm(forms.ModelForm):
     class Meta:
         model = Product
         fields = ["name", "handle"]
+        field_classes = {"categories": pickers.Several}
         widgets = {
             "tags": UnfoldAdminTextInputWidget,
             "seo_description": UnfoldAdminTextareaWidget({"rows": 2}),
@@ -165,6 +166,7 @@ class VariantForm(forms.ModelForm):
     class Meta:
         model = Variant
         fields = ["options"]
+        field_classes = {"sale_starts": StartInput, "sale_ends": EndInput}
 
     def __init__(self, *args: Any, pictures: Sequence[Picture] = (), **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -325,6 +327,9 @@ class CategoryForm(forms.ModelForm):
         model = Category
         fields = ["name", "slug", "parent", "description", "picture", "position"]
         fields += ["seo_title", "seo_description"]
+        labels = {"slug": _("Handle")}
+        help_texts = {"slug": _("The end of its address.")}
+        field_classes = {"parent": pickers.One}
         widgets = {"seo_description": UnfoldAdminTextareaWidget({"rows": 2})}
 
     def clean_parent(self) -> Any:

@@ -64,6 +64,16 @@ def set_status(ids: Iterable[int], status: Product.Status) -> None:
 
 
 @transaction.atomic
+def fill_in(ids: Sequence[int], values: Mapping[str, str]) -> None:
+    """Give these products each value, where they have none."""
+    for start in range(0, len(ids), index.BATCH):
+        batch = Product.objects.filter(pk__in=ids[start : start + index.BATCH])
+        for name, value in values.items():
+            batch.filter(**{name: ""}).update(**{name: value})
+    index.refresh_soon(ids)
+
+
+@transaction.atomic
 def add_variant(product_id: int, fields: Changes) -> Variant:
     product = lock_product(product_id)
     last = product.variants.aggregate(last=Max("position"))["last"] or 0

@@ -8,7 +8,7 @@ from django.core.cache import cache
 
 from shop.content import analytics, home, links, menus, pages, policies, styles
 from shop.content.links import Link
-from shop.content.models import Look, Menu, Page, Policy
+from shop.content.models import CONTACT, Look, Menu, Page, Policy
 from shop.core.models import Shop
 from shop.sales.categories import Tree
 
@@ -61,6 +61,11 @@ class Layout:
     @property
     def footer_columns(self) -> list[Link]:
         return list(menus.columns(self._menus[Menu.Place.FOOTER]))
+
+    @cached_property
+    def footer_has_contact(self) -> bool:
+        urls = (each.url for top in self.footer_columns for each in (top, *top.children))
+        return f"/pages/{CONTACT}/" in urls
 
     @property
     def terms(self) -> Policy | None:

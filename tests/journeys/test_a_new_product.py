@@ -48,3 +48,13 @@ def test_an_owner_makes_a_product_restocks_it_and_duplicates_it(visit):
     press(page, "Save")
     expect(page.get_by_text("1 change saved.")).to_be_visible()
     expect(page.get_by_label("On hand: Camp Shirt (M / Red)")).to_have_value("25")
+
+
+def test_choosing_a_file_names_it_in_its_own_box_and_changes_no_other_field(visit):
+    product = Product.objects.earliest("pk")
+    page = visit("owner@example.com", f"/admin/sales/product/{product.pk}/change/")
+    page.get_by_label("Drop pictures here").set_input_files(photo("red"))
+
+    expect(page.locator("[name=name]")).to_have_value(product.name)
+    names = page.locator("input:disabled").evaluate_all("all => all.map((box) => box.value)")
+    assert names.count("red.png") == 1

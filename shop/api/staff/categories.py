@@ -32,7 +32,7 @@ class StaffCategorySerializer(CategorySerializer):
 
 class CategoryFieldsSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=100)
-    slug = serializers.SlugField(max_length=150, allow_unicode=True, required=False)
+    slug = serializers.SlugField(label="Handle", max_length=150, allow_unicode=True, required=False)
     parent = Id(source="parent_id", required=False, allow_null=True)  # type: ignore[assignment]
 
     def validate_parent(self, pk: int | None) -> int | None:

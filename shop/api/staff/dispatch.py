@@ -46,7 +46,7 @@ class LabelsRequestSerializer(ChosenOrdersSerializer):
 
 
 class TrackingFileSerializer(serializers.Serializer):
-    csv = serializers.CharField(trim_whitespace=False, help_text="The file's text.")
+    csv = serializers.CharField(label="CSV", trim_whitespace=False, help_text="The file's text.")
 
 
 class HeldSerializer(serializers.Serializer):
@@ -94,7 +94,7 @@ class SlipsSerializer(BatchSerializer):
 
 
 class LabelsSerializer(BatchSerializer):
-    csv = serializers.CharField()
+    csv = serializers.CharField(label="CSV")
 
 
 def _chosen(asked: dict[str, Any]) -> list[int]:

@@ -39,7 +39,7 @@ class TaxRateSerializer(RecordSerializer):
 
 
 class ImportSerializer(serializers.Serializer):
-    csv = serializers.CharField(trim_whitespace=False, help_text="The file's text.")
+    csv = serializers.CharField(label="CSV", trim_whitespace=False, help_text="The file's text.")
     replace = serializers.BooleanField(
         default=False, help_text="Delete the other rates of the countries and regions in it."
     )
@@ -72,7 +72,7 @@ class WaitingSerializer(serializers.Serializer):
     customer = Id()
     email = serializers.CharField()
     company = serializers.CharField()
-    vat_number = serializers.CharField()
+    vat_number = serializers.CharField(label="VAT number")
 
 
 class NewTaxClassSerializer(serializers.Serializer):

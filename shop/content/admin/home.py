@@ -14,6 +14,7 @@ from shop.content.admin import parts
 from shop.content.models import MAX_ITEMS, Section, SectionItem
 from shop.core.admin_base import ShopAdmin
 from shop.core.errors import Invalid
+from shop.sales import pickers
 from shop.sales.admin.writing import Writing
 from shop.sales.templatetags.pictures import sources
 
@@ -24,7 +25,7 @@ _WORDS = ["heading", "text", "picture", "picture_place", "picture_alt", "button"
 _KINDS: dict[str, tuple[list[Any], object]] = {
     Kind.HERO: (_WORDS, _("Large words and a button. With no picture, it shows new products.")),
     Kind.CATEGORIES: (["heading"], _("Choose them below. With none, the top categories show.")),
-    Kind.CHOSEN: (["heading"], _("Choose them below. Those that are not on sale are left out.")),
+    Kind.CHOSEN: (["heading"], _("Choose them below. Drafts are not shown.")),
     Kind.NEWEST: (["heading", "category", "count"], _("It keeps itself up to date.")),
     Kind.TEXT: (_WORDS, _("Your story, or some news. The picture and the button are optional.")),
     Kind.PROMISES: ([], _("Three lines, from your settings.")),
@@ -32,6 +33,10 @@ _KINDS: dict[str, tuple[list[Any], object]] = {
 
 
 class SectionForm(parts.LinkingForm):
+    class Meta:
+        labels = {"picture_place": _("Where the picture goes")}
+        field_classes = {"category": pickers.One}
+
     def clean(self) -> dict[str, Any] | None:
         leads = self.instance.target or self.instance.address or "address" in self.errors
         if self.cleaned_data.get("button") and not leads:
@@ -39,8 +44,14 @@ class SectionForm(parts.LinkingForm):
         return super().clean()
 
 
+class ItemForm(parts.OrderedForm):
+    class Meta:
+        field_classes = {"product": pickers.One, "category": pickers.One}
+
+
 class ProductInline(parts.OrderedInline):
     model = SectionItem
+    form = ItemForm
     fields = ["product", "position"]
     autocomplete_fields = ["product"]
     max_num = MAX_ITEMS

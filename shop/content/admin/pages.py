@@ -14,13 +14,18 @@ from shop.sales.admin.writing import Writing
 
 @admin.register(Policy)
 class PolicyAdmin(ShopAdmin):
-    list_display = ["title", "slug", "is_published"]
+    list_display = ["title", "handle", "is_published"]
     prepopulated_fields = {"slug": ["title"]}
     search_fields = ["title", "body"]
 
     def get_form(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
         tall = UnfoldAdminTextareaWidget(attrs={"rows": 22})
-        return super().get_form(request, obj, widgets={"body": tall}, **kwargs)
+        labels = {"slug": _("Handle")}
+        return super().get_form(request, obj, widgets={"body": tall}, labels=labels, **kwargs)
+
+    @admin.display(description=_("handle"), ordering="slug")
+    def handle(self, policy: Policy) -> str:
+        return policy.slug
 
 
 class PageForm(forms.ModelForm):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
@@ -114,3 +114,7 @@ class OneRow(FixedRows):
             raise PermissionDenied
         self.model.objects.get_or_create(pk=1)
         return redirect(f"admin:content_{self.opts.model_name}_change", 1)
+
+    def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
+        self.message_user(request, _("Your changes are saved."), messages.SUCCESS)
+        return redirect(request.path)

@@ -13,6 +13,7 @@ from shop.sales.models import Picture, Product, Variant
 
 #: Google wants prices without tax for these, and with it for all others.
 TAX_ADDED = {"US", "CA"}
+CLOTHING = "clothing"
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def find() -> list[Problem]:
             _products(listed.filter(product__brand="")),
         ),
         Problem(
-            "clothing",
+            CLOTHING,
             _("It has sizes, but no gender or age group. Google needs both for clothes and shoes."),
             sorted({pk for pk, pairs in choices.iterator() if "size" in items.traits(pairs)}),
         ),

@@ -69,7 +69,12 @@ class PastOrder(Postal):
         verbose_name_plural = _("past orders")
 
     def __str__(self) -> str:
-        return gettext("Order %s") % self.reference
+        return gettext("Order %s") % self.shown_number(self.pk, self.reference)
+
+    @staticmethod
+    def shown_number(pk: int, reference: str) -> str:
+        """Like any order's, unless another order has that number."""
+        return str(pk) if reference == f"#{pk}" else reference
 
     def get_absolute_url(self) -> str:
         return f"/orders/{self.pk}/"

@@ -301,7 +301,7 @@ class CategoryAdmin(Writing, CatalogueAdmin):
     form = forms.CategoryForm
     prepopulated_fields = {"slug": ["name"]}
     autocomplete_fields = ["parent"]
-    list_display = ["name", "parent", "slug", "product_count", "position"]
+    list_display = ["name", "parent", "handle", "product_count", "position"]
     list_editable = ["position"]
     list_select_related = ["parent"]
     search_fields = ["name"]
@@ -313,6 +313,10 @@ class CategoryAdmin(Writing, CatalogueAdmin):
         for category in listed.result_list:
             category.size = counted[category.pk]
         return listed
+
+    @admin.display(description=_("handle"), ordering="slug")
+    def handle(self, category: Category) -> str:
+        return category.slug
 
     @admin.display(description=_("products"))
     def product_count(self, category: Any) -> str:

@@ -12,12 +12,21 @@ from shop.core.admin_actions import RowAction
 from shop.core.admin_base import ShopAdmin
 from shop.core.badges import badge
 from shop.core.errors import Invalid
-from shop.sales import timed_sales
+from shop.core.fields import EndInput, StartInput
+from shop.sales import pickers, timed_sales
 from shop.sales.models import TimedSale
 from shop.sales.timed_sales import Scope
 
 
 class TimedSaleForm(forms.ModelForm):
+    class Meta:
+        field_classes = {
+            "starts": StartInput,
+            "ends": EndInput,
+            "categories": pickers.Several,
+            "products": pickers.Several,
+        }
+
     def clean(self) -> dict[str, Any] | None:
         values = self.cleaned_data
         if not self.errors:
@@ -40,7 +49,9 @@ class TimedSaleAdmin(ShopAdmin):
             {
                 "fields": ["everything", "categories", "products"],
                 "description": _(
-                    "The percent comes off the regular price. A price that is lower already stays."
+                    "The percent comes off the regular price. A price that is lower already stays. "
+                    "Shoppers see the regular price struck out, and not a compare-at price: a "
+                    "reduction is shown against what you really charged."
                 ),
             },
         ),

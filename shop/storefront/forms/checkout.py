@@ -11,6 +11,7 @@ from django.utils.module_loading import import_string
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
+from shop.accounts import marketing
 from shop.accounts.forms import AddressFields
 from shop.accounts.models import Address, User
 from shop.accounts.shopper import Shopper
@@ -161,6 +162,11 @@ class CheckoutForm(CheckoutPart, WhereToForm):
     def unasked(self) -> set[str]:
         is_whole = self.data.get("payment") == Kind.DEPOSIT
         return super().unasked() | ({"from_deposit"} if is_whole else set())
+
+    @property
+    def is_subscribed(self) -> bool:
+        """Only of an account: a guest could learn it of anyone's address."""
+        return self.payer is not None and marketing.accepts(self.payer.email)
 
     @property
     def has_address(self) -> bool:

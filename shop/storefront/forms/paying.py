@@ -58,6 +58,10 @@ class PayingForm(Form):
             for way in ways_to_pay(user)
             if way["payment"] not in but
         }
+        is_empty = self.ways.get(Kind.DEPOSIT, {}).get("balance") == 0
+        # One that was chosen stays, to be refused in words that say why.
+        if is_empty and len(self.ways) > 1 and self.data.get("payment") != Kind.DEPOSIT:
+            del self.ways[Kind.DEPOSIT]
         choices = [(value, _words(way)) for value, way in self.ways.items()]
         if default:
             choices.insert(0, ("", str(default)))

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from shop.core import money, numbers
+from shop.payments.models import Status
 from shop.storefront.tags import register
 
 register.filter("percent", numbers.percent)
@@ -34,3 +35,21 @@ def times(amount: money.Money | str, quantity: int) -> money.Money:
 @register.filter
 def largest(rows: Sequence[Mapping[str, Any]], key: str) -> money.Money:
     return max((units(row[key]) for row in rows), default=0)
+
+
+@register.filter
+def less_gift_cards(summary: Mapping[str, Any]) -> money.Money:
+    """Of a cart or a quote."""
+    cards = summary.get("gift_cards", ())
+    return units(summary["total"]) - sum(units(card["pays"]) for card in cards)
+
+
+@register.filter
+def paid(order: Mapping[str, Any]) -> money.Money:
+    return units(order["total"]) - units(order.get("credited", 0)) - units(order["due"])
+
+
+@register.filter
+def paid_by(order: Mapping[str, Any]) -> str:
+    made = (each for each in order.get("payments", ()) if each["status"] == Status.SUCCEEDED)
+    return ", ".join(dict.fromkeys(each["method"] for each in made))

@@ -21,7 +21,8 @@ def order_total(order: Mapping[str, Any]) -> str:
 
 @register.filter
 def order_number(order: Mapping[str, Any]) -> str:
-    return str(order["past"]["reference"] if "past" in order else order["id"])
+    past = order.get("past")
+    return PastOrder.shown_number(order["id"], past["reference"]) if past else str(order["id"])
 
 
 @register.simple_tag

@@ -5,6 +5,7 @@ from chat.models import Conversation
 from shop.accounts.signals import erasing
 from shop.content import contact
 from shop.content.models import Page
+from shop.core.models import Shop
 from tests.shop import factories as make
 from tests.shop.storefront.visitor import Visitor
 
@@ -31,11 +32,32 @@ def test_a_message_waits_in_the_inbox_once_and_is_answered_by_email(
     assert "Mine are old." in told.body
 
     page = f"/admin/chat/conversation/{waiting.pk}/change/"
-    assert "from Pat" in office.get(page).text and "&lt;b&gt;skis" in office.get(page).text
+    assert "Pat (guest)" in office.get(page).text and "&lt;b&gt;skis" in office.get(page).text
     with django_capture_on_commit_callbacks(execute=True):
         office.post(page, {"text": "We do, on Saturdays."})
     assert mailoutbox[-1].to == ["pat@example.com"] and "on Saturdays" in mailoutbox[-1].body
     assert inbox.unanswered() == 0
+    assert "chat" not in told.subject and "Pat (guest) has sent a message" in told.body
+    assert "Mark as done" in office.get(page).text
+
+
+@pytest.mark.parametrize(
+    ("own", "way"), [("hi@shop.example", "reply to this email"), ("", "/pages/contact/")]
+)
+def test_a_guests_answer_quotes_them_without_links_and_says_how_to_go_on(
+    office, mailoutbox, own, way
+):
+    Shop.objects.filter(pk=Shop.current().pk).update(email=own)
+    guest, asked = Visitor(), "Is 1.5 m long? See https://a.example/x or pills.example!"
+    guest.press(guest.open("/pages/contact/"), "Send", email="pat@example.com", message=asked)
+    [waiting] = inbox.queue()
+
+    office.post(f"/admin/chat/conversation/{waiting.pk}/change/", {"text": "It is."})
+
+    sent = mailoutbox[-1]
+    assert "Is 1.5 m long? See […] or […]" in sent.body and way in sent.body
+    assert sent.reply_to == ([own] if own else [])
+    assert str(waiting.pk) not in sent.body + sent.alternatives[0].content
 
 
 def test_erasing_an_account_takes_its_name_and_address_off_what_it_sent_as_a_guest():
@@ -44,7 +66,7 @@ def test_erasing_an_account_takes_its_name_and_address_off_what_it_sent_as_a_gue
 
     erasing.send(type(user), user=user)
 
-    assert list(Conversation.objects.values_list("email", "handoff_summary")) == [("", "")]
+    assert list(Conversation.objects.values_list("email", "name", "handoff_summary")) == [("",) * 3]
 
 
 def test_a_customers_message_is_their_accounts_and_the_owners_text_stands_above_the_form():

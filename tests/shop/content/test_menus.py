@@ -90,6 +90,7 @@ def test_the_footer_has_columns_and_never_loses_the_policies(arrange):
     assert [str(each.label) for each in layout.current().footer_columns] == ["Links", "Help"]
     for url in ("https://example.com/us", "mailto:help@example.com", "/policies/terms/"):
         assert f'href="{url}"' in footer
+    assert footer.count('href="/pages/contact/"') == 1
 
 
 def test_starting_from_the_standard_menu_changes_nothing_that_shoppers_see(tab):

@@ -17,6 +17,7 @@ from shop.sales import barcodes, index
 from shop.sales.models import Category, Product, TimedSale, Variant
 from shop.storefront.views import feed
 from tests.shop import factories
+from tests.shop.staff import in_role
 
 pytestmark = pytest.mark.django_db
 G = "{http://base.google.com/ns/1.0}"
@@ -192,3 +193,20 @@ def test_downloads_take_turns_even_when_their_readers_hang_up():
 
     assert asyncio.run(several()) == [[b"x"] * 3] * 3
     assert set(crowds) == {1}
+
+
+def test_genders_and_ages_are_filled_in_by_category_and_never_overwritten(client):
+    kids = Category.objects.create(name="Kids", slug="kids")
+    sized = {"options": [["Size", "M"]]}
+    made = [pictured(categories=[kids], **sized), pictured(**sized), pictured(**sized), pictured()]
+    Product.objects.filter(pk=made[1].product_id).update(gender="female")
+    everyone = {"gender": "unisex", "age_group": "adult"}
+    client.force_login(in_role("Support"))
+    assert client.post("/admin/sales/feed/", everyone).status_code == 403
+
+    client.force_login(factories.owner())
+    client.post("/admin/sales/feed/", {"gender": "male", "age_group": "kids", "category": kids.pk})
+    client.post("/admin/sales/feed/", everyone)
+
+    stored = [*Product.objects.order_by("pk").values_list("gender", "age_group")]
+    assert stored == [("male", "kids"), ("female", "adult"), ("unisex", "adult"), ("", "")]

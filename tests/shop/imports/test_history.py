@@ -58,7 +58,7 @@ def test_past_orders_fit_the_schema_and_their_cards(api, pat):
         reply = document()["paths"][path]["get"]["responses"]["200"]["content"]["application/json"]
         jsonschema.validate(data, reply["schema"] | {"components": document()["components"]})
         html = render_to_string(f"cards/{card}.html", {"data": data, "tools": set()})
-        assert "Order #1000" in html and "€53.81" in html, card
+        assert "Order 1000" in html and "€53.81" in html, card
         assert "glaze" not in html + str(data)
         data = api(who).get(path.format(id=marked.pk)).json()
         assert MARKUP not in render_to_string(f"cards/{card}.html", {"data": data, "tools": set()})
@@ -68,7 +68,7 @@ def test_the_account_pages_show_them_with_nothing_to_do(client, pat):
     client.force_login(pat)
     for page in ("/account/", "/orders/", "/orders/1001/"):
         text = client.get(page).text
-        assert "Order #1001" in text and "Speckled mug" in text and "#999" not in text, page
+        assert "Order 1001" in text and "Speckled mug" in text and "Order 999" not in text, page
     assert "/orders/1001/" not in text.partition("<main")[2].partition("</main")[0]
     assert client.get("/orders/1001/cancel/").status_code == 409
 
@@ -122,7 +122,7 @@ def test_staff_find_them_but_never_among_the_work_to_do(api, client, pat):
 
     client.force_login(user)
     assert "1 past order matches" in client.get("/admin/orders/order/?q=1001").text
-    assert "Order #1000" in client.get(f"/admin/customers/account/{pat.pk}/").text
+    assert "Order 1000" in client.get(f"/admin/customers/account/{pat.pk}/").text
     assert "glaze" in client.get("/admin/orders/pastorder/1001/change/").text
 
 

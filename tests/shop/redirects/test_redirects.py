@@ -213,3 +213,10 @@ def test_a_stored_address_is_stable_and_a_path_stays_on_the_site(text):
         return
     assert addresses.source(source) == source == Address.of(quote(source, "/?&=%+")).key
     assert not urlsplit(str(Address.of(target))).netloc
+
+
+def test_an_import_names_the_rows_that_lead_to_no_page(load, hat):
+    fine = ["/a,/products/hat", "/b,/a", "/c,/collections/all", "/d,https://elsewhere.example/"]
+    said = load(*fine, "/e,/pages/gone", "/f,/products/cap")
+    assert said.count("There is no page") == 2
+    assert "no page at /pages/gone" in said and "no page at /products/cap" in said
