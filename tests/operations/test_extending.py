@@ -183,7 +183,8 @@ def test_a_second_gateway_is_declined_paid_and_refunded_in_a_browser(project, de
     assert json.loads(eventually(lambda: to_pack.exists() and to_pack.read_text()))["items"]
     eventually(lambda: f"Order {number} is ours to pack" in demo.output, "the changed subject")
     greeting = r"Dear [\w ]+, we have your \$[\d.]+"
-    assert re.search(rf"{greeting}\n\nThank you for your order.\n\nPayment of", demo.output)
+    body = r"Thank you for your order.\n\nWe have received your payment of"
+    assert re.search(rf"{greeting}\n\n{body}", demo.output)
 
     page.get_by_role("link", name="Cancel the order").click()
     review_and_confirm(page)

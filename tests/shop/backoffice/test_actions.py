@@ -7,6 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from shop.backoffice import roles
 from shop.coupons.models import Coupon
 from shop.deposits import services as deposits
 from shop.jobs import services as jobs
@@ -45,7 +46,10 @@ def test_each_action_needs_its_own_permission_and_no_get_writes(signed_in, offic
     for owner, action in actions:
         row = owner.get_queryset(None).first()
         view = f"{owner.opts.app_label}.view_{owner.opts.model_name}"
-        client = signed_in(member(view, *every - {action.permission}))
+        if view not in roles.permission_ids():  # Then only those who may act may look.
+            view = action.permission
+            assert signed_in(member(view)).get(action.url(row)).status_code == 200, action.name
+        client = signed_in(member(*{view, *every} - {action.permission}))
         assert act(client, row, action.name).status_code == 403, action.name
 
         with CaptureQueriesContext(connection) as queries:
