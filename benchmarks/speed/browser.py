@@ -16,6 +16,9 @@ class Browser:
     def page(self, path: str) -> str:
         return str(_checked(self._client.get(path)).content.decode())
 
+    def follow(self, path: str) -> None:
+        _checked(self._client.get(path, follow=True))
+
     def get(self, path: str) -> Any:
         return _checked(self._client.get(path)).json()
 

@@ -52,11 +52,11 @@ def _product(size: int, staff: Browser) -> dict[str, Work]:
     made = services.create_product({"name": "Shoe"}, [{"options": x, **_STOCKED} for x in choices])
     buyer, first = Customer(), made.variants.earliest("pk").pk
     return {
-        "the product's page": _page(buyer, made.get_absolute_url()),
-        "a list that shows it": _page(buyer, "/products/?q=shoe"),
-        "the API": _page(buyer, f"{API}/products/{made.pk}/"),
-        "a tool and its card": _tool(buyer.user, "products_retrieve", id=made.pk),
-        "the admin's form": _page(staff, f"/admin/sales/product/{made.pk}/change/"),
+        "the product's page": page(buyer, made.get_absolute_url()),
+        "a list that shows it": page(buyer, "/products/?q=shoe"),
+        "the API": page(buyer, f"{API}/products/{made.pk}/"),
+        "a tool and its card": tool(buyer.user, "products_retrieve", id=made.pk),
+        "the admin's form": page(staff, f"/admin/sales/product/{made.pk}/change/"),
         "change one's price": Work(
             lambda _: staff.patch(f"{OFFICE}/variants/{first}/", regular_price=f"{next(_serial)}")
         ),
@@ -74,13 +74,13 @@ def _cart(variants: list[int], staff: Browser) -> dict[str, Work]:
     filled, buyer = Customer(variants), ordered()
     order = order_of(buyer)
     return {
-        "the cart's page": _page(filled, "/cart/"),
-        "the cart as a tool and its card": _tool(filled.user, "cart_retrieve"),
-        "the checkout's page": _page(filled, "/checkout/"),
+        "the cart's page": page(filled, "/cart/"),
+        "the cart as a tool and its card": tool(filled.user, "cart_retrieve"),
+        "the checkout's page": page(filled, "/checkout/"),
         "check out": Work(Customer.check_out, lambda: Customer(variants)),
-        "the order's page": _page(buyer, f"/orders/{order}/"),
-        "the order as a tool and its card": _tool(buyer.user, "orders_retrieve", id=order),
-        "the order in the admin": _page(staff, f"/admin/orders/order/{order}/change/"),
+        "the order's page": page(buyer, f"/orders/{order}/"),
+        "the order as a tool and its card": tool(buyer.user, "orders_retrieve", id=order),
+        "the order in the admin": page(staff, f"/admin/orders/order/{order}/change/"),
         **{
             f"{action} the order": Work(
                 partial(_act, staff, action, body), lambda: order_of(ordered())
@@ -98,10 +98,10 @@ def _categories(size: int, staff: Browser, thing: Product) -> dict[str, Work]:
     services.change_product(thing.pk, {"categories": [made[-1].pk]})
     guest = Browser()
     return {
-        "a category's page": _page(guest, made[-1].get_absolute_url()),
-        "the API": _page(guest, f"{API}/categories/"),
-        "the admin's list": _page(staff, "/admin/sales/category/"),
-        "the admin's list of products": _page(staff, "/admin/sales/product/"),
+        "a category's page": page(guest, made[-1].get_absolute_url()),
+        "the API": page(guest, f"{API}/categories/"),
+        "the admin's list": page(staff, "/admin/sales/category/"),
+        "the admin's list of products": page(staff, "/admin/sales/product/"),
         "rename a product": Work(
             lambda _: staff.patch(f"{OFFICE}/products/{thing.pk}/", name=f"No. {next(_serial)}")
         ),
@@ -117,9 +117,9 @@ def _coupon(size: int, variant: int, staff: Browser) -> dict[str, Work]:
         return one
 
     return {
-        "the cart's page": _page(buyer(), "/cart/"),
+        "the cart's page": page(buyer(), "/cart/"),
         "check out": Work(Customer.check_out, buyer),
-        "the admin's list": _page(staff, "/admin/coupons/coupon/"),
+        "the admin's list": page(staff, "/admin/coupons/coupon/"),
     }
 
 
@@ -131,13 +131,13 @@ def _reviews(size: int, staff: Browser, thing: Product) -> dict[str, Work]:
     )
     ratings.refresh([thing.pk])
     return {
-        "the product's page": _page(Browser(), thing.get_absolute_url()),
-        "the API": _page(Browser(), f"{API}/products/{thing.pk}/reviews/"),
-        "the admin's list": _page(staff, "/admin/reviews/review/"),
+        "the product's page": page(Browser(), thing.get_absolute_url()),
+        "the API": page(Browser(), f"{API}/products/{thing.pk}/reviews/"),
+        "the admin's list": page(staff, "/admin/reviews/review/"),
     }
 
 
-def _page(browser: Browser, path: str) -> Work:
+def page(browser: Browser, path: str) -> Work:
     return Work(lambda _: browser.page(path))
 
 
@@ -145,7 +145,7 @@ def _act(staff: Browser, action: str, body: dict[str, Any], order: int) -> None:
     staff.post(f"{OFFICE}/orders/{order}/{action}/", **body)
 
 
-def _tool(user: User, name: str, **arguments: Any) -> Work:
+def tool(user: User, name: str, **arguments: Any) -> Work:
     caller = Caller({"host": "localhost"}, parse_cookie(people.cookie(user)))
     visitor = run_as_view(
         caller, lambda request: visitors.Visitor.of(visitors.sign_in(caller, request))
