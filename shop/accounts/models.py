@@ -42,6 +42,7 @@ class User(AbstractBaseUser, PermissionsMixin):
 
     class Meta:
         constraints = [models.UniqueConstraint(Lower("email"), name="one_account_per_email")]
+        indexes = [models.Index(fields=["date_joined", "id"], name="account_by_date")]
 
     def clean(self) -> None:
         self.email = self.email.strip().lower()

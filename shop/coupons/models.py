@@ -103,7 +103,8 @@ class Coupon(models.Model):
                 fields=["ends"],
                 condition=models.Q(is_automatic=True, is_active=True),
                 name="coupon_automatic",
-            )
+            ),
+            models.Index(fields=["ends"], condition=models.Q(is_public=True), name="coupon_public"),
         ]
 
     def __str__(self) -> str:

@@ -65,8 +65,11 @@ def counted() -> QuerySet[Coupon]:
 
 def within_reach(user: User | None) -> QuerySet[Coupon]:
     """The coupons that a shopper has claimed, and the public and automatic ones that run."""
-    used_up = counted().filter(is_automatic=True, total_limit__lte=F("used")).values("pk")
-    reach = (Q(is_public=True) | Q(is_automatic=True)) & _in_date() & ~Q(pk__in=used_up)
+    # Each kind by its own index, since a shop may have a one-use code for every subscriber.
+    running = counted().filter(_in_date(), is_active=True)
+    has_uses_left = Q(total_limit=None) | Q(total_limit__gt=F("used"))
+    reach = Q(pk__in=running.filter(is_public=True, is_automatic=False).order_by().values("pk"))
+    reach |= Q(pk__in=running.filter(has_uses_left, is_automatic=True).order_by().values("pk"))
     if user:
         reach |= Q(pk__in=Claim.objects.filter(user=user).values("coupon"))
     return Coupon.objects.filter(reach, is_active=True)

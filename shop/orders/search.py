@@ -103,12 +103,12 @@ def to_ship(orders: QuerySet[Order]) -> QuerySet[Order]:
         order=OuterRef("pk"), fee="", gift_card=False, quantity__gt=F("cancelled") + F("shipped")
     )
     under_way = (Order.Status.CONFIRMED, Order.Status.PREPARING, Order.Status.PARTLY_SHIPPED)
-    disputed = (
-        disputes.undecided().filter(payment__purpose=funds.PURPOSE).values("payment__subject")
+    disputed = disputes.undecided().filter(
+        payment__purpose=funds.PURPOSE, payment__subject=OuterRef("pk")
     )
     is_covered = Q(held=F("total") - F("credited")) | Q(on_delivery=True)
     paid = orders.filter(is_covered, status__in=under_way, cash_awaited=0)
-    return paid.filter(Exists(waiting)).exclude(pk__in=disputed)
+    return paid.filter(Exists(waiting), ~Exists(disputed))
 
 
 def awaiting_cash(orders: QuerySet[Order]) -> QuerySet[Order]:

@@ -53,11 +53,13 @@ def _overdue(days: int) -> QuerySet[Parcel]:
     is_awaited = Exists(standing.filter(parcel=OuterRef("pk"))) | (
         ~Exists(rows) & Exists(standing.filter(parcel__order=OuterRef("order")))
     )
-    disputed = disputes.undecided().filter(payment__purpose=funds.PURPOSE)
+    disputed = disputes.undecided().filter(
+        payment__purpose=funds.PURPOSE, payment__subject=OuterRef("order")
+    )
     silent = (
         Parcel.objects.filter(is_awaited, status__in=UNEVENTFUL if days else [])
         .filter(order__pickup__isnull=True)
-        .exclude(order__in=disputed.values("payment__subject"))
+        .filter(~Exists(disputed))
         .annotate(last_news=Max("timeline__created"))
     )
     return silent.filter(last_news__lte=timezone.now() - timedelta(days=days)).order_by("pk")

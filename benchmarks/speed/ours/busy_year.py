@@ -60,7 +60,7 @@ def _chats(size: int) -> None:
 
     said = {"type": "said", "text": "Do you have a cagoule?"}
     turn = {"seconds": 1, "kind": "model", "outcome": "done", "summary": said["text"], "record": {}}
-    _fill(chat.Conversation, size, lambda n, at: dict(id=UUID(int=n), guest=n, updated=at))
+    _fill(chat.Conversation, size, lambda n, at: dict(id=UUID(int=n), title=n, guest=n, updated=at))
     _fill(chat.Entry, size, lambda n, at: dict(of(n), frame=said, created=at))
     _fill(chat.Outcome, size, lambda n, at: dict(of(n), started=at, answered=at))
     _fill(chat.Trace, size, lambda n, at: dict(of(n), id=UUID(int=n), started=at, **turn))

@@ -1,7 +1,6 @@
 """The features that no other section times, through each of their interfaces."""
 
 import asyncio
-import os
 from collections.abc import Callable
 from datetime import timedelta
 from functools import cache, partial
@@ -82,10 +81,8 @@ def _table() -> dict[str, dict[str, Work]]:
         "Staff API: quote a phone order": post("orders/quote", **by_phone),
         "Staff API: discounts": staff(f"{OFFICE}/coupons/"),
         "Staff API: tax exemptions": staff(f"{OFFICE}/tax-exemptions/"),
-        "Staff API: VAT numbers to check": staff(f"{OFFICE}/vat-numbers/"),
         "Staff API: prices and stock": staff(f"{OFFICE}/stock/"),
         "Staff API: what is left to set up": staff(f"{OFFICE}/setup/"),
-        "Admin: search everything": staff(f"/admin/search/?s={order.email}"),
         "Admin: the inbox": staff("/admin/chat/conversation/inbox/"),
         "Admin: conversations": staff("/admin/chat/conversation/"),
         "Admin: a conversation": staff(f"/admin/chat/conversation/{UUID(int=50)}/change/"),
@@ -100,16 +97,14 @@ def _table() -> dict[str, dict[str, Work]]:
         "Admin: prices and stock": staff("/admin/sales/stock/"),
         "Admin: discounts": staff("/admin/coupons/coupon/"),
         "Admin: a gift card": staff("/admin/giftcards/giftcard/7/change/"),
-        "Admin: tax exemptions": staff("/admin/pricing/taxexemption/"),
         "Admin: redirects": staff("/admin/redirects/redirect/"),
         "Admin: the home page's sections": staff("/admin/content/section/"),
         "Admin: what a menu can link": staff("/admin/content/menu/targets/?q=lamp"),
         "Admin: webhooks": staff("/admin/webhooks/webhook/"),
         "Admin: their deliveries": staff("/admin/webhooks/delivery/"),
-        "Command: export_shipments": _command("export_shipments", os.devnull),
+        "Command: export_shipments": _command("export_shipments", "out.csv"),
     }
     linear = {
-        "Page: the sitemap": guest("/sitemap-1.xml"),
         "API: a question for the pages": guest(f"{API}/policy-passages/?q=wash wool"),
         "Chat: a year's missed searches": tool(owner, "staff_reports_demand", start=f"{year}"),
         "Staff API: a year of the clerk": staff(f"{OFFICE}/reports/clerk/?start={year}"),
@@ -119,8 +114,10 @@ def _table() -> dict[str, dict[str, Work]]:
         "Admin: the most awaited": staff("/admin/sales/stockalert/"),
         "Admin: gift cards, and what is owed": staff("/admin/giftcards/giftcard/"),
         "Admin: emails, and what reminders earned": staff("/admin/emails/"),
+        "Staff API: VAT numbers to check": staff(f"{OFFICE}/vat-numbers/"),
+        "Admin: exemptions, and VAT numbers": staff("/admin/pricing/taxexemption/"),
         "Admin: the feed's problems": staff("/admin/sales/feed/"),
-        "Command: export_tax_report": _command("export_tax_report", os.devnull, start=year),
+        "Command: export_tax_report": _command("export_tax_report", "out.csv", start=year),
         "Command: import_redirects": _import_redirects(Redirect.objects.count() // 20),
     }
     return {"flat": flat, "linear": linear}

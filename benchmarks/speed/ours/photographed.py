@@ -13,7 +13,7 @@ from shop.sales.pictures import sizes
 
 SIDE, DIFFERENT = 2000, 4
 #: How strong the finest detail is. With this, a copy 800 pixels wide has about 80 KB.
-GRAIN = 7
+GRAIN = 5
 
 
 def load() -> tuple[dict[str, str], str]:

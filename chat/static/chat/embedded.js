@@ -71,7 +71,7 @@ async function showIfSignedIn() {
   const signedIn = Boolean(await currentToken());
   if (signedIn && !started) {
     document.body.append(root);
-    started = import(here("widget.js"));
+    started = import(here("launcher.js"));
   }
   if (!signedIn && started) root.querySelector("[data-clerk-close]").click();
   root.style.display = signedIn ? "" : "none";

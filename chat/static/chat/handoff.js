@@ -8,10 +8,10 @@ export class Handoff {
   #editing = false;
   #state = { handler: "clerk" };
 
-  /** `widget` has ask(frame) and its connection. */
+  /** `widget` has ask(frame), its launcher and its connection. */
   constructor(root, widget) {
     const find = (selector) => root.querySelector(selector);
-    Object.assign(this, { widget, panel: find(".clerk-panel"), bar: find(".clerk-handed"), dot: find(".clerk-unread") });
+    Object.assign(this, { widget, panel: find(".clerk-panel"), bar: find(".clerk-handed"), dot: widget.launcher.querySelector(".clerk-unread") });
     // Out of the page until it is needed, where a browser would take it for the page's own form.
     this.form = document.importNode(find(".clerk-handed template").content.firstElementChild, true);
     this.field = this.form.querySelector("input");

@@ -12,7 +12,7 @@ import { Transcript } from "./transcript.js";
 const CHORES = ["list", "delete", "rate", "contact"];
 const PING_MS = 5000;
 
-class Widget {
+export class Widget {
   /** The frames that have not had their `done`. */
   #owed = [];
   #linked = location.search.match(/[?&]chat=([0-9a-f-]{36})(&|$)/)?.[1];
@@ -28,7 +28,7 @@ class Widget {
   constructor(root) {
     const find = (selector) => root.querySelector(selector);
     this.root = root;
-    this.launcher = find(".clerk-launcher");
+    this.launcher = document.querySelector(".clerk-launcher");
     this.panel = find(".clerk-panel");
     this.status = find(".clerk-status");
     this.step = find(".clerk-step");
@@ -52,8 +52,6 @@ class Widget {
     setInterval(() => this.#busyElsewhere && !this.#owed.length && this.connection.notify({ type: "ping" }), PING_MS);
     this.fitScreen = fitToScreen(root, this.panel);
     this.visit = new Visit((open) => (open ? this.open({ focus: false }) : this.close()));
-    document.querySelector("[data-clerk-dock]")?.append(this.launcher);
-    root.hidden = false;
     if (this.#linked) this.connection.resume(this.#linked);
     // On a phone the panel would cover the page that the visitor has just asked for.
     if (this.#linked || this.visit.isInChat || (this.wasOpen.get() && !phone.matches)) this.open({ focus: false });
@@ -311,6 +309,3 @@ class Widget {
     this.input.style.height = `${this.input.scrollHeight}px`;
   }
 }
-
-const root = document.getElementById("clerk");
-if (root) new Widget(root);
