@@ -11,6 +11,7 @@ from benchmarks.selection import DATA
 from benchmarks.speed.processes import ROOT, Unavailable
 from benchmarks.speed.sections import (
     chat,
+    features,
     feed,
     growth,
     interfaces,
@@ -18,6 +19,7 @@ from benchmarks.speed.sections import (
     moving_in,
     oscar,
     parcels,
+    phone,
     promotions,
     search,
     tax,
@@ -40,6 +42,8 @@ SECTIONS = {
     "start": interfaces.starting,
     "interfaces": interfaces.chat_and_mcp,
     "large": growth.large_things,
+    "features": features.ten_times,
+    "phone": phone.first_visits,
     "tax": tax.many_rates,
     "promotions": promotions.many_promotions,
     "parcels": parcels.many_orders,

@@ -60,7 +60,11 @@ def _chats(size: int) -> None:
 
     said = {"type": "said", "text": "Do you have a cagoule?"}
     turn = {"seconds": 1, "kind": "model", "outcome": "done", "summary": said["text"], "record": {}}
-    _fill(chat.Conversation, size, lambda n, at: dict(id=UUID(int=n), title=n, guest=n, updated=at))
+    _fill(
+        chat.Conversation,
+        size,
+        lambda n, at: {"id": UUID(int=n), "title": n, "guest": n, "updated": at},
+    )
     _fill(chat.Entry, size, lambda n, at: dict(of(n), frame=said, created=at))
     _fill(chat.Outcome, size, lambda n, at: dict(of(n), started=at, answered=at))
     _fill(chat.Trace, size, lambda n, at: dict(of(n), id=UUID(int=n), started=at, **turn))
@@ -83,15 +87,13 @@ def _trade(size: int) -> None:
 
     past = dict(ADDRESS, **_SUMS, status="delivered", currency="USD", includes_tax=False)
     past |= {"lines": [_LINE], "items": "Mug MUG"}
-    _fill(
-        PastOrder, size, lambda n, at: dict(past, **to(n), id=10**6 + n, reference=n, created=at)
-    )
-    _fill(MarketingConsent, size, lambda n, _: dict(email=f"{n}@x.example", given=True))
+    _fill(PastOrder, size, lambda n, at: dict(past, **to(n), id=10**6 + n, reference=n, created=at))
+    _fill(MarketingConsent, size, lambda n, _: {"email": f"{n}@x.example", "given": True})
     _fill(GiftCard, size, lambda n, at: dict(to(n), id=n, value=50, balance=50, created=at))
-    _fill(Move, size, lambda n, at: dict(card_id=n, kind="issued", amount=50, balance=50))
-    _fill(Coupon, size, lambda n, _: dict(id=n, code=f"ONCE{n}", kind="amount", amount=50))
+    _fill(Move, size, lambda n, at: {"card_id": n, "kind": "issued", "amount": 50, "balance": 50})
+    _fill(Coupon, size, lambda n, _: {"id": n, "code": f"ONCE{n}", "kind": "amount", "amount": 50})
     _fill(Use, size // 2, lambda n, _: dict(to(n), coupon_id=n, order=n))
-    _fill(TaxExemption, size // 10, lambda n, _: dict(customer_id=users[n], country="US"))
+    _fill(TaxExemption, size // 10, lambda n, _: {"customer_id": users[n], "country": "US"})
     _fill(Reminder, size // 4, lambda n, at: dict(to(n), owner=n, mailbox=n, due=at, sent=at))
     _fill(StockAlert, size // 2, lambda n, _: dict(to(n), variant_id=100 + n // 3, holder=n, key=n))
 
@@ -101,7 +103,11 @@ def _site(size: int) -> None:
     hook = Webhook.objects.create(name="Warehouse", url="https://warehouse.example/", is_on=False)
     sent = {"webhook": hook, "event": "order.paid", "status": "delivered", "body": "{}" * 1000}
     _fill(Delivery, size, lambda n, at: dict(sent, key=n, order=n, created=at))
-    _fill(Redirect, size, lambda n, _: dict(source=f"/old/{n}", target="/products/item-51/"))
-    _fill(MissedSearch, size, lambda n, at: dict(day=at.date(), words=f"cagoule {n}", nothing=1))
+    _fill(Redirect, size, lambda n, _: {"source": f"/old/{n}", "target": "/products/item-51/"})
+    _fill(
+        MissedSearch, size, lambda n, at: {"day": at.date(), "words": f"cagoule {n}", "nothing": 1}
+    )
     text = "<p>Air wool more often than you wash it.</p>" * 40
-    _fill(Page, size // 100, lambda n, _: dict(title=f"Page {n}", handle=f"page-{n}", body=text))
+    _fill(
+        Page, size // 100, lambda n, _: {"title": f"Page {n}", "handle": f"page-{n}", "body": text}
+    )

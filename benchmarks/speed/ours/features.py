@@ -44,7 +44,11 @@ def _table() -> dict[str, dict[str, Work]]:
     office = Browser(owner)
     guest, customer, staff = (partial(page, who) for who in (Browser(), Browser(user), office))
     year = timezone.localdate() - timedelta(days=364)
-    by_phone = {"items": [{"variant": 1, "quantity": 1}], "email": order.email, "new_address": ADDRESS}
+    by_phone = {
+        "items": [{"variant": 1, "quantity": 1}],
+        "email": order.email,
+        "new_address": ADDRESS,
+    }
 
     def post(path: str, **body: object) -> Work:
         return Work(lambda _: office.post(f"{OFFICE}/{path}/", **body))

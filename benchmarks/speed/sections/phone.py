@@ -63,7 +63,9 @@ def first_visits(plan: Plan) -> Iterator[Row]:
                 yield Row(f"{page}: photographs", "KB", seen["pictures"])
             with caddy.in_front_of(host) as origin:
                 for page, path in paths.items():
-                    yield from _vitals(f"{page}, over HTTP/2", _visit(browser, origin + path, cookie))
+                    yield from _vitals(
+                        f"{page}, over HTTP/2", _visit(browser, origin + path, cookie)
+                    )
 
 
 def _vitals(page: str, seen: Any) -> Iterator[Row]:

@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('accounts', '0006_marketing_consent'),
-        ('auth', '0012_alter_user_first_name_max_length'),
+        ("accounts", "0006_marketing_consent"),
+        ("auth", "0012_alter_user_first_name_max_length"),
     ]
 
     operations = [
         migrations.AddIndex(
-            model_name='user',
-            index=models.Index(fields=['date_joined', 'id'], name='account_by_date'),
+            model_name="user",
+            index=models.Index(fields=["date_joined", "id"], name="account_by_date"),
         ),
     ]

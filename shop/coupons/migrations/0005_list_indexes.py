@@ -4,15 +4,16 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('coupons', '0004_automatic_and_buy_get'),
-        ('sales', '0016_search_listings'),
+        ("coupons", "0004_automatic_and_buy_get"),
+        ("sales", "0016_search_listings"),
     ]
 
     operations = [
         migrations.AddIndex(
-            model_name='coupon',
-            index=models.Index(condition=models.Q(('is_public', True)), fields=['ends'], name='coupon_public'),
+            model_name="coupon",
+            index=models.Index(
+                condition=models.Q(("is_public", True)), fields=["ends"], name="coupon_public"
+            ),
         ),
     ]
