@@ -48,6 +48,9 @@ class Conversation(models.Model):
     class Meta:
         verbose_name = _("conversation")
         verbose_name_plural = _("conversations")
+        indexes = [
+            models.Index(fields=["unanswered_since", "-updated", "-id"], name="chat_longest_wait")
+        ]
 
     def __str__(self) -> str:
         return self.title or str(_("Conversation"))
