@@ -21,6 +21,7 @@ from shop.accounts import emails
 from shop.accounts.shopper import Shopper
 from shop.core.errors import ShopError
 from shop.core.models import Shop
+from shop.core.site_url import absolute_url
 from shop.jobs import composing, mail
 
 
@@ -77,7 +78,7 @@ class Adapter(DefaultAccountAdapter):
         # allauth takes the site's name and its links from the Host header.
         site = SimpleNamespace(name=Shop.current().name, domain=settings.SHOP_URL)
         links = {
-            name: mail.absolute(urlsplit(link).path)
+            name: absolute_url(urlsplit(link).path)
             for name, link in context.items()
             if name.endswith("_url")
         }

@@ -12,6 +12,7 @@ from django.utils.translation import gettext
 from shop.accounts import emails, marketing
 from shop.accounts.models import Invitation, MarketingConsent, User
 from shop.accounts.signals import erasing, exporting
+from shop.core.site_url import absolute_url
 from shop.jobs import mail
 
 
@@ -34,7 +35,7 @@ def tell_of_password(user: User, **_: Any) -> None:
             user.email,
             gettext("Your password was changed"),
             templates=["password_changed"],
-            context={"link": mail.absolute(reverse("account_reset_password"))},
+            context={"link": absolute_url(reverse("account_reset_password"))},
         )
 
 

@@ -11,6 +11,7 @@ from shop.accounts.authority import Forbidden
 from shop.accounts.models import Invitation, User
 from shop.core.errors import NotFound
 from shop.core.models import Shop
+from shop.core.site_url import absolute_url
 from shop.jobs import mail
 
 _signer = Signer(salt=__name__)
@@ -39,7 +40,7 @@ def send(invitation: Invitation, by: User) -> None:
 
 
 def link(invitation: Invitation) -> str:
-    return mail.absolute(f"/invitations/{_signer.sign_object(_identity(invitation))}/")
+    return absolute_url(f"/invitations/{_signer.sign_object(_identity(invitation))}/")
 
 
 def find(token: str) -> Invitation:

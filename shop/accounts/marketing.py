@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from shop.accounts import emails
 from shop.accounts.models import MarketingConsent, User
 from shop.core.errors import NotFound
-from shop.jobs import mail
+from shop.core.site_url import absolute_url
 
 Source = MarketingConsent.Source
 
@@ -44,7 +44,7 @@ def agree_at_checkout(user: User | None, email: str, ticked: datetime) -> None:
 def unsubscribe_link(email: str) -> str:
     """For an address that has answered. It never expires, and does not spell the address out."""
     answer = MarketingConsent.objects.get(email=email)
-    return mail.absolute(f"/unsubscribe/{_signer.sign(str(answer.pk))}/")
+    return absolute_url(f"/unsubscribe/{_signer.sign(str(answer.pk))}/")
 
 
 def headers(link: str) -> dict[str, str]:

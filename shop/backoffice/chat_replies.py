@@ -4,9 +4,10 @@ from django.core.mail import EmailMessage
 from django.urls import reverse
 
 from chat.handoff.emails import Reply
+from shop.core.site_url import absolute_url
 from shop.jobs import mail
 
 
 def email(reply: Reply) -> EmailMessage:
-    context = vars(reply) | {"contact": mail.absolute(reverse("contact"))}
+    context = vars(reply) | {"contact": absolute_url(reverse("contact"))}
     return mail.message([reply.to], reply.subject, "", ["chat_reply"], context)

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from shop.accounts import adapter
 from shop.core import money
 from shop.core.models import Shop
+from shop.core.site_url import absolute_url
 from shop.jobs import mail
 from shop.orders import emails
 from shop.orders.models import Order, OrderLine, Parcel
@@ -76,7 +77,7 @@ def _order(lines: list[OrderLine], **changed: Any) -> Order:
 
 def _about(order: Order, key: str, title: str, subject: str, *news: str, **more: Any) -> Sample:
     """Its template is named by the key, up to any hyphen."""
-    context = {"order": order, "name": order.name, "news": news, "link": mail.absolute("/orders/")}
+    context = {"order": order, "name": order.name, "news": news, "link": absolute_url("/orders/")}
     names = [key.partition("-")[0], "order"]
     return Sample(key, title, emails.subject_for(order, subject), names, context | more)
 
@@ -109,7 +110,7 @@ def _buying(lines: list[OrderLine]) -> Iterator[Sample]:
         unpaid, "order_placed-transfer", _("Awaiting a transfer"), awaiting, news, **receipt
     )
     news = _("Please pay %s through the link below.") % paid["amount"]
-    by_link = receipt | {"pay_link": mail.absolute("/orders/")}
+    by_link = receipt | {"pay_link": absolute_url("/orders/")}
     yield _about(unpaid, "order_placed-link", _("Taken by staff"), awaiting, news, **by_link)
     news = _("Your payment of %(amount)s (%(how)s) did not go through.") % paid
     yield _about(unpaid, "order_payment_failed", _("Payment failed"), _("Payment failed"), news)
@@ -202,7 +203,7 @@ def _returning(lines: list[OrderLine]) -> Iterator[Sample]:
 
 
 def _plain(key: str, title: str, subject: str, **context: Any) -> Sample:
-    links = dict.fromkeys(["link", "way_out"], mail.absolute("/"))
+    links = dict.fromkeys(["link", "way_out"], absolute_url("/"))
     return Sample(key, title, subject, [key.partition("-")[0]], links | context)
 
 
@@ -239,7 +240,7 @@ def _others(lines: list[OrderLine]) -> Iterator[Sample]:
 
 
 def _accounts() -> Iterator[Sample]:
-    links = dict.fromkeys(["activate_url", "password_reset_url", "signup_url"], mail.absolute("/"))
+    links = dict.fromkeys(["activate_url", "password_reset_url", "signup_url"], absolute_url("/"))
     for key, title in {
         "email_confirmation": _("Confirming an address"),
         "password_reset_key": _("Resetting a password"),

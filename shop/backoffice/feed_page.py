@@ -13,8 +13,8 @@ from django.utils.translation import gettext_lazy, ngettext
 from unfold.widgets import UnfoldAdminSelectWidget
 
 from shop.core.models import Shop
+from shop.core.site_url import absolute_url
 from shop.discovery.feed import document, problems
-from shop.jobs import mail
 from shop.sales import inventory, pickers, services
 from shop.sales.models import Category, Product
 
@@ -73,7 +73,7 @@ def page(request: HttpRequest) -> HttpResponse:
     context = {
         "title": _("Google Shopping"),
         "opts": Product._meta,
-        "address": mail.absolute(document.PATH),
+        "address": absolute_url(document.PATH),
         "tax_warning": problems.tax_warning(Shop.current()),
         "form": form,
         "is_chosen": bool(chosen),

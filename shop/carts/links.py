@@ -14,7 +14,7 @@ from shop.carts import coupons
 from shop.carts import services as carts
 from shop.core.errors import Invalid, ShopError
 from shop.core.rates import RateLimit
-from shop.jobs import mail
+from shop.core.site_url import absolute_url
 from shop.sales.models import Variant
 
 #: Each opening without a cookie stores a session and a cart.
@@ -26,7 +26,7 @@ def link(quantities: Mapping[int, int], codes: Sequence[str] = ()) -> str:
     """The full address that puts so many of each variant, and these coupons, in a cart."""
     items = ",".join(f"{pk}:{quantity}" for pk, quantity in quantities.items())
     query = f"?{urlencode({'discount': ','.join(codes)})}" if codes and items else ""
-    return mail.absolute(f"/cart/{items}{query}")
+    return absolute_url(f"/cart/{items}{query}")
 
 
 def read(items: str) -> dict[int, int]:

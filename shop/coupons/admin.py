@@ -8,11 +8,11 @@ from django.utils.translation import gettext_lazy as _
 
 from shop.core.admin_base import ShopAdmin
 from shop.core.badges import badge
+from shop.core.site_url import absolute_url
 from shop.coupons import naming, services
 from shop.coupons.forms import CouponForm
 from shop.coupons.models import Coupon
 from shop.coupons.offers import GET_SCOPES, SCOPES
-from shop.jobs import mail
 
 
 @admin.register(Coupon)
@@ -85,7 +85,7 @@ class CouponAdmin(ShopAdmin):
 
     @admin.display(description=_("link that applies it"))
     def link(self, coupon: Coupon) -> str:
-        return mail.absolute(f"/discount/{coupon.code}")
+        return absolute_url(f"/discount/{coupon.code}")
 
     @admin.display(description=_("gives"))
     def gives(self, coupon: Coupon) -> str:

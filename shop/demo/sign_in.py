@@ -12,11 +12,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET
 
 from shop.accounts.models import User
-from shop.jobs import mail
+from shop.core.site_url import absolute_url
 
 
 def link(user: User) -> str:
-    return mail.absolute(reverse("demo_link", args=[user.pk, _signer(user).sign("in")]))
+    return absolute_url(reverse("demo_link", args=[user.pk, _signer(user).sign("in")]))
 
 
 @require_GET

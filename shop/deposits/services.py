@@ -14,6 +14,7 @@ from shop.core import money
 from shop.core.errors import Invalid, NotFound, ShopError
 from shop.core.money import Money
 from shop.core.rates import RateLimit
+from shop.core.site_url import absolute_url
 from shop.deposits.models import Deposit, Entry
 from shop.jobs import mail
 from shop.payments import charges, refunds, transfer
@@ -73,7 +74,7 @@ def adjust(user: User, amount: Money, reason: str, by: User | None) -> Entry:
             user.email,
             _("Your deposit has changed"),
             templates=["deposit_adjusted"],
-            context=told | {"link": mail.absolute(PAGE)},
+            context=told | {"link": absolute_url(PAGE)},
         )
     return entry
 
@@ -97,7 +98,7 @@ def top_up(user: User, amount: Money, source: Source) -> Payment:
     payment = charges.start(request, source, amount)
     how = transfer.instructions(payment)
     if how and (user.email in emails.verified(user) or mail.allows(user.email, "top-up")):
-        context = {"instructions": how, "link": mail.absolute(PAGE)}
+        context = {"instructions": how, "link": absolute_url(PAGE)}
         mail.send(user.email, _("How to pay your top-up"), templates=["top_up"], context=context)
     return payment
 
@@ -129,7 +130,7 @@ def top_up_settled(payment: Payment) -> None:
             User.objects.get(pk=payment.subject).email,
             _("Your deposit is topped up"),
             templates=["top_up"],
-            context={"amount": entry.amount, "balance": entry.balance, "link": mail.absolute(PAGE)},
+            context={"amount": entry.amount, "balance": entry.balance, "link": absolute_url(PAGE)},
         )
     else:
         (refund,) = refunds.split([(payment, payment.amount)], payment.amount)

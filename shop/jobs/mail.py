@@ -75,11 +75,6 @@ def mailbox(address: str) -> str:
     return f"{name}@{domain}"
 
 
-def absolute(path: str) -> str:
-    """The full address of a page, from the settings: a request's Host header can be forged."""
-    return f"{settings.SHOP_URL}{path}"
-
-
 def deliver(
     to: list[str],
     subject: str,

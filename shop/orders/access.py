@@ -16,6 +16,7 @@ from shop.accounts.models import User
 from shop.accounts.shopper import SESSION_KEY, Shopper
 from shop.core.errors import NotFound
 from shop.core.rates import RateLimit
+from shop.core.site_url import absolute_url
 from shop.jobs import mail
 from shop.orders.models import GuestAccess, Order
 from shop.orders.past import finding as past
@@ -83,7 +84,7 @@ def new_link_key() -> str:
 def link(order: Order) -> str:
     """The address in an order's emails."""
     path = f"/orders/link/{order.link_key}/" if order.link_key else order.get_absolute_url()
-    return mail.absolute(path)
+    return absolute_url(path)
 
 
 def pay_path(order: Order) -> str:
@@ -92,7 +93,7 @@ def pay_path(order: Order) -> str:
 
 
 def pay_link(order: Order) -> str | None:
-    return mail.absolute(pay_path(order)) if order.due and not order.cash_awaited else None
+    return absolute_url(pay_path(order)) if order.due and not order.cash_awaited else None
 
 
 def to_pay(token: str) -> Order:

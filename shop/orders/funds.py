@@ -18,7 +18,7 @@ from shop.accounts.shopper import Shopper
 from shop.core import money, preview_etag
 from shop.core.errors import ShopError
 from shop.core.money import Money
-from shop.jobs import mail
+from shop.core.site_url import absolute_url
 from shop.orders import access, changes, documents, gift_cards, signals
 from shop.orders.changes import Actor, Change, listing
 from shop.orders.models import Event, Order
@@ -391,7 +391,7 @@ def _tell_staff(change: Change, subject: str) -> None:
             [
                 listing({line: line.quantity for line in change.lines}),
                 where,
-                mail.absolute(f"/admin/orders/order/{order.pk}/change/"),
+                absolute_url(f"/admin/orders/order/{order.pk}/change/"),
             ]
         ),
     )

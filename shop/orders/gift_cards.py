@@ -16,10 +16,10 @@ from shop.accounts import staff
 from shop.core import money
 from shop.core.errors import Invalid, ShopError
 from shop.core.money import Money
+from shop.core.site_url import absolute_url
 from shop.deposits import services as deposits
 from shop.giftcards import services as cards
 from shop.giftcards.models import GiftCard, Move
-from shop.jobs import mail
 from shop.orders import changes
 from shop.orders.changes import Change
 from shop.orders.models import DocumentLine, Event, Order, OrderLine
@@ -195,7 +195,7 @@ def _report_loss(change: Change, card: GiftCard, amount: Money) -> None:
     )
     said %= {"card": card, "amount": money.display(amount)}
     change.staff_notes.append(said)
-    page = mail.absolute(f"/admin/giftcards/giftcard/{card.pk}/change/")
+    page = absolute_url(f"/admin/giftcards/giftcard/{card.pk}/change/")
     staff.notify(_("A refunded gift card was already spent"), f"{said}\n\n{page}")
 
 

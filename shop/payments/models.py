@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from shop.core import money
 from shop.core.fields import MoneyField
-from shop.jobs import mail
+from shop.core.site_url import absolute_url
 
 BANK_TRANSFER = "bank_transfer"
 
@@ -126,11 +126,11 @@ class Payment(Transfer):
     @property
     def return_url(self) -> str:
         """Where a gateway sends the customer back to. It leads on to `return_path`."""
-        return mail.absolute(reverse("payment_return", args=[self.key]))
+        return absolute_url(reverse("payment_return", args=[self.key]))
 
     @property
     def admin_url(self) -> str:
-        return mail.absolute(reverse("admin:payments_payment_change", args=[self.pk]))
+        return absolute_url(reverse("admin:payments_payment_change", args=[self.pk]))
 
 
 class Refund(Transfer):

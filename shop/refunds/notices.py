@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from shop.accounts import staff
 from shop.core.models import Shop
-from shop.jobs import mail
+from shop.core.site_url import absolute_url
 from shop.orders.changes import Change, Units, listing
 from shop.refunds.models import ask_for_address
 
@@ -33,5 +33,5 @@ def note_restocked(change: Change, units: Units) -> None:
 
 
 def tell_staff(change: Change, subject: str) -> None:
-    page = mail.absolute(f"/admin/orders/order/{change.order.pk}/change/")
+    page = absolute_url(f"/admin/orders/order/{change.order.pk}/change/")
     staff.notify(subject, "\n\n".join([*change.steps, *change.staff_notes, page]))

@@ -8,6 +8,7 @@ from shop.accounts import staff
 from shop.accounts.models import User
 from shop.core.errors import Invalid, NotFound
 from shop.core.rates import RateLimit
+from shop.core.site_url import absolute_url
 from shop.jobs import mail
 from shop.reviews import products
 from shop.reviews.models import Question
@@ -51,7 +52,7 @@ def ask(user: User, product_id: int, text: str) -> Question:
     ASKED.spend(str(user.pk))
     question.save()
     if NOTICES.allows("staff"):
-        link = mail.absolute(f"/admin/reviews/question/{question.pk}/change/")
+        link = absolute_url(f"/admin/reviews/question/{question.pk}/change/")
         staff.notify(_("A question about %s") % question.product, f"{question.text}\n\n{link}")
     return question
 
@@ -69,7 +70,7 @@ def answer(pk: int, text: str, by: User | None) -> Question:
         context = {
             "question": question.text,
             "answer": text,
-            "link": mail.absolute(question.product.get_absolute_url()),
+            "link": absolute_url(question.product.get_absolute_url()),
         }
         mail.send(
             question.user.email,

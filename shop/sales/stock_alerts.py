@@ -13,6 +13,7 @@ from shop.accounts import emails
 from shop.accounts.shopper import Shopper
 from shop.core.errors import Invalid, NotFound, ShopError
 from shop.core.rates import TooOften
+from shop.core.site_url import absolute_url
 from shop.jobs import mail
 from shop.jobs import services as jobs
 from shop.sales.models import Product, StockAlert, Variant, product_url
@@ -120,7 +121,7 @@ def _send(alert: StockAlert, subject: str, template: str) -> None:
     variant = alert.variant
     context = {
         "items": in_email.items({variant: 1}),
-        "link": mail.absolute(product_url(variant.product.handle, variant.pk)),
-        "way_out": mail.absolute(f"/stock-alerts/{alert.key}/"),
+        "link": absolute_url(product_url(variant.product.handle, variant.pk)),
+        "way_out": absolute_url(f"/stock-alerts/{alert.key}/"),
     }
     mail.send(alert.email, subject % variant, templates=[template], context=context)

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from shop.accounts import staff
 from shop.core.rates import RateLimit
-from shop.jobs import mail
+from shop.core.site_url import absolute_url
 from shop.webhooks.models import Delivery, Webhook
 
 #: Seconds between a delivery's tries: the schedule that Standard Webhooks suggests.
@@ -78,7 +78,7 @@ def record(delivery: Delivery, outcome: Outcome) -> None:
 
 
 def tell_staff(webhook: Webhook, subject: str, *paragraphs: str) -> None:
-    page = mail.absolute(reverse("admin:webhooks_webhook_change", args=[webhook.pk]))
+    page = absolute_url(reverse("admin:webhooks_webhook_change", args=[webhook.pk]))
     staff.notify(subject % " ".join(webhook.name.split()), "\n\n".join([*paragraphs, page]))
 
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.encoding import iri_to_uri
 
 from shop.core import money
-from shop.jobs import mail
+from shop.core.site_url import absolute_url
 from shop.sales import barcodes, descriptions
 from shop.sales.models import Markdown, Picture, Product, Variant, product_url
 from shop.sales.pictures.gallery import Gallery
@@ -119,7 +119,7 @@ def traits(options: list[list[str]]) -> dict[str, str]:
 
 
 def absolute(link: str) -> str:
-    return iri_to_uri(mail.absolute(link) if link.startswith("/") else link)
+    return iri_to_uri(absolute_url(link) if link.startswith("/") else link)
 
 
 def is_drawing(picture: Picture) -> bool:

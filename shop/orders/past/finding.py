@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from shop.accounts import emails
 from shop.accounts.models import User
 from shop.core.errors import ShopError
+from shop.core.site_url import absolute_url
 from shop.jobs import mail
 from shop.orders.models import Order, PastOrder
 
@@ -69,4 +70,4 @@ def send_way_in(number: int, email: str) -> None:
             words = _("Create an account with this address, and it will be with your orders:")
             page = reverse("account_signup")
         said = _("This order is from our previous shop.")
-        mail.send(email, str(order), f"{said} {words}\n{mail.absolute(page)}")
+        mail.send(email, str(order), f"{said} {words}\n{absolute_url(page)}")

@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from shop.accounts.models import User
-from shop.jobs import mail
+from shop.core.site_url import absolute_url
 from shop.payments import charges, refunds
 from shop.payments.gateways import Gateway, Kind, Outcome
 from shop.payments.models import Payment, Refund, SavedMethod, Status
@@ -25,7 +25,7 @@ class SandboxGateway(Gateway):
         return _("Play-money card")
 
     def prepare(self, payment: Payment) -> Outcome:
-        page = "" if payment.method else mail.absolute(reverse("sandbox", args=[payment.key]))
+        page = "" if payment.method else absolute_url(reverse("sandbox", args=[payment.key]))
         return Outcome(Status.PENDING, payment.key.hex, action_url=page)
 
     def charge(self, payment: Payment) -> Outcome:

@@ -8,7 +8,7 @@ from django.core.signing import Signer
 from PIL import Image, ImageOps
 
 from shop.core import money
-from shop.jobs import mail
+from shop.core.site_url import absolute_url
 from shop.sales.models import Picture, Variant
 from shop.sales.pictures import gallery
 
@@ -49,8 +49,8 @@ def _address(picture: Picture | None) -> str:
     if not (picture and picture.file):
         return picture.link if picture else ""
     if str(picture.file).endswith(".svg"):
-        return mail.absolute(f"/media/{picture.file}")
-    return mail.absolute(f"/emails/pictures/{signer.sign(str(picture.pk))}.jpg")
+        return absolute_url(f"/media/{picture.file}")
+    return absolute_url(f"/emails/pictures/{signer.sign(str(picture.pk))}.jpg")
 
 
 def _on_white(file: IO[bytes], size: tuple[int, int]) -> Image.Image:

@@ -19,8 +19,8 @@ from shop.carts import services as carts
 from shop.core.errors import ShopError
 from shop.core.fields import MoneyInput
 from shop.core.metadata import updated
+from shop.core.site_url import absolute_url
 from shop.giftcards.models import MAX_MESSAGE
-from shop.jobs import mail
 from shop.orders.checkout import Choices
 from shop.payments.gateways import Kind
 from shop.pricing.lines import Rate
@@ -81,7 +81,7 @@ class CheckoutSection(CheckoutPart, EditForm):
         section = cls({f"{cls.prefix}-{name}": value for name, value in kept.items()}, metadata)
         if not section.is_valid():
             advice = _("Finish this order on the checkout page: %s")
-            page = mail.absolute(reverse("checkout"))
+            page = absolute_url(reverse("checkout"))
             said = [*section.non_field_errors(), *section.faults(), advice % page]
             raise ShopError("checkout_incomplete", " ".join(map(str, said)))
 

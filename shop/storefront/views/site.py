@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 
 from shop.content import policies, styles
 from shop.content.models import Page, Policy
-from shop.jobs import mail
+from shop.core.site_url import absolute_url
 from shop.sales.models import Category, Product, Variant, product_url
 from shop.storefront import layout
 from shop.storefront.pages import public
@@ -44,7 +44,7 @@ def colours(request: HttpRequest, colour: str) -> HttpResponse:
 @require_safe
 def robots(request: HttpRequest) -> HttpResponse:
     lines = ["User-agent: *", *(f"Disallow: {path}" for path in PRIVATE)]
-    lines.append(f"Sitemap: {mail.absolute('/sitemap.xml')}\n")
+    lines.append(f"Sitemap: {absolute_url('/sitemap.xml')}\n")
     return HttpResponse("\n".join(lines), content_type="text/plain")
 
 
@@ -73,5 +73,5 @@ def sitemap_part(request: HttpRequest, part: int) -> HttpResponse:
 
 
 def _xml(request: HttpRequest, root: str, entry: str, paths: list[str]) -> HttpResponse:
-    context = {"root": root, "entry": entry, "urls": [iri_to_uri(mail.absolute(p)) for p in paths]}
+    context = {"root": root, "entry": entry, "urls": [iri_to_uri(absolute_url(p)) for p in paths]}
     return render(request, "storefront/sitemap.xml", context, content_type="application/xml")

@@ -18,6 +18,7 @@ from PIL import Image
 from shop.accounts.models import Address
 from shop.backoffice import email_samples
 from shop.core.models import Shop
+from shop.core.site_url import absolute_url
 from shop.jobs import mail
 from shop.orders import amendments, deliveries, funds
 from shop.orders.deliveries import Tracking
@@ -128,10 +129,10 @@ def test_any_words_stay_words_in_the_html_and_the_headers():
     def check(words):
         words = f"a{words}z"
         Shop.objects.update_or_create(pk=1, defaults={"name": words[:100], "address": words})
-        context = {"name": words, "question": words, "answer": words, "link": mail.absolute("/")}
+        context = {"name": words, "question": words, "answer": words, "link": absolute_url("/")}
         email = mail.message(["pat@example.com"], words, "", ["question_answered"], context)
         page = Page(html(email))
-        assert set(page.links) == {mail.absolute("/")} and "b" not in dict(page.elements)
+        assert set(page.links) == {absolute_url("/")} and "b" not in dict(page.elements)
         assert unescape(html(email)).count(words.split()[0]) >= 4
         wire = message_from_bytes(email.message().as_bytes(), policy=policy.default)
         assert wire["Bcc"] is None and len(wire["From"].addresses) == 1
@@ -146,7 +147,7 @@ def test_pictures_and_the_logo_come_in_formats_that_every_program_draws(theirs, 
     mug.product.pictures.create(file=ContentFile(clear.getvalue(), "mug.webp"))
     [email] = theirs(make.order(make.customer(), {mug: 1}))
     sources = [each["src"] for tag, each in Page(html(email)).elements if tag == "img"]
-    assert all(each.startswith(mail.absolute("/")) for each in sources)
+    assert all(each.startswith(absolute_url("/")) for each in sources)
     images = [Image.open(BytesIO(client.get(each).content)) for each in sources]
     assert [(x.format, x.size) for x in images] == [("PNG", (480, 96)), ("JPEG", (128, 128))]
     assert images[0].getpixel((9, 48)) == (255, 255, 255), "A dark page must not hide a logo."

@@ -8,7 +8,7 @@ from shop.accounts.models import MarketingConsent
 from shop.accounts.shopper import Shopper
 from shop.carts import services as carts
 from shop.carts.models import CartLine
-from shop.jobs.mail import absolute
+from shop.core.site_url import absolute_url
 from shop.privacy import erasure
 from shop.reminders import results
 from shop.reminders import services as reminders
@@ -127,7 +127,7 @@ def test_one_click_unsubscribes_and_a_strangers_tick_does_not_undo_it(mug, remin
     link = email.extra_headers["List-Unsubscribe"].strip("<>")
     assert link in email.body
     assert email.extra_headers["List-Unsubscribe-Post"] == "List-Unsubscribe=One-Click"
-    service, path = Client(enforce_csrf_checks=True), link.removeprefix(absolute(""))
+    service, path = Client(enforce_csrf_checks=True), link.removeprefix(absolute_url(""))
     assert service.get(path).status_code == 200 and marketing.accepts(PAT)
     assert service.post(path[:-2] + "/").status_code == 404 and marketing.accepts(PAT)
     for _twice in range(2):
