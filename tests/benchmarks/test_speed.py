@@ -16,7 +16,7 @@ def test_a_quick_run_prints_its_rows_and_names_the_sections_that_lack_a_peer(tmp
     assert run.returncode == 0, run.stderr
     errors = [line.split()[-4:] for line in run.stdout.splitlines() if "Errors" in line]
     assert errors == [["0", "≤", "0", "met"]] * 2
-    assert "of 5 targets met" in run.stdout
+    assert "of 6 targets met" in run.stdout
     assert run.stdout.endswith("Not run: oscar\n")
 
 

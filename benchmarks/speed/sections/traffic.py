@@ -114,7 +114,7 @@ def two_processes(plan: Plan) -> Iterator[Row]:
                     loads.append(_measure(server, mix, plan.size(10, 0), 2 * CLIENTS))
     two, one = loads
     yield Row("Visits a second", "", two.tally.rate, one.tally.rate)
-    room = psutil.cpu_count() * 1000 / one.machine
+    room = (psutil.cpu_count() or 1) * 1000 / one.machine
     yield Row("  Against what the cores have room for", "", two.tally.rate, room, least=0.85)
     yield Row("A page's 95th percentile", "ms", two.tally.slow_page, one.tally.slow_page)
     yield Row("Cores that were busy", "", two.cores, one.cores)
