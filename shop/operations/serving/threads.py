@@ -18,7 +18,7 @@ THREADS = 16
 #: out the chat, and whoever holds a lock in the database.
 AT_ONCE = 2
 #: A request that has run for this long is likely waiting for something, so the next one starts.
-HEAD_START_SECONDS = 0.1
+HEAD_START_SECONDS = 0.2
 
 
 def bounded(application: Callable[..., Awaitable[None]]) -> Application:
