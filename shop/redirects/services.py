@@ -19,7 +19,9 @@ def destination(gone: Address) -> Address | None:
     """Where an address with no page leads, at the end of any chain. None for a loop."""
     if not _is_plausible(gone):
         return None
-    if not gone.path.endswith("/") and pages.exists(slashed := replace(gone, path=f"{gone.path}/")):
+    # A route that takes the path as it is, such as that of uploads, has given its answer.
+    lacks_slash = not (gone.path.endswith("/") or pages.exists(gone))
+    if lacks_slash and pages.exists(slashed := replace(gone, path=f"{gone.path}/")):
         return slashed
     address, written = gone, None
     for _step in range(MOST_STEPS):

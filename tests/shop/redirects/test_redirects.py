@@ -129,6 +129,12 @@ def test_a_chain_is_one_step_and_a_page_that_exists_wins(client, hat, load):
     assert not [each for each in queries if "redirect" in each["sql"]]
 
 
+def test_a_missing_upload_is_missing_unless_it_has_a_redirect(client, hat, load):
+    load("/media/hat.pdf,/products/hat/")
+    expected = {"/media/hat.pdf": "/products/hat/", "/media/cap.png": 404}
+    assert lead(client, *expected) == expected
+
+
 def test_a_loop_that_no_file_shows_is_a_missing_page(client, load):
     load("/products/cap,/collections/x/products/cap")
     assert lead(client, "/products/cap/") == {"/products/cap/": 404}
