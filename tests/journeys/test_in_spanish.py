@@ -19,6 +19,8 @@ def spanish(settings):
 def with_a_shirt_in_the_cart(visit):
     page = visit(store.SHOPPER, variant_of("Blue Oxford Shirt").product.get_absolute_url())
     press(page.get_by_role("main"), "Añadir al carrito")
+    added = page.get_by_role("dialog").filter(has_text="Blue Oxford Shirt")
+    added.locator("a[href='/cart/']").click()
     expect(page.get_by_role("main")).to_contain_text("Tu carrito")
     return page
 
@@ -43,7 +45,7 @@ def test_a_customer_buys_by_chat_with_no_model_and_types_an_amount_with_a_comma(
     widget = open_chat(page)
     press(widget, "Mi carrito")
     press(widget, "Tramitar pedido")
-    expect(widget.locator("[data-clerk-verdict=approve]")).to_have_text("Realizar pedido y pagar")
+    expect(widget.locator("[data-clerk-verdict=approve]")).to_have_text("Comprar ahora")
     approve(widget)
     assert Order.objects.latest("pk").total == 5300
     assert deposits.balance(User.objects.get(email=store.SHOPPER)) == 94700

@@ -129,7 +129,7 @@ def test_a_model_reads_the_same_tools_and_a_person_reads_their_titles_in_spanish
     checkout = spanish.get("orders_create")
     assert (checkout.title, checkout.hints["approve"]) == (
         "Tramitar pedido",
-        "Realizar pedido y pagar",
+        "Comprar ahora",
     )
     for words, name in {"mis devoluciones": "returns_list", "mis pedidos": "orders_list"}.items():
         assert runtime.router(for_staff=False).route(words).tool.name == name

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 from django.apps import apps
 from django.contrib.auth.models import Permission
-from django.db import connection, transaction
+from django.db import connection, reset_queries, transaction
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
 
@@ -39,7 +39,8 @@ def example(schema, pk, also=None):
             return make.ADDRESS
         case "object":
             names = {*schema.get("required", []), also} - {None}
-            return {name: example(schema["properties"][name], pk, also) for name in names}
+            ids = {"line": line_of(pk)} if "line" in names else {}
+            return {n: example(schema["properties"][n], ids.get(n, pk), also) for n in names}
         case "array":
             return [example(schema["items"], pk)]
         case "integer":
@@ -47,6 +48,11 @@ def example(schema, pk, also=None):
         case "boolean":
             return True
     return {"decimal": "1.00", "email": "a@example.com"}.get(schema.get("format"), "US")
+
+
+def line_of(pk):
+    """One of that order's, if there is one: earlier tests leave the two tables' ids far apart."""
+    return OrderLine.objects.filter(order=pk).values_list("pk", flat=True).first() or pk
 
 
 def attempts(client, operation, ids):
@@ -59,6 +65,7 @@ def attempts(client, operation, ids):
         query = "&".join(f"{each['name']}={example(each['schema'], pk)}" for each in required)
         for also in [None, *optional]:
             body = json.dumps(example(operation.body, pk, also)) if fields else ""
+            reset_queries()  # Once the log is full, nothing more is captured.
             with undone(), CaptureQueriesContext(connection) as queries:
                 response = client.generic(
                     operation.method, f"{path}?{query}", body, "application/json"

@@ -39,7 +39,7 @@ def test_signing_in_merges_the_guest_cart_up_to_the_stock_with_a_notice(client):
         (scarce.pk, 10),
         (other.pk, 1),
     ]
-    assert any("Only 10" in str(notice) for notice in get_messages(response.wsgi_request))
+    assert any("only 10" in str(notice) for notice in get_messages(response.wsgi_request))
 
 
 def test_a_cart_takes_no_more_than_is_in_stock_and_holds_none_of_it(shopper):
