@@ -3,6 +3,7 @@
 import re
 import signal
 import socket
+import sqlite3
 import sys
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -54,6 +55,10 @@ def sign_up(http, email):
 
 @pytest.mark.parametrize("name", SERVERS)
 def test_any_server_migrates_sends_mail_and_chats(shopclerk, name):
+    with closing(sqlite3.connect(shopclerk.migrated().folder / "shop-data/shop.sqlite3")) as behind:
+        behind.executescript(
+            "DROP TABLE django_session; DELETE FROM django_migrations WHERE app = 'sessions'"
+        )
     with (
         Mailbox() as mailbox,
         under(name, shopclerk, EMAIL_URL=mailbox.url) as server,

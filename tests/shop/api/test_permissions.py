@@ -2,11 +2,12 @@
 
 import json
 import re
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 from django.apps import apps
 from django.contrib.auth.models import Permission
+from django.core.exceptions import EmptyResultSet
 from django.db import connection, reset_queries, transaction
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
@@ -89,10 +90,17 @@ class Belongings:
             m: list(m.objects.values_list("pk", flat=True)) for m in models if m is not Numbering
         }
         self.private_ids = sorted({pk for model in PRIVATE for pk in self.ids[model]})
+        self.statements = dict(self._statements())
         self.before = self.read()
 
     def read(self):
-        rows = {}
+        """By plain SQL, since it is done thousands of times."""
+        with connection.cursor() as cursor:
+            return {
+                model: cursor.execute(*sql).fetchall() for model, sql in self.statements.items()
+            }
+
+    def _statements(self):
         for model, ids in self.ids.items():
             theirs = model.objects.filter(pk__in=ids)
             for field in model._meta.concrete_fields:
@@ -100,8 +108,8 @@ class Belongings:
                     theirs |= model.objects.filter(
                         **{f"{field.name}__in": self.ids[field.related_model]}
                     )
-            rows[model] = list(theirs.order_by("pk").values())
-        return rows
+            with suppress(EmptyResultSet):
+                yield model, theirs.order_by("pk").values().query.sql_with_params()
 
 
 def test_no_operation_is_left_out_of_the_schema():
