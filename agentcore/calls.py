@@ -232,6 +232,8 @@ class Calls:
         began = time.perf_counter()
         result = await self._run(call)
         seconds = time.perf_counter() - began
+        if result.ok:
+            self.toolbox.learn(call.tool, result.data)
         return ToolResult(call.id, call.tool, call.arguments, result, seconds, call.ahead)
 
     def _for_the_model(self, done: ToolResult) -> Result:

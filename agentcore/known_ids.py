@@ -12,8 +12,8 @@ from typing import Any
 from agentcore.errors import Fault
 from agentcore.history import History
 from agentcore.jsontext import dumps, json_or_text
-from agentcore.selection.links import result_fields
-from agentcore.selection.references import ID_WORDS, Reference, references, suppliers
+from agentcore.selection.references import ID_WORDS, Reference, references
+from agentcore.selection.results import result_fields
 from agentcore.selection.terms import search_terms
 from agentcore.selection.toolbox import Toolbox
 from agentcore.tool import Arguments, Tool
@@ -30,7 +30,7 @@ class Guess:
 
 def guesses(tool: Tool, arguments: Arguments, toolbox: Toolbox, history: History) -> list[Guess]:
     """The ids in `arguments` that the conversation has not supplied."""
-    ids = {each.path: each for each in references(tool) if suppliers(toolbox, each)}
+    ids = {each.path: each for each in references(tool) if toolbox.suppliers(each)}
     values = list(_leaves(arguments))
     amounts = {str(value) for path, value in values if path not in ids}
     found = []
@@ -38,7 +38,7 @@ def guesses(tool: Tool, arguments: Arguments, toolbox: Toolbox, history: History
         if path in ids:
             wanted = _Wanted(str(value).casefold(), ids[path], _rivals(toolbox, ids[path]))
             if not wanted.is_in(history, toolbox, is_amount_too=str(value) in amounts):
-                lookups = suppliers(toolbox, ids[path])[:_NAMED_LOOKUPS]
+                lookups = toolbox.suppliers(ids[path])[:_NAMED_LOOKUPS]
                 names = " or ".join(each.name for each in lookups)
                 problem = f"{dumps(value)} is a guess. Call {names}, and take the id from there."
                 found.append(Guess(Fault(".".join(path), problem), lookups))

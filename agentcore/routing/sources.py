@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from agentcore import names
 from agentcore.routing import values, wording
 from agentcore.schemas import Schema, types_of
-from agentcore.selection.links import result_fields
+from agentcore.selection.results import result_fields
 from agentcore.tool import Effect, Tool
 
 

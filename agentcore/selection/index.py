@@ -8,7 +8,9 @@ import numpy as np
 from agentcore import names
 from agentcore.selection import embedding
 from agentcore.selection.keywords import Keywords, Scores
-from agentcore.selection.links import Links, looks_up, result_fields
+from agentcore.selection.links import Links
+from agentcore.selection.results import result_fields
+from agentcore.selection.supplies import looks_up
 from agentcore.tool import Tool
 
 MAX_QUERY = 2_000
@@ -17,16 +19,22 @@ MAX_QUERY = 2_000
 MEANING, WORDS, FIELD_WORDS = 0.6, 0.3, 0.1
 NAME, GIST, RESULT = 0.4, 0.4, 0.2
 EARLIER = 0.6
-UNMATCHED = 0.6
-SEARCH_BONUS, DETAIL_BONUS, QUESTION_BONUS = 0.2, 0.1, 0.2
+QUESTION_BONUS, VERB_BONUS = 0.2, 0.15
 
 _PROPER_NAME = re.compile(r"(?<=[\w,] )(?:[A-Z][a-z][\w'’]*+:?(?: (?:of|the|and) (?=[A-Z]))? ?)++")
 _CODE = re.compile(r"\b(?:[A-Z]{3,}[0-9]+|[A-Z]{6,})\b")
+_PERSONAL = re.compile(r"\b(my|me|mine|our|I)\b", re.I)
+# To an embedding, "rename the group" is as near to deleting a group as to updating one.
+_VERBS = {
+    ("PUT", "PATCH"): re.compile(r"\b(rename|change|edit|update|set|move|mark)\b", re.I),
+    ("DELETE",): re.compile(r"\b(remove|delete|rid|drop|cancel|clear)\b", re.I),
+    ("POST",): re.compile(r"\b(create|add|new|make|start)\b", re.I),
+}
 _QUESTION = re.compile(r"\W*(wh(at|ich|o|ere|en)|how (many|much)|is|are|do you|show|list)\b", re.I)
 
 
 class Index:
-    def __init__(self, tools: Sequence[Tool], *, embeddings: bool) -> None:
+    def __init__(self, tools: Sequence[Tool], links: Links, *, embeddings: bool) -> None:
         results = [list(result_fields(tool)) for tool in tools]
         self._words = Keywords(
             [" ".join((_name(t), t.title, t.group, _gist(t), *t.examples)) for t in tools]
@@ -34,56 +42,44 @@ class Index:
         self._field_words = Keywords(
             [" ".join({*_arguments(t), *r}) for t, r in zip(tools, results, strict=True)]
         )
-        self._links = Links(tools)
+        self.links = links
         self._reads = np.array([looks_up(tool) for tool in tools], np.float32)
-        self._takes_words = self._reads * np.array([bool(tool.text) for tool in tools])
-        self._bonus = np.zeros(len(tools), np.float32)
-        self._bonus[self._links.searches], self._bonus[self._links.details] = (
-            SEARCH_BONUS,
-            DETAIL_BONUS,
-        )
+        methods = [tool.operation.method if tool.operation else "" for tool in tools]
+        self._writes = {
+            verbs: np.isin(methods, some) * (1 - self._reads) for some, verbs in _VERBS.items()
+        }
         embedder = embedding.load() if embeddings else None
         self._meanings = embedder and _Meanings(embedder, tools, results)
 
     def rank(self, text: str, earlier: str, rows: Sequence[int], k: int) -> list[tuple[int, float]]:
-        """The best `k` of `rows`, with their scores. A supplier has the score of its dependant."""
+        """The best `k` of `rows`, with their scores. A supplier follows its dependant."""
         if len(text) > MAX_QUERY:
             text = f"{text[: MAX_QUERY // 4]} {text[-MAX_QUERY * 3 // 4 :]}"
         if not text.isupper() and "code" not in text.lower():
             # "SPRING10" means nothing to either index, but its shape does.
             text = _CODE.sub(r"code \g<0>", text)
         scores = dict(zip(rows, self._scores(text, earlier, rows).tolist(), strict=True))
-        chosen: dict[int, float] = {}
-        for row in sorted(rows, key=scores.__getitem__, reverse=True):
-            if len(chosen) >= k:
-                break
-            for needed in (row, *self._links.suppliers_for(row, scores)):
-                chosen.setdefault(needed, scores[row])
-        return list(chosen.items())[:k]
+        spread = self.links.spread(scores, is_personal=bool(_PERSONAL.search(text)))
+        return list(spread.items())[:k]
 
     def _scores(self, text: str, earlier: str, rows: Sequence[int]) -> Scores:
         words = self._words.score(text) + EARLIER * self._words.score(earlier)
         scores = WORDS * _scaled(words[rows]) + FIELD_WORDS * _scaled(
             self._field_words.score(text)[rows]
         )
-        # "Who directed Titanic" is about directors, and not about ships.
-        unnamed = _PROPER_NAME.sub("", text)
         if self._meanings:
+            # "Who directed Titanic" is about directors, and not about ships.
+            unnamed = _PROPER_NAME.sub("", text)
             near = self._meanings.near([(text, 0.5), (unnamed, 0.5), (earlier, EARLIER)])
             scores += MEANING * _scaled(near[rows])
-        # Words that no tool has are mostly the name of something to search for.
-        scores += UNMATCHED * self._words.unknown_share(text) ** 2 * self._takes_words[rows]
         if not scores.any():
             return scores
         if _QUESTION.match(text):
             scores += QUESTION_BONUS * self._reads[rows] * (scores > 0)
+        for verbs, writes in self._writes.items():
+            if verbs.search(text):
+                scores += VERB_BONUS * writes[rows] * (scores > 0)
         scores /= scores.max()
-        if unnamed != text:
-            # What is named has to be looked up, though not before the best match.
-            scores = np.maximum(
-                scores,
-                np.minimum(scores + self._bonus[rows], 0.99),
-            )
         return scores
 
 
@@ -126,7 +122,7 @@ def _name(tool: Tool) -> str:
 
 def _gist(tool: Tool) -> str:
     """The start of the description. The rest is mostly about how to call it."""
-    return names.clip(tool.description, 240)
+    return names.clip(tool.description, 120)
 
 
 def _arguments(tool: Tool) -> list[str]:

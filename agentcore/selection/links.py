@@ -4,195 +4,150 @@ People name things, and tools want ids. A request for "reviews of Titanic" never
 search that turns the name into an id, but the schemas show the link.
 """
 
-import re
-from collections import defaultdict
+import heapq
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
-from itertools import islice
-from weakref import WeakKeyDictionary
+from typing import Any
 
-from agentcore.schemas import Schema, alternatives, types_of
-from agentcore.selection.terms import search_terms
+from agentcore.schemas import Schema
+from agentcore.selection import supplies
+from agentcore.selection.references import Reference, references, route
+from agentcore.selection.results import held, schema_of
 from agentcore.tool import Effect, Tool
 
 Suppliers = dict[int, float]
-"""Rows of tools, each with how good a source of one id it is, from 0 to 1."""
+"""Rows of tools, each with how good a source of one id it is."""
 
-_IDS = frozenset(search_terms("id ids uuid pk slug sku code key"))
-_ID_FIELDS = frozenset({"id", "pk", "uuid", "slug", "code", "_id"})
-_SEARCHING = frozenset(search_terms("search find lookup query"))
-_LISTING = _SEARCHING | frozenset(search_terms("list all"))
-_VERBS = _LISTING | frozenset(
-    search_terms("get retrieve read fetch show create add update delete by")
-)
-_TEXT_ARGUMENTS = frozenset({"q", "query", "search", "keyword", "keywords", "term", "text"})
-
-_SEARCH, _OWN_COLLECTION, _LIST, _NESTED, _MAKER = 1.0, 0.9, 0.7, 0.4, 0.3
-
-_supplied: WeakKeyDictionary[Tool, dict[str, float]] = WeakKeyDictionary()
+# `python -m benchmarks.selection` measures a change to these.
+MATCH = 0.5
+"""What a supplier's own score counts for, beside how good a source it is."""
+SECOND, OPTIONAL = 0.1, 0.15
+"""How far behind its dependant comes a second supplier, and that of an id that may be left out."""
+_COLLECTION, _NAMESAKE = 1.05, 0.7
+_FOLLOWED, _DEPTH, _KINDS = 24, 2, 3
 
 
 class Links:
     """Tools are known here by their rows in `tools`."""
 
     def __init__(self, tools: Sequence[Tool]) -> None:
-        by_noun: dict[str, Suppliers] = defaultdict(dict)
-        by_path: dict[str, Suppliers] = defaultdict(dict)
-        needs = [dict(_needs(tool)) for tool in tools]
+        self._tools = tools
+        self._rows = {tool: row for row, tool in enumerate(tools)}
+        self._named = {tool.name: row for tool, row in self._rows.items()}
+        returns = [tool.load_returns() or {} for tool in tools]
+        listing = [t for t, each in zip(tools, returns, strict=True) if supplies.lists(t, each)]
+        self._kinds = {
+            *(noun for tool in tools for each in references(tool) for noun in each.nouns),
+            *(supplies.subject(tool) for tool in listing if not supplies.is_search(tool)),
+        } - {""}
+        self._by_noun: dict[str, Suppliers] = {}
         for row, tool in enumerate(tools):
-            for noun, quality in supplied_by(tool).items():
-                if noun not in needs[row]:
-                    by_noun[noun][row] = quality
-            if tool.operation and _lists(tool):
-                by_path[_route(tool.operation.path)][row] = _OWN_COLLECTION
+            for noun, quality in self._supplied(tool, returns[row]).items():
+                self._by_noun.setdefault(noun, {})[row] = quality
+        self._by_route = {
+            route(tool.operation.path): self._rows[tool]
+            for tool in sorted(listing, key=lambda tool: tool.effect is Effect.READ)
+            if tool.operation and supplies.subject(tool) not in self._taken(tool)
+        }
+        self._learnt: dict[str, Suppliers] = {}
+        self._own = {row for tool, row in self._rows.items() if supplies.is_own(tool)}
+        self._search = {row for tool, row in self._rows.items() if supplies.is_search(tool)}
 
-        @cache
-        def suppliers(noun: str, path: str) -> Suppliers:
-            # Where the path names a collection, other things of the same name are not it.
-            if path in by_path:
-                return _searches_within(tools, by_noun[noun], path) | by_path[path]
-            return by_noun[noun]
+    def sources(self, reference: Reference) -> dict[Tool, float]:
+        """The tools that, by their schemas, show what `reference` is plainly an id of."""
+        found = _best(self._by_noun.get(noun, {}) for noun in reference.nouns)
+        rows = (row for row in sorted(found) if found[row] > supplies.MENTION)
+        return {self._tools[row]: found[row] for row in rows}
 
-        self._needs = [
-            [found for need in each.items() if (found := suppliers(*need))] for each in needs
-        ]
-        supplying = {row for each in self._needs for found in each for row in found}
-        self.searches = [
-            row for row in sorted(supplying) if _lists(tools[row]) and _searches(tools[row])
-        ]
-        """The tools that turn words into an id that another tool needs."""
-        self.details = [
-            row for row, tool in enumerate(tools) if len(self._needs[row]) == 1 and _reads_one(tool)
-        ]
-        """The tools that turn one id into its record."""
+    def learn(self, tool: Tool, data: Any) -> None:
+        """Note what kinds of thing a real result held, if the tool has no schema to say so."""
+        if tool in self._rows and supplies.looks_up(tool) and not _says_what_it_holds(tool):
+            for noun, quality in self._supplied(tool, schema_of(data)).items():
+                # A new one each time, since another thread may be ranking.
+                known = self._learnt.get(noun, {})
+                self._learnt[noun] = _best([known, {self._rows[tool]: quality}])
 
-    def suppliers_for(self, row: int, scores: Mapping[int, float], depth: int = 2) -> Iterator[int]:
-        """The best supplier among `scores` of each id that a tool needs, and theirs in turn."""
-        for found in self._needs[row] if depth else ():
+    def spread(self, scores: Mapping[int, float], *, is_personal: bool) -> dict[int, float]:
+        """The scores, best first, with each supplier raised to just behind what depends on it."""
+        ranked = sorted(scores.items(), key=lambda pair: -pair[1])
+        # Among equal scores, a supplier keeps to the place of its dependant.
+        raised = {row: (score, -place, 0) for place, (row, score) in enumerate(ranked)}
+        queue = [(row, *raised[row]) for row, _ in ranked[:_FOLLOWED]]
+        for row, score, place, depth in queue:
+            for supplier, behind in self._followers(row, scores, is_personal, depth < 0):
+                if (new := (score - behind, place, depth - 1)) > raised[supplier]:
+                    raised[supplier] = new
+                    queue += [(supplier, *new)] if 1 - depth < _DEPTH else []
+        return {row: raised[row][0] for row in sorted(raised, key=raised.__getitem__, reverse=True)}
+
+    def _followers(
+        self, row: int, scores: Mapping[int, float], is_personal: bool, is_supplier: bool
+    ) -> Iterator[tuple[int, float]]:
+        """The suppliers of each id that a tool takes, each with how far behind it belongs."""
+        tool = self._tools[row]
+        # What a look-up may be given is only a filter.
+        only_required = is_supplier or supplies.looks_up(tool)
+        for reference in references(tool):
+            if only_required and not reference.is_required:
+                continue
             worth = {
-                r: scores[r] + quality for r, quality in found.items() if r in scores and r != row
+                supplier: quality + MATCH * scores[supplier]
+                for supplier, quality in self._suppliers(reference).items()
+                if supplier in scores and supplier != row
+                if reference.is_required or quality > supplies.PART
             }
-            if worth:
-                yield (best := max(worth, key=worth.__getitem__))
-                yield from self.suppliers_for(best, scores, depth - 1)
+            best = heapq.nlargest(2, worth, key=worth.__getitem__)
+            # "My playlist" is in the caller's own list, though a search is the better source.
+            own = [each for each in worth if each in self._own and worth[each] >= supplies.LIST]
+            for supplier in dict.fromkeys(best + own):
+                behind = 0 if reference.is_required else OPTIONAL * (1 - scores[supplier])
+                if supplier in own and supplier != best[0]:
+                    behind += 0 if is_personal else SECOND
+                elif supplier != best[0]:
+                    behind += SECOND + (worth[best[0]] - worth[supplier]) / 2
+                yield supplier, behind
+
+    def _suppliers(self, reference: Reference) -> Suppliers:
+        if named := [self._named[name] for name in reference.named if name in self._named]:
+            return dict.fromkeys(named, supplies.SEARCH)
+        found: Suppliers = {}
+        for clue in reference.clues:
+            nouns = [noun for noun in clue if noun in self._kinds][:_KINDS]
+            known = (each.get(noun, {}) for each in (self._by_noun, self._learnt) for noun in nouns)
+            found = _best([found, *known])
+            if max(found.values(), default=0) > supplies.PART:
+                break
+        if (collection := self._by_route.get(reference.collection or "?")) is None:
+            return found
+        # Where the path names a collection, other lists of the same name are seldom it.
+        return {
+            row: quality if row in self._search or row in self._own else quality * _NAMESAKE
+            for row, quality in found.items()
+        } | {collection: _COLLECTION}
+
+    def _supplied(self, tool: Tool, returns: Schema) -> dict[str, float]:
+        taken = self._taken(tool)
+        given = supplies.supplies(tool, returns, self._kinds)
+        return {noun: quality for noun, quality in given.items() if noun not in taken}
+
+    def _taken(self, tool: Tool) -> set[str]:
+        """The kinds of thing that a tool cannot find, because it must be given their ids."""
+        if supplies.takes_a_name(tool):
+            return set()
+        return {
+            noun
+            for each in references(tool)
+            if each.is_required and (each.nouns or not supplies.searches(tool))
+            for noun in next(filter(self._kinds.intersection, each.clues), ())
+        }
 
 
-def looks_up(tool: Tool) -> bool:
-    return tool.effect is Effect.READ or _lists(tool)
+def _best(several: Iterable[Suppliers]) -> Suppliers:
+    best: Suppliers = {}
+    for suppliers in several:
+        for row, quality in suppliers.items():
+            best[row] = max(quality, best.get(row, 0))
+    return best
 
 
-def supplied_by(tool: Tool) -> dict[str, float]:
-    """The kinds of thing whose ids a tool gives, each with how good a source it is."""
-    if tool not in _supplied:
-        _supplied[tool] = dict(sorted(_supplies(tool), key=lambda pair: pair[1]))
-    return _supplied[tool]
-
-
-def result_fields(tool: Tool) -> dict[str, list[Schema]]:
-    """The fields of a result, two levels deep, each with the shapes that it or its items take."""
-    schema = tool.load_returns() or {}
-    defs = schema.get("$defs", {})
-
-    def opened(node: Schema) -> list[Schema]:
-        shapes = alternatives(node, defs)[:4]
-        return [inner for s in shapes for inner in alternatives(s.get("items", s), defs)[:4]]
-
-    def fields(shapes: Iterable[Schema]) -> dict[str, list[Schema]]:
-        named = (pair for shape in shapes for pair in shape.get("properties", {}).items())
-        return {name: opened(field) for name, field in islice(named, 100)}
-
-    top = fields(opened(schema))
-    return top | fields(shape for shapes in top.values() for shape in shapes) | top
-
-
-def _searches_within(tools: Sequence[Tool], suppliers: Suppliers, path: str) -> Suppliers:
-    def is_near(tool: Tool) -> bool:
-        route = _route(tool.operation.path) if tool.operation else ""
-        return route.startswith(path) or not _SEARCHING.isdisjoint(search_terms(route))
-
-    return {row: q for row, q in suppliers.items() if q == _SEARCH and is_near(tools[row])}
-
-
-def _needs(tool: Tool) -> Iterator[tuple[str, str]]:
-    """The noun of each required id, with the path of its collection if it stands in the path."""
-    fields, defs = tool.schema.get("properties", {}), tool.schema.get("$defs", {})
-    in_path = []
-    for placeholder in re.finditer(r"\{([^}]+)\}", tool.operation.path) if tool.operation else ():
-        in_path.append(placeholder[1])
-        collection = _route(placeholder.string[: placeholder.start()])
-        nouns = [term for term in search_terms(placeholder[1]) if term not in _IDS]
-        is_id = not _IDS.isdisjoint(search_terms(placeholder[1]))
-        noun = (nouns if is_id and nouns else search_terms(collection.replace("{}", "")))[-1:]
-        if noun and "enum" not in fields.get(placeholder[1], {}):
-            yield noun[0], collection
-    for name in tool.schema.get("required", ()):
-        if name in in_path or not (parts := search_terms(name)):
-            continue
-        shapes = alternatives(fields.get(name, {}), defs)
-        if parts[-1] in _IDS:
-            yield next(iter(parts[-2::-1]), _subject(tool)), ""
-        elif any("integer" in types_of(s) or s.get("format") == "uuid" for s in shapes):
-            # Django REST framework names a foreign key for its model.
-            yield parts[-1], ""
-
-
-def _supplies(tool: Tool) -> Iterator[tuple[str, float]]:
-    if _lists(tool):
-        yield _subject(tool), _SEARCH if _searches(tool) else _LIST
-    elif tool.operation and tool.operation.method == "POST" and "{" not in tool.operation.path:
-        yield _subject(tool), _MAKER
-    if tool.effect is Effect.READ:
-        for name, shapes in result_fields(tool).items():
-            if (parts := search_terms(name)) and any(_has_id(shape) for shape in shapes):
-                yield parts[-1], _NESTED
-
-
-def _lists(tool: Tool) -> bool:
-    """Whether it looks things up. Some APIs do so by POST or PATCH, to have a body."""
-    operation = tool.operation
-    if operation and (operation.path.rstrip("/").endswith("}") or operation.method == "DELETE"):
-        return False
-    says_so = not _LISTING.isdisjoint(
-        [*search_terms(tool.name), *search_terms(tool.description)[:1]]
-    )
-    if says_so or tool.effect is not Effect.READ:
-        return says_so and (tool.effect is Effect.READ or operation is not None)
-    returns = tool.load_returns()
-    if not returns:
-        return operation is not None
-    shapes = alternatives(returns, returns.get("$defs", {}))
-    wrapped = (
-        field
-        for shape in shapes
-        if not _has_id(shape)
-        for field in shape.get("properties", {}).values()
-    )
-    return any("array" in types_of(shape) for shape in (*shapes, *wrapped))
-
-
-def _searches(tool: Tool) -> bool:
-    takes_words = not _TEXT_ARGUMENTS.isdisjoint(tool.schema.get("properties", ()))
-    return bool(tool.text) or takes_words or not _SEARCHING.isdisjoint(search_terms(tool.name))
-
-
-def _reads_one(tool: Tool) -> bool:
-    ends_in_id = tool.operation is None or tool.operation.path.rstrip("/").endswith("}")
-    return tool.effect is Effect.READ and ends_in_id
-
-
-def _has_id(shape: Schema) -> bool:
-    return not _ID_FIELDS.isdisjoint(shape.get("properties", ()))
-
-
-def _subject(tool: Tool) -> str:
-    """What a tool is about: the last noun of its path, or of its name."""
-    text = _route(tool.operation.path) if tool.operation else tool.name
-    text = re.split(r"[_/-]by[_/-]|By[A-Z]", text)[0]
-    terms = search_terms(text)
-    # In a path, `shows` is a noun.
-    nouns = [t for t in terms if t not in _VERBS or (tool.operation and f"/{t}s" in text)]
-    return nouns[-1] if nouns else ""
-
-
-def _route(path: str) -> str:
-    return re.sub(r"\{[^}]*\}", "{}", path).rstrip("/")
+def _says_what_it_holds(tool: Tool) -> bool:
+    return bool(held(tool.load_returns() or {}))

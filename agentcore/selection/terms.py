@@ -1,5 +1,6 @@
 import re
 import unicodedata
+from functools import lru_cache
 
 import Stemmer
 
@@ -13,6 +14,21 @@ _COMMON = frozenset(
         "something anything want need"
     )
 )
+# The stemmer does not bring these to their singulars.
+_PLURALS = {
+    "aliases": "alias",
+    "analyses": "analysis",
+    "buses": "bus",
+    "children": "child",
+    "criteria": "criterion",
+    "diagnoses": "diagnosis",
+    "indices": "index",
+    "matrices": "matrix",
+    "people": "person",
+    "quizzes": "quiz",
+    "shelves": "shelf",
+    "vertices": "vertex",
+}
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\u0e00-\u0e7f]+")
 
 
@@ -25,6 +41,12 @@ def search_terms(text: str) -> list[str]:
     plain = re.sub(r"[\u0300-\u036f]", "", letters)
     # A stemmer is not safe to share between threads, and is cheap to make.
     stems: list[str] = Stemmer.Stemmer("english", 0).stemWords(
-        [w for w in words(plain) if w not in _COMMON]
+        [_PLURALS.get(w, w) for w in words(plain) if w not in _COMMON]
     )
     return stems + pairs
+
+
+@lru_cache(maxsize=16_384)
+def name_terms(name: str) -> tuple[str, ...]:
+    """`search_terms`, for the names in an API's schemas, which come again and again."""
+    return tuple(search_terms(name))

@@ -9,10 +9,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from agentcore.errors import SourceError
 from agentcore.names import FIND_TOOLS, TOOL_NAME
+from agentcore.selection.links import Links
+from agentcore.selection.references import Reference
 from agentcore.tool import Effect, Tool
 
 if TYPE_CHECKING:
@@ -92,6 +94,18 @@ class Toolbox:
         preview = self.get(tool.preview or "")
         return preview if preview and preview.effect is Effect.READ else None
 
+    def suppliers(self, reference: Reference) -> list[Tool]:
+        """The reads whose results hold such ids, the best first."""
+        if named := [self[name] for name in reference.named if name in self]:
+            return named
+        worth = self._shared.links().sources(reference)
+        reads = (tool for tool in worth if tool.name in self and tool.effect is Effect.READ)
+        return sorted(reads, key=lambda tool: (-worth[tool], not tool.pinned))
+
+    def learn(self, tool: Tool, data: Any) -> None:
+        """Let a real result show whose ids a tool supplies. No value of it is kept."""
+        self._shared.learn(tool, data)
+
     def warm(self) -> None:
         """Build the index now, instead of on the first search."""
         if self._rows:
@@ -126,6 +140,17 @@ class _SharedIndex:
         self.tools, self._embeddings = tools, embeddings
         self._lock = threading.Lock()
         self._index: Index | None = None
+        self._links: Links | None = None
+
+    def links(self) -> Links:
+        # Under no lock: the event loop must not wait for an index, and twice is harmless.
+        self._links = self._links or Links(self.tools)
+        return self._links
+
+    def learn(self, tool: Tool, data: Any) -> None:
+        # A toolbox that is offered whole is never ranked, and has nothing to learn.
+        if self._index:
+            self._index.links.learn(tool, data)
 
     def index(self) -> Index:
         with self._lock:
@@ -133,7 +158,7 @@ class _SharedIndex:
                 # Here, so that a program that never searches never imports numpy.
                 from agentcore.selection.index import Index
 
-                self._index = Index(self.tools, embeddings=self._embeddings)
+                self._index = Index(self.tools, self.links(), embeddings=self._embeddings)
             return self._index
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 
 from agentcore.lead import Lead
-from agentcore.selection.references import references, suppliers
+from agentcore.selection.references import references
 from agentcore.selection.toolbox import Toolbox
 from agentcore.tool import Effect, Tool
 
@@ -87,7 +87,7 @@ def _with_suppliers(
         yield tool
         for reference in references(tool):
             if reference.is_required or not (required_only or tool.effect is Effect.READ):
-                yield from suppliers(toolbox, reference)[:1]
+                yield from toolbox.suppliers(reference)[:1]
 
 
 def _unpinned(tools: Iterable[Tool]) -> list[Tool]:

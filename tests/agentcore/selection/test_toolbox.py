@@ -287,7 +287,7 @@ async def test_selection_runs_off_the_event_loop(server, monkeypatch):
 @pytest.mark.parametrize(("name", "share"), [("tmdb", 0.75), ("bfcl", 0.96)])
 def test_every_needed_tool_is_among_the_best_twelve(shared, embeddings, name, share):
     public = selection.published(shared / f"data/selection/{name}.json")
-    misses = list(public.misses(Toolbox(public.tools.values())))
+    misses = list(public.misses(Toolbox(public.tools.values()).search))
     assert 1 - len(misses) / len(public.requests) >= share
 
 
