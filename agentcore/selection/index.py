@@ -19,6 +19,7 @@ MAX_QUERY = 2_000
 MEANING, WORDS, FIELD_WORDS = 0.6, 0.3, 0.1
 NAME, GIST, RESULT = 0.4, 0.4, 0.2
 EARLIER = 0.6
+UNMATCHED = 0.6
 QUESTION_BONUS, VERB_BONUS = 0.2, 0.15
 
 _PROPER_NAME = re.compile(r"(?<=[\w,] )(?:[A-Z][a-z][\w'’]*+:?(?: (?:of|the|and) (?=[A-Z]))? ?)++")
@@ -44,6 +45,7 @@ class Index:
         )
         self.links = links
         self._reads = np.array([looks_up(tool) for tool in tools], np.float32)
+        self._takes_words = self._reads * np.array([bool(tool.text) for tool in tools])
         methods = [tool.operation.method if tool.operation else "" for tool in tools]
         self._writes = {
             verbs: np.isin(methods, some) * (1 - self._reads) for some, verbs in _VERBS.items()
@@ -72,6 +74,8 @@ class Index:
             unnamed = _PROPER_NAME.sub("", text)
             near = self._meanings.near([(text, 0.5), (unnamed, 0.5), (earlier, EARLIER)])
             scores += MEANING * _scaled(near[rows])
+        # Words that no tool has are mostly the name of something to search for.
+        scores += UNMATCHED * self._words.unknown_share(text) ** 2 * self._takes_words[rows]
         if not scores.any():
             return scores
         if _QUESTION.match(text):
@@ -108,10 +112,14 @@ class _Meanings:
     def near(self, texts: list[tuple[str, float]]) -> Scores:
         """The weighted sum of each text's similarity to each tool, with its examples."""
         texts = [(text, weight) for text, weight in texts if text] or [("", 1)]
-        vectors = self._embed([text for text, _ in texts]).T
-        near = self._tools @ vectors
-        np.maximum.at(near, self._owners, self._examples @ vectors)
-        near = (near + self._means @ vectors) / 2
+        vectors = self._embed([text for text, _ in texts])
+        # Not `@`, whose BLAS threads spin for ten times as long as the work takes.
+        near, examples, means = (
+            np.einsum("td,qd->tq", each, vectors)
+            for each in (self._tools, self._examples, self._means)
+        )
+        np.maximum.at(near, self._owners, examples)
+        near = (near + means) / 2
         summed: Scores = near @ np.array([weight for _, weight in texts], np.float32)
         return summed
 

@@ -106,7 +106,7 @@ def _reference(
     if not in_path and (is_key or _SPEAKS_OF_IDS.search(description[:_GIST])):
         # A bare `id` or `uris` is of the kind that the `type` beside it, or its place, says.
         beside = () if own else kinds_in(owner, tool.schema.get("$defs", {}))
-        place = () if own or above else name_terms(route(address) or tool.name)[::-1]
+        place = () if own else above or name_terms(route(address) or tool.name)[::-1]
         clues += [own, beside, place[:1], name_terms(description[:_GIST]), place]
     if any(clues):
         said = re.findall(r"\w+_\w+", description) if nouns else ()

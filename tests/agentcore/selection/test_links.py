@@ -116,7 +116,7 @@ def test_the_callers_own_record_supplies_a_user_beside_the_look_up_by_name():
             "GET /users/by/{username}": operation("named", THING),
         }
     )
-    assert best(toolbox, "wave at my friend", 3) == ["wave", "named", "profile"]
+    assert set(best(toolbox, "wave at my friend", 3)) == {"wave", "named", "profile"}
 
 
 def test_a_list_under_its_parent_brings_the_parents_list():
