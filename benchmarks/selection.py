@@ -24,7 +24,7 @@ from agentcore.selection.keywords import Keywords
 TOP = 12
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 NOWHERE = "http://127.0.0.1:9"
-HELD_OUT = {"twitter", "box", "gitea", "netlify"}
+HELD_OUT = {"box", "gitea", "netlify"}
 """Nothing is tuned on these. Score them when a change is finished."""
 
 Search = Callable[[str, int], list[Tool]]

@@ -54,11 +54,14 @@ def held(returns: Schema) -> set[Held]:
                 found.update(Held(each, is_main) for each in called)
             # An object with no id, such as a page of results, only wraps what it holds.
             wraps = is_main and not is_record
-            for name, inner in islice(shape.get("properties", {}).items(), _FIELDS * is_main):
+            fields = shape.get("properties", {}) if is_main else {}
+            rows = _payload(fields)
+            for name, inner in islice(fields.items(), _FIELDS):
                 if len(terms := name_terms(name)) > 1 and terms[-1] in ID_WORDS:
                     found.add(Held(terms[-2:-1], wraps, is_whole=False))
                 elif depth and not _NESTING.isdisjoint(inner):
-                    queue.append((inner, field if name in _ROWS else name, wraps, depth - 1))
+                    called_so = field if name in _ROWS else name
+                    queue.append((inner, called_so, wraps and name in rows, depth - 1))
     return found
 
 
@@ -68,7 +71,9 @@ def has_rows(returns: Schema) -> bool:
     shapes = alternatives(returns, defs)
     for _ in range(2):
         pages = (each for each in shapes if not _has(each, ID_WORDS))
-        fields = [field for page in pages for field in page.get("properties", {}).values()]
+        fields = [
+            field for page in pages for field in _payload(page.get("properties", {})).values()
+        ]
         shapes = shapes + [inner for field in fields for inner in alternatives(field, defs)]
         if any("array" in types_of(shape) for shape in shapes):
             return True
@@ -109,6 +114,11 @@ def _titled(node: Schema, defs: Mapping[str, Schema]) -> Iterator[tuple[str, Sch
         queue += [(title, branch) for branch in each.get("anyOf", ())]
         if "properties" in each or "items" in each:
             yield title or each.get("title", ""), each
+
+
+def _payload(fields: Mapping[str, Schema]) -> Mapping[str, Schema]:
+    """Without what comes beside the `data` of an envelope, such as `errors` and `included`."""
+    return {name: field for name, field in fields.items() if name in _ROWS} or fields
 
 
 def _has(shape: Schema, keys: frozenset[str]) -> bool:

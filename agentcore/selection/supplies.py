@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 
 from agentcore import names
 from agentcore.schemas import Schema
-from agentcore.selection.references import kinds_in, route
+from agentcore.selection.references import ID_WORDS, kinds_in, route
 from agentcore.selection.results import has_rows, held
 from agentcore.selection.terms import name_terms, search_terms
 from agentcore.tool import Effect, Tool
@@ -15,7 +15,8 @@ SEARCH, OWN, LIST, PART, MENTION = 1.0, 0.8, 0.7, 0.4, 0.2
 _ASIDE = 0.8
 """The share that is left for a kind of thing that a list holds, but is not named for."""
 
-_SEARCHING = frozenset(search_terms("search find lookup query typeahead autocomplete"))
+_FINDING = frozenset(search_terms("find lookup query"))
+_SEARCHING = _FINDING | frozenset(search_terms("search typeahead autocomplete"))
 _LISTING = _SEARCHING | frozenset(search_terms("list all"))
 _VERBS = _LISTING | frozenset(search_terms("get retrieve read fetch show"))
 _TEXT_ARGUMENTS = frozenset({"q", "query", "search", "keyword", "keywords", "term", "text"})
@@ -42,10 +43,12 @@ def _supplies(tool: Tool, returns: Schema, kinds: Container[str]) -> Iterator[tu
     yield about, quality
     if is_search(tool):
         # One search for several kinds of thing names them in a `type` argument, or else in prose.
-        said = name_terms(names.clip(tool.description, 240)) if about not in kinds else ()
+        last = name_terms(_route(tool).rpartition("/")[2] or tool.name)
+        is_general = about not in kinds and not _SEARCHING.isdisjoint(last)
+        said = name_terms(names.clip(tool.description, 240)) if is_general else ()
         for noun in (*kinds_in(tool.schema, tool.schema.get("$defs", {})), *said):
             yield noun, quality
-    elif about in kinds:
+    if about in kinds:
         quality *= _ASIDE
     for each in held(returns):
         noun = next((noun for noun in reversed(each.called) if noun in kinds), "")
@@ -54,18 +57,26 @@ def _supplies(tool: Tool, returns: Schema, kinds: Container[str]) -> Iterator[tu
 
 def looks_up(tool: Tool) -> bool:
     """Some APIs list things by POST or PATCH, to have a body."""
-    return tool.effect is Effect.READ or (tool.operation is not None and lists(tool, {}))
+    if tool.effect is Effect.READ:
+        return True
+    return bool(tool.operation) and _says_list(tool) and lists(tool, tool.load_returns() or {})
 
 
 def lists(tool: Tool, returns: Schema) -> bool:
     operation = tool.operation
     if _route(tool).endswith("}") or (operation and operation.method == "DELETE"):
         return False
-    first_word = name_terms(tool.description[:40])[:1]
-    says_so = not _LISTING.isdisjoint(name_terms(tool.name) + first_word)
-    if says_so or tool.effect is not Effect.READ:
-        return says_so
-    return searches(tool) or (has_rows(returns) if returns else operation is not None)
+    # The name alone misleads: `listCreate` makes a list, and `findMyUser` gives one record.
+    if tool.effect is not Effect.READ:
+        return _says_list(tool) and (not returns or has_rows(returns))
+    if is_own(tool) and returns:
+        return has_rows(returns)
+    is_known = _says_list(tool) or searches(tool)
+    return is_known or (has_rows(returns) if returns else operation is not None)
+
+
+def _says_list(tool: Tool) -> bool:
+    return not _LISTING.isdisjoint(name_terms(tool.name) + name_terms(tool.description[:40])[:1])
 
 
 def searches(tool: Tool) -> bool:
@@ -75,7 +86,11 @@ def searches(tool: Tool) -> bool:
 
 
 def is_search(tool: Tool) -> bool:
-    return not _SEARCHING.isdisjoint(name_terms(f"{tool.name} {_route(tool)}"))
+    """Whether it is named as one, and is no mere `findByIds`."""
+    required = tool.schema.get("required", ())
+    by_id = bool(required) and all(ID_WORDS.intersection(name_terms(each)) for each in required)
+    said = _SEARCHING.intersection(name_terms(f"{tool.name} {_route(tool)}"))
+    return bool(said - _FINDING if by_id else said)
 
 
 def is_own(tool: Tool) -> bool:

@@ -169,3 +169,17 @@ def test_only_the_top_of_a_deep_result_is_read():
     for _ in range(5_000):
         data = {"data": [data]}
     assert held(schema_of(data)) == set()
+
+
+def test_a_name_with_find_or_list_in_it_does_not_make_a_supplier():
+    beside = record(data=many(THING), included=record(recipes=many(THING)))
+    toolbox = api(
+        COOK
+        | {
+            "GET /recipes": operation("findSeveral", many(THING), ids=TEXT),
+            "POST /recipes": operation("listCreate", record(data=THING)),
+            "GET /chefs/search": operation("chefs", beside),
+            "GET /saved/recipes": operation("saved", many(THING)),
+        }
+    )
+    assert best(toolbox, "cook", 2) == ["cook", "saved"]
