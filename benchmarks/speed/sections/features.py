@@ -27,7 +27,7 @@ def ten_times(plan: Plan) -> Iterator[Row]:
                 names, _same = (worker.ask("offer", growth) for worker in (one, other))
                 for name in names:
                     many, few = side_by_side(plan.size(2, 1), (one, name), (other, name))
-                    counted = f", {few.queries:.0f} queries" if few.queries else ""
+                    counted = f" (SQL: {few.queries:.0f})" if few.queries else ""
                     yield Row(name + counted, "ms", many.cpu, few.cpu, ratio=ratio)
                     if many.queries > few.queries:
                         yield Row("  Its queries", "", many.queries, few.queries, ratio=ratio)

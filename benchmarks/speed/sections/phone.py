@@ -1,6 +1,7 @@
 """A first visit in Chromium, on Lighthouse's phone and its slow 4G."""
 
 import shutil
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -28,11 +29,13 @@ _MEASURE = """() => {
     observer.observe({ type, buffered: true });
     return observer.takeRecords();
   };
+  const largest = seen("largest-contentful-paint").at(-1);
   const sum = (entries, key) => entries.reduce((total, each) => total + each[key], 0);
   const files = performance.getEntriesByType("resource");
   const code = files.filter(({ name }) => /[.](js|css)$/.test(new URL(name).pathname));
-  return {
-    lcp: seen("largest-contentful-paint").at(-1).startTime / 1000,
+  const hasChat = code.some(({ name }) => name.endsWith("/chat/transcript.js"));
+  return largest && hasChat && {
+    lcp: largest.startTime / 1000,
     cls: sum(seen("layout-shift"), "value"),
     sent: sum(code, "transferSize") / 1000,
     unpacked: sum(code, "decodedBodySize") / 1000,
@@ -89,7 +92,10 @@ def _visit(browser: Browser, url: str, cookie: str) -> Any:
         devtools.send("Network.enable")
         devtools.send("Network.emulateNetworkConditions", SLOW_4G)
         devtools.send("Emulation.setCPUThrottlingRate", {"rate": CPU_SLOWDOWN})
+        deadline = time.monotonic() + 120
         page.goto(url, wait_until="networkidle", timeout=120_000)
-        figures = page.evaluate(_MEASURE)
+        while not (figures := page.evaluate(_MEASURE)):
+            assert time.monotonic() < deadline, f"{url} was never drawn."
+            page.wait_for_timeout(500)
         assert page.url == url and not figures["failed"], f"{url} did not load whole."
         return figures
