@@ -4,11 +4,9 @@ A guest has no row: their first order, or else past order, stands for them, unti
 their address.
 """
 
-import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
 
 from allauth.account.models import EmailAddress
 from django.conf import settings
@@ -78,16 +76,17 @@ class Listing:
     def __getitem__(self, page: slice) -> list[Customer]:
         columns = ("pk", "email", "name", "is_active", "date_joined")
         accounts = self.accounts.order_by("-date_joined", "-pk").values_list(*columns)
-        guests = self.guests.order_by("-created", "-pk").values_list("email", "created")
-        past = self.past.order_by("-created", "-pk").values_list("email", "name", "created")
-        both = heapq.merge(
-            (Customer(*row) for row in accounts[: page.stop]),
-            (Customer(None, email, "", True, since) for email, since in guests[: page.stop]),
-            (Customer(None, email, name, True, since) for email, name, since in past[: page.stop]),
-            key=lambda each: each.date_joined,
-            reverse=True,
-        )
-        return _with_figures(list(islice(both, page.start, page.stop)))
+        found = [Customer(*row) for row in accounts[: page.stop]]
+        for orders in (self.guests, self.past):
+            rows = orders.order_by("-created", "-pk").values_list("email", "name", "created")
+            if found and len(found) == page.stop:
+                # Or a shop with few guests would have all of its orders read in search of them.
+                rows = rows.filter(created__gt=found[-1].date_joined)
+            found += [
+                Customer(None, email, name, True, at) for email, name, at in rows[: page.stop]
+            ]
+            found = sorted(found, key=lambda each: each.date_joined, reverse=True)[: page.stop]
+        return _with_figures(found[page.start :])
 
 
 def holder(email: str) -> User | None:

@@ -127,8 +127,10 @@ def _table() -> dict[str, dict[str, Work]]:
     return {"flat": flat, "linear": linear}
 
 
-def _command(*words: str, prepare: Callable[[], object] = object, **options: object) -> Work:
-    return Work(lambda _: call_command(*words, stdout=StringIO(), **options), prepare)
+def _command(
+    name: str, file: str, prepare: Callable[[], object] = object, **options: object
+) -> Work:
+    return Work(lambda _: call_command(name, file, stdout=StringIO(), **options), prepare)
 
 
 def _import_redirects(count: int) -> Work:
@@ -139,9 +141,8 @@ def _import_redirects(count: int) -> Work:
 
 
 def _public_mcp(name: str, **arguments: object) -> Work:
-    http = httpx2.AsyncClient(
-        transport=httpx2.ASGITransport(asgi.site), headers={"Accept": "application/json"}
-    )
+    in_process = httpx2.ASGITransport(asgi.site)  # type: ignore[arg-type]
+    http = httpx2.AsyncClient(transport=in_process, headers={"Accept": "application/json"})
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call"}
     body = call | {"params": {"name": name, "arguments": arguments}}
 
