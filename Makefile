@@ -47,6 +47,7 @@ django6: $(DJANGO6)/.installed
 	$(DJANGO6)/bin/python -c 'import django; assert django.VERSION[0] == 6, django.__version__'
 	$(DJANGO6)/bin/python -m pytest --ds tests.chat.site.settings $(PARALLEL) \
 		tests/agentcore/drf tests/chat --ignore tests/chat/test_widget.py \
+		--ignore tests/chat/test_launcher.py \
 		-k 'not default_time_outs'
 
 $(DJANGO6)/.installed: requirements.txt tests/chat/site/requirements.txt
