@@ -13,9 +13,9 @@ from django.views.decorators.http import require_safe
 from shop.content.analytics import Script, Snippet
 from shop.storefront import layout
 
-#: The names of the pages that hold no secret, in their address or their links. A new page is out.
+#: The pages that hold no secret in their address, links or fields. A new page is out.
 MEASURED = {
-    *("home", "products", "category", "product", "related", "compare", "cart"),
+    *("home", "products", "category", "product", "related", "compare"),
     *("page", "policy", "policies"),
 }
 _DIRECTIVES = ("script-src", "connect-src", "frame-src")

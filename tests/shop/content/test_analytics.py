@@ -91,7 +91,7 @@ def test_only_the_owner_sets_it(measuring, client):
 
 
 def test_it_runs_in_the_shop_window_and_not_for_staff_or_near_a_secret(measuring, client, office):
-    for path in ("/", "/products/?q=mug", product("Mug").get_absolute_url(), "/cart/"):
+    for path in ("/", "/products/?q=mug", product("Mug").get_absolute_url()):
         assert is_measured(client, path) and not is_measured(office, path)
     assert not is_measured(client, "/", sec_gpc="1")
 
@@ -99,6 +99,7 @@ def test_it_runs_in_the_shop_window_and_not_for_staff_or_near_a_secret(measuring
     order = make.order(customer.user, {make.variant(): 1})
     customer.add(make.variant())
     for path in [
+        *("/cart/", "/gift-cards/", "/coupons/", "/accounts/login/"),
         *("/checkout/", "/account/", order.get_absolute_url(), "/pages/contact/", "/admin/"),
         *("/accounts/password/reset/key/1-secret/", "/orders/link/secret/", "/no/such/secret/"),
         *("/orders/link/pay/secret/", "/stock-alerts/secret/", "/invitations/secret/"),
