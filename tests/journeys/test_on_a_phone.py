@@ -81,6 +81,23 @@ def test_the_menu_the_filters_and_a_large_picture_open_with_no_script(touch):
     assert page.request.get(large).headers["content-type"].startswith("image/")
 
 
+def test_back_closes_an_enlarged_picture_and_closing_it_leaves_no_step_behind(touch):
+    page = touch("/products/")
+    page.goto(JACKET)
+    zoom = page.get_by_role("dialog", name="Pictures of")
+    tap(page, "in yellow", "link")
+    expect(zoom).to_be_visible()
+    page.go_back()
+    expect(zoom).to_be_hidden()
+    assert JACKET in page.url
+
+    page.go_forward()
+    tap(zoom, "Close")
+    page.wait_for_function("() => history.state?.zoomed === undefined")
+    page.go_back()
+    page.wait_for_url("/products/")
+
+
 def test_a_picture_is_enlarged_and_things_are_added_once_each_without_leaving_the_page(touch):
     page = touch(JACKET)
     tap(page, "in yellow", "link")

@@ -61,15 +61,25 @@ function attachZoom() {
     slide(frames, shown);
   }
 
+  /** The zoom looks like a page, so it has a step in the history, and Back closes it. */
+  function followHistory() {
+    const index = history.state?.zoomed;
+    if (!links[index]) return zoom.close();
+    frames.replaceChildren(...links.map(frameFor));
+    zoom.showModal();
+    tell(index);
+    turn(0);
+  }
+
   links.forEach((link, index) =>
     link.addEventListener("click", (event) => {
       event.preventDefault();
-      frames.replaceChildren(...links.map(frameFor));
-      zoom.showModal();
-      tell(index);
-      turn(0);
+      history.pushState({ ...history.state, zoomed: index }, "");
+      followHistory();
     }),
   );
+  addEventListener("popstate", followHistory);
+  followHistory();
   frames.addEventListener("scroll", () => zoom.open && tell(placeIn(frames)));
   frames.addEventListener("click", ({ clientX, clientY }) => lookCloser(!isClose(), clientX, clientY));
   closer.addEventListener("click", () => {
@@ -86,5 +96,6 @@ function attachZoom() {
   zoom.addEventListener("close", () => {
     links[shown].focus({ preventScroll: true });
     showPicture(shown);
+    if (links[history.state?.zoomed]) history.back();
   });
 }
