@@ -77,6 +77,7 @@ class CartSerializer(serializers.Serializer):
     discount = Money()
     total = Money(help_text="Before shipping, and any tax that is added.")
     gift_cards = PayingCardSerializer(many=True, required=False)
+    to_pay = Money(required=False, help_text="What gift cards leave.")
     currency = serializers.CharField()
     notices = serializers.ListField(child=serializers.CharField(), required=False)
 
@@ -136,9 +137,11 @@ def describe_gift_cards(shares: gift_cards.Shares) -> dict[str, Any]:
 def describe_cart(shopper: Shopper) -> dict[str, Any]:
     cart = contents.read(shopper)
     bill = cart.bill()
+    shares = gift_cards.shares(cart.gift_cards, bill)
     return describe_coupons(bill) | {
         "lines": describe_lines(cart.lines, bill),
-        **describe_gift_cards(gift_cards.shares(cart.gift_cards, bill)),
+        **describe_gift_cards(shares),
+        **({"to_pay": bill.total - sum(amount for _card, amount in shares)} if shares else {}),
         "bill": bill,
         "hints": hints.for_cart(cart, bill),
         "fees": bill.fees,

@@ -35,6 +35,17 @@ def test_the_bar_shows_what_the_button_will_take():
     assert re.findall(r"\$[\d.]+", bar) == ["$30.00"] and "pay $30.00" in page.text
 
 
+@pytest.mark.parametrize(("balance", "left"), [("30.00", "$20.00"), ("80.00", "$0.00")])
+def test_the_cart_says_what_a_gift_card_leaves_to_pay(balance, left):
+    user = make.customer()
+    carts.add(Shopper(user), make.variant("50.00").pk, 1)
+    assert "amount to pay" not in Visitor(user).open("/cart/").text
+
+    coupons.apply(Shopper(user), [cards.issued(balance).code])
+    text = " ".join(Visitor(user).open("/cart/").text.split())
+    assert f"Estimated amount to pay {left}" in text
+
+
 def test_an_orders_sums_name_the_gift_card_before_what_is_still_to_pay():
     user, card = make.customer(), cards.issued("15.00")
     order = cards.spend(card.code, payment="card", user=user)
