@@ -6,10 +6,10 @@ from decimal import Decimal
 from math import ceil
 
 from django.db.models import F, Sum
-from django.utils import formats, timezone
+from django.utils import timezone
 
 from agentcore import Usage
-from chat.conf import config
+from chat.core import decimals
 from chat.models import Clerk, Day, Reservation
 
 UNIT = 10**9
@@ -76,5 +76,4 @@ def count(day: date, **amounts: int) -> None:
 def display(amount: int) -> str:
     """A turn costs a fraction of a cent, which two places would show as nothing."""
     places = 4 if 0 < amount < UNIT // 10 else 2
-    number = round(Decimal(amount) / UNIT, places)
-    return f"{formats.number_format(number, places, force_grouping=True)} {config().currency}"
+    return decimals.money(str(round(Decimal(amount) / UNIT, places)))

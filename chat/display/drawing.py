@@ -11,8 +11,8 @@ from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-from chat.core import uploads
-from chat.display import decimals, moments, shapes
+from chat.core import decimals, uploads
+from chat.display import moments, shapes
 from chat.display.markdown import local_link
 from chat.display.references import Known
 from chat.display.shapes import Schema

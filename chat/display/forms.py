@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 
 from agentcore import HIDDEN, Arguments, Effect, Result, Tool, dumps
 from chat.conf import config
-from chat.core import uploads
-from chat.display import decimals, edits, failures, moments, references, shapes, submissions
+from chat.core import decimals, uploads
+from chat.display import edits, failures, moments, references, shapes, submissions
 from chat.display.references import Choices, Known, Reference
 from chat.display.shapes import Schema
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from agentcore import HIDDEN, dumps
-from chat.display import decimals, moments, shapes
+from chat.core import decimals
+from chat.display import moments, shapes
 from chat.display.shapes import Schema
 
 _VALUES = object()

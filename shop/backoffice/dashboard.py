@@ -178,7 +178,8 @@ def label(start: date, step: Step) -> str:
     if step == Step.QUARTER:
         names = {"number": ceil(start.month / 3), "year": start.year}
         return gettext("Q%(number)s %(year)s") % names
-    return formats.date_format(start, {Step.YEAR: "Y", Step.MONTH: "M Y"}.get(step, "j M Y"))
+    patterns = {Step.YEAR: "Y", Step.MONTH: "YEAR_MONTH_FORMAT"}
+    return formats.date_format(start, patterns.get(step, "DATE_FORMAT"))
 
 
 def clerk(period: Period, step: Step) -> dict[str, Any]:

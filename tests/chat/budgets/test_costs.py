@@ -51,7 +51,7 @@ def showing():
 def test_each_kind_of_token_has_its_price(db):
     used = Usage(input_tokens=1_000, output_tokens=100, cached_tokens=600)
     Clerk(input_price=Decimal("0.75"), output_price=Decimal("4.5")).save()
-    assert costs.display(costs.tariff().price(used)) == "0.0012 USD"
+    assert costs.display(costs.tariff().price(used)) == "$0.0012"
     Clerk.objects.update(cached_price=Decimal("0.075"))
     assert costs.tariff().price(used) == 300_000 + 45_000 + 450_000
 
@@ -63,7 +63,7 @@ def test_a_turn_is_charged_what_it_used_and_holds_nothing_after(connect, model):
     day = Day.objects.get()
     assert (day.requests, day.input_tokens, day.output_tokens) == (1, 100, 10)
     assert not Reservation.objects.exists()
-    assert costs.display(day.cost) == costs.display(Trace.objects.get().cost) == "1.10 USD"
+    assert costs.display(day.cost) == costs.display(Trace.objects.get().cost) == "$1.10"
 
 
 @pytest.mark.postgres

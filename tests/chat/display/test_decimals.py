@@ -1,7 +1,8 @@
 import pytest
 from django.utils import translation
 
-from chat.display import decimals, submissions
+from chat.core import decimals
+from chat.display import submissions
 
 SCHEMA = {"properties": {"amount": {"type": "string", "format": "decimal"}, "note": {}}}
 

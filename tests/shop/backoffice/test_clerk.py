@@ -48,8 +48,8 @@ def test_the_dashboard_shows_cost_and_alerts_to_a_manager_only(signed_in):
     manager, support = signed_in(in_role("Manager")), signed_in(in_role("Support"))
 
     page = manager.get("/admin/")
-    assert [chart.total for chart in page.context["clerk_charts"]] == ["7", "1,200", "9.00 USD"]
-    assert "90 percent of the cap of 10.00 USD" in page.text
+    assert [chart.total for chart in page.context["clerk_charts"]] == ["7", "1,200", "$9.00"]
+    assert "90 percent of the cap of $10.00" in page.text
     assert "The key is &lt;refused&gt;." in page.text
     assert "The key is" not in support.get("/admin/").text
     assert support.post(PAGE, {"name": "Mine"}).status_code == 403
