@@ -14,6 +14,7 @@ from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.html import format_html, format_html_join
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
@@ -214,7 +215,9 @@ class RoleAdmin(ShopAdmin):
 
     @admin.display(description=_("allows"))
     def allows(self, role: Group) -> str:
-        return " ".join(permissions.describe(role)) if role.pk else ""
+        powers = permissions.describe(role) if role.pk else []
+        items = format_html_join("", "<li>{}</li>", zip(powers))
+        return format_html('<ul class="bo-powers">{}</ul>', items)
 
     @admin.display(description=_("members"), ordering="size")
     def members(self, role: Any) -> Any:
@@ -230,6 +233,8 @@ import_module("django.contrib.auth.admin")
 import_module("allauth.account.admin")
 admin.site.unregister([Clerk, Group])
 admin.site.register(Clerk, ShopClerkAdmin)
+# A proxy model would rename them too, but would move their pages and their permissions.
+Group._meta.verbose_name, Group._meta.verbose_name_plural = _("role"), _("roles")
 admin.site.register(Group, RoleAdmin)
 admin.site.login = sign_in  # type: ignore[method-assign]
 admin.site.password_change = change_password  # type: ignore[method-assign, assignment]

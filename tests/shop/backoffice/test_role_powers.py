@@ -65,6 +65,7 @@ def test_a_role_says_what_it_allows_as_its_owner_has_edited_it(client):
         return [words in client.get(page).text for page in pages]
 
     assert says("Can prepare and ship an order.") == [True, True]
+    assert says("<li>Can prepare and ship an order.</li>")[0] and not says("Groups")[0]
     assert says("Can pay out") == [False, False]
     role.permissions.set([roles.permission_ids()[PAY]])
     assert (says("Can pay out"), says("Can prepare")) == ([True, True], [False, False])
