@@ -1,6 +1,7 @@
 """Pages, styles and scripts go compressed: on a real network, sending takes longer than making."""
 
 from pathlib import Path
+from typing import Any
 from wsgiref.headers import Headers
 
 from django.conf import settings
@@ -30,7 +31,18 @@ def tag_weakly(headers: Headers, path: str, url: str) -> None:
 
 def of_static_files(application: Application) -> Application:
     """For the files that are served before Django sees the request."""
-    compressing = gzip.GZipMiddleware(application, compresslevel=4)  # type: ignore[arg-type]
+
+    async def in_lower_case(scope: Scope, receive: Receive, send: Send) -> None:
+        """Django answers for a missing file, and Starlette overlooks its capitalised headers."""
+
+        async def lowering(message: Any) -> None:
+            if "headers" in message:
+                message["headers"] = [(name.lower(), value) for name, value in message["headers"]]
+            await send(message)
+
+        await application(scope, receive, lowering)
+
+    compressing = gzip.GZipMiddleware(in_lower_case, compresslevel=4)  # type: ignore[arg-type]
 
     async def run(scope: Scope, receive: Receive, send: Send) -> None:
         is_static = scope["path"].startswith(settings.STATIC_URL)

@@ -265,6 +265,13 @@ def test_text_is_compressed_for_a_client_that_takes_it(http, address):
     assert "accept-encoding" in plain.headers["vary"].lower()
 
 
+@pytest.mark.parametrize("encoding", ["gzip", "identity"])
+def test_a_missing_static_file_is_a_readable_page_with_one_length(http, encoding):
+    page = http.get("/static/storefront/gone.css", headers={"Accept-Encoding": encoding})
+    assert page.status_code == 404 and "</html>" in page.text
+    assert page.headers.get_list("content-length") == [str(page.num_bytes_downloaded)]
+
+
 def test_a_static_file_has_one_weak_etag_for_both_of_its_encodings(http):
     address = "/static/storefront/base.css"
     tag = http.get(address, headers={"Accept-Encoding": "gzip"}).headers["etag"]
