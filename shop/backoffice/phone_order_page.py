@@ -39,7 +39,7 @@ class PhoneOrderForm(ActionForm):
         widget=widgets.UnfoldAdminEmailInputWidget,
     )
     items = PickedField(label=_("Items"), error_messages={"required": _("Add at least one item.")})
-    coupons = forms.CharField(label=_("Coupon"), max_length=200, required=False)
+    coupons = forms.CharField(label=_("Discount code"), max_length=200, required=False)
     shipping_method = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
     def prepare(self) -> None:

@@ -41,7 +41,9 @@ def apply(shopper: Shopper, codes: Sequence[str], *, keep_others: bool = True) -
         services.link_codes(cart, beaten)
     cart.coupon_codes = list(dict.fromkeys([*working, *new]))
     if len(cart.coupon_codes) > services.MAX_COUPONS:
-        raise Invalid("too_many_coupons", _("Use at most %s coupons.") % services.MAX_COUPONS)
+        raise Invalid(
+            "too_many_coupons", _("Use at most %s discount codes.") % services.MAX_COUPONS
+        )
     cart.save()
     if refusals := contents.read(shopper).bill().refusals:
         raise ShopError("coupon_refused", " ".join(refusals.values()), field="codes")

@@ -71,7 +71,7 @@ class CouponForm(forms.ModelForm):
                 "Discounts combine only if each of them has this turned on. Otherwise the customer "
                 "gets the one that saves them most."
             ),
-            "is_public": _("On the Coupons page, and when they ask the clerk."),
+            "is_public": _("On the shop's Discounts page, and when they ask the clerk."),
         }
 
     class Media:

@@ -39,7 +39,7 @@ def turn_off_widened(instance: Product | Category, **_kwargs: Any) -> None:
 def _turn_off(coupon: Coupon, deleted: Product | Category) -> None:
     Coupon.objects.filter(pk=coupon.pk).update(is_active=False)
     staff.notify(
-        _("Coupon %s is turned off") % coupon,
+        _("Discount %s is turned off") % coupon,
         _("With %s deleted, it would cover more. Set what it covers, then turn it on again.")
         % deleted,
     )

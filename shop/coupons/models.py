@@ -137,11 +137,11 @@ class Coupon(models.Model):
         if self.kind not in self.TERMS:
             return {}
         needed, allowed = self.TERMS[self.kind]
-        faults = {name: _("This kind of coupon needs it.") for name in needed}
+        faults = {name: _("This kind of discount needs it.") for name in needed}
         faults = {name: fault for name, fault in faults.items() if not getattr(self, name)}
         for name in self.foreign_terms(self.kind):
             if getattr(self, name) is not None:
-                faults[name] = _("Leave it empty for this kind of coupon.")
+                faults[name] = _("Leave it empty for this kind of discount.")
         if self.cap is not None and not (self.cap and "cap" in allowed):
             faults["cap"] = _("Only a percent has a cap, which is above zero.")
         return faults

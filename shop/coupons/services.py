@@ -33,7 +33,7 @@ def find(shopper: Shopper, code: str) -> Coupon:
 
 
 def unknown(code: str) -> str:
-    return _("There is no coupon %s. Check the code.") % code
+    return _("There is no discount %s. Check the code.") % code
 
 
 def automatic() -> QuerySet[Coupon]:

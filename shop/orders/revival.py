@@ -94,7 +94,7 @@ def _obstacle(order: Order) -> str:
     refused = coupons.obstacles(found, order.customer, order.email)
     usable = {each.code for each in found} - set(refused)
     if gone := [str(offer) for offer in order.terms if offer.code not in usable]:
-        return _("Its coupon can no longer be used: %s.") % ", ".join(sorted(gone))
+        return _("Its discount can no longer be used: %s.") % ", ".join(sorted(gone))
     return ""
 
 

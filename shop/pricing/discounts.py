@@ -83,7 +83,7 @@ def _in_order(items: Sequence[Item], offers: Sequence[Offer]) -> Sequence[Offer]
 def _clash(offer: Offer, offers: Sequence[Offer]) -> str:
     if offer.stackable or len(offers) == 1:
         return ""
-    return _("%s cannot be combined with other coupons.") % offer
+    return _("%s cannot be combined with other discounts.") % offer
 
 
 def _give(

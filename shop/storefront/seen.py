@@ -87,11 +87,11 @@ class Seen:
         for code in self.coupons | now.coupons:
             old, new = self.coupons.get(code), now.coupons.get(code)
             if code not in now.coupons:
-                news.append(_("The coupon %s is no longer on your cart.") % code)
+                news.append(_("The discount %s is no longer on your cart.") % code)
             elif code not in self.coupons:
-                news.append(_("We’ve applied the coupon %s to your cart.") % code)
+                news.append(_("We’ve applied the discount %s to your cart.") % code)
             elif is_comparable and old is not None and new is not None and old != new:
-                words = _("The coupon %(code)s saves %(new)s instead of %(old)s.")
+                words = _("The discount %(code)s saves %(new)s instead of %(old)s.")
                 news.append(words % {"code": code, "old": display(old), "new": display(new)})
         news += [_("%s no longer applies.") % x for x in self.automatic if x not in now.automatic]
         if self.place == now.place and chosen_rate in self.rates:

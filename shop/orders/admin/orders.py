@@ -45,7 +45,7 @@ class OrderAdmin(ReadOnly, BuyersExport, ShopAdmin):
     ]
     linked_by = ["customer", "status"]
     search_fields = ["email"]
-    search_help_text = _("Number, email, name, product, SKU, coupon or tracking number")
+    search_help_text = _("Number, email, name, product, SKU, discount or tracking number")
     actions = ["pack_and_ship", "prepare_all", receive_cash, "export_chosen"]
     table = export.orders
     page = "admin/orders/order.html"

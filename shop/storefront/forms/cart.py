@@ -27,7 +27,7 @@ class CodeForm(Form):
 
 
 class CouponForm(CodeForm):
-    code = forms.CharField(label=_("Coupon code"), max_length=40)
+    code = forms.CharField(label=_("Discount code"), max_length=40)
 
 
 class LineForm(Form):

@@ -68,11 +68,11 @@ def coupon_list(request: HttpRequest) -> HttpResponse:
 
     def claim(_shopper: Shopper) -> None:
         if user is None:
-            raise SignInRequired(_("Sign in to keep a coupon in your account."))
+            raise SignInRequired(_("Sign in to keep a discount in your account."))
         coupons.claim(user, form.cleaned_data["code"])
 
     if submit(request, form, claim):
-        messages.success(request, _("The coupon is in your account."))
+        messages.success(request, _("The discount is in your account."))
         return redirect("coupons")
     page = paginate(request, coupons.within_reach(user))
     context = {"form": form, "page_obj": page, "coupons": describe(list(page.rows), user)}
@@ -93,7 +93,7 @@ def _use_best(request: HttpRequest, shopper: Shopper) -> None:
         cart_coupons.apply(shopper, codes, keep_others=False)
         verdict = _("We’ve applied your best deal: %s.") % ", ".join(map(str, bill.offers))
     else:
-        verdict = _("We have no coupon that would save you anything on this cart.")
+        verdict = _("We have no discount that would save you anything on this cart.")
     messages.info(request, " ".join([verdict, *list(bill.refusals.values())[:5]]))
 
 

@@ -99,7 +99,7 @@ def test_buttons_alone_buy_with_a_coupon_and_faster_shipping(widget, shirt):
         "Shirt L · 2 × $60.00",
         "1 Main Street",
         "Shipping (Express) $15.00",
-        "Coupon TEN -$12.00",
+        "Discount TEN -$12.00",
         "Tax $0.00",
         "Total $123.00",
         "From your deposit $123.00",

@@ -32,7 +32,7 @@ def test_a_quantity_is_changed_refused_beside_its_line_and_removed(guest, shirt)
 def test_a_coupon_is_applied_and_removed_and_a_wrong_one_is_refused_at_its_field(guest, shirt):
     factories.coupon("TEN", percent="10")
     page = guest.press(guest.add(shirt), "Apply", code="nope")
-    assert page.fault_at("code") == "There is no coupon NOPE. Check the code."
+    assert page.fault_at("code") == "There is no discount NOPE. Check the code."
     page = guest.press(page, "Apply", code="ten")
     assert "Estimated total $45.00" in page.text
     assert "Estimated total $50.00" in guest.press(page, "Remove TEN").text
@@ -51,7 +51,7 @@ def test_a_claimed_coupon_can_be_put_on_the_cart_from_the_account(buyer, guest, 
     buyer.add(shirt)
     page = buyer.press(buyer.open("/coupons/"), "Keep for later", code="secret")
     assert "Estimated total $45.00" in buyer.press(page, "Use on my cart").text
-    assert "Sign in to keep a coupon" in guest.forge("/coupons/", code="secret").text
+    assert "Sign in to keep a discount" in guest.forge("/coupons/", code="secret").text
     assert Claim.objects.count() == 1
 
 

@@ -49,7 +49,7 @@ def test_a_link_says_what_could_not_be_had_but_names_no_draft(client, shirt):
         "2 items in that link are no longer sold.",
         "Sorry, Hat is sold out.",
         "We have only 10 of Shirt (M), so your cart has 10.",
-        "There is no coupon NOPE. Check the code.",
+        "There is no discount NOPE. Check the code.",
     ]
     assert held() == {shirt.pk: 10}
 

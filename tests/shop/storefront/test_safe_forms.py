@@ -191,7 +191,7 @@ def test_a_stale_cart_stops_at_a_clash_and_passes_a_line_that_it_left_alone(buye
 
 def test_a_wrong_code_bars_the_way_to_the_checkout_once(buyer, shirt):
     page = buyer.press(buyer.add(shirt), "Check out", code="nope", quantity=2)
-    assert "There is no coupon NOPE" in in_view(page)
+    assert "There is no discount NOPE" in in_view(page)
     assert (buyer.press(page, "Check out").path, CartLine.objects.get().quantity) == (
         "/checkout/",
         2,
@@ -211,7 +211,7 @@ def test_each_change_under_the_checkout_is_named(buyer, shirt):
         (lambda: carts.add(shopper, shirt.pk), "quantity of Shirt (M) has gone from 1 to 2"),
         (lambda: carts.set_quantity(shopper, shirt.large.pk, 0), "Shirt (L) is no longer in"),
         (lambda: Variant.objects.update(regular_price=4000), "from $50.00 to $40.00"),
-        (lambda: coupons.apply(shopper, ["TEN"]), "applied the coupon TEN"),
+        (lambda: coupons.apply(shopper, ["TEN"]), "applied the discount TEN"),
         (lambda: Coupon.objects.update(percent=5), "TEN saves $4.00 instead of $8.00"),
         (lambda: coupons.remove(shopper, "TEN"), "TEN is no longer on"),
         (lambda: TaxRate.objects.update(percent=10), "The total has gone from"),
