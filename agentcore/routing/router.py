@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -34,9 +35,17 @@ class Router:
     """Learns from the tools' `examples` on first use, or on `warm()`. It calls nothing.
 
     With `embeddings=False`, or without the embedding model, it goes by spelling alone.
+    What matches one of `secrets` is never read as words: only an argument for a code gets it.
     """
 
-    def __init__(self, tools: Iterable[Tool], *, embeddings: bool = True) -> None:
+    def __init__(
+        self,
+        tools: Iterable[Tool],
+        *,
+        embeddings: bool = True,
+        secrets: Iterable[re.Pattern[str]] = (),
+    ) -> None:
+        self._secrets = list(secrets)
         listed = [tool for tool in tools if tool.listed]
         self._sources = Sources(listed)
         self._intents = list(examples.intents(listed))
@@ -52,8 +61,10 @@ class Router:
 
     def route(self, text: str, scene: Scene | None = None) -> Route:
         """It takes a few ms of CPU."""
-        text, scene = _clipped(text), scene or Scene()
-        route = self._classified(text, text, scene)
+        scene = scene or Scene()
+        route = self._classified(self._words(text), text, scene)
+        if about_secret := self._for_secret(route, text, scene):
+            return about_secret
         if pointed := self._pointed_at(text, scene):
             others = [(t, p * (1 - POINTED)) for t, p in route.ranked if t is not pointed.tool]
             return replace(pointed, ranked=[*pointed.ranked, *others][:RANKED])
@@ -61,7 +72,7 @@ class Router:
 
     def fill(self, tool: Tool, text: str, scene: Scene | None = None) -> Route:
         """The route to a tool that is chosen already. Call it again once its `lookup` is shown."""
-        said = self._said(tool, _clipped(text))
+        said = self._said(tool, text)
         filling = Filling(tool, said, scene or Scene(), self._sources)
         unread = [] if tool.text else list(said.names.values())
         return Route(tool, 1, filling.arguments, filling.lookup, filling.is_assumed, unread)
@@ -75,11 +86,11 @@ class Router:
 
     def names(self, tool: Tool, text: str) -> str:
         """The words that do not ask for the tool, and so may name what it is to be used on."""
-        return " ".join(self._said(tool, _clipped(text)).names.values())
+        return " ".join(self._said(tool, text).names.values())
 
     def mentions(self, row: object, words: str, *, by_name: bool = False) -> bool:
         """Whether a row of a result has all these words or, `by_name`, is called by them."""
-        asked = Said(_clipped(words), self._aliases).unused
+        asked = Said(self._words(words), self._aliases).unused
         return bool(asked) and asked <= records.stems_of(row, self._aliases, only_name=by_name)
 
     def is_about(self, text: str, rows: Sequence[object], search: Tool | None = None) -> bool:
@@ -87,7 +98,7 @@ class Router:
 
         If the text was routed to that `search`, its nearest example may say the same more plainly.
         """
-        text, classifier = _clipped(text), self._fitted()
+        text, classifier = self._words(text), self._fitted()
         said = self._said(None, text)
         asked, names = said.unused, said.names.keys()
         wordings = [text, *([classifier.nearest(text, search.examples)] if search else [])]
@@ -117,7 +128,34 @@ class Router:
             return self._classifier
 
     def _said(self, tool: Tool | None, text: str) -> Said:
-        return Said(text, self._aliases, self._task_words.get(tool.name if tool else "", ()))
+        known = self._task_words.get(tool.name if tool else "", ())
+        return Said(self._words(text), self._aliases, known, self._secret(text))
+
+    def _words(self, text: str) -> str:
+        for pattern in self._secrets:
+            text = pattern.sub(" ", text).strip()
+        return _clipped(text)
+
+    def _secret(self, text: str) -> str | None:
+        return next((found[0] for each in self._secrets if (found := each.search(text))), None)
+
+    def _for_secret(self, route: Route, text: str, scene: Scene) -> Route | None:
+        """A secret with no clear wish is for the form that is open, or a read that asks for one."""
+        if not (secret := self._secret(text)):
+            return None
+        is_bare = not self._said(None, text).unused
+        is_vague = route.tool is None or (
+            route.tool.effect is Effect.READ and bool(route.tool.text or route.missing)
+        )
+        if route.is_sure and not (is_vague or is_bare):
+            return None
+        tools = [scene.asking.tool] if scene.asking and is_bare else []
+        tools += [t for t in self._sources.tools.values() if t.effect is Effect.READ and t.secret]
+        for tool in tools:
+            filled = self.fill(tool, text, scene)
+            if any(value in (secret, [secret]) for value in filled.arguments.values()):
+                return replace(filled, confidence=POINTED, ranked=[(tool, POINTED)])
+        return None
 
     def _classified(self, request: str, text: str, scene: Scene) -> Route:
         """The tool is chosen by `request`, and its arguments are taken from `text`."""
@@ -133,7 +171,7 @@ class Router:
         if tool is None or pooled[tool] < max(chances[other], LIKELY):
             talk = other.talk if chances[other] >= LIKELY else None
             return Route(confidence=chances[other] if talk else 0, talk=talk, ranked=ranked)
-        if tool.effect is not Effect.READ and wording.forbids(text, tool.title):
+        if tool.effect is not Effect.READ and wording.forbids(self._words(text), tool.title):
             return Route(confidence=pooled[tool], talk=Talk.NO)
         intent = max((each for each in chances if each.tool is tool), key=chances.__getitem__)
         route = self._preset(self.fill(tool, text, scene), intent, text, scene)
@@ -167,7 +205,7 @@ class Router:
         }
         if not names:
             return None
-        other = self._classified(wording.with_pronoun_for(names, text), text, scene)
+        other = self._classified(wording.with_pronoun_for(names, self._words(text)), text, scene)
         tool = other.tool
         was_in_sight = dict(route.ranked).get(tool, 0) >= IN_SIGHT if tool else False
         is_about_a_record = tool and self._sources.of(tool) and not self._sources.listing(tool)

@@ -38,7 +38,8 @@ def shaped(tool: Tool, said: Said, today: date) -> Arguments:
     for name, field in fields(tool).items():
         if name != tool.text and (value := _by_shape(tool, name, field, said)) is not None:
             found[name] = [value] if "array" in types_of(field) else value
-            said.use(wording.stems(wording.split(str(value))))
+            if value != said.secret:
+                said.use(wording.stems(wording.split(str(value))))
     return found | _period(tool, said, today, found)
 
 
@@ -82,6 +83,8 @@ def _by_shape(tool: Tool, name: str, field: Schema, said: Said) -> str | None:
         place = _first(_PLACE, said.text)
         return place if place and set(wording.split(place)) & {*said.names.values()} else None
     if last in ("code", "codes"):
+        if said.secret:
+            return said.secret
         named = _first(_AFTER_CODE, said.text)
         shouted = None if said.text.isupper() else _first(_CAPITALS, said.text)
         is_name = named and wording.fold(named) in said.names.values()

@@ -83,8 +83,12 @@ class Aliases:
 class Said:
     """`known` are the stems that ask for the task, and so name nothing that it is about."""
 
-    def __init__(self, text: str, aliases: Aliases, known: Collection[str] = ()) -> None:
+    def __init__(
+        self, text: str, aliases: Aliases, known: Collection[str] = (), secret: str | None = None
+    ) -> None:
         self.text, self.aliases, self._known = text, aliases, known
+        self.secret = secret
+        """A code that has been taken out of the text."""
         self.words = aliases.split(EMAIL.sub(" ", LINK.sub(" ", text)))
         self.stems = stems(self.words)
         self._free = dict.fromkeys(range(len(self.words)))

@@ -14,7 +14,7 @@ from django.utils.module_loading import import_string
 from agentcore import Effect, Model, Router, Tool
 from agentcore.drf import Pool, Site
 from chat.conf import config
-from chat.core import wording
+from chat.core import secrets, wording
 
 # The chat's own rows have threads of their own, so that slow tools cannot hold up a lease.
 # With only a few, all would wait for SQLite's write lock, and every chat behind them.
@@ -66,7 +66,7 @@ def tools_of_kind(*, for_staff: bool) -> list[Tool]:
 @functools.cache
 def router(*, for_staff: bool) -> Router:
     """Over all the tools of a kind of conversation, so that a guest can be told to sign in."""
-    return Router(tools_of_kind(for_staff=for_staff))
+    return Router(tools_of_kind(for_staff=for_staff), secrets=secrets.patterns())
 
 
 @functools.cache

@@ -20,6 +20,15 @@ def hidden(value: Value) -> Value:
     return value
 
 
+def blanked(value: Any) -> Any:
+    """For a form's values: half of a code, sent again, could only be refused."""
+    if isinstance(value, list):
+        return [blanked(each) for each in value]
+    if isinstance(value, dict):
+        return {name: blanked(each) for name, each in value.items()}
+    return "" if isinstance(value, str) and hidden(value).startswith(f"{HIDDEN} ") else value
+
+
 def _without(pattern: re.Pattern[str], value: Any) -> Any:
     if isinstance(value, str):
         return pattern.sub(lambda found: " ".join([HIDDEN, *found.groups("")]), value)

@@ -66,6 +66,12 @@ class Visitor:
         )
 
     @property
+    def mark(self) -> str:
+        """Tells a browser one person from the next, and not who they are."""
+        who = f"user:{self.user.pk}" if self.user else f"guest:{self.guest}"
+        return salted_hmac("chat.person", who, algorithm="sha256").hexdigest()[:20]
+
+    @property
     def is_staff(self) -> bool:
         return bool(getattr(self.user, "is_staff", False))
 

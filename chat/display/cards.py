@@ -103,6 +103,7 @@ def form(layouts: Sequence[str], asking: forms.Asking, user: Any) -> str | None:
     context = {
         "tool": asking.tool,
         "data": asking.tool.hide_secrets(asking.values),
+        "words": asking.words,
         "user": user,
         "errors": asking.errors,
         "record": known.record,

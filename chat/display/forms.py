@@ -41,6 +41,8 @@ class Asking:
     """The person has filled the form in, so what is wrong with it is theirs to mend."""
     refusal: Result | None = None
     preview: Result | None = None
+    words: str = ""
+    """Those of the person's message that may name something."""
 
     @property
     def cannot_choose(self) -> list[Reference]:

@@ -1,7 +1,5 @@
 """The API operation that hands a chat to staff."""
 
-from importlib.resources import files
-
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
@@ -18,9 +16,8 @@ from chat.core import visitors
 from chat.core.errors import NotFound, TooFast
 from chat.core.visitors import Visitor
 from chat.handoff import requests
+from chat.handoff.phrases import EXAMPLES
 from chat.models import Conversation
-
-EXAMPLES = files("chat.handoff").joinpath("examples.txt").read_text(encoding="utf-8").splitlines()
 
 
 class HandoffSerializer(serializers.Serializer):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from django.utils.translation import gettext as _
 
 from agentcore import Arguments, Effect, Feedback, InvalidCall, Result, Tool
-from chat.core import runtime
+from chat.core import runtime, secrets
 from chat.display import cards, edits, failures, forms, references, submissions
 from chat.turns import frames
 from chat.turns.turn import Turn
@@ -67,10 +67,12 @@ async def open_form(
     sought: Mapping[str, str] | None = None,
     refusal: Result | None = None,
     again: bool = False,
+    words: str = "",
 ) -> None:
     """Ask for the rest of a call. `again` takes the place of the form that was filled in."""
+    values = secrets.blanked(values)
     known = await turn.lookups.choices(tool, values, sought or {})
-    asking = forms.Asking(tool, values, faults or {}, known, again=again, refusal=refusal)
+    asking = forms.Asking(tool, values, faults or {}, known, again, refusal, words=words)
     html = None
     if layouts := [each for each in (layout, tool.hints.get("form")) if each]:
         if not refusal and (previewer := turn.tools.preview_of(tool)) and previewer.listed:

@@ -29,7 +29,8 @@ async def take(session: ChatSession, frame: frames.Incoming | None, stop: asynci
             if session.conversation.handler != Conversation.Handler.CLERK:
                 visitors.require_write(session.visitor)
             sent = photos.send(session.conversation, frame.photos)
-            turn.record({"type": "said", "text": frame.text, **sent})
+            named = {"ref": frame.ref} if frame.ref else {}
+            turn.record({"type": "said", "text": frame.text, **named, **sent})
 
     async with leased(turn, for_model=for_model, begin=begin), tracing.recorded(turn, frame):
         await verdicts.finish_interrupted(turn)

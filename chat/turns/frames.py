@@ -16,6 +16,8 @@ class Message(_Frame):
     type: Literal["message"]
     text: str
     photos: Annotated[list[uuid.UUID], Field(max_length=4)] = []
+    ref: Name = ""
+    """The client's name for it, which its `said` frame repeats."""
     page: Annotated[str, Field(max_length=500)] = ""
     rows: Annotated[dict[Name, Name], Field(max_length=20)] = {}
     """For guided mode: the id of what the page shows, by the name of the tool that lists such."""

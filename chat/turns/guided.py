@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 from django.utils.translation import gettext as _
 
-from agentcore import Effect, InvalidCall, Route, Router, Scene, Step, Talk, Tool
+from agentcore import Arguments, Effect, InvalidCall, Route, Router, Scene, Step, Talk, Tool
 from chat.core import persona, runtime
 from chat.core.errors import Refusal
 from chat.display import cards, starters
+from chat.handoff.phrases import BARE
 from chat.models import Approval, Trace
 from chat.turns import buttons, frames, routing, searches
 from chat.turns.searches import Read, is_search
@@ -103,6 +104,9 @@ class _Guide:
         except Refusal as refusal:
             await self.turn.show(refusal.as_frame())
             return
+        if tool.name == HANDOFF and self.router.mentions(" ".join(BARE), self.text):
+            await buttons.call(self.turn, tool, {})
+            return
         route, read = await self._look_up(route)
         # A form can choose among a list's rows, and not among the parts of one record.
         was_sought = tool.effect is Effect.REVERSIBLE and read and read.step.arguments
@@ -116,12 +120,12 @@ class _Guide:
                 await read.show(self.turn)
                 await self._suggest([tool])
             else:
-                await buttons.open_form(self.turn, tool, route.arguments)
+                await self._open_form(tool, route.arguments)
             return
         try:
             step = Step(tool, tool.check(route.arguments))
         except InvalidCall:
-            await buttons.open_form(self.turn, tool, route.arguments)
+            await self._open_form(tool, route.arguments)
             return
         if tool.effect is Effect.READ:
             await (await Read.make(self.turn, step)).show(self.turn)
@@ -140,7 +144,10 @@ class _Guide:
         elif tool.effect is Effect.CONFIRM:
             fields, required = tool.schema.get("properties", {}), tool.schema.get("required", ())
             is_ready = fields.keys() <= given.keys() or bool(given.keys() - set(required))
-        await (buttons.call if is_ready else buttons.open_form)(self.turn, tool, given)
+        await (buttons.call(self.turn, tool, given) if is_ready else self._open_form(tool, given))
+
+    async def _open_form(self, tool: Tool, given: Arguments) -> None:
+        await buttons.open_form(self.turn, tool, given, words=self.router.names(tool, self.text))
 
     async def _look_up(self, route: Route) -> tuple[Route, Read | None]:
         """Make the reads that turn names into ids. Gives the last of them too."""

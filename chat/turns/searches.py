@@ -17,6 +17,8 @@ KEYWORDS = 4
 """So few words are typed as into a search box."""
 BEYOND_DOUBT = 0.95
 """Below this confidence, a request for a task may be the name of something: "Order Book"."""
+ON_SPEC = {"Sec-Purpose": "prefetch"}
+"""Tells the site, as a browser would, that nobody has asked for this read."""
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,14 @@ class Read:
     result: Result
 
     @classmethod
-    async def make(cls, turn: Turn, step: Step) -> Self:
+    async def make(cls, turn: Turn, step: Step, *, on_spec: bool = False) -> Self:
         """A filter that was taken from the words is dropped if the API refuses it."""
         tool, given = step
-        result, kept = await turn.run(tool, given), {*tool.schema.get("required", ()), tool.text}
+        result = await turn.run(tool, given, ON_SPEC if on_spec else None)
+        kept = {*tool.schema.get("required", ()), tool.text}
         if result.status == 400 and not given.keys() <= kept:
-            return await cls.make(turn, Step(tool, {k: v for k, v in given.items() if k in kept}))
+            plain = Step(tool, {k: v for k, v in given.items() if k in kept})
+            return await cls.make(turn, plain, on_spec=on_spec)
         return cls(step, result)
 
     @property
@@ -74,8 +78,10 @@ async def better_than(route: Route, turn: Turn, text: str) -> Read | None:
     router, empty = routing.router(turn), None
     for search in searches:
         given = (route if search is route.tool else router.fill(search, text)).arguments
-        read = await Read.make(turn, Step(search, given))
-        if search.pinned and _is_as_if_typed_there(route, search, text):
+        is_typed_there = search.pinned and _is_as_if_typed_there(route, search, text)
+        is_meant = is_typed_there or search is route.tool
+        read = await Read.make(turn, Step(search, given), on_spec=not is_meant)
+        if is_typed_there:
             if read.rows:
                 return read
             empty = read
@@ -109,7 +115,8 @@ async def _naming(route: Route, turn: Turn, text: str, searches: list[Tool]) -> 
         else:
             words = "" if route.arguments.keys() - {tool.text} else router.names(tool, text)
         if words:
-            read = await Read.make(turn, Step(search, router.fill(search, text).arguments))
+            step = Step(search, router.fill(search, text).arguments)
+            read = await Read.make(turn, step, on_spec=True)
             if read.rows and router.mentions(read.rows[0], words, by_name=by_name):
                 return read
     return None

@@ -77,6 +77,7 @@ class ChatSession:
                 "disclosure": told,
                 "seen": self.conversation.seen,
                 "signed_in": self.visitor.user is not None,
+                "person": self.visitor.mark,
                 "transcript": entries,
             }
         )

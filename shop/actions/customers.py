@@ -154,7 +154,7 @@ class CancelItems(Action):
     inputs = [Units("quantities", removable), REASON, RefundTo()]
     check, perform = staticmethod(funds.require_open), staticmethod(cancellations.cancel_items)
     title, review, confirm = _("Cancel some items"), Cancel.review, _("Cancel these items")
-    intro = _("Say how many of each you no longer want. We send the rest.")
+    intro = _("Choose what you no longer want. We send the rest.")
     examples = [
         "remove one item from my order",
         "take the mug off my order but keep the rest",
@@ -194,7 +194,7 @@ class ReturnItems(Action):
     inputs = [Units("quantities", _returnable), REASON, RefundTo()]
     perform = staticmethod(requests.request_return)
     title, review, confirm = _("Return items"), _("Review the return"), _("Request the return")
-    intro = _("Say how many of each go back. We refund them once we have them.")
+    intro = _("Choose what goes back. We refund it once we have it.")
     tag, can, takes_photos = "returns", "return", True
     examples = [
         "I want a refund for the mug",

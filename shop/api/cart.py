@@ -119,6 +119,7 @@ class Coupons(Endpoint):
             "apply my voucher",
             "pay with my gift card",
         ],
+        form="code",
         **EDITS_CART,
     )
     def post(self) -> dict[str, Any]:

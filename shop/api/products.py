@@ -160,7 +160,7 @@ class Products(Endpoint):
         )
         offset = (query["page"] - 1) * query["limit"]
         page = browsing.browse(filters, query.get("sort", Sort.RELEVANCE), offset, query["limit"])
-        if not offset:
+        if not offset and "prefetch" not in self.request.headers.get("Sec-Purpose", ""):
             demand.note(self.shopper, filters, page)
         reply: dict[str, Any] = {
             "results": page.rows,

@@ -1,5 +1,6 @@
 import threading
 
+from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
 from chat.models import Conversation, Rating
@@ -92,3 +93,40 @@ def test_a_guest_who_signs_in_keeps_the_conversation_and_the_cart(visit, demo):
     press(widget, "Check out")
     approve(widget)
     assert Order.objects.get().customer.email == store.SHOPPER
+
+
+def test_nothing_of_a_chat_stays_for_the_next_person_on_that_browser(visit, demo):
+    def sign_in(email):
+        other.goto("/accounts/login/")
+        other.locator("[name=login]").fill(email)
+        other.locator("[name=password]").fill(demo[email])
+        other.keyboard.press("Enter")
+        other.wait_for_url(lambda url: "login" not in url)
+
+    page = visit(store.SHOPPER)
+    widget = open_chat(page)
+    composer, log = widget.get_by_role("textbox", name="Message"), widget.get_by_role("log")
+    browser.say(page, "pay with gift card 7KQ4-2MXA-9TDH-4WCE-6RNP")
+    expect(widget.locator(".clerk-feedback")).to_be_visible()
+    expect(log).to_contain_text("[hidden] 6RNP")
+    expect(composer).to_have_value("")
+    assert "7KQ4" not in page.evaluate("JSON.stringify(sessionStorage)")
+
+    composer.fill("half a thought")
+    other = page.context.new_page()
+    other.goto("/account/")
+    press(other, "Sign out")
+    expect(log).to_be_empty()
+    expect(composer).to_have_value("")
+
+    sign_in(store.SHOPPER)
+    other.goto("about:blank")
+    page.reload()
+    browser.say(page, "hi")
+    expect(widget.locator(".clerk-feedback")).to_be_visible()
+    Session.objects.all().delete()
+    browser.say(page, "my private question")
+    expect(log).to_contain_text("You have been signed out")
+    sign_in(store.OWNER)
+    expect(composer).to_have_value("")
+    assert "private" not in page.evaluate("JSON.stringify(sessionStorage)")

@@ -1,18 +1,24 @@
 """Guided mode on the demo shop, over the socket. Each test is many short conversations."""
 
+import json
+import re
 from contextlib import closing
 
 import pytest
 
 from chat.core import runtime
+from chat.models import Approval, Conversation, Entry, Memory, Trace
 from shop.accounts import tokens
 from shop.accounts.models import User
 from shop.api import examples
 from shop.demo import past, store
+from shop.discovery import demand
+from shop.discovery.models import MissedSearch
 from shop.orders.models import Order
 from shop.sales.models import Product, Variant
 from tests.chat.wire import Chat
 from tests.scripted_model import say
+from tests.shop.giftcards.cards import issued
 
 
 @pytest.fixture
@@ -116,6 +122,63 @@ def test_short_answers_lead_from_a_search_to_an_approval_that_no_words_give(conn
         assert (cancelling["tool"], cancelling["arguments"]) == ("orders_cancel", {"id": order})
         assert chat.say("no").one("settled")["state"] == "withdrawn"
     assert Order.objects.get().status != "cancelled"
+
+
+def missed():
+    demand.store()
+    return list(MissedSearch.objects.values_list("words", flat=True))
+
+
+def test_a_gift_cards_code_is_used_whole_and_never_searched_for(connect):
+    code, before = issued("5.00").code, missed()
+    wanted = {
+        code: ("tool_result", "gift_cards_balance"),
+        code.lower().replace("-", " "): ("tool_result", "gift_cards_balance"),
+        f"how much is on {code}?": ("tool_result", "gift_cards_balance"),
+        f"use my gift card {code}": ("tool_result", "cart_apply_coupons"),
+        f"pay with gift card {code}": ("tool_result", "cart_apply_coupons"),
+        f"apply {code}": ("tool_result", "cart_apply_coupons"),
+        f"add gift card {code} to my balance": ("approval", "gift_cards_redeem"),
+    }
+    with connect() as chat:
+        chat.call("cart_add", variant=Variant.objects.get(product__name__contains="Compass").pk)
+        said = {text: chat.say(text) for text in wanted}
+        assert {text: answer(frames) for text, frames in said.items()} == wanted
+        assert all(each["ok"] for frames in said.values() for each in frames.all("tool_result"))
+        assert "Discount code or gift card" in chat.say("use a gift card").one("form")["html"]
+        assert called(chat.say(code)) == ("cart_apply_coupons", {"codes": [code]})
+        chat.say(f"do you sell teapots {code}")
+    kept = [list(each.objects.values()) for each in (Conversation, Entry, Memory, Approval, Trace)]
+    everywhere = json.dumps([kept, set(missed()) - set(before)], default=str).upper()
+    # Digits, and the letters of hexadecimal, also stand in ids and times.
+    telling = [group for group in code.split("-")[:-1] if re.search("[G-Y]", group)]
+    assert not [group for group in telling if re.search(rf"\b{group}\b", everywhere)]
+
+
+def test_a_request_ticks_the_item_that_it_names_and_is_no_missed_search(connect):
+    past.load()
+    before = set(missed())
+
+    def ticked(text):
+        with connect() as chat:
+            return re.findall(r" checked>([^<]+)", chat.say(text).one("form")["html"])
+
+    assert ticked("I want to return the vase") == ["Ribbed Ceramic Vase"]
+    assert ticked("I want to return something") == []
+    with connect() as chat:
+        chat.say("cancel the vase")
+        chat.say("do you sell trombones?")
+    assert set(missed()) - before == {"trombones"}
+
+
+def test_asking_for_a_person_is_not_taken_for_what_it_is_about(connect):
+    wanted = {
+        "talk to a person": {},
+        "Can I speak to someone please?": {},
+        "I was charged twice": {"summary": "I was charged twice"},
+    }
+    with connect() as chat:
+        assert {text: chat.say(text).one("approval")["arguments"] for text in wanted} == wanted
 
 
 def test_every_example_belongs_to_an_operation_and_none_reaches_a_model(connect, model):

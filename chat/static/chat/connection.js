@@ -35,17 +35,29 @@ export class Connection {
   #seen = 0;
   /** The stored conversation was refused, perhaps only because a sign-in was under way. */
   #standingIn = false;
+  #tabs = new BroadcastChannel("clerk");
+  /** The server has said that this is someone else now, and has not greeted them yet. */
+  isExpelled = false;
 
-  /** `listener` has onFrame(frame), onStatus(name) and onReset(). */
+  /** `listener` has onFrame(frame), onStatus(name), onReset() and onLeft(). */
   constructor({ socket, session, staff }, listener) {
     Object.assign(this, { path: socket, session, staff, listener });
     this.stored = remembered("localStorage", staff ? "clerk.staff" : "clerk.conversation");
     addEventListener("online", () => this.#wake());
     // Signing in or out in another tab changes who this is, and the server checks on a ping.
-    document.addEventListener("visibilitychange", () => document.hidden || this.#wake());
+    const check = () => document.hidden || this.#wake();
+    document.addEventListener("visibilitychange", check);
+    addEventListener("focus", check);
+    // A window beside that tab stays in view, so it is told of each page that loads there.
+    this.#tabs.onmessage = check;
+    this.#tabs.postMessage(null);
     addEventListener("pageshow", (event) => event.persisted && this.#wake());
     // A page that signs in or out without reloading says so.
-    document.addEventListener("clerk:identity", () => (this.#started ? this.startOver() : this.#forget()));
+    document.addEventListener("clerk:identity", () => {
+      this.#tabs.postMessage(null);
+      listener.onLeft();
+      this.#started ? this.startOver() : this.#forget();
+    });
   }
 
   start() {
@@ -73,6 +85,10 @@ export class Connection {
     return this.#unsent.filter(({ type }) => !UNANSWERED.includes(type));
   }
 
+  dropWaiting() {
+    this.#unsent = [];
+  }
+
   get conversation() {
     return this.#conversation;
   }
@@ -96,9 +112,13 @@ export class Connection {
   }
 
   #leave() {
+    this.#conversation = null;
+    this.#clear();
+  }
+
+  #clear() {
     // A press in the old conversation, perhaps another person's, must not act in the new one.
     if (this.#seen) this.#unsent = this.#unsent.filter(({ type }) => type === "message" || type === "list");
-    this.#conversation = null;
     this.#seen = 0;
     this.listener.onReset();
   }
@@ -136,6 +156,7 @@ export class Connection {
       this.#failures = 0;
       this.#conversation = frame.conversation;
     }
+    if (frame.type === "ready" || frame.code === "identity") this.isExpelled = frame.type !== "ready";
     if (!this.#ready || frame.code === "identity" || frame.code === "gone") return;
     for (const entry of frame.transcript ?? [frame]) this.#seen = Math.max(this.#seen, entry.seq ?? 0);
     if (this.#standingIn ? this.#seen : frame.type === "ready") {
@@ -155,6 +176,11 @@ export class Connection {
       return this.#connect();
     }
     if (code === IDENTITY_CHANGED && wasReady) return this.#connect();
+    // On a site that takes no guests, no new conversation comes to replace what is on screen.
+    if (code === IDENTITY_CHANGED && this.#seen) {
+      this.listener.onLeft();
+      this.#clear();
+    }
     const wait = Math.min(LONGEST_WAIT_MS, 400 * 2 ** this.#failures++) * (0.5 + Math.random() / 2);
     this.listener.onStatus(code >= 4000 ? "refused" : "offline");
     this.#timer = setTimeout(() => this.#connect(), wait);

@@ -32,6 +32,11 @@ export class Earlier {
     this.widget.ask({ type: "list" });
   }
 
+  clear() {
+    this.show(false);
+    this.list.replaceChildren();
+  }
+
   /** Says whether the frame was for the list. */
   take(frame) {
     if (frame.type === "conversations") {

@@ -8,6 +8,7 @@ import { aboutPage } from "./page.js";
 import { PhotoTray } from "./photos.js";
 import { fitToScreen, phone, Visit } from "./screen.js";
 import { Transcript } from "./transcript.js";
+import { isSamePerson, Unsent } from "./unsent.js";
 
 const CHORES = ["list", "delete", "rate", "contact"];
 const PING_MS = 5000;
@@ -20,7 +21,12 @@ export class Widget {
   #resumed = false;
   #mode = "model";
   #hasModel = true;
-  #signedIn = false;
+  /** The last `ready` frame, which says whose chat this is. */
+  #person = null;
+  /** The composer holds the message that did not go through. */
+  #showsUnsent = false;
+  /** That message has just met a sign-out, so its writer is still there. */
+  #cutOff = false;
   #handler = "clerk";
   #opener = null;
   #unheard = [];
@@ -40,9 +46,7 @@ export class Widget {
     this.handoff = new Handoff(root, this);
     this.photos = new PhotoTray(this.panel, this);
     this.wasOpen = remembered("sessionStorage", "clerk.open");
-    // A message that did not go through, kept across pages: sending it may take a sign-in.
-    this.unsent = remembered("sessionStorage", "staff" in root.dataset ? "clerk.staff.unsent" : "clerk.unsent");
-    this.input.value ||= this.unsent.get() ?? "";
+    this.unsent = new Unsent("staff" in root.dataset);
 
     document.addEventListener("click", (event) => this.#clicked(event));
     this.panel.addEventListener("submit", (event) => this.#submitted(event));
@@ -76,8 +80,10 @@ export class Widget {
   }
 
   say(text, photos) {
-    this.#unheard.push(text);
-    this.#send({ type: "message", text, photos, ...aboutPage(this.root) });
+    // Its echo may have other words, since the server hides secrets.
+    const message = { type: "message", text, photos, ref: Math.random().toString(36).slice(2), ...aboutPage(this.root) };
+    this.#unheard.push(message);
+    this.#send(message);
   }
 
   /** Send a frame that starts no answer. */
@@ -109,6 +115,15 @@ export class Widget {
     this.#settleUp(this.connection.waiting);
   }
 
+  /** Whoever was here has gone, so nothing of theirs stays, or is sent as the next person's. */
+  onLeft() {
+    this.connection.dropWaiting();
+    if (this.#unheard.length) this.unsent.keep(this.#takeUnheard(), this.#person, true);
+    if (!this.#cutOff) this.#emptyComposer();
+    this.earlier.clear();
+    this.#person = null;
+  }
+
   onFrame(frame) {
     if (this.earlier.take(frame)) return;
     if (frame.type === "ready" || frame.type === "state") this.#busyElsewhere = frame.busy;
@@ -121,8 +136,8 @@ export class Widget {
       this.transcript.restore(frame.transcript, frame.busy);
       this.#followLink(frame);
       frame.transcript.forEach((entry) => this.#heard(entry));
+      this.#meet(frame);
       this.#settleUp(this.connection.waiting);
-      this.#noticeSignOut(frame);
     }
     if (frame.type === "ready" || frame.type === "state") {
       this.#handler = frame.handler;
@@ -167,16 +182,32 @@ export class Widget {
     this.#linked = null;
   }
 
-  #noticeSignOut({ signed_in: signedIn }) {
-    if (this.#signedIn && !signedIn && this.unsent.get()) {
-      this.transcript.add({ type: "notice", code: "sign_in", message: this.panel.dataset.signedOut });
-    }
-    this.#signedIn = signedIn;
+  #meet(ready) {
+    const before = this.#person;
+    if (before && !isSamePerson(before, ready)) this.onLeft();
+    this.#person = ready;
+    if (this.unsent.claim(ready)) {
+      this.input.value ||= this.unsent.text;
+      this.#showsUnsent = true;
+      this.#inputChanged();
+    } else if (this.unsent.text) {
+      if (before?.signed_in) this.transcript.add({ type: "notice", code: "sign_in", message: this.panel.dataset.signedOut });
+    } else if (this.#showsUnsent && !this.#cutOff) this.#emptyComposer();
+    this.#cutOff = false;
+  }
+
+  #emptyComposer() {
+    this.#showsUnsent = false;
+    this.input.value = "";
+    this.#inputChanged();
+  }
+
+  #takeUnheard() {
+    return [...this.#unheard.splice(0).map(({ text }) => text), this.input.value].join("\n").trim();
   }
 
   #heard(frame) {
-    const index = frame.type === "said" ? this.#unheard.indexOf(frame.text) : -1;
-    if (index >= 0) this.#unheard.splice(index, 1);
+    if (frame.type === "said") this.#unheard = this.#unheard.filter(({ ref }) => ref !== frame.ref);
   }
 
   /** When nothing more is owed, a message that never arrived goes back into the composer. */
@@ -187,8 +218,10 @@ export class Widget {
       this.transcript.dropDraft();
     }
     if (!owed.length && this.#unheard.length && this.status.dataset.state !== "offline") {
-      this.input.value = [...this.#unheard.splice(0), this.input.value].join("\n").trim();
-      this.unsent.set(this.input.value);
+      this.input.value = this.#takeUnheard();
+      this.#showsUnsent = true;
+      this.#cutOff = this.connection.isExpelled;
+      this.unsent.keep(this.input.value, this.#person, this.#cutOff);
       this.#inputChanged();
     }
     this.#refresh();
@@ -204,8 +237,8 @@ export class Widget {
     if (!working && document.activeElement === stop) this.#focus();
     stop.hidden = !working || !this.#hasModel || this.#handler !== "clerk";
     if (!working) this.transcript.dropSlowNotice();
-    const waiting = this.#owed.slice(this.#busyElsewhere ? 0 : 1).map(({ text }) => text);
-    this.transcript.showQueued(waiting.filter((text) => this.#unheard.includes(text)));
+    const waiting = this.#owed.slice(this.#busyElsewhere ? 0 : 1);
+    this.transcript.showQueued(waiting.filter((each) => this.#unheard.includes(each)).map(({ text }) => text));
     this.transcript.scroll();
   }
 
@@ -304,8 +337,9 @@ export class Widget {
   }
 
   #inputChanged() {
-    if (this.unsent.get()) this.unsent.set(this.input.value);
+    if (this.#showsUnsent && this.unsent.text) this.unsent.edit(this.input.value);
+    this.#showsUnsent &&= Boolean(this.input.value);
     this.input.style.height = "auto";
-    this.input.style.height = `${this.input.scrollHeight}px`;
+    if (this.input.value) this.input.style.height = `${this.input.scrollHeight}px`;
   }
 }

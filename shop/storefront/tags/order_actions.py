@@ -1,5 +1,6 @@
 """What the reader can do with an order or a return, and the form for it."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from itertools import islice
 from typing import Any
@@ -12,6 +13,7 @@ from shop.actions.lines import ItemsForm, Units
 from shop.core.errors import ShopError
 from shop.orders.models import Order
 from shop.refunds.models import Return
+from shop.sales.search.words import fold, terms
 from shop.storefront.tags import register
 from shop.storefront.tags.orders import stored_order
 from shop.storefront.tags.statuses import is_open
@@ -90,3 +92,12 @@ def ticked(given: Mapping[str, Any], line: int) -> Mapping[str, Any] | None:
     items = given.get("items")
     rows = [each for each in items if isinstance(each, dict)] if isinstance(items, list) else []
     return next((each for each in rows if same(each.get("line"), line)), None)
+
+
+@register.simple_tag
+def named_lines(form: ItemsForm, words: str) -> set[int]:
+    """The lines that a word singles out. Of two shirts, "shirt" names neither."""
+    said = terms(fold(words), pairs=False)
+    named = {item.line.pk: said & terms(fold(str(item)), pairs=False) for item, _ in form.items}
+    uses = Counter(term for found in named.values() for term in found)
+    return {line for line, found in named.items() if any(uses[term] == 1 for term in found)}
