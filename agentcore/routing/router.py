@@ -145,7 +145,8 @@ class Router:
             return None
         is_bare = not self._said(None, text).unused
         is_vague = route.tool is None or (
-            route.tool.effect is Effect.READ and bool(route.tool.text or route.missing)
+            route.tool.effect is Effect.READ
+            and bool(route.tool.text or route.missing or route.is_assumed)
         )
         if route.is_sure and not (is_vague or is_bare):
             return None
