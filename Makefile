@@ -45,6 +45,7 @@ $(OSCAR)/.installed: requirements.txt tests/other_sites/oscar/requirements.txt
 # It needs Python 3.12: make django6 PYTHON=python3.12
 django6: $(DJANGO6)/.installed
 	$(DJANGO6)/bin/python -c 'import django; assert django.VERSION[0] == 6, django.__version__'
+	$(DJANGO6)/bin/python -m agentcore fetch
 	$(DJANGO6)/bin/python -m pytest --ds tests.chat.site.settings $(PARALLEL) \
 		tests/agentcore/drf tests/chat --ignore tests/chat/test_widget.py \
 		--ignore tests/chat/test_launcher.py \
