@@ -22,9 +22,9 @@ def tell(
     It is unread until the person has seen it. `card` names a template in `cards/` that is shown in
     its place, with `data`. Earlier cards marked `data-clerk-until="KEY"` leave the screen.
     """
-    found = Conversation.objects.select_for_update().filter(pk=conversation).first()
-    if found is None:
+    if not Conversation.lock(conversation):
         return False
+    found = Conversation.objects.get(pk=conversation)
     told = found.entries.filter(turn=None).values_list("frame", flat=True)
     if any(frame.get("news") == key for frame in told):
         return False

@@ -30,7 +30,7 @@ def keep(conversation: Conversation, content: bytes) -> Photo:
     except ValidationError as fault:
         raise Refusal(" ".join(fault.messages)) from None
     with transaction.atomic():
-        if not Conversation.objects.select_for_update().filter(pk=conversation.pk).exists():
+        if not Conversation.lock(conversation.pk):
             raise NotFound(_("There is no such conversation."))
         if conversation.photos.count() >= most:
             raise Refusal(_("A conversation can have up to %d photos.") % most)

@@ -37,7 +37,7 @@ def name_in(handle: object) -> str:
 @transaction.atomic
 def keep(conversation: Conversation, name: str, content_type: str, content: bytes) -> str:
     """Store a file, and give its handle."""
-    if not Conversation.objects.select_for_update().filter(pk=conversation.pk).exists():
+    if not Conversation.lock(conversation.pk):
         raise NotFound(_("There is no such conversation."))
     if conversation.uploads.count() >= (most := config().limits.files_per_conversation):
         raise Refusal(_("A conversation can have up to %d files that are not sent yet.") % most)

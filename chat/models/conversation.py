@@ -55,6 +55,15 @@ class Conversation(models.Model):
     def __str__(self) -> str:
         return self.title or str(_("Conversation"))
 
+    @classmethod
+    def lock(cls, pk: uuid.UUID | str) -> bool:
+        """Hold its row until the commit, and say whether there is one.
+
+        By a write: SQLite ignores FOR UPDATE, and by Django's default a transaction that has read
+        fails at once if another is writing.
+        """
+        return bool(cls.objects.filter(pk=pk).update(size=models.F("size")))
+
     @property
     def person(self) -> str:
         """For staff. A guest can give any name, so it never passes for an account's."""
