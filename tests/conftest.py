@@ -1,24 +1,19 @@
-import atexit
 import gc
 import os
 import shutil
 import sqlite3
-import tempfile
 from contextlib import closing
 from pathlib import Path
 from unittest import mock
 
 import hypothesis
 import pytest
+from django.apps import apps
 from django.db import connection
 
-ROOT = Path(__file__).resolve().parent.parent
+from tests import migrated
 
-if "TEST_RUN_FOLDER" not in os.environ:
-    os.environ["TEST_RUN_FOLDER"] = tempfile.mkdtemp(prefix="shopclerk-run-")
-    atexit.register(shutil.rmtree, os.environ["TEST_RUN_FOLDER"], ignore_errors=True)
-#: For what the workers of one run share.
-RUN_FOLDER = Path(os.environ["TEST_RUN_FOLDER"])
+ROOT = Path(__file__).resolve().parent.parent
 
 # With so many modules loaded, a fifth of the time went to looking through them for garbage.
 gc.set_threshold(5_000, 10, 200)
@@ -45,6 +40,15 @@ def pytest_collection_modifyitems(items):
     long = ["test_on_postgres.py", "operations", "upgrade", "other_sites", "journeys"]
     order = {name: place - len(long) for place, name in enumerate(long)}
     items.sort(key=lambda item: order.get(item.path.relative_to(ROOT / "tests").parts[0], 0))
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb(django_db_keepdb, django_db_modify_db_settings):
+    """On SQLite, the shop's test database starts as a copy of the run's migrated one."""
+    if connection.vendor != "sqlite" or not apps.is_installed("shop.core"):
+        return django_db_keepdb
+    migrated.copy_to(connection.settings_dict["TEST"]["NAME"])
+    return True
 
 
 @pytest.fixture(scope="session")

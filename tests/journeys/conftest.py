@@ -1,9 +1,11 @@
 """One server and one browser for all the journeys, and a fresh demo shop for each."""
 
 import pytest
+from django.conf import settings
 from django.core.cache import cache
-from django.test import Client
+from django.test import Client, override_settings
 
+from chat.core import runtime
 from shop.accounts.models import User
 from shop.demo import store
 from shop.operations import audit
@@ -20,7 +22,10 @@ PATIENT = {"RECONNECT_SECONDS": 30, "SEEN_SECONDS": 30}
 @pytest.fixture(scope="package")
 def server():
     server = Server(site)
-    yield server
+    # Once for all, since the chat builds its tools anew after each change of its settings.
+    clerk = {**settings.CLERK, "SITE_URL": server.url, "LIMITS": PATIENT}
+    with override_settings(SHOP_URL=server.url, CLERK=clerk):
+        yield server
     server.stop()
 
 
@@ -31,13 +36,13 @@ def browser(chromium, django_db_setup):
 
 
 @pytest.fixture
-def demo(server, transactional_db, settings):
+def demo(server, transactional_db):
     """Loads the demo shop, gives its passwords by email, and audits it at the end."""
-    settings.SHOP_URL = server.url
-    settings.CLERK = {**settings.CLERK, "SITE_URL": server.url, "LIMITS": PATIENT}
+    runtime.model.cache_clear()
     cache.clear()
     yield store.load()
     server.wait_until_idle()
+    runtime.model.cache_clear()
     assert audit.faults() == []
 
 

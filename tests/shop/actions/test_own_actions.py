@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.chat import browser
 from tests.journeys.steps import approve, open_chat, press
+from tests.migrated import migrated
 from tests.shop import factories
 from tests.shop.project.test_commands import Shop
 from tests.test_docs import examples
@@ -24,6 +25,7 @@ def shop(tmp_path_factory):
     (shop.folder / "mystore/order_actions.py").write_text(code)
     (shop.folder / "my_settings.py").write_text(SETTINGS)
     shop.env |= {"DJANGO_SETTINGS_MODULE": "my_settings", "PYTHONPATH": str(shop.folder)}
+    migrated(shop.folder / "data")
     with shop.serving("demo") as read_until:
         shop.passwords = dict(re.findall(r"(\w+)@example.com +([\w-]+)\n", read_until("Serving")))
         for who in ("owner", "shopper", "friend"):

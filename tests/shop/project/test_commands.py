@@ -12,6 +12,7 @@ import httpx2
 import pytest
 
 from tests.conftest import ROOT
+from tests.migrated import migrated
 
 
 class Shop:
@@ -64,6 +65,7 @@ def shop(tmp_path):
 
 
 def test_the_demo_sells_prints_its_mail_and_keeps_everything_over_a_restart(shop):
+    migrated(shop.folder / "data")
     browser = httpx2.Client(base_url=shop.url, follow_redirects=True, timeout=60)
     with shop.serving("demo") as read_until:
         link = re.search(r"http\S+/sign-in/\S+", read_until("Serving"))[0]

@@ -61,6 +61,7 @@ def test_every_expected_argument_is_one_that_its_tool_takes():
             )
 
 
+@pytest.mark.slow
 def test_96_in_100_are_offered_the_tools_that_they_need(tmp_path):
     if embedding.load() is None:
         pytest.skip("The embedding model is not here. `python -m agentcore fetch` gets it.")
@@ -68,6 +69,7 @@ def test_96_in_100_are_offered_the_tools_that_they_need(tmp_path):
     assert result.returncode == 0, result.stdout + result.stderr
 
 
+@pytest.mark.slow
 def test_the_ids_in_the_cases_are_the_demo_shops(tmp_path):
     """One who makes just the expected calls names nothing wrong, and reaches each end state."""
     toolbox = runtime.site().toolbox
