@@ -28,6 +28,9 @@ OPTIONS: dict[str, Any] = {
     "access_log": False,
     "server_header": False,
     "proxy_headers": False,  # The site reads them itself, under any server.
+    # Start-up leaves a context variable for each of Django's URL resolvers, and asgiref would copy
+    # all of them at each step between the loop and a thread.
+    "reset_contextvars": True,
     "ws_max_size": MAX_FRAME_BYTES,
     # Frames are small, and a compressor for each socket is not.
     "ws_per_message_deflate": False,
