@@ -41,6 +41,8 @@ def warmed_up() -> Application:
     import_module("chat.startup").warm_up()
     # All that is loaded by now stays, so the collector need not walk it during requests.
     gc.freeze()
+    # By default it looks several times in each request, and promotes what is about to die.
+    gc.set_threshold(20_000)
     return site
 
 
