@@ -8,6 +8,7 @@ from django.contrib.sessions.models import Session
 from shop.carts.models import CartLine
 from shop.content.models import Policy
 from shop.reviews.models import Question, Review
+from shop.sales import index
 from shop.sales.models import Category, Product
 from tests.shop import factories
 
@@ -62,6 +63,18 @@ def test_a_category_made_by_another_process_is_found_at_once(guest):
     Category.objects.bulk_create([Category(name="Hats", slug="hats")])
     assert guest.open("/categories/hats/").status == 200
     assert guest.open("/categories/caps/").status == 404
+
+
+@pytest.mark.parametrize("picture", ["", "categories/hats.png"])
+def test_a_categorys_first_four_pictures_are_fetched_at_once(guest, picture):
+    hats = Category.objects.create(name="Hats", slug="hats", picture=picture)
+    for number in range(6):
+        product = factories.variant(name=f"Hat {number}").product
+        product.categories.add(hats)
+        product.pictures.create(link=f"https://pictures.example/{number}.png")
+    index.refresh(list(Product.objects.values_list("pk", flat=True)))
+    tiles = re.findall(r'class="tile__picture"><img ([^>]*)', guest.open("/categories/hats/").html)
+    assert ["lazy" in each for each in tiles] == [False] * 4 + [True] * 2
 
 
 def test_an_edit_to_the_shop_shows_at_once(guest, shop, django_capture_on_commit_callbacks):
