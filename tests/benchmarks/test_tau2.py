@@ -191,6 +191,7 @@ def run(path, listed=None, **environment):
     )
 
 
+@pytest.mark.slow
 def test_every_fourth_published_task_passes(shared, tmp_path):
     published = shared / "data/tau2-retail"
     (tmp_path / "db.json").symlink_to(published / "db.json")

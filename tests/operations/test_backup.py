@@ -109,6 +109,7 @@ def test_a_file_that_cannot_be_restored_is_refused_with_its_cause(shopclerk, mem
     assert not (shopclerk.folder / "escaped").exists()
 
 
+@pytest.mark.slow
 def test_a_shop_is_restored_by_a_role_that_cannot_add_extensions(new_shop, postgres, tmp_path):
     (first := new_shop("postgresql")).do("shell", "-c", FILL)
     first.do("backup", file := tmp_path / "shop.zip")

@@ -262,6 +262,7 @@ def test_a_worker_runs_the_projects_receivers(project, tmp_path):
             eventually(lambda: list(tmp_path.glob("to-pack/*.json")))
 
 
+@pytest.mark.slow
 def test_evaluate_takes_the_projects_clerk_and_operations_and_not_its_data(installed, tmp_path):
     files = {
         "mine.py": f"""{STOCK}import os

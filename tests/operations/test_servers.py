@@ -99,6 +99,7 @@ def test_serve_raises_the_usual_limit_of_open_files(tmp_path):
     assert re.search(r"Max open files +4096 +4096", limits)
 
 
+@pytest.mark.slow
 def test_three_first_starts_behind_pgbouncer_all_serve(shopclerk, postgres):
     postgres.new_database("bounced")
     with PgBouncer(postgres) as bouncer, ExitStack() as exits:

@@ -120,7 +120,12 @@ def test_a_migrated_shop_reads_the_same(shop):
 
 
 @pytest.mark.parametrize(
-    "vendors", ["sqlite to sqlite", "postgresql to postgresql", "sqlite to postgresql"]
+    "vendors",
+    [
+        "sqlite to sqlite",
+        "postgresql to postgresql",
+        pytest.param("sqlite to postgresql", marks=pytest.mark.slow),
+    ],
 )
 def test_a_shop_restored_from_its_backup_reads_the_same(new_shop, vendors):
     made_on, restored_to = vendors.split(" to ")
@@ -129,6 +134,9 @@ def test_a_shop_restored_from_its_backup_reads_the_same(new_shop, vendors):
     assert_reads_the_same(shop)
 
 
+@pytest.mark.parametrize(
+    "shop", ["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)], indirect=True
+)
 def test_a_shop_that_is_only_started_goes_on_where_it_stopped(shop):
     with (
         Mailbox() as mailbox,

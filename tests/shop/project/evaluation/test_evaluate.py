@@ -167,6 +167,7 @@ def test_the_model_is_sent_what_the_real_chat_sends(run, settings, monkeypatch):
     server.stop()
 
 
+@pytest.mark.slow
 def test_an_unknown_tool_or_user_is_named_before_the_model_is_asked(tmp_path):
     (tmp_path / "cases.csv").write_text("prompt,tool,user\nHi,,\nHi,product_list,\nHi,,nobody\n")
     with ScriptedModel() as model:
@@ -177,6 +178,7 @@ def test_an_unknown_tool_or_user_is_named_before_the_model_is_asked(tmp_path):
     assert result.returncode == 2
 
 
+@pytest.mark.slow
 def test_a_run_that_is_stopped_keeps_its_trials_and_removes_its_shop(tmp_path):
     (tmp_path / "cases.csv").write_text("prompt,tool\nHello,\nThanks,\n")
     (scratch := tmp_path / "scratch").mkdir()
